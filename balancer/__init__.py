@@ -1,0 +1,1 @@
+"""The search: what to ask, of whom, with which key, and the record of it."""

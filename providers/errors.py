@@ -1,0 +1,37 @@
+"""How a call to a provider can end. An outcome exists only where the search acts differently on it."""
+
+from enum import StrEnum
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    EMPTY = "empty"  # an honest "nothing found"
+
+    INVALID = "invalid"  # the key is rejected
+    SPENT = "spent"  # the key has no credit left
+    THROTTLED = "throttled"  # the key is going too fast
+
+    OUTAGE = "outage"  # a server fault, no connection, or an unreadable reply
+    TIMEOUT = "timeout"
+    REFUSED = "refused"  # this request is at fault; another provider may take it
+    BLOCKED = "blocked"  # a keyless engine shows a challenge
+    UNRELATED = "unrelated"  # a keyless engine gave hits for some other query
+    RETIRED = "retired"  # the endpoint is gone for good
+
+    LOST = "lost"  # a rival answered first
+    CANCELLED = "cancelled"  # the caller left, or the deadline passed
+    PROBING = "probing"  # a test of an open breaker, still running when the reply left
+    SKIPPED = "skipped"  # passed over without a call
+
+
+class ProviderError(Exception):
+    """A call that gave no usable reply. `message` is shown to operators and callers."""
+
+    def __init__(
+        self, outcome: Outcome, message: str, *, retry_after: float | None = None, key_only: bool = False
+    ) -> None:
+        super().__init__(message)
+        self.outcome = outcome
+        self.message = message
+        self.retry_after = retry_after  # seconds until the key or engine is worth another call
+        self.key_only = key_only  # a cap on this key, which says nothing of its account's other keys

@@ -1,0 +1,5 @@
+"""Every kind of provider, by name."""
+
+from providers.adapter import Adapter
+
+ADAPTERS: dict[str, Adapter] = {}

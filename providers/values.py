@@ -1,0 +1,94 @@
+"""What goes into an adapter and what comes out of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from typing import Any, Literal
+
+Topic = Literal["general", "news"]
+Depth = Literal["basic", "advanced"]
+TimeRange = Literal["day", "week", "month", "year"]
+
+RANGE_DAYS: Mapping[TimeRange, int] = {"day": 1, "week": 7, "month": 31, "year": 366}
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """A validated search. It never holds both a `time_range` and a date."""
+
+    text: str
+    today: date
+    max_results: int = 5
+    topic: Topic = "general"
+    search_depth: Depth = "basic"
+    time_range: TimeRange | None = None
+    start_date: date | None = None
+    end_date: date | None = None
+    include_domains: tuple[str, ...] = ()
+    exclude_domains: tuple[str, ...] = ()
+    country: str | None = None  # ISO 3166 alpha-2, upper case
+    language: str | None = None  # ISO 639, lower case, perhaps with a subtag: "en", "zh-tw"
+    include_answer: bool = False
+    extras: Mapping[str, Any] = field(default_factory=dict)  # Tavily's own fields, passed to it unchanged
+
+    @property
+    def since(self) -> date | None:
+        """The earliest day wanted, for providers that take dates but no relative range."""
+        if self.time_range:
+            return self.today - timedelta(days=RANGE_DAYS[self.time_range])
+        return self.start_date
+
+    def filters(self) -> list[str]:
+        """The names of the options that differ from a plain search."""
+        asked = {
+            "topic": self.topic != "general",
+            "search_depth": self.search_depth != "basic",
+            "time_range": self.time_range,
+            "start_date": self.start_date,
+            "end_date": self.end_date,
+            "include_domains": self.include_domains,
+            "exclude_domains": self.exclude_domains,
+            "country": self.country,
+            "language": self.language,
+            "include_answer": self.include_answer,
+        }
+        return [name for name, value in asked.items() if value]
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """Where one call goes, and as whom."""
+
+    base_url: str  # no trailing slash; may hold a path prefix
+    key: str = field(default="", repr=False)
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Hit:
+    title: str
+    url: str
+    snippet: str = ""
+    published: str | None = None  # YYYY-MM-DD
+    content: str | None = None
+
+
+@dataclass(slots=True)
+class Found:
+    """One provider's reply. No hits and no answer is an honest "nothing found"."""
+
+    hits: list[Hit]
+    answer: str | None = None
+    notes: list[str] = field(default_factory=list)
+    credits: float | None = None  # what the provider says it charged, if it says
+    cost: float | None = None  # likewise, in US dollars
+    model: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Balance:
+    """What a usage endpoint says of a key that it accepts, in the provider's credits. None is unknown."""
+
+    remaining: float | None = None
+    used: float | None = None
+    resets_at: datetime | None = None
