@@ -2,11 +2,37 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from providers.complaints import Complaint, read_complaint
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
+from providers.query_text import add_sites, shorten
+from providers.retry_after import retry_after
 from providers.values import Balance, Endpoint, Found, Query
+
+# For statuses that an adapter's own table leaves out. Any other is an outage.
+_USUAL_ERRORS = {
+    400: Outcome.REFUSED,
+    401: Outcome.INVALID,
+    402: Outcome.SPENT,
+    403: Outcome.REFUSED,
+    410: Outcome.RETIRED,
+    413: Outcome.REFUSED,
+    414: Outcome.REFUSED,
+    422: Outcome.REFUSED,
+    429: Outcome.THROTTLED,
+}
+_KEY_FAULTS = (Outcome.INVALID, Outcome.SPENT)
+_DOMAIN_FILTERS = ("include_domains", "exclude_domains")
+_UNSET: Mapping[str, Any] = {
+    "topic": "general",
+    "search_depth": "basic",
+    "include_domains": (),
+    "exclude_domains": (),
+    "include_answer": False,
+}
+_SHAPE_ERRORS = (TypeError, LookupError, AttributeError, ValueError, ArithmeticError, RecursionError)
 
 
 class Adapter:
@@ -24,33 +50,103 @@ class Adapter:
     price: ClassVar[float] = 0.0  # US dollars a credit, until the operator sets another
     timeout: ClassVar[float] = 10.0
     max_query_chars: ClassVar[int] = 2000
+    max_query_words: ClassVar[int] = 2000
     filters: ClassVar[frozenset[str]] = frozenset()  # the names in Query.filters() that it can send
+    site_operators: ClassVar[bool] = False  # domain filters reach `build` as site: words in the text
     errors: ClassVar[Mapping[int, Outcome]] = {}
     check_interval: ClassVar[float | None] = None  # least seconds between usage calls; None: no such endpoint
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
+        """The request. The query is within the limits, and holds only filters that can be sent."""
         raise NotImplementedError
 
     def parse(self, reply: Reply, query: Query) -> Found:
+        """The hits. It may trust the reply's shape: tripping over another shape counts as an outage."""
         raise NotImplementedError
+
+    def obstacles(self, query: Query) -> dict[str, str]:
+        """Those of `filters` that this query's values rule out, each with the reason."""
+        return {}
 
     def classify(self, reply: Reply) -> ProviderError | None:
         """The failure that this reply reports, or None if it is to be parsed."""
         if 200 <= reply.status < 300:
             return None
-        return ProviderError(self.errors.get(reply.status, Outcome.OUTAGE), f"HTTP {reply.status}")
+        complaint = read_complaint(reply)
+        outcome = self.errors.get(reply.status) or _USUAL_ERRORS.get(reply.status, Outcome.OUTAGE)
+        error = ProviderError(outcome, complaint.summary, retry_after=retry_after(reply.headers))
+        self.refine(error, complaint, reply)
+        if complaint.is_web_page and (error.outcome in _KEY_FAULTS or reply.status == 403):
+            # APIs answer in JSON, so this came from something in between, which knows nothing of the key.
+            error.outcome = Outcome.OUTAGE
+        elif error.outcome in _KEY_FAULTS and not self.needs_key:
+            error.outcome = Outcome.OUTAGE
+        return error
+
+    def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
+        """Correct the error from the reply's body or headers, where the status alone misleads."""
 
     def credits(self, query: Query) -> float:
         """The most that this search can cost, in the provider's own credits."""
         return 1
 
     async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
-        query = replace(query, text=query.text[: self.max_query_chars])
-        reply = await send(self.build(query, endpoint))
-        if error := self.classify(reply):
-            raise error
-        return self.parse(reply, query)
+        query, notes = self._fit(query)
+        reply = await self.fetch(self.build(query, endpoint), send)
+        try:
+            if error := self.classify(reply):
+                raise error
+            found = self.parse(reply, query)
+        except _SHAPE_ERRORS as cause:
+            raise _unreadable(reply) from cause
+        found.notes[:0] = notes
+        return found
+
+    async def fetch(self, call: Call, send: Send) -> Reply:
+        """Make the search call. For the provider that needs more than one exchange."""
+        return await send(call)
 
     async def check(self, endpoint: Endpoint, send: Send) -> Balance:
         """Ask the free usage endpoint about a key. Only called when `check_interval` is set."""
+        reply = await send(self.build_check(endpoint))
+        try:
+            if error := self.classify(reply):
+                raise error
+            return self.parse_check(reply)
+        except _SHAPE_ERRORS as cause:
+            raise _unreadable(reply) from cause
+
+    def build_check(self, endpoint: Endpoint) -> Call:
         raise NotImplementedError
+
+    def parse_check(self, reply: Reply) -> Balance:
+        raise NotImplementedError
+
+    def _fit(self, query: Query) -> tuple[Query, list[str]]:
+        """The query as this provider can take it, and a note on each thing that was lost."""
+        notes = []
+        if asked := query.filters():
+            obstacles = self.obstacles(query)
+            lost = {
+                name: obstacles.get(name) for name in asked if name in obstacles or name not in self.filters
+            }
+            if lost:
+                notes = [self._note(name, reason) for name, reason in lost.items()]
+                unset: dict[str, Any] = {name: _UNSET.get(name) for name in lost}
+                query = replace(query, **unset)
+
+        text = shorten(query.text, self.max_query_chars, self.max_query_words)
+        if text != query.text:
+            notes.append(f"The query was shortened to {len(text)} characters to fit {self.label}'s limit.")
+        if asked and self.site_operators:
+            text, left_out = add_sites(text, query, self.max_query_chars, self.max_query_words)
+            notes += [self._note(name, "not every domain fits in the query") for name in left_out]
+        return (query if text == query.text else replace(query, text=text)), notes
+
+    def _note(self, name: str, reason: str | None) -> str:
+        note = f"{self.label} could not apply {name}" + (f": {reason}." if reason else ".")
+        return f"{note} Its results were filtered instead." if name in _DOMAIN_FILTERS else note
+
+
+def _unreadable(reply: Reply) -> ProviderError:
+    return ProviderError(Outcome.OUTAGE, f"HTTP {reply.status}: the reply has an unexpected shape")

@@ -1,0 +1,61 @@
+"""What a provider says in the body of an error reply."""
+
+import json
+import re
+import string
+from dataclasses import dataclass
+from typing import Any
+
+from providers.exchange import Reply
+
+_MAX_BODY_BYTES = 64 * 1024
+_MAX_MESSAGE_CHARS = 200
+_MESSAGE_FIELDS = ("error", "errors", "detail", "message", "msg")
+_CODE_FIELDS = ("code", "tag", "type")
+_KEY_CHARACTERS = string.ascii_letters + string.digits + "-_"
+_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Complaint:
+    status: int
+    message: str = ""  # one line, of any length
+    codes: frozenset[str] = frozenset()  # the names for machines, such as RATE_LIMITED
+    is_web_page: bool = False
+
+    @property
+    def summary(self) -> str:
+        message = self.message
+        if len(message) > _MAX_MESSAGE_CHARS:
+            # Half of an echoed key would get past whoever masks the whole one.
+            message = message[:_MAX_MESSAGE_CHARS].rstrip(_KEY_CHARACTERS).rstrip() + "…"
+        return f"HTTP {self.status}: {message}" if message else f"HTTP {self.status}"
+
+
+def read_complaint(reply: Reply) -> Complaint:
+    body = reply.body[:_MAX_BODY_BYTES].decode("utf-8-sig", "replace").strip()
+    try:
+        document = json.loads(body)
+    except (ValueError, RecursionError):
+        if body.startswith("<") or "html" in reply.headers.get("content-type", "").lower():
+            return Complaint(reply.status, "a web page came back, not an API reply", is_web_page=True)
+        document = body
+    message, codes = _descend(document)
+    return Complaint(reply.status, _UNPRINTABLE.sub(" ", message).strip(), frozenset(codes))
+
+
+def _descend(node: Any) -> tuple[str, set[str]]:
+    """Providers nest the same few field names in different orders; follow them down to the text."""
+    codes: set[str] = set()
+    field = ""
+    while node and not isinstance(node, str):
+        if isinstance(node, list):
+            node = node[0]
+        elif isinstance(node, dict):
+            codes.update(node[name] for name in _CODE_FIELDS if isinstance(node.get(name), str))
+            if isinstance(location := node.get("loc"), list) and location:
+                field = f"{location[-1]}: "
+            node = next((node[name] for name in _MESSAGE_FIELDS if node.get(name)), None)
+        else:
+            node = None
+    return (field + node if node else ""), codes

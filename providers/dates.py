@@ -1,0 +1,40 @@
+"""The many ways in which providers write a date."""
+
+import re
+from datetime import date, timedelta
+
+from providers.values import Query
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/年](\d{1,2})[-/月](\d{1,2})(?!\d)")
+_DAY_FIRST = re.compile(r"(?:\w{3}, )?(?P<day>\d{1,2}) (?P<month>[a-z]{3})[a-z]*\.?,? (?P<year>\d{4})")
+_MONTH_FIRST = re.compile(r"(?P<month>[a-z]{3})[a-z]*\.? (?P<day>\d{1,2}),? (?P<year>\d{4})")
+_AGO = re.compile(r"(\d{1,3}) ?(sec|min|hour|day|week|month|year|分钟|小时|天)[a-z]* ?(?:ago|之?前)")
+_HOURS_IN = {"hour": 1, "小时": 1, "day": 24, "天": 24, "week": 7 * 24, "month": 30 * 24, "year": 365 * 24}
+_BEFORE_THE_WEB = date(1990, 1, 1)
+
+
+def published(value: object, today: date) -> str | None:
+    """YYYY-MM-DD from a timestamp, a written date or an age such as "3 days ago"; None from anything else."""
+    if not value or not isinstance(value, str):
+        return None
+    written = value[:40].strip().lower()
+    try:
+        if match := _YEAR_FIRST.match(written):
+            day = date(int(match[1]), int(match[2]), int(match[3]))
+        elif match := _DAY_FIRST.match(written) or _MONTH_FIRST.match(written):
+            day = date(int(match["year"]), _MONTHS.index(match["month"]) + 1, int(match["day"]))
+        elif match := _AGO.match(written):
+            day = today - timedelta(days=int(match[1]) * _HOURS_IN.get(match[2], 0) // 24)
+        else:
+            return None
+    except (ValueError, OverflowError):
+        return None
+    # Year 1 is how some servers write "unknown".
+    return day.isoformat() if day.year > 1000 else None
+
+
+def closed_range(query: Query) -> tuple[date, date]:
+    """The first and last day wanted, for providers that take no open-ended range."""
+    last = query.end_date or max(query.today, query.since or query.today)
+    return query.since or min(_BEFORE_THE_WEB, last), last
