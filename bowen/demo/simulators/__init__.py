@@ -1,0 +1,24 @@
+"""Simulated providers for the demo, the tests and the benchmark. They make no outside call."""
+
+from bowen.demo.simulators.behaviour import Behaviour, Fault
+from bowen.demo.simulators.host import SimulatorHost
+from bowen.demo.simulators.in_process import transport
+from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest
+from bowen.demo.simulators.simulator import Simulator
+from bowen.demo.simulators.tavily import TavilySimulator
+
+__all__ = [
+    "SIMULATORS",
+    "Behaviour",
+    "Fault",
+    "SeenCall",
+    "SimReply",
+    "SimRequest",
+    "Simulator",
+    "SimulatorHost",
+    "transport",
+]
+
+SIMULATORS: dict[str, type[Simulator]] = {
+    "tavily": TavilySimulator,
+}

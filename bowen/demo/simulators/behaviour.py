@@ -1,0 +1,38 @@
+"""How a simulator has been told to behave."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from bowen.demo.simulators.messages import SeenCall, SimReply
+
+Fault = Literal[
+    "invalid",
+    "spent",
+    "throttled",
+    "outage",
+    "stall",
+    "garbage",
+    "empty",
+    "refused",
+    "blocked",
+    "unrelated",
+    "retired",
+]
+
+
+@dataclass(slots=True)
+class Behaviour:
+    """A key's fields win over the simulator's where they are set.
+
+    `credits` and `rate` on the simulator are one allowance, shared by its keys as by those of one account.
+    """
+
+    latency: float | Callable[[SeenCall], float] | None = None  # seconds
+    fault: Fault | None = None
+    fault_rate: float = 1.0  # the share of calls that meet the fault
+    retry_after: float | None = None
+    credits: float | None = None  # what is left; None is unlimited
+    rate: tuple[int, float] | None = None  # at most this many calls in any window of this many seconds
+    echo_key: bool = False  # error text repeats the key
+    canned: list[SimReply] = field(default_factory=list)  # served first, in order

@@ -1,0 +1,68 @@
+"""Simulators as real servers on loopback."""
+
+import asyncio
+import threading
+from typing import Self
+
+from aiohttp import web
+
+from bowen.demo.simulators.control import CONTROL_PATH, control
+from bowen.demo.simulators.messages import SimRequest
+from bowen.demo.simulators.simulator import Simulator
+
+_BACKLOG = 4096  # a benchmark opens its connections all at once
+
+
+class SimulatorHost:
+    """Runs every server in one thread of its own, so that it serves blocking and async callers alike."""
+
+    def __init__(self) -> None:
+        self._runners: list[web.ServerRunner] = []
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="simulators", daemon=True)
+        self._thread.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def start(self, sim: Simulator, port: int = 0) -> str:
+        sim.url = asyncio.run_coroutine_threadsafe(self._listen(sim, port), self._loop).result()
+        return sim.url
+
+    def close(self) -> None:
+        if self._loop.is_closed():
+            return
+        asyncio.run_coroutine_threadsafe(self._shut_down(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _listen(self, sim: Simulator, port: int) -> str:
+        async def serve(request: web.BaseRequest) -> web.Response:
+            body = await request.read()
+            if request.method == "POST" and request.path == CONTROL_PATH:
+                reply = control(sim, body)
+            else:
+                headers = {name.lower(): value for name, value in request.headers.items()}
+                reply = await sim.respond(
+                    SimRequest(request.method, request.path, dict(request.query), headers, body)
+                )
+            return web.Response(status=reply.status, body=reply.body, headers=reply.headers)
+
+        # Cancelling the handler when its caller leaves is what ends a stalled call.
+        server = web.Server(serve, handler_cancellation=True, access_log=None, max_line_size=32 * 1024)
+        runner = web.ServerRunner(server, shutdown_timeout=0.01)
+        await runner.setup()
+        self._runners.append(runner)
+        await web.TCPSite(runner, "127.0.0.1", port, backlog=_BACKLOG).start()
+        return f"http://127.0.0.1:{runner.addresses[0][1]}"
+
+    async def _shut_down(self) -> None:
+        await asyncio.gather(*(runner.cleanup() for runner in self._runners))
+        leftovers = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in leftovers:
+            task.cancel()
+        await asyncio.gather(*leftovers, return_exceptions=True)

@@ -1,0 +1,45 @@
+"""Requests and replies as a simulator sees them, whatever carried them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(slots=True)
+class SimRequest:
+    method: str
+    path: str
+    params: Mapping[str, str] = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict)  # names in lower case
+    body: bytes = b""
+
+
+@dataclass(slots=True)
+class SimReply:
+    status: int
+    body: bytes = b""
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class SeenCall:
+    key: str
+    method: str
+    path: str  # with any prefix
+    params: Mapping[str, str]
+    json: Any
+    form: Mapping[str, str]
+    headers: Mapping[str, str]
+    query: str
+    status: int | None  # None while it runs, and for good if the caller left
+    at: float  # by the event loop's clock
+
+
+def json_reply(document: Any, status: int = 200) -> SimReply:
+    return SimReply(status, json.dumps(document).encode(), {"content-type": "application/json"})
+
+
+def html_reply(body: str, status: int = 200) -> SimReply:
+    page = f"<!DOCTYPE html><html><head><title>Simulated</title></head><body>{body}</body></html>"
+    return SimReply(status, page.encode(errors="replace"), {"content-type": "text/html; charset=utf-8"})

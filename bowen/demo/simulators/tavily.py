@@ -1,0 +1,78 @@
+"""A simulated Tavily."""
+
+from datetime import UTC, date, datetime
+from email.utils import format_datetime
+from typing import Any
+
+from bowen.demo.simulators.behaviour import Fault
+from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
+from bowen.demo.simulators.pages import Page, Wanted
+from bowen.demo.simulators.simulator import Simulator, require, require_choice
+
+
+class TavilySimulator(Simulator):
+    kind = "tavily"
+    usage_path = "/usage"
+    key_prefix = "tvly-"
+    faults = {
+        "invalid": (401, "Unauthorized: missing or invalid API key."),
+        "spent": (432, "This request exceeds your plan's usage limit."),
+    }
+
+    def read(self, call: SeenCall) -> Wanted:
+        body = call.json
+        require(len(call.query) <= 400, "Query is too long. The limit is 400 characters.")
+        require_choice(body, "max_results", range(21))
+        require_choice(body, "topic", ("general", "news", "finance"))
+        require_choice(body, "search_depth", ("basic", "advanced", "fast", "ultra-fast"))
+        require_choice(body, "time_range", ("day", "week", "month", "year"))
+        dates = [date.fromisoformat(body[name]) for name in ("start_date", "end_date") if body.get(name)]
+        require(not (dates and body.get("time_range")), "time_range cannot be set together with a date.")
+        if country := body.get("country"):
+            require(len(country) > 3, "country must be a full name.")
+            require(body.get("topic", "general") == "general", "country needs the general topic.")
+        include, exclude = body.get("include_domains") or [], body.get("exclude_domains") or []
+        require(isinstance(include, list) and len(include) <= 300, "include_domains must list up to 300.")
+        require(isinstance(exclude, list) and len(exclude) <= 150, "exclude_domains must list up to 150.")
+        cost = 2 if body.get("search_depth") == "advanced" else 1
+        count = int(body.get("max_results", 5))
+        return Wanted(call.query, count, include, exclude, body.get("topic") == "news", cost)
+
+    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+        results = []
+        for rank, page in enumerate(pages):
+            result = {
+                "title": page.title,
+                "url": page.url,
+                "content": page.snippet,
+                "score": (95 - rank) / 100,
+                "raw_content": page.snippet * 4 if call.json.get("include_raw_content") else None,
+            }
+            if wanted.news:
+                result["published_date"] = format_datetime(datetime(2026, 1, page.day, tzinfo=UTC), True)
+            results.append(result)
+        answered = pages and call.json.get("include_answer")
+        document: dict[str, Any] = {
+            "query": call.query,
+            "answer": f"A simulated answer about {wanted.text}." if answered else None,
+            "images": [],
+            "results": results,
+            "response_time": 0.0,
+            "request_id": f"simulated-{self.call_count}",
+        }
+        if call.json.get("include_usage"):
+            document["usage"] = {"credits": wanted.cost}
+        return json_reply(document)
+
+    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
+        return json_reply({"detail": {"error": message}}, status)
+
+    def render_usage(self, used: float, remaining: float | None) -> SimReply:
+        account = {
+            "current_plan": "Simulated",
+            "plan_usage": used,
+            "plan_limit": None if remaining is None else used + remaining,
+            "paygo_usage": 0,
+            "paygo_limit": None,
+        }
+        return json_reply({"key": {"usage": used, "limit": None}, "account": account})
