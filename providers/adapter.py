@@ -68,6 +68,10 @@ class Adapter:
         """Those of `filters` that this query's values rule out, each with the reason."""
         return {}
 
+    def room(self, query: Query) -> int:
+        """How many characters of this query can be sent."""
+        return self.max_query_chars
+
     def classify(self, reply: Reply) -> ProviderError | None:
         """The failure that this reply reports, or None if it is to be parsed."""
         if 200 <= reply.status < 300:
@@ -135,11 +139,12 @@ class Adapter:
                 unset: dict[str, Any] = {name: _UNSET.get(name) for name in lost}
                 query = replace(query, **unset)
 
-        text = shorten(query.text, self.max_query_chars, self.max_query_words)
+        room = self.room(query)
+        text = shorten(query.text, room, self.max_query_words)
         if text != query.text:
             notes.append(f"The query was shortened to {len(text)} characters to fit {self.label}'s limit.")
         if asked and self.site_operators:
-            text, left_out = add_sites(text, query, self.max_query_chars, self.max_query_words)
+            text, left_out = add_sites(text, query, room, self.max_query_words)
             notes += [self._note(name, "not every domain fits in the query") for name in left_out]
         return (query if text == query.text else replace(query, text=text)), notes
 

@@ -10,7 +10,7 @@ _BREAK_TAG = re.compile(r"</?(?:br|p)\s?/?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,32};")
 
 # Each pattern opens with a literal, which lets the engine skip ahead; lookbehinds come after it.
-_HEADING = re.compile(r"#(?:(?<!\S#)#{1,5}|(?<![^\n]#)) +")
+_HEADING = re.compile(r"#(?:(?<!\S#)#{1,5}|(?<![^\n]#)|(?<=\. #)) +")
 _BOLD = re.compile(r"\*\*(?<![\w*]\*\*)([^\s*][^*\n]{0,300})(?<![\s(])\*\*(?![\w*])", re.ASCII)
 _LINK = re.compile(r"\[([^\[\]]{0,300})\]\((?:https?:|/|#)(?:[^()\n]|\([^()\n]{0,100}\)){0,1000}\)")
 

@@ -1,6 +1,10 @@
 """Fitting a query, and its domain filters as site: operators, into a provider's limits."""
 
+import re
+
 from providers.values import Query
+
+_BANG = re.compile(r"(?<!\S)!\S*")
 
 
 def shorten(text: str, max_chars: int, max_words: int) -> str:
@@ -37,3 +41,8 @@ def add_sites(text: str, query: Query, max_chars: int, max_words: int) -> tuple[
             break
         text = longer
     return text, left_out
+
+
+def quote_bangs(text: str) -> str:
+    """Some engines answer `!word` with a redirect to another site; in quotes it is an ordinary word."""
+    return _BANG.sub(r'"\g<0>"', text)

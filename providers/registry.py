@@ -1,8 +1,20 @@
 """Every kind of provider, by name."""
 
 from providers.adapter import Adapter
+from providers.adapters.bing import Bing
+from providers.adapters.bing_web import BingWeb
+from providers.adapters.brave import Brave
+from providers.adapters.duckduckgo import DuckDuckGo
+from providers.adapters.exa import Exa
+from providers.adapters.firecrawl import Firecrawl
 from providers.adapters.tavily import Tavily
 
 ADAPTERS: dict[str, Adapter] = {
     "tavily": Tavily(),
+    "brave": Brave(),
+    "exa": Exa(),
+    "firecrawl": Firecrawl(),
+    "bing": Bing(),
+    "duckduckgo": DuckDuckGo(),
+    "bing_web": BingWeb(),
 }

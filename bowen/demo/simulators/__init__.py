@@ -1,6 +1,12 @@
 """Simulated providers for the demo, the tests and the benchmark. They make no outside call."""
 
 from bowen.demo.simulators.behaviour import Behaviour, Fault
+from bowen.demo.simulators.bing import BingSimulator
+from bowen.demo.simulators.bing_web import BingWebSimulator
+from bowen.demo.simulators.brave import BraveSimulator
+from bowen.demo.simulators.duckduckgo import DuckDuckGoSimulator
+from bowen.demo.simulators.exa import ExaSimulator
+from bowen.demo.simulators.firecrawl import FirecrawlSimulator
 from bowen.demo.simulators.host import SimulatorHost
 from bowen.demo.simulators.in_process import transport
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest
@@ -21,4 +27,10 @@ __all__ = [
 
 SIMULATORS: dict[str, type[Simulator]] = {
     "tavily": TavilySimulator,
+    "brave": BraveSimulator,
+    "exa": ExaSimulator,
+    "firecrawl": FirecrawlSimulator,
+    "bing": BingSimulator,
+    "duckduckgo": DuckDuckGoSimulator,
+    "bing_web": BingWebSimulator,
 }

@@ -4,6 +4,7 @@ import asyncio
 import json
 import math
 import random
+import re
 import secrets
 from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Mapping
@@ -40,6 +41,10 @@ def require(condition: object, problem: str) -> None:
 
 def require_choice(fields: Mapping[str, Any], name: str, choices: Container[Any]) -> None:
     require(fields.get(name) is None or fields[name] in choices, f"{name} has a value that is not allowed.")
+
+
+def require_pattern(fields: Mapping[str, Any], name: str, pattern: str) -> None:
+    require(fields.get(name) is None or re.fullmatch(pattern, fields[name]), f"{name} has the wrong form.")
 
 
 class Simulator:

@@ -1,0 +1,44 @@
+"""A simulated Bing results page."""
+
+from base64 import urlsafe_b64encode
+from html import escape
+
+from bowen.demo.simulators.behaviour import Fault
+from bowen.demo.simulators.messages import SeenCall, SimReply, html_reply
+from bowen.demo.simulators.pages import Page, Wanted
+from bowen.demo.simulators.simulator import Simulator, require_pattern
+
+_ADVERT = '<li class="b_ad"><h2><a href="https://www.bing.com/aclick?ld=1">Simulated advert</a></h2></li>'
+_NOTHING = '<li class="b_no">There are no results.</li>'
+
+
+class BingWebSimulator(Simulator):
+    kind = "bing_web"
+    method = "GET"
+    query_field = "q"
+    key_header = ""
+    faults = {"invalid": (403, "Forbidden."), "spent": (403, "Forbidden.")}
+
+    def read(self, call: SeenCall) -> Wanted:
+        require_pattern(call.params, "mkt", "[a-z]{2,3}-[A-Z]{2}")
+        return Wanted.from_operators(call.query)
+
+    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+        hits = "".join(
+            '<li class="b_algo"><a class="tilk" href="https://badge.example/">Badge</a>'
+            f'<h2><a href="{_wrap(page.url)}">{escape(page.title)}</a></h2><div class="b_caption"><p>'
+            f'<span class="news_dt">Jan {page.day}, 2026</span>&nbsp;· {escape(page.snippet)}</p></div></li>'
+            for page in pages
+        )
+        return html_reply(f'<ol id="b_results">{_ADVERT + hits if hits else _NOTHING}</ol>')
+
+    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
+        return html_reply(f"<p>{escape(message)}</p>", status)
+
+    def render_block(self) -> SimReply:
+        return html_reply('<div class="captcha_header">Solve this to go on.</div>')
+
+
+def _wrap(url: str) -> str:
+    encoded = urlsafe_b64encode(url.encode()).decode().rstrip("=")
+    return f"https://www.bing.com/ck/a?!&amp;&amp;p=0&amp;u=a1{encoded}&amp;ntb=1"

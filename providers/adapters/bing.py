@@ -1,0 +1,76 @@
+"""The Bing Web Search API, version 7, and services that copy it."""
+
+from typing import Any
+from urllib.parse import quote_plus
+
+from providers.adapter import Adapter
+from providers.complaints import Complaint
+from providers.dates import closed_range, published
+from providers.errors import Outcome, ProviderError
+from providers.exchange import Call, Reply
+from providers.markup import from_html
+from providers.shapes import read_hits
+from providers.values import Endpoint, Found, Hit, Query
+
+_ENCODED_QUERY_CHARS = 1700  # what a URL of 2,048 leaves after the host and the other parameters
+
+
+class Bing(Adapter):
+    kind = "bing"
+    label = "Bing API"
+    base_url = "https://api.bing.microsoft.com"
+    key_page = "https://portal.azure.com"
+    notice = (
+        "Microsoft retired this API on 11 August 2025. It works only with a compatible service's address."
+    )
+    max_query_chars = _ENCODED_QUERY_CHARS
+    site_operators = True
+    filters = frozenset(
+        {"time_range", "start_date", "end_date", "include_domains", "exclude_domains", "country", "language"}
+    )
+
+    def room(self, query: Query) -> int:
+        # The limit is on the URL, in which a Chinese character takes nine places.
+        left = _ENCODED_QUERY_CHARS
+        for position, character in enumerate(query.text):
+            left -= len(quote_plus(character))
+            if left < 0:
+                return position
+        return len(query.text) + left // 2  # site: operators also grow when encoded
+
+    def build(self, query: Query, endpoint: Endpoint) -> Call:
+        params: dict[str, str | int] = {
+            "q": query.text,
+            "count": query.max_results,
+            "responseFilter": "Webpages",
+        }
+        if query.time_range and query.time_range != "year":
+            params["freshness"] = query.time_range.capitalize()
+        elif query.since or query.end_date:
+            params["freshness"] = "{}..{}".format(*closed_range(query))
+        if query.country and query.language:
+            params["mkt"] = f"{query.language.partition('-')[0]}-{query.country}"
+        elif query.country:
+            params["cc"] = query.country
+        if query.language:
+            params["setLang"] = query.language
+        headers = {"ocp-apim-subscription-key": endpoint.key}
+        return Call("GET", f"{endpoint.base_url}/v7.0/search", headers, params)
+
+    def parse(self, reply: Reply, query: Query) -> Found:
+        def read(row: Any) -> Hit:
+            day = published(row.get("datePublished"), query.today)
+            return Hit(from_html(row.get("name")), row["url"], from_html(row.get("snippet")), day)
+
+        document = reply.json()
+        if document.get("webPages") is None and document.get("_type") == "SearchResponse":
+            return Found([])
+        return Found(read_hits(document["webPages"]["value"], read))
+
+    def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
+        if reply.status != 403:
+            return
+        if "RateLimitExceeded" in complaint.codes or "quota" in complaint.message.lower():
+            error.outcome = Outcome.SPENT
+        elif "InsufficientAuthorization" in complaint.codes:
+            error.outcome = Outcome.INVALID

@@ -1,0 +1,77 @@
+"""Exa's search API."""
+
+from typing import Any
+
+from providers.adapter import Adapter
+from providers.complaints import Complaint
+from providers.dates import published
+from providers.errors import Outcome, ProviderError
+from providers.exchange import Call, Reply
+from providers.markup import from_markdown, one_line
+from providers.shapes import amount, read_hits, text
+from providers.values import Balance, Endpoint, Found, Hit, Query
+
+_SNIPPET_CHARS = 600
+
+
+class Exa(Adapter):
+    kind = "exa"
+    label = "Exa"
+    base_url = "https://api.exa.ai"
+    key_page = "https://dashboard.exa.ai/api-keys"
+    price = 0.007  # Exa bills in dollars; a credit here is one search of up to ten results
+    filters = frozenset(
+        {"topic", "time_range", "start_date", "end_date", "include_domains", "exclude_domains", "country"}
+    )
+    check_interval = 300.0
+
+    def obstacles(self, query: Query) -> dict[str, str]:
+        return {"exclude_domains": "it takes only one list of domains"} if query.include_domains else {}
+
+    def credits(self, query: Query) -> float:
+        return 1 + max(query.max_results - 10, 0) / 7  # each further result costs a seventh of a search
+
+    def build(self, query: Query, endpoint: Endpoint) -> Call:
+        body = {
+            "query": query.text,
+            "numResults": query.max_results,
+            "type": "auto",
+            "contents": {"highlights": {"maxCharacters": _SNIPPET_CHARS}},  # else hits have no text at all
+            "category": query.topic == "news" and "news",
+            "startPublishedDate": query.since and f"{query.since}T00:00:00.000Z",
+            "endPublishedDate": query.end_date and f"{query.end_date}T23:59:59.999Z",
+            "includeDomains": query.include_domains,
+            "excludeDomains": query.exclude_domains,
+            "userLocation": query.country,
+        }
+        given = {name: value for name, value in body.items() if value}
+        return Call("POST", f"{endpoint.base_url}/search", {"x-api-key": endpoint.key}, json=given)
+
+    def parse(self, reply: Reply, query: Query) -> Found:
+        def read(row: Any) -> Hit:
+            highlights = row.get("highlights")
+            passages = filter(None, map(text, highlights)) if isinstance(highlights, list) else ()
+            snippet = (
+                " … ".join(passages) or text(row.get("summary")) or text(row.get("text"))[:_SNIPPET_CHARS]
+            )
+            day = published(row.get("publishedDate"), query.today)
+            return Hit(text(row.get("title")), row["url"], one_line(from_markdown(snippet)), day)
+
+        document = reply.json()
+        return Found(read_hits(document["results"], read), cost=amount(document, "costDollars", "total"))
+
+    def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
+        if "TEAM_BLOCKED" in complaint.codes:
+            error.outcome = Outcome.INVALID
+        elif "X402_PAYMENT_REQUIRED" in complaint.codes:
+            error.outcome = Outcome.OUTAGE
+            error.message = "HTTP 402: no key reached Exa; a proxy may be dropping the x-api-key header"
+        error.key_only = "API_KEY_BUDGET_EXCEEDED" in complaint.codes
+
+    def build_check(self, endpoint: Endpoint) -> Call:
+        return Call("GET", f"{endpoint.base_url}/websets/v0/teams/me", {"x-api-key": endpoint.key})
+
+    def parse_check(self, reply: Reply) -> Balance:
+        if not isinstance(reply.json(), dict):
+            raise TypeError("the team is not an object")
+        return Balance()
