@@ -1,0 +1,65 @@
+import asyncio
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bowen.demo.simulators import SIMULATORS, transport
+from providers.errors import ProviderError
+from providers.registry import ADAPTERS
+from providers.values import Endpoint
+from providers.wire import Wire
+from tests.providers.adapters.harness import parsed, query
+
+JUNK = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["error", "code", "url"]), inner)
+    ),
+    max_leaves=4,
+)
+
+
+async def sound_body(kind):
+    sim, replies = SIMULATORS[kind](), []
+
+    async def send(call):
+        replies.append(await Wire(transport({"up": sim})).send(call))
+        return replies[0]
+
+    await ADAPTERS[kind].search(query(max_results=2), Endpoint("http://up.sim", sim.new_key()), send)
+    return replies[0].body
+
+
+def slots(node):
+    for name in list(node if isinstance(node, dict) else range(len(node))):
+        yield node, name
+        if isinstance(node[name], dict | list):
+            yield from slots(node[name])
+
+
+def damage(body, draw):
+    if body.startswith(b"<"):
+        cut = draw(st.integers(0, len(body)))
+        return body[:cut] + draw(st.binary(max_size=8)) + body[cut + draw(st.integers(0, 900)) :]
+    document = json.loads(body)
+    places = list(slots(document))
+    node, name = places[draw(st.integers(0, len(places) - 1))]
+    node[name] = draw(JUNK)
+    return json.dumps(document).encode()
+
+
+@pytest.mark.parametrize("kind", [kind for kind in SIMULATORS if "search" in ADAPTERS[kind].operations])
+@settings(derandomize=True, database=None, deadline=None, max_examples=80)
+@given(data=st.data(), status=st.sampled_from([200, 200, 200, 302, 401, 429]))
+def test_a_damaged_reply_gives_typed_hits_or_a_provider_error(kind, data, status):
+    async def search():
+        return await parsed(kind, damage(await sound_body(kind), data.draw), status)
+
+    try:
+        found = asyncio.run(search())
+    except ProviderError as error:
+        assert "\n" not in error.message
+    else:
+        assert all(isinstance(part, str) for hit in found.hits for part in (hit.title, hit.url, hit.snippet))
