@@ -7,6 +7,7 @@ from providers.adapters.brave import Brave
 from providers.adapters.duckduckgo import DuckDuckGo
 from providers.adapters.exa import Exa
 from providers.adapters.firecrawl import Firecrawl
+from providers.adapters.searxng import SearXNG
 from providers.adapters.tavily import Tavily
 
 ADAPTERS: dict[str, Adapter] = {
@@ -17,4 +18,5 @@ ADAPTERS: dict[str, Adapter] = {
     "bing": Bing(),
     "duckduckgo": DuckDuckGo(),
     "bing_web": BingWeb(),
+    "searxng": SearXNG(),
 }
