@@ -8,6 +8,7 @@ from providers.adapters.duckduckgo import DuckDuckGo
 from providers.adapters.exa import Exa
 from providers.adapters.firecrawl import Firecrawl
 from providers.adapters.searxng import SearXNG
+from providers.adapters.serper import Serper
 from providers.adapters.tavily import Tavily
 
 ADAPTERS: dict[str, Adapter] = {
@@ -19,4 +20,5 @@ ADAPTERS: dict[str, Adapter] = {
     "duckduckgo": DuckDuckGo(),
     "bing_web": BingWeb(),
     "searxng": SearXNG(),
+    "serper": Serper(),
 }

@@ -11,6 +11,7 @@ from bowen.demo.simulators.host import SimulatorHost
 from bowen.demo.simulators.in_process import transport
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest
 from bowen.demo.simulators.searxng import SearXNGSimulator
+from bowen.demo.simulators.serper import SerperSimulator
 from bowen.demo.simulators.simulator import Simulator
 from bowen.demo.simulators.tavily import TavilySimulator
 
@@ -35,4 +36,5 @@ SIMULATORS: dict[str, type[Simulator]] = {
     "duckduckgo": DuckDuckGoSimulator,
     "bing_web": BingWebSimulator,
     "searxng": SearXNGSimulator,
+    "serper": SerperSimulator,
 }
