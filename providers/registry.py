@@ -7,6 +7,7 @@ from providers.adapters.brave import Brave
 from providers.adapters.duckduckgo import DuckDuckGo
 from providers.adapters.exa import Exa
 from providers.adapters.firecrawl import Firecrawl
+from providers.adapters.perplexity import Perplexity
 from providers.adapters.searxng import SearXNG
 from providers.adapters.serper import Serper
 from providers.adapters.tavily import Tavily
@@ -21,4 +22,5 @@ ADAPTERS: dict[str, Adapter] = {
     "bing_web": BingWeb(),
     "searxng": SearXNG(),
     "serper": Serper(),
+    "perplexity": Perplexity(),
 }

@@ -10,6 +10,7 @@ from bowen.demo.simulators.firecrawl import FirecrawlSimulator
 from bowen.demo.simulators.host import SimulatorHost
 from bowen.demo.simulators.in_process import transport
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest
+from bowen.demo.simulators.perplexity import PerplexitySimulator
 from bowen.demo.simulators.searxng import SearXNGSimulator
 from bowen.demo.simulators.serper import SerperSimulator
 from bowen.demo.simulators.simulator import Simulator
@@ -37,4 +38,5 @@ SIMULATORS: dict[str, type[Simulator]] = {
     "bing_web": BingWebSimulator,
     "searxng": SearXNGSimulator,
     "serper": SerperSimulator,
+    "perplexity": PerplexitySimulator,
 }
