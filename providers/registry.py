@@ -3,6 +3,7 @@
 from providers.adapter import Adapter
 from providers.adapters.bing import Bing
 from providers.adapters.bing_web import BingWeb
+from providers.adapters.bocha import Bocha
 from providers.adapters.brave import Brave
 from providers.adapters.duckduckgo import DuckDuckGo
 from providers.adapters.exa import Exa
@@ -23,4 +24,5 @@ ADAPTERS: dict[str, Adapter] = {
     "searxng": SearXNG(),
     "serper": Serper(),
     "perplexity": Perplexity(),
+    "bocha": Bocha(),
 }

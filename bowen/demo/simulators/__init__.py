@@ -3,6 +3,7 @@
 from bowen.demo.simulators.behaviour import Behaviour, Fault
 from bowen.demo.simulators.bing import BingSimulator
 from bowen.demo.simulators.bing_web import BingWebSimulator
+from bowen.demo.simulators.bocha import BochaSimulator
 from bowen.demo.simulators.brave import BraveSimulator
 from bowen.demo.simulators.duckduckgo import DuckDuckGoSimulator
 from bowen.demo.simulators.exa import ExaSimulator
@@ -39,4 +40,5 @@ SIMULATORS: dict[str, type[Simulator]] = {
     "searxng": SearXNGSimulator,
     "serper": SerperSimulator,
     "perplexity": PerplexitySimulator,
+    "bocha": BochaSimulator,
 }

@@ -1,0 +1,67 @@
+"""Bocha's (博查) web search API."""
+
+from typing import Any
+
+from providers.adapter import Adapter
+from providers.dates import closed_range, published
+from providers.errors import Outcome
+from providers.exchange import Call, Reply
+from providers.markup import from_html
+from providers.shapes import read_hits
+from providers.values import Balance, Endpoint, Found, Hit, Query
+
+
+class Bocha(Adapter):
+    kind = "bocha"
+    label = "Bocha"
+    base_url = "https://api.bocha.cn"
+    key_page = "https://open.bocha.cn"
+    notice = "A new key is refused as out of credit until a package is claimed in Bocha's console."
+    price = 0.005
+    filters = frozenset({"time_range", "start_date", "end_date", "include_domains", "exclude_domains"})
+    errors = {403: Outcome.SPENT}
+    check_interval = 300.0
+
+    def build(self, query: Query, endpoint: Endpoint) -> Call:
+        body = {"query": query.text, "count": query.max_results, "summary": True}
+        if query.time_range:
+            body["freshness"] = f"one{query.time_range.capitalize()}"
+        elif query.start_date or query.end_date:
+            body["freshness"] = "{}..{}".format(*closed_range(query))
+        if query.include_domains:
+            body["include"] = ",".join(query.include_domains)
+        if query.exclude_domains:
+            body["exclude"] = ",".join(query.exclude_domains)
+        return Call("POST", f"{endpoint.base_url}/v1/web-search", _headers(endpoint), json=body)
+
+    def parse(self, reply: Reply, query: Query) -> Found:
+        def read(row: Any) -> Hit:
+            snippet = from_html(row.get("summary") or row.get("snippet"))
+            return Hit(
+                from_html(row.get("name")),
+                row["url"],
+                snippet,
+                published(row.get("datePublished"), query.today),
+            )
+
+        pages = self._data(reply).get("webPages")
+        return Found([] if pages is None else read_hits(pages["value"], read))
+
+    def build_check(self, endpoint: Endpoint) -> Call:
+        return Call("GET", f"{endpoint.base_url}/v1/fund/remaining", _headers(endpoint))
+
+    def parse_check(self, reply: Reply) -> Balance:
+        self._data(reply)
+        # The figure is in yuan and leaves out prepaid packages, so even zero says nothing of searches left.
+        return Balance()
+
+    def _data(self, reply: Reply) -> Any:
+        """The body repeats the status, and may report a failure under an HTTP 200."""
+        document = reply.json()
+        if error := self.classify(Reply(int(document["code"]), reply.body, reply.headers)):
+            raise error
+        return document["data"]
+
+
+def _headers(endpoint: Endpoint) -> dict[str, str]:
+    return {"authorization": f"Bearer {endpoint.key}"}
