@@ -131,9 +131,7 @@ class Adapter:
         notes = []
         if asked := query.filters():
             obstacles = self.obstacles(query)
-            lost = {
-                name: obstacles.get(name) for name in asked if name in obstacles or name not in self.filters
-            }
+            lost = {name: obstacles.get(name) for name in asked if name in obstacles or name not in self.filters}
             if lost:
                 notes = [self._note(name, reason) for name, reason in lost.items()]
                 unset: dict[str, Any] = {name: _UNSET.get(name) for name in lost}

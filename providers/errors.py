@@ -35,3 +35,4 @@ class ProviderError(Exception):
         self.message = message
         self.retry_after = retry_after  # seconds until the key or engine is worth another call
         self.key_only = key_only  # a cap on this key, which says nothing of its account's other keys
+        self.by_model: dict[str, str] = {}  # for a gateway that was tried with several models

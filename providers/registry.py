@@ -1,5 +1,8 @@
 """Every kind of provider, by name."""
 
+import logging
+from importlib.metadata import entry_points
+
 from providers.adapter import Adapter
 from providers.adapters.bing import Bing
 from providers.adapters.bing_web import BingWeb
@@ -26,3 +29,19 @@ ADAPTERS: dict[str, Adapter] = {
     "perplexity": Perplexity(),
     "bocha": Bocha(),
 }
+
+
+def _add_plug_ins() -> None:
+    """A broken plug-in is skipped: its providers go idle, and the others still search."""
+    for entry in entry_points(group="bowen.providers"):
+        try:
+            adapter = entry.load()()
+            if not isinstance(adapter, Adapter) or not adapter.label or adapter.kind in ADAPTERS:
+                raise TypeError("it must be an Adapter class with a label and a kind of its own")
+        except Exception as error:
+            logging.getLogger(__name__).warning("The plug-in %s was skipped: %r", entry.name, error)
+        else:
+            ADAPTERS[adapter.kind] = adapter
+
+
+_add_plug_ins()

@@ -72,9 +72,7 @@ def _has_near_miss(term: str, words: set[str]) -> bool:
         return False
     # A typo seldom changes both ends of a word, and comparing with every word would be slow.
     alike = [
-        word
-        for word in words
-        if abs(len(word) - len(term)) <= 2 and (word[0] == term[0] or word[-2:] == term[-2:])
+        word for word in words if abs(len(word) - len(term)) <= 2 and (word[0] == term[0] or word[-2:] == term[-2:])
     ]
     least_likeness = 0.66 if len(term) <= 4 else 0.75  # one slip changes more of a short word
     return bool(get_close_matches(term, alike, n=1, cutoff=least_likeness))

@@ -16,6 +16,7 @@ from providers.exchange import Call, Reply
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
 
+_SHORTEST_SECRET = 12  # a shorter one could be an ordinary word in a result
 _LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=30)
 _HEADERS = {"user-agent": "bowen", "accept": "application/json", "accept-encoding": "gzip"}
 # One layer of these grows a chunk a thousandfold at most; stacked layers have no such bound.
@@ -31,17 +32,21 @@ class Wire:
     def __init__(self, transport: httpx.AsyncBaseTransport | None = None) -> None:
         self._transports: dict[str, httpx.AsyncBaseTransport] = {"": transport} if transport else {}
 
-    async def send(self, call: Call, proxy: str = "") -> Reply:
+    async def send(self, call: Call, proxy: str = "", secret: str = "") -> Reply:
+        """Should the provider echo the `secret`, it is struck out before anything reads the reply."""
         try:
             request = _request(call)
             transport = self._transport(proxy or _proxy_from_environment(call.url))
             response = await transport.handle_async_request(request)
             try:
-                return await _read(response)
+                reply = await _read(response)
             finally:
                 await response.aclose()
         except (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, OSError, UnicodeError) as error:
             raise ProviderError(Outcome.OUTAGE, _describe(error)) from error
+        if len(secret) >= _SHORTEST_SECRET:
+            reply.body = reply.body.replace(secret.encode(), b"[key]")
+        return reply
 
     async def close(self) -> None:
         while self._transports:

@@ -20,9 +20,7 @@ class Bing(Adapter):
     label = "Bing API"
     base_url = "https://api.bing.microsoft.com"
     key_page = "https://portal.azure.com"
-    notice = (
-        "Microsoft retired this API on 11 August 2025. It works only with a compatible service's address."
-    )
+    notice = "Microsoft retired this API on 11 August 2025. It works only with a compatible service's address."
     max_query_chars = _ENCODED_QUERY_CHARS
     site_operators = True
     filters = frozenset(

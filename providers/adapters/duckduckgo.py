@@ -65,9 +65,7 @@ class DuckDuckGo(PublicEngine):
 def _region(country: str | None, language: str | None) -> str:
     country = "uk" if country == "GB" else (country or "").lower()
     subtags = (language or "").split("-")
-    language = _OWN_LANGUAGE_CODES.get("-".join(subtags[:2])) or _OWN_LANGUAGE_CODES.get(
-        subtags[0], subtags[0]
-    )
+    language = _OWN_LANGUAGE_CODES.get("-".join(subtags[:2])) or _OWN_LANGUAGE_CODES.get(subtags[0], subtags[0])
     if language == "zh" and country in ("tw", "hk"):
         language = "tzh"
     fitting = (name for name in _REGIONS.split() if country in ("", name[:2]) and language in ("", name[3:]))

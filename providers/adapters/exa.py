@@ -51,9 +51,7 @@ class Exa(Adapter):
         def read(row: Any) -> Hit:
             highlights = row.get("highlights")
             passages = filter(None, map(text, highlights)) if isinstance(highlights, list) else ()
-            snippet = (
-                " … ".join(passages) or text(row.get("summary")) or text(row.get("text"))[:_SNIPPET_CHARS]
-            )
+            snippet = " … ".join(passages) or text(row.get("summary")) or text(row.get("text"))[:_SNIPPET_CHARS]
             day = published(row.get("publishedDate"), query.today)
             return Hit(text(row.get("title")), row["url"], one_line(from_markdown(snippet)), day)
 

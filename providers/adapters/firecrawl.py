@@ -80,9 +80,7 @@ class Firecrawl(Adapter):
     def parse_check(self, reply: Reply) -> Balance:
         figures = reply.json()["data"]
         # Top-ups count in what remains, so the plan's size does not tell what was used.
-        return Balance(
-            amount(figures, "remainingCredits"), resets_at=_moment(figures.get("billingPeriodEnd"))
-        )
+        return Balance(amount(figures, "remainingCredits"), resets_at=_moment(figures.get("billingPeriodEnd")))
 
 
 def _headers(endpoint: Endpoint) -> dict[str, str]:

@@ -50,9 +50,7 @@ class Perplexity(Adapter):
             "search_language_filter": query.language and [query.language.partition("-")[0]],
         }
         given = {name: value for name, value in body.items() if value}
-        return Call(
-            "POST", f"{endpoint.base_url}/search", {"authorization": f"Bearer {endpoint.key}"}, json=given
-        )
+        return Call("POST", f"{endpoint.base_url}/search", {"authorization": f"Bearer {endpoint.key}"}, json=given)
 
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:

@@ -47,6 +47,4 @@ class SearXNG(Adapter):
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
         if reply.status == 403:
             error.outcome = Outcome.OUTAGE
-            error.message = (
-                "HTTP 403: JSON output seems to be off; add json to search.formats in settings.yml"
-            )
+            error.message = "HTTP 403: JSON output seems to be off; add json to search.formats in settings.yml"

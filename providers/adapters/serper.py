@@ -49,9 +49,7 @@ class Serper(Adapter):
         hits = [] if rows is None and "searchParameters" in document else read_hits(rows, read)
         found = Found(hits, credits=amount(document, "credits"))
         if query.max_results > _MOST_HITS:
-            found.notes.append(
-                f"{self.label} could not apply max_results: it is asked for {_MOST_HITS} at most."
-            )
+            found.notes.append(f"{self.label} could not apply max_results: it is asked for {_MOST_HITS} at most.")
         return found
 
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:

@@ -1,0 +1,1 @@
+"""Making the calls: failover, rivals and probes, within one deadline."""

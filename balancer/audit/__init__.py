@@ -1,0 +1,1 @@
+"""One row for every search, whatever fails."""

@@ -1,0 +1,102 @@
+"""Commits audit rows in groups. A reply waits until its row is in the database or the spool."""
+
+import asyncio
+from pathlib import Path
+
+import structlog
+from django.db import Error, connection
+
+from balancer.audit.rows import Row, store_rows
+from balancer.audit.spool import replay, spool_rows
+from balancer.errors import SearchError
+from balancer.storage.database import DatabaseThread
+
+_DATABASE_PATIENCE = 1.0
+
+log = structlog.get_logger(__name__)
+
+
+class AuditWriter:
+    def __init__(self, spool: Path) -> None:
+        self._spool = spool
+        self._database = DatabaseThread("audit")
+        self._waiting: list[tuple[Row, asyncio.Future[bool]]] = []
+        self._stranded: list[Row] = []
+        self._writing: asyncio.Task[None] | None = None
+        self.spooling = False
+        self.broken = ""  # why rows can be neither stored nor spooled
+
+    def write(self, row: Row) -> "asyncio.Future[bool]":
+        """Resolves to False if the row could not be kept. It is then held in memory and tried again."""
+        kept: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self._waiting.append((row, kept))
+        if self._writing is None:
+            self._writing = asyncio.create_task(self._drain())
+        return kept
+
+    def refusal(self) -> SearchError:
+        message = f"Searches are refused because they cannot be recorded: {self.broken}."
+        return SearchError(503, "audit_unavailable", message, retry_after=5)
+
+    async def mend(self) -> None:
+        """Replay the spool, and go back to the database once it takes writes."""
+        if self._stranded:
+            rows, self._stranded = self._stranded, []
+            await self._keep(rows)
+        try:
+            if self.spooling:
+                await self._database.run(_try_writing)
+                self.spooling = False
+                log.info("The database takes audit rows again")
+            while await self._database.run(replay, self._spool):
+                pass
+        except (Error, OSError):
+            return
+
+    async def close(self) -> None:
+        if self._writing:
+            await self._writing
+        if self._stranded and not await self._keep(self._stranded[:]):
+            log.error("Audit rows of refused searches are lost", cause=self.broken)
+        await self._database.close(_DATABASE_PATIENCE)
+
+    async def _drain(self) -> None:
+        try:
+            while self._waiting:
+                group, self._waiting = self._waiting, []
+                kept = await self._keep([row for row, _ in group])
+                for _, future in group:
+                    if not future.done():
+                        future.set_result(kept)
+        finally:
+            self._writing = None
+
+    async def _keep(self, rows: list[Row]) -> bool:
+        if self.spooling or not await self._store(rows):
+            try:
+                await asyncio.to_thread(spool_rows, self._spool, rows)
+            except OSError as error:
+                if not self.broken:
+                    log.error("Audit rows can be neither stored nor spooled", cause=error.strerror)
+                self.broken = f"the database is away and the spool folder cannot be written ({error.strerror})"
+                self._stranded += rows
+                return False
+        if not self._stranded:
+            self.broken = ""
+        return True
+
+    async def _store(self, rows: list[Row]) -> bool:
+        try:
+            async with asyncio.timeout(_DATABASE_PATIENCE):
+                await self._database.run(store_rows, rows)
+        except Exception as error:  # whatever the cause, the rows must go somewhere
+            log.warning("The database is away; audit rows are spooled", cause=type(error).__name__)
+            self.spooling = True
+            return False
+        return True
+
+
+def _try_writing() -> None:
+    """A write that changes nothing: a locked or read-only database still answers reads."""
+    with connection.cursor() as cursor:
+        cursor.execute("UPDATE bowen_balancer_revision SET number = number WHERE topic = ''")

@@ -1,0 +1,1 @@
+"""Which provider and key get a call. Plain Python, given its clock and its randomness."""

@@ -1,0 +1,182 @@
+"""One provider at run time, with its keys: which of them takes the next call."""
+
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from balancer.choosing.health import Health, Subject
+from balancer.choosing.hedging import History
+from balancer.choosing.score import Score
+from balancer.config import KeyConfig, ProviderConfig
+from balancer.periods import month_at
+from balancer.storage.ledger import Meter
+from providers.errors import Outcome
+
+# A large pool is weighed through a sample, so that a search costs the same with a thousand keys.
+_SAMPLE = 8
+_SORT_EVERY = 1.0
+_TRIAL_POLL = 0.05
+
+WORDS = {
+    Outcome.INVALID: "rejected",
+    Outcome.SPENT: "out of quota",
+    Outcome.THROTTLED: "throttled",
+    Outcome.BLOCKED: "blocked, and cooling",
+    Outcome.RETIRED: "endpoint retired",
+}
+
+
+@dataclass(eq=False, slots=True)
+class Key:
+    config: KeyConfig
+    health: Health
+    score: Score = field(default_factory=Score)
+    urgency: float = 0.0  # allowance left, in credits; 0 when it has none
+
+
+class Offer(NamedTuple):
+    key: Key
+    wait: float
+    paced: bool = False  # the wait is a turn that can be booked, not a rest
+
+
+class Gauges(NamedTuple):
+    """What a pool reads from outside itself."""
+
+    used: Callable[[Meter], float]
+    turn_in: Callable[[str], float]
+    rng: random.Random
+    on_change: Callable[[Health], None]
+
+
+class Pool:
+    def __init__(self, config: ProviderConfig, gauges: Gauges) -> None:
+        self._gauges = gauges
+        self.health = Health(Subject(config.id, None), self._changed)
+        self.score = Score()
+        self.histories: defaultdict[str, History] = defaultdict(History)
+        self.outages_in_a_row = 0
+        self.watchers: set[Callable[[], None]] = set()  # woken when the breaker opens
+        self.keys: dict[int, Key] = {}
+        self.benched = ""  # why some keys are out of use
+        self._tiers: tuple[list[Key], list[Key]] = ([], [])
+        self._tripped: list[Key] = []
+        self._throttled: list[Key] = []
+        self.configure(config, breakers=True)
+
+    def configure(self, config: ProviderConfig, *, breakers: bool) -> None:
+        self.config, self.breakers = config, breakers
+        known, self.keys = self.keys, {}
+        for each in config.keys:
+            key = known.get(each.id) or Key(each, Health(Subject(config.id, each.id), self._changed))
+            key.config = each
+            self.keys[each.id] = key
+        self.sort_again()
+
+    def sort_again(self) -> None:
+        self._sorted_until = -math.inf
+
+    def meter(self, key: Key, now: float) -> Meter:
+        period = month_at(now, self.config.reset_timezone, self.config.reset_day)
+        return Meter(key.config.scope, period, key.config.monthly_limit)
+
+    def tripped(self, health: Health) -> bool:
+        return self.breakers and not health.breaker.closed
+
+    def barred(self, now: float) -> str:
+        """Why no call at all may go to this provider, or ""."""
+        standing = self.health.standing
+        if not self.config.enabled:
+            return "switched off"
+        if self.health.breaker.held:
+            return "held open by an operator"
+        if not standing.ok and (now < standing.until or self.score.in_flight):
+            return f"{WORDS[standing.state]}: {standing.reason}"
+        return ""
+
+    def active_keys(self, now: float) -> int:
+        self._sort(now)
+        return sum(1 for tier in self._tiers for key in tier if key.config.id and key.health.standing.state in _WORKING)
+
+    def offer(self, now: float, exclude: Container[Key]) -> Offer | None:
+        """The key for a call now, else the one with the shortest wait. Allowances go before paid credit."""
+        self._sort(now)
+        rng = self._gauges.rng
+        for tier in self._tiers:
+            ready = self._ready(rng.sample(tier, _SAMPLE), now, exclude) if len(tier) > _SAMPLE else []
+            if ready := ready or self._ready(tier, now, exclude):
+                if len(ready) == 1:
+                    return Offer(ready[0], 0.0)
+                weights = [key.score.weight(now, self.score.latency) * (key.urgency or 1) for key in ready]
+                return Offer(rng.choices(ready, weights)[0], 0.0)
+        waiting = (*self._tiers[0], *self._tiers[1], *self._throttled)
+        offers = (self._offer_of(key, now) for key in waiting if key not in exclude)
+        return min(offers, key=lambda offer: offer.wait, default=None)
+
+    def tripped_keys(self, now: float, exclude: Container[Key]) -> list[Key]:
+        """Keys that only their open breaker keeps from a call now."""
+        self._sort(now)
+        return self._ready(self._tripped, now, exclude)
+
+    def sharing(self, key: Key) -> list[Key]:
+        return [other for other in self.keys.values() if other.config.scope == key.config.scope]
+
+    def _ready(self, keys: Sequence[Key], now: float, exclude: Container[Key]) -> list[Key]:
+        return [key for key in keys if key not in exclude and not self._offer_of(key, now).wait]
+
+    def _offer_of(self, key: Key, now: float) -> Offer:
+        standing = key.health.standing
+        if now < standing.until:
+            return Offer(key, standing.until - now)
+        if not standing.ok and key.score.in_flight:
+            return Offer(key, _TRIAL_POLL)
+        return Offer(key, self._gauges.turn_in(key.config.scope) if key.config.spacing else 0.0, paced=True)
+
+    def _sort(self, now: float) -> None:
+        if now < self._sorted_until <= now + _SORT_EVERY:
+            return
+        self._tiers, self._tripped, self._throttled = ([], []), [], []
+        self._sorted_until = min(
+            now + _SORT_EVERY, month_at(now, self.config.reset_timezone, self.config.reset_day).end
+        )
+        benched: Counter[str] = Counter()
+        reason = ""
+        for key in self.keys.values():
+            if why := self._place(key, now):
+                benched[why] += 1
+                reason = key.health.standing.reason or reason
+        summary = ", ".join(f"{count} {'key' if count == 1 else 'keys'} {why}" for why, count in benched.items())
+        self.benched = f"{summary}: {reason}" if reason else summary
+
+    def _place(self, key: Key, now: float) -> str:
+        """File the key under what it can do, and say why if it is out of use."""
+        standing, config = key.health.standing, key.config
+        if key.health.breaker.held:
+            return "held open"
+        used = self._gauges.used(self.meter(key, now)) if config.monthly_limit is not None or config.allowance else 0
+        if config.monthly_limit is not None and used >= config.monthly_limit:
+            return "at the monthly limit"
+        if now < standing.until:
+            self._sorted_until = min(self._sorted_until, standing.until)
+            if standing.state is Outcome.THROTTLED:
+                self._throttled.append(key)
+            return WORDS[standing.state]
+        if self.tripped(key.health):
+            self._tripped.append(key)
+            return "with an open breaker"
+        key.urgency = max(0.0, config.allowance - used)
+        self._tiers[0 if key.urgency else 1].append(key)
+        return ""
+
+    def _changed(self, health: Health) -> None:
+        self.sort_again()
+        self._gauges.on_change(health)
+        if health is self.health and not health.breaker.closed:
+            for wake in self.watchers:
+                wake()
+
+
+_WORKING = (Outcome.OK, Outcome.THROTTLED)

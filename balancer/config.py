@@ -1,0 +1,84 @@
+"""The configuration as searches see it: an immutable copy of the rows, so that no search reads the database."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from providers.adapter import Adapter
+from providers.values import Endpoint
+
+
+@dataclass(frozen=True, slots=True)
+class KeyConfig:
+    id: int  # 0 stands in for the missing key of a provider that needs none
+    endpoint: Endpoint
+    mask: str
+    scope: str  # shared by the keys of one account
+    spacing: float  # least seconds between calls
+    monthly_limit: int | None
+    free_credits: int | None
+
+    @property
+    def allowance(self) -> int:
+        """Credits that are lost if unused by the reset, and so are spent first."""
+        return (self.monthly_limit if self.free_credits is None else self.free_credits) or 0
+
+
+@dataclass(frozen=True, slots=True)
+class ProviderConfig:
+    id: int
+    name: str
+    adapter: Adapter
+    enabled: bool
+    timeout: float
+    max_results: int
+    priority: int
+    weight: float
+    merge_weight: float
+    price: float | None  # the operator's; None leaves it to the provider's word or the list price
+    reset_day: int
+    reset_timezone: str
+    keys: tuple[KeyConfig, ...]
+    proxy: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class SceneConfig:
+    name: str
+    providers: tuple[str, ...]
+    keywords: tuple[str, ...]
+    include_answer: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Routing:
+    retry_count: int
+    deadline: float
+    long_deadline: float
+    hedge_enabled: bool
+    breaker_enabled: bool
+    failure_threshold: int
+    cooldown: float
+    monthly_budget: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Caching:
+    enabled: bool
+    ttl: float
+    max_items: int
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    providers: tuple[ProviderConfig, ...]
+    scenes: Mapping[str, SceneConfig]
+    routing: Routing
+    caching: Caching
+    privacy: str
+    pepper: bytes = field(repr=False)
+
+
+def copy_fields(kind: type[Any], row: object) -> Any:
+    """A config dataclass filled from the row's fields of the same names."""
+    return kind(**{name: getattr(row, name) for name in kind.__dataclass_fields__})

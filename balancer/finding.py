@@ -1,0 +1,105 @@
+"""Carries out a plan: calls its providers, and merges what they deliver."""
+
+import asyncio
+from dataclasses import replace
+from typing import NamedTuple
+
+from balancer.attempts.errand import Delivery, Errand, Job
+from balancer.attempts.race import Race
+from balancer.choosing.plan import Plan
+from balancer.config import ProviderConfig
+from balancer.reply import Findings
+from balancer.results.clean import clean
+from balancer.results.merge import Ranking, merge
+from balancer.text import one_line, printable
+from providers.errors import Outcome
+from providers.exchange import Send
+from providers.values import Endpoint, Found, Hit, Query
+
+_PASSED_OVER = (Outcome.SKIPPED, Outcome.PROBING)
+
+
+class Listing(NamedTuple):
+    found: Found
+    hits: dict[str, Hit]
+
+
+class SearchJob(Job[Listing]):
+    def __init__(self, query: Query, *, wants_answer: bool) -> None:
+        """With `wants_answer`, a summary is asked of the providers that have one, and not missed from others."""
+        self.query = query
+        self.profile = query.search_depth
+        self._wants_answer = wants_answer
+
+    def credits(self, provider: ProviderConfig) -> float:
+        return provider.adapter.credits(self._query_for(provider))
+
+    def may_hedge(self, provider: ProviderConfig) -> bool:
+        return "answer" not in provider.adapter.operations
+
+    async def run(self, provider: ProviderConfig, endpoint: Endpoint, send: Send) -> Delivery[Listing]:
+        query = self._query_for(provider)
+        found = await provider.adapter.search(query, endpoint, send)
+        hits = clean(found.hits, query)
+        if len(hits) == query.max_results < self.query.max_results:
+            found.notes.append(f"{provider.name} is set to give at most {provider.max_results} results.")
+        answered = bool(found.answer) and "answer" in provider.adapter.operations
+        return Delivery(provider, Listing(found, hits), not (hits or answered), found.credits, found.cost)
+
+    def _query_for(self, provider: ProviderConfig) -> Query:
+        query = self.query
+        if query.max_results > provider.max_results:
+            query = replace(query, max_results=provider.max_results)
+        if self._wants_answer and not query.include_answer and "include_answer" in provider.adapter.filters:
+            query = replace(query, include_answer=True)
+        return query
+
+
+async def find(plan: Plan, errand: Errand[Listing], count: int) -> Findings:
+    """Raises the errand's failure when no provider delivers."""
+    deliveries: list[Delivery[Listing]] = []
+    route = plan.in_turn
+    if plan.together:
+        races = [Race(errand, [pool], alone=False, frugal=plan.mode == "smart") for pool in plan.together]
+        deliveries = [each for each in await asyncio.gather(*(race.run() for race in races)) if each]
+        called = {
+            each.provider for each in errand.trace if each.outcome is not Outcome.SKIPPED and each.role != "probe"
+        }
+        route = [pool for pool in route if pool.config.name not in called]
+    # One provider that finds nothing gets a second opinion, as in any other mode.
+    settled = len(deliveries) > 1 or any(not each.empty for each in deliveries)
+    if not settled and not errand.timed_out and (delivery := await Race(errand, route).run()):
+        deliveries.append(delivery)
+    if not deliveries:
+        raise errand.failure()
+    return _findings(plan, errand, deliveries, count)
+
+
+def _findings(plan: Plan, errand: Errand[Listing], deliveries: list[Delivery[Listing]], count: int) -> Findings:
+    useful = [each for each in deliveries if not each.empty] or deliveries
+    rankings = [Ranking(each.provider.name, each.provider.merge_weight, each.value.hits) for each in useful]
+    findings = Findings(merge(rankings, count), [each.provider.name for each in useful])
+    findings.cost = sum(each.cost for each in errand.trace if each.outcome is Outcome.OK)
+    for delivery in useful:
+        found = delivery.value.found
+        findings.notes += map(one_line, found.notes)
+        if found.answer and not findings.answer:
+            findings.answer, findings.model = printable(found.answer), found.model and one_line(found.model)
+
+    delivered = {each.provider.name for each in deliveries}
+    missing = [pool.config.name for pool in plan.together if pool.config.name not in delivered]
+    last_word = {attempt.provider: attempt for attempt in errand.trace}
+    for name in missing:
+        findings.notes.append(f"No results from {last_word[name].describe() if name in last_word else name}.")
+    # A provider that was passed over is not expected back soon, so the reply is as whole as it can be.
+    failed = [name for name in missing if name not in last_word or last_word[name].outcome not in _PASSED_OVER]
+    findings.partial = bool(failed) and len(missing) < len(plan.together)
+
+    server = useful[0].provider
+    intended = [pool.config.name for pool in plan.together or plan.in_turn[:1]]
+    # Between keyed providers that the caller did not choose, failover is Bowen's own business.
+    if server.name not in intended and (plan.chosen or server.adapter.keyless):
+        findings.notes.append(
+            f"Fell back to {server.name}" + (", a keyless engine." if server.adapter.keyless else ".")
+        )
+    return findings

@@ -1,0 +1,183 @@
+"""Everything that one process keeps for searching, and the loops that keep it in step with the database."""
+
+import asyncio
+import random
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Self
+
+import structlog
+from django.conf import settings
+from django.db import Error
+
+from balancer import metrics
+from balancer.attempts.errand import Services
+from balancer.audit.writer import AuditWriter
+from balancer.cache import SearchCache
+from balancer.callers import Clients
+from balancer.choosing.pools import Pools
+from balancer.coalesce import Flights
+from balancer.config import Config
+from balancer.errors import SearchError
+from balancer.reply import Findings
+from balancer.storage.changes import Changes, read_changes
+from balancer.storage.database import DatabaseThread
+from balancer.storage.health_rows import store_health
+from balancer.storage.ledger import Ledger
+from balancer.storage.rates import Rates
+from balancer.storage.shared import SharedRedis
+from providers.wire import Wire
+
+MAX_IN_FLIGHT = 2000
+
+_FOLLOW_EVERY = 0.4
+_SILENCE_IS_AN_OUTAGE = 3.0
+_CLOSING_PATIENCE = 3.0
+
+log = structlog.get_logger(__name__)
+
+
+class Gateway:
+    """Use as `async with Gateway() as gateway`. Doors are handed it, and pass it to `search`."""
+
+    config: Config
+    clients: Clients
+
+    def __init__(
+        self, wire: Wire | None = None, clock: Callable[[], float] = time.time, rng: random.Random | None = None
+    ) -> None:
+        rng = rng or random.Random()
+        self._database = DatabaseThread("state")
+        self.redis = SharedRedis(settings.BOWEN_REDIS_URL)
+        self.services = Services(clock, rng, wire or Wire(), Ledger(self._database, clock), Rates(self.redis))
+        self.pools = Pools(self.services.ledger.used, self.services.rates.wait, rng)
+        self.cache = SearchCache(self.redis, clock)
+        self.flights: Flights[Findings] = Flights()
+        self.audit = AuditWriter(settings.BOWEN_HOME / "spool")
+        self.started_at = self._followed_at = clock()
+        self.in_flight = 0
+        self.draining = False
+        self._revisions: dict[str, int] = {}
+        self._loops: list[asyncio.Task[None]] = []
+        self._published: set[str] = set()
+        self._next_follow = asyncio.Event()
+
+    async def __aenter__(self) -> Self:
+        await self.follow()
+        await self.services.ledger.save()
+        self._publish()
+        self._loops = [
+            asyncio.create_task(_repeat(work, seconds))
+            for work, seconds in (
+                (self.follow, _FOLLOW_EVERY),
+                (self.services.ledger.save, 2.0),
+                (self.audit.mend, 1.0),
+                (self._watch, 1.0),
+            )
+        ]
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for task in self._loops:
+            task.cancel()
+        await asyncio.gather(*self._loops, return_exceptions=True)
+        # Probes that nobody waits for. Their cost is already set aside.
+        for task in self.services.tasks:
+            task.cancel()
+        await asyncio.gather(*self.services.tasks, return_exceptions=True)
+        await self.audit.close()
+        try:
+            async with asyncio.timeout(_CLOSING_PATIENCE):
+                await self._store_health()
+                await self.services.ledger.save(closing=True)
+        except (Error, TimeoutError):
+            log.warning("The database is away, so the last seconds of usage were not stored")
+        await self.services.wire.close()
+        await self.redis.close()
+        await self._database.close(1.0)
+        self.cache.close()
+
+    def refusal(self) -> SearchError | None:
+        """Why no search can be taken just now, if so."""
+        if self.audit.broken:
+            return self.audit.refusal()
+        if self.in_flight >= MAX_IN_FLIGHT:
+            message = f"This worker is at its limit of {MAX_IN_FLIGHT:,} searches in flight."
+            return SearchError(503, "overloaded", message, retry_after=1)
+        return None
+
+    def degraded(self) -> list[str]:
+        silent = self.services.clock() - self._followed_at > _SILENCE_IS_AN_OUTAGE
+        away = {
+            "database": self.audit.spooling or silent,
+            "redis": self.redis.configured and not self.redis.up,
+            "audit": bool(self.audit.broken),
+        }
+        return [part for part, is_away in away.items() if is_away]
+
+    async def follow(self) -> None:
+        """Take up what any process has changed, and store this one's breakers and rests."""
+        followed, self._next_follow = self._next_follow, asyncio.Event()
+        try:
+            self._apply(await self._database.run(read_changes, self._revisions))
+        finally:
+            followed.set()
+        self._followed_at = self.services.clock()
+        await self._store_health()
+
+    async def catch_up(self) -> None:
+        """Wait for the next look at the database, so that what was saved a moment ago is known."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._next_follow.wait(), _SILENCE_IS_AN_OUTAGE / 2)
+
+    def _apply(self, changes: Changes) -> None:
+        if changes.config:
+            self.config = changes.config
+            self.pools.configure(changes.config)
+            self.cache.configure(changes.config.caching)
+        if changes.clients:
+            self.clients = changes.clients
+        if changes.health is not None:
+            self.pools.adopt(changes.health)
+        if changes.cache_generation is not None:
+            self.cache.begin_generation(changes.cache_generation)
+        self._revisions = changes.revisions
+
+    async def _store_health(self) -> None:
+        if unsaved := set(self.pools.unsaved):
+            self.pools.unsaved.clear()
+            try:
+                await self._database.run(store_health, {health.subject: health.stored() for health in unsaved})
+            except BaseException:
+                self.pools.unsaved |= unsaved
+                raise
+
+    async def _watch(self) -> None:
+        await self.redis.ping()
+        self._publish()
+
+    def _publish(self) -> None:
+        now, degraded = self.services.clock(), self.degraded()
+        keyed = {name: pool for name, pool in self.pools.by_name.items() if not pool.config.adapter.keyless}
+        for name in self._published | keyed.keys():
+            pool = keyed.get(name)
+            metrics.ACTIVE_KEYS.labels(name).set(pool.active_keys(now) if pool and pool.config.enabled else 0)
+        self._published = set(keyed)
+        for part in ("database", "redis", "audit"):
+            metrics.DEGRADED.labels(part).set(part in degraded)
+
+
+async def _repeat(work: Callable[[], Awaitable[None]], seconds: float) -> None:
+    failing = False
+    while True:
+        await asyncio.sleep(seconds)
+        try:
+            await work()
+        except Exception as error:
+            if not failing:
+                cause = type(error).__name__ if isinstance(error, Error) else repr(error)
+                log.warning("Going on from memory", failed=work.__qualname__, cause=cause)
+            failing = True
+        else:
+            failing = False

@@ -1,0 +1,24 @@
+from balancer.models.alert import Alert, AlertChannel
+from balancer.models.bookkeeping import Heartbeat, Imported, Revision, Usage
+from balancer.models.client import Client
+from balancer.models.health import Breaker, KeyCheck
+from balancer.models.scene import Scene
+from balancer.models.search_log import SearchLog
+from balancer.models.settings import AuditSettings, CacheSettings, RoutingSettings
+
+__all__ = [
+    "Alert",
+    "AlertChannel",
+    "AuditSettings",
+    "Breaker",
+    "CacheSettings",
+    "Client",
+    "Heartbeat",
+    "Imported",
+    "KeyCheck",
+    "Revision",
+    "RoutingSettings",
+    "Scene",
+    "SearchLog",
+    "Usage",
+]

@@ -1,0 +1,58 @@
+"""What operators are told, and where."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from providers.encryption import SealedField, seal, unseal
+
+
+class AlertChannel(models.Model):
+    name = models.CharField(_("name"), max_length=64, unique=True)
+    url_sealed = SealedField(editable=False)
+    enabled = models.BooleanField(_("enabled"), default=True)
+
+    class Meta:
+        verbose_name = _("alert channel")
+        verbose_name_plural = _("alert channels")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def url(self) -> str:
+        return unseal(self.url_sealed)
+
+    @url.setter
+    def url(self, url: str) -> None:
+        self.url_sealed = seal(url)
+
+
+class Alert(models.Model):
+    """One change of state, stored with the change itself and sent later by the scheduler."""
+
+    class Event(models.TextChoices):
+        KEY_INVALID = "key_invalid", _("Key rejected")
+        KEY_SPENT = "key_spent", _("Key out of credit")
+        KEY_BACK = "key_back", _("Key works again")
+        PROVIDER_DOWN = "provider_down", _("Provider down")
+        PROVIDER_BACK = "provider_back", _("Provider back")
+        CREDIT_LOW = "credit_low", _("Credit will run out")
+
+    created_at = models.DateTimeField(_("time"), default=timezone.now)
+    event = models.CharField(_("event"), max_length=16, choices=Event)
+    subject = models.CharField(_("subject"), max_length=200)
+    detail = models.TextField(_("detail"), blank=True)
+    once = models.CharField(max_length=220, null=True, unique=True, editable=False)  # for news that recurs
+    delivered_to = models.JSONField(default=list, editable=False)
+    tries = models.PositiveSmallIntegerField(default=0, editable=False)
+    next_try_at = models.DateTimeField(null=True, default=timezone.now, editable=False, db_index=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name = _("alert")
+        verbose_name_plural = _("alerts")
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return f"{self.get_event_display()}: {self.subject}"

@@ -1,0 +1,72 @@
+"""Rows that processes keep for each other."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+# Usage is counted in millionths, so that sums of prices stay exact.
+MICRO = 1_000_000
+
+
+class Revision(models.Model):
+    """A counter that running processes poll, to learn that part of the configuration changed."""
+
+    class Topic(models.TextChoices):
+        CONFIG = "config"
+        CLIENTS = "clients"
+        HEALTH = "health"
+        CACHE = "cache"
+
+    topic = models.CharField(max_length=16, primary_key=True, choices=Topic)
+    number = models.BigIntegerField(default=0)
+
+    class Meta:
+        default_permissions = ()
+
+    @classmethod
+    def bump(cls, topic: str) -> None:
+        while not cls.objects.filter(topic=topic).update(number=models.F("number") + 1):
+            cls.objects.get_or_create(topic=topic)
+
+
+class Usage(models.Model):
+    """What one key, account, client or run has consumed in one period."""
+
+    scope = models.CharField(_("scope"), max_length=200)
+    period = models.CharField(_("period"), max_length=10, blank=True)
+    used = models.BigIntegerField(default=0)
+    drawn = models.BigIntegerField(default=0)  # used, plus the blocks that running processes hold
+    updated_at = models.DateTimeField(_("updated"), default=timezone.now)
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("usage")
+        default_permissions = ("view",)
+        constraints = [models.UniqueConstraint(fields=["scope", "period"], name="one_row_a_period")]
+
+    def __str__(self) -> str:
+        return f"{self.scope} {self.period}"
+
+    @property
+    def amount(self) -> float:
+        return self.used / MICRO
+
+
+class Imported(models.Model):
+    """The value that a file or variable last gave, so that an import writes only what changed."""
+
+    path = models.CharField(max_length=300, primary_key=True)
+    source = models.TextField()
+    value = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+
+class Heartbeat(models.Model):
+    """When a scheduled job last ran."""
+
+    job = models.CharField(max_length=64, primary_key=True)
+    at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()

@@ -1,0 +1,113 @@
+"""Who may search, and how much."""
+
+import secrets
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from balancer.callers import hash_token
+from balancer.errors import SearchError
+from balancer.request import SearchRequest, parse
+from providers.models import Provider
+from providers.validators import validate_name, validate_rate
+
+
+class Client(models.Model):
+    name = models.CharField(
+        _("name"),
+        max_length=64,
+        unique=True,
+        validators=[validate_name],
+        help_text=_("The app, agent or person that holds the token. The audit shows this name."),
+    )
+    enabled = models.BooleanField(_("enabled"), default=True)
+    is_admin = models.BooleanField(
+        _("admin token"), default=False, help_text=_("The token may also manage Bowen and read the audit.")
+    )
+    token_hash = models.CharField(max_length=64, blank=True, editable=False)
+    token_hint = models.CharField(_("token"), max_length=16, blank=True, editable=False)
+    old_token_hash = models.CharField(max_length=64, blank=True, editable=False)
+    old_token_until = models.DateTimeField(_("old token works until"), null=True, editable=False)
+    expires_at = models.DateTimeField(
+        _("expires"), null=True, blank=True, help_text=_("After this time its token is refused.")
+    )
+    rate_limit = models.CharField(
+        _("rate limit"), max_length=32, blank=True, validators=[validate_rate], help_text=_("Such as 60/min.")
+    )
+    daily_limit = models.PositiveIntegerField(
+        _("searches a day"), null=True, blank=True, help_text=_("Days start at midnight UTC.")
+    )
+    monthly_limit = models.PositiveIntegerField(
+        _("searches a month"), null=True, blank=True, help_text=_("Months start on the 1st, UTC.")
+    )
+    run_limit = models.PositiveIntegerField(
+        _("searches a run"),
+        null=True,
+        blank=True,
+        help_text=_("For each value of the X-Bowen-Run header. It stops an agent that loops."),
+    )
+    monthly_budget = models.FloatField(
+        _("monthly budget"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0), MaxValueValidator(10**9)],
+        help_text=_("US dollars. Past it, only free and cached searches are served."),
+    )
+    # Names, not a relation: deleting the last allowed provider must not allow all the others.
+    allowed_providers = models.JSONField(
+        _("allowed providers"), default=list, blank=True, help_text=_("Choose none to allow all.")
+    )
+    toolset = models.CharField(
+        _("toolset"),
+        max_length=100,
+        blank=True,
+        help_text=_("The MCP tools that it sees when it names no set, such as minimal or default,smart."),
+    )
+    defaults = models.JSONField(
+        _("default fields"),
+        default=dict,
+        blank=True,
+        help_text=_('Search fields for calls that leave them out, such as {"max_results": 10}.'),
+    )
+    created_at = models.DateTimeField(_("added"), auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("client")
+        verbose_name_plural = _("clients")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        self.defaults, self.allowed_providers = self.defaults or {}, self.allowed_providers or []
+        if not isinstance(self.defaults, dict):
+            raise ValidationError({"defaults": _("Write a JSON object.")})
+        if unknown := self.defaults.keys() - (SearchRequest.model_fields.keys() - {"query"}):
+            raise ValidationError({"defaults": _("Not a search field: %s.") % ", ".join(sorted(unknown))})
+        try:
+            parse(SearchRequest, {"query": "?"}, self.defaults)
+        except SearchError as error:
+            raise ValidationError({"defaults": error.message}) from None
+        names = list(Provider.objects.values_list("name", flat=True))
+        if not isinstance(self.allowed_providers, list) or any(n not in names for n in self.allowed_providers):
+            raise ValidationError({"allowed_providers": _("Write a list of the names of providers.")})
+
+    def issue_token(self, grace: timedelta = timedelta(), token: str = "") -> str:
+        """Replace the token and save. The one returned is stored only as a hash."""
+        token = token or f"bw-{secrets.token_urlsafe(32)}"
+        self.old_token_hash = self.token_hash if grace else ""
+        self.old_token_until = timezone.now() + grace if self.old_token_hash else None
+        self.token_hash = hash_token(token)
+        self.token_hint = f"...{token[-4:]}" if len(token) >= 24 else "****"
+        self.save()
+        return token
+
+    def revoke_token(self) -> None:
+        self.token_hash = self.token_hint = self.old_token_hash = ""
+        self.old_token_until = None
+        self.save()

@@ -1,0 +1,50 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class SearchLog(models.Model):
+    """One search or reading call. It names its client and providers in text, so it outlives them."""
+
+    class Outcome(models.TextChoices):
+        OK = "ok", _("Served")
+        EMPTY = "empty", _("Nothing found")
+        PARTIAL = "partial", _("Partly served")
+        STALE = "stale", _("Served stale")
+        FAILED = "failed", _("Failed")
+        REFUSED = "refused", _("Refused")
+        CANCELLED = "cancelled", _("Caller left")
+
+    id = models.UUIDField(primary_key=True)
+    created_at = models.DateTimeField(_("time"))
+    client = models.CharField(_("client"), max_length=200)
+    end_user = models.CharField(_("end user"), max_length=200, blank=True)
+    run = models.CharField(_("run"), max_length=200, blank=True)
+    address = models.CharField(_("address"), max_length=64, blank=True)
+    door = models.CharField(_("door"), max_length=32)
+    operation = models.CharField(_("operation"), max_length=16, default="search")
+    query = models.TextField(_("query"), blank=True)
+    options = models.JSONField(_("options"), default=dict)
+    outcome = models.CharField(_("outcome"), max_length=16, choices=Outcome)
+    error = models.TextField(_("error"), blank=True)
+    provider = models.CharField(_("provider"), max_length=64, blank=True)
+    called = models.TextField(_("sent to"), blank=True)  # ",brave,tavily,": all who saw the query
+    cached = models.BooleanField(_("cached"), default=False)
+    result_count = models.PositiveIntegerField(_("results"), default=0)
+    latency_ms = models.PositiveIntegerField(_("latency (ms)"), default=0)
+    cost = models.FloatField(_("cost"), default=0)
+    saved = models.FloatField(_("saved"), default=0)
+    attempts = models.JSONField(_("attempts"), default=list)
+    urls = models.JSONField(_("URLs"), default=list)
+
+    class Meta:
+        ordering = ["-created_at"]
+        verbose_name = _("search")
+        verbose_name_plural = _("searches")
+        default_permissions = ("view",)
+        indexes = [
+            models.Index(fields=["created_at"], name="search_by_time"),
+            models.Index(fields=["client", "created_at"], name="search_by_client"),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.id)

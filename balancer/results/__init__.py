@@ -1,0 +1,1 @@
+"""What happens to hits on their way out: cleaning, merging and fitting."""

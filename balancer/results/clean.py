@@ -1,0 +1,28 @@
+"""Holds every provider's hits to the same rules, whatever it did with the filters."""
+
+from collections.abc import Iterable
+
+from balancer.results.identity import locate, within
+from balancer.text import one_line, printable
+from providers.values import Hit, Query
+
+_LONGEST_TITLE = 300
+
+
+def clean(hits: Iterable[Hit], query: Query) -> dict[str, Hit]:
+    """The hits that may be returned, in order, by identity."""
+    kept: dict[str, Hit] = {}
+    for hit in hits:
+        url = hit.url.strip().replace(" ", "%20")
+        if not (located := locate(url)):
+            continue
+        host, identity = located
+        if identity in kept or (query.exclude_domains and within(host, query.exclude_domains)):
+            continue
+        if query.include_domains and not within(host, query.include_domains):
+            continue
+        title = one_line(hit.title)[:_LONGEST_TITLE] or host
+        kept[identity] = Hit(title, url, printable(hit.snippet), hit.published, hit.content and printable(hit.content))
+        if len(kept) == query.max_results:
+            break
+    return kept

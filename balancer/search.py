@@ -1,0 +1,134 @@
+"""The one search function: cache, coalesce, plan, attempts, fit to budget, audit."""
+
+import asyncio
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from balancer.cache import Entry
+from balancer.callers import Caller
+from balancer.choosing.plan import Plan, plan_search
+from balancer.errors import SearchError
+from balancer.finding import SearchJob, find
+from balancer.gateway import Gateway
+from balancer.reply import Findings, SearchReply
+from balancer.request import SearchRequest
+from balancer.results.budget import fit
+from balancer.text import one_line
+from balancer.visit import Visit
+from providers.values import Query
+
+
+async def search(
+    gateway: Gateway, request: SearchRequest, caller: Caller, extras: Mapping[str, Any] | None = None
+) -> SearchReply:
+    """Raises SearchError. `extras` are Tavily's own fields, which reach a Tavily upstream unchanged."""
+    async with Visit(gateway, caller, "search", request.query, request) as visit:
+        services = gateway.services
+        plan = plan_search(request, caller.client, gateway.pools, gateway.config, services.rng, services.clock())
+        query = _query(request, extras or {}, services.clock())
+        findings, stale = await _cached_or_found(gateway, visit, caller, request, query, plan)
+        reply = SearchReply(
+            id=visit.id,
+            query=request.query,
+            providers=findings.providers,
+            results=findings.results,
+            answer=findings.answer,
+            model=findings.model,
+            scene=plan.scene,
+            cached=visit.cached,
+            stale=bool(stale),
+            partial=findings.partial,
+            notes=[*_request_notes(request), *plan.notes, *findings.notes],
+            attempts=visit.trace,
+        )
+        if stale:
+            minutes = (services.clock() - stale.stored_at) / 60
+            reply.notes.insert(0, f"Every provider failed, so these results are from {minutes:.0f} minutes ago.")
+        if request.max_chars:
+            fit(reply, request.max_chars)
+        visit.provider, visit.urls = reply.provider, [result.url for result in reply.results]
+        visit.outcome = _outcome(reply)
+        reply.latency_ms = visit.elapsed_ms()
+    return reply
+
+
+async def _cached_or_found(
+    gateway: Gateway, visit: Visit, caller: Caller, request: SearchRequest, query: Query, plan: Plan
+) -> tuple[Findings, Entry | None]:
+    """The findings, and the expired entry that they came from if every provider failed."""
+    client, routing = caller.client, gateway.config.routing
+    key = gateway.cache.key(
+        [getattr(query, name) for name in Query.__dataclass_fields__ if name != "today"],
+        (plan.mode, plan.scene, plan.include_answer, request.providers, request.fallback),
+        sorted(client.allowed_providers),
+    )
+    entry = None
+    if request.cache:
+        usable = {pool.config.name for pool in plan.in_turn}
+        entry, fresh = await gateway.cache.get(key, lambda findings: usable.issuperset(findings.providers))
+        if entry and fresh:
+            visit.cached, visit.saved = True, entry.findings.cost
+            return entry.findings, None
+
+    async def find_and_keep() -> Findings:
+        slow = any("answer" in pool.config.adapter.operations for pool in plan.in_turn)
+        seconds = request.timeout or (routing.long_deadline if slow else routing.deadline)
+        errand = visit.errand(SearchJob(query, wants_answer=plan.include_answer), seconds)
+        findings = await find(plan, errand, query.max_results)
+        if (findings.results or findings.answer) and not findings.partial:
+            await gateway.cache.put(key, findings)
+        return findings
+
+    def start() -> "asyncio.Task[Findings]":
+        visit.work = task = gateway.services.spawn(find_and_keep())
+        return task
+
+    # One client's short deadline or spent budget must not fail another's search.
+    payer = client.id if client.monthly_budget is not None else None
+    try:
+        findings = await gateway.flights.join((key, request.timeout, payer) if request.cache else visit.id, start)
+    except SearchError as error:
+        if entry is None or error.status < 500:
+            raise
+        visit.cached = True
+        return entry.findings, entry
+    if visit.work is None:
+        visit.cached, visit.saved = True, findings.cost
+    return findings, None
+
+
+def _query(request: SearchRequest, extras: Mapping[str, Any], now: float) -> Query:
+    return Query(
+        text=request.query,
+        today=datetime.fromtimestamp(now, UTC).date(),
+        max_results=request.max_results,
+        topic=request.topic,
+        search_depth=request.search_depth,
+        time_range=None if request.start_date or request.end_date else request.time_range,
+        start_date=request.start_date,
+        end_date=request.end_date,
+        include_domains=tuple(sorted(set(request.include_domains))),
+        exclude_domains=tuple(sorted(set(request.exclude_domains))),
+        country=request.country,
+        language=request.language,
+        include_answer=request.include_answer,
+        extras=extras,
+    )
+
+
+def _request_notes(request: SearchRequest) -> list[str]:
+    notes = []
+    if request.time_range and (request.start_date or request.end_date):
+        notes.append("time_range was ignored, because start_date and end_date override it.")
+    if request.model_extra:
+        notes.append(f"Unknown fields were ignored: {one_line(', '.join(request.model_extra))[:200]}.")
+    return notes
+
+
+def _outcome(reply: SearchReply) -> str:
+    if reply.stale:
+        return "stale"
+    if not (reply.results or reply.answer):
+        return "empty"
+    return "partial" if reply.partial else "ok"

@@ -1,0 +1,55 @@
+"""What a process says of itself on /health, /status and the monitor page. No query and no key."""
+
+from importlib.metadata import version
+from typing import Any
+
+from balancer import metrics
+from balancer.gateway import Gateway
+
+VERSION = version("bowen")
+
+
+def health(gateway: Gateway, *, detailed: bool) -> dict[str, Any]:
+    providers = [pool.config for pool in gateway.pools.offering("search", "answer")]
+    report: dict[str, Any] = {"status": "ok", "providerCount": len(providers)}
+    if detailed:
+        report["providers"] = [{"name": each.name, "timeoutMs": round(each.timeout * 1000)} for each in providers]
+    return report
+
+
+def not_ready(gateway: Gateway) -> str:
+    """Why searches should go to another node, or ""."""
+    if gateway.draining:
+        return "Bowen is shutting down."
+    if refusal := gateway.refusal():
+        return refusal.message
+    return "" if gateway.pools.offering("search", "answer") else "No provider is set up."
+
+
+def status(gateway: Gateway) -> dict[str, Any]:
+    now, cache, degraded = gateway.services.clock(), gateway.cache, gateway.degraded()
+    l1_hits, l2_hits, misses = metrics.cache_counts()
+    hits = l1_hits + l2_hits
+    return {
+        "status": "degraded" if degraded else "ok",
+        "degraded": degraded,
+        "version": VERSION,
+        "uptime": round(now - gateway.started_at),
+        "providers": [
+            {
+                "name": name,
+                "enabled": pool.config.enabled,
+                "active_keys": pool.active_keys(now),
+                "keyless": not pool.config.adapter.needs_key,
+                "usable": not (pool.barred(now) or pool.tripped(pool.health)) and pool.offer(now, ()) is not None,
+            }
+            for name, pool in gateway.pools.by_name.items()
+        ],
+        "cache": {
+            "l1_hits": l1_hits,
+            "l2_hits": l2_hits,
+            "misses": misses,
+            "hit_rate": round(hits / (hits + misses), 4) if hits else 0.0,
+            "items": len(cache),
+        },
+    }

@@ -1,0 +1,1 @@
+"""What searches keep in the database and in Redis, always off the event loop."""

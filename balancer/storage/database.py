@@ -1,0 +1,49 @@
+"""The database as the event loop uses it: one thread and one connection for each job."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from django.db import Error, connection, models
+
+T = TypeVar("T")
+
+_ROWS_A_STATEMENT = 500
+
+
+class DatabaseThread:
+    def __init__(self, name: str) -> None:
+        self._executor = ThreadPoolExecutor(1, f"bowen-{name}")
+
+    def run(self, work: Callable[..., T], *args: Any) -> "asyncio.Future[T]":
+        return asyncio.get_running_loop().run_in_executor(self._executor, _reconnecting, work, *args)
+
+    async def close(self, patience: float) -> None:
+        await asyncio.wait([self.run(lambda: connection.close())], timeout=patience)
+        self._executor.shutdown(wait=False, cancel_futures=True)
+
+
+def _reconnecting(work: Callable[..., T], *args: Any) -> T:
+    try:
+        return work(*args)
+    except Error:
+        connection.close()
+        raise
+
+
+def insert_rows(
+    model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[Any]], on_conflict: str
+) -> None:
+    """Many rows in one statement, at a tenth of the ORM's cost. `{table}` in `on_conflict` is the table."""
+    table = model._meta.db_table
+    names = ", ".join(f'"{column}"' for column in columns)
+    slots = f"({', '.join(['%s'] * len(columns))})"
+    with connection.cursor() as cursor:
+        for start in range(0, len(rows), _ROWS_A_STATEMENT):
+            batch = rows[start : start + _ROWS_A_STATEMENT]
+            cursor.execute(
+                f"INSERT INTO {table} ({names}) VALUES {', '.join([slots] * len(batch))} "
+                f"ON CONFLICT {on_conflict.format(table=table)}",
+                [value for row in batch for value in row],
+            )

@@ -1,0 +1,112 @@
+"""Reads the rows into the immutable configuration."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from balancer.callers import ClientConfig, Clients
+from balancer.config import Caching, Config, KeyConfig, ProviderConfig, Routing, SceneConfig, copy_fields
+from balancer.models import AuditSettings, CacheSettings, Client, RoutingSettings, Scene
+from balancer.text import split_list
+from providers.adapter import Adapter
+from providers.models import ApiKey, Provider, Vault
+from providers.units import parse_rate
+from providers.values import Endpoint
+
+
+def load_config() -> Config:
+    providers = Provider.objects.prefetch_related("keys")
+    return Config(
+        providers=tuple(provider_config(row, row.adapter) for row in providers if row.adapter),
+        scenes={row.name: _scene(row) for row in Scene.objects.all()},
+        routing=copy_fields(Routing, RoutingSettings.load()),
+        caching=copy_fields(Caching, CacheSettings.load()),
+        privacy=AuditSettings.load().privacy,
+        pepper=Vault.pepper(),
+    )
+
+
+def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
+    base_url = (row.base_url or adapter.base_url).rstrip("/")
+    accounts = defaultdict(list)
+    for key in row.keys.all():
+        if key.enabled:
+            accounts[key.scope].append(key)
+    keys = [config for scope, shared in accounts.items() for config in _account(row, base_url, scope, shared)]
+    if not adapter.needs_key and not keys:
+        endpoint, spacing = Endpoint(base_url, "", row.options), _spacing(row.rate_limit)
+        keys = [KeyConfig(0, endpoint, "", f"credits:{row.pk}", spacing, row.monthly_limit, row.free_credits)]
+    # The switch is about where queries go; reading a page that the caller named sends none.
+    forbidden = adapter.keyless and "search" in adapter.operations and not settings.BOWEN_KEYLESS
+    # The demo makes no outside call, whatever is typed into its admin.
+    forbidden |= (
+        settings.BOWEN_DEMO and bool(base_url) and (urlsplit(base_url).hostname != "127.0.0.1" or bool(row.proxy))
+    )
+    return ProviderConfig(
+        id=row.pk,
+        name=row.name,
+        adapter=adapter,
+        enabled=row.enabled and not forbidden,
+        timeout=row.timeout or adapter.timeout,
+        max_results=row.max_results,
+        priority=row.priority,
+        weight=row.weight,
+        merge_weight=row.merge_weight,
+        price=row.price,
+        reset_day=row.reset_day,
+        reset_timezone=row.reset_timezone,
+        keys=tuple(keys),
+        proxy=row.proxy,
+    )
+
+
+def _account(provider: Provider, base_url: str, scope: str, keys: list[ApiKey]) -> list[KeyConfig]:
+    """Keys that share an account share the strictest limits set on any of them."""
+    spacing = max(_spacing(key.rate_limit) for key in keys) or _spacing(provider.rate_limit)
+    limit = _least((key.monthly_limit for key in keys), provider.monthly_limit)
+    free = _least((key.free_credits for key in keys), provider.free_credits)
+    return [
+        KeyConfig(key.pk, Endpoint(base_url, key.secret, provider.options), key.mask, scope, spacing, limit, free)
+        for key in keys
+    ]
+
+
+def _least(values: Iterable[int | None], default: int | None) -> int | None:
+    return min((value for value in values if value is not None), default=default)
+
+
+def _spacing(rate_limit: str) -> float:
+    rate = parse_rate(rate_limit)
+    return rate.seconds / rate.calls if rate else 0.0
+
+
+def _scene(row: Scene) -> SceneConfig:
+    return SceneConfig(row.name, tuple(split_list(row.providers)), tuple(split_list(row.keywords)), row.include_answer)
+
+
+def load_clients() -> Clients:
+    by_name, by_token_hash = {}, {}
+    for row in Client.objects.all():
+        by_name[row.name] = client = ClientConfig(
+            name=row.name,
+            id=row.pk,
+            enabled=row.enabled,
+            is_admin=row.is_admin,
+            expires_at=row.expires_at.timestamp() if row.expires_at else math.inf,
+            rate=parse_rate(row.rate_limit),
+            daily_limit=row.daily_limit,
+            monthly_limit=row.monthly_limit,
+            run_limit=row.run_limit,
+            monthly_budget=row.monthly_budget,
+            allowed_providers=frozenset(row.allowed_providers),
+            toolset=row.toolset,
+            defaults=row.defaults,
+        )
+        if row.old_token_hash and row.old_token_until:
+            by_token_hash[row.old_token_hash] = (client, row.old_token_until.timestamp())
+        if row.token_hash:
+            by_token_hash[row.token_hash] = (client, math.inf)
+    return Clients(by_name, by_token_hash)

@@ -1,0 +1,10 @@
+"""The scheduled jobs, as Celery knows them. Their names are public."""
+
+from celery import shared_task
+
+from balancer.upkeep import alerts, checks, forecast, tidying
+
+check_keys = shared_task(name="bowen.check_keys")(checks.check_due_keys)
+send_alerts = shared_task(name="bowen.send_alerts")(alerts.send_alerts)
+forecast_credit = shared_task(name="bowen.forecast_credit")(forecast.warn_of_shortfalls)
+tidy = shared_task(name="bowen.tidy")(tidying.tidy)

@@ -1,0 +1,29 @@
+"""Text from callers and from the web, made safe to store and print."""
+
+import re
+
+# Control characters, lone surrogates, and the marks that reorder or hide text.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
+)
+_LIST_SEPARATOR = re.compile(r"[,;，、；\n]")
+
+
+def printable(text: str) -> str:
+    """The text with its lines and spacing, less what a database or terminal would choke on."""
+    return text if text.isprintable() or text.replace("\n", "").isprintable() else _UNSAFE.sub("", text)
+
+
+def one_line(text: str) -> str:
+    if text.isprintable() and "  " not in text:
+        return text.strip()
+    return " ".join(_UNSAFE.sub("", text).split())
+
+
+def split_list(text: str) -> list[str]:
+    return [item for part in _LIST_SEPARATOR.split(text) if (item := part.strip(" \t\r\"'[]"))]
+
+
+def complaint(message: str, secret: str) -> str:
+    """A provider's error text, fit to be shown and stored."""
+    return one_line(message.replace(secret, "[key]") if secret else message)[:300]

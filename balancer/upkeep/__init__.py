@@ -1,0 +1,1 @@
+"""Scheduled work, as plain functions. No search depends on it."""

@@ -1,0 +1,247 @@
+"""Providers and their keys, as operators edit them."""
+
+import hmac
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models, transaction
+from django.utils.translation import gettext_lazy as _
+
+from providers import validators
+from providers.adapter import Adapter
+from providers.encryption import SealedField, seal, unseal
+from providers.keys import mask
+from providers.registry import ADAPTERS
+
+
+class Vault(models.Model):
+    """One sealed random value. It keys every fingerprint, and opening it proves the encryption key."""
+
+    pepper_sealed = SealedField(editable=False)
+
+    class Meta:
+        default_permissions = ()
+
+    @classmethod
+    def pepper(cls) -> bytes:
+        vault, _created = cls.objects.get_or_create(
+            pk=1, defaults={"pepper_sealed": lambda: seal(secrets.token_hex(32))}
+        )
+        return unseal(vault.pepper_sealed).encode()
+
+
+def fingerprint(secret: str, pepper: bytes) -> str:
+    return hmac.digest(pepper, secret.encode(), "sha256").hex()
+
+
+@dataclass
+class AddedKeys:
+    added: list["ApiKey"] = field(default_factory=list)
+    doubled: int = 0
+    doubtful: list[tuple[str, str]] = field(default_factory=list)  # mask, and whose key it looks like
+
+
+class Provider(models.Model):
+    name = models.CharField(
+        _("name"),
+        max_length=64,
+        unique=True,
+        validators=[validators.validate_name],
+        help_text=_("What callers and the audit call it."),
+    )
+    kind = models.CharField(_("kind"), max_length=64, validators=[validators.validate_kind])
+    enabled = models.BooleanField(_("enabled"), default=True)
+    base_url = models.CharField(
+        _("address"),
+        max_length=500,
+        blank=True,
+        validators=[validators.validate_base_url],
+        help_text=_("Leave empty for the provider's own. Its keys are sent to this address."),
+    )
+    proxy_sealed = SealedField(editable=False, blank=True)
+    timeout = models.FloatField(
+        _("timeout"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0.05), MaxValueValidator(600)],
+        help_text=_("Seconds for one call. Leave empty for this kind's usual time."),
+    )
+    max_results = models.PositiveSmallIntegerField(
+        _("most results"),
+        default=20,
+        validators=[MinValueValidator(1), MaxValueValidator(100)],
+        help_text=_("The most that it is asked for."),
+    )
+    priority = models.IntegerField(_("priority"), default=0, help_text=_("Lower goes first."))
+    weight = models.FloatField(
+        _("weight"),
+        default=1,
+        validators=[MinValueValidator(0), MaxValueValidator(1_000_000)],
+        help_text=_("Its share of searches among providers of equal priority."),
+    )
+    merge_weight = models.FloatField(
+        _("merge weight"),
+        default=1,
+        validators=[MinValueValidator(0.01), MaxValueValidator(100)],
+        help_text=_("Its say when lists of results are merged."),
+    )
+    rate_limit = models.CharField(
+        _("rate limit"),
+        max_length=32,
+        blank=True,
+        validators=[validators.validate_rate],
+        help_text=_("For each key, such as 1/s or 100/min. Calls are spaced evenly."),
+    )
+    monthly_limit = models.PositiveIntegerField(
+        _("monthly limit"), null=True, blank=True, help_text=_("Credits for each key. Never exceeded.")
+    )
+    free_credits = models.PositiveIntegerField(
+        _("free credits"),
+        null=True,
+        blank=True,
+        help_text=_("Credits a month that each key gets for nothing. They are used first and cost nothing."),
+    )
+    price = models.FloatField(
+        _("price"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0), MaxValueValidator(1000)],
+        help_text=_("US dollars for one credit. Leave empty for the list price."),
+    )
+    reset_day = models.PositiveSmallIntegerField(
+        _("reset day"),
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(31)],
+        help_text=_("The day of the month on which credits come back."),
+    )
+    reset_timezone = models.CharField(
+        _("reset time zone"),
+        max_length=64,
+        default="UTC",
+        validators=[validators.validate_timezone],
+        help_text=_("The zone whose midnight starts that day."),
+    )
+    check_interval = models.FloatField(
+        _("check interval"),
+        default=60,
+        validators=[MinValueValidator(1), MaxValueValidator(31 * 86400)],
+        help_text=_("Seconds between calls to its free usage endpoint, if it has one."),
+    )
+    check_failure_threshold = models.PositiveSmallIntegerField(
+        _("failed checks"),
+        default=3,
+        validators=[MinValueValidator(1)],
+        help_text=_("This many failed checks in a row open its breaker."),
+    )
+    options = models.JSONField(
+        _("options"), default=dict, blank=True, help_text=_("Settings that only this kind has, as JSON.")
+    )
+
+    class Meta:
+        ordering = ["priority", "name"]
+        verbose_name = _("provider")
+        verbose_name_plural = _("providers")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def adapter(self) -> Adapter | None:
+        """None when the plug-in that supplied this kind is not installed."""
+        return ADAPTERS.get(self.kind)
+
+    @property
+    def proxy(self) -> str:
+        return unseal(self.proxy_sealed)
+
+    @proxy.setter
+    def proxy(self, url: str) -> None:
+        self.proxy_sealed = seal(url)
+
+    def clean(self) -> None:
+        self.options = self.options or {}
+        if not isinstance(self.options, dict):
+            raise ValidationError({"options": _("Write a JSON object.")})
+        adapter = self.adapter
+        if adapter and not (self.base_url or adapter.base_url or adapter.keyless):
+            raise ValidationError({"base_url": _("This kind has no address of its own, so it needs one.")})
+
+    def add_keys(self, secrets: Iterable[str], **fields: Any) -> AddedKeys:
+        """Store the new ones. A key that looks like another provider's is held back, not sent to this one."""
+        result, pepper = AddedKeys(), Vault.pepper()
+        with transaction.atomic():
+            known = set(self.keys.values_list("fingerprint", flat=True))
+            for secret in secrets:
+                mark = fingerprint(secret, pepper)
+                if mark in known:
+                    result.doubled += 1
+                elif owner := self.likely_owner(secret):
+                    result.doubtful.append((mask(secret), owner))
+                else:
+                    result.added.append(
+                        self.keys.create(secret_sealed=seal(secret), fingerprint=mark, mask=mask(secret), **fields)
+                    )
+                known.add(mark)
+        return result
+
+    def likely_owner(self, secret: str) -> str | None:
+        if self.kind == "tavily" and secret.startswith(("thb-", "bw-")):
+            return "a relay (set TAVILY_MCP_URL)"
+        adapter = self.adapter
+        # Gateways and relays take keys of every shape.
+        if not adapter or not adapter.base_url or (adapter.key_prefix and secret.startswith(adapter.key_prefix)):
+            return None
+        prefixes = ((other.key_prefix, other.label) for other in ADAPTERS.values())
+        return next((label for prefix, label in prefixes if prefix and secret.startswith(prefix)), None)
+
+
+class ApiKey(models.Model):
+    provider = models.ForeignKey(Provider, models.CASCADE, related_name="keys", verbose_name=_("provider"))
+    secret_sealed = SealedField(editable=False)
+    fingerprint = models.CharField(max_length=64, editable=False)
+    mask = models.CharField(_("key"), max_length=32, editable=False)
+    label = models.CharField(_("label"), max_length=100, blank=True, help_text=_("A note for yourself."))
+    enabled = models.BooleanField(_("enabled"), default=True)
+    account = models.CharField(
+        _("account"),
+        max_length=64,
+        blank=True,
+        help_text=_("Keys of one provider with the same account share one quota and one rate."),
+    )
+    rate_limit = models.CharField(
+        _("rate limit"),
+        max_length=32,
+        blank=True,
+        validators=[validators.validate_rate],
+        help_text=_("Such as 1/s. Leave empty for the provider's setting."),
+    )
+    monthly_limit = models.PositiveIntegerField(
+        _("monthly limit"), null=True, blank=True, help_text=_("Credits. Leave empty for the provider's setting.")
+    )
+    free_credits = models.PositiveIntegerField(
+        _("free credits"), null=True, blank=True, help_text=_("Credits. Leave empty for the provider's setting.")
+    )
+    source = models.CharField(_("source"), max_length=100, blank=True, editable=False)
+    created_at = models.DateTimeField(_("added"), auto_now_add=True)
+
+    class Meta:
+        ordering = ["provider__name", "pk"]
+        verbose_name = _("API key")
+        verbose_name_plural = _("API keys")
+        constraints = [models.UniqueConstraint(fields=["provider", "fingerprint"], name="one_row_a_key")]
+
+    def __str__(self) -> str:
+        return f"{self.provider} {self.mask}"
+
+    @property
+    def secret(self) -> str:
+        return unseal(self.secret_sealed)
+
+    @property
+    def scope(self) -> str:
+        """What its quota and rate are counted under. It outlives the row, so adding a key again resets nothing."""
+        return f"credits:{self.provider_id}:{self.account}" if self.account else f"credits:{self.fingerprint[:24]}"

@@ -1,0 +1,55 @@
+"""Checks on stored settings, shared by the admin, the management API and the import."""
+
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
+from django.utils.translation import gettext_lazy as _
+
+from providers.registry import ADAPTERS
+from providers.units import parse_rate
+
+validate_name = RegexValidator(
+    r"^\w[\w.-]*\Z", _("Use letters, digits, dots, hyphens and underscores, with no spaces.")
+)
+
+
+def validate_kind(kind: str) -> None:
+    if kind not in ADAPTERS:
+        raise ValidationError(_("Use one of: %(kinds)s."), params={"kinds": ", ".join(ADAPTERS)})
+
+
+def validate_rate(text: str) -> None:
+    try:
+        parse_rate(text)
+    except ValueError:
+        raise ValidationError(_("Write a rate such as 5/s, 100/min or 1000/h.")) from None
+
+
+def validate_timezone(name: str) -> None:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValidationError(_("Write a time zone such as UTC or Asia/Shanghai.")) from None
+
+
+def _has_host(url: str, schemes: tuple[str, ...]) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in schemes and bool(parts.hostname) and parts.port != 0 and url.split() == [url]
+    except ValueError:
+        return False
+
+
+def validate_base_url(url: str) -> None:
+    if not _has_host(url, ("http", "https")):
+        raise ValidationError(_("Write an address that starts with http:// or https://."))
+    parts = urlsplit(url)
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValidationError(_("The address is shown and logged, so it cannot hold a password or a query."))
+
+
+def validate_proxy(url: str) -> None:
+    if not _has_host(url, ("http", "https", "socks5", "socks5h")):
+        raise ValidationError(_("Write a proxy such as http://host:3128 or socks5://host:1080."))
