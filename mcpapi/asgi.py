@@ -1,0 +1,60 @@
+"""The few ASGI moves that every door outside Django's handler makes."""
+
+from collections.abc import Awaitable, Callable, Mapping, MutableMapping
+from typing import Any
+from urllib.parse import parse_qs
+
+import orjson
+
+from balancer.errors import SearchError
+
+Scope = MutableMapping[str, Any]
+Message = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+App = Callable[[Scope, Receive, Send], Awaitable[None]]
+
+MAX_BODY_BYTES = 1024 * 1024
+
+
+def body_too_large() -> SearchError:
+    return SearchError(413, "body_too_large", "The request body is over the limit of 1 MiB.")
+
+
+def method_not_allowed(*allowed: str) -> SearchError:
+    error = SearchError(405, "method_not_allowed", f"Use {' or '.join(allowed)}.")
+    error.extra_headers["Allow"] = ", ".join(allowed)
+    return error
+
+
+def query_value(scope: Scope, name: str) -> str:
+    return ",".join(parse_qs(scope["query_string"].decode("latin-1")).get(name, ())) if scope["query_string"] else ""
+
+
+async def read_body(receive: Receive) -> bytes:
+    body = bytearray()
+    while True:
+        message = await receive()
+        body += message.get("body", b"")
+        if len(body) > MAX_BODY_BYTES:
+            raise body_too_large()
+        if not message.get("more_body"):
+            return bytes(body)
+
+
+async def respond(
+    send: Send, status: int, body: bytes, content_type: str, headers: Mapping[str, str] | None = None
+) -> None:
+    pairs = [(b"content-type", content_type.encode()), (b"content-length", b"%d" % len(body))]
+    pairs.append((b"x-content-type-options", b"nosniff"))
+    pairs += [(name.lower().encode(), value.encode()) for name, value in (headers or {}).items()]
+    await send({"type": "http.response.start", "status": status, "headers": pairs})
+    await send({"type": "http.response.body", "body": body})
+
+
+async def respond_json(send: Send, status: int, body: object, headers: Mapping[str, str] | None = None) -> None:
+    await respond(send, status, orjson.dumps(body), "application/json", headers)
+
+
+async def refuse(send: Send, error: SearchError) -> None:
+    await respond_json(send, error.status, error.body(), error.headers())

@@ -1,0 +1,1 @@
+"""Doors that look like other search services, for apps that can be pointed at one."""

@@ -1,0 +1,42 @@
+"""Go Bowen's plain HTTP routes to the tools."""
+
+from collections.abc import Mapping
+
+import orjson
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from balancer.errors import SearchError
+from mcpapi.rest.lean import LeanView
+from mcpapi.tools.tool import Tool, ToolCall
+from mcpapi.tools.toolsets import tools_of
+
+
+class ToolsView(LeanView):
+    door = "tools"
+
+    def tools(self, request: Request) -> Mapping[str, Tool]:
+        return tools_of(request.query_params.get("toolset") or self.caller.client.toolset)
+
+
+class ToolListView(ToolsView):
+    async def post(self, request: Request) -> Response:
+        """The tools that `/tools/call` takes."""
+        tools = [
+            {"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema}
+            for tool in self.tools(request).values()
+        ]
+        return Response({"tools": tools})
+
+
+class ToolCallView(ToolsView):
+    async def post(self, request: Request) -> Response:
+        """Call a tool. The reply's text is JSON."""
+        tools, body = self.tools(request), self.given(request)
+        if not isinstance(body, Mapping) or not (tool := tools.get(str(body.get("tool")))):
+            raise SearchError.bad_input("tool", f"must be one of: {', '.join(tools)}")
+        if not isinstance(arguments := body.get("input") or {}, Mapping):
+            raise SearchError.bad_input("input", "must be a JSON object")
+        reply = await tool.run(ToolCall(self.gateway, self.caller, arguments))
+        text = orjson.dumps(reply.full or reply.structured or {"text": reply.text}).decode()
+        return Response({"content": [{"type": "json", "text": text}]})

@@ -1,0 +1,76 @@
+"""Carries a POST to the node that holds its SSE stream, over the channel layer."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from channels.layers import get_channel_layer
+
+from balancer.callers import Caller, ClientConfig
+from balancer.errors import SearchError
+from balancer.storage.shared import SharedRedis
+
+_RENEW_EVERY = 5.0
+_LEASE_SECONDS = 15
+
+
+class Post(NamedTuple):
+    body: bytes
+    end_user: str
+    run: str
+    address: str
+
+    def caller(self, client: ClientConfig, opener: Caller) -> Caller:
+        return Caller(client, opener.door, self.end_user or opener.end_user, self.run or opener.run, self.address)
+
+
+def _lease(session_id: str, client: str) -> str:
+    """The client is part of the name, so another client's POST finds no session."""
+    return f"bowen:sse:{client}:{session_id}"
+
+
+async def forward(redis: SharedRedis, session_id: str, client: str, post: Post) -> bool:
+    """False if no node holds that stream. Sending to a dead channel would succeed, so a lease says who lives."""
+
+    async def send() -> bool:
+        channel = await redis.client.get(_lease(session_id, client))
+        if not isinstance(channel, bytes) or not (await redis.client.pubsub_numsub(channel))[0][1]:
+            return False
+        await get_channel_layer().send(channel.decode(), {"type": "mcp.post", "post": list(post)})
+        return True
+
+    sent = await redis.call(send)
+    if sent is None and redis.configured:
+        message = "This stream is on another node, which cannot be reached while Redis is away. Use /mcp."
+        raise SearchError(503, "redis_unavailable", message, retry_after=2)
+    return bool(sent)
+
+
+class Listener:
+    """Keeps one stream reachable from other nodes for as long as it runs, through outages of Redis."""
+
+    def __init__(self, redis: SharedRedis, session_id: str, client: str, deliver: Callable[[Post], None]) -> None:
+        self._redis, self._deliver = redis, deliver
+        self._lease = _lease(session_id, client)
+        self.first_try = asyncio.Event()
+
+    async def run(self) -> None:
+        redis, layer = self._redis, get_channel_layer()
+        while not (channel := await redis.call(layer.new_channel)):
+            self.first_try.set()
+            await asyncio.sleep(1)
+        receiving = asyncio.create_task(self._receive(channel))
+        try:
+            while True:
+                renewed = await redis.call(lambda: redis.client.set(self._lease, channel, ex=_LEASE_SECONDS))
+                self.first_try.set()
+                await asyncio.sleep(_RENEW_EVERY if renewed else 1)
+        finally:
+            receiving.cancel()
+
+    async def _receive(self, channel: str) -> None:
+        while True:
+            message = await get_channel_layer().receive(channel)
+            with suppress(SearchError):  # its sender has had a 202, and there is nobody to tell
+                self._deliver(Post(*message["post"]))

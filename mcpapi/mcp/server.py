@@ -1,0 +1,81 @@
+"""The one MCP server behind all three transports."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import mcp_types as types
+from mcp import MCPError
+from mcp.server import Server, ServerRequestContext
+
+from balancer.callers import Caller
+from balancer.errors import SearchError
+from balancer.gateway import Gateway
+from balancer.status import VERSION
+from mcpapi.tools.tool import Tool, ToolCall
+
+NAME = "bowen-web-search"
+
+_PROGRESS_EVERY = 5.0
+_ANNOTATIONS = types.ToolAnnotations(read_only_hint=True, open_world_hint=True)
+
+Context = ServerRequestContext[Any, Any]
+
+
+class Session(NamedTuple):
+    """Who sent a message, and the tools that they see."""
+
+    gateway: Gateway
+    caller: Caller
+    tools: Mapping[str, Tool]
+
+
+def build_server(session_of: Callable[[Context], Session]) -> Server[Any]:
+    async def list_tools(context: Context, _: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_described(tool) for tool in session_of(context).tools.values()])
+
+    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        session = session_of(context)
+        if not (tool := session.tools.get(params.name)):
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool. There are: {', '.join(session.tools)}.")
+        ticker = asyncio.create_task(_tick(context)) if context.meta and "progress_token" in context.meta else None
+        try:
+            reply = await tool.run(ToolCall(session.gateway, session.caller, params.arguments or {}))
+        except SearchError as error:
+            return types.CallToolResult(content=[types.TextContent(type="text", text=error.message)], is_error=True)
+        finally:
+            if ticker:
+                ticker.cancel()
+        content: list[types.ContentBlock] = [types.TextContent(type="text", text=reply.text)]
+        if reply.structured is None:
+            return types.CallToolResult(content=content, is_error=False)
+        return types.CallToolResult(content=content, structured_content=reply.structured, is_error=False)
+
+    server: Server[Any] = Server(
+        NAME,
+        version=VERSION,
+        title="Bowen",
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        get_tool_input_schema=lambda _: None,  # no argument is mirrored in a header
+    )
+    server.middleware.clear()  # it holds only a tracer that nothing here collects from
+    return server
+
+
+def _described(tool: Tool) -> types.Tool:
+    described = types.Tool(
+        name=tool.name, description=tool.description, input_schema=tool.input_schema, annotations=_ANNOTATIONS
+    )
+    if tool.output_schema:
+        described.output_schema = tool.output_schema
+    return described
+
+
+async def _tick(context: Context) -> None:
+    """Progress keeps a client from giving up on a long call."""
+    seconds = 0.0
+    while True:
+        await asyncio.sleep(_PROGRESS_EVERY)
+        seconds += _PROGRESS_EVERY
+        await context.session.report_progress(seconds, message=f"Still working after {seconds:.0f} s")

@@ -1,0 +1,48 @@
+"""The monitor port: a page, /health, /status and the metrics. It shows no query and no key."""
+
+import asyncio
+from typing import Any
+
+from django.template.loader import render_to_string
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from balancer import metrics, status
+from balancer.errors import SearchError
+from mcpapi.access import Access
+from mcpapi.asgi import Receive, Scope, Send, method_not_allowed, respond, respond_json
+
+
+class Monitor:
+    def __init__(self, metrics_path: str, admin_url: str) -> None:
+        self._metrics_path, self._admin_url = metrics_path, admin_url
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] not in ("GET", "HEAD"):
+            raise method_not_allowed("GET")
+        gateway, path = Access.of(scope).gateway, scope["path"].removeprefix(scope["root_path"]).rstrip("/")
+        if path == self._metrics_path.rstrip("/"):
+            text = await asyncio.to_thread(generate_latest, metrics.registry())
+            await respond(send, 200, text, CONTENT_TYPE_LATEST)
+        elif path == "/health":
+            await respond_json(send, 200, status.health(gateway, detailed=True))
+        elif path == "/status":
+            await respond_json(send, 200, status.status(gateway))
+        elif path == "":
+            await respond(send, 200, self._page(status.status(gateway)).encode(), "text/html; charset=utf-8")
+        else:
+            raise SearchError(404, "not_found", f"This port serves /, /health, /status and {self._metrics_path}.")
+
+    def _page(self, report: dict[str, Any]) -> str:
+        percent = report["cache"]["hit_rate"] * 100
+        return render_to_string(
+            "bowen/monitor.html",
+            {
+                **report,
+                "enabled_count": sum(each["enabled"] for each in report["providers"]),
+                "key_count": sum(each["active_keys"] for each in report["providers"] if each["enabled"]),
+                "percent": percent,
+                "tone": "green" if percent >= 50 else "amber" if percent >= 20 else "red",
+                "admin_url": self._admin_url,
+                "metrics_path": self._metrics_path,
+            },
+        )

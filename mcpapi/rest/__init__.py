@@ -1,0 +1,1 @@
+"""The REST API, on Django REST framework."""

@@ -1,0 +1,112 @@
+"""DRF views awaited straight from the router.
+
+Django's handler and middleware cost a thread and several milliseconds a request. These views use neither, so
+they must not touch the ORM or block.
+"""
+
+import asyncio
+from io import BytesIO
+from typing import Any
+
+from django.core.exceptions import SuspiciousOperation
+from django.core.handlers.asgi import ASGIRequest
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from balancer.callers import Caller
+from balancer.errors import SearchError
+from balancer.gateway import Gateway
+from mcpapi.access import Access
+from mcpapi.asgi import App, Receive, Scope, Send, method_not_allowed, read_body, respond
+from mcpapi.rest.formats import FirstOfEach, JsonParser, JsonRenderer
+
+
+class ClientAuthentication(BaseAuthentication):
+    """Hands DRF the caller that the view has identified, which can take a wait that DRF has no place for."""
+
+    def authenticate(self, request: Request) -> tuple[None, Caller] | None:
+        caller = getattr(request.parser_context["view"], "caller", None)
+        return (None, caller) if caller else None
+
+
+class MaySearch(BasePermission):
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        return isinstance(request.auth, Caller)
+
+
+class LeanView(APIView):
+    """Handlers are coroutines. A SearchError that one raises is rendered by `error_response`."""
+
+    authentication_classes = (ClientAuthentication,)
+    permission_classes = (MaySearch,)
+    parser_classes = (JsonParser,)
+    renderer_classes = (JsonRenderer,)
+    content_negotiation_class = FirstOfEach
+    http_method_names = ["get", "post"]
+
+    door = "rest"  # the audit's name for it
+    access: Access
+    caller: Caller
+
+    @property
+    def gateway(self) -> Gateway:
+        return self.access.gateway
+
+    async def identify(self, request: Request) -> None:
+        self.caller = await self.access.caller(self.door)
+
+    def error_response(self, error: SearchError) -> Response:
+        return Response(error.body(), error.status, headers=error.headers())
+
+    def given(self, request: Request) -> Any:
+        """The body of a POST, or the parameters of a GET with repeats joined by commas."""
+        if request.method == "POST":
+            return request.data
+        return {name: ",".join(values) for name, values in request.query_params.lists()}
+
+    @classmethod
+    def as_asgi(cls) -> App:
+        allowed = [name.upper() for name in cls.http_method_names if hasattr(cls, name)]
+
+        async def app(scope: Scope, receive: Receive, send: Send) -> None:
+            view = cls()
+            view.access = Access.of(scope)
+            try:
+                if scope["method"] not in allowed:
+                    raise method_not_allowed(*allowed)
+                response = await view._answer(scope, await read_body(receive), receive)
+            except SearchError as error:
+                response = view.error_response(error)
+            except (SuspiciousOperation, UnicodeDecodeError):
+                response = view.error_response(SearchError.bad_input(None, "The query string cannot be read."))
+            renderer = view.renderer_classes[0]()
+            headers = {name: value for name, value in response.items() if name != "Content-Type"}
+            await respond(send, response.status_code, renderer.render(response.data), renderer.media_type, headers)
+
+        app.view_class = cls  # type: ignore[attr-defined]
+        return app
+
+    async def _answer(self, scope: Scope, body: bytes, receive: Receive) -> Response:
+        plain = ASGIRequest(scope, BytesIO(body))
+        plain.META["CONTENT_LENGTH"] = len(body)  # a chunked request has none, and DRF would read nothing
+        self.args, self.kwargs = (), scope["url_route"]["kwargs"]
+        self.request = request = self.initialize_request(plain)
+        await self.identify(request)
+        self.initial(request)
+        # After the body, the only message left is the one that says the caller has gone.
+        task, gone = asyncio.current_task(), asyncio.ensure_future(receive())
+
+        def stop(_: object) -> None:
+            if task:
+                task.cancel()
+
+        gone.add_done_callback(stop)
+        try:
+            response: Response = await getattr(self, scope["method"].lower())(request, **self.kwargs)
+        finally:
+            gone.remove_done_callback(stop)
+            gone.cancel()
+        return response

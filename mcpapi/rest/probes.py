@@ -1,0 +1,41 @@
+"""Routes that say how Bowen is."""
+
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from balancer import status
+from balancer.errors import SearchError
+from mcpapi.rest.lean import LeanView
+
+
+class OpenView(LeanView):
+    """Answers without a token, even where searching needs one. A wrong token is still refused."""
+
+    permission_classes = ()  # type: ignore[assignment]
+
+    async def identify(self, request: Request) -> None:
+        try:
+            await super().identify(request)
+        except SearchError:
+            if self.access.token():
+                raise
+
+
+class HealthView(OpenView):
+    async def get(self, request: Request) -> Response:
+        """Whether Bowen is up. Those who may search also get each provider's name and timeout."""
+        return Response(status.health(self.gateway, detailed=request.auth is not None))
+
+
+class ReadyView(OpenView):
+    async def get(self, request: Request) -> Response:
+        """200 while this node can serve searches."""
+        if reason := status.not_ready(self.gateway):
+            raise SearchError(503, "not_ready", reason, retry_after=1)
+        return Response({"status": "ready"})
+
+
+class StatusView(LeanView):
+    async def get(self, request: Request) -> Response:
+        """Providers, their active keys, and the cache."""
+        return Response(status.status(self.gateway))

@@ -1,0 +1,1 @@
+"""The tools that MCP clients see, free of any transport."""

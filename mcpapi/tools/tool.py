@@ -1,0 +1,31 @@
+"""What a tool is."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from balancer.callers import Caller
+from balancer.gateway import Gateway
+
+Schema = dict[str, Any]
+
+
+class ToolCall(NamedTuple):
+    gateway: Gateway
+    caller: Caller
+    arguments: Mapping[str, Any]
+
+
+class ToolReply(NamedTuple):
+    text: str
+    structured: dict[str, Any] | None = None
+    full: dict[str, Any] | None = None  # for /tools/call, when it gets more than `structured`
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    input_schema: Schema
+    run: Callable[[ToolCall], Awaitable[ToolReply]]  # raises SearchError
+    output_schema: Schema | None = None

@@ -1,0 +1,26 @@
+"""The sets of tools that a client can ask for."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from balancer.errors import SearchError
+from balancer.text import split_list
+from mcpapi.tools.search import PLAIN_WEB_SEARCH, WEB_SEARCH
+from mcpapi.tools.tool import Tool
+
+TOOLSETS: Mapping[str, tuple[Tool, ...]] = {
+    "default": (WEB_SEARCH,),
+    "minimal": (PLAIN_WEB_SEARCH,),
+}
+
+
+@lru_cache(maxsize=64)
+def tools_of(toolsets: str) -> Mapping[str, Tool]:
+    """The tools of these comma-separated sets, by name. On a clash the first set wins."""
+    tools: dict[str, Tool] = {}
+    for name in split_list(toolsets.lower()) or ["default"]:
+        if name not in TOOLSETS:
+            raise SearchError.bad_input("toolset", f"there is no set {name[:40]!r}; there are: {', '.join(TOOLSETS)}")
+        for tool in TOOLSETS[name]:
+            tools.setdefault(tool.name, tool)
+    return tools
