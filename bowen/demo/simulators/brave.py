@@ -9,8 +9,7 @@ from bowen.demo.simulators.pages import Page, Wanted
 from bowen.demo.simulators.simulator import Simulator, require, require_pattern
 
 _COUNTRIES = (
-    "ALL|AR|AT|AU|BE|BR|CA|CH|CL|CN|DE|DK|ES|FI|FR|GB|HK|ID|IN|IT|JP|KR|MX|MY|NL|NO|NZ|PH|PL|PT|RU|SA|SE|TR"
-    "|TW|US|ZA"
+    "ALL|AR|AT|AU|BE|BR|CA|CH|CL|CN|DE|DK|ES|FI|FR|GB|HK|ID|IN|IT|JP|KR|MX|MY|NL|NO|NZ|PH|PL|PT|RU|SA|SE|TR|TW|US|ZA"
 )
 _CODES = {
     "invalid": "SUBSCRIPTION_TOKEN_INVALID",
@@ -35,9 +34,7 @@ class BraveSimulator(Simulator):
 
     def read(self, call: SeenCall) -> Wanted:
         news, count = call.path.endswith("/news/search"), int(call.params.get("count", 20))
-        require(
-            len(call.query) <= 400 and len(call.query.split()) <= 50, "q is over 400 characters or 50 words."
-        )
+        require(len(call.query) <= 400 and len(call.query.split()) <= 50, "q is over 400 characters or 50 words.")
         require(1 <= count <= (50 if news else 20), "count is out of range.")
         require_pattern(call.params, "freshness", r"p[dwmy]|\d{4}-\d\d-\d\dto\d{4}-\d\d-\d\d")
         require_pattern(call.params, "country", _COUNTRIES)

@@ -45,6 +45,4 @@ class DuckDuckGoSimulator(Simulator):
         return html_reply(f"<p>{escape(message)}</p>", status)
 
     def render_block(self) -> SimReply:
-        return html_reply(
-            '<form id="challenge-form"><div class="anomaly-modal__title">Human?</div></form>', 202
-        )
+        return html_reply('<form id="challenge-form"><div class="anomaly-modal__title">Human?</div></form>', 202)

@@ -54,9 +54,7 @@ class ExaSimulator(Simulator):
             for page in pages
         ]
         cost = {"total": round(wanted.cost * _DOLLARS_A_SEARCH, 6)}
-        return json_reply(
-            {"requestId": f"simulated-{self.call_count}", "results": results, "costDollars": cost}
-        )
+        return json_reply({"requestId": f"simulated-{self.call_count}", "results": results, "costDollars": cost})
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
         tag = _TAGS.get(fault, "INTERNAL_ERROR")

@@ -43,11 +43,7 @@ class FirecrawlSimulator(Simulator):
     def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
         rows = [
             {"url": page.url, "title": page.title, "position": position}
-            | (
-                {"snippet": page.snippet, "date": "3 hours ago"}
-                if wanted.news
-                else {"description": page.snippet}
-            )
+            | ({"snippet": page.snippet, "date": "3 hours ago"} if wanted.news else {"description": page.snippet})
             for position, page in enumerate(pages, 1)
         ]
         data = {"news" if wanted.news else "web": rows} if rows else {}

@@ -47,9 +47,7 @@ class SimulatorHost:
                 reply = control(sim, body)
             else:
                 headers = {name.lower(): value for name, value in request.headers.items()}
-                reply = await sim.respond(
-                    SimRequest(request.method, request.path, dict(request.query), headers, body)
-                )
+                reply = await sim.respond(SimRequest(request.method, request.path, dict(request.query), headers, body))
             return web.Response(status=reply.status, body=reply.body, headers=reply.headers)
 
         # Cancelling the handler when its caller leaves is what ends a stalled call.

@@ -31,10 +31,7 @@ class PerplexitySimulator(Simulator):
         return Wanted(call.query, int(body.get("max_results", 10)), include, exclude)
 
     def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
-        results = [
-            {"title": page.title, "url": page.url, "snippet": page.snippet, "date": page.date}
-            for page in pages
-        ]
+        results = [{"title": page.title, "url": page.url, "snippet": page.snippet, "date": page.date} for page in pages]
         return json_reply({"id": f"simulated-{self.call_count}", "results": results})
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:

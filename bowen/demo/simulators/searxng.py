@@ -27,9 +27,7 @@ class SearXNGSimulator(Simulator):
             | {"publishedDate": f"{page.date}T00:00:00" if wanted.news else None}
             for page in pages
         ]
-        return json_reply(
-            {"query": call.query, "results": results, "answers": [], "unresponsive_engines": []}
-        )
+        return json_reply({"query": call.query, "results": results, "answers": [], "unresponsive_engines": []})
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
         if status == 403:

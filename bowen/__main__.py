@@ -1,0 +1,3 @@
+from bowen.cli import main
+
+main()

@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class BowenConfig(AppConfig):
+    name = "bowen"
+    verbose_name = "Bowen"

@@ -1,0 +1,59 @@
+"""The Celery app. Its broker is Redis when there is one, and otherwise a folder."""
+
+import os
+import warnings
+
+from celery import Celery
+from celery.exceptions import SecurityWarning
+from celery.signals import setup_logging
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "bowen.settings")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # Django's checks import the whole admin
+warnings.simplefilter("ignore", SecurityWarning)  # it is about pickle as root, and only JSON is accepted
+
+# Seconds between runs. Each task works out for itself what is due, so one run twice or missed does no harm.
+SCHEDULE = {
+    "bowen.check_keys": 5,
+    "bowen.send_alerts": 3,
+    "bowen.forecast_credit": 600,
+    "bowen.roll_up": 60,
+    "bowen.tidy": 3600,
+}
+
+
+def _broker() -> dict[str, object]:
+    if settings.BOWEN_REDIS_URL:
+        options = {"global_keyprefix": "bowen:celery:", "socket_timeout": 10, "socket_connect_timeout": 3}
+        return {"broker_url": settings.BOWEN_REDIS_URL, "broker_transport_options": options}
+    folder = settings.BOWEN_HOME / "broker"
+    (folder / "queue").mkdir(parents=True, exist_ok=True)
+    folders = {
+        "data_folder_in": folder / "queue",
+        "data_folder_out": folder / "queue",
+        "control_folder": folder / "control",
+    }
+    return {
+        "broker_url": "filesystem://localhost",
+        "broker_transport_options": {name: str(path) for name, path in folders.items()},
+    }
+
+
+app = Celery("bowen", include=["balancer.tasks"])
+app.conf.update(
+    _broker(),
+    beat_schedule={
+        name: {"task": name, "schedule": every, "options": {"expires": every * 2}} for name, every in SCHEDULE.items()
+    },
+    task_ignore_result=True,
+    worker_enable_remote_control=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+)
+
+
+def _keep_our_logging(**_: object) -> None:
+    """Celery leaves logging alone when this signal has a receiver."""
+
+
+setup_logging.connect(_keep_our_logging)

@@ -1,0 +1,1 @@
+"""Settings from flags, variables and files, and their import into the database."""

@@ -1,0 +1,121 @@
+"""The variables that shape a process. A bad value stops the start and names the variable."""
+
+import os
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import environ
+from cryptography.fernet import Fernet
+from pydantic import ValidationError
+
+from bowen.config.errors import SettingsError
+from bowen.config.files import kept_secret
+from bowen.config.schema import Redis
+from providers.units import parse_seconds
+
+_SYNONYMS = {"true": "on", "yes": "on", "1": "on", "false": "off", "no": "off", "0": "off"}
+_GO_REDIS = "MCP_WEB_SEARCH_REDIS_"
+
+
+def text(name: str, default: str = "") -> str:
+    """Docker's env files keep quotes, and files saved on Windows leave a carriage return."""
+    value = os.environ.get(name, "").strip()
+    quoted = len(value) >= 2 and value[0] == value[-1] and value[0] in "\"'"
+    return (value[1:-1] if quoted else value) or default
+
+
+def items(name: str, default: str = "") -> list[str]:
+    return text(name, default).replace("，", ",").replace(",", " ").split()
+
+
+def choice(name: str, choices: tuple[str, ...], default: str) -> str:
+    value = text(name, default).lower()
+    if (value := _SYNONYMS.get(value, value)) not in choices:
+        raise SettingsError(f"{name} must be one of: {', '.join(choices)}.")
+    return value
+
+
+def seconds(name: str, default: str) -> float:
+    try:
+        return parse_seconds(text(name, default))
+    except ValueError as error:
+        raise SettingsError(f"{name}: {error}.") from None
+
+
+def networks(name: str, default: str = "") -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(item, strict=False) for item in items(name, default)]
+    except ValueError:
+        raise SettingsError(f"{name} must list addresses or networks, such as 10.0.0.0/8.") from None
+
+
+def public_url() -> str:
+    url = text("BOWEN_PUBLIC_URL").rstrip("/")
+    try:
+        parts = urlsplit(url)
+        if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.username):
+            raise ValueError
+        usual_port = {"http": 80, "https": 443}.get(parts.scheme) == parts.port
+    except ValueError:
+        raise SettingsError("BOWEN_PUBLIC_URL must be an address such as https://example.com/bowen.") from None
+    # In the form that browsers send as Host and Origin.
+    host = parts.netloc.lower().rpartition(":")[0] if usual_port else parts.netloc.lower()
+    return url and f"{parts.scheme}://{host}{parts.path}"
+
+
+def database(home: Path) -> dict[str, Any]:
+    if not (url := text("BOWEN_DATABASE_URL")):
+        pragmas = "PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST"
+        options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": pragmas}
+        return {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "bowen.sqlite3", "OPTIONS": options}
+    try:
+        if not url.startswith(("postgres://", "postgresql://")):
+            raise ValueError
+        config: dict[str, Any] = environ.Env.db_url_config(url)
+    except ValueError:
+        raise SettingsError("BOWEN_DATABASE_URL must look like postgres://user:password@host:5432/name.") from None
+    # Without these, a server that vanishes holds a connection for a quarter of an hour.
+    patience = {"connect_timeout": 3, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 10_000}
+    return config | {"OPTIONS": patience | config.get("OPTIONS", {})}
+
+
+def redis_url(from_file: Redis) -> str:
+    if url := text("BOWEN_REDIS_URL"):
+        if not url.startswith(("redis://", "rediss://")):
+            raise SettingsError("BOWEN_REDIS_URL must look like redis://:password@host:6379/0.")
+        return url
+    given = {name: value for name in Redis.model_fields if (value := text(_GO_REDIS + name.upper()))}
+    try:
+        redis = Redis.model_validate(from_file.model_dump() | given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise SettingsError(f"{_GO_REDIS}{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+    password = f":{quote(redis.password, safe='')}@" if redis.password else ""
+    return f"redis://{password}{redis.addr}/{redis.db}" if redis.enabled else ""
+
+
+def secret_key(home: Path) -> str:
+    return _shared_secret("BOWEN_SECRET_KEY") or kept_secret(home / "secret_key")
+
+
+def encryption_keys(home: Path) -> list[str]:
+    name, file = "BOWEN_ENCRYPTION_KEYS", home / "encryption_keys"
+    given = _shared_secret(name)
+    keys = (given or kept_secret(file, lambda: Fernet.generate_key().decode())).replace(",", " ").split()
+    try:
+        for key in keys or [""]:
+            Fernet(key)
+    except ValueError:
+        raise SettingsError(
+            f"{name if given else file} must hold Fernet keys, newest first. "
+            "`openssl rand -base64 32 | tr +/ -_` makes one."
+        ) from None
+    return keys
+
+
+def _shared_secret(name: str) -> str:
+    if text("BOWEN_DATABASE_URL") and not text(name):
+        raise SettingsError(f"{name} must be set when BOWEN_DATABASE_URL is, so that every node has the same one.")
+    return text(name)

@@ -1,0 +1,6 @@
+class SettingsError(Exception):
+    """A setting that Bowen cannot run with. The message names its place and the fix, and never a secret."""
+
+
+class DatabaseAway(SettingsError):
+    pass

@@ -1,0 +1,125 @@
+"""Writes files and variables into the database: only what changed since the last import, so that an edit in
+the admin survives a restart."""
+
+import json
+from typing import Any
+
+import structlog
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+
+from balancer.models import AuditSettings, CacheSettings, Client, Imported, RoutingSettings
+from bowen.config import environment
+from bowen.config.built_in import add_built_in, keyless_defaults
+from bowen.config.errors import SettingsError
+from bowen.config.files import keys_file
+from bowen.config.key_import import import_keys
+from bowen.config.key_sources import add_keys
+from bowen.config.upstream_variables import add_gateways, add_relay
+from bowen.config.wanted import Fields, Wanted, from_file
+from bowen.config.yaml_file import YamlFile
+from providers.models import Provider, Vault, fingerprint
+from providers.registry import ADAPTERS
+from providers.validators import validate_proxy
+
+_SECTIONS = {"balancer": RoutingSettings, "cache": CacheSettings, "audit": AuditSettings}
+
+log = structlog.get_logger(__name__)
+
+
+def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
+    """All or nothing: raises SettingsError, or gives the warnings that it has logged."""
+    with transaction.atomic():
+        add_built_in()
+        wanted, importer = from_file(file), _Importer()
+        importer.default_token()
+        add_gateways(wanted, serving=serving)
+        add_relay(wanted, int(environment.text("BOWEN_OWN_PORT") or file.document.server.port))
+        add_keys(wanted, Provider.objects.values_list("name", flat=True), keys_file())
+        for name, model in _SECTIONS.items():
+            importer.update(model.load(), f"{name}/", wanted.sections[name], wanted)
+        importer.providers(wanted)
+        import_keys(wanted, serving=serving)
+    for warning in wanted.warnings:
+        log.warning(warning)
+    return wanted.warnings
+
+
+class _Importer:
+    def __init__(self) -> None:
+        self._pepper = Vault.pepper()
+        self._last = {row.path: row for row in Imported.objects.exclude(path__startswith="key/")}
+
+    def default_token(self) -> None:
+        token = environment.text("BOWEN_TOKEN")
+        if token and self._changed("token", token):
+            Client.objects.get_or_create(name="default")[0].issue_token(token=token)
+            self._remember("token", token, "BOWEN_TOKEN")
+
+    def providers(self, wanted: Wanted) -> None:
+        stored = {row.name: row for row in Provider.objects.all()}
+        for name in (wanted.providers.keys() | stored.keys()) - wanted.skipped:
+            prefix, fields = f"provider/{name}/", wanted.providers.get(name, {})
+            row = stored.get(name) or Provider(name=name, kind=name.lower())
+            try:
+                self.update(row, prefix, fields, wanted)
+            except SettingsError as error:
+                wanted.warnings.append(f"{error} This provider was skipped.")
+                wanted.skipped.add(name)
+
+    def update(self, row: models.Model, prefix: str, fields: Fields, wanted: Wanted) -> None:
+        changes = {name: given.value for name, given in fields.items() if self._changed(prefix + name, given.value)}
+        mine = (path for path, last in self._last.items() if path.startswith(prefix) and last.source in wanted.sources)
+        dropped = [name for path in mine if (name := path.removeprefix(prefix)) not in fields]
+        if row.pk is None and not changes:  # an operator deleted it
+            return
+        if row.pk is None:
+            changes = {name: given.value for name, given in fields.items()}
+        if changes or dropped:
+            self._write(row, _undone(row, dropped, changes) | changes, fields)
+        for name, given in fields.items():
+            last = self._last.get(prefix + name)
+            # A stdio process that repeats the server's variable does not take it over.
+            if name in changes or (last and last.source not in (given.source, f"serve:{given.source}")):
+                self._remember(prefix + name, given.value, given.source)
+        if dropped:
+            Imported.objects.filter(path__in=[prefix + name for name in dropped]).delete()
+
+    def _write(self, row: models.Model, values: dict[str, Any], fields: Fields) -> None:
+        try:
+            if values.get("proxy"):
+                validate_proxy(values["proxy"])
+            for name, value in values.items():
+                setattr(row, name, value)
+            row.full_clean()
+        except ValidationError as error:
+            name, messages = (
+                next(iter(error.message_dict.items())) if hasattr(error, "error_dict") else ("proxy", error.messages)
+            )
+            if given := fields.get(name):
+                raise SettingsError(f"{given.where}: {messages[0]}") from None
+            raise SettingsError(f"{fields['name'].where if 'name' in fields else row}: {name}: {messages[0]}") from None
+        row.save()
+
+    def _mark(self, value: Any) -> str:
+        """Values are remembered as keyed hashes, since some are secrets."""
+        return fingerprint(json.dumps(value, sort_keys=True, default=str), self._pepper)
+
+    def _changed(self, path: str, value: Any) -> bool:
+        return path not in self._last or self._last[path].value != self._mark(value)
+
+    def _remember(self, path: str, value: Any, source: str) -> None:
+        Imported.objects.update_or_create(path=path, defaults={"source": source, "value": self._mark(value)})
+
+
+def _undone(row: models.Model, dropped: list[str], changes: dict[str, Any]) -> dict[str, Any]:
+    """The values for fields that their source has stopped setting."""
+    if not isinstance(row, Provider):
+        return {name: getattr(type(row)(), name) for name in dropped}
+    own_name = row.name.lower() not in ADAPTERS or not ADAPTERS[row.name.lower()].base_url
+    if "name" in dropped and own_name:  # its whole entry went, and nothing else describes it
+        return {"enabled": False}
+    usual = Provider(name=row.name, kind=row.kind if own_name else row.name.lower(), **keyless_defaults(row.kind))
+    # When a whole entry goes, the address stays: keys that were meant for a relay must not go to the vendor.
+    values = {name: getattr(usual, name) for name in dropped if not (name == "base_url" and "name" in dropped)}
+    return values | {"enabled": True} if "name" in changes and own_name else values

@@ -1,0 +1,52 @@
+"""Imports keys. Each is added once, so that one deleted in the admin stays deleted."""
+
+from balancer.models import Imported
+from bowen.config.wanted import Given, Wanted
+from providers.models import Provider, Vault, fingerprint
+from providers.registry import ADAPTERS
+
+# What the record of a key says: who has seen it, and whether the server has since seen it go.
+_SEEN, _SEEN_BY_SERVER, _DROPPED = "seen", "seen by the server", "dropped"
+
+
+def import_keys(wanted: Wanted, *, serving: bool) -> None:
+    pepper = Vault.pepper()
+    for name, given in wanted.keys.items():
+        provider = Provider.objects.filter(name=name).first()
+        # A skipped entry may have been meant to send these keys to some other address.
+        if provider is None and (name in wanted.skipped or name not in ADAPTERS):
+            continue
+        prefix = f"key/{name}/"
+        records = {row.path.removeprefix(prefix): row for row in Imported.objects.filter(path__startswith=prefix)}
+        keys = {fingerprint(key, pepper): key for key in given.value}
+        if new := [key for mark, key in keys.items() if mark not in records]:
+            provider = _add(provider or Provider(name=name, kind=name), new, given, wanted)
+            stored = provider.keys.filter(fingerprint__in=keys.keys() - records.keys()) if provider.pk else ()
+            state = _SEEN_BY_SERVER if serving else _SEEN
+            Imported.objects.bulk_create(Imported(prefix + key.fingerprint, given.source, state) for key in stored)
+        if serving and provider and provider.pk:
+            for mark, record in records.items():
+                _follow(provider, mark, record, listed=mark in keys)
+
+
+def _add(provider: Provider, keys: list[str], given: Given, wanted: Wanted) -> Provider:
+    for key in keys:
+        if owner := provider.likely_owner(key):
+            wanted.warnings.append(f"{given.where}: a key looks like one for {owner}, so {provider} did not get it.")
+    if trusted := [key for key in keys if not provider.likely_owner(key)]:
+        if not provider.pk:
+            provider.save()
+        provider.add_keys(trusted, source=given.source[:100])
+    return provider
+
+
+def _follow(provider: Provider, mark: str, record: Imported, *, listed: bool) -> None:
+    """Switch off a key that the server's own list has lost, and on again if it returns."""
+    state = _SEEN_BY_SERVER if listed else _SEEN if record.value == _SEEN else _DROPPED
+    if state == record.value:
+        return
+    if _DROPPED in (state, record.value) and (key := provider.keys.filter(fingerprint=mark).first()):
+        key.enabled = listed
+        key.save(update_fields=["enabled"])
+    record.value = state
+    record.save()

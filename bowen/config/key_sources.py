@@ -1,0 +1,82 @@
+"""Provider keys from `<NAME>_API_KEYS`, `<NAME>_API_KEY` and keys.json."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from bowen.config import environment
+from bowen.config.errors import SettingsError
+from bowen.config.files import read_file
+from bowen.config.wanted import Given, Wanted
+from providers.keys import split_keys
+from providers.registry import ADAPTERS
+
+
+def add_keys(wanted: Wanted, stored_names: Iterable[str], keys_file: Path | None) -> None:
+    """A variable wins over the file. A key for a built-in kind is enough to make its provider."""
+    built_in = [kind for kind, adapter in ADAPTERS.items() if adapter.needs_key and adapter.base_url]
+    names = {name.lower(): name for name in (*built_in, *wanted.providers, *stored_names)}
+    from_file = _read_keys_file(keys_file) if keys_file else {}
+    for label, text in from_file.items():
+        keys = _split(wanted, text, f"{keys_file}, {label}")
+        if keys and (name := names.get(label.strip().lower())):
+            wanted.keys.setdefault(name, Given(keys, "keys.json", f"{keys_file}, {label}"))
+        elif keys:
+            wanted.warnings.append(f"{keys_file}: no provider is named {label[:20]!r}, so its keys were ignored.")
+    for name in names.values():
+        stem = re.sub(r"\W", "_", name).upper()
+        # With a relay's address set, the single key is the relay's.
+        relayed = stem == "TAVILY" and environment.text("TAVILY_MCP_URL")
+        variables = [f"{stem}_API_KEYS"] if relayed else [f"{stem}_API_KEYS", f"{stem}_API_KEY"]
+        found = {variable: keys for variable in variables if (keys := keys_in(wanted, variable))}
+        if found:
+            source = " and ".join(found)
+            wanted.keys[name] = Given([key for keys in found.values() for key in keys], source, source)
+
+
+def keys_in(wanted: Wanted, variable: str) -> list[str]:
+    return _split(wanted, environment.text(variable), variable)
+
+
+def load_json(content: str | bytes, where: object) -> Any:
+    """A name that is given twice is refused: JSON would silently keep the last."""
+
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        seen: dict[str, Any] = {}
+        for name, value in pairs:
+            if name in seen:
+                raise SettingsError(f"{where}: {name[:20]!r} is given twice. Keep one; a list can hold several keys.")
+            seen[name] = value
+        return seen
+
+    try:
+        return json.loads(content, object_pairs_hook=unique)
+    except json.JSONDecodeError as error:
+        hint = "Check for a comma after the last entry, a comment, and curly or full-width marks."
+        raise SettingsError(f"{where}, line {error.lineno}: not valid JSON: {error.msg}. {hint}") from None
+    except (ValueError, RecursionError):
+        raise SettingsError(f"{where} is not JSON in UTF-8. Save it as UTF-8.") from None
+
+
+def _read_keys_file(file: Path) -> dict[str, str]:
+    entries = load_json(read_file(file), file)
+    if not isinstance(entries, dict):
+        raise SettingsError(f'{file} must look like {{"tavily": "tvly-...", "exa": "..."}}.')
+    texts = {}
+    for name, value in entries.items():
+        keys = value if isinstance(value, list) else [] if value is None else [value]
+        if not all(isinstance(key, str) for key in keys):
+            raise SettingsError(f"{file}, {name[:20]}: must be a key in quotes, or a list of them.")
+        if not name.startswith(("_", "$", "//")):  # JSON has no comments, so people write them as fields
+            texts[name] = "\n".join(keys)
+    return texts
+
+
+def _split(wanted: Wanted, text: str, where: str) -> list[str]:
+    try:
+        return split_keys(text)
+    except ValueError as error:
+        wanted.warnings.append(f"{where}: {error}. None of these keys was imported.")
+        return []

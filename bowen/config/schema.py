@@ -1,0 +1,110 @@
+"""The shape of the YAML file. None means "not set": the defaults and ranges of stored settings are the models'."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from providers.units import parse_seconds
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
+Seconds = Annotated[float, BeforeValidator(parse_seconds)]
+Whole = Annotated[int, BeforeValidator(_not_boolean)]
+Number = Annotated[float, BeforeValidator(_not_boolean)]
+Port = Annotated[Whole, Field(ge=0, le=65535)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+
+class Server(Section):
+    host: str = "127.0.0.1"
+    port: Port = 8080
+    read_timeout: Seconds = 30
+    write_timeout: Seconds = 30
+
+
+class Metrics(Section):
+    enabled: bool = True
+    host: str = "127.0.0.1"
+    port: Port = 9090
+    path: Annotated[str, AfterValidator(lambda path: "/" + path.lstrip("/"))] = "/metrics"
+
+
+class HealthCheck(Section):
+    interval: Seconds | None = None
+    failure_threshold: Whole | None = None
+
+
+class ProviderEntry(Section):
+    kind: str | None = None
+    enabled: bool | None = None
+    base_url: str | None = None
+    timeout: Seconds | None = None
+    max_results: Whole | None = None
+    priority: Whole | None = None
+    weight: Number | None = None
+    merge_weight: Number | None = None
+    rate_limit: str | None = None
+    monthly_limit: Whole | None = None
+    free_credits: Whole | None = None
+    price: Number | None = None
+    reset_day: Whole | None = None
+    reset_timezone: str | None = None
+    proxy: str | None = None
+    options: dict[str, Any] | None = None
+    health_check: HealthCheck = HealthCheck()
+
+
+class Hedge(Section):
+    enabled: bool | None = None
+
+
+class CircuitBreaker(Section):
+    enabled: bool | None = None
+    failure_threshold: Whole | None = None
+    cooldown: Seconds | None = None
+
+
+class Balancer(Section):
+    strategy: Literal["adaptive", "weighted_round_robin"] = "adaptive"
+    retry_count: Whole | None = None
+    deadline: Seconds | None = None
+    long_deadline: Seconds | None = None
+    monthly_budget: Number | None = None
+    hedge: Hedge = Hedge()
+    circuit_breaker: CircuitBreaker = CircuitBreaker()
+
+
+class Redis(Section):
+    enabled: bool = False
+    addr: str = "127.0.0.1:6379"
+    password: str = Field("", repr=False)
+    db: Whole = 0
+
+
+class Cache(Section):
+    enabled: bool | None = None
+    ttl: Seconds | None = None
+    max_items: Whole | None = None
+    redis: Redis = Redis()
+
+
+class Audit(Section):
+    privacy: str | None = None
+    retention_days: Whole | None = None
+
+
+class Document(Section):
+    server: Server = Server()
+    providers: dict[str, Any] = {}  # each is checked alone, so that a bad one is only skipped
+    balancer: Balancer = Balancer()
+    cache: Cache = Cache()
+    audit: Audit = Audit()
+    metrics: Metrics = Metrics()

@@ -1,0 +1,115 @@
+"""Reads the YAML file, and remembers the line of each field for messages."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from bowen.config.errors import SettingsError
+from bowen.config.files import read_file
+from bowen.config.schema import Document, ProviderEntry, Section
+
+Place = tuple[str, ...]
+
+_DEEPEST = 6
+
+
+class _Loader(yaml.SafeLoader):
+    """Scalars stay text for the schema to convert. YAML's own rules read 010 as 8 and 1:30 as 90."""
+
+    yaml_implicit_resolvers = {
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+
+@dataclass
+class YamlFile:
+    path: Path | None = None
+    document: Document = field(default_factory=Document)
+    providers: dict[str, ProviderEntry] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    lines: dict[Place, int] = field(default_factory=dict)
+
+    def where(self, place: Place) -> str:
+        known = (self.lines[place[:length]] for length in range(len(place), 0, -1) if place[:length] in self.lines)
+        return f"{self.path}, line {next(known, 1)}" + (f", {'.'.join(place)}" if place else "")
+
+
+def read_yaml(path: Path | None) -> YamlFile:
+    """Raises SettingsError for a bad file. A bad provider entry or an unknown field is only a warning."""
+    file = YamlFile(path)
+    if path is None:
+        return file
+    data = _load(file, read_file(path))
+    try:
+        file.document = Document.model_validate(_without_blanks(data or {}))
+    except ValidationError as error:
+        raise SettingsError(_problem(file, (), error)) from None
+    file.warnings += _unknown(file, (), file.document)
+    for name, fields in file.document.providers.items():
+        place = ("providers", name)
+        try:
+            file.providers[name] = ProviderEntry.model_validate(fields)
+        except ValidationError as error:
+            file.warnings.append(f"{_problem(file, place, error)} This provider was skipped.")
+        else:
+            file.warnings += _unknown(file, place, file.providers[name])
+    return file
+
+
+def _load(file: YamlFile, content: bytes) -> Any:
+    # PyYAML's own messages quote the line, which may hold a password.
+    try:
+        _note_lines(file, (), yaml.compose(content, _Loader))
+        return yaml.load(content, _Loader)
+    except yaml.MarkedYAMLError as error:
+        mark = error.context_mark if error.context_mark and "scanning" in (error.context or "") else error.problem_mark
+        problem = "indent with spaces, not tabs" if "'\\t'" in (error.problem or "") else error.problem
+        raise SettingsError(f"{file.path}, line {mark.line + 1 if mark else 1}: not valid YAML: {problem}.") from None
+    except yaml.YAMLError:
+        raise SettingsError(f"{file.path} is not text in UTF-8. Save it as UTF-8.") from None
+    except (RecursionError, ValueError):
+        raise SettingsError(f"{file.path} is not YAML that Bowen can read.") from None
+
+
+def _note_lines(file: YamlFile, place: Place, node: yaml.Node | None) -> None:
+    if isinstance(node, yaml.MappingNode) and len(place) < _DEEPEST:
+        for key, value in node.value:
+            inner, line = (*place, str(key.value)), key.start_mark.line + 1
+            if inner in file.lines:
+                raise SettingsError(f"{file.where(inner)}: is set again on line {line}. Keep one of the two.")
+            file.lines[inner] = line
+            _note_lines(file, inner, value)
+
+
+def _without_blanks(data: Any, place: Place = ()) -> Any:
+    """A field with no value is not set. A provider with no fields still counts."""
+    if not isinstance(data, dict) or len(place) >= _DEEPEST:
+        return data
+    if place == ("providers",):
+        data = {name: {} if fields is None else fields for name, fields in data.items()}
+    return {
+        str(name): _without_blanks(value, (*place, name)) for name, value in data.items() if value not in (None, "")
+    }
+
+
+def _problem(file: YamlFile, place: Place, error: ValidationError) -> str:
+    first = error.errors()[0]
+    problem = first["msg"].removeprefix("Value error, ")
+    if first["type"] in ("model_type", "dict_type"):
+        problem = "expected `name: value` lines here, each with an ASCII colon and a space"
+    return f"{file.where((*place, *map(str, first['loc'])))}: {problem}."
+
+
+def _unknown(file: YamlFile, place: Place, section: Section) -> Iterator[str]:
+    for name, value in section:
+        if name in (section.model_extra or ()):
+            # With no space after its colon, the value is part of the name, and may be a secret.
+            line = file.where((*place, name)).removesuffix(name)
+            yield f"{line}{name.replace('：', ':').partition(':')[0]}: unknown field, ignored."
+        elif isinstance(value, Section):
+            yield from _unknown(file, (*place, name), value)

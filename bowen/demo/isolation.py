@@ -1,0 +1,25 @@
+"""Keeps the demo away from the user's own keys, files, database and proxies."""
+
+import os
+import re
+
+_OWN_SETTINGS = re.compile(
+    r"BOWEN_.*|MCP_WEB_SEARCH_.*|WEBSEARCH_CONFIG|TAVILY_.*|.*_API_KEYS?|.*_PROXY|ENV", re.IGNORECASE
+)
+# These say only how the demo is reached.
+_KEPT = (
+    "BOWEN_ADMIN_PASSWORD",
+    "BOWEN_TOKEN",
+    "BOWEN_PUBLIC_URL",
+    "BOWEN_ALLOWED_HOSTS",
+    "BOWEN_ANONYMOUS",
+    "BOWEN_LOG_LEVEL",
+    "BOWEN_DRAIN_DELAY",
+)
+
+
+def isolate(folder: str) -> None:
+    for name in list(os.environ):
+        if _OWN_SETTINGS.fullmatch(name) and name not in _KEPT:
+            del os.environ[name]
+    os.environ.update(BOWEN_HOME=folder, BOWEN_DEMO="on", BOWEN_CONFIG=os.devnull, BOWEN_KEYS_FILE=os.devnull)

@@ -1,0 +1,53 @@
+"""Logs go to stderr, one line an event: coloured for people, JSON in production."""
+
+import logging
+import os
+import re
+import sys
+from typing import Any
+
+import structlog
+from structlog.typing import EventDict, Processor
+
+_TOKENS = re.compile(r"(?<=/compat/t/)[^/\s'\"]+|\bbw-[\w-]{20,}|(?<=session_id=)[\w-]+")
+
+
+def configure_logs(*, as_json: bool, level: str) -> None:
+    render: Processor = structlog.processors.JSONRenderer(ensure_ascii=False)
+    if not as_json:
+        # The default formatter of tracebacks prints local variables, keys among them.
+        render = structlog.dev.ConsoleRenderer(
+            colors=not os.environ.get("NO_COLOR") and sys.platform != "win32",
+            exception_formatter=structlog.dev.plain_traceback,
+            pad_event_to=0,
+            sort_keys=False,
+        )
+    steps: list[Processor] = [
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso", utc=True),
+        structlog.processors.format_exc_info,
+        _make_safe,
+    ]
+    structlog.configure(
+        processors=[*steps, render],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        cache_logger_on_first_use=True,
+    )
+    handler = logging.StreamHandler(sys.stderr)
+    drop_meta = structlog.stdlib.ProcessorFormatter.remove_processors_meta
+    handler.setFormatter(structlog.stdlib.ProcessorFormatter(processors=[drop_meta, *steps, render]))
+    # Libraries stay at this level whatever Bowen's is: their debug lines hold whole requests.
+    handler.setLevel(logging.WARNING)
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.getLogger("django.request").setLevel(logging.ERROR)
+
+
+def _make_safe(_logger: Any, _level: str, event: EventDict) -> EventDict:
+    for name, value in event.items():
+        if isinstance(value, str):
+            if not value.isprintable() and name != "exception":
+                event[name] = value = repr(value)[1:-1]
+            if "/compat/t/" in value or "bw-" in value or "session_id=" in value:
+                event[name] = _TOKENS.sub("[token]", value)
+    return event

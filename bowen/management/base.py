@@ -1,0 +1,51 @@
+"""What Bowen's own commands share."""
+
+import asyncio
+import os
+import sys
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+from django.core.management.base import BaseCommand, CommandParser
+from django.db import connection
+
+from balancer.callers import LOCAL, Caller
+from balancer.gateway import Gateway
+
+T = TypeVar("T")
+
+
+class BowenCommand(BaseCommand):
+    """Takes --config, which `bowen.cli` has already acted on. Call `prepare()` before using the database."""
+
+    requires_system_checks = ()  # they import the whole admin
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
+    }
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+        parser.add_argument("--config", metavar="FILE", help="The YAML settings file.")
+        return parser
+
+
+def run_async(main: Coroutine[Any, Any, T]) -> T:
+    connection.close()  # from here on, only worker threads use the database
+    if sys.platform == "win32":
+        new_loop = asyncio.SelectorEventLoop  # Twisted cannot run on the default one
+    else:
+        from uvloop import new_event_loop as new_loop
+    with asyncio.Runner(loop_factory=new_loop) as runner:
+        return runner.run(main)
+
+
+def local_caller(gateway: Gateway, door: str) -> Caller:
+    """Whoever runs the command. Opening the data folder is all the credential that they need."""
+    user = os.environ.get("USER") or os.environ.get("USERNAME", "")
+    return Caller(gateway.clients.named(LOCAL), door, end_user=user)

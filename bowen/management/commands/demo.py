@@ -1,0 +1,17 @@
+from typing import Any
+
+from bowen.demo.simulators import SimulatorHost
+from bowen.demo.stage import set_stage
+from bowen.management.commands import serve
+
+
+class Command(serve.Command):
+    help = "Serve simulated providers from a throwaway data folder. Takes no real key and makes no outside call."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with SimulatorHost() as self._host:
+            super().handle(*args, **options)
+
+    def set_up(self) -> None:
+        super().set_up()
+        set_stage(self._host)

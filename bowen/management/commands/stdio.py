@@ -1,0 +1,48 @@
+import asyncio
+import signal
+from argparse import ArgumentParser
+from typing import IO, Any
+
+from django.core.management.base import CommandError
+
+from balancer.errors import SearchError
+from balancer.gateway import Gateway
+from bowen.config.watcher import watch_files
+from bowen.management.base import BowenCommand, local_caller, run_async
+from bowen.preparation import prepare
+from mcpapi.mcp.server import Session, build_server
+from mcpapi.mcp.stdio import claim_stdout, serve_stdio
+from mcpapi.tools.toolsets import TOOLSETS, tools_of
+
+
+class Command(BowenCommand):
+    help = "Speak MCP on stdin and stdout. Needs no server and opens no port."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--toolset", default="", help=f"One or more of {', '.join(TOOLSETS)}, with commas.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            tools_of(options["toolset"])
+        except SearchError as error:
+            raise CommandError(error.message) from None
+        wire = claim_stdout()
+        prepare()
+        run_async(_serve(wire, options["toolset"]))
+
+
+async def _serve(wire: IO[bytes], toolset: str) -> None:
+    async with Gateway() as gateway:
+
+        def session(_: object) -> Session:
+            caller = local_caller(gateway, "stdio")
+            return Session(gateway, caller, tools_of(toolset or caller.client.toolset))
+
+        serving = asyncio.create_task(serve_stdio(build_server(session), wire))
+        watching = asyncio.create_task(watch_files(serving=False))
+        # Editors end a server with SIGTERM. Its audit rows and unspent credit must still be stored.
+        signal.signal(signal.SIGTERM, lambda *_: serving.get_loop().call_soon_threadsafe(serving.cancel))
+        await asyncio.wait([serving])
+        watching.cancel()
+        if not serving.cancelled():
+            serving.result()

@@ -1,0 +1,41 @@
+from argparse import ArgumentParser
+from datetime import timedelta
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management.base import CommandError
+
+from balancer.models import Client
+from bowen.management.base import BowenCommand
+from bowen.preparation import prepare
+from providers.units import parse_seconds
+
+
+class Command(BowenCommand):
+    help = "Make a client or replace its token. Prints only the token, which is not stored."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name")
+        parser.add_argument("--admin", action="store_true", help="The token may also manage Bowen and read the audit.")
+        parser.add_argument("--grace", default="0s", help="How long the old token goes on working, such as 1h.")
+        parser.add_argument("--revoke", action="store_true", help="End the client's tokens, and make no new one.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            grace = timedelta(seconds=min(parse_seconds(options["grace"]), 3650 * 86400))
+        except ValueError as error:
+            raise CommandError(f"--grace: {error}.") from None
+        prepare()
+        client = Client.objects.filter(name=options["name"]).first() or Client(name=options["name"])
+        if options["revoke"]:
+            if not client.pk:
+                raise CommandError(f"There is no client named {client.name!r}.")
+            client.revoke_token()
+            return self.stderr.write(f"{client} has no token now.", str)
+        try:
+            client.clean_fields()
+        except ValidationError as error:
+            raise CommandError(f"name: {error.messages[0]}") from None
+        if options["admin"] and not client.is_admin:
+            client.is_admin, grace = True, timedelta()  # the old token was never trusted that far
+        return self.stdout.write(client.issue_token(grace))

@@ -1,0 +1,41 @@
+"""What `bowen serve` prints once it is listening."""
+
+import json
+
+from django.conf import settings
+
+from balancer.gateway import Gateway
+from balancer.status import VERSION
+from bowen.config.files import keys_file
+
+
+def banner(gateway: Gateway, url: str, monitor_url: str | None, password: str | None, *, anonymous: bool) -> str:
+    base = settings.BOWEN_PUBLIC_URL or url
+    files = [str(file) for file in (settings.BOWEN_FILE.path, keys_file()) if file]
+    login = f"user admin, password {password} (shown once)" if password else "`bowen password` sets a new password"
+    rows = {
+        "Admin": f"{base}/admin/  {login}",
+        "MCP": f"{base}/mcp  (SSE: {base}/sse)",
+        "REST": f"{base}/api/v1/search?query=tides",
+        "Monitor": f"{monitor_url}/" if monitor_url else "off",
+        "Data": str(settings.BOWEN_HOME),
+        "Read": ", ".join(files) or "no settings file",
+        "Providers": _providers(gateway),
+    }
+    server: dict[str, object] = {"type": "http", "url": f"{base}/mcp"}
+    if not anonymous:
+        server["headers"] = {"Authorization": "Bearer <the output of `bowen token NAME`>"}
+    title = f"Bowen {VERSION} is listening on {url}"
+    if settings.BOWEN_DEMO:
+        title += "\nDEMO: every provider, key and result is simulated, and all is deleted on exit."
+    lines = "\n".join(f"  {label:<11}{text}" for label, text in rows.items())
+    return f"\n{title}\n\n{lines}\n\nPaste into an MCP client:\n\n  {json.dumps({'mcpServers': {'bowen': server}})}\n"
+
+
+def _providers(gateway: Gateway) -> str:
+    def describe(name: str, keys: int) -> str:
+        return f"{name} ({keys} {'key' if keys == 1 else 'keys'})" if keys else f"{name} (keyless)"
+
+    pools = sorted(gateway.pools.offering("search", "answer"), key=lambda pool: pool.config.adapter.keyless)
+    described = [describe(pool.config.name, sum(map(bool, pool.keys))) for pool in pools]
+    return ", ".join(described) or "none yet: add a key in the admin"

@@ -1,0 +1,67 @@
+"""Child processes that are restarted when they die, and that end when their parent does, even by `kill -9`."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+import structlog
+
+_LONGEST_PAUSE = 30.0
+
+log = structlog.get_logger(__name__)
+
+
+class Child:
+    def __init__(self, name: str, arguments: Sequence[str], sockets: Sequence[int] = ()) -> None:
+        self._name, self._arguments, self._sockets = name, arguments, sockets
+        self._process = self._start()
+        self._watching = asyncio.create_task(self._watch())
+
+    def ask_to_stop(self) -> None:
+        self._watching.cancel()
+        self._process.terminate()
+
+    async def stopped(self, patience: float) -> None:
+        try:
+            await asyncio.to_thread(self._process.wait, patience)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            await asyncio.to_thread(self._process.wait)
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        # -P: a folder named `providers` in the working directory must not shadow Bowen's package.
+        # Its own session: Ctrl-C reaches only the parent, which stops its children in order.
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "bowen", *self._arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            pass_fds=self._sockets,
+            start_new_session=True,
+        )
+
+    async def _watch(self) -> None:
+        pause = 0.5
+        while True:
+            started = time.monotonic()
+            while self._process.poll() is None:  # noqa: ASYNC110  (Windows' selector loop cannot await a process)
+                await asyncio.sleep(0.25)
+            self._process.communicate()
+            pause = 0.5 if time.monotonic() - started > _LONGEST_PAUSE else min(pause * 2, _LONGEST_PAUSE)
+            log.warning(f"The {self._name} ended, and will be started again", code=self._process.returncode)
+            await asyncio.sleep(pause)
+            self._process = self._start()
+
+
+def when_parent_ends(act: Callable[[], None]) -> None:
+    """The parent holds the other end of standard input, and never writes to it."""
+
+    def wait() -> None:
+        while os.read(0, 1024):
+            pass
+        act()
+
+    threading.Thread(target=wait, name="bowen-parent", daemon=True).start()

@@ -1,0 +1,123 @@
+"""One `bowen serve`: its workers, the monitor port and the scheduler, from start to orderly stop."""
+
+import asyncio
+import gc
+import signal
+import socket
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
+
+import structlog
+from django.conf import settings
+
+from balancer.gateway import Gateway
+from bowen.application import build_application
+from bowen.config.watcher import watch_files
+from bowen.serving.banner import banner
+from bowen.serving.children import Child, when_parent_ends
+from bowen.serving.sockets import allow_many_connections, on_loopback, url_of
+from mcpapi.asgi import App
+from mcpapi.guard import Guard
+from mcpapi.mcp import sse
+from mcpapi.monitor import Monitor
+
+if TYPE_CHECKING:
+    from bowen.serving.daphne import HttpServer
+
+_SCHEDULER_PATIENCE = 5.0
+
+log = structlog.get_logger(__name__)
+
+
+class Node:
+    """The first worker, which also runs all that there is only one of."""
+
+    def __init__(self, main: socket.socket, monitor: socket.socket | None, workers: int, *, scheduler: bool) -> None:
+        self._main, self._monitor, self._workers, self._scheduler = main, monitor, workers, scheduler
+
+    async def run(self, say: Callable[[str], None], password: str | None) -> None:
+        url, monitor_url = url_of(self._main), url_of(self._monitor) if self._monitor else None
+        local = on_loopback(self._main) and not settings.BOWEN_PUBLIC_URL
+        anonymous = settings.BOWEN_ANONYMOUS == "on" or (settings.BOWEN_ANONYMOUS == "local" and local)
+        stop = _stop_signal()
+        async with _worker(self._main, stop) as gateway:
+            if self._monitor:
+                page = Monitor(settings.BOWEN_FILE.document.metrics.path, f"{settings.BOWEN_PUBLIC_URL or url}/admin/")
+                _serve(Guard(page, gateway, on_loopback=False), self._monitor)
+            watching = asyncio.create_task(watch_files(serving=True))
+            fd = self._main.fileno()
+            workers = [Child("web worker", ["serve", "--inherit", str(fd)], [fd]) for _ in range(self._workers - 1)]
+            parts = ("worker", "beat") if self._scheduler else ()
+            scheduler = [Child(f"Celery {part}", ["scheduler", part, "--child"]) for part in parts]
+            say(banner(gateway, url, monitor_url, password, anonymous=anonymous))
+            sys.stdout.flush()
+            await asyncio.shield(stop)
+            watching.cancel()
+            for child in (*workers, *scheduler):
+                child.ask_to_stop()
+        await asyncio.gather(
+            *(child.stopped(gateway.config.routing.long_deadline) for child in workers),
+            *(child.stopped(_SCHEDULER_PATIENCE) for child in scheduler),
+        )
+
+
+async def run_extra_worker(fd: int) -> None:
+    stop = _stop_signal()
+    when_parent_ends(lambda: signal.raise_signal(signal.SIGTERM))
+    async with _worker(socket.socket(fileno=fd), stop):
+        await asyncio.shield(stop)
+
+
+@asynccontextmanager
+async def _worker(listener: socket.socket, stop: "asyncio.Future[int]") -> AsyncIterator[Gateway]:
+    allow_many_connections()
+    async with Gateway() as gateway:
+        server = _serve(build_application(gateway, on_loopback=on_loopback(listener)), listener)
+        # What is loaded by now lives for good, and searches make few cycles, so collect less and later.
+        gc.freeze()
+        gc.set_threshold(20_000, 10, 10)
+        yield gateway
+        await _drain(gateway, server, listener, settings.BOWEN_DRAIN_DELAY if stop.result() == signal.SIGTERM else 0)
+
+
+def _serve(app: App, listener: socket.socket) -> "HttpServer":
+    from bowen.serving.daphne import HttpServer  # needs the running loop
+
+    timeouts = settings.BOWEN_FILE.document.server
+    return HttpServer(app, listener, timeouts.read_timeout, timeouts.write_timeout)
+
+
+async def _drain(gateway: Gateway, server: "HttpServer", listener: socket.socket, delay: float) -> None:
+    """Fail /ready, give a load balancer `delay` seconds to notice, then finish every call that has arrived."""
+    log.info("Stopping", searches_in_flight=gateway.in_flight)
+    gateway.draining = True
+    server.close_connections_after_replies()
+    await asyncio.sleep(delay)
+    server.stop_listening()
+    listener.close()
+    loop = asyncio.get_running_loop()
+    now, routing = loop.time(), gateway.config.routing
+    searches_until, others_until = now + max(routing.deadline, routing.long_deadline), now + routing.deadline
+    quiet = 0
+    while quiet < 2 and loop.time() < searches_until:  # twice, since a reply leaves just after its search ends
+        await asyncio.sleep(0.05)
+        others = server.open_requests() > len(sse.streams) and loop.time() < others_until
+        quiet = 0 if gateway.in_flight or others else quiet + 1
+    await server.end_requests()
+    await asyncio.sleep(0.02)  # for Twisted to flush the ends of the streams
+
+
+def _stop_signal() -> "asyncio.Future[int]":
+    """Resolves to the first signal to stop. After it, Ctrl-C stops the process at once."""
+    loop = asyncio.get_running_loop()
+    stop: asyncio.Future[int] = loop.create_future()
+
+    def ask(number: int, _frame: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        loop.call_soon_threadsafe(lambda: None if stop.done() else stop.set_result(number))
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, ask)
+    return stop

@@ -1,0 +1,46 @@
+"""Listening sockets. They are opened before anything slow, so that a busy port is reported at once."""
+
+import os
+import socket
+import sys
+from contextlib import suppress
+from ipaddress import ip_address
+
+from bowen.config.errors import SettingsError
+
+_BACKLOG = 2048
+
+
+def listen(host: str, port: int, flag: str) -> socket.socket:
+    host = host.strip("[]")
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=_BACKLOG
+        )
+    except (OSError, OverflowError) as error:
+        number = getattr(error, "errno", None) or 0
+        cause = os.strerror(number) if number > 0 else str(error)
+        raise SettingsError(f"Cannot listen on {host}:{port}: {cause}. Choose another with {flag}.") from None
+    listener.setblocking(False)
+    return listener
+
+
+def on_loopback(listener: socket.socket) -> bool:
+    return ip_address(listener.getsockname()[0]).is_loopback
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = "localhost" if ip_address(host).is_unspecified else f"[{host}]" if ":" in host else host
+    return f"http://{host}:{port}"
+
+
+def allow_many_connections() -> None:
+    """The usual soft limit of 1,024 files, or 256 on macOS, is far below Bowen's own limits."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 16384 if hard == resource.RLIM_INFINITY else min(hard, 65536)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

@@ -1,0 +1,6 @@
+"""The routes that take Django's ordinary way, with all its middleware."""
+
+from django.urls import include, path
+
+# Management goes first: Go Bowen's JSON routes are under /admin/ too.
+urlpatterns = [path("", include("mcpapi.rest.management.urls")), path("", include("bowen.console.urls"))]
