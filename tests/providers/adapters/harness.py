@@ -24,9 +24,7 @@ async def sent(kind, text="kiln glaze", **fields):
     """The call that the simulator accepted, and what the adapter made of the reply."""
     sim = SIMULATORS[kind]()
     wire = Wire(transport({"up": sim}))
-    found = await ADAPTERS[kind].search(
-        query(text, **fields), Endpoint("http://up.sim", sim.new_key()), wire.send
-    )
+    found = await ADAPTERS[kind].search(query(text, **fields), Endpoint("http://up.sim", sim.new_key()), wire.send)
     return sim.calls[0], found
 
 
@@ -42,9 +40,7 @@ def answering(body, status=200, headers=None):
 
 
 async def parsed(kind, body, status=200, headers=None, **fields):
-    return await ADAPTERS[kind].search(
-        query(**fields), Endpoint("http://up.sim"), answering(body, status, headers)
-    )
+    return await ADAPTERS[kind].search(query(**fields), Endpoint("http://up.sim"), answering(body, status, headers))
 
 
 async def failure(kind, body, status=200, headers=None):

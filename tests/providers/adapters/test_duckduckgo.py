@@ -27,9 +27,7 @@ async def test_links_are_unwrapped_once_and_adverts_dropped():
         "https%3A%2F%2Fclay.example%2Fa",
         "https://b.example/c++%2520",
     ]
-    page = "".join(
-        f'<div class="web-result"><a class="result__a" href="/l/?uddg={link}">T</a></div>' for link in links
-    )
+    page = "".join(f'<div class="web-result"><a class="result__a" href="/l/?uddg={link}">T</a></div>' for link in links)
     assert [hit.url for hit in (await parsed("duckduckgo", page)).hits] == [
         "https://clay.example/a",
         "https://b.example/c++%20",

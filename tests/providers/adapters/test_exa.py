@@ -4,9 +4,7 @@ from tests.providers.adapters.harness import failure, sent
 
 
 async def test_dialect():
-    call, found = await sent(
-        "exa", time_range="week", include_domains=("a.example",), exclude_domains=("b.example",)
-    )
+    call, found = await sent("exa", time_range="week", include_domains=("a.example",), exclude_domains=("b.example",))
     assert call.json["startPublishedDate"] == "2026-03-13T00:00:00.000Z"
     assert call.json["includeDomains"] == ["a.example"]
     assert "exclude_domains" in found.notes[0]

@@ -14,9 +14,7 @@ from tests.providers.adapters.harness import parsed, query
 
 JUNK = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
-    lambda inner: (
-        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["error", "code", "url"]), inner)
-    ),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["error", "code", "url"]), inner),
     max_leaves=4,
 )
 

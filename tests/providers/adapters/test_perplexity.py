@@ -18,8 +18,6 @@ async def test_too_many_domains_are_noted():
     assert "include_domains" in found.notes[0]
 
 
-@pytest.mark.parametrize(
-    ("kind", "outcome"), [("insufficient_quota", "spent"), ("invalid_api_key", "invalid")]
-)
+@pytest.mark.parametrize(("kind", "outcome"), [("insufficient_quota", "spent"), ("invalid_api_key", "invalid")])
 async def test_a_401_is_read_by_its_body(kind, outcome):
     assert (await failure("perplexity", {"error": {"type": kind, "code": 401}}, 401)).outcome == outcome

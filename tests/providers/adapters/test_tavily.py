@@ -59,9 +59,7 @@ async def test_a_long_message_is_never_cut_inside_a_key():
     assert "tvly" not in error.message
 
 
-@pytest.mark.parametrize(
-    ("limit", "paygo", "remaining"), [(None, None, 600), (200, None, 50), (None, 90, 690)]
-)
+@pytest.mark.parametrize(("limit", "paygo", "remaining"), [(None, None, 600), (200, None, 50), (None, 90, 690)])
 async def test_the_balance_is_the_tightest_limit(limit, paygo, remaining):
     account = {"plan_usage": 400, "plan_limit": 1000, "paygo_usage": 0, "paygo_limit": paygo}
     assert await balance("tavily", {"key": {"usage": 150, "limit": limit}, "account": account}) == Balance(
