@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
 
@@ -8,6 +9,11 @@ class BalancerConfig(AppConfig):
     verbose_name = _("Searching")
 
     def ready(self) -> None:
-        from balancer.storage.signals import connect  # the models load only once the apps have
+        # The models load only once the apps have.
+        from balancer.audit import history
+        from balancer.roles import create_roles
+        from balancer.storage import signals
 
-        connect()
+        signals.connect()
+        history.connect()
+        post_migrate.connect(create_roles, sender=self)

@@ -1,7 +1,9 @@
 from balancer.models.alert import Alert, AlertChannel
 from balancer.models.bookkeeping import Heartbeat, Imported, Revision, Usage
+from balancer.models.change import Change
 from balancer.models.client import Client
 from balancer.models.health import Breaker, KeyCheck
+from balancer.models.roll_up import RollUp
 from balancer.models.scene import Scene
 from balancer.models.search_log import SearchLog
 from balancer.models.settings import AuditSettings, CacheSettings, RoutingSettings
@@ -12,11 +14,13 @@ __all__ = [
     "AuditSettings",
     "Breaker",
     "CacheSettings",
+    "Change",
     "Client",
     "Heartbeat",
     "Imported",
     "KeyCheck",
     "Revision",
+    "RollUp",
     "RoutingSettings",
     "Scene",
     "SearchLog",

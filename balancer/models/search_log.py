@@ -1,6 +1,9 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+# Columns that are indexed only where they differ from this value, so that the usual search pays nothing for them.
+UNUSUAL = {"end_user": "", "run": "", "outcome": "ok"}
+
 
 class SearchLog(models.Model):
     """One search or reading call. It names its client and providers in text, so it outlives them."""
@@ -35,6 +38,7 @@ class SearchLog(models.Model):
     saved = models.FloatField(_("saved"), default=0)
     attempts = models.JSONField(_("attempts"), default=list)
     urls = models.JSONField(_("URLs"), default=list)
+    counted = models.BooleanField(db_default=False, editable=False)  # it is in the roll-ups
 
     class Meta:
         ordering = ["-created_at"]
@@ -44,6 +48,13 @@ class SearchLog(models.Model):
         indexes = [
             models.Index(fields=["created_at"], name="search_by_time"),
             models.Index(fields=["client", "created_at"], name="search_by_client"),
+            models.Index(fields=["created_at"], condition=models.Q(counted=False), name="search_to_count"),
+            *(
+                models.Index(
+                    fields=[name, "created_at"], condition=~models.Q(**{name: usual}), name=f"search_by_{name}"
+                )
+                for name, usual in UNUSUAL.items()
+            ),
         ]
 
     def __str__(self) -> str:

@@ -67,6 +67,7 @@ class RoutingSettings(Singleton):
     class Meta:
         verbose_name = verbose_name_plural = _("routing settings")
         default_permissions = ("view", "change")
+        permissions = [("use_playground", "Can search in the playground")]
 
 
 class CacheSettings(Singleton):
@@ -87,6 +88,7 @@ class CacheSettings(Singleton):
     class Meta:
         verbose_name = verbose_name_plural = _("cache settings")
         default_permissions = ("view", "change")
+        permissions = [("clear_cache", "Can clear the cache")]
 
 
 class AuditSettings(Singleton):

@@ -1,5 +1,5 @@
 """The Django settings that only the REST API needs."""
 
-API_APPS = ["rest_framework"]
+API_APPS = ["auditlog", "rest_framework"]
 
 REST_FRAMEWORK = {"UNAUTHENTICATED_USER": None}

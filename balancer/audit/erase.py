@@ -1,0 +1,66 @@
+"""Deleting audit rows, on request or by age. They are counted first, so the charts keep them."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from balancer.audit.export import described
+from balancer.audit.filters import filter_searches
+from balancer.audit.history import record_event
+from balancer.audit.rollups import give_way, roll_up
+from balancer.audit.spool import replay
+from balancer.cache import clear_cache
+from balancer.models import AuditSettings, Change, SearchLog
+
+_BATCH = 2000
+
+
+def rows_to_erase(*, client: str = "", end_user: str = "", before: datetime | None = None) -> QuerySet[SearchLog]:
+    """The rows that match every filter given. Those in this machine's spool are stored first, to be among them."""
+    while replay(settings.BOWEN_HOME / "spool"):
+        pass
+    return filter_searches(client=client, end_user=end_user, until=before)
+
+
+def erase(*, client: str = "", end_user: str = "", before: datetime | None = None) -> Change:
+    """Delete those rows, or all with no filter, and clear the cache. Gives the receipt; see `receipt.details`.
+
+    It is in the name of the current actor, and holds the end user only as a keyed hash.
+    """
+    rows = rows_to_erase(client=client, end_user=end_user, before=before)
+    filters = described({"client": client, "end_user": end_user, "until": before})
+    deleted: list[int] = []
+    try:
+        _delete(rows, deleted)
+    finally:  # rows that went before an interruption are on the receipt too
+        clear_cache()
+        receipt = record_event("erase", SearchLog, rows=sum(deleted), **filters)
+    return receipt
+
+
+def apply_retention() -> None:
+    if days := AuditSettings.load().retention_days:
+        _delete(filter_searches(until=timezone.now() - timedelta(days=days)), [])
+
+
+def _delete(rows: QuerySet[SearchLog], deleted: list[int]) -> None:
+    """In short transactions, adding the size of each to `deleted`."""
+    if connection.vendor == "sqlite":
+        _sqlite("PRAGMA secure_delete=ON")  # freed pages would otherwise keep the text
+    while True:
+        roll_up()
+        batch = rows.filter(counted=True).order_by().values("pk")[:_BATCH]
+        deleted.append(SearchLog.objects.filter(pk__in=batch).delete()[0])
+        if deleted[-1] < _BATCH:
+            break
+        give_way()
+    if connection.vendor == "sqlite" and any(deleted) and not connection.in_atomic_block:
+        _sqlite("PRAGMA wal_checkpoint(TRUNCATE)")  # and so would the write-ahead log
+
+
+def _sqlite(pragma: str) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(pragma)

@@ -1,0 +1,54 @@
+"""Finding audit rows. The admin, the API and `bowen erase` all filter here."""
+
+from contextlib import suppress
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from balancer.audit.privacy import hashed
+from balancer.models import SearchLog
+from balancer.models.search_log import UNUSUAL
+from balancer.text import one_line
+from providers.models import Vault
+
+
+def filter_searches(
+    rows: QuerySet[SearchLog] | None = None,
+    *,
+    since: datetime | None = None,
+    until: datetime | None = None,
+    client: str = "",
+    end_user: str = "",
+    run: str = "",
+    provider: str = "",
+    outcome: str = "",
+    text: str = "",
+) -> QuerySet[SearchLog]:
+    """The rows that match every filter given. `since` is inclusive and `until` is not.
+
+    `provider` matches every provider that saw the query, whether or not it served the reply. `text` matches part of
+    a query, the whole of one that was stored as a keyed hash, or a search's id. The others match exactly.
+    """
+    rows = SearchLog.objects.all() if rows is None else rows
+    if since:
+        rows = rows.filter(created_at__gte=since)
+    if until:
+        rows = rows.filter(created_at__lt=until)
+    for name, given in {"client": client, "end_user": end_user, "run": run, "outcome": outcome}.items():
+        if given:
+            rows = rows.filter(**{name: (value := one_line(given))})
+            if not value:  # a blank name must not match, and then erase, every row that has none
+                return rows.none()
+            if value != UNUSUAL.get(name, value):  # SQLite uses a partial index only if its condition is repeated
+                rows = rows.exclude(**{name: UNUSUAL[name]})
+    if provider := one_line(provider):
+        rows = rows.filter(Q(provider=provider) | Q(called__contains=f",{provider},"))
+    return rows.filter(_matching(one_line(text))) if one_line(text) else rows
+
+
+def _matching(text: str) -> Q:
+    found = Q(query__icontains=text) | Q(query=hashed(text, Vault.pepper()))
+    with suppress(ValueError):
+        found |= Q(pk=UUID(text))
+    return found

@@ -1,0 +1,102 @@
+"""Who changed, exported or erased what. The entries are `balancer.models.Change` rows, and hold no secret.
+
+Every save and delete of a setting, key, client, user or group is recorded, under the actor that `acting_as` names,
+or else under the system user who runs the process. A breaker is recorded only inside `acting_as`, which leaves out
+the transitions that searches and scheduled checks make.
+"""
+
+import getpass
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import Any
+
+from auditlog.models import LogEntry
+from auditlog.registry import auditlog
+from auditlog.signals import pre_log
+from django.contrib.auth.models import Group, User
+from django.contrib.contenttypes.models import ContentType
+from django.db import models
+from django.db.models.signals import pre_save
+
+from balancer.models import (
+    AlertChannel,
+    AuditSettings,
+    Breaker,
+    CacheSettings,
+    Change,
+    Client,
+    RoutingSettings,
+    Scene,
+)
+from providers.encryption import SealedField
+from providers.models import ApiKey, Provider
+
+_WATCHED = (Provider, ApiKey, Scene, Client, AlertChannel, RoutingSettings, CacheSettings, AuditSettings, User, Group)
+_SECRET = frozenset({"password", "token_hash"})
+_LEFT_OUT = frozenset({"id", "fingerprint", "old_token_hash", "created_at", "last_login", "date_joined"})
+
+_acting: ContextVar[tuple[object, str] | None] = ContextVar("acting", default=None)
+
+
+@contextmanager
+def acting_as(user_or_name: object, address: str = "") -> Iterator[None]:
+    """Put what is saved inside on this actor's account: a user, or anything whose `str` is a name. May be nested."""
+    outer = _acting.get()
+    token = _acting.set((user_or_name, address or (outer[1] if outer else "")))
+    try:
+        yield
+    finally:
+        _acting.reset(token)
+
+
+def record_event(event: str, subject: models.Model | type[models.Model], **facts: object) -> Change:
+    """Record something that no saved row shows, such as `record_event("clear_cache", CacheSettings)`.
+
+    `balancer.models.change.EVENTS` names the events. Operators read the facts, so pass no query and no secret.
+    """
+    row = subject if isinstance(subject, models.Model) else None
+    change: Change = Change.objects.create(
+        content_type=ContentType.objects.get_for_model(subject),
+        object_pk=str(row.pk) if row else "",
+        object_repr=str(row or subject._meta.verbose_name_plural),
+        action=LogEntry.Action.ACCESS,
+        additional_data={"event": event, "facts": facts},
+    )
+    return change
+
+
+def hidden(value: str) -> str:
+    """All that an entry says of a secret. The library's own mask keeps half of it."""
+    return "" if value in ("", "None") else "(hidden)"
+
+
+def connect() -> None:
+    for model in _WATCHED:
+        fields = [field for field in model._meta.fields if field.name not in _LEFT_OUT]
+        auditlog.register(
+            model,
+            include_fields=[field.name for field in fields],
+            mask_fields=[field.name for field in fields if isinstance(field, SealedField) or field.name in _SECRET],
+            mask_callable=f"{__name__}.hidden",
+            m2m_fields={field.name for field in model._meta.many_to_many},
+        )
+    auditlog.register(Breaker, include_fields=["held", "state", "standing"])
+    pre_log.connect(_by_an_operator, Breaker)
+    for sender in (LogEntry, Change):
+        pre_save.connect(_name_the_actor, sender)
+
+
+def _by_an_operator(action: int, **_: Any) -> bool:
+    return _acting.get() is not None and action == LogEntry.Action.UPDATE
+
+
+def _name_the_actor(instance: LogEntry, **_: Any) -> None:
+    actor, address = _acting.get() or (_system_user(), "")
+    instance.actor_email, instance.remote_addr = str(actor)[:254], address or None
+
+
+def _system_user() -> str:
+    with suppress(KeyError, OSError, ImportError):  # a container's user may have no name
+        return f"command line ({getpass.getuser()})"
+    return "command line"

@@ -1,0 +1,163 @@
+"""The figures behind the charts: `stats(span)` reads them, and `roll_up()` keeps them.
+
+A row is added to its hour and its day, and marked as counted, in one transaction. So each is counted once, however
+often the job runs and however late the row arrives, and deleting it afterwards changes no figure.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.utils import timezone
+
+from balancer.audit.figures import SUMS, Figures
+from balancer.models import Heartbeat, RollUp, SearchLog
+from providers.errors import Outcome
+
+SPANS = {"day": (RollUp.Grain.HOUR, 24), "week": (RollUp.Grain.DAY, 7), "month": (RollUp.Grain.DAY, 30)}
+
+_SECONDS: Mapping[str, int] = {RollUp.Grain.HOUR: 3600, RollUp.Grain.DAY: 86400}
+_BATCH = 2000
+_STORED = (*SUMS, "latencies")
+_READ = ("id", "created_at", "client", "provider", "called", "outcome", "cached", "latency_ms", "cost", "saved")
+_SERVED = frozenset({"ok", "empty", "partial", "stale"})
+_NO_VERDICT = frozenset({Outcome.CANCELLED, Outcome.PROBING, Outcome.LOST})
+
+
+class Bucket(NamedTuple):
+    start: datetime
+    figures: Figures
+
+
+@dataclass(frozen=True)
+class Stats:
+    """A provider's searches are those sent to it or served from its cached replies; it served those it answered."""
+
+    span: str
+    buckets: list[Bucket]  # oldest first, with no gaps; the last is still filling
+    totals: Figures
+    by_provider: dict[str, Figures]  # busiest first, like `by_client`
+    by_client: dict[str, Figures]
+
+
+class _Place(NamedTuple):
+    grain: str
+    start: datetime
+    of: str
+    name: str
+
+
+def stats(span: str, now: datetime | None = None) -> Stats:
+    """For "day", 24 hours; for "week" and "month", 7 and 30 UTC days. It first counts any rows that are waiting."""
+    grain, count = SPANS[span]
+    roll_up()
+    last = _start_of(grain, now or timezone.now())
+    starts = [last - timedelta(seconds=_SECONDS[grain] * back) for back in reversed(range(count))]
+    whole: dict[datetime, Figures] = {}
+    parts: dict[str, dict[str, list[Figures]]] = defaultdict(lambda: defaultdict(list))
+    rows = RollUp.objects.filter(grain=grain, start__range=(starts[0], last))
+    for start, of, name, *stored in rows.values_list("start", "of", "name", *_STORED):
+        if of == RollUp.Of.ALL:
+            whole[start] = Figures(*stored)
+        else:
+            parts[of][name].append(Figures(*stored))
+
+    def by(of: str) -> dict[str, Figures]:
+        sums = {name: Figures.sum_of(each) for name, each in parts[of].items()}
+        return dict(sorted(sums.items(), key=lambda item: (-item[1].searches, item[0])))
+
+    buckets = [Bucket(start, whole.get(start) or Figures()) for start in starts]
+    return Stats(span, buckets, Figures.sum_of(whole.values()), by(RollUp.Of.PROVIDER), by(RollUp.Of.CLIENT))
+
+
+def roll_up() -> None:
+    """Count the audit rows that are not counted yet."""
+    while SearchLog.objects.filter(counted=False).exists() and _count_a_batch() == _BATCH:
+        give_way()
+
+
+def give_way() -> None:
+    """Between the transactions of a long job. SQLite has one writer and no queue, and searches wait to write."""
+    time.sleep(0.02)
+
+
+@transaction.atomic
+def _count_a_batch() -> int:
+    # The write locks the row, so on PostgreSQL too only one process counts at a time.
+    Heartbeat.objects.update_or_create(job="roll_up", defaults={"at": timezone.now()})
+    rows = list(SearchLog.objects.filter(counted=False).order_by("created_at").values_list(*_READ, named=True)[:_BATCH])
+    shared = [row.id for row in rows if row.called not in ("", f",{row.provider},") or row.outcome == "stale"]
+    attempts = dict(SearchLog.objects.filter(pk__in=shared).order_by().values_list("id", "attempts"))
+    hours: dict[tuple[datetime, str, str], Figures] = defaultdict(Figures)
+    for row in rows:
+        hour = _start_of(RollUp.Grain.HOUR, row.created_at)
+        _add_search(hours[hour, RollUp.Of.ALL, ""], row)
+        _add_search(hours[hour, RollUp.Of.CLIENT, row.client], row)
+        if row.id in attempts:
+            for provider, its_own in _by_provider(attempts[row.id]):
+                _add_calls(hours[hour, RollUp.Of.PROVIDER, provider], its_own)
+        elif row.provider:
+            _add_search(hours[hour, RollUp.Of.PROVIDER, row.provider], row, timed=not row.cached)
+    news: dict[_Place, list[Figures]] = defaultdict(list)
+    for (hour, of, name), figures in hours.items():
+        for grain in _SECONDS:
+            news[_Place(grain, _start_of(grain, hour), of, name)].append(figures)
+    _store(news)
+    SearchLog.objects.filter(pk__in=[row.id for row in rows]).update(counted=True)
+    return len(rows)
+
+
+def _add_search(figures: Figures, row: Any, *, timed: bool = True) -> None:
+    served, failed = row.outcome in _SERVED, row.outcome == SearchLog.Outcome.FAILED
+    figures.searches += 1
+    figures.served += served
+    figures.failed += failed
+    figures.cache_hits += row.cached
+    figures.spend += row.cost
+    figures.saved += row.saved
+    if timed and (served or failed):
+        figures.time(row.latency_ms)
+
+
+def _by_provider(attempts: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, list[Mapping[str, Any]]]]:
+    calls = [each for each in attempts if each["outcome"] != Outcome.SKIPPED]
+    for provider in {each["provider"] for each in calls}:
+        yield provider, [each for each in calls if each["provider"] == provider]
+
+
+def _add_calls(figures: Figures, calls: Sequence[Mapping[str, Any]]) -> None:
+    """One provider's part in a search that it did not simply serve alone."""
+    answers = [each for each in calls if each["outcome"] in (Outcome.OK, Outcome.EMPTY)]
+    figures.searches += 1
+    figures.spend += sum(each.get("cost", 0) for each in calls)
+    if answers:
+        figures.served += 1
+        figures.time(answers[0].get("latency_ms", 0))
+    else:
+        figures.failed += any(each["outcome"] not in _NO_VERDICT for each in calls)
+
+
+def _store(news: dict[_Place, list[Figures]]) -> None:
+    for grain in _SECONDS:
+        starts = {place.start for place in news if place.grain == grain}
+        for values in RollUp.objects.filter(grain=grain, start__in=starts).values_list(*_Place._fields, *_STORED):
+            if (place := _Place(*values[:4])) in news:
+                news[place].append(Figures(*values[4:]))
+    RollUp.objects.bulk_create(
+        [RollUp(**place._asdict(), **_fields(Figures.sum_of(parts))) for place, parts in news.items()],
+        update_conflicts=True,
+        unique_fields=_Place._fields,
+        update_fields=_STORED,
+    )
+
+
+def _fields(figures: Figures) -> dict[str, Any]:
+    return {name: getattr(figures, name) for name in _STORED}
+
+
+def _start_of(grain: str, moment: datetime) -> datetime:
+    return datetime.fromtimestamp(moment.timestamp() // _SECONDS[grain] * _SECONDS[grain], UTC)

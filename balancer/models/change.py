@@ -1,0 +1,59 @@
+from typing import Any
+
+from auditlog.models import LogEntry
+from django.utils.translation import gettext_lazy as _
+
+EVENTS = {
+    "add": _("Added"),
+    "change": _("Changed"),
+    "delete": _("Deleted"),
+    "export": _("Exported"),
+    "erase": _("Erased"),
+    "clear_cache": _("Cleared the cache"),
+    "rotate_keys": _("Re-encrypted secrets"),
+}
+
+
+class Change(LogEntry):  # type: ignore[misc]
+    """One entry of the history that `balancer.audit.history` writes.
+
+    Its columns are django-auditlog's: `timestamp`, `content_type`, `object_repr`, `remote_addr`, and `actor_email`,
+    which holds the actor's name, since tokens and commands are not users and a user can be deleted.
+    """
+
+    class Meta:
+        proxy = True
+        ordering = ["-timestamp", "-pk"]
+        verbose_name = _("change")
+        verbose_name_plural = _("history")
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return f"{self.event_label}: {self.object_repr}"
+
+    @property
+    def who(self) -> str:
+        return self.actor_email or ""
+
+    @property
+    def event(self) -> str:
+        return str((self.additional_data or {}).get("event") or ("add", "change", "delete")[self.action])
+
+    @property
+    def event_label(self) -> str:
+        return str(EVENTS.get(self.event, self.event))
+
+    @property
+    def details(self) -> list[tuple[str, str, str]]:
+        """Field, before and after. An event's facts have no before."""
+        facts = (self.additional_data or {}).get("facts", {})
+        changed = [(name.removesuffix("_sealed"), *_sides(sides)) for name, sides in (self.changes or {}).items()]
+        return [row for row in sorted(changed) if any(row[1:])] + [(name, "", str(facts[name])) for name in facts]
+
+
+def _sides(change: Any) -> tuple[str, str]:
+    if isinstance(change, dict):  # members joined or left a many-to-many field
+        members = ", ".join(change["objects"])
+        return ("", members) if change["operation"] == "add" else (members, "")
+    before, after = ("" if side in (None, "None") else str(side) for side in change)
+    return before, after

@@ -1,0 +1,32 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class RollUp(models.Model):
+    """The searches of one hour or day, counted. It holds no query, and stays when their audit rows go."""
+
+    class Grain(models.TextChoices):
+        HOUR = "hour"
+        DAY = "day"
+
+    class Of(models.TextChoices):
+        ALL = "all"
+        PROVIDER = "provider"
+        CLIENT = "client"
+
+    grain = models.CharField(max_length=4, choices=Grain)
+    start = models.DateTimeField()
+    of = models.CharField(max_length=8, choices=Of)
+    name = models.CharField(max_length=200, blank=True)
+    searches = models.BigIntegerField(default=0)
+    served = models.BigIntegerField(default=0)
+    failed = models.BigIntegerField(default=0)
+    cache_hits = models.BigIntegerField(default=0)
+    spend = models.FloatField(default=0)
+    saved = models.FloatField(default=0)
+    latencies = models.JSONField(default=list)  # a histogram; see balancer.audit.figures
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("statistics")
+        default_permissions = ("view",)
+        constraints = [models.UniqueConstraint(fields=["grain", "start", "of", "name"], name="one_row_a_bucket")]

@@ -1,0 +1,101 @@
+"""Who may do what. The admin and the management API both ask here.
+
+The roles are ordinary groups of Django permissions, so most checks are `may(user, "change", Provider)`. The other
+functions hold the rules that a permission on a model cannot express.
+"""
+
+from typing import Any, Protocol
+
+from auditlog.context import disable_auditlog
+from django.contrib.auth.models import Group, Permission
+from django.db import models
+
+from balancer.models import (
+    Alert,
+    AlertChannel,
+    AuditSettings,
+    Breaker,
+    CacheSettings,
+    Change,
+    Client,
+    RollUp,
+    RoutingSettings,
+    Scene,
+    SearchLog,
+    Usage,
+)
+from providers.models import ApiKey, Provider
+
+CLEAR_CACHE = "bowen_balancer.clear_cache"
+USE_PLAYGROUND = "bowen_balancer.use_playground"
+VIEW_DASHBOARD = "bowen_balancer.view_rollup"
+
+
+class Actor(Protocol):
+    """A Django user, or an admin token, which counts as a superuser."""
+
+    def has_perm(self, perm: str) -> bool: ...
+
+
+def permission(action: str, model: type[models.Model]) -> str:
+    return f"{model._meta.app_label}.{action}_{model._meta.model_name}"
+
+
+def _all(actions: str, *kinds: type[models.Model]) -> frozenset[str]:
+    return frozenset(permission(action, kind) for action in actions.split() for kind in kinds)
+
+
+_EDITED = (Provider, ApiKey, Scene, Client, AlertChannel)
+_TUNED = (Breaker, RoutingSettings, CacheSettings)
+_VIEWER = _all("view", *_EDITED, *_TUNED, AuditSettings, Usage, Alert, RollUp)
+
+ROLES = {
+    "viewer": _VIEWER,
+    "operator": _VIEWER
+    | _all("add change delete", *_EDITED)
+    | _all("change", *_TUNED)
+    | _all("view", Change)
+    | {CLEAR_CACHE, USE_PLAYGROUND},
+    "auditor": _VIEWER | _all("view", SearchLog, Change),
+}
+
+
+def may(actor: Actor, action: str, model: type[models.Model]) -> bool:
+    """`action` is view, add, change or delete."""
+    return actor.has_perm(permission(action, model))
+
+
+def may_read_queries(actor: Actor) -> bool:
+    return may(actor, "view", SearchLog)
+
+
+def may_manage_keys(actor: Actor) -> bool:
+    return may(actor, "change", ApiKey)
+
+
+def may_grant_access(actor: Actor) -> bool:
+    """Users, groups and admin tokens. Whoever can make one of these can give themselves anything."""
+    return bool(getattr(actor, "is_superuser", False))
+
+
+def may_touch_client(actor: Actor, client: Client) -> bool:
+    """Ask this, of the row as stored, beside the permission to change or delete it or to issue its token."""
+    return not client.is_admin or may_grant_access(actor)
+
+
+def locked_fields(actor: Actor, model: type[models.Model]) -> frozenset[str]:
+    """The fields that this actor may not set, even with the permission to add or change the row."""
+    if model is Provider and not may_manage_keys(actor):
+        return frozenset({"base_url", "kind", "proxy"})  # they decide where its keys are sent
+    if model is Client and not may_grant_access(actor):
+        return frozenset({"is_admin"})
+    return frozenset()
+
+
+def create_roles(**_: Any) -> None:
+    """Runs after each migration. It only adds, so what a superuser has granted a role stays."""
+    rows = Permission.objects.values_list("content_type__app_label", "codename", "pk")
+    ids = {f"{app}.{codename}": pk for app, codename, pk in rows}
+    with disable_auditlog():
+        for name, permissions in ROLES.items():
+            Group.objects.get_or_create(name=name)[0].permissions.add(*(ids[each] for each in permissions & ids.keys()))
