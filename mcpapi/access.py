@@ -29,6 +29,10 @@ class Access:
         access: Access = scope["bowen"]
         return access
 
+    @property
+    def forwarded(self) -> bool:
+        return not self.headers.keys().isdisjoint(_FORWARDING)
+
     def token(self, *, basic: bool = False) -> str:
         """The token in the path or headers. With `basic`, also the password of Basic authentication."""
         if self.path_token:
@@ -62,7 +66,7 @@ class Access:
 
     def _anonymous(self) -> ClientConfig:
         mode, headers = settings.BOWEN_ANONYMOUS, self.headers
-        local = self.on_loopback and not settings.BOWEN_PUBLIC_URL and headers.keys().isdisjoint(_FORWARDING)
+        local = self.on_loopback and not settings.BOWEN_PUBLIC_URL and not self.forwarded
         client = self.gateway.clients.named(ANONYMOUS)
         if mode == "off" or (mode == "local" and not local) or not client.enabled:
             raise SearchError(401, "token_required", _HOW)

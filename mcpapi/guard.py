@@ -62,8 +62,13 @@ class Guard:
             scope["raw_path"] = None
         scope["root_path"], scope["path"] = prefix, prefix + path
         scope["client"] = (access.address, 0)
-        if self._public.scheme == "https" and access.headers.get("host") == self._public.netloc:
-            scope["scheme"] = "https"
+        public = self._public
+        if public.netloc and (
+            access.forwarded or split_domain_port(access.headers.get("host", ""))[0] == public.hostname
+        ):
+            # Proxies drop the port from Host, or send their own; links and CSRF checks need the caller's view.
+            others = [pair for pair in scope["headers"] if pair[0] != b"host"]
+            scope["scheme"], scope["headers"] = public.scheme, [(b"host", public.netloc.encode()), *others]
 
 
 @lru_cache(maxsize=256)

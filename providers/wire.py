@@ -3,13 +3,16 @@
 import json
 import os
 import ssl
+from contextlib import suppress
 from functools import cache, lru_cache
+from ipaddress import ip_address, ip_network
 from urllib.parse import urlencode
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
+from socksio import SOCKSError
 
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
@@ -36,14 +39,14 @@ class Wire:
         """Should the provider echo the `secret`, it is struck out before anything reads the reply."""
         try:
             request = _request(call)
-            transport = self._transport(proxy or _proxy_from_environment(call.url))
-            response = await transport.handle_async_request(request)
+            proxy = proxy or _proxy_from_environment(call.url)
+            response = await self._transport(proxy).handle_async_request(request)
             try:
                 reply = await _read(response)
             finally:
                 await response.aclose()
-        except (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, OSError, UnicodeError) as error:
-            raise ProviderError(Outcome.OUTAGE, _describe(error)) from error
+        except (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, SOCKSError, OSError, UnicodeError) as error:
+            raise ProviderError(Outcome.OUTAGE, _describe(error, proxy)) from error
         if len(secret) >= _SHORTEST_SECRET:
             reply.body = reply.body.replace(secret.encode(), b"[key]")
         return reply
@@ -56,11 +59,8 @@ class Wire:
         if proxy not in self._transports:
             # aiohttp's pool is several times cheaper than httpx's own, but speaks no SOCKS.
             kind = httpx.AsyncHTTPTransport if proxy.startswith("socks") else AiohttpTransport
-            self._transports[proxy] = kind(
-                verify=_tls(os.environ.get("SSL_CERT_FILE")),
-                limits=_LIMITS,
-                proxy=httpx.Proxy(proxy) if proxy else None,
-            )
+            tls = _tls(os.environ.get("SSL_CERT_FILE"))
+            self._transports[proxy] = kind(verify=tls, limits=_LIMITS, proxy=_proxy(proxy) if proxy else None)
         return self._transports[proxy]
 
 
@@ -90,18 +90,26 @@ async def _read(response: httpx.Response) -> Reply:
     return Reply(response.status_code, b"".join(chunks), headers)
 
 
-def _describe(error: Exception) -> str:
+def _describe(error: Exception, proxy: str) -> str:
     """Names the fault without the library's text, which can hold the query or a proxy's password."""
     cause = error.__cause__ or error
-    if isinstance(cause, ssl.SSLError | aiohttp.ClientSSLError):
+    if isinstance(cause, aiohttp.ClientSSLError) or _involves_tls(error):
         return "TLS failed; for a private CA, set SSL_CERT_FILE"
-    if isinstance(error, httpx.ProxyError) or isinstance(cause, aiohttp.ClientProxyConnectionError):
+    if isinstance(error, httpx.ProxyError | SOCKSError) or isinstance(cause, aiohttp.ClientProxyConnectionError):
+        return "the proxy refused the connection"
+    if proxy.startswith("socks") and isinstance(error, httpx.ConnectError):
         return "the proxy refused the connection"
     if isinstance(cause, aiohttp.ClientConnectorDNSError):
         return "the host name does not resolve"
     if isinstance(cause, aiohttp.ClientConnectorError):
         return "cannot connect"
     return f"the connection failed ({type(cause).__name__})"
+
+
+def _involves_tls(error: BaseException | None) -> bool:
+    while error and not isinstance(error, ssl.SSLError):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 @lru_cache(maxsize=512)
@@ -113,11 +121,31 @@ def _parsed(url: str) -> httpx.URL:
 def _proxy_from_environment(url: str) -> str:
     parsed, proxies = _parsed(url), getproxies()
     proxy = proxies.get(parsed.scheme) or proxies.get("all")
-    if not proxy or proxy_bypass(parsed.netloc.decode()):
+    if not proxy or proxy_bypass(parsed.netloc.decode()) or _in_networks(parsed.host, proxies.get("no", "")):
         return ""
-    return proxy if "://" in proxy else f"http://{proxy}"
+    # Desktops write socks:// for version 5.
+    return proxy.replace("socks://", "socks5://", 1) if "://" in proxy else f"http://{proxy}"
+
+
+def _in_networks(host: str, no_proxy: str) -> bool:
+    """The standard library reads only names in NO_PROXY, and clusters list networks there too."""
+    for entry in no_proxy.split(","):
+        with suppress(ValueError):
+            if ip_address(host) in ip_network(entry.strip(), strict=False):
+                return True
+    return False
+
+
+def _proxy(url: str) -> httpx.Proxy:
+    try:
+        return httpx.Proxy(url)
+    except (ValueError, httpx.InvalidURL):
+        raise ProviderError(Outcome.OUTAGE, "the proxy's address must be an http, https or socks5 URL") from None
 
 
 @cache
 def _tls(ca_file: str | None) -> ssl.SSLContext:
-    return ssl.create_default_context(cafile=ca_file) if ca_file else httpx.create_ssl_context()
+    try:
+        return ssl.create_default_context(cafile=ca_file) if ca_file else httpx.create_ssl_context()
+    except OSError:
+        raise ProviderError(Outcome.OUTAGE, "SSL_CERT_FILE names no readable file of PEM certificates") from None
