@@ -25,7 +25,7 @@ class SearchError(Exception):
         self.message = printable(message)
         self.field = field
         self.attempts = attempts
-        self.retry_after = None if retry_after is None else max(1, math.ceil(retry_after))
+        self.retry_after = None if retry_after is None else max(1, math.ceil(round(retry_after, 3)))
         self.extra_headers: dict[str, str] = {}
 
     @classmethod

@@ -37,6 +37,8 @@ class LiveAttempt(Generic[T]):
         self._purse = Purse(errand, pool, move.key)
         self._answered = False  # the provider sent a success, and so may have billed it
         self._abandoned = False
+        config = move.key.config
+        self._turn_at = errand.services.rates.book(config.scope, config.spacing) if config.spacing else None
         pool.score.in_flight += 1
         move.key.score.in_flight += 1
         self._task = errand.services.spawn(self._run())
@@ -61,7 +63,8 @@ class LiveAttempt(Generic[T]):
         if not await self._purse.fill():
             self.out_of_credit = True
             return
-        if config.spacing and not await services.rates.take_turn(config.scope, config.spacing, self.move.patience):
+        turn_at, patience = self._turn_at, self.move.patience
+        if turn_at is not None and not await services.rates.await_turn(config.scope, config.spacing, turn_at, patience):
             return
         if not self.verdict.begin():
             return

@@ -22,6 +22,7 @@ _SHARE_OF_TIME_LEFT = 0.9
 class Lane:
     pool: Pool
     done: bool = False
+    admitted: bool = False  # its breaker was closed when this search came, so the search keeps its retries
     calls: int = 0
     in_flight: int = 0
     outages: int = 0
@@ -139,9 +140,9 @@ class Lanes:
 
     def _last_resort(self, now: float, patience: float) -> Move | None:
         """One call past an open breaker, so that a breaker never fails a search that would have worked."""
-        untried = [lane for lane in self._open(now) if not lane.outages and not self.last_resort_failed]
-        self._errand.services.rng.shuffle(untried)
-        for lane in untried:
+        lanes = [lane for lane in self._open(now) if lane.admitted or not (lane.outages or self.last_resort_failed)]
+        self._errand.services.rng.shuffle(lanes)
+        for lane in lanes:
             if key := self._any_key(lane, now):
                 return Move(lane, key, "last_resort")
             if (offer := lane.offer(now)) and offer.paced and offer.wait <= patience:

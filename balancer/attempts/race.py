@@ -90,6 +90,7 @@ class Race(Generic[T]):
     def _start(self, move: Move) -> None:
         move.lane.closed_keys.add(move.key)
         move.lane.in_flight += 1
+        move.lane.admitted |= move.role in ("turn", "rival")
         move.lane.pool.watchers.add(self._wake)
         self._running.append(LiveAttempt(self._errand, move, self._wake))
 
@@ -124,13 +125,14 @@ class Race(Generic[T]):
         lane.outages += 1
         if role == "probe":  # its own breaker has taken the blame
             return
-        self._lanes.last_resort_failed |= role == "last_resort"
+        only_chance = role == "last_resort" and not lane.admitted
+        self._lanes.last_resort_failed |= only_chance
         lane.suspects.append(attempt.verdict)
         lane.closed_keys.discard(attempt.key)
         lane.failed_keys.add(attempt.key)
         # When every search is failing there, more keys will not help, and another provider may.
         hopeless = pool.outages_in_a_row >= 2 * self._errand.routing.failure_threshold and len(self._lanes.all) > 1
-        lane.done = lane.outages > self._retries or role == "last_resort" or hopeless
+        lane.done = lane.outages > self._retries or only_chance or hopeless
         sibling = pool.offer(services.clock(), lane.closed_keys | lane.failed_keys)
         if (lane.done or not sibling) and not lane.in_flight:
             lane.lay_blame()

@@ -42,20 +42,24 @@ class Rates:
         """Seconds until the next free turn, as far as this process knows."""
         return max(0.0, self._free_at.get(scope, -math.inf) - asyncio.get_running_loop().time())
 
-    async def take_turn(self, scope: str, spacing: float, patience: float) -> bool:
-        """Book the next turn and wait for it, unless it is more than `patience` seconds off."""
+    def book(self, scope: str, spacing: float) -> float:
+        """Take the next turn here and now, so that the very next search sees it taken. Gives its time."""
+        turn_at = asyncio.get_running_loop().time() + self.wait(scope)
+        self._free_at[scope] = turn_at + spacing * _BOOKED_MARGIN
+        return turn_at
+
+    async def await_turn(self, scope: str, spacing: float, turn_at: float, patience: float) -> bool:
+        """Wait for a booked turn. False if other nodes have pushed it more than `patience` seconds off."""
         loop, booked = asyncio.get_running_loop(), spacing * _BOOKED_MARGIN
-        wait = await self._script(_BOOK, scope, booked * 1000, math.floor(patience * 1000))
-        if wait is None:
-            wait = self.wait(scope)
-        taken = wait <= patience
-        free_at = loop.time() + wait + (booked if taken else 0)
-        self._free_at[scope] = max(free_at, self._free_at.get(scope, free_at))
-        if not taken:
-            return False
-        while wait > 0.0005 or (wait := self._gap(scope, spacing, loop.time())) > 0.0005:
+        patience_ms = math.ceil(patience * 1000)
+        if (wait := await self._script(_BOOK, scope, booked * 1000, patience_ms)) is not None:
+            taken = round(wait * 1000) <= patience_ms
+            turn_at = loop.time() + wait
+            self._free_at[scope] = turn_at + (booked if taken else 0)
+            if not taken:
+                return False
+        while (wait := max(turn_at - loop.time(), self._gap(scope, spacing, loop.time()))) > 0.0005:
             await asyncio.sleep(wait)
-            wait = 0
         self._sent_at[scope] = loop.time()
         return True
 
