@@ -8,6 +8,7 @@ import structlog
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
 
+from balancer.audit.history import acting_as
 from balancer.models import AuditSettings, CacheSettings, Client, Imported, RoutingSettings
 from bowen.config import environment
 from bowen.config.built_in import add_built_in, keyless_defaults
@@ -29,7 +30,7 @@ log = structlog.get_logger(__name__)
 
 def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
     """All or nothing: raises SettingsError, or gives the warnings that it has logged."""
-    with transaction.atomic():
+    with transaction.atomic(), acting_as("settings import"):
         add_built_in()
         wanted, importer = from_file(file), _Importer()
         importer.default_token()

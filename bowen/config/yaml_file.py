@@ -90,6 +90,8 @@ def _without_blanks(data: Any, place: Place = ()) -> Any:
     """A field with no value is not set. A provider with no fields still counts."""
     if not isinstance(data, dict) or len(place) >= _DEEPEST:
         return data
+    # In braces, `name:value` with no space is one name with no value. It stays, to be warned of.
+    data = {name: "?" if value is None and set(str(name)) & set(":：") else value for name, value in data.items()}
     if place == ("providers",):
         data = {name: {} if fields is None else fields for name, fields in data.items()}
     return {

@@ -7,6 +7,7 @@ they must not touch the ORM or block.
 import asyncio
 from io import BytesIO
 from typing import Any
+from urllib.parse import unquote
 
 from django.core.exceptions import SuspiciousOperation
 from django.core.handlers.asgi import ASGIRequest
@@ -65,6 +66,7 @@ class LeanView(APIView):
         """The body of a POST, or the parameters of a GET with repeats joined by commas."""
         if request.method == "POST":
             return request.data
+        unquote(request.META["QUERY_STRING"], errors="strict")  # Django would search for replacement marks
         return {name: ",".join(values) for name, values in request.query_params.lists()}
 
     @classmethod
@@ -81,7 +83,9 @@ class LeanView(APIView):
             except SearchError as error:
                 response = view.error_response(error)
             except (SuspiciousOperation, UnicodeDecodeError):
-                response = view.error_response(SearchError.bad_input(None, "The query string cannot be read."))
+                response = view.error_response(
+                    SearchError.bad_input(None, "The query string is too long or not UTF-8.")
+                )
             renderer = view.renderer_classes[0]()
             headers = {name: value for name, value in response.items() if name != "Content-Type"}
             await respond(send, response.status_code, renderer.render(response.data), renderer.media_type, headers)

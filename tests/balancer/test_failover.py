@@ -3,18 +3,10 @@ import asyncio
 import pytest
 
 from balancer.errors import SearchError
-from balancer.reply import SearchReply
 from bowen.demo.simulators import SimReply
+from tests.support.replies import outcomes, served
 
 pytestmark = pytest.mark.fake_clock
-
-
-def outcomes(reply):
-    return [(each["provider"], each["outcome"]) for each in reply.body()["attempts"]]
-
-
-def served(replies):
-    return sum(isinstance(reply, SearchReply) for reply in replies)
 
 
 async def test_bad_keys_are_told_apart_and_cost_few_calls(world):

@@ -1,0 +1,215 @@
+import json
+
+import pytest
+
+from balancer.models import CacheSettings, Client, Revision, RoutingSettings
+from bowen.config.errors import SettingsError
+from bowen.config.importer import import_settings
+from bowen.config.yaml_file import read_yaml
+from providers.models import ApiKey, Provider
+
+pytestmark = pytest.mark.django_db
+
+ONE, TWO, THREE = (f"tvly-{word}-0123456789abcdefghijklm" for word in ("one", "two", "three"))
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    def load(text="", *, serving=True, keys=None, **variables):
+        with monkeypatch.context() as patch:
+            for name, content in (("bowen.yaml", text), ("keys.json", keys or "{}")):
+                (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+            for name, value in {"BOWEN_KEYS_FILE": str(tmp_path / "keys.json"), **variables}.items():
+                patch.setenv(name, value)
+            return import_settings(read_yaml(tmp_path / "bowen.yaml"), serving=serving)
+
+    return load
+
+
+def provider(name="tavily"):
+    return Provider.objects.get(name=name)
+
+
+def keys():
+    return {key.secret: key.enabled for key in ApiKey.objects.all()}
+
+
+FILE = """\
+providers:
+  tavily:   # 主要
+    timeout: 1m30s
+    rate_limit: 1/s
+    priority: 010
+    proxy: http://me:hunter2@proxy.example:3128
+    health_check: {interval: 2m, failure_threshold: 4}
+  backup: {kind: brave, enabled: no}
+balancer:
+  strategy: weighted_round_robin
+  hedge: {enabled: false}
+  circuit_breaker: {cooldown: 500ms}
+cache: {ttl: 90}
+"""
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [FILE.encode(), FILE.encode("utf-8-sig"), FILE.encode("utf-16"), FILE.replace("\n", "  \r\n").encode()],
+    ids=["clean", "byte-order mark", "utf-16", "crlf and trailing spaces"],
+)
+def test_the_file_reaches_the_database_however_it_was_saved(load, saved):
+    assert load(saved) == []
+
+    tavily, routing = provider(), RoutingSettings.load()
+    assert (tavily.timeout, tavily.rate_limit, tavily.priority) == (90, "1/s", 10)
+    assert (tavily.check_interval, tavily.check_failure_threshold) == (120, 4)
+    assert "hunter2" in tavily.proxy and "hunter2" not in str(list(Provider.objects.values()))
+    assert (provider("backup").kind, provider("backup").enabled) == ("brave", False)
+    assert (routing.hedge_enabled, routing.cooldown, routing.retry_count, CacheSettings.load().ttl) == (
+        False,
+        0.5,
+        2,
+        90,
+    )
+
+
+def test_an_edit_in_the_admin_survives_until_the_file_changes_that_field(load):
+    load("providers: {tavily: {priority: 1, weight: 2}}")
+    Provider.objects.filter(name="tavily").update(priority=7, weight=7)
+
+    load("providers: {tavily: {priority: 1, weight: 3}}")
+
+    assert (provider().priority, provider().weight) == (7, 3)
+
+
+def test_an_import_that_changes_nothing_writes_nothing(load):
+    load(FILE, TAVILY_API_KEYS=ONE, BOWEN_TOKEN="t0ken")
+    before = list(Revision.objects.values_list())
+
+    load(FILE, TAVILY_API_KEYS=ONE, BOWEN_TOKEN="t0ken")
+
+    assert list(Revision.objects.values_list()) == before
+    assert Client.objects.get().name == "default"
+
+
+def test_what_leaves_the_file_goes_back_to_its_default_but_keys_stay_with_their_address(load):
+    load("providers: {tavily: {base_url: 'http://relay.example', weight: 3}, backup: {kind: brave}}\ncache: {ttl: 1s}")
+
+    load("")
+
+    assert (provider().weight, provider().base_url, CacheSettings.load().ttl) == (1, "http://relay.example", 300)
+    assert not provider("backup").enabled
+    load("providers: {backup: {kind: brave}}")
+    assert provider("backup").enabled
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("cache:\n  ttl: soon", "line 2, cache.ttl: write a duration"),
+        ("cache: {ttl: 1m}\nbalancer:\n  retry_count: 99", "line 3, balancer.retry_count: Ensure"),
+        ("cache:\n\tttl: 5m", "line 2: not valid YAML: indent with spaces"),
+        ("cache:\n  redis: {password: 'hunter2}", "line 2: not valid YAML"),
+        ("cache:\n  ttl: 1m\n  ttl: 2m", "line 2, cache.ttl: is set again on line 3"),
+        ("cache:\n  ttl：5m", "line 1, cache: expected `name: value` lines"),
+        ("server: {port: 99999}", "line 1, server.port"),
+        ("- a", "expected `name: value` lines"),
+        ("# 缓存".encode("gbk"), "Save it as UTF-8"),
+    ],
+)
+def test_a_bad_file_names_its_line_and_changes_nothing(load, text, message):
+    load("cache: {ttl: 7s}")
+
+    with pytest.raises(SettingsError) as caught:
+        load(text)
+
+    assert message in str(caught.value) and "hunter2" not in str(caught.value)
+    assert CacheSettings.load().ttl == 7
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ("base_url: relay.example", "line 3, providers.tavily.base_url"),
+        ("rate_limit: fast", "line 3, providers.tavily.rate_limit"),
+        ("timeout: [1]", "line 3, providers.tavily.timeout"),
+        ("proxy: hunter2@proxy.example", "line 3, providers.tavily.proxy"),
+        ("kind: altavista", "line 3, providers.tavily.kind"),
+    ],
+)
+def test_a_bad_provider_is_skipped_and_its_keys_go_nowhere(load, entry, message):
+    (warning,) = load(f"providers:\n  tavily:\n    {entry}\n  brave:\n", TAVILY_API_KEYS=ONE)
+
+    assert message in warning and "hunter2" not in warning
+    assert (provider("brave").enabled, Provider.objects.filter(name="tavily").exists(), keys()) == (True, False, {})
+
+
+def test_unknown_fields_get_a_warning(load):
+    warnings = load("colour: blue\nproviders:\n  tavily: {wieght: 2}\ncache:\n  redis: {password:hunter2, db: 1, x: 1}")
+
+    assert [warning.partition("bowen.yaml, ")[2] for warning in warnings] == [
+        "line 5, cache.redis.password: unknown field, ignored.",
+        "line 5, cache.redis.x: unknown field, ignored.",
+        "line 1, colour: unknown field, ignored.",
+        "line 3, providers.tavily.wieght: unknown field, ignored.",
+    ]
+
+
+def test_a_variable_makes_its_provider_and_a_deleted_key_stays_deleted(load):
+    variables = {"TAVILY_API_KEYS": f'"{ONE}，{TWO}"\r', "TAVILY_API_KEY": THREE}
+    load(**variables)
+    assert keys() == {ONE: True, TWO: True, THREE: True}
+
+    ApiKey.objects.order_by("pk").first().delete()
+    load(**variables)
+    assert keys() == {TWO: True, THREE: True}
+
+    provider().delete()
+    provider("duckduckgo").delete()
+    load(**variables)
+    assert not Provider.objects.filter(name__in=["tavily", "duckduckgo"])
+
+
+def test_only_the_server_switches_off_a_key_that_its_own_variable_dropped(load):
+    load(TAVILY_API_KEYS=f"{ONE},{TWO}")
+    load(TAVILY_API_KEYS=THREE, serving=False)
+    load()
+    assert keys() == {ONE: True, TWO: True, THREE: True}
+
+    load(TAVILY_API_KEYS=ONE)
+    assert keys() == {ONE: True, TWO: False, THREE: True}
+
+    load(TAVILY_API_KEYS=f"{ONE},{TWO}")
+    assert keys()[TWO]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_keys_json_loses_to_a_variable_and_placeholders_are_unset(load, encoding):
+    entries = {"tavily": ONE, "Brave": " BSA-key ", "exa": "YOUR_EXA_API_KEY_HERE", "firecrawl": None}
+
+    assert load(keys=json.dumps(entries, indent=2).replace("\n", "\r\n").encode(encoding), TAVILY_API_KEY=TWO) == []
+
+    assert keys() == {TWO: True, "BSA-key": True}
+    assert not Provider.objects.filter(name="exa")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f'{{\n"tavily": "{ONE}",\n}}', "not valid JSON"),
+        (f'["{ONE}"]', "must look like"),
+        (f'{{"exa": "a", "exa": "{ONE}"}}', "given twice"),
+    ],
+)
+def test_a_bad_keys_json_names_the_cause_and_no_key(load, text, message):
+    with pytest.raises(SettingsError, match=message) as caught:
+        load(keys=text)
+
+    assert ONE not in str(caught.value)
+
+
+@pytest.mark.parametrize("key", ["thb-0123456789", "bw-0123456789"])
+def test_a_relays_key_never_goes_to_tavily(load, key):
+    (warning,) = load(TAVILY_API_KEY=key)
+
+    assert "TAVILY_MCP_URL" in warning and key not in warning
+    assert keys() == {}

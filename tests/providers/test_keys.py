@@ -1,0 +1,47 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from providers.keys import mask, split_keys
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "tvly-a1,tvly-b2=",
+        "\ufeff tvly-a1 \r\n\r\ntvly-b2=\u200b\r\n",
+        "“tvly-a1”，‘tvly-b2=’；",
+        "ｔｖｌｙ－ａ１、tvly-b2=",
+        '["tvly-a1", "tvly-b2="]',
+        "1. tvly-a1  # 我的\n2. tvly-b2=",
+        "- tvly-a1\u00a0\n- `tvly-b2=`",
+        'export TAVILY_API_KEYS="tvly-a1"\nAuthorization: Bearer tvly-b2=',
+        "tvly-a1\tYOUR_TAVILY_API_KEY_HERE\ttvly-b2=",
+    ],
+)
+def test_untidy_lists_give_the_clean_keys(pasted):
+    assert split_keys(pasted) == ["tvly-a1", "tvly-b2="]
+
+
+def test_a_stray_word_is_named_by_position_and_not_quoted():
+    with pytest.raises(ValueError, match="^entry 2 is not a key") as caught:
+        split_keys("tvly-a1 密钥tvly-b2")
+
+    assert "b2" not in str(caught.value)
+
+
+@given(st.text())
+def test_whatever_is_pasted_each_key_can_go_in_a_header(text):
+    try:
+        keys = split_keys(text)
+    except ValueError:
+        return
+    assert all(key.isascii() and key.isprintable() and " " not in key for key in keys)
+
+
+@pytest.mark.parametrize(
+    ("key", "shown"),
+    [("sk-81b7" + "0" * 24 + "e785", "sk-81b7...e785"), ("0" * 14 + "e785", "...e785"), ("short", "****")],
+)
+def test_a_mask_hides_most_of_a_key(key, shown):
+    assert mask(key) == shown

@@ -1,0 +1,86 @@
+"""The admin as a browser uses it: through the whole application, with CSRF checks on."""
+
+from pathlib import Path
+
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+from django.contrib.auth.models import Group, User
+from selectolax.lexbor import LexborHTMLParser
+
+CATALOGUE = Path(__file__).parents[2] / "bowen/locale/zh_Hans/LC_MESSAGES/django.po"
+PASSWORD = "a password for staff"
+
+PROVIDERS = "/admin/bowen_providers/provider/"
+KEYS = "/admin/bowen_providers/apikey/"
+CLIENTS = "/admin/bowen_balancer/client/"
+SEARCHES = "/admin/bowen_balancer/searchlog/"
+HISTORY = "/admin/bowen_balancer/change/"
+PLAYGROUND = "/admin/playground/"
+
+
+def compile_translations():
+    """As the build does. A checkout's compiled file is ignored by git, and may be older than its source."""
+    compiled = CATALOGUE.with_suffix(".mo")
+    if not compiled.exists() or compiled.stat().st_mtime < CATALOGUE.stat().st_mtime:
+        with CATALOGUE.open("rb") as source, compiled.open("wb") as target:
+            write_mo(target, read_po(source))
+
+
+class Page:
+    def __init__(self, response):
+        self.response, self.status, self.html = response, response.status_code, response.text
+        self.tree = LexborHTMLParser(self.html)
+
+    def texts(self, selector):
+        return [" ".join(node.text(separator=" ").split()) for node in self.tree.css(selector)]
+
+    @property
+    def text(self):
+        return self.texts("body")[0]
+
+    def fields(self):
+        """What the page's main form would send as it stands."""
+        values = {}
+        for node in self.tree.css("#content form [name]"):
+            given = node.attributes
+            if node.tag == "textarea":
+                value = node.text()
+            elif node.tag == "select":
+                value = (node.css_first("[selected]") or node.css_first("option")).attributes["value"]
+            elif node.tag == "button" or (given.get("type") in ("checkbox", "radio") and "checked" not in given):
+                continue
+            else:
+                value = given.get("value", "on" if given.get("type") == "checkbox" else "")
+            values.setdefault(given["name"], []).append(value or "")
+        return values
+
+
+class Staff:
+    def __init__(self, http):
+        self.http = http
+
+    async def get(self, path, **params):
+        return Page(await self.http.get(path, params=params or None, follow_redirects=True))
+
+    async def post(self, path, **fields):
+        fields["csrfmiddlewaretoken"] = self.http.cookies["bowen_csrf"]
+        return Page(await self.http.post(path, data=fields, follow_redirects=True))
+
+    async def submit(self, path, **changes):
+        """Open a form, change these fields, and save. None unticks a box."""
+        fields = (await self.get(path)).fields() | changes
+        return await self.post(path, **{name: value for name, value in fields.items() if value is not None})
+
+
+async def log_in(http, name, password=PASSWORD):
+    await http.get("/admin/login/")
+    return await Staff(http).post("/admin/login/", username=name, password=password)
+
+
+async def staff(world, role="superuser"):
+    """A new user of that name, logged in, in the group of that name."""
+    user = User.objects.create_user(role, password=PASSWORD, is_staff=True, is_superuser=role == "superuser")
+    user.groups.set(Group.objects.filter(name=role))
+    http = world.client_for(on_loopback=True)
+    await log_in(http, role)
+    return Staff(http)
