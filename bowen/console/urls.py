@@ -1,4 +1,5 @@
-from django.contrib import admin
 from django.urls import path
 
-urlpatterns = [path("admin/", admin.site.urls)]
+from bowen.console.site import site
+
+urlpatterns = [path("admin/", site.urls)]

@@ -1,7 +1,17 @@
-"""The demo's providers: each a simulated server on loopback."""
+"""The demo's providers, each a simulated server on loopback, and the month that led up to today."""
 
+import time
+from collections import defaultdict
+from datetime import UTC, datetime, timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from balancer.models import Breaker, Client, Usage
+from balancer.periods import month_at
+from bowen.demo.history import DAYS, invent_history
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
-from providers.models import Provider
+from providers.models import ApiKey, Provider
 
 # Each provider's priority, usual latency in seconds, and keys: sound ones, or with the fault named.
 _CAST = {
@@ -14,13 +24,48 @@ _CAST = {
 }
 
 
+@transaction.atomic
 def set_stage(host: SimulatorHost) -> None:
+    sound = defaultdict(list)
     for kind, (priority, latency, faults) in _CAST.items():
         simulator = SIMULATORS[kind]()
         simulator.record, simulator.behaviour.latency = False, latency
         fields = {"kind": kind, "priority": priority, "base_url": host.start(simulator)}
         provider, _ = Provider.objects.update_or_create(name=kind, defaults=fields)
         for fault in faults:
-            key = simulator.new_key()
-            simulator.keys[key].fault = fault  # type: ignore[assignment]
-            provider.add_keys([key], label=f"Simulated, always {fault}" if fault else "Simulated", source="demo")
+            secret = simulator.new_key()
+            simulator.keys[secret].fault = fault  # type: ignore[assignment]
+            label = f"Simulated, always {fault}" if fault else "Simulated"
+            key = provider.add_keys([secret], label=label, source="demo").added[0]
+            if fault:
+                _bench(key, fault)
+            else:
+                sound[kind].append(key)
+    ApiKey.objects.update(created_at=timezone.now() - timedelta(days=DAYS))  # forecasts go by a key's age
+    invent_history(time.time(), sound)
+    _set_limits(lasting=[sound["tavily"][0], *sound["brave"]], short=sound["exa"][0])
+
+
+def _bench(key: ApiKey, fault: str) -> None:
+    """As the month's searches would have left it."""
+    reset = datetime.fromtimestamp(month_at(time.time()).end, UTC)
+    breaker = Breaker.objects.get(key=key)
+    if fault == Breaker.Standing.SPENT:
+        breaker.set_standing(fault, "Simulated: no credit is left.", reset)
+    else:
+        breaker.set_standing(fault, "Simulated: the key is not valid.", timezone.now() + timedelta(hours=1))
+    breaker.save()
+
+
+def _set_limits(lasting: list[ApiKey], short: ApiKey) -> None:
+    """One key is set to run out halfway to its reset, whatever today's date."""
+    now = time.time()
+    month = month_at(now)
+    used = sum(row.amount for row in Usage.objects.filter(scope=short.scope, period=month.name))
+    short.monthly_limit = round(used + max(20, used * (month.end - now) / max(now - month.start, 86400) / 2))
+    short.save(update_fields=["monthly_limit"])
+    for key in lasting:
+        key.monthly_limit = 2000
+        key.save(update_fields=["monthly_limit"])
+    for name, limits in {"research-agent": {"monthly_budget": 20}, "support-bot": {"daily_limit": 500}}.items():
+        Client.objects.update_or_create(name=name, defaults=limits)

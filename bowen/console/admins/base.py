@@ -1,0 +1,174 @@
+"""What every model's pages share: buttons, a summary above the form, and one history."""
+
+from collections.abc import Callable, Container, Iterable, Sequence
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import admin
+from django.contrib.contenttypes.models import ContentType
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Model, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern, path
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+from unfold.admin import ModelAdmin
+
+from balancer import roles
+from balancer.models import Breaker, Change
+from bowen.console import display
+from bowen.console.display import Words, admin_url
+
+Fieldsets = Sequence[tuple[Words | None, dict[str, Any]]]
+Summary = list[tuple[Words, object]]
+Column = Callable[[Any], object]
+
+
+def column(heading: Words, cell: Column) -> Column:
+    """A list column made for one request, so that its cells can share a query or know the user."""
+    return admin.display(description=heading)(cell)
+
+
+class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
+    intro: Words = ""
+    secret_fields: tuple[str, ...] = ()  # write-only, so they have nothing to show to who cannot write them
+    lookups: tuple[str, ...] = ()  # for links to the list, beside its own filters
+    change_form_outer_before_template = "console/summary.html"
+    list_before_template = "console/intro.html"
+    list_per_page = 50
+    show_facets = admin.ShowFacets.NEVER
+
+    def summary(self, request: HttpRequest, row: Any) -> Summary:
+        return []
+
+    def notes(self, row: Any) -> list[Words]:
+        return []
+
+    def buttons(self, request: HttpRequest, row: Any) -> list[str]:
+        return []
+
+    def action_buttons(self, request: HttpRequest, row: Model, *names: str, question: Words = "") -> list[str]:
+        """Those of the list's actions that this user may run, as buttons for one row."""
+        allowed = self.get_actions(request)
+        return [
+            display.post_button(admin_url(row, "run", name), allowed[name][2], question)
+            for name in names
+            if name in allowed
+        ]
+
+    def buttons_column(self, request: HttpRequest) -> Column:
+        return column(" ", lambda row: display.row(self.buttons(request, row)))
+
+    def get_urls(self) -> list[URLPattern]:
+        if not self.actions:
+            return list(super().get_urls())
+        view = self.admin_site.admin_view(require_POST(self.run_view))
+        return [path("<int:pk>/run/<slug:name>/", view, name=self.url_name("run")), *super().get_urls()]
+
+    def url_name(self, page: str) -> str:
+        return f"{self.opts.app_label}_{self.opts.model_name}_{page}"
+
+    def run_view(self, request: HttpRequest, pk: int, name: str) -> HttpResponse:
+        if name not in self.actions:
+            raise Http404
+        if not (action := self.get_actions(request).get(name)):
+            raise PermissionDenied
+        rows = self.get_queryset(request).filter(pk=pk)
+        get_object_or_404(rows)
+        action[0](self, request, rows)
+        back = request.POST.get("next", "")
+        return HttpResponseRedirect(back if url_has_allowed_host_and_scheme(back, None) else admin_url(self.model))
+
+    def page(self, request: HttpRequest, template: str, title: Words, **context: object) -> HttpResponse:
+        response: HttpResponse = self.admin_site.page(request, template, title, **context)
+        return response
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], **kwargs: Any) -> HttpResponse:
+        if row := kwargs.get("obj"):
+            context.update(
+                summary=self.summary(request, row), notes=self.notes(row), buttons=self.buttons(request, row)
+            )
+        context.update(show_save_and_add_another=False, show_history=roles.may(request.user, "view", Change))
+        response: HttpResponse = super().render_change_form(request, context, **kwargs)
+        return response
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        columns = {field.name for field in self.opts.fields}
+        return [*super().get_readonly_fields(request, obj), *roles.locked_fields(request.user, self.model) & columns]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Fieldsets:
+        fieldsets: Fieldsets = super().get_fieldsets(request, obj)
+        return fieldsets if self.may_write_secrets(request, obj) else _without(fieldsets, self.secret_fields)
+
+    def may_write_secrets(self, request: HttpRequest, row: Any) -> bool:
+        return row is None or self.has_change_permission(request, row)
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Django allows any column, and `?token_hash__startswith=` would spell one out."""
+        filters = (getattr(each, "parameter_name", each) for each in self.list_filter)
+        return lookup.removesuffix("__exact").removesuffix("__id") in (*self.lookups, *filters)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
+        """A breaker goes with its key or provider, though nobody may delete one alone."""
+        rows, counts, needed, protected = super().get_deleted_objects(objs, request)
+        return rows, counts, {name for name in needed if name != Breaker._meta.verbose_name}, protected
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        if not (self.has_view_permission(request) and roles.may(request.user, "view", Change)):
+            raise PermissionDenied
+        of_row = {"content_type": ContentType.objects.get_for_model(self.model).pk, "object_pk": object_id}
+        return HttpResponseRedirect(f"{admin_url(Change)}?{urlencode(of_row)}")
+
+    def _no_second_history(self, *_: object) -> None:
+        """`balancer.audit.history` records every change, by whichever door."""
+
+    log_addition = log_change = log_deletions = _no_second_history
+
+
+class ReadOnlyAdmin(ConsoleAdmin):
+    actions: Sequence[str] | None = None
+
+    def _never(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    has_add_permission = has_change_permission = has_delete_permission = _never
+
+
+class SwitchedAdmin(ConsoleAdmin):
+    """For models with an `enabled` column."""
+
+    @admin.action(description=_("Switch on"), permissions=["change"])
+    def enable(self, request: HttpRequest, rows: QuerySet[Any]) -> None:
+        self._switch(request, rows, on=True)
+        self.message_user(request, _("Switched on: %s.") % listed(rows), "success")
+
+    @admin.action(description=_("Switch off"), permissions=["change"])
+    def disable(self, request: HttpRequest, rows: QuerySet[Any]) -> None:
+        self._switch(request, rows, on=False)
+        self.message_user(request, _("Switched off: %s.") % listed(rows), "success")
+
+    @transaction.atomic
+    def _switch(self, request: HttpRequest, rows: QuerySet[Any], *, on: bool) -> None:
+        for row in self.changeable(request, rows):
+            row.enabled = on
+            row.save(update_fields=["enabled"])  # one by one, since running servers listen for saves
+
+    def changeable(self, request: HttpRequest, rows: QuerySet[Any]) -> QuerySet[Any]:
+        if not all(self.has_change_permission(request, row) for row in rows):
+            raise PermissionDenied
+        return rows
+
+
+def listed(things: Iterable[object], most: int = 5) -> str:
+    names = [str(each) for each in things]
+    return ", ".join(names[:most]) + (f" (+{len(names) - most})" if len(names) > most else "")
+
+
+def _without(fieldsets: Fieldsets, hidden: Container[str]) -> Fieldsets:
+    return [
+        (title, {**options, "fields": [name for name in options["fields"] if name not in hidden]})
+        for title, options in fieldsets
+    ]

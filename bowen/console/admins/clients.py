@@ -1,0 +1,223 @@
+"""Clients, their limits, and the page that shows a token once."""
+
+import time
+from datetime import timedelta
+from functools import cache
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern, get_script_prefix, path
+from django.utils import timezone
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from balancer import roles
+from balancer.callers import ANONYMOUS, LOCAL
+from balancer.errors import SearchError
+from balancer.models import Client, SearchLog, Usage
+from balancer.periods import day_at, month_at
+from bowen.console import display
+from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
+from bowen.console.display import admin_url
+from bowen.console.forms import PlainForm, calendar_input, checkboxes
+from bowen.console.running import CLIENT
+from bowen.console.states import State
+from bowen.snippets import snippets
+from mcpapi.tools.toolsets import TOOLSETS, tools_of
+from providers.models import Provider
+
+_TOKENLESS = (ANONYMOUS, LOCAL, CLIENT)
+
+Used = dict[tuple[str, str], float]
+
+
+class ClientForm(forms.ModelForm):  # type: ignore[type-arg]
+    expires_at = forms.DateTimeField(
+        label=_("Expires (UTC)"),
+        required=False,
+        widget=calendar_input("datetime-local"),
+        help_text=Client._meta.get_field("expires_at").help_text,
+    )
+    allowed_providers = forms.MultipleChoiceField(
+        label=_("Allowed providers"),
+        required=False,
+        widget=checkboxes(),
+        help_text=Client._meta.get_field("allowed_providers").help_text,
+    )
+
+    class Meta:
+        widgets = {"defaults": UnfoldAdminTextareaWidget({"rows": 3})}
+        help_texts = {
+            "toolset": format_lazy("{} ({})", Client._meta.get_field("toolset").help_text, ", ".join(TOOLSETS))
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if field := self.fields.get("allowed_providers"):
+            # A deleted provider stays ticked, or saving the form could silently allow all the others.
+            names = dict.fromkeys([*Provider.objects.values_list("name", flat=True), *self.instance.allowed_providers])
+            field.choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+
+    def clean_toolset(self) -> str:
+        toolset: str = self.cleaned_data["toolset"]
+        try:
+            tools_of(toolset)
+        except SearchError:
+            raise forms.ValidationError(_("Use one of: %(kinds)s.") % {"kinds": ", ".join(TOOLSETS)}) from None
+        return toolset
+
+
+class GraceForm(PlainForm):
+    grace = forms.TypedChoiceField(
+        label=_("The old token keeps working"),
+        coerce=lambda hours: timedelta(hours=int(hours)),
+        initial=1,
+        choices=[(0, _("Not at all")), (1, _("For an hour")), (24, _("For a day")), (168, _("For a week"))],
+    )
+
+
+def client_state(client: Client) -> State:
+    now = timezone.now()
+    if not client.enabled:
+        return State("off", _("Switched off"))
+    if client.expires_at and client.expires_at <= now:
+        return State("bad", _("Expired"), display.moment(client.expires_at))
+    if not client.token_hash and client.name not in _TOKENLESS:
+        return State("warn", _("No token"))
+    expiry = _("Expires at %(time)s.") % {"time": display.moment(client.expires_at)} if client.expires_at else ""
+    return State("good", _("Active"), expiry)
+
+
+def client_usage() -> Used:
+    """By scope, and "day" or "month"."""
+    periods = {day_at(time.time()).name: "day", month_at(time.time()).name: "month"}
+    return {(row.scope, periods[row.period]): row.amount for row in Usage.objects.filter(period__in=periods)}
+
+
+def _gauge(used: Used, scope: str, period: str, limit: float | None) -> str:
+    amount, show = used.get((scope, period), 0), display.money if scope.startswith("dollars") else display.count
+    if limit is None:
+        return show(amount)
+    share = amount / limit if limit else 1
+    return display.meter(f"{show(amount)} / {show(limit)}", share, "bad" if share >= 1 else "info")
+
+
+class ClientAdmin(SwitchedAdmin):
+    intro = _(
+        "A client is an app, agent or person with its own token and limits. To limit searches that carry no token, "
+        "add a client named anonymous, local (stdio and the terminal) or console (the playground)."
+    )
+    form = ClientForm
+    actions = ("enable", "disable", "revoke")
+    search_fields = ("name",)
+    fieldsets = (
+        (None, {"fields": ("name", "enabled", "expires_at", "is_admin")}),
+        (_("Limits"), {"fields": ("rate_limit", "daily_limit", "monthly_limit", "run_limit", "monthly_budget")}),
+        (_("What it can use"), {"fields": ("allowed_providers", "toolset", "defaults")}),
+    )
+
+    def get_list_display(self, request: HttpRequest) -> list[object]:
+        return ["title", "condition", *self._usage_columns(), self.buttons_column(request)]
+
+    @admin.display(description=_("Client"), ordering="name")
+    def title(self, client: Client) -> str:
+        return display.detailed(client.name, f"{client.token_hint} {_('admin token') if client.is_admin else ''}")
+
+    @admin.display(description=_("State"))
+    def condition(self, client: Client) -> str:
+        return client_state(client).html()
+
+    def _usage_columns(self) -> list[Any]:
+        used = cache(client_usage)
+        return [
+            column(_("Today"), lambda row: _gauge(used(), f"searches:{row.pk}", "day", row.daily_limit)),
+            column(_("This month"), lambda row: _gauge(used(), f"searches:{row.pk}", "month", row.monthly_limit)),
+            column(_("Spend"), lambda row: _gauge(used(), f"dollars:{row.pk}", "month", row.monthly_budget)),
+        ]
+
+    def summary(self, request: HttpRequest, client: Client) -> Summary:
+        until, grace = client.old_token_until, ""
+        if until and until > timezone.now():
+            grace = _("The old token works until %(time)s.") % {"time": display.moment(until)}
+        facts: Summary = [
+            (_("State"), self.condition(client)),
+            (_("Token"), display.detailed(client.token_hint or display.NOTHING, grace)),
+            *((each.short_description, each(client)) for each in self._usage_columns()),
+        ]
+        if roles.may_read_queries(request.user):
+            facts.append((_("Audit"), display.link(admin_url(SearchLog) + f"?client={client.name}", _("Its searches"))))
+        return facts
+
+    def buttons(self, request: HttpRequest, client: Client) -> list[str]:
+        if not self.has_change_permission(request, client):
+            return []
+        question = _("Calls with this token will be refused at once. Revoke it?")
+        return [
+            *(self.action_buttons(request, client, "revoke", question=question) if client.token_hash else ()),
+            display.link_button(admin_url(client, "token"), _("New token")),
+            *self.action_buttons(request, client, "disable" if client.enabled else "enable"),
+        ]
+
+    def has_change_permission(self, request: HttpRequest, obj: Client | None = None) -> bool:
+        return super().has_change_permission(request) and (not obj or roles.may_touch_client(request.user, obj))
+
+    def has_delete_permission(self, request: HttpRequest, obj: Client | None = None) -> bool:
+        return super().has_delete_permission(request) and (not obj or roles.may_touch_client(request.user, obj))
+
+    @admin.action(description=_("Revoke token"), permissions=["change"])
+    @transaction.atomic
+    def revoke(self, request: HttpRequest, rows: QuerySet[Client]) -> None:
+        for client in self.changeable(request, rows):
+            client.revoke_token()
+        self.message_user(request, _("Token revoked: %s.") % listed(rows), "success")
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.token_view)
+        return [path("<int:pk>/token/", view, name=self.url_name("token")), *super().get_urls()]
+
+    def response_add(self, request: HttpRequest, obj: Client, post_url_continue: str | None = None) -> HttpResponse:
+        if obj.name not in _TOKENLESS:
+            return self._issue(request, obj, timedelta())
+        response: HttpResponse = super().response_add(request, obj, post_url_continue)
+        return response
+
+    def token_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        client = get_object_or_404(Client, pk=pk) if self.has_change_permission(request) else None
+        if not client or not self.has_change_permission(request, client):
+            raise PermissionDenied
+        form = GraceForm(request.POST if request.method == "POST" else None)
+        if not client.token_hash:
+            del form.fields["grace"]
+        if form.is_valid():
+            return self._issue(request, client, form.cleaned_data.get("grace", timedelta()))
+        return self.page(
+            request,
+            "console/form_page.html",
+            _("A new token for %s") % client,
+            form=form,
+            intro=_("The new token works at once, and is shown only once. The client's limits and usage stay."),
+            submit=_("Make the token"),
+            back=admin_url(client),
+        )
+
+    def _issue(self, request: HttpRequest, client: Client, grace: timedelta) -> HttpResponse:
+        """Answers the POST itself: a redirect would have to keep the token in a cookie or the session."""
+        token = client.issue_token(grace)
+        base = settings.BOWEN_PUBLIC_URL or request.build_absolute_uri(get_script_prefix())
+        return self.page(
+            request,
+            "console/token.html",
+            _("A new token for %s") % client,
+            client=client,
+            token=token,
+            snippets=snippets(base, token),
+            back=admin_url(Client),
+        )

@@ -1,0 +1,174 @@
+"""Provider keys: pasted in, never shown."""
+
+from functools import cache
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.decorators import method_decorator
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.debug import sensitive_post_parameters
+
+from balancer import roles
+from balancer.models import Breaker
+from bowen.console import display, states
+from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
+from bowen.console.admins.breakers import BreakerActions, needs_reset
+from bowen.console.display import Words, admin_url
+from bowen.console.forms import PlainForm, SecretArea
+from bowen.console.key_trial import try_keys
+from bowen.console.running import caller_of, gateway_of
+from providers.keys import MAX_KEY_CHARS, split_keys
+from providers.models import AddedKeys, ApiKey, Provider
+from providers.registry import ADAPTERS
+
+_MOST_TESTED = 50
+_MOST_MESSAGES = 8
+
+
+class PasteForm(PlainForm):
+    DEMO_RULE = _("The demo takes no real key. To try this page, make one up with the word “simulated” in it.")
+
+    provider = forms.ChoiceField(label=_("Provider"))
+    keys = forms.CharField(
+        label=_("API keys"),
+        widget=SecretArea(),
+        help_text=_(
+            "One or many, with new lines, commas or spaces between. They are stored encrypted and never shown again."
+        ),
+    )
+    label = ApiKey._meta.get_field("label").formfield()
+    account = ApiKey._meta.get_field("account").formfield()
+
+    def __init__(self, request: HttpRequest) -> None:
+        data = request.POST if request.method == "POST" else None
+        super().__init__(data, initial={"provider": request.GET.get("provider")})
+        rows = list(Provider.objects.all())
+        self._targets = {str(row.pk): row for row in rows if row.adapter and not row.adapter.keyless}
+        if roles.may(request.user, "add", Provider):
+            taken = {row.name for row in rows} | {row.kind for row in rows}
+            self._targets |= {
+                kind: Provider(name=kind, kind=kind)
+                for kind, adapter in ADAPTERS.items()
+                if adapter.needs_key and adapter.base_url and kind not in taken
+            }
+        choices = [(value, row.name if row.pk else ADAPTERS[row.kind].label) for value, row in self._targets.items()]
+        self.fields["provider"].choices = [("", _("Choose a provider")), *choices]  # type: ignore[attr-defined]
+
+    def clean_provider(self) -> Provider:
+        return self._targets[self.cleaned_data["provider"]]
+
+    def clean_keys(self) -> list[str]:
+        try:
+            keys = split_keys(self.cleaned_data["keys"])
+        except ValueError:
+            problem = _("Some of this is not a key. A key is at most %d ASCII letters, digits and signs.")
+            raise forms.ValidationError(problem % MAX_KEY_CHARS) from None
+        if not keys:
+            raise forms.ValidationError(_("No key was found in this text."))
+        if settings.BOWEN_DEMO and not all("simulated" in key for key in keys):
+            raise forms.ValidationError(self.DEMO_RULE)
+        return keys
+
+    @transaction.atomic
+    def save(self) -> AddedKeys:
+        given = self.cleaned_data
+        provider, is_new = given["provider"], not given["provider"].pk
+        if is_new:
+            provider = Provider.objects.get_or_create(name=provider.name, kind=provider.kind)[0]
+        result: AddedKeys = provider.add_keys(
+            given["keys"], label=given["label"], account=given["account"], source="admin"
+        )
+        if is_new and not result.added:  # keys pasted under the wrong provider must not set that one up
+            transaction.set_rollback(True)
+        return result
+
+
+class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
+    add_label = _("Add keys")
+    actions = ("test", "enable", "disable", "reset", "hold")
+    list_filter = ("provider", "enabled", "breaker__standing")
+    list_select_related = ("provider", "breaker")
+    search_fields = ("mask", "label", "account", "provider__name")
+    fields = ("label", "enabled", "account", "rate_limit", "monthly_limit", "free_credits")
+
+    def get_list_display(self, request: HttpRequest) -> list[object]:
+        credits = cache(states.credits_by_key)
+        return [
+            "title",
+            column(_("State"), lambda key: states.key_state(key, credits()).html()),
+            column(_("Credit"), lambda key: states.credit_html(credits().get(key.pk))),
+            self.buttons_column(request),
+        ]
+
+    @admin.display(description=_("API key"), ordering="provider__name")
+    def title(self, key: ApiKey) -> str:
+        return display.detailed(key, " · ".join(filter(None, (key.label, key.account))))
+
+    def summary(self, request: HttpRequest, key: ApiKey) -> Summary:
+        credits, adapter, check = states.credits_by_key(), key.provider.adapter, getattr(key, "last_check", None)
+        checked = display.moment(check.checked_at if check and check.checked_at.timestamp() else None)
+        note = adapter and states.check_note(adapter)
+        return [
+            (_("State"), states.key_state(key, credits).html()),
+            (_("Credit"), states.credit_html(credits.get(key.pk))),
+            (_("Last check"), display.detailed(checked, check and check.error, note)),
+            (_("Added"), display.detailed(display.moment(key.created_at), key.source)),
+        ]
+
+    def notes(self, key: ApiKey) -> list[Words]:
+        adapter = key.provider.adapter
+        return [gettext(adapter.notice)] if adapter and adapter.notice else []
+
+    def buttons(self, request: HttpRequest, key: ApiKey) -> list[str]:
+        if not key.enabled:
+            return self.action_buttons(request, key, "enable")
+        adapter = key.provider.adapter
+        question = gettext(states.NO_FREE_CHECK) if adapter and adapter.check_interval is None else ""
+        return [
+            *self.action_buttons(request, key, *needs_reset(getattr(key, "breaker", None))),
+            *self.action_buttons(request, key, "test", question=question),
+            *self.action_buttons(request, key, "disable"),
+        ]
+
+    def breakers_of(self, rows: QuerySet[Any]) -> QuerySet[Breaker]:
+        return Breaker.objects.filter(key__in=list(rows))
+
+    @admin.action(description=_("Test"), permissions=["change"])
+    def test(self, request: HttpRequest, rows: QuerySet[ApiKey]) -> None:
+        keys = {key.pk: key for key in rows}
+        if len(keys) > _MOST_TESTED:
+            self.message_user(request, _("Test at most %d keys at once.") % _MOST_TESTED, "error")
+            return
+        trials = try_keys(gateway_of(request), caller_of(request, "key_test"), list(keys.values()))
+        if len(trials) > _MOST_MESSAGES:
+            counts = {"some": sum(trial.works for trial in trials), "all": len(trials)}
+            self.message_user(request, _("Keys working: %(some)d of %(all)d") % counts)
+            trials = [trial for trial in trials if not trial.works][:_MOST_MESSAGES]
+        for trial in trials:
+            self.message_user(request, f"{keys[trial.key_id]}: {trial.note}", "success" if trial.works else "error")
+
+    @method_decorator(sensitive_post_parameters())
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        form = PasteForm(request)
+        if form.is_valid():
+            self._report(request, form.save())
+            return HttpResponseRedirect(admin_url(ApiKey))
+        sources = [(adapter, states.check_note(adapter)) for adapter in ADAPTERS.values() if adapter.key_page]
+        return self.page(request, "console/paste_keys.html", _("Add keys"), form=form, sources=sources)
+
+    def _report(self, request: HttpRequest, result: AddedKeys) -> None:
+        counts = {"added": len(result.added), "doubled": result.doubled, "doubtful": len(result.doubtful)}
+        report = _("Added: %(added)d. Already there: %(doubled)d. Doubtful: %(doubtful)d.") % counts
+        self.message_user(request, report, "success" if result.added else "warning")
+        if result.doubtful:
+            which = listed(f"{mask} → {owner}" for mask, owner in result.doubtful)
+            self.message_user(request, _("Not added, because they look like another provider's: %s") % which, "warning")

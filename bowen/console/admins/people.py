@@ -1,0 +1,72 @@
+"""Staff and their roles. Whoever can edit these can give themselves anything, so only superusers do."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group, User
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+from unfold import forms as themed
+
+from balancer import roles
+from bowen.console import display
+from bowen.console.admins.base import ConsoleAdmin
+from bowen.console.forms import checkboxes
+
+_ROLES = _(
+    "A viewer sees health and settings. An operator also changes providers, keys and clients. "
+    "An auditor reads and exports queries, and changes nothing."
+)
+
+
+class SuperusersOnly(ConsoleAdmin):
+    def _is_superuser(self, request: HttpRequest, obj: Any = None) -> bool:
+        return roles.may_grant_access(request.user)
+
+    has_view_permission = has_add_permission = has_change_permission = has_delete_permission = _is_superuser
+
+
+class UserAdmin(SuperusersOnly, auth_admin.UserAdmin):  # type: ignore[type-arg,misc]
+    intro = _ROLES
+    form, add_form = themed.UserChangeForm, themed.UserCreationForm
+    change_password_form = themed.AdminPasswordChangeForm
+    list_display = ("username", "role", "is_active", "last_seen")
+    list_filter = ("groups", "is_active")
+    filter_horizontal = ()
+    fieldsets = (
+        (None, {"fields": ("username", "password", "email", "is_active")}),
+        (_("Roles"), {"fields": ("groups", "is_superuser", "is_staff")}),
+    )
+    add_fieldsets = ((None, {"fields": ("username", "password1", "password2", "groups")}),)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return User.objects.prefetch_related("groups").order_by("username")
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "groups":
+            return db_field.formfield(widget=checkboxes(), label=_("Roles"), help_text=_ROLES)
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        obj.is_staff |= not change  # Bowen has no other sort of user
+        super().save_model(request, obj, form, change)
+
+    @admin.display(description=_("Roles"))
+    def role(self, user: User) -> str:
+        names = ["superuser"] * user.is_superuser + [group.name for group in user.groups.all()]
+        return ", ".join(names) or display.NOTHING
+
+    @admin.display(description=_("Last login"), ordering="last_login")
+    def last_seen(self, user: User) -> str:
+        return display.moment(user.last_login)
+
+
+class GroupAdmin(SuperusersOnly, auth_admin.GroupAdmin):  # type: ignore[misc]
+    intro = _ROLES
+    list_display = ("name", "members")
+
+    @admin.display(description=_("Users"))
+    def members(self, group: Group) -> str:
+        return ", ".join(user.username for user in group.user_set.all()) or display.NOTHING

@@ -1,0 +1,127 @@
+from functools import cache
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldBooleanSwitchWidget
+
+from balancer import roles
+from balancer.models import Breaker
+from bowen.console import display, states
+from bowen.console.admins.base import Summary, SwitchedAdmin, column
+from bowen.console.admins.breakers import BreakerActions, needs_reset
+from bowen.console.display import Words, admin_url
+from bowen.console.forms import SecretInput
+from providers.models import ApiKey, Provider
+from providers.registry import ADAPTERS
+from providers.validators import validate_proxy
+
+
+class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
+    new_proxy = forms.CharField(
+        label=_("Proxy"),
+        required=False,
+        validators=[validate_proxy],
+        widget=SecretInput(),
+        help_text=_("An HTTP or SOCKS address. It is stored encrypted and never shown. Leave empty to keep it."),
+    )
+    drop_proxy = forms.BooleanField(label=_("Remove the proxy"), required=False, widget=UnfoldBooleanSwitchWidget())
+
+    class Meta:
+        widgets = {"options": UnfoldAdminTextareaWidget({"rows": 3})}
+        help_texts = {"kind": _("The service that it is. Several providers can be of one kind.")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if "kind" in self.fields:
+            kinds = [(kind, adapter.label) for kind, adapter in ADAPTERS.items()]
+            stored = [] if self.instance.kind in ADAPTERS else [(self.instance.kind, self.instance.kind)]
+            self.fields["kind"].widget = UnfoldAdminSelectWidget(choices=stored + kinds)
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_bound and "base_url" in self.errors:  # it may have been refused for holding a key
+            self.data = {**dict(self.data.items()), "base_url": ""}
+
+
+class ProviderAdmin(BreakerActions, SwitchedAdmin):
+    intro = _("Providers are tried from the lowest priority up. Keyless engines always come last.")
+    form = ProviderForm
+    secret_fields = ("new_proxy", "drop_proxy")
+    actions = ("enable", "disable", "reset", "hold")
+    fieldsets = (
+        (None, {"fields": ("kind", "name", "enabled", "priority", "weight")}),
+        (_("Connection"), {"fields": ("base_url", "new_proxy", "drop_proxy", "timeout")}),
+        (
+            _("Limits and cost"),
+            {"fields": ("rate_limit", "monthly_limit", "free_credits", "price", "reset_day", "reset_timezone")},
+        ),
+        (
+            _("Advanced"),
+            {"fields": ("max_results", "merge_weight", "check_interval", "check_failure_threshold", "options")},
+        ),
+    )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Provider]:
+        return states.with_health(super().get_queryset(request))
+
+    def get_ordering(self, request: HttpRequest) -> list[Any]:
+        return states.IN_TURN
+
+    def get_list_display(self, request: HttpRequest) -> list[object]:
+        credits = cache(states.credits_by_key)
+        state = column(_("State"), lambda row: states.provider_state(row, credits()).html())
+        return ["title", state, "priority", "weight", "unit_price", self.buttons_column(request)]
+
+    @admin.display(description=_("Provider"), ordering="name")
+    def title(self, row: Provider) -> str:
+        adapter = row.adapter
+        return display.detailed(row.name, adapter.label if adapter else row.kind, *self.notes(row))
+
+    @admin.display(description=_("Price of a credit"))
+    def unit_price(self, row: Provider) -> str:
+        return display.money(row.adapter.price if row.price is None and row.adapter else row.price)
+
+    def notes(self, row: Provider) -> list[Words]:
+        return [gettext(row.adapter.notice)] if row.adapter and row.adapter.notice else []
+
+    def summary(self, request: HttpRequest, row: Provider) -> Summary:
+        row = self.get_queryset(request).get(pk=row.pk)  # as stored: a refused form has changed the one given
+        facts: Summary = [(_("State"), states.provider_state(row, states.credits_by_key()).html())]
+        if not (adapter := row.adapter):
+            return facts
+        keys = display.link(f"{admin_url(ApiKey)}?provider__id__exact={row.pk}", len(row.keys.all()))
+        facts.append((_("API keys"), display.detailed(keys, states.check_note(adapter))))
+        if adapter.key_page:
+            facts.append((_("Where keys come from"), display.web_link(adapter.key_page)))
+        proxied = _("Through a proxy.") if row.proxy_sealed else ""
+        address = row.base_url or adapter.base_url or display.NOTHING
+        return [*facts, (_("Calls go to"), display.detailed(address, proxied))]
+
+    def buttons(self, request: HttpRequest, row: Provider) -> list[str]:
+        names = (*needs_reset(states.own_breaker(row)), "disable" if row.enabled else "enable")
+        buttons = self.action_buttons(request, row, *names)
+        if row.adapter and not row.adapter.keyless and roles.may(request.user, "add", ApiKey):
+            buttons.insert(0, display.link_button(f"{admin_url(ApiKey, 'add')}?provider={row.pk}", _("Add keys")))
+        return buttons
+
+    def breakers_of(self, rows: QuerySet[Any]) -> QuerySet[Breaker]:
+        return Breaker.objects.filter(provider__in=list(rows), key=None)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return super().has_add_permission(request) and "kind" not in roles.locked_fields(request.user, Provider)
+
+    def may_write_secrets(self, request: HttpRequest, row: Any) -> bool:
+        return super().may_write_secrets(request, row) and "proxy" not in roles.locked_fields(request.user, Provider)
+
+    def save_model(self, request: HttpRequest, obj: Provider, form: ProviderForm, change: bool) -> None:
+        # The form still has these fields when the page leaves them out.
+        if self.may_write_secrets(request, obj if change else None) and any(
+            form.cleaned_data[name] for name in self.secret_fields
+        ):
+            obj.proxy = form.cleaned_data["new_proxy"]
+        super().save_model(request, obj, form, change)

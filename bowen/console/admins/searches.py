@@ -1,0 +1,109 @@
+"""The audit. Its list seeks from row to row and counts nothing, so its speed does not depend on its length."""
+
+import json
+from typing import Any
+
+from django import forms
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+
+from balancer.audit.export import FORMATS, export_response, page_after
+from balancer.audit.filters import filter_searches
+from balancer.callers import ANONYMOUS, LOCAL
+from balancer.models import AuditSettings, Client, SearchLog
+from bowen.console.admins.base import ReadOnlyAdmin
+from bowen.console.forms import PlainForm, calendar_input
+from bowen.console.running import CLIENT
+from bowen.console.timeline import timeline
+from providers.models import Provider
+
+
+def _text(label: Any, **attrs: object) -> forms.CharField:
+    return forms.CharField(label=label, required=False, max_length=2000, widget=forms.TextInput(attrs))
+
+
+class FilterForm(PlainForm):
+    """Names are typed, with suggestions, because the audit outlives its clients and providers."""
+
+    text = _text(_("Query or id"))
+    since = forms.DateTimeField(label=_("From (UTC)"), required=False, widget=calendar_input("datetime-local"))
+    until = forms.DateTimeField(label=_("Before (UTC)"), required=False, widget=calendar_input("datetime-local"))
+    outcome = forms.ChoiceField(
+        label=_("Outcome"), required=False, choices=[("", _("Any")), *SearchLog.Outcome.choices]
+    )
+    client = _text(_("Client"), list="clients")
+    end_user = _text(_("End user"))
+    run = _text(_("Run"))
+    provider = _text(_("Sent to"), list="providers")
+
+    def rows(self) -> QuerySet[SearchLog]:
+        return filter_searches(**self.cleaned_data) if self.is_valid() else SearchLog.objects.none()
+
+
+class CursorForm(forms.Form):
+    """The last row of the page before. It is named in full, since that row may be erased meanwhile."""
+
+    after = forms.DateTimeField()
+    after_id = forms.UUIDField()
+
+    def last(self) -> dict[str, Any] | None:
+        if not self.is_valid():
+            return None
+        return {"created_at": self.cleaned_data["after"], "id": self.cleaned_data["after_id"]}
+
+
+class SearchLogAdmin(ReadOnlyAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            path("export/", self.admin_site.admin_view(self.export_view), name=self.url_name("export")),
+            *super().get_urls(),
+        ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        self._admit(request)
+        return self._list(request, FilterForm(request.GET))
+
+    def export_view(self, request: HttpRequest) -> HttpResponseBase:
+        self._admit(request)
+        form, kind = FilterForm(request.GET), request.GET.get("format", "csv")
+        if kind not in FORMATS:
+            raise Http404
+        if not form.is_valid():
+            return self._list(request, form)
+        return export_response(form.rows(), kind, request.user, form.cleaned_data)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        self._admit(request)
+        if request.method == "POST":
+            raise PermissionDenied
+        if not (row := self.get_object(request, object_id)):
+            raise Http404
+        called = [name for name in row.called.split(",") if name]
+        options = [(name, json.dumps(value, ensure_ascii=False)) for name, value in row.options.items()]
+        context = {"row": row, "attempts": timeline(row.attempts), "called": called, "options": options}
+        return self.page(request, "console/search.html", _("Search"), opts=self.opts, original=row, **context)
+
+    def _admit(self, request: HttpRequest) -> None:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+
+    def _list(self, request: HttpRequest, form: FilterForm) -> HttpResponse:
+        last, size = CursorForm(request.GET).last(), self.list_per_page
+        rows = page_after(form.rows(), last, size + 1)
+        return self.page(
+            request,
+            "console/searches.html",
+            _("Searches"),
+            form=form,
+            rows=rows[:size],
+            is_first=last is None,
+            cursor=rows[size - 1] if len(rows) > size else None,
+            filtered=form.has_changed(),
+            clients=sorted({ANONYMOUS, LOCAL, CLIENT, *Client.objects.values_list("name", flat=True)[:500]}),
+            providers=Provider.objects.values_list("name", flat=True),
+            keeping=AuditSettings.load(),
+        )

@@ -1,0 +1,79 @@
+"""The settings of the whole install, and the scenes of mode `smart`."""
+
+from typing import Any
+
+from asgiref.sync import async_to_sync
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from balancer import roles
+from balancer.audit.history import record_event
+from balancer.cache import clear_cache
+from balancer.models import CacheSettings, Scene
+from balancer.status import status
+from bowen.console import display
+from bowen.console.admins.base import ConsoleAdmin, Summary
+from bowen.console.admins.clients import client_usage
+from bowen.console.running import gateway_of, read_live
+
+
+class SingletonAdmin(ConsoleAdmin):
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """There is one row, so its list is its form."""
+        context = {"show_save_and_continue": False}
+        response: HttpResponse = self.change_view(request, str(self.model.load().pk), extra_context=context)
+        return response
+
+    def _never(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    has_add_permission = has_delete_permission = _never
+
+
+class RoutingAdmin(SingletonAdmin):
+    fieldsets = (
+        (_("Each search"), {"fields": ("deadline", "long_deadline", "retry_count", "hedge_enabled")}),
+        (_("Breakers"), {"fields": ("breaker_enabled", "failure_threshold", "cooldown")}),
+        (_("Budget"), {"fields": ("monthly_budget",)}),
+    )
+
+    def summary(self, request: HttpRequest, row: Any) -> Summary:
+        return [(_("Spent this month"), display.money(client_usage().get(("dollars", "month"), 0)))]
+
+
+class CacheAdmin(SingletonAdmin):
+    actions = ("clear",)
+
+    def summary(self, request: HttpRequest, row: CacheSettings) -> Summary:
+        gateway = gateway_of(request)
+        counts = read_live(request, status)["cache"]
+        return [
+            (_("Entries in this process"), display.count(counts["items"])),
+            (_("Hit rate since it started"), display.percent(counts["hit_rate"])),
+            (_("Shared through Redis"), _("Yes") if gateway.redis.configured else _("No")),
+        ]
+
+    def buttons(self, request: HttpRequest, row: CacheSettings) -> list[str]:
+        return self.action_buttons(request, row, "clear")
+
+    def has_clear_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(roles.CLEAR_CACHE)
+
+    @admin.action(description=_("Clear the cache"), permissions=["clear"])
+    def clear(self, request: HttpRequest, rows: QuerySet[CacheSettings]) -> None:
+        clear_cache()
+        record_event("clear_cache", CacheSettings)
+        async_to_sync(gateway_of(request).catch_up)()  # so that the page shows it empty
+        self.message_user(request, _("The cache was cleared in every process."), "success")
+
+
+class SceneAdmin(ConsoleAdmin):
+    intro = _("Mode smart picks a scene by the words of a query, and calls that scene's first two providers at once.")
+    list_display = ("name", "providers", "some_keywords", "include_answer")
+
+    @admin.display(description=_("keywords"))
+    def some_keywords(self, scene: Scene) -> str:
+        return Truncator(scene.keywords).chars(60)

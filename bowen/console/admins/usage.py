@@ -1,0 +1,77 @@
+"""The counters that limits and budgets are held to."""
+
+from functools import cache
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from balancer.models import Client, Usage
+from bowen.console import display
+from bowen.console.admins.base import ReadOnlyAdmin, Summary, column
+from providers.models import ApiKey, Provider
+
+_MEASURES = {
+    "dollars": _("Spend"),
+    "credits": _("Credit"),
+    "searches": _("Searches"),
+    "run": _("Searches in one run"),
+}
+
+
+class MeasureFilter(admin.SimpleListFilter):
+    title = _("measure")
+    parameter_name = "measure"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return list(_MEASURES.items())
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Usage]) -> QuerySet[Usage]:
+        return queryset.filter(scope__startswith=self.value() or "")
+
+
+def _owners() -> dict[str, str]:
+    owners = {"dollars": gettext("All clients")}
+    for pk, name in Client.objects.values_list("pk", "name"):
+        owners |= {f"{measure}:{pk}": name for measure in ("dollars", "searches", "run")}
+    owners |= {f"credits:{pk}": name for pk, name in Provider.objects.values_list("pk", "name")}
+    for key in ApiKey.objects.select_related("provider"):
+        owners[key.scope] = f"{key.provider} ({key.account})" if key.account else str(key)
+    return owners
+
+
+def _owner(row: Usage, owners: dict[str, str]) -> str:
+    scope = row.scope.rpartition(":")[0] if row.scope.startswith("run:") else row.scope
+    return owners.get(scope) or display.detailed(gettext("Deleted"), row.scope)
+
+
+class UsageAdmin(ReadOnlyAdmin):
+    intro = _("What each key and client has used, by day or month. Limits and budgets are held to these counts.")
+    list_filter = (MeasureFilter,)
+    list_display_links = None
+    ordering = ("-updated_at",)
+    search_fields = ("period",)
+    search_help_text = _("A period, such as 2026-03")
+    fields = ("scope", "period", "updated_at")
+
+    def get_list_display(self, request: HttpRequest) -> list[object]:
+        owners = cache(_owners)
+        return [column(_("Key or client"), lambda row: _owner(row, owners())), "measure", "period", "total", "updated"]
+
+    @admin.display(description=_("measure"))
+    def measure(self, row: Usage) -> object:
+        return _MEASURES.get(row.scope.partition(":")[0], row.scope)
+
+    @admin.display(description=_("Used"), ordering="used")
+    def total(self, row: Usage) -> str:
+        return display.money(row.amount) if row.scope.startswith("dollars") else display.count(row.amount)
+
+    @admin.display(description=_("updated"), ordering="updated_at")
+    def updated(self, row: Usage) -> str:
+        return display.moment(row.updated_at)
+
+    def summary(self, request: HttpRequest, row: Usage) -> Summary:
+        return [(_("Key or client"), _owner(row, _owners())), (str(self.measure(row)), self.total(row))]

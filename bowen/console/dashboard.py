@@ -1,0 +1,159 @@
+"""The first page: is search healthy, what does it cost, and what should be done."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import orjson
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from balancer import roles
+from balancer.audit.figures import Figures
+from balancer.audit.rollups import SPANS, Stats, stats
+from balancer.models import Breaker, Client, RollUp, SearchLog
+from balancer.status import not_ready
+from bowen.console import attention, states
+from bowen.console.display import admin_url
+from bowen.console.running import CLIENT, gateway_of, read_live
+from providers.models import ApiKey, Provider
+
+_MOST_ROWS = 10
+_FAR_OFF = datetime.max.replace(tzinfo=UTC)
+
+Series = tuple[str, int, Callable[[Figures], float | None]]  # its label, its shade, and its value in one bucket
+
+
+class Step(NamedTuple):
+    title: str
+    text: str
+    done: bool
+    url: str  # "" for a user who may not take it
+
+
+def dashboard(request: HttpRequest) -> dict[str, Any]:
+    span = request.GET.get("span", "")
+    figures = stats(span if span in SPANS else "day")
+    credits = states.credits_by_key()
+    rows = states.with_health(Provider.objects.order_by(*states.IN_TURN))
+    providers = [(row, states.provider_state(row, credits)) for row in rows]
+    searching = [
+        (row, state) for row, state in providers if row.adapter and row.adapter.operations & {"search", "answer"}
+    ]
+    concerns = _concerns(request, figures, providers, credits)
+    works = not read_live(request, not_ready) and any(state.tone == "good" for _row, state in searching)
+    counted = RollUp.objects.filter(of=RollUp.Of.CLIENT)
+    searched = counted.exists()
+    return {
+        "span": figures.span,
+        "spans": {"day": _("Day"), "week": _("Week"), "month": _("Month")},
+        "steps": [] if counted.exclude(name=CLIENT).exists() else _steps(request, searched=searched),
+        "searched": searched,
+        "verdict": _verdict(concerns, works=works),
+        "concerns": concerns,
+        "totals": figures.totals,
+        "charts": _charts(figures),
+        "providers": [
+            (row, admin_url(row), state, figures.by_provider.get(row.name) or Figures()) for row, state in providers
+        ],
+        "keys": _keys(providers, credits),
+        "clients": list(figures.by_client.items())[:_MOST_ROWS],
+    }
+
+
+def _concerns(
+    request: HttpRequest, figures: Stats, providers: Sequence[tuple[Provider, states.State]], credits: states.Credits
+) -> list[attention.Concern]:
+    hours = (figures if figures.span == "day" else stats("day")).buckets[-2:]
+    failures = f"{admin_url(SearchLog)}?outcome=failed" if roles.may_read_queries(request.user) else admin_url(Breaker)
+    concerns = [
+        *attention.of_the_process(gateway_of(request)),
+        *attention.of_failures(Figures.sum_of(hour.figures for hour in hours), failures),
+        *attention.of_providers(providers, credits),
+        *attention.of_limits(),
+    ]
+    return sorted(concerns, key=lambda concern: concern.tone != "bad")
+
+
+def _verdict(concerns: Sequence[attention.Concern], *, works: bool) -> states.State:
+    if not works:
+        return states.State("bad", _("Search is down"), _("No provider can take a search. Add a key, or mend one."))
+    if concerns:
+        return states.State("warn", _("Search works, but needs attention"))
+    return states.State("good", _("Search is healthy"))
+
+
+def _steps(request: HttpRequest, *, searched: bool) -> list[Step]:
+    user = request.user
+    return [
+        Step(
+            _("Add a key"),
+            _("Paste keys from Tavily, Brave, Exa or another provider. Bowen spreads searches over them."),
+            ApiKey.objects.exists(),
+            admin_url(ApiKey, "add") if roles.may(user, "add", ApiKey) else "",
+        ),
+        Step(
+            _("Try a search"),
+            _("See the results in the playground, with each call that was made and what it cost."),
+            searched,
+            reverse("admin:playground") if user.has_perm(roles.USE_PLAYGROUND) else "",
+        ),
+        Step(
+            _("Connect a client"),
+            _("Make a token, and copy the ready configuration into Claude, Cursor, VS Code or your own app."),
+            Client.objects.exclude(token_hash="").exists(),
+            admin_url(Client, "add") if roles.may(user, "add", Client) else "",
+        ),
+    ]
+
+
+def _keys(providers: Sequence[tuple[Provider, states.State]], credits: states.Credits) -> list[dict[str, Any]]:
+    """Those that run out soonest."""
+    keys = [key for row, state in providers if state.tone != "off" for key in row.keys.all() if key.pk in credits]
+    keys.sort(key=lambda key: (credits[key.pk].runs_out_at or _FAR_OFF, credits[key.pk].left is None))
+    return [
+        {
+            "key": key,
+            "url": admin_url(key),
+            "state": states.key_state(key, credits),
+            "credit": states.credit_html(credits[key.pk]),
+        }
+        for key in keys[:_MOST_ROWS]
+    ]
+
+
+def _charts(figures: Stats) -> list[tuple[str, str]]:
+    """Each one's title, and the JSON that console.js draws."""
+    labels = [
+        f"{bucket.start:%H:%M}" if figures.span == "day" else f"{bucket.start:%m-%d}" for bucket in figures.buckets
+    ]
+
+    def chart(kind: str, unit: str, *series: Series) -> str:
+        lines = [
+            {"label": label, "shade": shade, "values": [value(bucket.figures) for bucket in figures.buckets]}
+            for label, shade, value in series
+        ]
+        return orjson.dumps({"type": kind, "unit": unit, "labels": labels, "series": lines}).decode()
+
+    def share(rate: float | None) -> float | None:
+        return None if rate is None else 100 * rate
+
+    searches: list[Series] = [
+        (_("From providers"), 1, lambda each: each.served - each.cache_hits),
+        (_("From the cache"), 2, lambda each: each.cache_hits),
+        (_("Refused or left"), 4, lambda each: each.searches - each.served - each.failed),
+        (_("Failed"), 3, lambda each: each.failed),
+    ]
+    rates: list[Series] = [
+        (_("Success"), 1, lambda each: share(each.success)),
+        (_("Cache hits"), 2, lambda each: share(each.cache_rate)),
+    ]
+    latency: list[Series] = [("p50", 1, lambda each: each.p50), ("p95", 4, lambda each: each.p95)]
+    money: list[Series] = [(_("Spend"), 1, lambda each: each.spend), (_("Saved"), 2, lambda each: each.saved)]
+    return [
+        (_("Searches"), chart("bar", "count", *searches)),
+        (_("Latency"), chart("line", "ms", *latency)),
+        (_("Spend and money saved"), chart("bar", "dollars", *money)),
+        (_("Success and cache hits"), chart("line", "percent", *rates)),
+    ]

@@ -1,0 +1,128 @@
+"""Numbers, times and small pieces of markup, shown the same way on every page. All text is escaped."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Literal
+from urllib.parse import urlsplit
+
+from django.db.models import Model
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise as Words
+else:
+    Words = str
+
+Tone = Literal["good", "warn", "bad", "info", "off"]
+
+NOTHING = "–"
+
+# Of whole searches, and of single attempts.
+OUTCOMES: dict[str, tuple[Tone, Words]] = {
+    "ok": ("good", _("Served")),
+    "empty": ("off", _("Nothing found")),
+    "partial": ("warn", _("Partly served")),
+    "stale": ("warn", _("Served stale")),
+    "failed": ("bad", _("Failed")),
+    "refused": ("warn", _("Refused")),
+    "cancelled": ("off", _("Cancelled")),
+    "invalid": ("bad", _("Key rejected")),
+    "spent": ("bad", _("Out of quota")),
+    "throttled": ("warn", _("Throttled")),
+    "outage": ("bad", _("Outage")),
+    "timeout": ("bad", _("Timed out")),
+    "blocked": ("bad", _("Blocked")),
+    "unrelated": ("warn", _("Unrelated results")),
+    "retired": ("bad", _("Endpoint retired")),
+    "lost": ("off", _("Lost to a rival")),
+    "probing": ("info", _("Still probing")),
+    "skipped": ("off", _("Passed over")),
+}
+
+
+def admin_url(model: type[Model] | Model, page: str = "", *args: object) -> str:
+    """A model's list, or a row's form, or the named page of either."""
+    if isinstance(model, Model):
+        page, args = page or "change", (model.pk, *args)
+    return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_{page or 'changelist'}", args=args)
+
+
+def money(dollars: float | None) -> str:
+    """A search can cost a tenth of a cent, so small sums keep more digits."""
+    if dollars is None:
+        return NOTHING
+    if dollars >= 0.1 or not dollars:
+        return f"${dollars:,.2f}"
+    return "$" + f"{dollars:.6f}".rstrip("0").ljust(4, "0")
+
+
+def count(number: float | None) -> str:
+    return NOTHING if number is None else f"{number:,.0f}"
+
+
+def percent(share: float | None) -> str:
+    """It never rounds up to 100%, which would hide a failure."""
+    if share is None:
+        return NOTHING
+    return "100%" if share >= 1 else f"{min(share, 0.999):.1%}"
+
+
+def duration(ms: float | None) -> str:
+    if ms is None:
+        return NOTHING
+    return f"{ms:.0f} ms" if ms < 1000 else f"{ms / 1000:.2f} s"
+
+
+def moment(when: datetime | None) -> str:
+    return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if when else NOTHING
+
+
+def pill(tone: Tone, label: Words) -> SafeString:
+    return format_html('<span class="bw-pill bw-{}">{}</span>', tone, label)
+
+
+def outcome(name: str) -> SafeString:
+    return pill(*OUTCOMES.get(name, ("off", name)))
+
+
+def detailed(main: object, *details: object) -> SafeString:
+    """A value with lines of small print under it."""
+    lines = format_html_join("", '<span class="bw-quiet bw-detail">{}</span>', ((each,) for each in details if each))
+    return format_html("<div>{}{}</div>", main, lines)
+
+
+def meter(text: str, share: float, tone: Tone) -> SafeString:
+    bar = '<span class="bw-nowrap">{}</span><span class="bw-meter bw-{}"><span style="width: {}%"></span></span>'
+    return format_html(bar, text, tone, round(100 * min(max(share, 0), 1)))
+
+
+def link(url: str, text: object) -> SafeString:
+    return format_html('<a class="bw-link" href="{}">{}</a>', url, text)
+
+
+def web_link(url: str, text: str = "") -> SafeString:
+    """A link to another site, which learns nothing of this one. What is not an http(s) address stays text."""
+    try:
+        is_web = urlsplit(url).scheme in ("http", "https")
+    except ValueError:
+        is_web = False
+    if not is_web:
+        return format_html("{}", text or url)
+    return format_html('<a class="bw-link" href="{}" target="_blank" rel="noreferrer">{}</a>', url, text or url)
+
+
+def link_button(url: str, label: Words) -> SafeString:
+    return format_html('<a class="bw-button" href="{}">{}</a>', url, label)
+
+
+def post_button(url: str, label: Words, question: Words = "") -> SafeString:
+    """It submits the one form that every page carries, so it may stand inside another form."""
+    asks = format_html(' data-confirm="{}"', question) if question else ""
+    return format_html('<button class="bw-button" form="bw-post" formaction="{}"{}>{}</button>', url, asks, label)
+
+
+def row(pieces: Iterable[str]) -> SafeString:
+    return format_html('<div class="bw-row">{}</div>', format_html_join("", "{}", ((each,) for each in pieces)))

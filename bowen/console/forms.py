@@ -1,0 +1,57 @@
+"""What the console's forms share."""
+
+from typing import Any
+
+from django import forms
+from unfold import widgets
+
+_THEMED: dict[type[forms.Widget], type[forms.Widget]] = {
+    forms.TextInput: widgets.UnfoldAdminTextInputWidget,
+    forms.NumberInput: widgets.UnfoldAdminDecimalFieldWidget,
+    forms.CheckboxInput: widgets.UnfoldBooleanSwitchWidget,
+    forms.Select: widgets.UnfoldAdminSelectWidget,
+}
+
+
+class PlainForm(forms.Form):
+    """A form outside the model pages, whose fields look like theirs."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for field in self.fields.values():
+            if themed := _THEMED.get(type(field.widget)):
+                field.widget = themed(attrs=field.widget.attrs)
+                if isinstance(field, forms.ChoiceField):
+                    field.choices = field.choices  # hands them to the new widget
+
+
+class SecretInput(forms.TextInput):
+    """Never sends back what was typed, not even when the form has errors."""
+
+    def __init__(self) -> None:
+        super().__init__({"class": " ".join(widgets.INPUT_CLASSES), "autocomplete": "off", "spellcheck": "false"})
+
+    def format_value(self, value: object) -> None:
+        return None
+
+
+class SecretArea(forms.Textarea):
+    """The same, for many lines."""
+
+    def __init__(self) -> None:
+        classes = " ".join([*widgets.TEXTAREA_CLASSES, "bw-mono"])
+        super().__init__({"class": classes, "rows": 6, "autocomplete": "off", "spellcheck": "false"})
+
+    def format_value(self, value: object) -> None:
+        return None
+
+
+def calendar_input(kind: str = "date") -> forms.Widget:
+    """The browser's own picker, for a `date` or a `datetime-local`."""
+    attrs = {"type": kind, "class": " ".join(widgets.INPUT_CLASSES)}
+    return forms.DateInput(attrs, "%Y-%m-%d") if kind == "date" else forms.DateTimeInput(attrs, "%Y-%m-%dT%H:%M")
+
+
+def checkboxes() -> forms.Widget:
+    widget: forms.Widget = widgets.UnfoldAdminCheckboxSelectMultipleWidget()
+    return widget

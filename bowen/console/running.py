@@ -1,0 +1,39 @@
+"""The console's way to the gateway that runs in this process."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from asgiref.sync import async_to_sync
+from django.core.handlers.asgi import ASGIRequest
+from django.http import HttpRequest
+
+from balancer.callers import Caller
+from balancer.gateway import Gateway
+from mcpapi.access import Access
+
+T = TypeVar("T")
+
+CLIENT = "console"  # it has no limits until an operator gives it a row
+
+
+def gateway_of(request: HttpRequest) -> Gateway:
+    return _access(request).gateway
+
+
+def read_live(request: HttpRequest, read: Callable[[Gateway], T]) -> T:
+    """Views run in threads, and the gateway's state belongs to the event loop."""
+
+    async def on_the_loop() -> T:
+        return read(gateway_of(request))
+
+    return async_to_sync(on_the_loop)()
+
+
+def caller_of(request: HttpRequest, door: str) -> Caller:
+    """The audit shows the staff member as the end user."""
+    access = _access(request)
+    return Caller(access.gateway.clients.named(CLIENT), door, request.user.get_username(), address=access.address)
+
+
+def _access(request: HttpRequest) -> Access:
+    return Access.of(cast(ASGIRequest, request).scope)

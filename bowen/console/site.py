@@ -1,0 +1,120 @@
+"""The admin site. Only the URLconf imports it, so a process that only searches never loads it."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import Group, User
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.response import TemplateResponse
+from django.templatetags.static import static
+from django.urls import URLPattern, path, reverse
+from django.utils.translation import gettext as _
+from unfold.sites import UnfoldAdminSite
+
+from balancer import models, roles
+from balancer.audit.history import acting_as
+from bowen.console.admins.alerts import AlertAdmin, AlertChannelAdmin
+from bowen.console.admins.breakers import BreakerAdmin
+from bowen.console.admins.clients import ClientAdmin
+from bowen.console.admins.history import ChangeAdmin
+from bowen.console.admins.keys import ApiKeyAdmin
+from bowen.console.admins.people import GroupAdmin, UserAdmin
+from bowen.console.admins.providers import ProviderAdmin
+from bowen.console.admins.searches import SearchLogAdmin
+from bowen.console.admins.settings import CacheAdmin, RoutingAdmin, SceneAdmin, SingletonAdmin
+from bowen.console.admins.usage import UsageAdmin
+from bowen.console.dashboard import dashboard
+from bowen.console.display import Words
+from bowen.console.navigation import sidebar
+from bowen.console.playground import playground
+from providers.models import ApiKey, Provider
+
+View = Callable[..., HttpResponse]
+
+
+class Console(UnfoldAdminSite):  # type: ignore[misc]
+    def admin_view(self, view: View, cacheable: bool = False) -> View:
+        @wraps(view)
+        def accountable(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+            try:
+                with acting_as(request.user, request.META.get("REMOTE_ADDR", "")):
+                    return view(request, *args, **kwargs)
+            except PermissionDenied:
+                return self.refusal(request, 403, _("Your role does not allow this. A superuser can change your role."))
+            except Http404:
+                return self.refusal(request, 404, _("There is no such page. What it showed may have been deleted."))
+
+        wrapped: View = super().admin_view(accountable, cacheable)
+        return wrapped
+
+    def extra_urls(self) -> list[URLPattern]:
+        return [path("playground/", self.admin_view(self.playground), name="playground")]
+
+    def extra_context(self, context: dict[str, Any], request: HttpRequest) -> dict[str, Any]:
+        icon = static("bowen/icon.svg")
+        return context | {
+            "demo": settings.BOWEN_DEMO,
+            "site_subheader": _("Web search for agents"),
+            "site_icon": icon,
+            "site_favicons": [{"rel": "icon", "href": icon, "type": "image/svg+xml"}],
+            "styles": [static("bowen/console.css")],
+            "scripts": [static("bowen/console.js")],
+        }
+
+    def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
+        return sidebar(request)
+
+    def page(self, request: HttpRequest, template: str, title: Words, **context: object) -> TemplateResponse:
+        request.current_app = self.name
+        return TemplateResponse(request, template, {**self.each_context(request), "title": title, **context})
+
+    def refusal(self, request: HttpRequest, status: int, advice: str) -> HttpResponse:
+        response = self.page(request, "console/refusal.html", "Bowen", advice=advice)
+        response.status_code = status
+        return response
+
+    def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        # A user with no role still needs a page from which to log out.
+        content = dashboard(request) if request.user.has_perm(roles.VIEW_DASHBOARD) else {}
+        return self.page(request, "console/dashboard.html", _("Dashboard"), **content)
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:
+        return HttpResponseRedirect(reverse("admin:index"))
+
+    def playground(self, request: HttpRequest) -> HttpResponse:
+        if not request.user.has_perm(roles.USE_PLAYGROUND):
+            raise PermissionDenied
+        return self.page(request, "console/playground.html", _("Playground"), **playground(request))
+
+
+def locked_out(request: HttpRequest, response: HttpResponse | None, credentials: object) -> HttpResponse:
+    """What django-axes answers to too many wrong passwords."""
+    seconds = int(settings.AXES_COOLOFF_TIME.total_seconds())
+    page = site.refusal(request, 429, _("Too many wrong passwords. Try again in %d minutes.") % (seconds // 60))
+    page["Retry-After"] = seconds
+    rendered: HttpResponse = page.render()  # type: ignore[attr-defined]
+    return rendered
+
+
+site = Console()
+for _model, _pages in {
+    Provider: ProviderAdmin,
+    ApiKey: ApiKeyAdmin,
+    models.Breaker: BreakerAdmin,
+    models.Client: ClientAdmin,
+    models.SearchLog: SearchLogAdmin,
+    models.Usage: UsageAdmin,
+    models.Alert: AlertAdmin,
+    models.Change: ChangeAdmin,
+    models.RoutingSettings: RoutingAdmin,
+    models.Scene: SceneAdmin,
+    models.CacheSettings: CacheAdmin,
+    models.AuditSettings: SingletonAdmin,
+    models.AlertChannel: AlertChannelAdmin,
+    User: UserAdmin,
+    Group: GroupAdmin,
+}.items():
+    site.register(_model, _pages)

@@ -1,0 +1,134 @@
+"""A month of made-up searches, so that the demo's charts and audit have something to show.
+
+Nothing here was measured. Every row has the door `simulated`, which stays with it in an export.
+"""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+
+import orjson
+
+from balancer.audit.rollups import roll_up
+from balancer.audit.rows import Row, new_id, store_rows
+from balancer.models import Client, Usage
+from balancer.models.bookkeeping import MICRO
+from balancer.periods import day_at, month_at
+from balancer.trace import Attempt
+from providers.errors import Outcome
+from providers.models import ApiKey
+from providers.registry import ADAPTERS
+
+DOOR = "simulated"
+DAYS = 30
+
+_CLIENTS = {"research-agent": 5, "support-bot": 3, "code-review": 2, "open-webui": 1}  # and each one's share
+_PEOPLE = ("ada", "chen", "imani", "lars", "priya", "")
+# Each provider's share of first calls, and its usual latency in milliseconds.
+_PROVIDERS = {"tavily": (12, 620), "brave": (5, 380), "exa": (3, 840), "firecrawl": (1, 1300), "duckduckgo": (1, 700)}
+_QUERIES = (
+    "why are there two tides a day",
+    "postgres partial index not used",
+    "sodium-ion battery energy density",
+    "python asyncio cancel a task cleanly",
+    "night trains from Vienna",
+    "EU AI Act deadlines",
+    "kiln glaze pinholes cause",
+    "kubernetes readiness probe best practice",
+    "heat pump efficiency below freezing",
+    "reciprocal rank fusion explained",
+    "钱塘江大潮 最佳观赏时间",
+    "向量数据库 对比",
+)
+_OUTAGE_DAYS_AGO = 9  # Tavily is down for most of that day
+
+
+def invent_history(now: float, keys: Mapping[str, list[ApiKey]]) -> None:
+    """`keys` are each provider's sound ones, which the searches are billed to."""
+    rng, used = random.Random(1), Counter[tuple[str, str]]()
+    clients = {name: Client.objects.create(name=name) for name in _CLIENTS}
+    for client in clients.values():
+        client.issue_token()  # nobody ever sees it
+    rows = []
+    for at in _arrivals(now, rng):
+        client = clients[rng.choices(list(_CLIENTS), list(_CLIENTS.values()))[0]]
+        row, payer = _search(at, client.name, now, keys, rng)
+        rows.append(row)
+        month = month_at(at).name
+        for period in (day_at(at).name, month):
+            used[f"searches:{client.pk}", period] += MICRO
+        for scope in ("dollars", f"dollars:{client.pk}"):
+            used[scope, month] += round(row.cost * MICRO)
+        if payer:
+            used[payer.scope, month] += MICRO
+    store_rows(rows)
+    Usage.objects.bulk_create(
+        Usage(scope=scope, period=period, used=amount, drawn=amount, updated_at=_last_moment(period, now))
+        for (scope, period), amount in used.items()
+    )
+    roll_up()
+
+
+def _last_moment(period: str, now: float) -> datetime:
+    start = datetime.fromisoformat(f"{period}-01"[:10]).replace(tzinfo=UTC).timestamp()
+    return datetime.fromtimestamp(min(now, (day_at if len(period) == 10 else month_at)(start).end - 1), UTC)
+
+
+def _arrivals(now: float, rng: random.Random) -> Iterator[float]:
+    """Busier by day and on weekdays, and growing through the month."""
+    at = now - DAYS * 86400
+    while True:
+        when, age = datetime.fromtimestamp(at, UTC), (now - at) / (DAYS * 86400)
+        daylight = 1 + 0.7 * math.sin((when.hour - 8) * math.pi / 12)
+        an_hour = daylight * (0.6 if when.weekday() > 4 else 1) * (2.5 + 13 * (1 - age) ** 4)
+        if (at := at + rng.expovariate(an_hour / 3600)) >= now:
+            return
+        yield at
+
+
+def _search(
+    at: float, client: str, now: float, keys: Mapping[str, list[ApiKey]], rng: random.Random
+) -> tuple[Row, ApiKey | None]:
+    provider = rng.choices(list(_PROVIDERS), [share for share, _latency in _PROVIDERS.values()])[0]
+    cached, bad_day = rng.random() < 0.27, (now - at) // 86400 == _OUTAGE_DAYS_AGO
+    attempts: list[Attempt] = []
+    key, ms, served = None, rng.randint(1, 3), True
+    for name in () if cached else (provider, "exa" if provider == "brave" else "brave"):
+        provider, key = name, rng.choice(keys.get(name) or [None])  # type: ignore[list-item]
+        latency = round(_PROVIDERS[name][1] * rng.lognormvariate(0, 0.3))
+        served = rng.random() > (0.8 if bad_day and name == "tavily" else 0.12 if bad_day else 0.03)
+        attempt = Attempt(name, Outcome.OK, key=key.mask if key else "", started_ms=ms, latency_ms=latency)
+        attempts.append(attempt)
+        ms += latency
+        if served:
+            attempt.credits, attempt.cost = 1, ADAPTERS[name].price
+            break
+        attempt.outcome, attempt.detail = Outcome.OUTAGE, "HTTP 500: Simulated outage."
+    number, person = rng.randrange(len(_QUERIES)), rng.choice(_PEOPLE)
+    urls = [f"https://example.com/simulated/{number}/{rank}" for rank in range(1, 6)] if served else []
+    row = Row(
+        id=new_id(at),
+        created_at=at,
+        client=client,
+        end_user=person,
+        run=f"run-{int(at // 1800) % 10000}" if client == "research-agent" else "",
+        address="",
+        door=DOOR,
+        operation="search",
+        query=_QUERIES[number],
+        options="{}",
+        outcome="ok" if served else "failed",
+        error="" if served else "all_providers_failed: Simulated outage.",
+        provider=provider if served else "",
+        called="".join(f",{each.provider}" for each in attempts) + ("," if attempts else ""),
+        cached=cached,
+        result_count=len(urls),
+        latency_ms=ms,
+        cost=sum(each.cost for each in attempts),
+        saved=ADAPTERS[provider].price if cached else 0.0,
+        attempts=orjson.dumps(attempts).decode(),
+        urls=orjson.dumps(urls).decode(),
+    )
+    return row, key if served else None
