@@ -12,8 +12,8 @@ from balancer.reply import Findings
 from balancer.results.clean import clean
 from balancer.results.merge import Ranking, merge
 from balancer.text import one_line, printable
-from providers.errors import Outcome
-from providers.exchange import Send
+from providers.errors import Outcome, ProviderError
+from providers.exchange import Call, Reply, Send
 from providers.values import Endpoint, Found, Hit, Query
 
 _PASSED_OVER = (Outcome.SKIPPED, Outcome.PROBING)
@@ -34,11 +34,19 @@ class SearchJob(Job[Listing]):
     def credits(self, provider: ProviderConfig) -> float:
         return provider.adapter.credits(self._query_for(provider))
 
+    def timeout(self, provider: ProviderConfig) -> float:
+        if "answer" not in provider.adapter.operations or not provider.keys:
+            return provider.timeout
+        # The spare moment lets the last model's own timeout be the one that is reported.
+        return provider.timeout * provider.adapter.turns(provider.keys[0].endpoint.options) + 0.1
+
     def may_hedge(self, provider: ProviderConfig) -> bool:
         return "answer" not in provider.adapter.operations
 
     async def run(self, provider: ProviderConfig, endpoint: Endpoint, send: Send) -> Delivery[Listing]:
         query = self._query_for(provider)
+        if "answer" in provider.adapter.operations:
+            send = _timed(send, provider.timeout)
         found = await provider.adapter.search(query, endpoint, send)
         hits = clean(found.hits, query)
         if len(hits) == query.max_results < self.query.max_results:
@@ -55,20 +63,39 @@ class SearchJob(Job[Listing]):
         return query
 
 
+def _timed(send: Send, seconds: float) -> Send:
+    async def send_in_time(call: Call) -> Reply:
+        try:
+            async with asyncio.timeout(seconds):
+                return await send(call)
+        except TimeoutError:
+            raise ProviderError(Outcome.TIMEOUT, f"no reply in {seconds:g} s") from None
+
+    return send_in_time
+
+
 async def find(plan: Plan, errand: Errand[Listing], count: int) -> Findings:
     """Raises the errand's failure when no provider delivers."""
     deliveries: list[Delivery[Listing]] = []
     route = plan.in_turn
-    if plan.together:
+    if plan.leading:
+        if delivery := await Race(errand, plan.leading, frugal=True).run():
+            if not delivery.empty:
+                return _findings(replace(plan, together=[]), errand, [delivery], count)
+            deliveries.append(delivery)
+        route = [pool for pool in route if pool not in plan.leading]
+    if plan.together and not errand.timed_out:
         races = [Race(errand, [pool], alone=False, frugal=plan.mode == "smart") for pool in plan.together]
-        deliveries = [each for each in await asyncio.gather(*(race.run() for race in races)) if each]
+        deliveries += [each for each in await asyncio.gather(*(race.run() for race in races)) if each]
         called = {
             each.provider for each in errand.trace if each.outcome is not Outcome.SKIPPED and each.role != "probe"
         }
         route = [pool for pool in route if pool.config.name not in called]
     # One provider that finds nothing gets a second opinion, as in any other mode.
     settled = len(deliveries) > 1 or any(not each.empty for each in deliveries)
-    if not settled and not errand.timed_out and (delivery := await Race(errand, route).run()):
+    # A gateway's list of models is its retry, and each try can take minutes.
+    frugal = plan.mode == "answer"
+    if not settled and not errand.timed_out and (delivery := await Race(errand, route, frugal=frugal).run()):
         deliveries.append(delivery)
     if not deliveries:
         raise errand.failure()
@@ -96,7 +123,7 @@ def _findings(plan: Plan, errand: Errand[Listing], deliveries: list[Delivery[Lis
     findings.partial = bool(failed) and len(missing) < len(plan.together)
 
     server = useful[0].provider
-    intended = [pool.config.name for pool in plan.together or plan.in_turn[:1]]
+    intended = [pool.config.name for pool in plan.leading or plan.together or plan.in_turn[:1]]
     # Between keyed providers that the caller did not choose, failover is Bowen's own business.
     if server.name not in intended and (plan.chosen or server.adapter.keyless):
         findings.notes.append(

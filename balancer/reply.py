@@ -42,6 +42,7 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     partial: bool = False
     cost: float = 0
+    truncated: bool = False
 
 
 @dataclass(slots=True)

@@ -11,6 +11,7 @@ from balancer.choosing.plan import Plan, plan_search
 from balancer.errors import SearchError
 from balancer.finding import SearchJob, find
 from balancer.gateway import Gateway
+from balancer.reading.top_pages import read_top
 from balancer.reply import Findings, SearchReply
 from balancer.request import SearchRequest
 from balancer.results.budget import fit
@@ -39,6 +40,7 @@ async def search(
             cached=visit.cached,
             stale=bool(stale),
             partial=findings.partial,
+            truncated=findings.truncated,
             notes=[*_request_notes(request), *plan.notes, *findings.notes],
             attempts=visit.trace,
         )
@@ -46,7 +48,7 @@ async def search(
             minutes = (services.clock() - stale.stored_at) / 60
             reply.notes.insert(0, f"Every provider failed, so these results are from {minutes:.0f} minutes ago.")
         if request.max_chars:
-            fit(reply, request.max_chars)
+            await fit(reply, request.max_chars)
         visit.provider, visit.urls = reply.provider, [result.url for result in reply.results]
         visit.outcome = _outcome(reply)
         reply.latency_ms = visit.elapsed_ms()
@@ -60,7 +62,15 @@ async def _cached_or_found(
     client, routing = caller.client, gateway.config.routing
     key = gateway.cache.key(
         [getattr(query, name) for name in Query.__dataclass_fields__ if name != "today"],
-        (plan.mode, plan.scene, plan.include_answer, request.providers, request.fallback),
+        (
+            plan.mode,
+            plan.scene,
+            plan.include_answer,
+            request.providers,
+            request.fallback,
+            request.read_top,
+            bool(plan.leading),
+        ),
         sorted(client.allowed_providers),
     )
     entry = None
@@ -76,6 +86,8 @@ async def _cached_or_found(
         seconds = request.timeout or (routing.long_deadline if slow else routing.deadline)
         errand = visit.errand(SearchJob(query, wants_answer=plan.include_answer), seconds)
         findings = await find(plan, errand, query.max_results)
+        if request.read_top:
+            await read_top(gateway, visit, client, request, findings, seconds)
         if (findings.results or findings.answer) and not findings.partial:
             await gateway.cache.put(key, findings)
         return findings

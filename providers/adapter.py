@@ -1,15 +1,18 @@
 """The base of every adapter: build a request, parse a reply, classify an error."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from providers.complaints import Complaint, read_complaint
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.query_text import add_sites, shorten
+from providers.reading import Read, Reading
 from providers.retry_after import retry_after
 from providers.values import Balance, Endpoint, Found, Query
+
+T = TypeVar("T")
 
 # For statuses that an adapter's own table leaves out. Any other is an outage.
 _USUAL_ERRORS = {
@@ -39,7 +42,7 @@ class Adapter:
     kind: ClassVar[str]
     label: ClassVar[str]
     base_url: ClassVar[str] = ""  # empty when every install has its own address
-    operations: ClassVar[frozenset[str]] = frozenset({"search"})
+    operations: ClassVar[frozenset[str]] = frozenset({"search"})  # also: answer, extract, crawl, map
 
     keyless: ClassVar[bool] = False  # a public engine: present from the start, and tried last
     needs_key: ClassVar[bool] = True
@@ -94,15 +97,14 @@ class Adapter:
         """The most that this search can cost, in the provider's own credits."""
         return 1
 
+    def turns(self, options: Mapping[str, Any]) -> int:
+        """How many calls one search may make in a row, each with the provider's whole timeout."""
+        return 1
+
     async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
         query, notes = self._fit(query)
         reply = await self.fetch(self.build(query, endpoint), send)
-        try:
-            if error := self.classify(reply):
-                raise error
-            found = self.parse(reply, query)
-        except _SHAPE_ERRORS as cause:
-            raise _unreadable(reply) from cause
+        found = self.understand(reply, lambda reply: self.parse(reply, query))
         found.notes[:0] = notes
         return found
 
@@ -112,19 +114,40 @@ class Adapter:
 
     async def check(self, endpoint: Endpoint, send: Send) -> Balance:
         """Ask the free usage endpoint about a key. Only called when `check_interval` is set."""
-        reply = await send(self.build_check(endpoint))
-        try:
-            if error := self.classify(reply):
-                raise error
-            return self.parse_check(reply)
-        except _SHAPE_ERRORS as cause:
-            raise _unreadable(reply) from cause
+        return self.understand(await send(self.build_check(endpoint)), self.parse_check)
 
     def build_check(self, endpoint: Endpoint) -> Call:
         raise NotImplementedError
 
     def parse_check(self, reply: Reply) -> Balance:
         raise NotImplementedError
+
+    async def read(self, reading: Reading, endpoint: Endpoint, send: Send) -> Read:
+        """Extract, crawl or map. Only called for those that are in `operations`."""
+        raise NotImplementedError
+
+    def reading_credits(self, reading: Reading) -> float:
+        """The most that it can cost, in the provider's own credits."""
+        return 1
+
+    def check_options(self, options: Mapping[str, Any]) -> None:
+        """Raises ValueError, with advice for the operator, if a provider of this kind cannot work with these."""
+
+    def require_options(self, endpoint: Endpoint) -> None:
+        """For options that were stored without being checked."""
+        try:
+            self.check_options(endpoint.options)
+        except ValueError as advice:
+            raise ProviderError(Outcome.REFUSED, f"its options are wrong. {advice}") from None
+
+    def understand(self, reply: Reply, parse: Callable[[Reply], T]) -> T:
+        """What `parse` makes of a success. A failure, or a shape that trips it, raises ProviderError."""
+        try:
+            if error := self.classify(reply):
+                raise error
+            return parse(reply)
+        except _SHAPE_ERRORS as cause:
+            raise _unreadable(reply) from cause
 
     def _fit(self, query: Query) -> tuple[Query, list[str]]:
         """The query as this provider can take it, and a note on each thing that was lost."""

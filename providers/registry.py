@@ -11,10 +11,13 @@ from providers.adapters.brave import Brave
 from providers.adapters.duckduckgo import DuckDuckGo
 from providers.adapters.exa import Exa
 from providers.adapters.firecrawl import Firecrawl
+from providers.adapters.llm import Llm
 from providers.adapters.perplexity import Perplexity
 from providers.adapters.searxng import SearXNG
 from providers.adapters.serper import Serper
 from providers.adapters.tavily import Tavily
+from providers.adapters.tavily_mcp import TavilyMcp
+from providers.direct.adapter import Direct
 
 ADAPTERS: dict[str, Adapter] = {
     "tavily": Tavily(),
@@ -28,6 +31,9 @@ ADAPTERS: dict[str, Adapter] = {
     "serper": Serper(),
     "perplexity": Perplexity(),
     "bocha": Bocha(),
+    "llm": Llm(),
+    "tavily_mcp": TavilyMcp(),
+    "direct": Direct(),
 }
 
 

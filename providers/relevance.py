@@ -33,7 +33,7 @@ def is_related(query_text: str, hits: list[Hit]) -> bool:
     if len(hits) < _FEWEST_HITS_TO_JUDGE:
         return True
     plain = _OPERATOR.sub(" ", query_text)
-    tokens = _tokens(_CHINESE_FILLER.sub(" ", _fold(plain)))
+    tokens = _tokens(_CHINESE_FILLER.sub(" ", fold(plain)))
     terms = [token for token in tokens if len(token) > 1 and not _ENGLISH_FILLER.fullmatch(token)]
     # Numbers prove little: a year is on every page.
     words = [term for term in terms if not term.isdigit()]
@@ -42,11 +42,24 @@ def is_related(query_text: str, hits: list[Hit]) -> bool:
         return True  # a lone abbreviation may come back spelt out, and a lone foreign word translated
 
     telling = (later if later and " OR " not in plain else words)[:_MOST_TERMS]
-    texts = (_fold(f"{hit.title} {unquote(hit.url)} {hit.snippet}"[:_MOST_CHARS_A_HIT]) for hit in hits)
+    texts = (fold(f"{hit.title} {unquote(hit.url)} {hit.snippet}"[:_MOST_CHARS_A_HIT]) for hit in hits)
     return sum(_mentions(text, telling) for text in texts) / len(hits) >= _LEAST_SHARE_MATCHING
 
 
-def _fold(text: str) -> str:
+def query_terms(query_text: str) -> list[str]:
+    """The words, and pairs of unspaced characters, that tell one text from another. They are folded."""
+    terms = []
+    for run, word in _TOKEN.findall(_CHINESE_FILLER.sub(" ", fold(_OPERATOR.sub(" ", query_text)))):
+        if run:
+            terms += [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
+        elif (len(word) > 1 or word.isdigit()) and not _ENGLISH_FILLER.fullmatch(word):
+            terms.append(word)
+    return list(dict.fromkeys(terms))
+
+
+def fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
 
 

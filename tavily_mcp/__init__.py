@@ -1,1 +1,5 @@
-"""The name under which programs written for tavily_mcp import its client."""
+"""`bowen.tavily_mcp` under the name that its users already import."""
+
+from bowen.tavily_mcp import TavilyClient, TavilyConfig, call_tavily_search, extract_answer, parse_items
+
+__all__ = ["TavilyClient", "TavilyConfig", "call_tavily_search", "extract_answer", "parse_items"]

@@ -14,13 +14,18 @@ from balancer.request import Mode, SearchRequest
 from providers.registry import ADAPTERS
 
 
+class LedSearch(SearchRequest):
+    """A smart search whose `providers` are tried alone first. The scene is for when they fail."""
+
+
 @dataclass(slots=True)
 class Plan:
-    """`together` are called at once and merged. If none of them delivers, `in_turn` are tried one by one."""
+    """`leading` go first. Then `together` are called at once and merged. Then `in_turn` are tried one by one."""
 
     mode: Mode
     together: list[Pool]
     in_turn: list[Pool]
+    leading: Sequence[Pool] = ()
     scene: str | None = None
     chosen: bool = False  # the caller or a scene named the first providers
     include_answer: bool = False
@@ -42,9 +47,11 @@ def plan_search(
         plan.together = named or [pool for pool in others if not pool.config.adapter.keyless] or others
     elif plan.mode == "smart":
         scene = pick_scene(request, config.scenes)
+        if isinstance(request, LedSearch):
+            plan.leading = named
         by_name = {pool.config.name: pool for pool in others}
         named = list(dict.fromkeys(named + [by_name[name] for name in scene.providers if name in by_name]))
-        plan.together = [pool for pool in named if _can_serve(pool, now)][:2]
+        plan.together = [pool for pool in named if pool not in plan.leading and _can_serve(pool, now)][:2]
         plan.scene, plan.include_answer = scene.name, request.include_answer or scene.include_answer
     plan.chosen = bool(named or plan.together)
     plan.in_turn = named + [pool for pool in others if pool not in named]
@@ -85,7 +92,10 @@ def ranked(pools: Pools, operation: str, client: ClientConfig, rng: random.Rando
 
 
 def none_configured(notes: list[str], operation: str) -> SearchError:
-    advice = f"No provider is set up for this {operation}. Add a key or switch a provider on in the admin."
+    if operation == "answer":
+        advice = "No LLM gateway is set up. Set WEBSEARCH_CONFIG, or add a provider of kind llm in the admin."
+    else:
+        advice = f"No provider is set up for this {operation}. Add a key or switch a provider on in the admin."
     return SearchError(503, "no_providers", " ".join([*notes, advice]))
 
 

@@ -1,28 +1,73 @@
-"""Fits a reply's text to `max_chars`. Titles and URLs are always kept."""
+"""Fits a reply to `max_chars`. Titles and URLs are always kept.
 
-from collections.abc import Sequence
+The budget is for the whole reply as JSON, which is longer than any text form that a door makes of it.
+"""
+
+import asyncio
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
+
+import orjson
 
 from balancer.reply import SearchReply
+from balancer.results.passages import excerpts, size
 
-# Room for what a door prints around the text: its warning, and each result's number and date.
-_FRAME_CHARS = 200
-_RESULT_FRAME_CHARS = 32
+_NOTICE_CHARS = 90  # a tool sends its warning about web text in place of the attempts
+_SPACING_CHARS = 20  # for each object, when JSON is printed with spaces
+_LEAST_USEFUL = 200
+_MOST_ON_THE_LOOP = 8000
 
 
-def fit(reply: SearchReply, max_chars: int) -> None:
-    texts = [reply.answer or "", *(text or "" for each in reply.results for text in (each.snippet, each.content))]
-    kept = sum(len(each.title) + len(each.url) + _RESULT_FRAME_CHARS for each in reply.results)
-    room = max_chars - kept - _FRAME_CHARS - sum(len(note) + 8 for note in reply.notes)
-    longest = fair_share([len(text) for text in texts], max(0, room))
-    if all(len(text) <= longest for text in texts):
+async def fit(reply: SearchReply, max_chars: int) -> None:
+    # An overestimate that costs microseconds, since most replies fit.
+    dumped, objects = orjson.dumps(reply), len(reply.results) + len(reply.attempts) + 5
+    indents = 2 * (dumped.count(b"\\n") + dumped.count(b"\xe2\x80") + dumped.count(b"\xc2\x85"))
+    if len(dumped) + indents + _SPACING_CHARS * objects + _NOTICE_CHARS <= max_chars:
         return
-    reply.truncated = True
-    reply.answer = reply.answer and _cut(reply.answer, longest)
-    reply.results = [
-        replace(each, snippet=_cut(each.snippet, longest), content=each.content and _cut(each.content, longest))
-        for each in reply.results
-    ]
+    results, count = reply.results, len(reply.results)
+    texts = [reply.answer or "", *(each.content or "" for each in results), *(each.snippet for each in results)]
+    bare = replace(reply, answer=None, results=[replace(each, snippet="", content=None) for each in results])
+    kept = await share_out(texts, [0, *[1] * count, *[2] * count], reply.query, max_chars - frame(bare.body()))
+    if kept != texts:
+        reply.truncated = True
+        reply.answer = kept[0] or None
+        reply.results = [
+            replace(each, content=content or None, snippet=snippet)
+            for each, content, snippet in zip(results, kept[1 : 1 + count], kept[1 + count :], strict=True)
+        ]
+
+
+def frame(body: Mapping[str, Any]) -> int:
+    """What a reply takes up without its texts, before its latency is known."""
+    attempts = len(json.dumps(body["attempts"], ensure_ascii=False))
+    return len(json.dumps(body, ensure_ascii=False)) + max(0, _NOTICE_CHARS - attempts) + len("600000")
+
+
+async def share_out(texts: Sequence[str], ranks: Sequence[int], query: str, room: int) -> list[str]:
+    """Each text's best passages. When the room is too little for all, the lowest ranks and best matches have it."""
+    if sum(map(len, texts)) > _MOST_ON_THE_LOOP:
+        return await asyncio.to_thread(_share_out, texts, ranks, query, room)
+    return _share_out(texts, ranks, query, room)
+
+
+def _share_out(texts: Sequence[str], ranks: Sequence[int], query: str, room: int) -> list[str]:
+    sizes = [size(text) for text in texts]
+    if sum(sizes) <= room:
+        return list(texts)
+    found = excerpts(texts, query)
+    order = sorted((at for at, text in enumerate(texts) if text), key=lambda at: (ranks[at], -found[at].best))
+    while len(order) > 1 and sum(min(sizes[at], _LEAST_USEFUL) for at in order) > room:
+        order.pop()
+    kept = [""] * len(texts)
+    # The least deserving go first, so that what they leave unused passes to the best.
+    while order:
+        share = fair_share([sizes[at] for at in order], max(0, room))
+        at = order.pop()
+        kept[at] = found[at].cut(share)
+        room -= size(kept[at])
+    return kept
 
 
 def fair_share(lengths: Sequence[int], room: int) -> int:
@@ -33,9 +78,3 @@ def fair_share(lengths: Sequence[int], room: int) -> int:
             return share
         room -= length
     return max(lengths, default=0)
-
-
-def _cut(text: str, length: int) -> str:
-    if len(text) <= length:
-        return text
-    return text[: length - 1].rstrip() + "…" if length > 1 else ""

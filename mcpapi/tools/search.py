@@ -1,6 +1,6 @@
 """The `web_search` tool, and the form in which every search tool replies."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from balancer.reply import SearchReply
@@ -42,9 +42,14 @@ REPLY_SCHEMA = object_of(
 )
 
 
-async def search_for(call: ToolCall, fields: Mapping[str, Any], extras: Mapping[str, Any] | None = None) -> SearchReply:
+async def search_for(
+    call: ToolCall,
+    fields: Mapping[str, Any],
+    extras: Mapping[str, Any] | None = None,
+    kind: type[SearchRequest] = SearchRequest,
+) -> SearchReply:
     """Search with these request fields, over the client's defaults and the tools' own budget."""
-    request = parse(SearchRequest, fields, {"max_chars": MAX_CHARS, **call.caller.client.defaults})
+    request = parse(kind, fields, {"max_chars": MAX_CHARS, **call.caller.client.defaults})
     return await search(call.gateway, request, call.caller, extras)
 
 
@@ -55,20 +60,24 @@ def tool_reply(reply: SearchReply) -> ToolReply:
 
 
 def _markdown(reply: SearchReply) -> str:
-    notes = [*reply.notes, *(["Text was cut to fit max_chars."] if reply.truncated else [])]
-    blocks = ["\n".join([*(f"Note: {note}" for note in notes), UNTRUSTED])]
+    blocks = [preamble(reply.notes, truncated=reply.truncated)]
     if reply.answer:
-        blocks.append(f"Answer: {_inset(reply.answer)}")
+        blocks.append(f"Answer: {inset(reply.answer)}")
     for number, result in enumerate(reply.results, 1):
         dated = f" ({result.published})" if result.published else ""
         lines = [f"{number}. {result.title}{dated}", result.url, result.snippet, result.content]
-        blocks.append(_inset("\n".join(line for line in lines if line)))
+        blocks.append(inset("\n".join(line for line in lines if line)))
     if len(blocks) == 1:
         blocks.append("No results.")
     return "\n\n".join(blocks)
 
 
-def _inset(text: str) -> str:
+def preamble(notes: Sequence[str], *, truncated: bool) -> str:
+    notes = [*notes, "Text was cut to fit max_chars."] if truncated else notes
+    return "\n".join([*(f"Note: {note}" for note in notes), UNTRUSTED])
+
+
+def inset(text: str) -> str:
     """Web text never starts a line at the margin, so it cannot pose as a note or as another result."""
     return "\n ".join(line for line in text.splitlines() if line.strip())
 

@@ -5,12 +5,19 @@ from functools import lru_cache
 
 from balancer.errors import SearchError
 from balancer.text import split_list
+from mcpapi.tools.answer import ANSWER
+from mcpapi.tools.reading import CRAWL, EXTRACT, MAP
 from mcpapi.tools.search import PLAIN_WEB_SEARCH, WEB_SEARCH
+from mcpapi.tools.smart import SMART_TOOLS
+from mcpapi.tools.tavily import TAVILY_TOOLS
 from mcpapi.tools.tool import Tool
 
 TOOLSETS: Mapping[str, tuple[Tool, ...]] = {
-    "default": (WEB_SEARCH,),
+    "default": (WEB_SEARCH, EXTRACT, CRAWL, MAP),
     "minimal": (PLAIN_WEB_SEARCH,),
+    "smart": SMART_TOOLS,
+    "answer": (ANSWER,),
+    "tavily": TAVILY_TOOLS,
 }
 
 

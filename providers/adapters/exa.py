@@ -1,4 +1,4 @@
-"""Exa's search API."""
+"""Exa's API: search and contents."""
 
 from typing import Any
 
@@ -6,8 +6,9 @@ from providers.adapter import Adapter
 from providers.complaints import Complaint
 from providers.dates import published
 from providers.errors import Outcome, ProviderError
-from providers.exchange import Call, Reply
+from providers.exchange import Call, Reply, Send
 from providers.markup import from_markdown, one_line
+from providers.reading import Failure, Page, Read, Reading
 from providers.shapes import amount, read_hits, text
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
@@ -18,6 +19,7 @@ class Exa(Adapter):
     kind = "exa"
     label = "Exa"
     base_url = "https://api.exa.ai"
+    operations = frozenset({"search", "extract"})
     key_page = "https://dashboard.exa.ai/api-keys"
     price = 0.007  # Exa bills in dollars; a credit here is one search of up to ten results
     filters = frozenset(
@@ -58,6 +60,32 @@ class Exa(Adapter):
         document = reply.json()
         return Found(read_hits(document["results"], read), cost=amount(document, "costDollars", "total"))
 
+    def reading_credits(self, reading: Reading) -> float:
+        return len(reading.urls) / 7  # a page costs a seventh of a search
+
+    async def read(self, reading: Reading, endpoint: Endpoint, send: Send) -> Read:
+        def parse(reply: Reply) -> Read:
+            document = reply.json()
+            # The id is the URL as it was asked for.
+            pages = [
+                Page(
+                    text(row["id"] if row.get("id") in reading.urls else row["url"]),
+                    text(row.get("title")),
+                    text(row.get("text")),
+                )
+                for row in document["results"]
+            ]
+            failed = [
+                Failure(text(row["id"]), _cause(row.get("error") or {}))
+                for row in document.get("statuses") or ()
+                if row.get("status") != "success"
+            ]
+            return Read(pages, failed, credits=len(pages) / 7, cost=amount(document, "costDollars", "total"))
+
+        body = {"urls": reading.urls, "text": True, "livecrawlTimeout": max(round(reading.seconds * 900), 1000)}
+        call = Call("POST", f"{endpoint.base_url}/contents", {"x-api-key": endpoint.key}, json=body)
+        return self.understand(await send(call), parse)
+
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
         if "TEAM_BLOCKED" in complaint.codes:
             error.outcome = Outcome.INVALID
@@ -73,3 +101,8 @@ class Exa(Adapter):
         if not isinstance(reply.json(), dict):
             raise TypeError("the team is not an object")
         return Balance()
+
+
+def _cause(error: Any) -> str:
+    status = amount(error, "httpStatusCode")
+    return f"HTTP {status:.0f}" if status else text(error.get("tag")) or "the page could not be fetched"

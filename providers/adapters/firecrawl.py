@@ -1,4 +1,4 @@
-"""Firecrawl's search API, version 2."""
+"""Firecrawl's API, version 2."""
 
 import math
 import re
@@ -6,11 +6,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from providers.adapter import Adapter
+from providers.adapters.firecrawl_reading import FirecrawlReader
 from providers.complaints import Complaint, read_complaint
 from providers.dates import google_range, published
 from providers.errors import Outcome, ProviderError
-from providers.exchange import Call, Reply
+from providers.exchange import Call, Reply, Send
 from providers.markup import from_markdown
+from providers.reading import Read, Reading
 from providers.retry_after import seconds
 from providers.shapes import amount, read_hits, text
 from providers.values import Balance, Endpoint, Found, Hit, Query
@@ -22,6 +24,7 @@ class Firecrawl(Adapter):
     kind = "firecrawl"
     label = "Firecrawl"
     base_url = "https://api.firecrawl.dev"
+    operations = frozenset({"search", "extract", "crawl", "map"})
     key_prefix = "fc-"
     key_page = "https://www.firecrawl.dev/app/api-keys"
     price = 0.0032
@@ -69,6 +72,13 @@ class Firecrawl(Adapter):
         if isinstance(rows, dict):
             rows = rows[_source(query)] if any(rows.values()) else []
         return Found(read_hits(rows, read), credits=amount(document, "creditsUsed"))
+
+    def reading_credits(self, reading: Reading) -> float:
+        return {"extract": len(reading.urls), "crawl": reading.limit, "map": 1}[reading.operation]
+
+    async def read(self, reading: Reading, endpoint: Endpoint, send: Send) -> Read:
+        reader = FirecrawlReader(self, reading, endpoint, send)
+        return await {"extract": reader.extract, "crawl": reader.crawl, "map": reader.map}[reading.operation]()
 
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
         if error.retry_after is None and (wait := _WAIT.search(complaint.message)):

@@ -1,5 +1,8 @@
-"""Tavily's search API."""
+"""Tavily's API: search, extract, crawl and map."""
 
+import math
+from collections.abc import Mapping
+from datetime import timedelta
 from functools import cache
 from typing import Any
 
@@ -7,19 +10,24 @@ from providers.adapter import Adapter
 from providers.complaints import Complaint
 from providers.dates import published
 from providers.errors import Outcome, ProviderError
-from providers.exchange import Call, Reply
+from providers.exchange import Call, Reply, Send
 from providers.markup import from_markdown
+from providers.reading import Failure, Page, Read, Reading
+from providers.relay.loops import VIA
 from providers.shapes import amount, read_hits, text
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
 # Where the everyday English name is not the one in ISO 3166.
 _COUNTRY_NAMES = {"BN": "brunei", "CV": "cape verde", "CZ": "czech republic", "RU": "russia", "TR": "turkey"}
+# What was checked and paid for, which no extra field may change.
+_PRICED = ("url", "urls", "limit", "max_depth", "instructions")
 
 
 class Tavily(Adapter):
     kind = "tavily"
     label = "Tavily"
     base_url = "https://api.tavily.com"
+    operations = frozenset({"search", "extract", "crawl", "map"})
     key_prefix = "tvly-"
     key_page = "https://app.tavily.com"
     price = 0.008
@@ -43,39 +51,47 @@ class Tavily(Adapter):
         return 2 if "advanced" in (query.search_depth, depth) or query.extras.get("auto_parameters") else 1
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
-        body: dict[str, Any] = {"include_published_date": True, **query.extras, "include_usage": True}
-        body.pop("api_key", None)  # a caller's credential is for Bowen
-        body["query"] = query.text
-        body["max_results"] = min(query.max_results, 20)
-        for name in query.filters():  # Bowen's filters have Tavily's names
-            body[name] = getattr(query, name)
-        for name in ("start_date", "end_date"):
-            if day := getattr(query, name):
-                body[name] = day.isoformat()
-                # Tavily refuses a relative range beside a date.
-                body.pop("days", None)
-                body.pop("time_range", None)
-        if query.country:
-            body["country"] = _country_name(query.country)
-        if query.language:
-            body["language"] = query.language.partition("-")[0]
-            body.setdefault("filter_by_language", True)
+        body = {"include_published_date": True, **search_body(query), "include_usage": True}
         return Call("POST", f"{endpoint.base_url}/search", _headers(endpoint), json=body)
 
     def parse(self, reply: Reply, query: Query) -> Found:
-        def read(row: Any) -> Hit:
-            return Hit(
-                text(row.get("title")),
-                row["url"],
-                from_markdown(row.get("content")),
-                published(row.get("published_date"), query.today),
-                text(row.get("raw_content")) or None,
-            )
-
         document = reply.json()
         rows = document.get("results")
-        hits = [] if rows is None and "query" in document else read_hits(rows, read)
+        hits = [] if rows is None and "query" in document else read_hits(rows, lambda row: read_hit(row, query))
         return Found(hits, text(document.get("answer")) or None, credits=amount(document, "usage", "credits"))
+
+    def reading_credits(self, reading: Reading) -> float:
+        return _reading_credits(reading, len(reading.urls) if reading.operation == "extract" else reading.limit)
+
+    async def read(self, reading: Reading, endpoint: Endpoint, send: Send) -> Read:
+        body: dict[str, Any]
+        if reading.operation == "extract":
+            body = {"urls": reading.urls, "timeout": min(max(int(reading.seconds), 1), 60)}
+        else:
+            body = {"url": reading.url, "max_depth": reading.max_depth, "limit": reading.limit}
+            body["timeout"] = min(max(int(reading.seconds), 10), 150)
+            body |= {"instructions": reading.instructions} if reading.instructions else {}
+            # Its default breadth is 20, which would stop a shallow walk short of its limit.
+            body = {"allow_external": False, "max_breadth": min(max(reading.limit, 20), 500)} | body
+        body |= {name: value for name, value in _passed_on(reading.extras).items() if name not in _PRICED}
+        if reading.operation != "map":
+            body["format"] = reading.format
+        body["include_usage"] = True
+
+        def parse(reply: Reply) -> Read:
+            document = reply.json()
+            pages = [
+                Page(row)
+                if isinstance(row, str)
+                else Page(text(row["url"]), text(row.get("title")), text(row.get("raw_content")))
+                for row in document["results"]
+            ]
+            failed = [Failure(text(row["url"]), text(row.get("error"))) for row in document.get("failed_results") or ()]
+            credits = amount(document, "usage", "credits")
+            return Read(pages, failed, credits=_reading_credits(reading, len(pages)) if credits is None else credits)
+
+        url = f"{endpoint.base_url}/{reading.operation}"
+        return self.understand(await send(Call("POST", url, _headers(endpoint), json=body)), parse)
 
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
         # 432 stands for both the key's own cap and the plan's; only the wording differs.
@@ -94,6 +110,57 @@ class Tavily(Adapter):
             on_account = plan + (paygo or 0)
         limits = [left for left in (_left(key, ""), on_account) if left is not None]
         return Balance(min(limits, default=None), amount(key, "usage"))
+
+
+def search_body(query: Query) -> dict[str, Any]:
+    body = _passed_on(query.extras) | {"query": query.text, "max_results": min(query.max_results, 20)}
+    for name in query.filters():  # Bowen's filters have Tavily's names
+        body[name] = (name == "include_answer" and body.get(name)) or getattr(query, name)
+    if _days_say_it(query):
+        body.pop("time_range", None)
+        body.pop("start_date", None)
+    else:
+        for name in ("start_date", "end_date"):
+            if day := getattr(query, name):
+                body[name] = day.isoformat()
+                # Tavily refuses a relative range beside a date.
+                body.pop("days", None)
+                body.pop("time_range", None)
+    if query.country:
+        body["country"] = _country_name(query.country)
+    if query.language:
+        body["language"] = query.language.partition("-")[0]
+        body.setdefault("filter_by_language", True)
+    return body
+
+
+def read_hit(row: Any, query: Query) -> Hit:
+    return Hit(
+        text(row.get("title")),
+        row["url"],
+        from_markdown(row.get("content")),
+        published(row.get("published_date"), query.today),
+        text(row.get("raw_content")) or None,
+    )
+
+
+def _passed_on(extras: Mapping[str, Any]) -> dict[str, Any]:
+    """A caller's credential is for Bowen."""
+    return {name: value for name, value in extras.items() if name not in ("api_key", VIA)}
+
+
+def _days_say_it(query: Query) -> bool:
+    """The dates only restate the caller's `days`, for the providers that have no such field."""
+    days = query.extras.get("days")
+    if type(days) is not int or query.topic != "news" or query.end_date or not 0 < days <= 36500:
+        return False
+    return query.since == query.today - timedelta(days=days)
+
+
+def _reading_credits(reading: Reading, pages: int) -> float:
+    extracting = math.ceil(pages / 5) * (2 if reading.extras.get("extract_depth") == "advanced" else 1)
+    mapping = math.ceil(pages / 10) * (2 if reading.instructions else 1)
+    return {"extract": extracting, "map": mapping, "crawl": mapping + extracting}[reading.operation]
 
 
 def _headers(endpoint: Endpoint) -> dict[str, str]:

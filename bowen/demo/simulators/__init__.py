@@ -10,12 +10,14 @@ from bowen.demo.simulators.exa import ExaSimulator
 from bowen.demo.simulators.firecrawl import FirecrawlSimulator
 from bowen.demo.simulators.host import SimulatorHost
 from bowen.demo.simulators.in_process import transport
+from bowen.demo.simulators.llm import LlmSimulator
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest
 from bowen.demo.simulators.perplexity import PerplexitySimulator
 from bowen.demo.simulators.searxng import SearXNGSimulator
 from bowen.demo.simulators.serper import SerperSimulator
 from bowen.demo.simulators.simulator import Simulator
 from bowen.demo.simulators.tavily import TavilySimulator
+from bowen.demo.simulators.tavily_mcp import TavilyMcpSimulator
 
 __all__ = [
     "SIMULATORS",
@@ -41,4 +43,6 @@ SIMULATORS: dict[str, type[Simulator]] = {
     "serper": SerperSimulator,
     "perplexity": PerplexitySimulator,
     "bocha": BochaSimulator,
+    "llm": LlmSimulator,
+    "tavily_mcp": TavilyMcpSimulator,
 }

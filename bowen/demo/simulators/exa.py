@@ -18,6 +18,7 @@ _DOLLARS_A_SEARCH = 0.007
 
 class ExaSimulator(Simulator):
     kind = "exa"
+    reading_paths = ("/contents",)
     usage_path = "/websets/v0/teams/me"
     key_header = "x-api-key"
 
@@ -55,6 +56,19 @@ class ExaSimulator(Simulator):
         ]
         cost = {"total": round(wanted.cost * _DOLLARS_A_SEARCH, 6)}
         return json_reply({"requestId": f"simulated-{self.call_count}", "results": results, "costDollars": cost})
+
+    def read_pages(self, call: SeenCall) -> tuple[SimReply, float]:
+        urls = call.json["urls"]
+        require(isinstance(urls, list), "urls must be a list.")
+        pages = self.web.pages(urls)
+        results = [
+            {"id": url, "url": url, "title": self.web.title(url)} | ({"text": text} if call.json.get("text") else {})
+            for url, text in pages.items()
+        ]
+        missing = {"status": "error", "error": {"tag": "CRAWL_NOT_FOUND", "httpStatusCode": 404}}
+        statuses = [{"id": url, **({"status": "success"} if url in pages else missing)} for url in urls]
+        cost = {"total": round(len(pages) * _DOLLARS_A_SEARCH / 7, 6)}
+        return json_reply({"results": results, "statuses": statuses, "costDollars": cost}), len(pages) / 7
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
         tag = _TAGS.get(fault, "INTERNAL_ERROR")

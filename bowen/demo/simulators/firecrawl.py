@@ -1,9 +1,13 @@
 """A simulated Firecrawl."""
 
 import math
+from collections.abc import Iterable
+from typing import Any
+
+from cachetools import LRUCache
 
 from bowen.demo.simulators.behaviour import Fault
-from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
+from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, json_reply
 from bowen.demo.simulators.pages import Page, Wanted
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
@@ -19,13 +23,64 @@ _FIELDS = {
     "timeout",
 }
 _DOMAIN_FIELDS = ("includeDomains", "excludeDomains")
+_READING_FIELDS = {
+    "scrape": {"url", "formats", "onlyMainContent", "timeout", "maxAge"},
+    "map": {"url", "search", "limit", "sitemap", "includeSubdomains", "timeout"},
+    "crawl": {"url", "limit", "maxDiscoveryDepth", "prompt", "scrapeOptions"},
+}
+_PAGES_A_POLL = 5
 
 
 class FirecrawlSimulator(Simulator):
     kind = "firecrawl"
     search_paths = ("/v2/search",)
+    reading_paths = ("/v2/scrape", "/v2/map", "/v2/crawl")
     usage_path = "/v2/team/credit-usage"
     key_prefix = "fc-"
+
+    def __init__(self, keys: Iterable[str] = (), seed: int = 0) -> None:
+        super().__init__(keys, seed)
+        self.crawls_end = True  # else they stay at "scraping"
+        self.cancelled: list[str] = []
+        self._crawls: LRUCache[str, tuple[str, list[Any]]] = LRUCache(100)
+
+    async def respond(self, request: SimRequest) -> SimReply:
+        folder, _, job = request.path.rpartition("/")
+        if not folder.endswith("/v2/crawl"):
+            return await super().respond(request)
+        key, rows = self._crawls.get(job, (None, []))
+        if key != self._see(request).key:
+            return self.render_error("refused", 404, "There is no such job.", None)
+        if request.method == "DELETE":
+            self.cancelled.append(job)
+            return json_reply({"status": "cancelled"})
+        end = int(request.params.get("skip", 0)) + _PAGES_A_POLL
+        return json_reply(
+            {
+                "status": "completed" if self.crawls_end else "scraping",
+                "creditsUsed": len(rows),
+                "next": f"https://firecrawl.example/v2/crawl/{job}?skip={end}" if end < len(rows) else None,
+                "data": rows[end - _PAGES_A_POLL : end],
+            }
+        )
+
+    def read_pages(self, call: SeenCall) -> tuple[SimReply, float]:
+        body, operation = call.json, call.path.rpartition("/")[2]
+        require(_READING_FIELDS[operation].issuperset(body), "The body has an unrecognised field.")
+        require_choice(body, "timeout", range(1000, 300_001))
+        if operation == "scrape":
+            return json_reply({"success": True, "data": self._scraped(body["url"])}), 1
+        urls = list(self.web.site(body["url"], body.get("limit", 10_000)))
+        if operation == "map":
+            return json_reply({"success": True, "links": [{"url": url} for url in urls]}), 1
+        job = f"simulated-{self.call_count}"
+        self._crawls[job] = call.key, [self._scraped(url) for url in urls]
+        return json_reply({"success": True, "id": job}), len(urls)
+
+    def _scraped(self, url: str) -> dict[str, Any]:
+        text = self.web[url]
+        metadata = {"title": self.web.title(url), "sourceURL": url, "statusCode": 404 if text is None else 200}
+        return {"markdown": text or "Not found", "metadata": metadata}
 
     def read(self, call: SeenCall) -> Wanted:
         body = call.json

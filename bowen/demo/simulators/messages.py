@@ -1,7 +1,7 @@
 """Requests and replies as a simulator sees them, whatever carried them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,6 +38,11 @@ class SeenCall:
 
 def json_reply(document: Any, status: int = 200) -> SimReply:
     return SimReply(status, json.dumps(document).encode(), {"content-type": "application/json"})
+
+
+def event_stream(events: Iterable[str]) -> SimReply:
+    body = ": working\n\n" + "".join(f"data: {event}\n\n" for event in events)
+    return SimReply(200, body.encode(), {"content-type": "text/event-stream"})
 
 
 def html_reply(body: str, status: int = 200) -> SimReply:

@@ -16,6 +16,7 @@ from urllib.parse import parse_qsl
 from bowen.demo.simulators.behaviour import Behaviour, Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, html_reply, json_reply
 from bowen.demo.simulators.pages import Page, Wanted, invent_pages
+from bowen.demo.simulators.web import SimulatedWeb
 
 _USUAL_FAULTS: Mapping[Fault, tuple[int, str]] = {
     "invalid": (401, "The API key is not valid."),
@@ -51,6 +52,7 @@ class Simulator:
     kind: ClassVar[str]
     method: ClassVar[str] = "POST"
     search_paths: ClassVar[tuple[str, ...]] = ("/search",)
+    reading_paths: ClassVar[tuple[str, ...]] = ()
     usage_path: ClassVar[str] = ""
     query_field: ClassVar[str] = "query"
     key_header: ClassVar[str] = "authorization"  # empty when it takes no key
@@ -65,6 +67,7 @@ class Simulator:
         self.call_count = 0
         self.record = True
         self.url = ""
+        self.web = SimulatedWeb()
         self._random = random.Random(seed)
         self._used: defaultdict[str, float] = defaultdict(float)
         self._arrivals: defaultdict[str | None, deque[float]] = defaultdict(deque)
@@ -74,6 +77,13 @@ class Simulator:
         raise NotImplementedError
 
     def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+        raise NotImplementedError
+
+    def query_of(self, fields: Any) -> Any:
+        return fields.get(self.query_field)
+
+    def read_pages(self, call: SeenCall) -> tuple[SimReply, float]:
+        """Validate and answer a call to one of `reading_paths`. Also gives its cost."""
         raise NotImplementedError
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
@@ -96,7 +106,7 @@ class Simulator:
 
     async def respond(self, request: SimRequest) -> SimReply:
         is_check = bool(self.usage_path) and request.path.endswith(self.usage_path)
-        if not is_check and not request.path.endswith(self.search_paths):
+        if not is_check and not request.path.endswith(self.search_paths + self.reading_paths):
             return json_reply({"error": f"The simulated {self.kind} has no such path."}, 404)
         if request.method != ("GET" if is_check else self.method):
             return json_reply({"error": "Method not allowed."}, 405)
@@ -128,7 +138,10 @@ class Simulator:
         elif request.body:
             with suppress(ValueError, RecursionError):
                 document = json.loads(request.body)
-        query = (document if isinstance(document, dict) else form or request.params).get(self.query_field)
+        try:
+            query = self.query_of(document if isinstance(document, dict) else form or request.params)
+        except (TypeError, LookupError):
+            query = None
         key = request.headers.get(self.key_header, "")
         if self.key_header == "authorization":
             key = key[len("Bearer ") :] if key.startswith("Bearer ") else ""
@@ -146,9 +159,14 @@ class Simulator:
         )
 
     def _search(self, call: SeenCall, own: Behaviour) -> SimReply | None:
+        pages_read = None
         try:
-            require(call.query.strip(), f"{self.query_field} is missing.")
-            wanted = self.read(call)
+            if call.path.endswith(self.reading_paths):
+                pages_read, cost = self.read_pages(call)
+                wanted = Wanted("", 0, cost=cost)
+            else:
+                require(call.query.strip(), f"{self.query_field} is missing.")
+                wanted = self.read(call)
         except BadRequest as problem:
             return self._error("refused", call, own, message=str(problem))
         except (TypeError, ValueError, LookupError, AttributeError):
@@ -172,6 +190,8 @@ class Simulator:
                 return self._error("spent", call, own)
             payer.credits -= wanted.cost
         self._used[call.key] += wanted.cost
+        if pages_read:
+            return pages_read
         pages = invent_pages(self.kind, wanted)
         if fault == "unrelated":
             # The usual filler is ordinary English, which could share words with the query.

@@ -1,8 +1,9 @@
 """A simulated Tavily."""
 
+import math
 from datetime import UTC, date, datetime
 from email.utils import format_datetime
-from typing import Any
+from typing import Any, ClassVar
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
@@ -12,6 +13,7 @@ from bowen.demo.simulators.simulator import Simulator, require, require_choice
 
 class TavilySimulator(Simulator):
     kind = "tavily"
+    reading_paths: ClassVar[tuple[str, ...]] = ("/extract", "/crawl", "/map")
     usage_path = "/usage"
     key_prefix = "tvly-"
     faults = {
@@ -63,6 +65,27 @@ class TavilySimulator(Simulator):
         if call.json.get("include_usage"):
             document["usage"] = {"credits": wanted.cost}
         return json_reply(document)
+
+    def read_pages(self, call: SeenCall) -> tuple[SimReply, float]:
+        body, operation = call.json, call.path.rpartition("/")[2]
+        require_choice(body, "format", ("markdown", "text"))
+        require_choice(body, "max_depth", range(1, 6))
+        require_choice(body, "timeout", range(1, 61) if operation == "extract" else range(10, 151))
+        document: dict[str, Any] = {"request_id": f"simulated-{self.call_count}"}
+        if operation == "extract":
+            urls = [body["urls"]] if isinstance(body["urls"], str) else body["urls"]
+            require(len(urls) <= 20, "At most 20 URLs are allowed.")
+            pages, cost = self.web.pages(urls), 0
+            document["failed_results"] = [{"url": url, "error": "Not found"} for url in urls if url not in pages]
+        else:
+            pages = self.web.site(body["url"], body.get("limit", 50))
+            cost = math.ceil(len(pages) / 10) * (2 if body.get("instructions") else 1)
+        if operation == "map":
+            document["results"] = list(pages)
+        else:
+            document["results"] = [{"url": url, "raw_content": text} for url, text in pages.items()]
+            cost += math.ceil(len(pages) / 5) * (2 if body.get("extract_depth") == "advanced" else 1)
+        return json_reply(document | ({"usage": {"credits": cost}} if body.get("include_usage") else {})), cost
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
         return json_reply({"detail": {"error": message}}, status)

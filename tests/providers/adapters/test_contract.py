@@ -38,7 +38,13 @@ class Upstream:
 
     def last_request(self):
         call = self.sim.calls[-1]
-        return call.path, call.params, call.json, call.form, call.headers.get("accept-language")
+        return (
+            call.path,
+            call.params,
+            call.json and call.json | {"id": None},
+            call.form,
+            call.headers.get("accept-language"),
+        )
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +79,7 @@ class TestEveryAdapter:
 
     async def test_it_keeps_the_path_prefix(self, up):
         await up.search()
-        assert up.sim.calls[0].path.startswith("/behind/proxy/")
+        assert up.sim.calls[0].path.startswith("/behind/proxy")
 
     async def test_the_key_is_in_its_header_and_nowhere_else(self, up):
         await up.search()

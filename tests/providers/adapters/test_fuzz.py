@@ -24,10 +24,10 @@ async def sound_body(kind):
 
     async def send(call):
         replies.append(await Wire(transport({"up": sim})).send(call))
-        return replies[0]
+        return replies[-1]
 
     await ADAPTERS[kind].search(query(max_results=2), Endpoint("http://up.sim", sim.new_key()), send)
-    return replies[0].body
+    return replies[-1].body.removeprefix(b": working\n\ndata: ")
 
 
 def slots(node):

@@ -1,0 +1,111 @@
+"""The reading requests. They validate for every door, and yield the tool and OpenAPI schemas."""
+
+import re
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
+
+from balancer.request import MAX_QUERY_CHARS, Items, Name, Number, Request, Text, Word
+from balancer.results.identity import locate
+from providers.reading import Format
+
+MAX_URLS = 20
+MAX_PAGES = 100
+MAX_LINKS = 1000
+NOT_A_LINK = "is not an http or https URL"
+
+_BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
+_BETWEEN_URLS = re.compile(r"""["']?\s*[,;\s]\s*["']?(?=https?://)|\n""")
+
+
+def is_link(url: str) -> bool:
+    try:
+        return locate(url) is not None and urlsplit(url).port != 0
+    except ValueError:
+        return False
+
+
+def _tidied(url: str) -> str:
+    url = (f"https://{url}" if _BARE_HOST.match(url) else url).replace(" ", "%20")
+    if is_link(url) and "@" in urlsplit(url).netloc:
+        raise ValueError("must not hold a user name or password")
+    return url
+
+
+def _link(url: str) -> str:
+    if not is_link(url):
+        raise ValueError(NOT_A_LINK)
+    return url
+
+
+def _listed(value: object) -> object:
+    """A comma can be part of a URL, so text is split only where another URL begins."""
+    if not isinstance(value, str):
+        return value
+    value = value.strip()
+    return _BETWEEN_URLS.split(value[1:-1].strip(" \"'") if value[:1] + value[-1:] == "[]" else value)
+
+
+def _some_link(urls: tuple[str, ...]) -> tuple[str, ...]:
+    """A bad URL among good ones fails alone."""
+    if not any(map(is_link, urls)):
+        raise ValueError(f"{urls[0][:60]!r} {NOT_A_LINK}")
+    return tuple(dict.fromkeys(urls))
+
+
+Url = Annotated[Text, Field(max_length=4096), AfterValidator(_tidied)]
+Words = Annotated[Text, Field(max_length=MAX_QUERY_CHARS)]
+Budget = Annotated[int, Field(ge=1, le=10**9), Number]
+
+_FORMAT = "markdown, or text without markup."
+_BUDGET = "Budget for all text in the reply. Titles and URLs are always kept."
+
+
+class ReadingRequest(Request):
+    providers: Annotated[tuple[Name, ...], Field(max_length=50), Items] = Field(
+        (), description="Names of providers to prefer, in order. direct is Bowen's own reader."
+    )
+    fallback: bool = Field(True, description="false allows only the providers named.")
+    timeout: Annotated[float, Field(gt=0, le=600), Number] | None = Field(
+        None, description="Deadline for the whole call, in seconds."
+    )
+
+    @field_validator("fallback")
+    @classmethod
+    def _has_providers(cls, fallback: bool, info: ValidationInfo) -> bool:
+        if not fallback and info.data.get("providers") == ():
+            raise ValueError("false allows only the providers named, and `providers` names none")
+        return fallback
+
+
+class ExtractRequest(ReadingRequest):
+    urls: Annotated[
+        tuple[Url, ...],
+        Field(min_length=1, max_length=MAX_URLS),
+        BeforeValidator(_listed),
+        AfterValidator(_some_link),
+    ] = Field(description=f"The pages to read, up to {MAX_URLS}.")
+    query: Words | None = Field(None, description="What you look for. A page that must be cut keeps what matches it.")
+    format: Annotated[Format, Word] = Field("markdown", description=_FORMAT)
+    max_chars: Budget | None = Field(None, description=_BUDGET)
+
+
+class SiteRequest(ReadingRequest):
+    url: Annotated[Url, AfterValidator(_link)] = Field(description="The page to start from.")
+    max_depth: Annotated[int, Field(ge=1, le=5), Number] = Field(1, description="How many links away to go, 1 to 5.")
+    instructions: Words | None = Field(None, description="Which pages you want, in plain words.")
+
+
+class CrawlRequest(SiteRequest):
+    limit: Annotated[int, Field(ge=1, le=MAX_PAGES), Number] = Field(
+        10, description=f"The most pages to read, 1 to {MAX_PAGES}."
+    )
+    format: Annotated[Format, Word] = Field("markdown", description=_FORMAT)
+    max_chars: Budget | None = Field(None, description=_BUDGET)
+
+
+class MapRequest(SiteRequest):
+    limit: Annotated[int, Field(ge=1, le=MAX_LINKS), Number] = Field(
+        50, description=f"The most URLs to list, 1 to {MAX_LINKS}."
+    )

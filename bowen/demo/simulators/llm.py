@@ -1,0 +1,55 @@
+"""A simulated LLM gateway that searches. Like some real ones, it refuses a body that is not ASCII."""
+
+import json
+from typing import Any
+
+from bowen.demo.simulators.behaviour import Fault
+from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, event_stream, json_reply
+from bowen.demo.simulators.pages import Page, Wanted
+from bowen.demo.simulators.simulator import Simulator, require
+
+_CODES = {"invalid": "invalid_api_key", "spent": "insufficient_quota", "throttled": "rate_limit_exceeded"}
+
+
+class LlmSimulator(Simulator):
+    kind = "llm"
+    search_paths = ("/v1/chat/completions", "/v1/responses")
+    key_prefix = "sk-"
+    faults = {"spent": (429, "The quota is used up.")}
+
+    streams = False  # although it was asked not to
+    models: tuple[str, ...] = ()  # the only ones that it has; empty has them all
+
+    async def respond(self, request: SimRequest) -> SimReply:
+        if not request.body.isascii():
+            return self.render_error("refused", 400, "The body is not ASCII.", None)
+        return await super().respond(request)
+
+    def query_of(self, fields: Any) -> Any:
+        return fields.get("input") or fields["messages"][-1]["content"]
+
+    def read(self, call: SeenCall) -> Wanted:
+        body = call.json
+        require(body["model"] in (self.models or [body["model"]]), "There is no such model.")
+        require(("input" in body) == call.path.endswith("/responses"), "The body is in the other format.")
+        require("messages" in body or {"type": "web_search"} in body["tools"], "Search is not switched on.")
+        return Wanted(call.query, 3)
+
+    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+        links = " ".join(f"[{number}]({page.url})" for number, page in enumerate(pages, 1))
+        answer = f"A simulated answer about {wanted.text}. {links}" if pages else ""
+        cited = [{"url": page.url, "title": page.title} for page in pages]
+        if "input" in call.json:
+            notes = [{"type": "url_citation", **each} for each in cited]
+            said = {"type": "message", "content": [{"type": "output_text", "text": answer, "annotations": notes}]}
+            response = {"status": "completed", "error": None, "output": [{"type": "web_search_call"}, said]}
+            frames = [{"type": "response.created"}, {"type": "response.completed", "response": response}]
+            return event_stream(map(json.dumps, frames)) if self.streams else json_reply(response)
+        nested = [{"type": "url_citation", "url_citation": each} for each in cited]
+        if not self.streams:
+            return json_reply({"choices": [{"message": {"content": answer, "annotations": nested}}]})
+        deltas = [{"content": answer[:9]}, {"content": answer[9:]}, {"annotations": nested}]
+        return event_stream([*(json.dumps({"choices": [{"delta": delta}]}) for delta in deltas), "[DONE]"])
+
+    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
+        return json_reply({"error": {"message": message, "type": "error", "code": _CODES.get(fault)}}, status)

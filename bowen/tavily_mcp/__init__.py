@@ -1,0 +1,7 @@
+"""The tavily_mcp client: Bowen's `/api/mcp`, or a relay, from Python. It needs no Django."""
+
+from bowen.tavily_mcp.client import TavilyClient, call_tavily_search
+from bowen.tavily_mcp.config import TavilyConfig
+from providers.relay.text import extract_answer, parse_items
+
+__all__ = ["TavilyClient", "TavilyConfig", "call_tavily_search", "extract_answer", "parse_items"]

@@ -1,0 +1,3 @@
+from bowen.tavily_mcp.bridge import main
+
+main()

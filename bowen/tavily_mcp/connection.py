@@ -1,0 +1,113 @@
+"""Blocking calls to one MCP server's tools. It starts no event loop, so it also works inside one."""
+
+import itertools
+import json
+import threading
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import httpx
+
+from bowen.tavily_mcp.config import LOCAL_URL, REDACTED, TavilyConfig
+from providers.complaints import read_complaint
+from providers.errors import ProviderError
+from providers.exchange import Reply
+from providers.relay import rpc
+
+_MAX_REPLY_BYTES = 64 * 1024 * 1024
+
+
+class CallError(Exception):
+    """Its text is for the user, and holds no secret."""
+
+
+class Connection:
+    """Safe to share between threads."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._clients: dict[bool, httpx.Client] = {}
+        self._sessions: dict[tuple[str, str, str], dict[str, str]] = {}
+        self._numbers = itertools.count(1)
+
+    def close(self) -> None:
+        with self._lock:
+            while self._clients:
+                self._clients.popitem()[1].close()
+            self._sessions.clear()
+
+    def call(self, config: TavilyConfig, tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The tool's result as the server sent it. Raises CallError."""
+        try:
+            _check(config)
+            return self._call(config, rpc.tool_call(next(self._numbers), tool, arguments))
+        except ProviderError as error:
+            raise CallError(error.message) from None
+        except httpx.TimeoutException:
+            raise CallError(f"timeout: no reply in {config.timeout_s:g} s") from None
+        except httpx.ConnectError:
+            advice = " Start `bowen serve`, or set TAVILY_MCP_URL." if config.url == LOCAL_URL else ""
+            raise CallError(f"cannot connect to {config.safe_dict()['url']}.{advice}") from None
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+            raise CallError("url (TAVILY_MCP_URL) must be an http or https address") from None
+        except (httpx.HTTPError, OSError, ValueError, TypeError) as error:  # their text can quote a header
+            raise CallError(f"the call failed ({type(error).__name__})") from None
+
+    def _call(self, config: TavilyConfig, body: Mapping[str, Any]) -> dict[str, Any]:
+        known = (config.url, config.auth_header_name, config.auth_header_value)
+        until = time.monotonic() + config.timeout_s
+        stale = None
+        for _ in range(2):
+            with self._lock:
+                if (local := config.is_local) not in self._clients:  # a proxy could not reach this machine
+                    self._clients[local] = httpx.Client(trust_env=not local)
+                client = self._clients[local]
+                if self._sessions.get(known, stale) is stale:
+                    self._sessions[known] = _shake_hands(client, config, until)
+                session = self._sessions[known]
+            reply = _post(client, config, session, body, until)
+            if not rpc.lost_session(reply):
+                break
+            stale = session
+        return rpc.result_of(_successful(reply))
+
+
+def _check(config: TavilyConfig) -> None:
+    if not config.enabled:
+        raise CallError("tavily disabled")
+    if config.url == LOCAL_URL and config.auth_header_value.removeprefix("Bearer ").startswith("thb-"):
+        raise CallError("A thb- key belongs to a relay. Set TAVILY_MCP_URL (or url) to that relay's address.")
+    if not (config.auth_header_value or config.is_local):
+        raise CallError("no session")
+
+
+def _shake_hands(client: httpx.Client, config: TavilyConfig, until: float) -> dict[str, str]:
+    session = rpc.session_headers(_successful(_post(client, config, {}, rpc.initialize("tavily-mcp"), until)))
+    _post(client, config, session, rpc.INITIALIZED, until)
+    return session
+
+
+def _post(
+    client: httpx.Client, config: TavilyConfig, session: Mapping[str, str], body: Mapping[str, Any], until: float
+) -> Reply:
+    headers = {**rpc.HEADERS, **session, "content-type": "application/json"}
+    if secret := config.auth_header_value:
+        headers[config.auth_header_name] = secret
+    seconds, content = max(until - time.monotonic(), 0.001), bytearray()
+    with client.stream("POST", config.url, content=json.dumps(body), headers=headers, timeout=seconds) as response:
+        for chunk in response.iter_bytes():
+            content += chunk
+            if time.monotonic() > until:  # httpx times each read, and a stream's keep-alives never end
+                raise httpx.ReadTimeout("")
+            if len(content) > _MAX_REPLY_BYTES:
+                raise CallError("the reply is over the limit of 64 MiB")
+    if len(key := secret.removeprefix("Bearer ")) >= 8:  # a server may echo it
+        content = content.replace(key.encode(), REDACTED.encode())
+    return Reply(response.status_code, bytes(content), dict(response.headers.items()))
+
+
+def _successful(reply: Reply) -> Reply:
+    if not 200 <= reply.status < 300:
+        raise CallError(read_complaint(reply).summary)
+    return reply

@@ -1,0 +1,44 @@
+"""web-search-mcp's one tool: a written answer with its sources."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from balancer.errors import SearchError
+from balancer.request import MAX_QUERY_CHARS, MAX_RESULTS, Name, Request, Text, parse
+from mcpapi.tools.schemas import input_schema
+from mcpapi.tools.search import REPLY_SCHEMA, search_for, tool_reply
+from mcpapi.tools.tool import Tool, ToolCall, ToolReply
+
+
+class AnswerRequest(Request):
+    query: Annotated[Text, Field(min_length=1, max_length=MAX_QUERY_CHARS)] = Field(description="The question.")
+    provider: Name | None = Field(None, description="Ask only the gateway of this name.")
+
+
+def search_fields(call: ToolCall) -> Mapping[str, Any]:
+    """The call as a search. Fields that web-search-mcp never had mean what they do in any search."""
+    request = parse(AnswerRequest, call.arguments)
+    fields = {"query": request.query, "max_results": MAX_RESULTS, **(request.model_extra or {}), "mode": "answer"}
+    gateways = [pool.config.name for pool in call.gateway.pools.offering("answer")]
+    if not (request.provider and gateways):
+        return fields
+    name = "-".join(request.provider.split())  # as the import spells it
+    if name not in gateways:
+        known = ", ".join(filter(call.caller.client.may_use, gateways)) or "none"
+        raise SearchError.bad_input("provider", f"there is no gateway {name!r}; there are: {known}")
+    return fields | {"providers": [name], "fallback": False}
+
+
+async def _answer(call: ToolCall) -> ToolReply:
+    return tool_reply(await search_for(call, search_fields(call)))
+
+
+ANSWER = Tool(
+    "web_search",
+    "Ask a model that searches the web. Gives its answer and sources. It can take a minute or two.",
+    input_schema(AnswerRequest, ("query", "provider")),
+    _answer,
+    REPLY_SCHEMA,
+)

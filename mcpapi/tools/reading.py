@@ -1,0 +1,73 @@
+"""The tools that read pages."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from balancer.errors import SearchError
+from balancer.reading.replies import MapReply, ReadingReply
+from balancer.reading.requests import CrawlRequest, ExtractRequest, MapRequest
+from balancer.reading.service import crawl, extract, map_site
+from balancer.request import parse
+from mcpapi.tools.schemas import FLAG, TEXT, input_schema, list_of, object_of
+from mcpapi.tools.search import UNTRUSTED, inset, preamble
+from mcpapi.tools.tool import Tool, ToolCall, ToolReply
+
+# Under the 25,000 tokens at which some clients refuse a tool's reply, even in Chinese.
+MAX_CHARS = 20_000
+
+_FAILED = list_of(object_of({"url": TEXT, "error": TEXT}))
+_COMMON = {"failed": _FAILED, "partial": FLAG, "truncated": FLAG, "notes": list_of(TEXT)}
+PAGES_SCHEMA = object_of({"results": list_of(object_of({"url": TEXT, "title": TEXT, "content": TEXT})), **_COMMON})
+URLS_SCHEMA = object_of({"urls": list_of(TEXT), **_COMMON})
+
+
+async def run_extract(call: ToolCall, extras: Mapping[str, Any] | None = None) -> ToolReply:
+    request = parse(ExtractRequest, call.arguments, {"max_chars": MAX_CHARS})
+    return _tool_reply(await extract(call.gateway, request, call.caller, extras))
+
+
+async def run_crawl(call: ToolCall, extras: Mapping[str, Any] | None = None) -> ToolReply:
+    request = parse(CrawlRequest, call.arguments, {"max_chars": MAX_CHARS})
+    return _tool_reply(await crawl(call.gateway, request, call.caller, extras))
+
+
+async def run_map(call: ToolCall, extras: Mapping[str, Any] | None = None) -> ToolReply:
+    return _tool_reply(await map_site(call.gateway, parse(MapRequest, call.arguments), call.caller, extras))
+
+
+def _tool_reply(reply: ReadingReply) -> ToolReply:
+    failures = [f"Failed: {each.url} ({each.error})" for each in reply.failed]
+    if not reply.results:
+        raise SearchError(502, "nothing_read", "\n".join(["No page could be read.", *failures]))
+    blocks = ["\n".join([preamble(reply.notes, truncated=reply.truncated), *failures])]
+    if isinstance(reply, MapReply):
+        blocks.append("\n".join(reply.urls))
+    else:
+        for number, page in enumerate(reply.results, 1):
+            blocks.append(inset(f"{number}. {page.title}\n{page.url}\n{page.content}"))
+    full = reply.body()
+    structured = {name: value for name, value in full.items() if name != "attempts"} | {"notice": UNTRUSTED}
+    return ToolReply("\n\n".join(blocks), structured, full)
+
+
+EXTRACT = Tool(
+    "extract",
+    "Read web pages as Markdown. Give a query, and a long page is cut to the passages that match it.",
+    input_schema(ExtractRequest, ("urls", "query", "format", "max_chars")),
+    run_extract,
+    PAGES_SCHEMA,
+)
+CRAWL = Tool(
+    "crawl",
+    "Read a page, and the pages of its site that it leads to.",
+    input_schema(CrawlRequest, ("url", "max_depth", "limit", "instructions", "max_chars")),
+    run_crawl,
+    PAGES_SCHEMA,
+)
+MAP = Tool(
+    "map",
+    "List a site's URLs, without their text.",
+    input_schema(MapRequest, ("url", "max_depth", "limit")),
+    run_map,
+    URLS_SCHEMA,
+)

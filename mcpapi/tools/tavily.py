@@ -1,0 +1,86 @@
+"""The four tools of tavily_mcp. What Bowen has no field for goes to a Tavily upstream unchanged."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from balancer.errors import SearchError
+from balancer.reading.requests import CrawlRequest, ExtractRequest, MapRequest
+from balancer.request import Number, Request, SearchRequest, is_absent, parse
+from mcpapi.tools.reading import run_crawl, run_extract, run_map
+from mcpapi.tools.search import search_for, tool_reply
+from mcpapi.tools.tool import Tool, ToolCall, ToolReply
+from providers.relay import loops
+from providers.relay.text import Item, render
+from providers.relay.tools import TOOLS
+from providers.values import RANGE_DAYS
+
+# Tavily's values that Bowen has no word for, and the nearest that other providers can be given.
+_NEAREST: Mapping[str, Mapping[str, Any]] = {
+    "topic": {"finance": "general"},
+    "search_depth": {"fast": "basic", "ultra-fast": "basic"},
+    "include_answer": {"basic": True, "advanced": True},
+    "time_range": {name[0]: name for name in RANGE_DAYS},
+}
+_RANGES = {days: name for name, days in RANGE_DAYS.items()}
+
+
+class _LookBack(Request):
+    days: Annotated[int, Field(ge=1, le=36500), Number] | None = None
+
+
+def _split(arguments: Mapping[str, Any], kind: type[Request]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Bowen's fields, and Tavily's."""
+    given = {name: value for name, value in arguments.items() if not is_absent(value) and name != "api_key"}
+    fields = {name: value for name, value in given.items() if name in kind.model_fields}
+    return fields, {name: value for name, value in given.items() if name not in fields}
+
+
+async def _search(call: ToolCall) -> ToolReply:
+    if loops.THIS_PROCESS in loops.passed(call.arguments):
+        raise SearchError(508, "loop", "This Bowen is its own upstream. Change the address of its tavily_mcp provider.")
+    fields, extras = _split(call.arguments, SearchRequest)
+    for name, nearest in _NEAREST.items():
+        if isinstance(value := fields.get(name), str) and value in nearest:
+            extras[name], fields[name] = value, nearest[value]
+    if isinstance(fields.get("country"), str) and len(fields["country"].strip()) > 2:  # Tavily takes a name
+        extras["country"] = fields.pop("country")
+    if days := parse(_LookBack, {"days": extras.get("days")}).days:
+        extras["days"] = days
+        # As at Tavily, it counts only for news.
+        is_news = str(fields.get("topic")).strip().lower() == "news"
+        if is_news and fields.keys().isdisjoint(("time_range", "start_date", "end_date")):
+            today = datetime.fromtimestamp(call.gateway.services.clock(), UTC).date()
+            fields |= {"time_range": _RANGES[days]} if days in _RANGES else {"start_date": today - timedelta(days)}
+    reply = await search_for(call, fields, extras)
+    items = [
+        Item(title=each.title, url=each.url, snippet=f"{each.snippet}\n{each.content or ''}") for each in reply.results
+    ]
+    return tool_reply(reply)._replace(text=render(items, reply.answer))
+
+
+async def _extract(call: ToolCall) -> ToolReply:
+    fields, extras = _split(call.arguments, ExtractRequest)
+    if "chunks_per_source" in extras and "query" in fields:  # it means nothing to Tavily without the query
+        extras["query"] = fields["query"]
+    return await run_extract(call._replace(arguments=fields), extras)
+
+
+async def _crawl(call: ToolCall) -> ToolReply:
+    fields, extras = _split(call.arguments, CrawlRequest)
+    return await run_crawl(call._replace(arguments=fields), extras)
+
+
+async def _map(call: ToolCall) -> ToolReply:
+    fields, extras = _split(call.arguments, MapRequest)
+    if "depth" in extras:
+        fields["max_depth"] = extras.pop("depth")
+    return await run_map(call._replace(arguments=fields), extras)
+
+
+TAVILY_TOOLS = tuple(
+    Tool(name, TOOLS[name].description, TOOLS[name].schema, run)
+    for name, run in {"search": _search, "extract": _extract, "crawl": _crawl, "map": _map}.items()
+)

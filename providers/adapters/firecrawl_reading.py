@@ -1,0 +1,166 @@
+"""Firecrawl's scrape, map and crawl."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+from urllib.parse import parse_qsl, quote, urlsplit
+
+from providers.adapter import Adapter
+from providers.complaints import read_complaint
+from providers.errors import Outcome, ProviderError
+from providers.exchange import Call, Reply, Send
+from providers.reading import Failure, Page, Read, Reading
+from providers.shapes import amount, text
+from providers.values import Endpoint
+
+_AT_ONCE = 5
+_POLL_EVERY = 1.0
+_MOST_FAILED_POLLS = 3
+_STOPPING_SECONDS = 2.0
+
+
+class FirecrawlReader:
+    def __init__(self, adapter: Adapter, reading: Reading, endpoint: Endpoint, send: Send) -> None:
+        self._adapter, self._reading, self._endpoint, self._send = adapter, reading, endpoint, send
+        self._until = asyncio.get_running_loop().time() + reading.seconds
+
+    async def extract(self) -> Read:
+        """One call a page. If the key gives out half way, the pages already paid for are kept."""
+        read, slots = Read(), asyncio.Semaphore(_AT_ONCE)
+        errors: list[ProviderError] = []
+        billed = 0
+
+        async def scrape(url: str) -> None:
+            nonlocal billed
+            try:
+                async with asyncio.timeout_at(self._until), slots:
+                    if errors:
+                        raise errors[0]
+                    billed += 1
+                    reply = await self._call("POST", "scrape", {"url": url, "timeout": self._milliseconds()})
+                billed -= reply.status != 200
+                _file(read, self._scraped(url, reply))
+            except TimeoutError:
+                read.failed.append(Failure(url, "the page is too slow"))
+            except ProviderError as error:
+                errors.append(error)
+                read.failed.append(Failure(url, error.message))
+
+        await asyncio.gather(*map(scrape, self._reading.urls))
+        if errors and not read.pages:
+            raise errors[0]
+        read.credits = billed
+        return read
+
+    async def map(self) -> Read:
+        reading = self._reading
+        body = {"url": reading.url, "limit": reading.limit, "includeSubdomains": False, "timeout": self._milliseconds()}
+        reply = await self._call(
+            "POST", "map", body | ({"search": reading.instructions} if reading.instructions else {})
+        )
+
+        def parse(reply: Reply) -> list[Page]:
+            return [Page(row if isinstance(row, str) else text(row["url"])) for row in _document(reply)["links"]]
+
+        notes = ["Firecrawl could not apply max_depth: it lists the whole site."]
+        return Read(self._adapter.understand(reply, parse), notes=notes)
+
+    async def crawl(self) -> Read:
+        reading = self._reading
+        body = {"url": reading.url, "limit": reading.limit, "maxDiscoveryDepth": reading.max_depth}
+        body |= {"prompt": reading.instructions} if reading.instructions else {}
+        reply = await self._call("POST", "crawl", body)
+        if reply.status == 402 and reading.limit > 1:  # the key may still have credit for smaller things
+            raise ProviderError(Outcome.REFUSED, f"HTTP 402: too few credits for a crawl of {reading.limit} pages")
+        path = self._adapter.understand(reply, lambda reply: f"crawl/{quote(_document(reply)['id'], safe='')}")
+        read, status = Read(credits=reading.limit), "scraping"
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(self._until):
+                    status = await self._poll(path, read)
+        finally:
+            if status == "scraping":  # else it would run on, and be billed
+                with suppress(ProviderError, TimeoutError):
+                    async with asyncio.timeout(_STOPPING_SECONDS):
+                        await self._call("DELETE", path)
+        if status != "completed":
+            problem = "ran out of time" if status == "scraping" else f"ended as {status[:20]}"
+            if not read.pages:
+                raise ProviderError(Outcome.TIMEOUT if status == "scraping" else Outcome.OUTAGE, f"the crawl {problem}")
+            read.partial = True
+            read.notes.append(f"Firecrawl's crawl {problem}.")
+        return read
+
+    async def _poll(self, path: str, read: Read) -> str:
+        """Keeps `read` up to date, and gives the status that the job ended with."""
+        failures, later_part = 0, None
+        while True:
+            try:
+                reply = await self._call("GET", path, params=later_part)
+                status, following = self._adapter.understand(reply, lambda reply: _take_progress(reply, read))
+            except ProviderError:
+                if (failures := failures + 1) >= _MOST_FAILED_POLLS:
+                    raise
+            else:
+                failures = 0
+                if status != "scraping":
+                    if not following or following == later_part or len(read.pages) >= self._reading.limit:
+                        return status
+                    later_part = following
+                    continue
+            await asyncio.sleep(_POLL_EVERY)
+
+    def _scraped(self, url: str, reply: Reply) -> Page | Failure:
+        if reply.status in (400, 403, 408) or (reply.status == 500 and b'"SCRAPE_' in reply.body):
+            return Failure(url, read_complaint(reply).summary)
+
+        def parse(reply: Reply) -> Page | Failure:
+            document = reply.json()
+            if document.get("success") is False:
+                return Failure(url, read_complaint(reply).message)
+            return _page(document["data"], url)
+
+        return self._adapter.understand(reply, parse)
+
+    def _milliseconds(self) -> int:
+        """A little less than what is left, so that Firecrawl gives up on the site before Bowen gives up on it."""
+        return min(max(round((self._until - asyncio.get_running_loop().time()) * 900), 1000), 300_000)
+
+    async def _call(self, method: str, path: str, body: Any = None, params: dict[str, str] | None = None) -> Reply:
+        headers = {"authorization": f"Bearer {self._endpoint.key}"}
+        return await self._send(Call(method, f"{self._endpoint.base_url}/v2/{path}", headers, params, body))
+
+
+def _document(reply: Reply) -> Any:
+    document = reply.json()
+    if document.get("success") is False:
+        raise ProviderError(Outcome.REFUSED, read_complaint(reply).summary)
+    return document
+
+
+def _take_progress(reply: Reply, read: Read) -> tuple[str, dict[str, str]]:
+    document = reply.json()
+    known = {each.url for each in (*read.pages, *read.failed)}
+    for row in document.get("data") or ():
+        if (page := _page(row, "")).url not in known:
+            _file(read, page)
+    if (used := amount(document, "creditsUsed")) is not None:
+        read.credits = used
+    # Only the parameters of `next` are taken, so that the key goes to no other address.
+    return text(document["status"]), dict(parse_qsl(urlsplit(text(document.get("next"))).query))
+
+
+def _page(row: Any, url: str) -> Page | Failure:
+    metadata = row.get("metadata") or {}
+    url = url or text(metadata.get("sourceURL") or metadata.get("url"))
+    if (status := amount(metadata, "statusCode") or 200) >= 400:
+        return Failure(url, f"HTTP {status:.0f}")
+    title = metadata.get("title")
+    return Page(url, text(title[0] if title and isinstance(title, list) else title), text(row.get("markdown")))
+
+
+def _file(read: Read, result: Page | Failure) -> None:
+    if isinstance(result, Page):
+        read.pages.append(result)
+    else:
+        read.failed.append(result)

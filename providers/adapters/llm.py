@@ -1,0 +1,117 @@
+"""An OpenAI-compatible gateway whose models search the web themselves."""
+
+import asyncio
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from providers.adapter import Adapter
+from providers.adapters.llm_replies import joined, read_answer
+from providers.complaints import Complaint
+from providers.errors import Outcome, ProviderError
+from providers.events import events, is_stream
+from providers.exchange import Call, Reply, Send
+from providers.retry_after import seconds
+from providers.values import Endpoint, Found, Query
+
+_PATHS = {"chat": "/chat/completions", "responses": "/responses"}
+_VERSION = re.compile(r"/v\d[^/]*(/|$)")
+_NO_CREDIT = re.compile(r"insufficient_(user_)?quota|额度不足|余额不足")
+_MOST_ON_THE_LOOP = 100_000
+# When models fail differently, the verdict that takes the least out of use is the one that holds for them all.
+_MILDEST_FIRST = (Outcome.EMPTY, Outcome.REFUSED, Outcome.OUTAGE, Outcome.TIMEOUT, Outcome.THROTTLED, Outcome.SPENT)
+_EXAMPLE = '{"models": ["first-choice", "second-choice"], "format": "chat"}'
+
+
+class Llm(Adapter):
+    kind = "llm"
+    label = "The LLM gateway"
+    operations = frozenset({"answer"})
+    timeout = 90.0
+    filters = frozenset({"include_answer"})
+    errors = {404: Outcome.REFUSED, 410: Outcome.REFUSED}  # of one model, not of the gateway
+    notice = f"It needs an address, and options such as {_EXAMPLE}."
+
+    def check_options(self, options: Mapping[str, Any]) -> None:
+        if unknown := sorted(set(options) - {"models", "format"}):
+            raise ValueError(f"There is no option {unknown[0][:20]!r}. Write, for example, {_EXAMPLE}.")
+        models = _models(options)
+        if not (isinstance(models, list) and models and all(isinstance(each, str) and each.strip() for each in models)):
+            raise ValueError(f"models must name at least one model. Write, for example, {_EXAMPLE}.")
+        if options.get("format", "chat") not in tuple(_PATHS):
+            raise ValueError("format must be chat or responses.")
+
+    def turns(self, options: Mapping[str, Any]) -> int:
+        return max(1, len(models)) if isinstance(models := _models(options), list) else 1
+
+    async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
+        self.require_options(endpoint)
+        query, notes = self._fit(query)
+        failures: dict[str, ProviderError] = {}
+        for model in _models(endpoint.options):
+            try:
+                found = await self._ask(model, query, endpoint, send)
+            except ProviderError as error:
+                failures[model] = error
+                continue
+            found.model = model
+            found.notes = notes + [f"The model {name} failed ({error.outcome})." for name, error in failures.items()]
+            if not found.hits:
+                found.notes.append("The answer cites no source, so it may not come from a search.")
+            return found
+        raise _verdict(failures)
+
+    async def _ask(self, model: str, query: Query, endpoint: Endpoint, send: Send) -> Found:
+        form = endpoint.options.get("format", "chat")
+        body: dict[str, Any] = {"model": model, "stream": False}
+        if form == "chat":
+            body["messages"] = [{"role": "user", "content": query.text}]
+        else:
+            body |= {"input": query.text, "tools": [{"type": "web_search"}]}
+            body["include"] = ["web_search_call.action.sources"]
+        call = Call("POST", _address(endpoint.base_url, form), {"authorization": f"Bearer {endpoint.key}"}, json=body)
+        reply = await send(call)
+        if reply.status == 400 and b"include" in reply.body and body.pop("include", None):  # not every gateway has it
+            reply = await send(call)
+        if len(reply.body) > _MOST_ON_THE_LOOP:
+            return await asyncio.to_thread(self.understand, reply, lambda reply: self.parse(reply, query))
+        return self.understand(reply, lambda reply: self.parse(reply, query))
+
+    def parse(self, reply: Reply, query: Query) -> Found:
+        document = joined(list(events(reply))) if is_stream(reply) else reply.json()
+        if error := document.get("error"):
+            # The status that it would have had, if the gateway had not already sent 200.
+            code = str(error.get("code")) if isinstance(error, dict) else ""
+            status = int(code) if re.fullmatch(r"[45]\d\d", code) else 500
+            raise self.classify(Reply(status, json.dumps({"error": error}).encode(), reply.headers)) or ValueError()
+        if document.get("status") == "failed":
+            raise ProviderError(Outcome.OUTAGE, "the gateway reports that the response failed")
+        return read_answer(document, query.today)
+
+    def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
+        if _NO_CREDIT.search(" ".join([complaint.message, *complaint.codes])):
+            error.outcome = Outcome.SPENT
+        if (wait := seconds(reply.headers.get("retry-after-ms", ""))) is not None:
+            error.retry_after = wait / 1000
+
+
+def _models(options: Mapping[str, Any]) -> Any:
+    models = options.get("models")
+    return [models] if isinstance(models, str) else models
+
+
+def _address(base_url: str, form: str) -> str:
+    if base_url.endswith(_PATHS[form]):
+        return base_url
+    return base_url + ("" if _VERSION.search(urlsplit(base_url).path) else "/v1") + _PATHS[form]
+
+
+def _verdict(failures: Mapping[str, ProviderError]) -> ProviderError:
+    order = (*_MILDEST_FIRST, *Outcome)
+    mildest = min(failures.values(), key=lambda error: order.index(error.outcome))
+    message = "; ".join(f"{model}: {error.message}" for model, error in failures.items())
+    verdict = ProviderError(mildest.outcome, message, retry_after=mildest.retry_after)
+    verdict.by_model = {model: error.message for model, error in failures.items()}
+    return verdict

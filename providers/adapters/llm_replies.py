@@ -1,0 +1,104 @@
+"""The answer and its sources, from either of OpenAI's formats, streamed or not."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from providers.dates import published
+from providers.errors import Outcome, ProviderError
+from providers.events import DONE
+from providers.markup import from_markdown, one_line
+from providers.shapes import amount, text
+from providers.values import Found, Hit
+
+_SNIPPET_CHARS = 600
+_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+_INLINE_LINK = re.compile(
+    r"(?<![!\[])\[\[?([^\[\]]{0,300})\]\]?\((https?://(?:[^()\s]|\([^()\s]{0,200}\)){1,2000})(?: \"[^\"]{0,300}\")?\)"
+)
+_LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
+
+
+def joined(frames: list[Any]) -> dict[str, Any]:
+    """A stream as the one document that it would have been."""
+    document: dict[str, Any] = {}
+    pieces: list[str] = []
+    annotations: list[Any] = []
+    items: list[Any] = []
+    ended = False
+    for frame in frames:
+        if frame == DONE:
+            ended = True
+            break
+        if frame.get("error") or frame.get("type") == "error":
+            return {"error": frame.get("error") or frame}
+        if frame.get("type") in _LAST_EVENTS:
+            return {**frame["response"], "output": frame["response"].get("output") or items}
+        if frame.get("type") == "response.output_item.done":
+            items.append(frame["item"])
+        document |= {name: frame[name] for name in ("citations", "search_results", "usage") if frame.get(name)}
+        for choice in (frame.get("choices") or ())[:1]:
+            delta, message = choice.get("delta") or {}, choice.get("message") or {}
+            pieces.append(_content(delta))
+            if _content(message):  # all of it so far
+                pieces = [_content(message)]
+            annotations += [*(delta.get("annotations") or ()), *(message.get("annotations") or ())]
+            ended |= bool(choice.get("finish_reason") or (message and not delta))
+    if not ended:
+        raise ProviderError(Outcome.OUTAGE, "the stream was cut off")
+    if items:
+        return document | {"output": items}
+    return document | {"choices": [{"message": {"content": "".join(pieces), "annotations": annotations}}]}
+
+
+def read_answer(document: dict[str, Any], today: date) -> Found:
+    """Whichever format came back is read, whichever was asked for."""
+    output = document.get("output") or ()
+    if "choices" in document or "output" not in document:
+        parts = [choice["message"] for choice in document["choices"][:1]]
+        answer = "".join(map(_content, parts))
+    else:
+        parts = [part for item in output if item.get("type") == "message" for part in item.get("content") or ()]
+        answer = "\n\n".join(text(part.get("text")) for part in parts if part.get("type") == "output_text")
+    answer = _THINKING.sub("", answer).strip()
+    if not answer:
+        raise ProviderError(Outcome.EMPTY, "the answer is empty")
+
+    hits: dict[str, Hit] = {}
+    for source in _sources(document, parts, answer):
+        row = {"url": source} if isinstance(source, str) else source
+        if isinstance(row, dict) and (url := text(row.get("url"))):
+            hit = hits.setdefault(url, Hit("", url))
+            snippet = text(row.get("snippet") or row.get("content"))[:_SNIPPET_CHARS]
+            hit.title = hit.title or text(row.get("title"))
+            hit.snippet = hit.snippet or one_line(from_markdown(snippet))
+            hit.published = hit.published or published(row.get("date"), today)
+    return Found(list(hits.values()), answer, cost=amount(document, "usage", "cost"))
+
+
+def _sources(document: dict[str, Any], parts: list[Any], answer: str) -> Iterator[Any]:
+    """Those that the text numbers come first, so that [1] is the first; those that were only consulted, last."""
+    yield from _rows(document.get("citations"))
+    for part in parts:
+        for note in _rows(part.get("annotations")):
+            yield (note.get("url_citation") or note) if isinstance(note, dict) else None
+    yield from _rows(document.get("search_results"))
+    output = _rows(document.get("output"))
+    for item in output:
+        if item.get("type") == "search_results":
+            yield from _rows(item.get("results"))
+    for label, url in _INLINE_LINK.findall(answer):
+        yield {"url": url, "title": "" if label.isdigit() else label}
+    for item in output:
+        if item.get("type") == "web_search_call":
+            yield from _rows((item.get("action") or {}).get("sources"))
+
+
+def _rows(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _content(message: dict[str, Any]) -> str:
+    content = message.get("content")
+    return "".join(text(part.get("text")) for part in content) if isinstance(content, list) else text(content)

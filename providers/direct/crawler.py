@@ -1,0 +1,140 @@
+"""Reads the pages named, or walks a site. One page's failure never fails the rest."""
+
+import asyncio
+import re
+from collections import deque
+from contextlib import suppress
+from urllib.parse import unquote, urlsplit
+
+from providers.direct.addresses import site_of
+from providers.direct.document import Link, read_document
+from providers.direct.guard import PageError, fetch
+from providers.direct.manners import Manners
+from providers.reading import Failure, Page, Read, Reading
+from providers.relevance import fold, query_terms
+
+_AT_ONCE = 8
+_PAGE_SECONDS = 15.0
+_MOST_PAGES_FOR_A_MAP = 100
+_MOST_LINKS_KNOWN = 5000
+_NOT_A_PAGE = re.compile(r"\.(png|jpe?g|gif|webp|svg|ico|css|js|woff2?|zip|gz|tar|exe|dmg|mp[34]|pdf)$", re.IGNORECASE)
+_FORBIDDEN = "the site's robots.txt forbids crawling it"
+
+
+async def extract(reading: Reading, until: float) -> Read:
+    read, slots = Read(), asyncio.Semaphore(_AT_ONCE)
+
+    async def one(url: str) -> None:
+        try:
+            async with asyncio.timeout_at(until), slots:
+                document = await read_document(await fetch(url), reading.format)
+            read.pages.append(Page(url, document.title, document.content))
+        except PageError as error:
+            read.failed.append(Failure(url, str(error)))
+        except TimeoutError:
+            read.failed.append(Failure(url, _too_slow(reading.seconds)))
+
+    await asyncio.gather(*map(one, reading.urls))
+    return read
+
+
+class Crawl:
+    """Breadth first, one request at a time, within the site of the first page."""
+
+    def __init__(self, reading: Reading, until: float, pace: float) -> None:
+        self._reading, self._until = reading, until
+        self._mapping = reading.operation == "map"
+        self._manners = Manners(pace)
+        self._terms = query_terms(reading.instructions)
+        self._site: tuple[str, int | None] | None = None  # known once the first page has stopped redirecting
+        self._queue = deque([(reading.url, 0)])
+        self._known = {_page_key(reading.url)}
+        self._visited: set[object] = set()
+        self._read = Read()
+
+    async def run(self) -> Read:
+        read, reading = self._read, self._reading
+        requests_left = _MOST_PAGES_FOR_A_MAP if self._mapping else 2 * reading.limit + 10
+        try:
+            async with asyncio.timeout_at(self._until):
+                while self._queue and requests_left and len(read.pages) < reading.limit:
+                    requests_left -= 1
+                    await self._visit(*self._queue.popleft())
+        except TimeoutError:
+            read.partial = True
+            read.notes.append("Time ran out before the whole site was seen.")
+            if not read.pages:
+                read.failed.append(Failure(reading.url, _too_slow(reading.seconds)))
+        if reading.instructions:
+            read.notes.append("direct cannot follow instructions; it took first the links that share their words.")
+        return read
+
+    async def _visit(self, url: str, depth: int) -> None:
+        loop = asyncio.get_running_loop()
+
+        async def before_each(hop: str) -> None:
+            if self._site and site_of(hop) != self._site:
+                raise PageError("it redirects to another site")
+            if not await self._manners.allows(hop):
+                raise PageError(_FORBIDDEN)
+            left = (limit.when() or 0) - loop.time()
+            limit.reschedule(None)  # waiting for a turn is not the page being slow
+            await self._manners.wait_for_turn(hop)
+            limit.reschedule(loop.time() + left)
+
+        try:
+            async with asyncio.timeout(_PAGE_SECONDS) as limit:
+                page = await fetch(url, before_each)
+                document = await read_document(page, None if self._mapping else self._reading.format)
+        except (PageError, TimeoutError) as error:
+            self._read.failed.append(Failure(url, str(error) or _too_slow(_PAGE_SECONDS)))
+            return
+        if (key := _page_key(page.url)) in self._visited:
+            return
+        self._site = self._site or site_of(page.url)
+        self._visited.add(key)
+        self._known.add(key)
+        if not (self._mapping and depth):
+            self._read.pages.append(Page(page.url, document.title, document.content))
+        if depth < self._reading.max_depth:
+            await self._follow(document.links, depth + 1)
+
+    async def _follow(self, links: list[Link], depth: int) -> None:
+        for link in await asyncio.to_thread(self._new_links, links):
+            if len(self._read.pages) >= self._reading.limit or len(self._known) >= _MOST_LINKS_KNOWN:
+                return
+            self._known.add(_page_key(link.url))
+            if self._mapping:
+                with suppress(PageError):
+                    if not await self._manners.allows(link.url):
+                        continue
+                self._read.pages.append(Page(link.url))
+            is_page = not _NOT_A_PAGE.search(urlsplit(link.url).path)
+            if is_page and (depth < self._reading.max_depth or not self._mapping):
+                self._queue.append((link.url, depth))
+
+    def _new_links(self, links: list[Link]) -> list[Link]:
+        """Those that match the instructions come first, then those under the first page's path."""
+        new: dict[object, Link] = {}
+        for link in links:
+            with suppress(ValueError):
+                parts = urlsplit(link.url)
+                if parts.scheme in ("http", "https") and not parts.username and site_of(link.url) == self._site:
+                    new.setdefault(_page_key(link.url), link)
+        folder = urlsplit(self._reading.url).path.rstrip("/")
+
+        def place(link: Link) -> tuple[int, bool]:
+            path = urlsplit(link.url).path
+            words = fold(f"{link.text} {unquote(path)}")
+            return -sum(term in words for term in self._terms), not path.startswith(folder)
+
+        return sorted((link for key, link in new.items() if key not in self._known), key=place)
+
+
+def _page_key(url: str) -> object:
+    parts = urlsplit(url)
+    return site_of(url), unquote(parts.path).rstrip("/"), parts.query
+
+
+def _too_slow(seconds: float) -> str:
+    return f"the page is too slow: it was not read in {seconds:.3g} s"

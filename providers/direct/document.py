@@ -1,0 +1,113 @@
+"""A fetched page as text and links. This blocks, so it runs in threads of its own."""
+
+import asyncio
+import codecs
+import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import urldefrag, urljoin
+
+import trafilatura
+from selectolax.lexbor import LexborHTMLParser
+from trafilatura.utils import decode_file
+
+from providers.direct.guard import Fetched, PageError
+from providers.reading import Format
+
+_THREADS = ThreadPoolExecutor(3, "bowen-pages")
+# A thread cannot be stopped, so a page that would keep trafilatura busy for long gets the plain treatment.
+_MOST_TAGS_FOR_ARTICLE = 20_000
+_MOST_TAGS = 200_000
+_MOST_LINKS = 2000
+_META_CHARSET = re.compile(rb"<meta[^>]{0,200}?charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+_LOOKS_LIKE_HTML = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
+# Pages that declare the first are written in the second, as browsers know.
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "ascii": "utf-8", "shift_jis": "cp932"}
+_BLOCKS = "p, div, li, tr, br, pre, h1, h2, h3, h4, h5, h6"
+
+
+class Link(NamedTuple):
+    url: str
+    text: str
+
+
+class Document(NamedTuple):
+    title: str
+    content: str
+    links: list[Link]
+
+
+async def read_document(page: Fetched, form: Format | None) -> Document:
+    """With no `form`, only the title and links are read. Raises PageError."""
+    return await asyncio.get_running_loop().run_in_executor(_THREADS, _read, page, form)
+
+
+def _read(page: Fetched, form: Format | None) -> Document:
+    text = _decoded(page)
+    if "\x00" in text[:2000]:
+        raise PageError("the page is not text")
+    if "html" not in page.media_type and (page.media_type or not _LOOKS_LIKE_HTML.match(text)):
+        return Document("", text, [])
+    tags = text.count("<")
+    if tags > _MOST_TAGS:
+        raise PageError(f"the page is too big: it has over {_MOST_TAGS:,} tags")
+    tree = LexborHTMLParser(text)
+    title = node.text() if (node := tree.css_first("title")) else ""
+    links = _links(tree, page.url)
+    if form is None:
+        return Document(title, "", links)
+    tree.strip_tags(["script", "style", "template", "svg"])
+    article = _article(tree.html or "", page.url, form) if tags <= _MOST_TAGS_FOR_ARTICLE else None
+    if not (content := article or _all_text(tree)):
+        raise PageError("the page has no text; it may need JavaScript")
+    return Document(title, content, links)
+
+
+def _decoded(page: Fetched) -> str:
+    if page.body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return page.body.decode("utf-16", "replace")
+    if page.body.startswith(codecs.BOM_UTF8):
+        return page.body.decode("utf-8-sig", "replace")
+    declared = _META_CHARSET.search(page.body[:4096])
+    for label in (page.charset, declared and declared[1].decode()):
+        with suppress(LookupError, ValueError):
+            name = codecs.lookup(label or "").name
+            if name not in ("punycode", "idna"):  # codecs, but of no page, and very slow
+                return page.body.decode(_SUPERSETS.get(name, name), "replace")
+    with suppress(UnicodeError):
+        return page.body.decode()
+    # The guesser would unpack an archive, whatever its size. This opening hides one from it.
+    return decode_file(b" " + page.body)
+
+
+def _links(tree: LexborHTMLParser, url: str) -> list[Link]:
+    if (base := tree.css_first("base[href]")) is not None:
+        with suppress(ValueError):
+            url = urljoin(url, base.attributes["href"] or "")
+    links = []
+    for anchor in tree.css("a[href]")[:_MOST_LINKS]:
+        if "nofollow" not in (anchor.attributes.get("rel") or ""):
+            with suppress(ValueError):
+                target = urldefrag(urljoin(url, (anchor.attributes["href"] or "").strip())).url
+                links.append(Link(target, anchor.text()[:200]))
+    return links
+
+
+def _article(html: str, url: str, form: Format) -> str | None:
+    marked = form == "markdown"
+    try:
+        return trafilatura.extract(
+            html, url, output_format="markdown" if marked else "txt", include_links=marked, favor_recall=True
+        )
+    except Exception:  # whatever a strange page does to the library, its plain text is still there
+        return None
+
+
+def _all_text(tree: LexborHTMLParser) -> str:
+    if tree.body is None:
+        return ""
+    for block in tree.body.css(_BLOCKS):
+        block.insert_after("\n")
+    lines = (" ".join(line.split()) for line in tree.body.text().splitlines())
+    return "\n".join(filter(None, lines))

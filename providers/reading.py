@@ -1,0 +1,51 @@
+"""What goes into an adapter that reads pages, and what comes out of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Operation = Literal["extract", "crawl", "map"]
+Format = Literal["markdown", "text"]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A validated call. A crawl or a map has one URL."""
+
+    operation: Operation
+    urls: tuple[str, ...]
+    format: Format = "markdown"
+    max_depth: int = 1
+    limit: int = 10
+    instructions: str = ""
+    seconds: float = 10.0  # by then the adapter should give what it has
+    extras: Mapping[str, Any] = field(default_factory=dict)  # Tavily's own fields, passed to it unchanged
+
+    @property
+    def url(self) -> str:
+        return self.urls[0]
+
+
+@dataclass(slots=True)
+class Page:
+    url: str
+    title: str = ""
+    content: str = ""  # empty in a map
+
+
+@dataclass(slots=True)
+class Failure:
+    url: str
+    error: str
+
+
+@dataclass(slots=True)
+class Read:
+    """One provider's reply. A page that cannot be read is no fault of the provider's."""
+
+    pages: list[Page] = field(default_factory=list)
+    failed: list[Failure] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    partial: bool = False  # a crawl or map was cut short
+    credits: float | None = None  # what the provider charged, if that is known
+    cost: float | None = None  # likewise, in US dollars
