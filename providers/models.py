@@ -97,12 +97,17 @@ class Provider(models.Model):
         help_text=_("For each key, such as 1/s or 100/min. Calls are spaced evenly."),
     )
     monthly_limit = models.PositiveIntegerField(
-        _("monthly limit"), null=True, blank=True, help_text=_("Credits for each key. Never exceeded.")
+        _("monthly limit"),
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(10**9)],
+        help_text=_("Credits for each key. Never exceeded."),
     )
     free_credits = models.PositiveIntegerField(
         _("free credits"),
         null=True,
         blank=True,
+        validators=[MaxValueValidator(10**9)],
         help_text=_("Credits a month that each key gets for nothing. They are used first and cost nothing."),
     )
     price = models.FloatField(
@@ -149,6 +154,19 @@ class Provider(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @classmethod
+    def for_keys(cls, name: str) -> "Provider":
+        """The provider of this name, or an unsaved one if it names a built-in kind. Raises ValueError."""
+        provider = cls.objects.filter(name=name).first() or cls(name=name, kind=name)
+        adapter = provider.adapter
+        if not adapter or not (provider.pk or adapter.base_url):
+            usual = (kind for kind, each in ADAPTERS.items() if each.base_url and not each.keyless)
+            stored = (row.name for row in cls.objects.all() if row.adapter and not row.adapter.keyless)
+            raise ValueError(f"must be one of: {', '.join(sorted({*usual, *stored}))}")
+        if adapter.keyless:
+            raise ValueError(f"{name} takes no key")
+        return provider
+
     @property
     def adapter(self) -> Adapter | None:
         """None when the plug-in that supplied this kind is not installed."""
@@ -174,7 +192,7 @@ class Provider(models.Model):
         """Store the new ones. A key that looks like another provider's is held back, not sent to this one."""
         result, pepper = AddedKeys(), Vault.pepper()
         with transaction.atomic():
-            known = set(self.keys.values_list("fingerprint", flat=True))
+            known = set(self.keys.values_list("fingerprint", flat=True) if self.pk else ())
             for secret in secrets:
                 mark = fingerprint(secret, pepper)
                 if mark in known:
@@ -182,6 +200,8 @@ class Provider(models.Model):
                 elif owner := self.likely_owner(secret):
                     result.doubtful.append((mask(secret), owner))
                 else:
+                    if not self.pk:  # a provider that gets no key is not made
+                        self.save()
                     result.added.append(
                         self.keys.create(secret_sealed=seal(secret), fingerprint=mark, mask=mask(secret), **fields)
                     )
@@ -220,10 +240,18 @@ class ApiKey(models.Model):
         help_text=_("Such as 1/s. Leave empty for the provider's setting."),
     )
     monthly_limit = models.PositiveIntegerField(
-        _("monthly limit"), null=True, blank=True, help_text=_("Credits. Leave empty for the provider's setting.")
+        _("monthly limit"),
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(10**9)],
+        help_text=_("Credits. Leave empty for the provider's setting."),
     )
     free_credits = models.PositiveIntegerField(
-        _("free credits"), null=True, blank=True, help_text=_("Credits. Leave empty for the provider's setting.")
+        _("free credits"),
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(10**9)],
+        help_text=_("Credits. Leave empty for the provider's setting."),
     )
     source = models.CharField(_("source"), max_length=100, blank=True, editable=False)
     created_at = models.DateTimeField(_("added"), auto_now_add=True)

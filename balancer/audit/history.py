@@ -74,6 +74,7 @@ def hidden(value: str) -> str:
 def connect() -> None:
     for model in _WATCHED:
         fields = [field for field in model._meta.fields if field.name not in _LEFT_OUT]
+        pre_save.connect(_settle_numbers, model)
         auditlog.register(
             model,
             include_fields=[field.name for field in fields],
@@ -85,6 +86,13 @@ def connect() -> None:
     pre_log.connect(_by_an_operator, Breaker)
     for sender in (LogEntry, Change):
         pre_save.connect(_name_the_actor, sender)
+
+
+def _settle_numbers(instance: models.Model, **_: Any) -> None:
+    """The library compares values as text, so a 60 saved over a stored 60.0 would be a change."""
+    for field in instance._meta.fields:
+        if isinstance(field, models.FloatField):
+            setattr(instance, field.name, field.to_python(getattr(instance, field.name)))
 
 
 def _by_an_operator(action: int, **_: Any) -> bool:

@@ -39,15 +39,24 @@ class Client(models.Model):
         _("rate limit"), max_length=32, blank=True, validators=[validate_rate], help_text=_("Such as 60/min.")
     )
     daily_limit = models.PositiveIntegerField(
-        _("searches a day"), null=True, blank=True, help_text=_("Days start at midnight UTC.")
+        _("searches a day"),
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(10**9)],
+        help_text=_("Days start at midnight UTC."),
     )
     monthly_limit = models.PositiveIntegerField(
-        _("searches a month"), null=True, blank=True, help_text=_("Months start on the 1st, UTC.")
+        _("searches a month"),
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(10**9)],
+        help_text=_("Months start on the 1st, UTC."),
     )
     run_limit = models.PositiveIntegerField(
         _("searches a run"),
         null=True,
         blank=True,
+        validators=[MaxValueValidator(10**9)],
         help_text=_("For each value of the X-Bowen-Run header. It stops an agent that loops."),
     )
     monthly_budget = models.FloatField(

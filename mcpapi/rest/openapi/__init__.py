@@ -1,0 +1,1 @@
+"""The OpenAPI schema. Only the route that serves it imports this."""

@@ -1,0 +1,29 @@
+"""Corrections to what drf-spectacular generates."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from drf_spectacular.plumbing import get_lib_doc_excludes
+
+from mcpapi.rest.management.base import Rows
+from mcpapi.rest.management.serializing import RowSerializer, Strict
+from mcpapi.rest.openapi.errors import Json
+
+Endpoint = tuple[str, str, str, Any]
+
+
+def without_slashes(endpoints: Sequence[Endpoint]) -> list[Endpoint]:
+    return [(path.rstrip("/?"), *rest) for path, *rest in endpoints]  # type: ignore[misc]
+
+
+def without_reply_patterns(result: Json, **_: Any) -> Json:
+    r"""A name may be Chinese. Python's \w allows that, and the \w of a client's validator would not."""
+    for name, schema in result["components"]["schemas"].items():
+        for field in () if name.endswith("Request") else schema.get("properties", {}).values():
+            field.pop("pattern", None)
+    return result
+
+
+def undocumented_bases() -> list[type]:
+    """Their docstrings are for maintainers, and would otherwise describe every class below them."""
+    return [*get_lib_doc_excludes(), Strict, RowSerializer, Rows]  # type: ignore[no-untyped-call]
