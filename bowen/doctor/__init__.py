@@ -1,0 +1,1 @@
+"""What `bowen doctor` checks."""

@@ -1,0 +1,35 @@
+from argparse import ArgumentParser
+from collections import Counter
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from balancer.text import one_line
+from bowen.doctor.examination import examine
+from bowen.management.base import BowenCommand
+
+
+class Command(BowenCommand):
+    help = "Check the settings, database, Redis, encryption and keys, and name each fix. Exits 1 on a failure."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--live",
+            action="store_true",
+            help="Also call the providers: a free usage endpoint for each key, or one search where there is none.",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        styles = {"ok": self.style.SUCCESS, "warn": self.style.WARNING, "FAIL": self.style.ERROR}
+        levels: Counter[str] = Counter()
+        for finding in examine(live=options["live"]):
+            levels[finding.level] += 1
+            self.stdout.write(
+                f"{styles[finding.level](finding.level.ljust(5))} {finding.area:<11} {one_line(finding.text)}"
+            )
+            if finding.fix:
+                self.stdout.write(f"{'':18}Fix: {finding.fix}")
+        summary = f"{levels['FAIL']} failed, {levels['warn']} to look at, {levels['ok']} fine."
+        if levels["FAIL"]:
+            raise CommandError(summary)
+        self.stdout.write(f"\n{summary}")

@@ -1,0 +1,37 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError
+from django.db import transaction
+
+from balancer.audit.history import record_event
+from bowen.management.base import BowenCommand
+from bowen.preparation import prepare
+from bowen.sealed import sealed_values
+from providers.encryption import WrongEncryptionKey, seal, unseal
+from providers.models import ApiKey
+
+
+class Command(BowenCommand):
+    help = (
+        "Re-encrypt every stored secret under the first encryption key. First put the new key in front of the old "
+        "ones, in BOWEN_ENCRYPTION_KEYS or the data folder's encryption_keys file, and restart every Bowen process."
+    )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        prepare()
+        with transaction.atomic():
+            values = list(sealed_values())
+            for model, pk, column, ciphertext in values:
+                try:
+                    resealed = seal(unseal(ciphertext))
+                except WrongEncryptionKey as error:
+                    raise CommandError(f"Nothing was changed: {model._meta.verbose_name} {pk}. {error}") from None
+                # Not save(): the secret is the same, so neither servers nor the history need hear of each row.
+                model._base_manager.filter(pk=pk).update(**{column: resealed})
+            record_event("rotate_keys", ApiKey, secrets=len(values))
+        self.stdout.write(f"{len(values)} secrets are now encrypted under the first key.")
+        if len(settings.BOWEN_ENCRYPTION_KEYS) > 1:
+            self.stdout.write("The other keys can be dropped from the list. Older backups still need them.")
+        else:
+            self.stdout.write("It is the only key. To change it, see `bowen rotate_keys --help`.")

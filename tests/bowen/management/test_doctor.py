@@ -1,0 +1,83 @@
+import pytest
+from cryptography.fernet import Fernet
+
+from balancer.models import SearchLog
+from bowen.config.yaml_file import read_yaml
+from bowen.demo.simulators import SIMULATORS, SimulatorHost
+from providers.models import Provider
+from tests.support.install import Install
+from tests.support.services import database_variables, free_port
+
+
+@pytest.fixture
+def add():
+    def add(kind):
+        simulator = SIMULATORS[kind]()
+        Provider.objects.create(name=kind, kind=kind, base_url=host.start(simulator)).add_keys([simulator.new_key()])
+        return simulator
+
+    host = SimulatorHost()
+    yield add
+    host.close()
+
+
+def failures(printed):
+    """The area of each failure. Whatever is not fine must be followed by its fix."""
+    lines = printed.splitlines()
+    assert all("Fix: " in lines[at + 1] for at, line in enumerate(lines) if line.startswith(("FAIL", "warn")))
+    return [line.split()[1] for line in lines if line.startswith("FAIL")]
+
+
+def test_it_calls_no_provider_unless_asked_and_then_spends_only_where_it_must(bowen, add):
+    assert failures(bowen("doctor")) == ["providers"]
+    tavily, brave = add("tavily"), add("brave")
+    assert failures(bowen("doctor")) == []
+    assert (tavily.checks, tavily.calls, brave.calls) == ([], [], [])
+
+    assert failures(bowen("doctor", "--live")) == []
+
+    assert (len(tavily.checks), len(tavily.calls), len(brave.calls)) == (1, 0, 1)
+    assert SearchLog.objects.get().door == "doctor"
+
+
+def test_a_rejected_key_is_named_by_its_mask_and_remembered(bowen, add):
+    simulators = add("tavily"), add("brave")
+    keys = [key for simulator in simulators for key in simulator.keys]
+    for simulator in simulators:
+        simulator.behaviour.fault, simulator.behaviour.echo_key = "invalid", True
+        simulator.keys.clear()
+
+    live, later = bowen("doctor", "--live"), bowen("doctor")
+
+    assert (failures(live), failures(later)) == (["live", "live", "providers"], ["providers"])
+    assert later.count("bowen key revoke") == 2
+    assert not any(key in live + later for key in keys)
+
+
+def test_it_reports_redis_and_the_file_together_without_the_password(bowen, add, settings, tmp_path):
+    add("tavily")
+    (file := tmp_path / "bowen.yaml").write_text("cache:\n  tll: 5m\n")
+    settings.BOWEN_FILE, settings.BOWEN_REDIS_URL = read_yaml(file), f"redis://:hunter2@127.0.0.1:{free_port()}/0"
+    printed = bowen("doctor")
+    assert failures(printed) == ["redis"]
+    assert "line 2, cache.tll" in printed
+    assert "hunter2" not in printed
+
+
+def test_it_works_under_the_wrong_encryption_key(bowen, add, settings):
+    add("tavily")
+    settings.BOWEN_ENCRYPTION_KEYS = [Fernet.generate_key().decode()]
+    assert failures(printed := bowen("doctor")) == ["encryption"]
+    assert "BOWEN_ENCRYPTION_KEYS" in printed
+
+
+@pytest.mark.parametrize("fault", ["damaged", "away"])
+def test_it_works_without_a_database(tmp_path, fault):
+    install = Install(tmp_path)
+    install.home.mkdir()
+    (install.home / "bowen.sqlite3").write_bytes(b"not a database" * 100)
+    away = database_variables(f"postgres://bowen:hunter2@127.0.0.1:{free_port()}/bowen")
+    with install:
+        done = install.run("doctor", check=False, **away if fault == "away" else {})
+    assert (done.returncode, failures(done.stdout)) == (1, ["database"])
+    assert not any(word in done.stdout + done.stderr for word in ("Traceback", "hunter2"))
