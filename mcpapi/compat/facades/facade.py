@@ -1,0 +1,61 @@
+"""What the facades share: every way of sending a token, the apps' own user headers, and their names for fields."""
+
+import base64
+import json
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from balancer.callers import Caller
+from balancer.errors import SearchError
+from balancer.request import SearchRequest, parse
+from mcpapi.rest.lean import LeanView
+
+_USER_HEADERS = ("x-bowen-user", "x-openwebui-user-email", "x-openwebui-user-id", "x-openwebui-user-name", "x-human-id")
+_RUN_HEADERS = ("x-bowen-run", "x-openwebui-chat-id", "x-session-id")
+
+
+class Facade(LeanView):
+    schema = None  # these shapes are other services', so Bowen's OpenAPI schema leaves them out
+
+    field_names: ClassVar[Mapping[str, str]] = {}  # the caller's name for each of Bowen's that differs
+    usual_count: ClassVar[int] = 5  # results, when neither the call nor its client says
+
+    def error_body(self, error: SearchError, message: str) -> object:
+        return {"error": message}
+
+    def error_response(self, error: SearchError) -> Response:
+        message = error.message
+        if error.field in self.field_names and message.startswith(f"{error.field}: "):
+            message = self.field_names[error.field] + message.removeprefix(error.field)
+        return Response(self.error_body(error, message), error.status, headers=error.headers())
+
+    async def identify(self, request: Request) -> None:
+        access = self.access
+        token = access.token(basic=True)
+        if not token and request.method == "POST" and isinstance(request.data, Mapping):
+            token = str(request.data.get("api_key") or "").strip()
+        end_user = access.header(*_USER_HEADERS) or _subject(access.headers.get("x-openwebui-user-jwt", ""))
+        client = await access.client(token)
+        self.caller = Caller(client, self.door, end_user, access.header(*_RUN_HEADERS), access.address)
+
+    def fields(self, request: Request) -> Mapping[str, Any]:
+        if not isinstance(given := self.given(request), Mapping):
+            raise SearchError.bad_input(None, "The request must be a JSON object.")
+        return given
+
+    def search_request(self, fields: Mapping[str, Any]) -> SearchRequest:
+        return parse(SearchRequest, fields, {"max_results": self.usual_count, **self.caller.client.defaults})
+
+
+def _subject(jwt: str) -> str:
+    """Whom a JWT names. Like the plain headers, it is taken on the word of the client, so no signature is checked."""
+    if not jwt:
+        return ""
+    try:
+        claims = json.loads(base64.urlsafe_b64decode(jwt.split(".")[1] + "=="))
+        return str(claims.get("email") or claims.get("sub") or "")
+    except (ValueError, LookupError, AttributeError, RecursionError):
+        return ""

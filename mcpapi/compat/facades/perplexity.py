@@ -1,0 +1,98 @@
+"""Perplexity's Search API, which LiteLLM's search endpoint also speaks."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from balancer import request as wanted
+from balancer.errors import SearchError
+from balancer.reply import Result, SearchReply
+from balancer.search import search
+from mcpapi.compat.facades.facade import Facade
+
+MAX_QUERIES = 5
+
+_CHARS_A_TOKEN = 4
+_AMERICAN_DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})")
+
+Tokens = Annotated[int, Field(ge=1, le=10**8), wanted.Number]
+
+
+class Options(wanted.Request):
+    search_domain_filter: Annotated[tuple[wanted.Text, ...], wanted.Items] = ()
+    search_language_filter: Annotated[tuple[wanted.Text, ...], wanted.Items] = ()
+    max_tokens: Tokens | None = None
+    max_tokens_per_page: Tokens | None = None
+
+
+class PerplexitySearchView(Facade):
+    door = "perplexity"
+    usual_count = 10
+    field_names = {
+        "include_domains": "search_domain_filter",
+        "exclude_domains": "search_domain_filter",
+        "language": "search_language_filter",
+        "time_range": "search_recency_filter",
+        "start_date": "search_after_date_filter",
+        "end_date": "search_before_date_filter",
+    }
+
+    def error_body(self, error: SearchError, message: str) -> object:
+        return {"error": {"message": message, "type": error.code, "code": error.status}}
+
+    async def post(self, request: Request) -> Response:
+        given = self.fields(request)
+        options = wanted.parse(Options, given)
+        query = given.get("query")
+        queries = query if isinstance(query, list) and query else [query]
+        if len(queries) > MAX_QUERIES:
+            raise SearchError.bad_input("query", f"may list {MAX_QUERIES} queries at most")
+        shared = _shared_fields(given, options)
+        requests = [self.search_request({**shared, "query": each}) for each in queries]
+        # Each runs to its end, so that after one failure a retry finds the others in the cache.
+        searches = (search(self.gateway, each, self.caller) for each in requests)
+        replies: list[SearchReply] = []
+        for outcome in await asyncio.gather(*searches, return_exceptions=True):
+            if isinstance(outcome, BaseException):
+                raise outcome
+            replies.append(outcome)
+        by_url: dict[str, dict[str, Any]] = {}
+        for result in (result for reply in replies for result in reply.results):
+            by_url.setdefault(result.url, _result(result, options.max_tokens_per_page))
+        return Response({"object": "search", "id": replies[0].id, "results": list(by_url.values())})
+
+
+def _shared_fields(given: Mapping[str, Any], options: Options) -> dict[str, Any]:
+    domains, languages = options.search_domain_filter, options.search_language_filter
+    recency = given.get("search_recency_filter")
+    return {
+        "max_results": given.get("max_results"),
+        "country": given.get("country"),
+        "include_domains": [domain for domain in domains if not domain.startswith("-")],
+        "exclude_domains": [domain[1:] for domain in domains if domain.startswith("-")],
+        "language": languages[0] if len(languages) == 1 else None,  # one of several would hide the others
+        "time_range": "day" if recency == "hour" else recency,
+        "start_date": _iso(given.get("search_after_date_filter") or given.get("last_updated_after_filter")),
+        "end_date": _iso(given.get("search_before_date_filter") or given.get("last_updated_before_filter")),
+        "max_chars": options.max_tokens and options.max_tokens * _CHARS_A_TOKEN,
+    }
+
+
+def _iso(day: object) -> object:
+    match = _AMERICAN_DATE.fullmatch(day.strip()) if isinstance(day, str) else None
+    return f"{match[3]}-{match[1]:0>2}-{match[2]:0>2}" if match else day
+
+
+def _result(result: Result, tokens: int | None) -> dict[str, Any]:
+    return {
+        "title": result.title,
+        "url": result.url,
+        "snippet": result.snippet[: tokens and tokens * _CHARS_A_TOKEN],
+        "date": result.published,
+        "last_updated": None,
+    }

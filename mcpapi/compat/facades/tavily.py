@@ -1,0 +1,132 @@
+"""Tavily's search API, for its SDKs and the frameworks built on them."""
+
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, timedelta
+from typing import Annotated, Any, Literal
+
+import pycountry
+from django.conf.locale import LANG_INFO
+from pydantic import AfterValidator, Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from balancer import request as wanted
+from balancer.errors import SearchError
+from balancer.reading.replies import ReadingReply
+from balancer.reply import Result, SearchReply
+from balancer.search import search
+from mcpapi.compat.facades.facade import Facade
+
+_MOST_PAGES_READ = 5
+_SHORT_RANGES = {"d": "day", "w": "week", "m": "month", "y": "year"}
+_RANGE_OF_DAYS = {1: "day", 7: "week", 30: "month", 31: "month", 365: "year"}
+# Where Tavily's name for a country is not one that ISO 3166 has.
+_COUNTRY_CODES = {"brunei": "BN", "cape verde": "CV", "ivory coast": "CI", "russia": "RU", "turkey": "TR"}
+_LANGUAGE_CODES = {info["name"].lower(): code for code, info in LANG_INFO.items() if "name" in info} | {"chinese": "zh"}
+_SAME = ("query", "max_results", "start_date", "end_date", "include_domains", "exclude_domains")
+_BOWENS_OWN = ("mode", "providers", "fallback", "scene", "cache")  # the SDKs pass on any keyword argument
+# Only a Tavily upstream can act on these.
+_PASSED_ON = ("include_raw_content", "exact_match", "auto_parameters", "chunks_per_source", "max_age_hours")
+
+
+def _country_code(name: str) -> str:
+    if len(name) == 2:
+        return name
+    try:
+        return _COUNTRY_CODES.get(name) or str(pycountry.countries.lookup(name).alpha_2)
+    except LookupError:
+        raise ValueError("must be a country's English name, such as united states, or its ISO code") from None
+
+
+class Options(wanted.Request):
+    search_depth: Annotated[Literal["basic", "advanced", "fast", "ultra-fast"], wanted.Word] | None = None
+    topic: Annotated[Literal["general", "news", "finance"], wanted.Word] | None = None
+    time_range: Annotated[str, wanted.Word] = ""
+    days: Annotated[int, Field(ge=0, le=36500), wanted.Number] = 0
+    country: Annotated[str, wanted.Word, AfterValidator(_country_code)] | None = None
+    language: Annotated[str, wanted.Word] = ""
+    filter_by_language: bool = True
+    include_domains_mode: Literal["restrict", "prefer"] = "restrict"
+    include_answer: Literal["basic", "advanced"] | bool | None = None
+    include_raw_content: Literal["markdown", "text"] | bool = False
+    include_usage: bool = False
+    exact_match: bool = False
+    auto_parameters: bool = False
+    chunks_per_source: Annotated[int, Field(ge=1, le=10), wanted.Number] | None = None
+    max_age_hours: Annotated[int, Field(ge=1, le=10**6), wanted.Number] | None = None
+
+    def common_fields(self, given: Mapping[str, Any], today: date) -> dict[str, Any]:
+        """The search as every provider can serve it."""
+        fields = {name: given.get(name) for name in (*_SAME, *_BOWENS_OWN)} | {
+            "search_depth": self.search_depth and ("advanced" if self.search_depth == "advanced" else "basic"),
+            "topic": self.topic and ("news" if self.topic == "news" else "general"),
+            "time_range": _SHORT_RANGES.get(self.time_range, self.time_range),
+            "country": self.country,
+            "language": _LANGUAGE_CODES.get(self.language, self.language),
+            "include_answer": self.include_answer and True,
+            "read_top": _MOST_PAGES_READ if self.include_raw_content else None,
+        }
+        # Older SDKs send `days` with every search, and Tavily reads it for news alone.
+        if self.days and self.topic == "news" and not (self.time_range or fields["start_date"] or fields["end_date"]):
+            if self.days in _RANGE_OF_DAYS:
+                fields["time_range"] = _RANGE_OF_DAYS[self.days]
+            else:
+                fields["start_date"] = today - timedelta(days=self.days)
+        return fields
+
+    def tavily_fields(self) -> dict[str, Any]:
+        extras = {name: value for name in _PASSED_ON if (value := getattr(self, name))}
+        if self.search_depth in ("fast", "ultra-fast"):
+            extras["search_depth"] = self.search_depth
+        if self.topic == "finance":
+            extras["topic"] = self.topic
+        if not self.filter_by_language:
+            extras["filter_by_language"] = False
+        return extras
+
+
+class TavilyFacade(Facade):
+    door = "tavily"
+
+    def error_body(self, error: SearchError, message: str) -> object:
+        return {"detail": {"error": message}}
+
+
+class TavilySearchView(TavilyFacade):
+    async def post(self, request: Request) -> Response:
+        given = self.fields(request)
+        options = wanted.parse(Options, given)
+        today = datetime.fromtimestamp(self.gateway.services.clock(), UTC).date()
+        fields, extras = options.common_fields(given, today), options.tavily_fields()
+        asked = self.search_request(fields)
+        if options.include_domains_mode == "prefer" and given.get("include_domains"):  # a wish, not a filter
+            extras |= {"include_domains": list(asked.include_domains), "include_domains_mode": "prefer"}
+            asked = self.search_request(fields | {"include_domains": None})
+        reply = await search(self.gateway, asked, self.caller, extras)
+        body = {
+            "query": reply.query,
+            "follow_up_questions": None,
+            "answer": reply.answer,
+            "images": [],
+            "results": [_result(each) for each in reply.results],
+        }
+        return Response(body | envelope(reply, usage=options.include_usage))
+
+
+def envelope(reply: SearchReply | ReadingReply, *, usage: bool) -> dict[str, Any]:
+    """What every reply has. `notes` is Bowen's addition, and the SDKs hand it on."""
+    body: dict[str, Any] = {"response_time": reply.latency_ms / 1000, "request_id": reply.id}
+    if usage:
+        body["usage"] = {"credits": sum(each.credits for each in reply.attempts)}
+    return body | {"notes": reply.notes} if reply.notes else body
+
+
+def _result(result: Result) -> dict[str, Any]:
+    row = {
+        "url": result.url,
+        "title": result.title,
+        "content": result.snippet,
+        "score": result.score,
+        "raw_content": result.content,
+    }
+    return row | {"published_date": result.published} if result.published else row

@@ -1,0 +1,85 @@
+"""Tavily's extract, crawl and map."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from balancer import request as wanted
+from balancer.reading.replies import ReadingReply
+from balancer.reading.requests import CrawlRequest, ExtractRequest, MapRequest, ReadingRequest
+from balancer.reading.service import crawl, extract, map_site
+from mcpapi.compat.facades.tavily import TavilyFacade, envelope
+
+R = TypeVar("R", bound=ReadingRequest)
+
+_USUAL_LIMIT = 50  # Tavily's, where Bowen's own crawl stops at 10
+_SHARE_OF_TIMEOUT = 0.95  # the SDKs hang up at the timeout that they send, so the reply has to leave before it
+_PATTERN_FIELDS = ("select_paths", "select_domains", "exclude_paths", "exclude_domains")
+_TAVILY_KINDS = ("tavily", "tavily_mcp")
+
+Patterns = Annotated[tuple[Annotated[wanted.Text, Field(max_length=500)], ...], Field(max_length=100)]
+
+
+class Options(wanted.Request):
+    timeout: Annotated[float, Field(gt=0, le=600), wanted.Number] | None = None
+    include_usage: bool = False
+    # Only a Tavily upstream can act on the rest.
+    extract_depth: Literal["basic", "advanced"] | None = None
+    max_breadth: Annotated[int, Field(ge=1, le=500), wanted.Number] | None = None
+    select_paths: Patterns | None = None
+    select_domains: Patterns | None = None
+    exclude_paths: Patterns | None = None
+    exclude_domains: Patterns | None = None
+    allow_external: bool | None = None
+
+    def tavily_fields(self) -> dict[str, Any]:
+        names = type(self).model_fields.keys() - {"timeout", "include_usage"}
+        return self.model_dump(mode="json", include=names, exclude_none=True)
+
+
+class TavilyReadingView(TavilyFacade):
+    options: Options
+
+    def read(self, kind: type[R], request: Request, usual: Mapping[str, Any] | None = None) -> R:
+        given = self.fields(request)
+        self.options = wanted.parse(Options, given)
+        fields = {name: given.get(name) for name in kind.model_fields}
+        return wanted.parse(
+            kind, fields | {"timeout": self.options.timeout and self.options.timeout * _SHARE_OF_TIMEOUT}, usual
+        )
+
+    def answer(self, reply: ReadingReply, **found: object) -> Response:
+        if patterns := ", ".join(name for name in _PATTERN_FIELDS if getattr(self.options, name)):
+            pools = (self.gateway.pools.by_name.get(name) for name in reply.providers)
+            others = [pool.config for pool in pools if pool and pool.config.adapter.kind not in _TAVILY_KINDS]
+            reply.notes += [f"{provider.name} could not apply {patterns}." for provider in others]
+        return Response(found | envelope(reply, usage=self.options.include_usage))
+
+
+class TavilyExtractView(TavilyReadingView):
+    async def post(self, request: Request) -> Response:
+        asked = self.read(ExtractRequest, request)
+        reply = await extract(self.gateway, asked, self.caller, self.options.tavily_fields())
+        failed = [{"url": each.url, "error": each.error} for each in reply.failed]
+        return self.answer(reply, results=_pages(reply), failed_results=failed)
+
+
+class TavilyCrawlView(TavilyReadingView):
+    async def post(self, request: Request) -> Response:
+        asked = self.read(CrawlRequest, request, {"limit": _USUAL_LIMIT})
+        reply = await crawl(self.gateway, asked, self.caller, self.options.tavily_fields())
+        return self.answer(reply, base_url=asked.url, results=_pages(reply))
+
+
+class TavilyMapView(TavilyReadingView):
+    async def post(self, request: Request) -> Response:
+        asked = self.read(MapRequest, request)
+        reply = await map_site(self.gateway, asked, self.caller, self.options.tavily_fields())
+        return self.answer(reply, base_url=asked.url, results=reply.urls)
+
+
+def _pages(reply: ReadingReply) -> list[dict[str, Any]]:
+    return [{"url": page.url, "title": page.title, "raw_content": page.content, "images": []} for page in reply.results]

@@ -1,0 +1,76 @@
+from datetime import UTC, datetime
+
+import pytest
+
+pytestmark = pytest.mark.fake_clock
+
+ALWAYS_SENT = ("query", "max_results", "include_published_date", "include_usage")
+
+
+def ask(world, query="tides", **fields):
+    return world.http.post("/compat/tavily/search", json={"query": query, **fields})
+
+
+async def test_the_reply_has_tavilys_shape(world):
+    await world.add("tavily", latency=0.25)
+
+    body = (await ask(world, max_results=2, topic="news", include_answer="advanced", include_usage=True)).json()
+
+    assert body["request_id"] == str(world.rows()[0].id)
+    assert (body["query"], body["images"], body["follow_up_questions"]) == ("tides", [], None)
+    assert (body["answer"], body["usage"]) == ("A simulated answer about tides.", {"credits": 1})
+    assert 0.25 <= body["response_time"] < 20  # seconds of the fake clock, not milliseconds
+    fields = {"url", "title", "content", "score", "raw_content", "published_date"}
+    assert [row.keys() for row in body["results"]] == [fields, fields]
+
+
+async def test_tavilys_own_fields_reach_a_tavily_upstream(world):
+    tavily = await world.add("tavily")
+    world.set_time(datetime(2026, 3, 10, 12, tzinfo=UTC))
+    unchanged = [
+        {"search_depth": "advanced"},
+        {"search_depth": "ultra-fast", "topic": "finance"},
+        {"exact_match": True, "auto_parameters": True, "chunks_per_source": 2},
+        {"country": "united states"},
+        {"country": "south korea"},
+        {"country": "turkey"},
+        {"language": "fr", "filter_by_language": False},
+        {"include_domains": ["a.example"], "include_domains_mode": "prefer"},
+        {"start_date": "2026-03-02", "end_date": "2026-03-09", "exclude_domains": ["a.example"]},
+    ]
+    changed = [
+        ({"time_range": "w"}, {"time_range": "week"}),
+        ({"topic": "news", "days": 7}, {"topic": "news", "time_range": "week"}),
+        ({"topic": "news", "days": 3}, {"topic": "news", "start_date": "2026-03-07"}),
+        ({"topic": "general", "days": 3, "search_depth": "basic", "include_raw_content": False}, {}),
+        ({"language": "French"}, {"language": "fr", "filter_by_language": True}),
+        ({"include_domains": [], "country": None, "include_images": True, "never_heard_of": [1], "timeout": -1}, {}),
+    ]
+    for number, (given, expected) in enumerate([*((each, each) for each in unchanged), *changed]):
+        assert (await ask(world, f"tides {number}", **given)).status_code == 200, given
+        assert {name: value for name, value in tavily.calls[-1].json.items() if name not in ALWAYS_SENT} == expected
+
+
+async def test_another_provider_serves_what_it_can_and_says_what_it_could_not(world):
+    brave = await world.add("brave")
+    fields = {"search_depth": "advanced", "topic": "finance", "country": "germany", "exact_match": True}
+    body = (await ask(world, **fields, include_domains=["a.example"], include_domains_mode="prefer")).json()
+    assert (len(body["results"]), brave.calls[0].params["country"], brave.calls[0].query) == (5, "DE", "tides")
+    assert body["notes"] == ["Brave could not apply search_depth."]
+
+
+async def test_bowens_own_fields_work_as_extra_arguments(world):
+    await world.add("tavily")
+    await world.add("brave")
+    await ask(world, providers=["brave"])
+    assert world.rows()[0].provider == "brave"
+
+
+async def test_bad_fields_are_named_before_any_call(world):
+    tavily = await world.add("tavily")
+    bad = {"search_depth": "deep", "topic": 3, "days": -1, "country": "atlantis", "include_answer": "maybe"}
+    bad |= {"time_range": "decade", "start_date": "May", "include_domains": ["a b"], "max_results": "many"}
+    for field, value in bad.items():
+        reply = await ask(world, **{field: value})
+        assert (reply.status_code, reply.json()["detail"]["error"].partition(":")[0]) == (400, field)
+    assert tavily.call_count == 0
