@@ -1,0 +1,30 @@
+"""All that another package needs to add a provider. Every other module of Bowen's is internal.
+
+Subclass `Adapter`, and name the class under the entry-point group `bowen.providers`. Importing this needs no
+Django settings, so an adapter can be tested on its own.
+"""
+
+from providers.adapter import Adapter
+from providers.complaints import Complaint
+from providers.dates import published
+from providers.errors import Outcome, ProviderError
+from providers.exchange import Call, Reply, Send
+from providers.shapes import read_hits
+from providers.values import Balance, Endpoint, Found, Hit, Query
+
+__all__ = [
+    "Adapter",
+    "Balance",
+    "Call",
+    "Complaint",
+    "Endpoint",
+    "Found",
+    "Hit",
+    "Outcome",
+    "ProviderError",
+    "Query",
+    "Reply",
+    "Send",
+    "published",
+    "read_hits",
+]
