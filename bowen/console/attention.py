@@ -8,7 +8,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from balancer.audit.figures import Figures
-from balancer.gateway import Gateway
 from balancer.models import Client, RoutingSettings
 from balancer.upkeep.checks import LATE_AFTER, checks_are_late
 from bowen.console import display, states
@@ -29,9 +28,8 @@ class Concern(NamedTuple):
     url: str = ""
 
 
-def of_the_process(gateway: Gateway) -> Iterator[Concern]:
+def of_the_process(degraded: Sequence[str], uptime: float) -> Iterator[Concern]:
     """These are mended outside the admin, so they say how."""
-    degraded = gateway.degraded()
     if "audit" in degraded:
         advice = _("Neither the database nor the data folder can be written. Free some disk space.")
         yield Concern("bad", _("Searches are refused, because they cannot be audited"), advice)
@@ -41,7 +39,7 @@ def of_the_process(gateway: Gateway) -> Iterator[Concern]:
     if "redis" in degraded:
         advice = _("Each process keeps its own cache and rates meanwhile. Run “bowen doctor”.")
         yield Concern("warn", _("Redis is away"), advice)
-    if gateway.services.clock() - gateway.started_at > LATE_AFTER.total_seconds() and checks_are_late():
+    if uptime > LATE_AFTER.total_seconds() and checks_are_late():
         advice = _("Credit figures and alerts wait for them. Serve without --no-scheduler, or run “bowen scheduler”.")
         yield Concern("warn", _("Checks are late"), advice)
 

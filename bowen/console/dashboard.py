@@ -13,10 +13,10 @@ from balancer import roles
 from balancer.audit.figures import Figures
 from balancer.audit.rollups import SPANS, Stats, stats
 from balancer.models import Breaker, Client, RollUp, SearchLog
-from balancer.status import not_ready
+from balancer.status import not_ready, status
 from bowen.console import attention, states
 from bowen.console.display import admin_url
-from bowen.console.running import CLIENT, gateway_of, read_live
+from bowen.console.running import CLIENT, read_live
 from providers.models import ApiKey, Provider
 
 _MOST_ROWS = 10
@@ -67,8 +67,9 @@ def _concerns(
 ) -> list[attention.Concern]:
     hours = (figures if figures.span == "day" else stats("day")).buckets[-2:]
     failures = f"{admin_url(SearchLog)}?outcome=failed" if roles.may_read_queries(request.user) else admin_url(Breaker)
+    process = read_live(request, status)
     concerns = [
-        *attention.of_the_process(gateway_of(request)),
+        *attention.of_the_process(process["degraded"], process["uptime"]),
         *attention.of_failures(Figures.sum_of(hour.figures for hour in hours), failures),
         *attention.of_providers(providers, credits),
         *attention.of_limits(),

@@ -43,10 +43,10 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
             pages(_("Routing"), "alt_route", models.RoutingSettings),
             pages(_("Scenes"), "category", models.Scene),
             pages(_("Cache"), "cached", models.CacheSettings),
-            pages(_("Privacy"), "shield", models.AuditSettings),
+            pages(_("Audit settings"), "shield", models.AuditSettings),
             pages(_("Alert channels"), "campaign", models.AlertChannel),
             pages(_("Users"), "person", User),
-            pages(_("Roles"), "group", Group),
+            pages(_("Groups"), "group", Group),
         ],
     }
     return [{"title": title, "items": items, "separator": bool(title)} for title, items in groups.items()]

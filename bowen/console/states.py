@@ -41,7 +41,7 @@ class State(NamedTuple):
             return ""
         if self.returns <= timezone.now():
             return _("The next search tries it again.")
-        return _("Tried again from %(time)s.") % {"time": display.moment(self.returns)}
+        return _("It will be tried again at %(time)s.") % {"time": display.moment(self.returns)}
 
     def html(self) -> SafeString:
         return display.detailed(display.pill(self.tone, self.label), self.reason, self.when)

@@ -21,6 +21,8 @@ def timeline(attempts: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     return [
         {
             **attempt,
+            "started_ms": start,
+            "latency_ms": length,
             "called": attempt["outcome"] != "skipped",
             "tone": display.OUTCOMES.get(attempt["outcome"], ("off",))[0],
             "why": _ROLES.get(attempt.get("role", "")),

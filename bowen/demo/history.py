@@ -54,7 +54,7 @@ def invent_history(now: float, keys: Mapping[str, list[ApiKey]]) -> None:
     rows = []
     for at in _arrivals(now, rng):
         client = clients[rng.choices(list(_CLIENTS), list(_CLIENTS.values()))[0]]
-        row, payer = _search(at, client.name, now, keys, rng)
+        row, payer = invent_search(at, client.name, now, keys, rng)
         rows.append(row)
         month = month_at(at).name
         for period in (day_at(at).name, month):
@@ -88,9 +88,10 @@ def _arrivals(now: float, rng: random.Random) -> Iterator[float]:
         yield at
 
 
-def _search(
+def invent_search(
     at: float, client: str, now: float, keys: Mapping[str, list[ApiKey]], rng: random.Random
 ) -> tuple[Row, ApiKey | None]:
+    """One audit row, and the key that paid for it."""
     provider = rng.choices(list(_PROVIDERS), [share for share, _latency in _PROVIDERS.values()])[0]
     cached, bad_day = rng.random() < 0.27, (now - at) // 86400 == _OUTAGE_DAYS_AGO
     attempts: list[Attempt] = []

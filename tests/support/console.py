@@ -36,7 +36,12 @@ class Page:
 
     @property
     def text(self):
-        return self.texts("body")[0]
+        return self.texts("#page")[0]
+
+    @property
+    def errors(self):
+        """What is said under the fields of a form."""
+        return " ".join(self.texts("form .text-red-600 li"))
 
     def fields(self):
         """What the page's main form would send as it stands."""

@@ -36,6 +36,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     intro: Words = ""
     secret_fields: tuple[str, ...] = ()  # write-only, so they have nothing to show to who cannot write them
     lookups: tuple[str, ...] = ()  # for links to the list, beside its own filters
+    keeps_history = True
     change_form_outer_before_template = "console/summary.html"
     list_before_template = "console/intro.html"
     list_per_page = 50
@@ -91,7 +92,8 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
             context.update(
                 summary=self.summary(request, row), notes=self.notes(row), buttons=self.buttons(request, row)
             )
-        context.update(show_save_and_add_another=False, show_history=roles.may(request.user, "view", Change))
+        has_history = self.keeps_history and roles.may(request.user, "view", Change)
+        context.update(show_save_and_add_another=False, show_history=has_history)
         response: HttpResponse = super().render_change_form(request, context, **kwargs)
         return response
 
@@ -101,7 +103,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Fieldsets:
         fieldsets: Fieldsets = super().get_fieldsets(request, obj)
-        return fieldsets if self.may_write_secrets(request, obj) else _without(fieldsets, self.secret_fields)
+        return fieldsets if self.may_write_secrets(request, obj) else without(fieldsets, self.secret_fields)
 
     def may_write_secrets(self, request: HttpRequest, row: Any) -> bool:
         return row is None or self.has_change_permission(request, row)
@@ -130,6 +132,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
 
 class ReadOnlyAdmin(ConsoleAdmin):
     actions: Sequence[str] | None = None
+    keeps_history = False
 
     def _never(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
@@ -167,7 +170,7 @@ def listed(things: Iterable[object], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" (+{len(names) - most})" if len(names) > most else "")
 
 
-def _without(fieldsets: Fieldsets, hidden: Container[str]) -> Fieldsets:
+def without(fieldsets: Fieldsets, hidden: Container[str]) -> Fieldsets:
     return [
         (title, {**options, "fields": [name for name in options["fields"] if name not in hidden]})
         for title, options in fieldsets

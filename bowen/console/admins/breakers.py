@@ -50,6 +50,7 @@ class BreakerAdmin(BreakerActions, ReadOnlyAdmin):
         "Reset one to use it again at once, or hold it open to keep all calls away."
     )
     actions = ("reset", "hold")
+    keeps_history = True
     list_filter = ("provider", "state", "standing", "held")
     list_select_related = ("provider", "key__provider")
     fields = ("provider", "key", "state", "reason", "until", "standing", "standing_reason", "standing_until", "held")

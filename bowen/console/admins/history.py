@@ -26,7 +26,6 @@ class ChangeAdmin(ReadOnlyAdmin):
     list_select_related = ("content_type",)
     lookups = ("content_type", "object_pk")
     search_fields = ("actor_email", "object_repr")
-    show_full_result_count = False
     fields = ("time", "actor_name", "kind", "subject", "all_details")
     readonly_fields = fields
 

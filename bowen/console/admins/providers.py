@@ -12,7 +12,7 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, U
 from balancer import roles
 from balancer.models import Breaker
 from bowen.console import display, states
-from bowen.console.admins.base import Summary, SwitchedAdmin, column
+from bowen.console.admins.base import Fieldsets, Summary, SwitchedAdmin, column, without
 from bowen.console.admins.breakers import BreakerActions, needs_reset
 from bowen.console.display import Words, admin_url
 from bowen.console.forms import SecretInput
@@ -53,6 +53,7 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
     form = ProviderForm
     secret_fields = ("new_proxy", "drop_proxy")
     actions = ("enable", "disable", "reset", "hold")
+    sortable_by = ()  # the order is the one that searches follow
     fieldsets = (
         (None, {"fields": ("kind", "name", "enabled", "priority", "weight")}),
         (_("Connection"), {"fields": ("base_url", "new_proxy", "drop_proxy", "timeout")}),
@@ -69,6 +70,9 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Provider]:
         return states.with_health(super().get_queryset(request))
 
+    def get_fieldsets(self, request: HttpRequest, obj: Provider | None = None) -> Fieldsets:
+        return without(super().get_fieldsets(request, obj), () if obj and obj.proxy_sealed else ("drop_proxy",))
+
     def get_ordering(self, request: HttpRequest) -> list[Any]:
         return states.IN_TURN
 
@@ -77,7 +81,7 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
         state = column(_("State"), lambda row: states.provider_state(row, credits()).html())
         return ["title", state, "priority", "weight", "unit_price", self.buttons_column(request)]
 
-    @admin.display(description=_("Provider"), ordering="name")
+    @admin.display(description=_("Provider"))
     def title(self, row: Provider) -> str:
         adapter = row.adapter
         return display.detailed(row.name, adapter.label if adapter else row.kind, *self.notes(row))

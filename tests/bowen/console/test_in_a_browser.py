@@ -1,0 +1,188 @@
+"""The admin in Chromium, against real servers. Any script error, missing file or call to another host fails a test."""
+
+import csv
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from bowen.demo.simulators import SIMULATORS
+from tests.support.console import CLIENTS, KEYS, PASSWORD, PLAYGROUND, PROVIDERS, SEARCHES, compile_translations
+from tests.support.install import ADMIN_PASSWORD
+from tests.support.services import free_port
+
+pytestmark = pytest.mark.browser
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--disable-quic",
+]
+QUERY = '=1+1 <img src=x onerror="throw 1"> 潮汐'
+
+
+@pytest.fixture
+def visit():
+    """Gives a function that opens a fresh browser profile and logs in."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert program, "The browser tests need chromium on PATH."
+    faults = []
+
+    def log_in(base, name="admin", password=ADMIN_PASSWORD, **options):
+        def own_only(route):
+            if route.request.url.startswith(f"{base}/"):
+                route.continue_()
+            else:
+                faults.append(route.request.url)
+                route.abort()
+
+        def note_missing(reply):
+            if reply.status >= 500 or (reply.status >= 400 and reply.request.resource_type != "document"):
+                faults.append(reply.url)
+
+        page = browser.new_context(base_url=base, **{"viewport": {"width": 1400, "height": 900}, **options}).new_page()
+        page.route("**", own_only)
+        page.on("response", note_missing)
+        page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
+        page.set_default_timeout(60_000)
+        page.goto(f"{base}/admin/")
+        page.fill("[name=username]", name)
+        page.fill("[name=password]", password)
+        page.click("#login-form button")
+        page.wait_for_url(f"{base}/admin/")
+        return page
+
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=30_000)
+        browser = playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield log_in
+        browser.close()
+    assert faults == []
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def follow(page, name, within="#content"):
+    page.locator(within).get_by_role("link", name=name).first.click()
+
+
+def test_from_the_first_login_to_the_export_of_a_clients_search(install, visit):
+    brave = install.add("brave", keys=0)
+    keys = [brave.new_key(), brave.new_key()]
+    server = install.serve()
+    page = visit(server.url, permissions=["clipboard-read", "clipboard-write"])
+
+    follow(page, "Add a key")
+    page.get_by_label("Provider").select_option(label="brave")
+    page.get_by_label("API keys").fill(f"{keys[0]}, {keys[1]}\n{keys[0]}\n{SIMULATORS['tavily']().new_key()}")
+    press(page, "Add keys")
+    expect(page.locator("#main")).to_contain_text("Added: 2. Already there: 1. Doubtful: 1.")
+    assert not any(key in page.content() for key in keys)
+
+    page.once("dialog", lambda question: question.dismiss())
+    press(page, "Test")
+    page.once("dialog", lambda question: question.accept())
+    press(page, "Test")
+    expect(page.locator("#main")).to_contain_text("The test cost one search.")
+    assert len(brave.calls) == 1
+
+    follow(page, "Playground", "#nav-sidebar")
+    page.get_by_label("Query").fill(QUERY)
+    page.keyboard.press("Enter")
+    expect(page.locator("#results li")).to_have_count(5)
+    expect(page.locator("#results")).to_contain_text("潮汐")
+
+    follow(page, "Dashboard", "#nav-sidebar")
+    follow(page, "Connect a client")
+    page.fill("[name=name]", "agent")
+    press(page, "Save")
+    press(page, "Copy")
+    token = page.evaluate("navigator.clipboard.readText()")
+    assert token == page.inner_text("#token")
+    headers = {"authorization": f"Bearer {token}", "x-bowen-user": "ada"}
+    reply = server.http.post("/api/v1/search", json={"query": f"{QUERY} again"}, headers=headers).json()
+
+    follow(page, "Searches", "#nav-sidebar")
+    page.get_by_label("Client").fill("agent")
+    press(page, "Filter")
+    expect(page.locator("#searches tbody tr")).to_have_count(1)
+    with page.expect_download() as download:
+        press(page, "Export CSV")
+    rows = csv.DictReader(Path(download.value.path()).read_text("utf-8-sig").splitlines())
+    assert [(row["id"], row["end_user"], row["query"]) for row in rows] == [(reply["id"], "ada", f"'{QUERY} again")]
+    follow(page, "again", "#searches")
+    expect(page.locator("#query")).to_have_text(f"{QUERY} again")
+    expect(page.locator("#urls a")).to_have_text([result["url"] for result in reply["results"]])
+
+    follow(page, "History", "#nav-sidebar")
+    expect(page.locator("#result_list tbody tr").first).to_contain_text("Exported")
+    follow(page, "Dashboard", "#nav-sidebar")
+    expect(page.locator("#verdict")).to_have_text("Search is healthy")
+    page.wait_for_load_state()
+    drawn = "Chart.getChart(document.querySelector('canvas')).data.datasets[0].data"
+    assert sum(page.evaluate(drawn)) == 3
+    assert not any(secret in server.log for secret in (*keys, token, "潮汐"))
+
+
+def test_what_each_role_cannot_do(install, visit):
+    install.add("tavily")
+    server = install.serve()
+    search = server.search("a private matter").json()["id"]
+    install.python(
+        "from django.contrib.auth.models import Group, User\n"
+        "for group in Group.objects.all():\n"
+        f"    User.objects.create_user(group.name, password={PASSWORD!r}, is_staff=True).groups.add(group)"
+    )
+    reading = [SEARCHES, f"{SEARCHES}{search}/change/", f"{SEARCHES}export/?format=csv"]
+    changing = [PLAYGROUND, f"{KEYS}add/", f"{KEYS}1/delete/", f"{CLIENTS}add/", f"{PROVIDERS}add/"]
+    for role, refused in {"viewer": reading + changing, "operator": reading, "auditor": changing}.items():
+        page = visit(server.url, role, PASSWORD)
+        assert "private matter" not in page.content()
+        for path in [*refused, "/admin/auth/user/"]:
+            assert page.goto(path).status == 403, (role, path)
+            expect(page.get_by_role("alert")).to_contain_text("Your role does not allow this.")
+        page.goto(f"{KEYS}1/change/")
+        expect(page.get_by_role("button", name="Save", exact=True)).to_have_count(int(role == "operator"))
+        expect(page.get_by_role("button", name="Switch off")).to_have_count(int(role == "operator"))
+        if role == "auditor":
+            page.goto(SEARCHES)
+            expect(page.locator("#searches")).to_contain_text("a private matter")
+
+
+def test_every_demo_page_fits_a_phone_in_chinese_and_says_that_it_is_simulated(install, visit):
+    compile_translations()
+    server = install.serve(command="demo")
+    page = visit(server.url, locale="zh-CN", color_scheme="dark", viewport={"width": 390, "height": 800})
+    expect(page.locator("#verdict")).to_contain_text("搜索可用")
+    waiting = page.locator("#nav-sidebar-apps a").evaluate_all("links => links.map(link => link.href)")
+    lists = set(waiting)
+    assert len(lists) == 17
+    while waiting:
+        page.goto(url := waiting.pop())
+        expect(page.locator(".bw-demo")).to_contain_text("模拟")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390, url
+        if url in lists:
+            for kind in ("#content a[href$='/change/']", "a.addlink"):
+                waiting += page.locator(kind).evaluate_all("links => links.slice(0, 1).map(link => link.href)")
+
+
+def test_it_works_under_a_path_prefix(install, visit):
+    tavily = install.add("tavily")
+    port = free_port()
+    base = f"http://127.0.0.1:{port}/tools/bowen"
+    install.serve("--port", str(port), BOWEN_PUBLIC_URL=base)
+    page = visit(base)
+    follow(page, "API keys", "#nav-sidebar")
+    press(page, "Test")
+    expect(page.locator("#main")).to_contain_text("The check was free.")
+    assert len(tavily.checks) == 1
+    follow(page, "Clients", "#nav-sidebar")
+    page.click("a.addlink")
+    page.fill("[name=name]", "agent")
+    press(page, "Save")
+    expect(page.locator("#snippet-1")).to_contain_text(f"{base}/mcp")
