@@ -1,12 +1,15 @@
 """Carries out a plan: calls its providers, and merges what they deliver."""
 
 import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
 from balancer.attempts.errand import Delivery, Errand, Job
 from balancer.attempts.race import Race
 from balancer.choosing.plan import Plan
+from balancer.choosing.pool import Pool
 from balancer.config import ProviderConfig
 from balancer.reply import Findings
 from balancer.results.clean import clean
@@ -17,6 +20,8 @@ from providers.exchange import Call, Reply, Send
 from providers.values import Endpoint, Found, Hit, Query
 
 _PASSED_OVER = (Outcome.SKIPPED, Outcome.PROBING)
+_KEYLESS_SECONDS = 7.0  # DuckDuckGo's timeout, and then a call to Bing
+_KEYLESS_SHARE = 0.35
 
 
 class Listing(NamedTuple):
@@ -77,7 +82,7 @@ def _timed(send: Send, seconds: float) -> Send:
 async def find(plan: Plan, errand: Errand[Listing], count: int) -> Findings:
     """Raises the errand's failure when no provider delivers."""
     deliveries: list[Delivery[Listing]] = []
-    route = plan.in_turn
+    route, smart = plan.in_turn, plan.mode == "smart"
     if plan.leading:
         if delivery := await Race(errand, plan.leading, frugal=True).run():
             if not delivery.empty:
@@ -85,21 +90,47 @@ async def find(plan: Plan, errand: Errand[Listing], count: int) -> Findings:
             deliveries.append(delivery)
         route = [pool for pool in route if pool not in plan.leading]
     if plan.together and not errand.timed_out:
-        races = [Race(errand, [pool], alone=False, frugal=plan.mode == "smart") for pool in plan.together]
-        deliveries += [each for each in await asyncio.gather(*(race.run() for race in races)) if each]
-        called = {
-            each.provider for each in errand.trace if each.outcome is not Outcome.SKIPPED and each.role != "probe"
-        }
-        route = [pool for pool in route if pool.config.name not in called]
-    # One provider that finds nothing gets a second opinion, as in any other mode.
-    settled = len(deliveries) > 1 or any(not each.empty for each in deliveries)
+        with _sparing_time(errand, route if plan.leading else ()):
+            races = [Race(errand, [pool], alone=False, frugal=smart) for pool in plan.together]
+            deliveries += [each for each in await asyncio.gather(*(race.run() for race in races)) if each]
+        route = _not_called(route, errand)
+    if smart and not _settled(deliveries) and not errand.timed_out and any(map(_is_keyless, route)):
+        with _sparing_time(errand, route):
+            if delivery := await Race(errand, [pool for pool in route if not _is_keyless(pool)], alone=False).run():
+                deliveries.append(delivery)
+        route = sorted(_not_called(route, errand), key=_is_keyless, reverse=True)
     # A gateway's list of models is its retry, and each try can take minutes.
     frugal = plan.mode == "answer"
-    if not settled and not errand.timed_out and (delivery := await Race(errand, route, frugal=frugal).run()):
+    if not (_settled(deliveries) or errand.timed_out) and (delivery := await Race(errand, route, frugal=frugal).run()):
         deliveries.append(delivery)
     if not deliveries:
         raise errand.failure()
     return _findings(plan, errand, deliveries, count)
+
+
+def _settled(deliveries: list[Delivery[Listing]]) -> bool:
+    """One provider that finds nothing gets a second opinion, as in any other mode."""
+    return bool(deliveries) and (len(deliveries) > 1 or not deliveries[0].empty)
+
+
+def _not_called(route: list[Pool], errand: Errand[Listing]) -> list[Pool]:
+    called = {each.provider for each in errand.trace if each.outcome is not Outcome.SKIPPED and each.role != "probe"}
+    return [pool for pool in route if pool.config.name not in called]
+
+
+def _is_keyless(pool: Pool) -> bool:
+    return pool.config.adapter.keyless
+
+
+@contextmanager
+def _sparing_time(errand: Errand[Listing], route: Sequence[Pool]) -> Iterator[None]:
+    """Keeps the end of the deadline for the keyless engines, which keyed providers that all hang would use up."""
+    deadline = errand.deadline
+    if any(map(_is_keyless, route)):
+        errand.deadline -= min(_KEYLESS_SECONDS, _KEYLESS_SHARE * (deadline - errand.started))
+    yield
+    if errand.deadline < deadline:
+        errand.deadline, errand.timed_out = deadline, False
 
 
 def _findings(plan: Plan, errand: Errand[Listing], deliveries: list[Delivery[Listing]], count: int) -> Findings:

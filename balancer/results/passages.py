@@ -33,7 +33,7 @@ class Excerpt:
 
     def __init__(self, text: str, terms: Sequence[tuple[str, re.Pattern[str]]]) -> None:
         self._text = text
-        self._passages: list[str] = _PASSAGE.findall(text.rstrip())
+        self._passages = [each[0] for each in _PASSAGE.finditer(text.rstrip())]  # findall would hold the GIL
         self._terms = terms
         self.matches = [self._terms_in(fold(passage)) for passage in self._passages]
         self._worths = [0.0] * len(self._passages)

@@ -46,7 +46,7 @@ class TavilyConfig:
     url: str = _variable("TAVILY_MCP_URL", str, LOCAL_URL, secret=True)
     auth_header_name: str = _variable("TAVILY_MCP_AUTH_HEADER", str, "Authorization")
     auth_header_value: str = _variable("TAVILY_API_KEY", str, "", secret=True)
-    timeout_s: float = _variable("TAVILY_MCP_TIMEOUT", _seconds, 60)
+    timeout_s: float = _variable("TAVILY_MCP_TIMEOUT", _seconds, 60.0)
     max_results: int = _variable("TAVILY_MAX_RESULTS", int, 10)
     search_depth: str = _variable("TAVILY_SEARCH_DEPTH", str, "advanced")
     topic: str = _variable("TAVILY_TOPIC", str, "news")

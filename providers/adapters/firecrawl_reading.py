@@ -140,7 +140,7 @@ def _document(reply: Reply) -> Any:
 
 def _take_progress(reply: Reply, read: Read) -> tuple[str, dict[str, str]]:
     document = reply.json()
-    known = {each.url for each in (*read.pages, *read.failed)}
+    known = {each.url for each in read.pages} | {each.url for each in read.failed}
     for row in document.get("data") or ():
         if (page := _page(row, "")).url not in known:
             _file(read, page)

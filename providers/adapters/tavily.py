@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from datetime import timedelta
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 from providers.adapter import Adapter
 from providers.complaints import Complaint
@@ -37,7 +37,7 @@ class Tavily(Adapter):
         | {"include_domains", "exclude_domains", "include_answer"}
     )
     errors = {432: Outcome.SPENT, 433: Outcome.SPENT}
-    check_interval = 120.0  # half of its allowance of ten calls in ten minutes
+    check_interval: ClassVar[float | None] = 120.0  # half of its allowance of ten calls in ten minutes
 
     def obstacles(self, query: Query) -> dict[str, str]:
         if query.country and query.topic != "general":

@@ -17,6 +17,7 @@ _AT_ONCE = 8
 _PAGE_SECONDS = 15.0
 _MOST_PAGES_FOR_A_MAP = 100
 _MOST_LINKS_KNOWN = 5000
+_MOST_CHARS = 20_000_000
 _NOT_A_PAGE = re.compile(r"\.(png|jpe?g|gif|webp|svg|ico|css|js|woff2?|zip|gz|tar|exe|dmg|mp[34]|pdf)$", re.IGNORECASE)
 _FORBIDDEN = "the site's robots.txt forbids crawling it"
 
@@ -60,6 +61,10 @@ class Crawl:
                 while self._queue and requests_left and len(read.pages) < reading.limit:
                     requests_left -= 1
                     await self._visit(*self._queue.popleft())
+                    if sum(len(page.content) for page in read.pages) > _MOST_CHARS:
+                        read.partial = True
+                        read.notes.append(f"The crawl stopped at its limit of {_MOST_CHARS:,} characters.")
+                        break
         except TimeoutError:
             read.partial = True
             read.notes.append("Time ran out before the whole site was seen.")
@@ -105,7 +110,7 @@ class Crawl:
                 return
             self._known.add(_page_key(link.url))
             if self._mapping:
-                with suppress(PageError):
+                with suppress(PageError, ValueError):
                     if not await self._manners.allows(link.url):
                         continue
                 self._read.pages.append(Page(link.url))

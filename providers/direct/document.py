@@ -45,7 +45,7 @@ async def read_document(page: Fetched, form: Format | None) -> Document:
 
 def _read(page: Fetched, form: Format | None) -> Document:
     text = _decoded(page)
-    if "\x00" in text[:2000]:
+    if "\x00" in text[:2000] or page.body.startswith(b"%PDF-"):
         raise PageError("the page is not text")
     if "html" not in page.media_type and (page.media_type or not _LOOKS_LIKE_HTML.match(text)):
         return Document("", text, [])

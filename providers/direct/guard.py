@@ -30,6 +30,7 @@ _PORTS = frozenset({80, 443, *range(1024, 65536)})
 # Not public either, and missing from the library's list. The first is Azure's host agent.
 _ALSO_PRIVATE = frozenset(map(ip_network, ("168.63.129.16/32", "192.88.99.0/24", "::/3", "4000::/2", "8000::/1")))
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # spares a plain request the loading of certificates
+_MAYBE_TEXT = ("json", "xml", "yaml", "javascript", "octet-stream")  # the last is any file that a server cannot name
 _RESERVED_NAMES = (".example", ".invalid")
 
 
@@ -112,7 +113,7 @@ async def _get(url: httpx.URL) -> Fetched | str:
         if not response.is_success:
             raise PageError(f"HTTP {response.status_code}", response.status_code)
         media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-        if media_type and not media_type.startswith("text/") and not media_type.endswith(("json", "xml")):
+        if media_type and not media_type.startswith("text/") and not media_type.endswith(_MAYBE_TEXT):
             raise PageError(f"the page is not text but {media_type[:60]}")
         return Fetched(str(url), media_type, response.charset_encoding, await _body(response))
 

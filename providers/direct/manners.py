@@ -1,8 +1,8 @@
 """What a crawl owes a site: its robots.txt, and a pause between requests."""
 
 import asyncio
-import time
 from urllib.parse import urljoin
+from weakref import WeakKeyDictionary
 
 from protego import Protego
 
@@ -13,7 +13,7 @@ _MOST_ROBOTS_BYTES = 512 * 1024
 _LONGEST_DELAY = 60.0
 
 # Each site's next free moment, shared by the crawls of this process.
-_turns: dict[tuple[str, int | None], float] = {}
+_turns: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[object, float]] = WeakKeyDictionary()
 
 
 class Manners:
@@ -22,17 +22,17 @@ class Manners:
         self._rules: dict[str, Protego] = {}
 
     async def allows(self, url: str) -> bool:
-        return (await self._rules_for(url)).can_fetch(url, AGENT)
+        return await asyncio.to_thread((await self._rules_for(url)).can_fetch, url, AGENT)
 
     async def wait_for_turn(self, url: str) -> None:
         delay = max(self._pace, min((await self._rules_for(url)).crawl_delay(AGENT) or 0, _LONGEST_DELAY))
-        site = site_of(url)
-        while (wait := _turns.get(site, 0) - time.monotonic()) > 0:  # noqa: ASYNC110 - another crawl may take the turn
+        site, loop = site_of(url), asyncio.get_running_loop()
+        turns = _turns.setdefault(loop, {})
+        while (wait := turns.get(site, 0) - loop.time()) > 0:  # noqa: ASYNC110 - another crawl may take the turn
             await asyncio.sleep(wait)
-        now = time.monotonic()
-        for past in [each for each, turn in _turns.items() if turn < now]:
-            del _turns[past]
-        _turns[site] = now + delay
+        for past in [each for each, turn in turns.items() if turn < loop.time()]:
+            del turns[past]
+        turns[site] = loop.time() + delay
 
     async def _rules_for(self, url: str) -> Protego:
         address = urljoin(url, "/robots.txt")

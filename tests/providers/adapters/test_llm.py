@@ -1,0 +1,134 @@
+import json
+
+import pytest
+
+from bowen.demo.simulators import SIMULATORS, transport
+from providers.errors import Outcome, ProviderError
+from providers.registry import ADAPTERS
+from providers.values import Endpoint
+from providers.wire import Wire
+from tests.providers.adapters.harness import answering, query
+
+LLM = ADAPTERS["llm"]
+
+
+async def parsed(body, status=200, headers=None):
+    return await LLM.search(
+        query(), Endpoint("http://up.sim", options={"models": "m"}), answering(body, status, headers)
+    )
+
+
+def stream(*frames):
+    return "".join(f"data:{each if isinstance(each, str) else json.dumps(each)}\n\n" for each in frames).encode()
+
+
+def delta(content):
+    return {"choices": [{"delta": {"content": content}}]}
+
+
+@pytest.mark.parametrize("streams", [False, True])
+@pytest.mark.parametrize("form", ["chat", "responses"])
+@pytest.mark.parametrize("path", ["", "/v1"])
+async def test_a_gateway_that_takes_only_ascii_answers_chinese_and_emoji(form, streams, path):
+    sim = SIMULATORS["llm"]()
+    sim.streams = streams
+    endpoint = Endpoint(f"http://up.sim{path}", sim.new_key(), {"models": ["m"], "format": form})
+    found = await LLM.search(query("陶瓷 🏺"), endpoint, Wire(transport({"up": sim})).send)
+    assert found.answer.startswith("A simulated answer about 陶瓷 🏺.")
+    assert ([bool(hit.title) for hit in found.hits], found.model, found.notes) == ([True] * 3, "m", [])
+    assert sim.calls[0].path.count("/v1") == 1 and sim.calls[0].json["stream"] is False
+
+
+async def test_sources_of_a_chat_reply_come_from_every_place_once():
+    content = (
+        "<think>[x](https://no.example/)</think>[1] ([site](https://d.example/Kiln_(oven))) [[2]](https://e.example/)"
+    )
+    note = {"type": "url_citation", "url_citation": {"url": "https://b.example/", "title": "", "content": "**Hot**"}}
+    found = await parsed(
+        {
+            "choices": [{"message": {"content": content, "annotations": [note]}}],
+            "citations": ["https://a.example/", "https://b.example/"],
+            "search_results": [
+                {"url": "https://a.example/", "title": "A", "date": "2026-03-01"},
+                {"url": "https://c.example/"},
+            ],
+            "usage": {"cost": 0.02},
+        }
+    )
+    assert [hit.url[8:] for hit in found.hits] == [
+        "a.example/",
+        "b.example/",
+        "c.example/",
+        "d.example/Kiln_(oven)",
+        "e.example/",
+    ]
+    assert (found.hits[0].title, found.hits[0].published, found.hits[1].snippet) == ("A", "2026-03-01", "Hot")
+    assert found.answer.startswith("[1]") and found.cost == 0.02
+
+
+async def test_sources_of_a_response_come_from_every_place():
+    said = {
+        "type": "output_text",
+        "text": "Hot.",
+        "annotations": [{"type": "url_citation", "url": "https://a.example/"}],
+    }
+    output = [
+        {"type": "reasoning", "content": [{"type": "output_text", "text": "Hmm."}]},
+        {"type": "web_search_call", "action": {"sources": [{"type": "url", "url": "https://c.example/"}]}},
+        {"type": "search_results", "results": [{"url": "https://b.example/"}]},
+        {"type": "message", "content": [said]},
+    ]
+    found = await parsed({"output": output, "error": None})
+    assert (found.answer, [hit.url[8] for hit in found.hits]) == ("Hot.", ["a", "b", "c"])
+
+
+async def test_a_stream_may_hold_the_whole_message_and_any_line_separator():
+    whole = json.dumps({"choices": [{"message": {"content": "Cone\u2028six"}}]}, ensure_ascii=False)
+    found = await parsed(stream(delta("Co"), whole))
+    assert found.answer == "Cone\u2028six"
+    assert found.notes == ["The answer cites no source, so it may not come from a search."]
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "outcome"),
+    [
+        ({"error": {"code": "insufficient_quota"}}, 429, "spent"),
+        ({"error": {"type": "insufficient_quota", "code": 401}}, 401, "spent"),
+        ({"error": {"message": "用户额度不足"}}, 403, "spent"),
+        ({"error": {"message": "Slow down", "code": 429}}, 200, "throttled"),
+        ({"error": {"message": "Bad key"}}, 401, "invalid"),
+        ({"error": {"message": "No such model"}}, 404, "refused"),
+        (stream(delta("Co"), {"error": {"message": "Broke"}}), 200, "outage"),
+        (stream(delta("Cut o")), 200, "outage"),
+        ({"status": "failed", "output": []}, 200, "outage"),
+        ({"choices": [{"message": {"content": None}}]}, 200, "empty"),
+        ({"surprise": 1}, 200, "outage"),
+        ([], 200, "outage"),
+    ],
+)
+async def test_each_failure_has_its_outcome(body, status, outcome):
+    with pytest.raises(ProviderError) as caught:
+        await parsed(body, status)
+    assert (caught.value.outcome, list(caught.value.by_model)) == (Outcome(outcome), ["m"])
+
+
+async def test_the_wait_in_milliseconds_wins():
+    with pytest.raises(ProviderError) as caught:
+        await parsed({}, 429, {"retry-after-ms": "1500", "retry-after": "9"})
+    assert caught.value.retry_after == 1.5
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "advice"),
+    [
+        ("llm", {}, "models must"),
+        ("llm", {"model": "m"}, "no option 'model'"),
+        ("llm", {"models": [1]}, "models must"),
+        ("llm", {"models": ["m"], "format": ["chat"]}, "format must"),
+        ("tavily_mcp", {"auth_header": "X Key"}, "auth_header"),
+        ("direct", {"pace": "slow"}, "pace"),
+    ],
+)
+def test_wrong_options_get_advice(kind, options, advice):
+    with pytest.raises(ValueError, match=advice):
+        ADAPTERS[kind].check_options(options)
