@@ -38,11 +38,15 @@ class TokenHolder:
         return self.is_superuser
 
 
+def access_of(request: Request) -> Access:
+    return Access.of(request.scope)  # type: ignore[attr-defined]
+
+
 class TokenAuthentication(BaseAuthentication):
     """Asks the database and not the gateway's snapshot, so a revoked token manages nothing from that moment."""
 
     def authenticate(self, request: Request) -> tuple[TokenHolder, None] | None:
-        token = Access.of(request.scope).token()
+        token = access_of(request).token()
         if token.lower() in ("", "basic"):  # a Basic password is meant for a proxy in front
             return None
         now, mark = timezone.now(), hash_token(token)

@@ -18,10 +18,9 @@ from rest_framework.viewsets import GenericViewSet
 from balancer import roles
 from balancer.audit.history import acting_as
 from balancer.errors import SearchError
-from mcpapi.access import Access
 from mcpapi.asgi import method_not_allowed
 from mcpapi.rest.formats import FirstOfEach, JsonRenderer
-from mcpapi.rest.management.access import LoginAuthentication, MayManage, TokenAuthentication
+from mcpapi.rest.management.access import LoginAuthentication, MayManage, TokenAuthentication, access_of
 from mcpapi.rest.management.errors import as_search_error
 from mcpapi.rest.management.pages import PageQuery, Pages
 from mcpapi.rest.management.serializing import StorableJsonParser, Strict
@@ -68,7 +67,7 @@ class ManagementView(APIView):
         if request.method not in self.allowed_methods:
             raise method_not_allowed(*self.allowed_methods)
         super().initial(request, *args, **kwargs)
-        self._until_answered.enter_context(acting_as(request.user, Access.of(request.scope).address))
+        self._until_answered.enter_context(acting_as(request.user, access_of(request).address))
 
     def handle_exception(self, exc: Exception) -> Response:
         error = as_search_error(exc)

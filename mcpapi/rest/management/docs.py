@@ -34,5 +34,5 @@ class Schema(ManagementView):
 
 class Docs(ManagementView, SpectacularSwaggerView):
     permission_classes = ()
-    renderer_classes = (TemplateHTMLRenderer,)
+    renderer_classes = [TemplateHTMLRenderer]
     url_name = "api-schema"

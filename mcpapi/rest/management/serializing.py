@@ -61,7 +61,7 @@ class RowSerializer(Strict, serializers.ModelSerializer[M]):
     """Applies the admin's rules: the fields that a role may not set, and the model's own validation."""
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        model = self.Meta.model
+        model: type[models.Model] = self.Meta.model
         row = copy.copy(self.instance) if self.instance else model()
         for name in roles.locked_fields(self.context["request"].user, model) & attrs.keys():
             # Sending a value back unchanged is no change. A write-only one may not be probed that way.

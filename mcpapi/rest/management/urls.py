@@ -1,10 +1,12 @@
 """Each route works with and without a trailing slash."""
 
+from typing import Any
+
 from django.urls import re_path
 from rest_framework.routers import SimpleRouter
 
 from mcpapi.rest.management import compat
-from mcpapi.rest.management.base import NAME, NoSuchRoute
+from mcpapi.rest.management.base import NAME, NoSuchRoute, Rows
 from mcpapi.rest.management.clients import Clients
 from mcpapi.rest.management.docs import Docs, Schema
 from mcpapi.rest.management.keys import Keys
@@ -13,9 +15,7 @@ from mcpapi.rest.management.reports import History, Stats, Usages
 from mcpapi.rest.management.searches import Searches
 from mcpapi.rest.management.settings import Settings
 
-_router = SimpleRouter()
-_router.trailing_slash = "/?"
-for _name, _rows in {
+_LISTS: dict[str, type[Rows[Any]]] = {
     "providers": Providers,
     "keys": Keys,
     "breakers": Breakers,
@@ -24,7 +24,10 @@ for _name, _rows in {
     "usage": Usages,
     "searches": Searches,
     "history": History,
-}.items():
+}
+_router = SimpleRouter()
+_router.trailing_slash = "/?"
+for _name, _rows in _LISTS.items():
     _router.register(f"api/v1/{_name}", _rows, basename=f"api-{_name}")
 
 urlpatterns = [

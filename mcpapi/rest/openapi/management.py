@@ -17,7 +17,8 @@ class ManagementSchema(AutoSchema):
         return operation
 
     def get_override_parameters(self) -> list[Any]:
-        return [self.view.query_serializer] if getattr(self.view, "action", "") == "list" else []
+        view: Any = self.view
+        return [view.query_serializer] if getattr(view, "action", "") == "list" else []
 
     def get_tags(self) -> list[str]:
         return super().get_tags() if self.path.startswith("/api/") else ["compatibility"]

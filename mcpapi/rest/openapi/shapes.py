@@ -144,6 +144,7 @@ class Status(TypedDict):
     degraded: list[str]
     version: str
     uptime: int
+    streams: int
     providers: list[ProviderStatus]
     cache: CacheStatus
 
