@@ -4,7 +4,7 @@ READY := .venv/.ready
 # The checkers load Django's settings, which must not touch the real data folder.
 SCRATCH := BOWEN_HOME=.cache/home
 
-.PHONY: run run-sse run-stdio demo test test-browser test-installed test-fleet interop lint format build bench faults
+.PHONY: run run-sse run-stdio demo test test-postgres test-browser test-installed test-fleet interop lint format build bench faults
 
 run run-sse: $(READY)
 	@$(BIN)/bowen serve $(ARGS)
@@ -17,6 +17,9 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+test-postgres: $(READY)
+	$(BIN)/python -m tests.support.on_postgres -q -n auto --maxprocesses 4 $(ARGS)
 
 test-browser test-installed test-fleet: test-%: $(READY)
 	$(BIN)/pytest -q -m $* $(ARGS)

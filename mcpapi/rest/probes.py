@@ -5,6 +5,7 @@ from rest_framework.response import Response
 
 from balancer import status
 from balancer.errors import SearchError
+from mcpapi.mcp import sse
 from mcpapi.rest.lean import LeanView
 
 
@@ -38,4 +39,4 @@ class ReadyView(OpenView):
 class StatusView(LeanView):
     async def get(self, request: Request) -> Response:
         """Providers, their active keys, and the cache."""
-        return Response(status.status(self.gateway))
+        return Response(status.status(self.gateway) | {"streams": len(sse.streams)})

@@ -1,6 +1,5 @@
 """Properties that hold for any sequence of outcomes."""
 
-from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
@@ -103,13 +102,13 @@ def test_what_counts_as_slow(latencies, slow):
 
 
 @given(
-    st.datetimes(datetime(2020, 1, 1), datetime(2040, 1, 1), timezones=st.just(UTC)),
+    st.integers(1_600_000_000, 2_200_000_000),
     st.integers(1, 31),
     st.sampled_from(["UTC", "Asia/Kathmandu", "America/Santiago"]),
 )
 def test_billing_months_cover_all_time_with_no_gap(moment, day, zone):
-    period = month_at(moment.timestamp(), zone, day)
+    period = month_at(moment, zone, day)
     following = month_at(period.end, zone, day)
 
-    assert period.start <= moment.timestamp() < period.end == following.start
+    assert period.start <= moment < period.end == following.start
     assert period.name < following.name

@@ -1,0 +1,66 @@
+"""`make bench`. Exits with 1 if a requirement is not met."""
+
+import argparse
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from functools import partial
+
+from bench import console, failures, scale, servers, speed
+from bench.report import show
+from bowen.serving.sockets import allow_many_connections
+
+_ISOLATE = ("unshare", "--net", "--map-root-user")
+# What `ip link set lo up` does, for machines without that program.
+_LOOPBACK_UP = (0x8914, b"lo".ljust(16, b"\0") + b"\x41\0".ljust(24, b"\0"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", help="speed, failures, peer-failures, scale, console. Default: all.")
+    parser.add_argument("--no-peer", action="store_true", help="Leave LiteLLM out.")
+    parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.isolated:
+        _bring_loopback_up()
+    elif not options.no_peer:
+        _restart_without_a_network()
+    parts = {
+        "speed": ("Speed", partial(speed.run, peer=options.isolated)),
+        "failures": ("Failing providers", failures.run),
+        "peer-failures": (f"LiteLLM {servers.LITELLM} with the same failures", failures.run_peer),
+        "scale": ("Scale", scale.run),
+        "console": ("The admin at a million audit rows", console.run),
+    }
+    if not options.isolated:
+        del parts["peer-failures"]
+    if unknown := set(options.parts) - parts.keys():
+        parser.error(f"cannot run: {', '.join(unknown)}")
+    allow_many_connections()
+    print(
+        f"Python {platform.python_version()} on {platform.system()}, {os.cpu_count()} cores. Providers are simulated."
+    )
+    passed = [show(title, run()) for name, (title, run) in parts.items() if name in (options.parts or parts)]
+    sys.exit(not all(passed))
+
+
+def _restart_without_a_network() -> None:
+    """LiteLLM fetches files as it starts, so it runs only where there is nothing but loopback."""
+    if not shutil.which("unshare") or subprocess.run([*_ISOLATE, "true"]).returncode:
+        print("LiteLLM is left out: it runs only inside `unshare --net`, which does not work here.")
+        return
+    servers.install_litellm()
+    os.execvp("unshare", [*_ISOLATE, sys.executable, "-m", "bench", "--isolated", *sys.argv[1:]])
+
+
+def _bring_loopback_up() -> None:
+    import fcntl
+    import socket
+
+    with socket.socket() as handle:
+        fcntl.ioctl(handle, *_LOOPBACK_UP)
+
+
+main()

@@ -1,0 +1,41 @@
+"""Server CPU for each search."""
+
+import asyncio
+import statistics
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, NamedTuple
+
+import psutil
+
+from bench.load import Target, fresh, load, served
+
+ROUNDS = 7
+
+_AT_ONCE = 32
+
+
+class Work(NamedTuple):
+    target: Target
+    door: Literal["rest", "mcp", "sse"] = "rest"
+    requests: Callable[[int], Iterable[dict[str, Any]]] = fresh
+    count: int = 1500
+
+
+def cpu_ms(works: Mapping[str, Work]) -> dict[str, float]:
+    """The median of several rounds, after one to warm up. They take turns, so that noise falls on all alike."""
+    rounds = [{name: asyncio.run(_round(work)) for name, work in works.items()} for _ in range(ROUNDS + 1)]
+    return {name: statistics.median(each[name] for each in rounds[1:]) for name in works}
+
+
+async def _round(work: Work) -> float:
+    process = psutil.Process(work.target.pid)
+    async with getattr(work.target, work.door)() as search:
+        before = sum(process.cpu_times()[:2])
+        timings = await load(search, work.requests(work.count), _AT_ONCE)
+        spent = sum(process.cpu_times()[:2]) - before
+    assert served(timings) == work.count, f"only {served(timings)} of {work.count} replies were right"
+    return 1000 * spent / work.count
+
+
+def megabytes(target: Target) -> float:
+    return psutil.Process(target.pid).memory_info().rss / 2**20

@@ -1,0 +1,128 @@
+"""Bowen beside a bare handler and LiteLLM, on one simulated Tavily."""
+
+import asyncio
+import json
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+from bench import servers
+from bench.cpu import ROUNDS, Work, cpu_ms, megabytes
+from bench.load import RESULTS, Target, Timed, fresh, load, repeated, served, slowest
+from bench.report import Row
+from tests.support.replies import initialize
+
+
+def run(*, peer: bool) -> Iterator[Row]:
+    with ExitStack() as stack:
+        install = stack.enter_context(servers.new_install())
+        tavily = install.add("tavily", 4)
+        tavily.record = False
+        install.run("token", "other")  # prepares the data folder
+        began = time.monotonic()
+        bowen = servers.bowen(install, scheduler=True)
+        reply = install.servers[0].search("tides", max_results=RESULTS).content
+        started = time.monotonic() - began
+        works = {
+            "bare": Work(stack.enter_context(servers.bare(reply)), requests=repeated, count=4000),
+            "miss": Work(bowen),
+            "hit": Work(bowen, requests=repeated),
+            "sse": Work(bowen, "sse", count=800),
+            "mcp": Work(bowen, "mcp", count=800),
+        }
+        time.sleep(5)  # for beat and the worker to finish starting
+        if peer:
+            began = time.monotonic()
+            other = stack.enter_context(servers.litellm([[(tavily.url, key) for key in tavily.keys]]))
+            assert served(_rest(other, 1, 1)) == 1
+            other_started = time.monotonic() - began
+            works["peer"] = Work(other, count=200)
+            yield _less("Idle memory of the web process", megabytes(bowen), megabytes(other), "MB", 2)
+            yield _less("From start to the first search", started, other_started, "s", 2)
+
+        calls, rows = tavily.call_count, _audit_rows(install)
+        cpu = cpu_ms(works)
+        _check_counts(install, works, tavily.call_count - calls, rows)
+        ratio = cpu["miss"] / cpu["bare"]
+        result = f"{cpu['miss']:.2f} ms; {ratio:.1f}x a bare handler's {cpu['bare']:.2f} ms"
+        yield Row("CPU per REST search, cache miss", result, "at most 5x", ratio <= 5)
+        for name, measure, times in (
+            ("miss", "CPU per REST search, cache miss", 5),
+            ("hit", "CPU per REST search, cache hit", 10),
+            ("sse", "CPU per MCP search over SSE", 3),
+            ("mcp", "CPU per MCP search over `/mcp`", 3),
+        ):
+            if peer:
+                yield _less(measure, cpu[name], cpu["peer"], "ms", times)
+            elif name != "miss":
+                yield Row(measure, f"{cpu[name]:.2f} ms", "", True)
+        if peer:
+            tavily.behaviour.latency = 0.3
+            yield _throughput(install, bowen, other)
+        yield _stdio_start(install)
+
+
+def _less(measure: str, ours: float, theirs: float, unit: str, times: float) -> Row:
+    result = f"{ours:.3g} {unit}; {theirs / ours:.1f}x less than LiteLLM's {theirs:.3g} {unit}"
+    return Row(measure, result, f"{times}x less", theirs / ours >= times)
+
+
+def _audit_rows(install: Any) -> tuple[int, int]:
+    """All rows, and the calls that they account for."""
+    ((rows, calls),) = install.sql("SELECT count(*), sum(json_array_length(attempts)) FROM bowen_balancer_searchlog")
+    return rows, calls
+
+
+def _check_counts(install: Any, works: dict[str, Work], upstream_calls: int, before: tuple[int, int]) -> None:
+    """Every search has its row, every miss went upstream, and the rows account for every call."""
+    counts = {name: work.count * (ROUNDS + 1) for name, work in works.items()}
+    rows, calls = (now - then for now, then in zip(_audit_rows(install), before, strict=True))
+    misses = counts["miss"] + counts["sse"] + counts["mcp"]
+    assert rows == misses + counts["hit"], f"{rows} audit rows"
+    assert misses <= upstream_calls - counts.get("peer", 0) == calls <= misses * 1.01, f"{upstream_calls} calls"
+
+
+def _rest(target: Target, count: int, at_once: int) -> list[Timed]:
+    async def main() -> list[Timed]:
+        async with target.rest() as search:
+            return await load(search, fresh(count), at_once)
+
+    return asyncio.run(main())
+
+
+def _throughput(install: Any, bowen: Target, other: Target) -> Row:
+    rows, _ = _audit_rows(install)
+    ours, theirs = _rest(bowen, 10_000, 500), _rest(other, 1500, 500)
+    assert _audit_rows(install)[0] - rows == len(ours)
+    fast, slow = (
+        served(each) / (max(one.ended for one in each) - min(one.began for one in each)) for each in (ours, theirs)
+    )
+    result = (
+        f"{fast:.0f} a second, p99 {slowest(ours, 0.99):.2f} s, {len(ours) - served(ours)} errors; "
+        f"{fast / slow:.1f}x LiteLLM's {slow:.0f}, p99 {slowest(theirs, 0.99):.1f} s"
+    )
+    return Row(
+        "500 in flight, 300 ms upstream", result, "5x, with no error", fast >= 5 * slow and served(ours) == len(ours)
+    )
+
+
+def _stdio_start(install: Any) -> Row:
+    def first_line(command: list[str]) -> float:
+        began, pipe = time.monotonic(), subprocess.PIPE
+        with subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, env=install.env, cwd=install.folder, bufsize=0
+        ) as process:
+            assert process.stdin and process.stdout
+            process.stdin.write(json.dumps(initialize()).encode() + b"\n")
+            assert b"serverInfo" in process.stdout.readline()
+            return time.monotonic() - began
+
+    importing = [sys.executable, "-c", "import mcp.server, mcp.server.stdio; print('serverInfo', flush=True)"]
+    pairs = [(first_line([install.program, "stdio"]), first_line(importing)) for _ in range(ROUNDS)]
+    ours, floor = (statistics.median(each) for each in zip(*pairs, strict=True))
+    result = f"{ours:.2f} s; {ours / floor:.1f}x the {floor:.2f} s of importing the MCP SDK"
+    return Row("`bowen stdio`, to the reply to `initialize`", result, "at most 2x", ours <= 2 * floor)
