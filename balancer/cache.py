@@ -10,9 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import orjson
 from cachetools import LRUCache
 from django.core.cache import caches
-from django_redis.exceptions import ConnectionInterrupted
 from django_redis.serializers.base import BaseSerializer
-from redis.exceptions import RedisError
 
 from balancer import metrics
 from balancer.config import Caching
@@ -116,5 +114,5 @@ def clear_cache() -> None:
     """Empty the cache of every process. Blocking: for views and commands."""
     Revision.bump(Revision.Topic.CACHE)
     if SHARED in caches:
-        with suppress(RedisError, ConnectionInterrupted):  # what is left is unreachable, and expires
+        with suppress(Exception):  # if Redis is away, what is left there is unreachable, and expires
             caches[SHARED].delete_pattern("*", itersize=1000)  # type: ignore[attr-defined]

@@ -41,6 +41,9 @@ def configure_logs(*, as_json: bool, level: str) -> None:
     handler.setLevel(logging.WARNING)
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("django.request").setLevel(logging.ERROR)
+    # While Redis is away, which Bowen reports once, these print a traceback for every retry.
+    for name in ("channels_redis", "kombu", "celery.worker.consumer"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
 
 
 def _make_safe(_logger: Any, _level: str, event: EventDict) -> EventDict:

@@ -58,8 +58,10 @@ class Rates:
             self._free_at[scope] = turn_at + (booked if taken else 0)
             if not taken:
                 return False
-        while (wait := max(turn_at - loop.time(), self._gap(scope, spacing, loop.time()))) > 0.0005:
+        wait = max(turn_at - loop.time(), self._gap(scope, spacing, loop.time()))
+        while wait > 0.0005:
             await asyncio.sleep(wait)
+            wait = self._gap(scope, spacing, loop.time())
         self._sent_at[scope] = loop.time()
         return True
 

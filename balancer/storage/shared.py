@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import structlog
-from django_redis.exceptions import ConnectionInterrupted
-from redis.asyncio import BlockingConnectionPool, Redis
-from redis.exceptions import RedisError
+
+if TYPE_CHECKING:
+    from redis.asyncio import Redis
 
 T = TypeVar("T")
 
@@ -19,16 +19,14 @@ log = structlog.get_logger(__name__)
 class SharedRedis:
     """One failure or slow call turns it off. Only the background ping turns it on, so no search waits twice."""
 
+    client: "Redis"
+
     def __init__(self, url: str) -> None:
         self.configured = self.up = bool(url)
-        self._url = url
-        self._client: Redis | None = None
+        if url:
+            from redis.asyncio import BlockingConnectionPool, Redis  # slow to import, and most installs have none
 
-    @property
-    def client(self) -> Redis:
-        if self._client is None:
-            self._client = Redis.from_pool(BlockingConnectionPool.from_url(self._url, max_connections=16))
-        return self._client
+            self.client = Redis.from_pool(BlockingConnectionPool.from_url(url, max_connections=16))
 
     async def call(self, work: Callable[[], Awaitable[T]]) -> T | None:
         """None while Redis is not there."""
@@ -40,14 +38,14 @@ class SharedRedis:
             log.info("Redis is back")
 
     async def close(self) -> None:
-        if self._client:
-            await self._try(self._client.aclose)
+        if self.configured:
+            await self._try(self.client.aclose)
 
     async def _try(self, work: Callable[[], Awaitable[T]]) -> T | None:
         try:
             async with asyncio.timeout(PATIENCE):
                 return await work()
-        except (RedisError, ConnectionInterrupted, OSError) as error:
+        except Exception as error:  # redis-py, django-redis and the channel layer each have their own
             if self.up:
                 log.warning("Redis is away; caching and pacing go on in memory", cause=type(error).__name__)
             self.up = False

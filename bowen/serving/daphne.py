@@ -47,7 +47,15 @@ class _Request(WebRequest):  # type: ignore[misc]
     def requestReceived(self, command: bytes, path: bytes, version: bytes) -> None:
         if not self.refused:
             self.requestHeaders.removeHeader(b"upgrade")  # Bowen has no WebSocket route
+            # Unless it is hidden, Twisted parses it and any form, slowly and for nobody.
+            self._content_types = self.requestHeaders.getRawHeaders(b"content-type")
+            self.requestHeaders.removeHeader(b"content-type")
             super().requestReceived(command, path, version)
+
+    def process(self) -> None:
+        if self._content_types:
+            self.requestHeaders.setRawHeaders(b"content-type", self._content_types)
+        super().process()
 
     def pauseProducing(self) -> None:
         if self.writable:
