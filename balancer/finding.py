@@ -94,15 +94,19 @@ async def find(plan: Plan, errand: Errand[Listing], count: int) -> Findings:
             races = [Race(errand, [pool], alone=False, frugal=smart) for pool in plan.together]
             deliveries += [each for each in await asyncio.gather(*(race.run() for race in races)) if each]
         route = _not_called(route, errand)
-    if smart and not _settled(deliveries) and not errand.timed_out and any(map(_is_keyless, route)):
+
+    async def try_in_turn(pools: list[Pool], *, alone: bool = True) -> None:
+        # A gateway's list of models is its retry, and each try can take minutes.
+        if pools and not (_settled(deliveries) or errand.timed_out):
+            delivery = await Race(errand, pools, alone=alone, frugal=plan.mode == "answer").run()
+            deliveries.extend([delivery] if delivery else [])
+
+    if smart and not errand.timed_out and 0 < len(engines := list(filter(_is_keyless, route))) < len(route):
         with _sparing_time(errand, route):
-            if delivery := await Race(errand, [pool for pool in route if not _is_keyless(pool)], alone=False).run():
-                deliveries.append(delivery)
-        route = sorted(_not_called(route, errand), key=_is_keyless, reverse=True)
-    # A gateway's list of models is its retry, and each try can take minutes.
-    frugal = plan.mode == "answer"
-    if not (_settled(deliveries) or errand.timed_out) and (delivery := await Race(errand, route, frugal=frugal).run()):
-        deliveries.append(delivery)
+            await try_in_turn([pool for pool in route if pool not in engines], alone=False)
+        await try_in_turn(engines)
+        route = _not_called(route, errand)  # those behind open breakers are the last hope
+    await try_in_turn(route)
     if not deliveries:
         raise errand.failure()
     return _findings(plan, errand, deliveries, count)

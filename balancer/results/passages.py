@@ -15,6 +15,8 @@ _NEIGHBOUR_SHARE = 0.3  # an answer often sits beside the sentence or heading th
 _PASSAGE = re.compile(
     r"\s*(?:[^\n]{1,240}?(?:[.!?](?<!\b\w\.)[\"')\]]?(?=\s)|[。！？；][”」）]?|(?=\n)|\Z)|[^\n]{100,200}[\s,，、]|[^\n]{1,200})"
 )
+_MOST_SENTENCES = 50_000  # more passages than this would take seconds
+_CHUNK = re.compile(r".{100,200}\n|.{1,200}", re.DOTALL)
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ed|es|e|y|ies)$|(?<=[a-z]{3})s$")
 
 
@@ -33,7 +35,8 @@ class Excerpt:
 
     def __init__(self, text: str, terms: Sequence[tuple[str, re.Pattern[str]]]) -> None:
         self._text = text
-        self._passages = [each[0] for each in _PASSAGE.finditer(text.rstrip())]  # findall would hold the GIL
+        splitter = _PASSAGE if sum(map(text.count, "\n.。")) <= _MOST_SENTENCES else _CHUNK
+        self._passages = [each[0] for each in splitter.finditer(text.rstrip())]  # findall would hold the GIL
         self._terms = terms
         self.matches = [self._terms_in(fold(passage)) for passage in self._passages]
         self._worths = [0.0] * len(self._passages)

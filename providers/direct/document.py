@@ -3,6 +3,7 @@
 import asyncio
 import codecs
 import re
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple
@@ -19,6 +20,9 @@ _THREADS = ThreadPoolExecutor(3, "bowen-pages")
 # A thread cannot be stopped, so a page that would keep trafilatura busy for long gets the plain treatment.
 _MOST_TAGS_FOR_ARTICLE = 20_000
 _MOST_TAGS = 200_000
+_DEEPEST = 3000  # parsing takes time by the square of the depth
+_TAG = re.compile(r"<(/?)([a-z][a-z0-9-]*)", re.IGNORECASE)
+_NEED_NO_END = re.compile("a|area|br|col|d[dt]|hr|img|input|li|link|meta|option|p|path|source|t[dhr]|use|wbr")
 _MOST_LINKS = 2000
 _META_CHARSET = re.compile(rb"<meta[^>]{0,200}?charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _LOOKS_LIKE_HTML = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
@@ -52,6 +56,8 @@ def _read(page: Fetched, form: Format | None) -> Document:
     tags = text.count("<")
     if tags > _MOST_TAGS:
         raise PageError(f"the page is too big: it has over {_MOST_TAGS:,} tags")
+    if tags > _DEEPEST and _too_deep(text):
+        raise PageError(f"the page is too big: its tags are nested over {_DEEPEST:,} deep")
     tree = LexborHTMLParser(text)
     title = node.text() if (node := tree.css_first("title")) else ""
     links = _links(tree, page.url)
@@ -62,6 +68,18 @@ def _read(page: Fetched, form: Format | None) -> Document:
     if not (content := article or _all_text(tree)):
         raise PageError("the page has no text; it may need JavaScript")
     return Document(title, content, links)
+
+
+def _too_deep(html: str) -> bool:
+    opened: Counter[str] = Counter()
+    depth = 0
+    for tag in _TAG.finditer(html):
+        name, step = tag[2].lower(), -1 if tag[1] else 1
+        if not _NEED_NO_END.fullmatch(name) and opened[name] + step >= 0:
+            opened[name] += step
+            if (depth := depth + step) > _DEEPEST:
+                return True
+    return False
 
 
 def _decoded(page: Fetched) -> str:

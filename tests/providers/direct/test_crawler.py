@@ -58,6 +58,7 @@ async def test_one_bad_page_fails_alone(site):
         site.add("/app", "<div id=app></div><script>go()</script>"): "JavaScript",
         site.add("/binary", b"\x00\x01\x02"): "not text",
         site.add("/paper", "%PDF-1.7 stream", content_type="application/octet-stream"): "not text",
+        site.add("/nested", "<div>x" * 50_000): "nested",
         site.add("/archive", gzip.compress(b"a" * 10**6)): "not text",
     }
     result = await read("extract", *bad, *good, seconds=2)
