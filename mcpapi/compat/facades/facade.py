@@ -27,9 +27,9 @@ class Facade(LeanView):
         return {"error": message}
 
     def error_response(self, error: SearchError) -> Response:
-        message = error.message
-        if error.field in self.field_names and message.startswith(f"{error.field}: "):
-            message = self.field_names[error.field] + message.removeprefix(error.field)
+        message, field = error.message, error.field or ""
+        if field in self.field_names and message.startswith(f"{field}: "):
+            message = self.field_names[field] + message.removeprefix(field)
         return Response(self.error_body(error, message), error.status, headers=error.headers())
 
     async def identify(self, request: Request) -> None:

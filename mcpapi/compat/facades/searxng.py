@@ -1,15 +1,17 @@
 """SearXNG's JSON API. It answers in JSON whatever `format` and Accept say."""
 
-from typing import Annotated, Any
-from urllib.parse import urlparse
+from collections.abc import Mapping
+from typing import IO, Annotated, Any
+from urllib.parse import parse_qsl, urlparse
 
 from pydantic import Field
-from rest_framework.parsers import FormParser
+from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from balancer import request as wanted
 from balancer.config import ProviderConfig
+from balancer.errors import SearchError
 from balancer.reply import Result, SearchReply
 from balancer.search import search
 from balancer.status import VERSION
@@ -36,9 +38,23 @@ class Options(wanted.Request):
         return "news" in self.categories and "general" not in self.categories
 
 
+class Utf8FormParser(BaseParser):
+    """DRF's own goes by the charset that the request claims, and would search for replacement marks."""
+
+    media_type = "application/x-www-form-urlencoded"
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> dict[str, str]:
+        try:
+            return dict(parse_qsl(stream.read().decode(), errors="strict", max_num_fields=1000))
+        except ValueError:
+            raise SearchError.bad_input(None, "The body must be a URL-encoded form in UTF-8.") from None
+
+
 class SearxngFacade(Facade):
     door = "searxng"
-    parser_classes = (FormParser,)  # type: ignore[assignment]
+    parser_classes = (Utf8FormParser,)  # type: ignore[assignment]
     field_names = {"query": "q", "timeout": "timeout_limit"}
     usual_count = 10
 

@@ -41,28 +41,30 @@ class Options(wanted.Request):
 
 
 class TavilyReadingView(TavilyFacade):
-    options: Options
+    tavily_options: Options
 
     def read(self, kind: type[R], request: Request, usual: Mapping[str, Any] | None = None) -> R:
         given = self.fields(request)
-        self.options = wanted.parse(Options, given)
+        self.tavily_options = wanted.parse(Options, given)
         fields = {name: given.get(name) for name in kind.model_fields}
         return wanted.parse(
-            kind, fields | {"timeout": self.options.timeout and self.options.timeout * _SHARE_OF_TIMEOUT}, usual
+            kind,
+            fields | {"timeout": self.tavily_options.timeout and self.tavily_options.timeout * _SHARE_OF_TIMEOUT},
+            usual,
         )
 
     def answer(self, reply: ReadingReply, **found: object) -> Response:
-        if patterns := ", ".join(name for name in _PATTERN_FIELDS if getattr(self.options, name)):
+        if patterns := ", ".join(name for name in _PATTERN_FIELDS if getattr(self.tavily_options, name)):
             pools = (self.gateway.pools.by_name.get(name) for name in reply.providers)
             others = [pool.config for pool in pools if pool and pool.config.adapter.kind not in _TAVILY_KINDS]
             reply.notes += [f"{provider.name} could not apply {patterns}." for provider in others]
-        return Response(found | envelope(reply, usage=self.options.include_usage))
+        return Response(found | envelope(reply, usage=self.tavily_options.include_usage))
 
 
 class TavilyExtractView(TavilyReadingView):
     async def post(self, request: Request) -> Response:
         asked = self.read(ExtractRequest, request)
-        reply = await extract(self.gateway, asked, self.caller, self.options.tavily_fields())
+        reply = await extract(self.gateway, asked, self.caller, self.tavily_options.tavily_fields())
         failed = [{"url": each.url, "error": each.error} for each in reply.failed]
         return self.answer(reply, results=_pages(reply), failed_results=failed)
 
@@ -70,14 +72,14 @@ class TavilyExtractView(TavilyReadingView):
 class TavilyCrawlView(TavilyReadingView):
     async def post(self, request: Request) -> Response:
         asked = self.read(CrawlRequest, request, {"limit": _USUAL_LIMIT})
-        reply = await crawl(self.gateway, asked, self.caller, self.options.tavily_fields())
+        reply = await crawl(self.gateway, asked, self.caller, self.tavily_options.tavily_fields())
         return self.answer(reply, base_url=asked.url, results=_pages(reply))
 
 
 class TavilyMapView(TavilyReadingView):
     async def post(self, request: Request) -> Response:
         asked = self.read(MapRequest, request)
-        reply = await map_site(self.gateway, asked, self.caller, self.options.tavily_fields())
+        reply = await map_site(self.gateway, asked, self.caller, self.tavily_options.tavily_fields())
         return self.answer(reply, base_url=asked.url, results=reply.urls)
 
 

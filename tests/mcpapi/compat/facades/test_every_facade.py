@@ -3,9 +3,15 @@
 import base64
 import json
 from collections.abc import Callable
+from itertools import product
 from typing import NamedTuple
 
 import pytest
+
+from balancer.request import SearchRequest
+from mcpapi.compat.facades import perplexity, tavily_reading
+from mcpapi.compat.facades import tavily as tavily_search
+from providers.models import Provider
 
 pytestmark = pytest.mark.fake_clock
 
@@ -142,3 +148,34 @@ async def test_a_clients_defaults_hold_on_every_facade(world):
     for facade, shape in SHAPES.items():
         urls = shape.urls((await ask(world, facade, api_key=token)).json())
         assert ["docs.example/" in url for url in urls] == [True, True]
+
+
+async def test_no_value_in_any_field_crashes_a_facade(world):
+    await world.add("tavily")
+    await world.change(Provider.objects.get(name="direct"), enabled=False)
+    page = "https://clay.example/"
+    doors = {
+        "tavily/search": [*tavily_search.Options.model_fields, *SearchRequest.model_fields, "api_key"],
+        "tavily/extract": ["urls", "query", "format", "timeout"],
+        "tavily/crawl": [*tavily_reading.Options.model_fields, "url", "limit", "instructions"],
+        "perplexity/search": [
+            *perplexity.Options.model_fields,
+            *perplexity.PerplexitySearchView.field_names.values(),
+            "query",
+        ],
+        "openwebui/load": ["urls"],
+    }
+    for door, names in doors.items():
+        for name, value in product(dict.fromkeys(names), [10**30, float("nan"), "\ud800\0", [["a"], None], {"a": 1}]):
+            body = json.dumps({"query": "tides", "url": page, "urls": [page], name: value})
+            reply = await world.http.post(f"/compat/{door}", content=body)
+            assert reply.status_code in (200, 400, 401), (door, name, value)
+
+
+@pytest.mark.parametrize("charset", ["hex", "utf-16", "unknown"])
+async def test_searxng_reads_a_form_as_utf_8_whatever_it_claims(world, charset):
+    await world.add("tavily")
+    headers = {"content-type": f"application/x-www-form-urlencoded; charset={charset}"}
+    reply = await world.http.post("/compat/searxng", content="q=%E6%BD%AE", headers=headers)
+    assert reply.json()["query"] == "潮"
+    assert (await world.http.post("/compat/searxng", content="q=%B3%B1", headers=headers)).status_code == 400
