@@ -1,0 +1,64 @@
+"""Other projects' clients, each in an environment of its own, and the way to run one."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+from tests.support.wheel import make_environment
+
+CLIENTS = Path(__file__).with_name("clients")
+
+PYTHON_PACKAGES = {
+    "mcp1": ["mcp==1.30.0"],
+    "mcp2": ["mcp==2.4.1"],
+    "tavily": ["tavily-python==0.8.5"],
+    "langchain": ["langchain-tavily==0.2.18", "langchain-community==0.4.2"],
+    "perplexity": ["perplexityai==0.46.1"],
+    "schemathesis": ["schemathesis==4.32.5"],
+}
+NODE_PACKAGES = {
+    "node": "22.23.3",  # the conformance suite crashes on 20
+    "@modelcontextprotocol/sdk": "1.32.3",
+    "@modelcontextprotocol/client": "2.6.0",
+    "@modelcontextprotocol/conformance": "0.2.0-alpha.12",
+    "mcp-remote": "0.15.1",
+    "@tavily/core": "0.7.13",
+}
+_QUIET = {"DO_NOT_TRACK": "1", "LANGSMITH_TRACING": "false", "NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}
+
+
+class Environment:
+    """Its programs see none of the developer's keys, proxies or home folder."""
+
+    def __init__(self, folder, programs):
+        self.folder, self.programs = folder, programs
+
+    def run(self, program, *arguments, stdin=None, **variables):
+        env = {"PATH": f"{self.programs}{os.pathsep}{os.defpath}", "HOME": str(self.folder), **_QUIET, **variables}
+        command = [self.programs / program, *arguments]
+        return subprocess.run(
+            command, input=stdin, env=env, cwd=self.folder, capture_output=True, encoding="utf-8", timeout=300
+        )
+
+    def client(self, name, variables=None, **given):
+        """Runs a script of `clients/`, which reads JSON on stdin and prints JSON on what it saw."""
+        script = self.folder / name  # Node looks for packages beside the script
+        script.write_bytes((CLIENTS / name).read_bytes())
+        program = "python" if name.endswith(".py") else "node"
+        done = self.run(program, script, stdin=json.dumps(given), **variables or {})
+        assert done.returncode == 0, done.stderr[-4000:]
+        return json.loads(done.stdout)
+
+
+def python_environment(folder, name):
+    return Environment(folder, make_environment(folder / "env", *PYTHON_PACKAGES[name]))
+
+
+def node_environment(folder):
+    # The package `node` fetches its binary from the registry in an install script.
+    manifest = {"private": True, "dependencies": NODE_PACKAGES, "allowScripts": {"node": True}}
+    (folder / "package.json").write_text(json.dumps(manifest))
+    quiet = ["--no-audit", "--no-fund", "--no-update-notifier", "--no-package-lock", "--loglevel=error"]
+    subprocess.run(["npm", "install", "--prefer-offline", *quiet], cwd=folder, check=True)
+    return Environment(folder, folder / "node_modules" / ".bin")

@@ -1,0 +1,38 @@
+"""The recipes of docs/apps.md, with nothing changed but Bowen's port."""
+
+import re
+
+import pytest
+
+from tests.support.wheel import ROOT
+
+pytestmark = pytest.mark.interop
+
+SECTIONS = (ROOT / "docs" / "apps.md").read_text("utf-8").split("\n### ")
+RECIPES = {
+    section.partition("\n")[0]: code.groups()
+    for section in SECTIONS
+    if (code := re.search(r"```(python|js)\n(.*?)```", section, re.DOTALL))
+}
+ENVIRONMENTS = {
+    "Python `mcp`": "mcp2",
+    "tavily-python": "tavily",
+    "LangChain with Tavily": "langchain",
+    "LangChain with SearXNG": "langchain",
+    "Perplexity's SDK": "perplexity",
+}
+
+
+@pytest.mark.parametrize("title", sorted(RECIPES.keys() | ENVIRONMENTS.keys()))
+def test_recipe(python, node, bowen, title):
+    language, code = RECIPES[title]
+    code, token = code.replace("http://127.0.0.1:8080", bowen.url), bowen.tokens["app"]
+    assert bowen.url in code
+    if language == "js":
+        done = node.run("node", "--input-type=module", stdin=code, BOWEN_TOKEN=token)
+    else:
+        done = python(ENVIRONMENTS[title]).run("python", "-", stdin=code, BOWEN_TOKEN=token)
+
+    assert done.returncode == 0, done.stderr
+    [*_, (client, urls)] = bowen.audit("tides", "client, urls")
+    assert client == "app" and re.search(r"https://[^\"]+", urls)[0] in done.stdout
