@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeAlias
 from urllib.parse import urlsplit
 
 from django.db.models import Model
@@ -12,10 +12,11 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
 if TYPE_CHECKING:
-    from django_stubs_ext import StrOrPromise as Words
+    from django_stubs_ext import StrOrPromise
 else:
-    Words = str
+    StrOrPromise = str
 
+Words: TypeAlias = StrOrPromise  # text, perhaps still to be translated
 Tone = Literal["good", "warn", "bad", "info", "off"]
 
 NOTHING = "–"

@@ -1,5 +1,6 @@
 """What the console's forms share."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from django import forms
@@ -50,6 +51,20 @@ def calendar_input(kind: str = "date") -> forms.Widget:
     """The browser's own picker, for a `date` or a `datetime-local`."""
     attrs = {"type": kind, "class": " ".join(widgets.INPUT_CLASSES)}
     return forms.DateInput(attrs, "%Y-%m-%d") if kind == "date" else forms.DateTimeInput(attrs, "%Y-%m-%dT%H:%M")
+
+
+class MomentField(forms.DateTimeField):
+    """An optional time in UTC."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(required=False, widget=calendar_input("datetime-local"), **kwargs)
+
+    def to_python(self, value: Any) -> datetime | None:
+        try:
+            moment = super().to_python(value)
+            return moment and moment.astimezone(UTC)
+        except OverflowError:  # an offset took it past year 1 or 9999
+            raise forms.ValidationError(self.error_messages["invalid"]) from None
 
 
 def checkboxes() -> forms.Widget:

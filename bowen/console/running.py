@@ -36,4 +36,4 @@ def caller_of(request: HttpRequest, door: str) -> Caller:
 
 
 def _access(request: HttpRequest) -> Access:
-    return Access.of(cast(ASGIRequest, request).scope)
+    return Access.of(dict(cast(ASGIRequest, request).scope))

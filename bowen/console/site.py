@@ -36,6 +36,8 @@ View = Callable[..., HttpResponse]
 
 
 class Console(UnfoldAdminSite):  # type: ignore[misc]
+    logout_template = "console/logged_out.html"
+
     def admin_view(self, view: View, cacheable: bool = False) -> View:
         @wraps(view)
         def accountable(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
+from django.conf import settings
 from django.db.models import Case, QuerySet, When
+from django.db.models.expressions import Combinable
 from django.utils import timezone
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
@@ -21,7 +23,7 @@ from providers.registry import ADAPTERS
 Credits = Mapping[int, Credit]
 
 # Providers in the order in which a search tries them.
-IN_TURN = [
+IN_TURN: list[str | Combinable] = [
     Case(When(kind__in=[kind for kind, adapter in ADAPTERS.items() if adapter.keyless], then=1), default=0).asc(),
     "priority",
     "name",
@@ -77,6 +79,8 @@ def breaker_state(row: Breaker | None) -> State:
 def key_state(key: ApiKey, credits: Credits) -> State:
     if not key.enabled:
         return State("off", _("Switched off"))
+    if not key.provider.enabled:
+        return State("off", _("Not in use"), _("Its provider is switched off."))
     state, credit = breaker_state(getattr(key, "breaker", None)), credits.get(key.pk)
     if state.tone == "good" and credit and credit.left == 0:
         return State("bad", _("Out of quota"), _("No credit is left this month."), credit.resets_at)
@@ -93,7 +97,7 @@ def provider_state(provider: Provider, credits: Credits) -> State:
     if not (adapter := provider.adapter):
         return State("bad", _("Not installed"), _("The plug-in for this kind is missing."))
     if not provider_config(provider, adapter).enabled:
-        why = _("BOWEN_KEYLESS is off.") if adapter.keyless else _("The demo calls only its own simulators.")
+        why = _("The demo calls only its own simulators.") if settings.BOWEN_DEMO else _("BOWEN_KEYLESS is off.")
         return State("off", _("Switched off"), why)
     if (state := breaker_state(own_breaker(provider))).tone != "good" or not adapter.needs_key:
         return state

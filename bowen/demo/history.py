@@ -97,7 +97,7 @@ def invent_search(
     attempts: list[Attempt] = []
     key, ms, served = None, rng.randint(1, 3), True
     for name in () if cached else (provider, "exa" if provider == "brave" else "brave"):
-        provider, key = name, rng.choice(keys.get(name) or [None])  # type: ignore[list-item]
+        provider, key = name, rng.choice(keys.get(name) or [None])
         latency = round(_PROVIDERS[name][1] * rng.lognormvariate(0, 0.3))
         served = rng.random() > (0.8 if bad_day and name == "tavily" else 0.12 if bad_day else 0.03)
         attempt = Attempt(name, Outcome.OK, key=key.mask if key else "", started_ms=ms, latency_ms=latency)

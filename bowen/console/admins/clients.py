@@ -27,7 +27,7 @@ from balancer.periods import day_at, month_at
 from bowen.console import display
 from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
 from bowen.console.display import admin_url
-from bowen.console.forms import PlainForm, calendar_input, checkboxes
+from bowen.console.forms import MomentField, PlainForm, checkboxes
 from bowen.console.running import CLIENT
 from bowen.console.states import State
 from bowen.snippets import snippets
@@ -40,10 +40,8 @@ Used = dict[tuple[str, str], float]
 
 
 class ClientForm(forms.ModelForm):  # type: ignore[type-arg]
-    expires_at = forms.DateTimeField(
+    expires_at = MomentField(
         label=_("Expires (UTC)"),
-        required=False,
-        widget=calendar_input("datetime-local"),
         help_text=Client._meta.get_field("expires_at").help_text,
     )
     allowed_providers = forms.MultipleChoiceField(

@@ -91,6 +91,7 @@ class PasteForm(PlainForm):
 
 
 class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
+    intro = _("Testing a key is free where its provider has a usage endpoint. Elsewhere it costs one search.")
     add_label = _("Add keys")
     actions = ("test", "enable", "disable", "reset", "hold")
     list_filter = ("provider", "enabled", "breaker__standing")

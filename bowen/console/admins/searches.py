@@ -16,7 +16,7 @@ from balancer.audit.filters import filter_searches
 from balancer.callers import ANONYMOUS, LOCAL
 from balancer.models import AuditSettings, Client, SearchLog
 from bowen.console.admins.base import ReadOnlyAdmin
-from bowen.console.forms import PlainForm, calendar_input
+from bowen.console.forms import MomentField, PlainForm
 from bowen.console.running import CLIENT
 from bowen.console.timeline import timeline
 from providers.models import Provider
@@ -30,8 +30,8 @@ class FilterForm(PlainForm):
     """Names are typed, with suggestions, because the audit outlives its clients and providers."""
 
     text = _text(_("Query or id"))
-    since = forms.DateTimeField(label=_("From (UTC)"), required=False, widget=calendar_input("datetime-local"))
-    until = forms.DateTimeField(label=_("Before (UTC)"), required=False, widget=calendar_input("datetime-local"))
+    since = MomentField(label=_("From (UTC)"))
+    until = MomentField(label=_("Before (UTC)"))
     outcome = forms.ChoiceField(
         label=_("Outcome"), required=False, choices=[("", _("Any")), *SearchLog.Outcome.choices]
     )
@@ -47,11 +47,11 @@ class FilterForm(PlainForm):
 class CursorForm(forms.Form):
     """The last row of the page before. It is named in full, since that row may be erased meanwhile."""
 
-    after = forms.DateTimeField()
+    after = MomentField()
     after_id = forms.UUIDField()
 
     def last(self) -> dict[str, Any] | None:
-        if not self.is_valid():
+        if not self.is_valid() or not self.cleaned_data["after"]:
             return None
         return {"created_at": self.cleaned_data["after"], "id": self.cleaned_data["after_id"]}
 

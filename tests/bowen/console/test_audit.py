@@ -44,11 +44,11 @@ async def test_each_filter_narrows_the_list_and_the_export_alike(world):
     assert {change.who for change in Change.objects.all() if change.event == "export"} == {"auditor"}
 
 
-@pytest.mark.parametrize("path", [SEARCHES, f"{SEARCHES}export/"])
-async def test_a_filter_that_cannot_be_read_matches_nothing(world, path):
+@pytest.mark.parametrize(("path", "since"), [(SEARCHES, "0001-01-01T00:00+14:00"), (f"{SEARCHES}export/", "yesterday")])
+async def test_a_filter_that_cannot_be_read_matches_nothing(world, path, since):
     await world.add("tavily")
     await world.search("tides")
-    page = await (await staff(world, "auditor")).get(path, since="yesterday")
+    page = await (await staff(world, "auditor")).get(path, since=since)
     assert "Enter a valid date/time." in page.text
     assert "tides" not in page.html
 

@@ -20,6 +20,7 @@ QUIET = [
     "--disable-sync",
     "--no-first-run",
     "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 QUERY = '=1+1 <img src=x onerror="throw 1"> 潮汐'
 
@@ -32,19 +33,16 @@ def visit():
     faults = []
 
     def log_in(base, name="admin", password=ADMIN_PASSWORD, **options):
-        def own_only(route):
-            if route.request.url.startswith(f"{base}/"):
-                route.continue_()
-            else:
-                faults.append(route.request.url)
-                route.abort()
+        def note_foreign(request):
+            if not request.url.startswith((f"{base}/", "data:")):
+                faults.append(request.url)
 
         def note_missing(reply):
             if reply.status >= 500 or (reply.status >= 400 and reply.request.resource_type != "document"):
                 faults.append(reply.url)
 
         page = browser.new_context(base_url=base, **{"viewport": {"width": 1400, "height": 900}, **options}).new_page()
-        page.route("**", own_only)
+        page.on("request", note_foreign)
         page.on("response", note_missing)
         page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
         page.set_default_timeout(60_000)

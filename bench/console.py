@@ -1,0 +1,111 @@
+"""The admin with a million audit rows against ten thousand: two real servers, asked in turn."""
+
+import random
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from bench.report import Row, show
+from bench.servers import new_install
+from tests.support.install import ADMIN_PASSWORD
+
+FEW, MANY = 10_000, 1_000_000
+
+_ROUNDS = 11
+_MONTH = 30 * 86400
+_AUDIT = "/admin/bowen_balancer/searchlog/"
+_MOST_GROWTH_MB = 10
+
+
+def run() -> list[tuple[str, str, str, bool]]:
+    last_week = time.strftime("%Y-%m-%dT%H:%M", time.gmtime(time.time() - 7 * 86400))
+    pages = {
+        "Dashboard, a day": "/admin/",
+        "Dashboard, a month": "/admin/?span=month",
+        "Audit": _AUDIT,
+        "Audit by client and time": f"{_AUDIT}?client=support-bot&until={last_week}",
+        "Audit by end user": f"{_AUDIT}?end_user=ada",
+        "Audit by outcome": f"{_AUDIT}?outcome=refused",
+        "Audit by provider": f"{_AUDIT}?provider=firecrawl",
+        "Audit by text": f"{_AUDIT}?text=kiln",
+    }
+    with ExitStack() as stack:
+        servers = [stack.enter_context(_server_with(count)) for count in (FEW, MANY)]
+        rows = [_compare(name, path, servers, most=2) for name, path in pages.items()]
+        rows.append(_compare("Audit by text that no row holds", f"{_AUDIT}?text=absent", servers, most=None))
+        return [*rows, _export(servers)]
+
+
+def fill(count: int) -> None:
+    """A month of simulated searches, stored and rolled up as real ones are. Runs in the install's own process."""
+    from balancer.audit.rollups import roll_up
+    from balancer.audit.rows import new_id, store_rows
+    from bowen.demo.history import invent_search
+
+    rng, now = random.Random(1), time.time()
+    clients = ("research-agent", "support-bot", "code-review", "open-webui")
+    kinds = [invent_search(now, rng.choice(clients), now, {}, rng)[0] for _ in range(1000)]
+    kinds[::50] = [row._replace(outcome="refused") for row in kinds[::50]]
+    for first in range(0, count, 5000):
+        times = (now - _MONTH * (1 - number / count) for number in range(first, min(first + 5000, count)))
+        store_rows([rng.choice(kinds)._replace(id=new_id(at), created_at=at) for at in times])
+        roll_up()
+
+
+@contextmanager
+def _server_with(count: int) -> Iterator[Any]:
+    with new_install() as install:
+        install.add("tavily", keys=3)
+        server = install.serve()
+        code = f"from bench.console import fill; fill({count})"
+        filler = install.launch("shell", "--no-imports", "-c", code, PYTHONPATH=str(Path(__file__).parents[1]))
+        if filler.process.wait():
+            raise RuntimeError(filler.log)
+        server.http.get("/admin/login/")
+        login = {"username": "admin", "password": ADMIN_PASSWORD}
+        server.http.post("/admin/login/", data={**login, "csrfmiddlewaretoken": server.http.cookies["bowen_csrf"]})
+        yield server
+
+
+def _compare(name: str, path: str, servers: list[Any], most: float | None) -> Row:
+    def seconds(server: Any) -> float:
+        began = time.perf_counter()
+        page = server.http.get(path).raise_for_status()
+        taken = time.perf_counter() - began
+        if most and "<canvas" not in page.text and 'rel="next"' not in page.text:
+            raise RuntimeError(f"{path} is not a full page")
+        return taken
+
+    rounds = [[seconds(server) for server in servers] for _ in range(_ROUNDS + 1)][1:]
+    few, many = map(statistics.median, zip(*rounds, strict=True))
+    result = f"{many / few:.2f}× ({many * 1000:.0f} ms against {few * 1000:.0f} ms)"
+    return Row(name, result, f"at most {most}×" if most else "none: it reads every row", not most or many <= most * few)
+
+
+def _export(servers: list[Any]) -> Row:
+    few, many = (_export_growth(server, count) for server, count in zip(servers, (FEW, MANY), strict=True))
+    result = f"{many:.1f} MB for {MANY:,} rows, {few:.1f} MB for {FEW:,}"
+    requirement = f"within {_MOST_GROWTH_MB} MB of each other"
+    return Row("Memory that a CSV export adds to the server", result, requirement, many - few <= _MOST_GROWTH_MB)
+
+
+def _export_growth(server: Any, count: int) -> float:
+    process, lines = psutil.Process(server.process.pid), 0
+    peak = before = process.memory_info().rss
+    with server.http.stream("GET", f"{_AUDIT}export/?format=csv") as download:
+        for chunk in download.raise_for_status().iter_bytes():
+            lines += chunk.count(b"\n")
+            peak = max(peak, process.memory_info().rss)
+    if lines != count + 1:
+        raise RuntimeError(f"the export has {lines:,} lines for {count:,} rows")
+    return float(peak - before) / 1e6
+
+
+if __name__ == "__main__":
+    sys.exit(not show("The admin at a million audit rows", run()))
