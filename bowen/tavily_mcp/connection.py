@@ -83,7 +83,14 @@ def _check(config: TavilyConfig) -> None:
 
 
 def _shake_hands(client: httpx.Client, config: TavilyConfig, until: float) -> dict[str, str]:
-    session = rpc.session_headers(_successful(_post(client, config, {}, rpc.initialize("tavily-mcp"), until)))
+    """Gives the headers for every later request."""
+    name, key = config.auth_header_name, config.auth_header_value
+    credential = {name: key} if key else {}
+    reply = _post(client, config, credential, rpc.initialize("tavily-mcp"), until)
+    if reply.status == 401 and key and " " not in key and name.lower() == "authorization":  # it may want the scheme
+        credential = {name: f"Bearer {key}"}
+        reply = _post(client, config, credential, rpc.initialize("tavily-mcp"), until)
+    session = credential | rpc.session_headers(_successful(reply))
     _post(client, config, session, rpc.INITIALIZED, until)
     return session
 
@@ -92,8 +99,6 @@ def _post(
     client: httpx.Client, config: TavilyConfig, session: Mapping[str, str], body: Mapping[str, Any], until: float
 ) -> Reply:
     headers = {**rpc.HEADERS, **session, "content-type": "application/json"}
-    if secret := config.auth_header_value:
-        headers[config.auth_header_name] = secret
     seconds, content = max(until - time.monotonic(), 0.001), bytearray()
     with client.stream("POST", config.url, content=json.dumps(body), headers=headers, timeout=seconds) as response:
         for chunk in response.iter_bytes():
@@ -102,7 +107,7 @@ def _post(
                 raise httpx.ReadTimeout("")
             if len(content) > _MAX_REPLY_BYTES:
                 raise CallError("the reply is over the limit of 64 MiB")
-    if len(key := secret.removeprefix("Bearer ")) >= 8:  # a server may echo it
+    if len(key := config.auth_header_value.removeprefix("Bearer ")) >= 8:  # a server may echo it
         content = content.replace(key.encode(), REDACTED.encode())
     return Reply(response.status_code, bytes(content), dict(response.headers.items()))
 

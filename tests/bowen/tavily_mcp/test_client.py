@@ -16,7 +16,7 @@ def relay(monkeypatch):
     with SimulatorHost() as host:
         sim = SIMULATORS["tavily_mcp"]()
         monkeypatch.setenv("TAVILY_MCP_URL", f"{host.start(sim)}/mcp")
-        monkeypatch.setenv("TAVILY_API_KEY", f"Bearer {sim.new_key()}")
+        monkeypatch.setenv("TAVILY_API_KEY", sim.new_key())
         yield sim
 
 

@@ -132,3 +132,11 @@ async def test_the_wait_in_milliseconds_wins():
 def test_wrong_options_get_advice(kind, options, advice):
     with pytest.raises(ValueError, match=advice):
         ADAPTERS[kind].check_options(options)
+
+
+async def test_a_gateway_that_refuses_include_is_asked_without_it():
+    sim = SIMULATORS["llm"]()
+    sim.behaviour.canned = [sim.render_error("refused", 400, "Unknown parameter: include", None)]
+    endpoint = Endpoint("http://up.sim", sim.new_key(), {"models": ["m"], "format": "responses"})
+    assert (await LLM.search(query(), endpoint, Wire(transport({"up": sim})).send)).answer
+    assert ["include" in call.json for call in sim.calls] == [True, False]

@@ -5,6 +5,7 @@ import pytest
 
 from balancer.errors import SearchError
 from bowen.application import build_application
+from bowen.demo.simulators import transport
 from bowen.demo.simulators.messages import json_reply
 from providers.models import Provider
 from providers.wire import Wire
@@ -50,3 +51,18 @@ async def test_a_bowen_that_is_its_own_upstream_says_so(world):
     with pytest.raises(SearchError, match="its own upstream"):
         await world.search()
     assert len(world.rows()) == 1
+
+
+@pytest.mark.parametrize(("header", "options"), [("x-api-key", {"auth_header": "X-API-Key"}), ("authorization", {})])
+async def test_a_relay_may_want_the_key_alone(world, header, options):
+    sim = await world.add("tavily_mcp", options=options)
+    key = next(iter(sim.keys))
+
+    async def relay(request):
+        if request.headers.get(header) != key:
+            return httpx.Response(401, json={})
+        request.headers["authorization"] = f"Bearer {key}"
+        return await transport(world.simulators).handle_async_request(request)
+
+    world.gateway.services.wire = Wire(httpx.MockTransport(relay))
+    assert (await world.search()).results
