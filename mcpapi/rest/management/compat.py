@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -32,13 +32,18 @@ class SwitchedSerializer(DoneSerializer):
     enabled = serializers.BooleanField()
 
 
+@extend_schema_field({"type": ["string", "array", "null"], "items": {"type": "string"}})
+class Models(serializers.JSONField):
+    pass
+
+
 class GatewaySerializer(Strict):
     name = serializers.CharField()
     kind = serializers.CharField()
     enabled = serializers.BooleanField()
     baseURL = serializers.CharField()
     apiKey = serializers.CharField(help_text="The mask of its first key that is switched on.")
-    model = serializers.JSONField(allow_null=True, help_text="An LLM gateway's model, or its list of them.")
+    model = Models(help_text="An LLM gateway's model, or its list of them.")
     format = serializers.CharField(allow_null=True)
     timeoutMs = serializers.IntegerField()
     priority = serializers.IntegerField()
@@ -94,13 +99,14 @@ class Gateways(ManagementView):
 
 def _described(row: Provider) -> dict[str, Any]:
     assert row.adapter
+    models = row.options.get("models")
     return {
         "name": row.name,
         "kind": row.kind,
         "enabled": row.enabled,
         "baseURL": row.base_url or row.adapter.base_url,
         "apiKey": next((key.mask for key in row.keys.all() if key.enabled), ""),
-        "model": row.options.get("models"),
+        "model": [str(each) for each in models] if isinstance(models, list) else str(models) if models else None,
         "format": str(row.options.get("format") or "chat") if row.kind == "llm" else None,
         "timeoutMs": round((row.timeout or row.adapter.timeout) * 1000),
         "priority": row.priority,

@@ -36,10 +36,10 @@ urlpatterns = [
     re_path(r"^api/v1/stats/?$", Stats.as_view(), name="api-stats"),
     re_path(r"^api/schema/?$", Schema.as_view(), name="api-schema"),
     re_path(r"^api/docs/?$", Docs.as_view(), name="api-docs"),
-    re_path(r"^api(?:/|$)", NoSuchRoute.as_view(), name="api-unknown"),
     re_path(r"^admin/keys/?$", compat.AllKeys.as_view(), name="go-keys"),
     re_path(rf"^admin/provider/(?P<name>{NAME})/enable/?$", compat.Switch.as_view(enabled=True), name="go-enable"),
     re_path(rf"^admin/provider/(?P<name>{NAME})/disable/?$", compat.Switch.as_view(enabled=False), name="go-disable"),
     re_path(r"^admin/cache/clear/?$", compat.ClearCache.as_view(), name="go-clear-cache"),
     re_path(r"^providers/?$", compat.Gateways.as_view(), name="gateways"),
+    re_path(r"^(?:api|admin/provider)(?:/|$)", NoSuchRoute.as_view(), name="api-unknown"),
 ]

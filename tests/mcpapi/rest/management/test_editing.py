@@ -176,7 +176,8 @@ async def test_go_bowens_routes_switch_providers_and_clear_the_cache(world, api)
         assert (await api.put(f"/admin/provider/tavily/{action}")).json()["enabled"] is (action == "enable")
         await world.sync()
         assert (await world.search()).provider == provider
-    assert (await api.put("/admin/provider/nobody/enable")).status_code == 404
+    for name in ("nobody", "not a name", "%00"):
+        assert (await api.put(f"/admin/provider/{name}/enable")).json()["error"]["code"] == "not_found"
 
     await world.search("tides")
     await api.post("/admin/cache/clear")
@@ -193,7 +194,10 @@ async def test_gateways_are_listed_with_masked_keys(api):
     Provider.objects.create(name="second", kind="llm", priority=2, **fields).add_keys(["short"])
     Provider.objects.create(name="first", kind="llm", priority=1, **fields).add_keys([f"sk-81b7{'0' * 30}e785"])
 
-    first, second = (await api.get("/providers")).json()["providers"]
+    Provider.objects.create(name="exa", kind="exa", priority=3)
+
+    first, second, exa = (await api.get("/providers")).json()["providers"]
 
     assert (first["name"], first["apiKey"], second["apiKey"]) == ("first", "sk-81b7...e785", "****")
     assert (first["model"], first["format"], first["timeoutMs"]) == (["a", "b"], "responses", 45000)
+    assert (exa["apiKey"], exa["model"]) == ("", None)
