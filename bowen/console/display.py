@@ -96,7 +96,7 @@ def detailed(main: object, *details: object) -> SafeString:
 
 
 def meter(text: str, share: float, tone: Tone) -> SafeString:
-    bar = '<span class="bw-nowrap">{}</span><span class="bw-meter bw-{}"><span style="width: {}%"></span></span>'
+    bar = '<div class="bw-nowrap">{}<span class="bw-meter bw-{}"><span style="width: {}%"></span></span></div>'
     return format_html(bar, text, tone, round(100 * min(max(share, 0), 1)))
 
 

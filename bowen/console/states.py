@@ -98,7 +98,7 @@ def provider_state(provider: Provider, credits: Credits) -> State:
         return State("bad", _("Not installed"), _("The plug-in for this kind is missing."))
     if not provider_config(provider, adapter).enabled:
         why = _("The demo calls only its own simulators.") if settings.BOWEN_DEMO else _("BOWEN_KEYLESS is off.")
-        return State("off", _("Switched off"), why)
+        return State("off", _("Not in use"), why)
     if (state := breaker_state(own_breaker(provider))).tone != "good" or not adapter.needs_key:
         return state
     keys = [key for key in provider.keys.all() if key.enabled]

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import Group, Permission, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
@@ -66,6 +66,15 @@ class UserAdmin(SuperusersOnly, auth_admin.UserAdmin):  # type: ignore[type-arg,
 class GroupAdmin(SuperusersOnly, auth_admin.GroupAdmin):  # type: ignore[misc]
     intro = _ROLES
     list_display = ("name", "members")
+    filter_horizontal = ()
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "permissions":  # those of other apps open no page here
+            ours = Permission.objects.filter(content_type__app_label__startswith="bowen_")
+            field = db_field.formfield(widget=checkboxes(), queryset=ours)
+            field.label_from_instance = lambda permission: permission.name
+            return field
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     @admin.display(description=_("Users"))
     def members(self, group: Group) -> str:

@@ -55,6 +55,14 @@ async def test_the_sidebar_offers_only_pages_that_open(world, role, hidden):
     assert any(page.tree.css("[form=bw-post]") for page in pages) == (role in ("superuser", "operator"))
 
 
+async def test_saving_a_role_unchanged_keeps_its_permissions(world):
+    group = Group.objects.get(name="operator")
+    before = set(group.permissions.all())
+    page = await (await staff(world)).submit(f"/admin/auth/group/{group.pk}/change/")
+    assert "changed successfully" in page.text
+    assert set(group.permissions.all()) == before
+
+
 def test_setting_django_up_loads_no_page_of_the_admin(tmp_path):
     code = "import sys, django; django.setup(); print(*sys.modules)"
     env = {"DJANGO_SETTINGS_MODULE": "bowen.settings", "BOWEN_HOME": str(tmp_path), "BOWEN_CONFIG": os.devnull}
