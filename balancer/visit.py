@@ -54,7 +54,9 @@ class Visit:
         """Upstream work on this visit's account, due `seconds` after it arrived."""
         services, routing = self._gateway.services, self._gateway.config.routing
         budgets = limits.budgets(self._caller.client, routing, self._arrived)
-        return Errand(job, services, routing, self._started, self._started + seconds, self.trace, budgets)
+        return Errand(
+            job, services, routing, self._started, self._started + seconds, self.trace, budgets, self._subject
+        )
 
     async def __aenter__(self) -> Self:
         gateway, services = self._gateway, self._gateway.services

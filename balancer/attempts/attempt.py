@@ -1,6 +1,7 @@
 """One call to one provider with one key, from setting its cost aside to recording how it ended."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
@@ -9,7 +10,7 @@ import structlog
 from balancer.attempts.errand import Delivery, Errand
 from balancer.attempts.lanes import Move
 from balancer.attempts.purse import Purse
-from balancer.attempts.verdict import Verdict
+from balancer.attempts.verdict import OUTAGES, Verdict
 from balancer.text import complaint
 from balancer.trace import Attempt
 from providers.errors import Outcome, ProviderError
@@ -100,7 +101,7 @@ class LiveAttempt(Generic[T]):
             self._purse.settle(0)
         secret = self._endpoint.key
         detail = complaint(error.message, secret)
-        self.verdict.fail(error, detail)
+        self.verdict.fail(error, complaint(_impersonal(error, self._errand.subject), secret))
         self._close_record(error.outcome, detail)
         self.record.by_model = {model: complaint(why, secret) for model, why in error.by_model.items()} or None
 
@@ -121,3 +122,12 @@ class LiveAttempt(Generic[T]):
         self.verdict.end()
         self.done = True
         self._wake()
+
+
+def _impersonal(error: ProviderError, query: str) -> str:
+    """The reason that a breaker or a rest keeps, which operators and other callers see.
+
+    A server's fault can quote any part of the request, so only its status is kept.
+    """
+    message = re.sub(r"(HTTP \d{3}):.*", r"\1", error.message) if error.outcome in OUTAGES else error.message
+    return message.replace(query, "[query]") if len(query.encode()) > 5 else message

@@ -80,6 +80,7 @@ class Errand(Generic[T]):
     deadline: float
     trace: list[Attempt]
     budgets: Sequence[Limit] = ()
+    subject: str = ""  # the query, which must stay out of all that is shared with other callers
     refusal: SearchError | None = None  # set when a budget stops a call
     timed_out: bool = False
     turn_in: float | None = None  # set when the only thing lacking was a turn soon enough

@@ -109,7 +109,11 @@ class Lanes:
         lanes = [
             lane for lane in self.all if not (lane.done or lane.pool.barred(now) or lane.pool.tripped(lane.pool.health))
         ]
-        for lane in sorted(lanes, key=lambda lane: (lane.pool.config.adapter.keyless, lane.calls)):
+        # Once two calls are slow, any provider that is still untried is a better hope than a sibling.
+        crowded = sum(lane.in_flight for lane in self.all) > 1
+        for lane in sorted(
+            lanes, key=lambda lane: (crowded and lane.in_flight, lane.pool.config.adapter.keyless, lane.calls)
+        ):
             # Two slow keys of one provider are enough to suspect the provider.
             if lane.in_flight < 2 and (offer := lane.offer(now)) and not offer.wait:
                 return Move(lane, offer.key, "rival")

@@ -25,8 +25,6 @@ _BLOCKS_A_LIMIT = 50
 _DRAW_PATIENCE = 1.0
 _IDLE_SECONDS = 3.0  # then an unspent block goes back, for other processes
 _FORGET_SECONDS = 600.0
-# While the database is away, a process may spend this share of what it last knew to be left.
-_BLIND_SHARE = 0.25
 
 _Name = tuple[str, str]
 
@@ -35,6 +33,7 @@ class Meter(NamedTuple):
     scope: str
     period: Period
     limit: float | None
+    blind_share: float = 0.25  # of what was last known to be left, for a process that cannot reach the database
 
 
 @dataclass(slots=True)
@@ -42,6 +41,7 @@ class _Account:
     drawn: int = 0  # by all processes, when last read
     held: int = 0  # drawn by this one and unspent; negative when it has spent ahead
     unsaved: int = 0
+    blind: int = 0  # spent without being drawn, since the database went away
     limit: float | None = None  # the one that `held` was drawn under
     touched: float = -math.inf
     dry_until: float = -math.inf
@@ -67,8 +67,11 @@ class Ledger:
             limit = round(meter.limit * MICRO)
             while account.held < units or account.limit != meter.limit:
                 if self._away:
-                    if units - account.held > (limit - account.drawn) * _BLIND_SHARE:
+                    lacking = max(0, units - max(0, account.held))
+                    was_left = limit - (account.drawn - account.held) + account.blind
+                    if account.blind + lacking > was_left * meter.blind_share:
                         return False
+                    account.blind += lacking
                     break
                 if self._clock() < account.dry_until and account.drawn - account.held + units > limit:
                     return False
@@ -99,7 +102,10 @@ class Ledger:
             for name, (used, released) in changes.items():
                 self._move(self._accounts[name], used, released)
             raise
-        self._away = False
+        if self._away:
+            self._away = False
+            for account in self._accounts.values():
+                account.blind = 0
         for name, total in drawn.items():
             self._accounts.setdefault(name, _Account()).drawn = total
         self._forget_idle(now, keep=drawn)

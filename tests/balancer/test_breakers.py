@@ -3,6 +3,8 @@ import asyncio
 import pytest
 
 from balancer.errors import SearchError
+from balancer.models import Alert, Breaker
+from bowen.demo.simulators import SimReply
 from tests.support.replies import outcomes, served
 
 pytestmark = pytest.mark.fake_clock
@@ -23,6 +25,19 @@ async def test_an_open_breaker_is_passed_over_and_the_trace_says_why(world):
     skipped = world.rows()[-1].attempts[0]
     assert (skipped["provider"], skipped["outcome"]) == ("tavily", "skipped")
     assert skipped["detail"].startswith("breaker open: HTTP 500")
+
+
+@pytest.mark.parametrize(("status", "quoted"), [(500, "zebra"), (429, "zebra stripes")])
+async def test_a_stored_reason_does_not_show_the_query_to_others(world, status, quoted):
+    tavily = await world.add("tavily")
+    await world.route(failure_threshold=1, retry_count=0)
+    tavily.behaviour.canned = [SimReply(status, f'{{"detail": {{"error": "failed on {quoted}"}}}}'.encode(), {})]
+
+    await world.many(1, query="zebra stripes", timeout=0.5)
+    await world.sync()
+
+    stored = str([*Breaker.objects.values(), *Alert.objects.values()])
+    assert f"HTTP {status}" in stored and "zebra" not in stored
 
 
 async def test_one_probe_runs_beside_the_search_and_nobody_waits_for_it(world):

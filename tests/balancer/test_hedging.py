@@ -117,3 +117,13 @@ async def test_a_rival_that_fails_is_replaced(world):
     reply = await world.search()
 
     assert (outcomes(reply), reply.latency_ms) == ([("tavily", "lost"), ("brave", "invalid"), ("exa", "ok")], 3200)
+
+
+async def test_when_every_keyed_provider_hangs_a_keyless_engine_still_answers_in_time(world):
+    for kind in ("tavily", "brave", "exa", "firecrawl"):
+        (await world.add(kind, 3, timeout=30)).behaviour.fault = "stall"
+    await world.add("duckduckgo")
+
+    reply = await world.search()
+
+    assert (reply.provider, reply.latency_ms) == ("duckduckgo", 12000)

@@ -7,6 +7,7 @@ import pytest
 from balancer.errors import SearchError
 from balancer.models import Usage
 from providers.models import ApiKey, Provider
+from tests.support.outages import table_away
 from tests.support.replies import served
 
 pytestmark = pytest.mark.fake_clock
@@ -138,6 +139,20 @@ async def test_an_orderly_stop_returns_the_unspent_block(world):
     await world.restart()
 
     assert Usage.objects.filter(scope__startswith="credits:").values_list("used", "drawn").get() == (3_000_000,) * 2
+
+
+async def test_without_the_database_a_process_spends_a_quarter_of_what_was_left_and_then_owns_up(world):
+    await world.add("tavily", monthly_limit=44, latency=0.5)
+    await world.many(4)
+    await asyncio.sleep(6)
+
+    with table_away(Usage):
+        assert served(await world.many(30)) == 10
+        await asyncio.sleep(10)
+        assert served(await world.many(5)) == 0
+    await asyncio.sleep(3)
+
+    assert served(await world.many(40, 4)) == 30
 
 
 async def test_free_credits_go_first_and_cost_nothing(world):

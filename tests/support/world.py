@@ -28,13 +28,14 @@ class World:
         self.simulators = {}
         self.gateway = None
         self._numbers = itertools.count(1)
-        self._offset = time.time() - asyncio.get_running_loop().time()
+        self._loop = asyncio.get_running_loop()
+        self._offset = time.time() - self._loop.time()
 
     def now(self):
-        return self._offset + asyncio.get_running_loop().time()
+        return self._offset + self._loop.time()
 
     def set_time(self, moment):
-        self._offset = moment.timestamp() - asyncio.get_running_loop().time()
+        self._offset = moment.timestamp() - self._loop.time()
 
     def skip(self, seconds):
         """Move the calendar on, without the idle polling that sleeping so long would run."""

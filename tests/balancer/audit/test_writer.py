@@ -1,25 +1,13 @@
 import asyncio
-from contextlib import contextmanager
 
 import pytest
-from django.db import connection
 
 from balancer.models import AuditSettings, SearchLog
 from bowen.demo.simulators import SimReply
+from tests.support.outages import table_away
 from tests.support.replies import served
 
 pytestmark = pytest.mark.fake_clock
-
-
-@contextmanager
-def audit_table_away():
-    table = SearchLog._meta.db_table
-    with connection.cursor() as cursor:
-        cursor.execute(f"ALTER TABLE {table} RENAME TO away")
-        try:
-            yield
-        finally:
-            cursor.execute(f"ALTER TABLE away RENAME TO {table}")
 
 
 async def test_a_reply_has_its_row_by_the_time_it_leaves(world):
@@ -47,7 +35,7 @@ async def test_a_nul_in_a_query_a_snippet_or_an_error_loses_no_row(world):
 
 async def test_rows_are_spooled_while_the_database_is_away_and_arrive_once(world, tmp_path):
     await world.add("tavily")
-    with audit_table_away():
+    with table_away(SearchLog):
         replies = await world.many(20, 4)
         assert world.gateway.degraded() == ["database"]
         copies = {file: file.read_bytes() for file in (tmp_path / "spool").iterdir()}
@@ -63,7 +51,7 @@ async def test_rows_are_spooled_while_the_database_is_away_and_arrive_once(world
 async def test_searches_are_refused_while_they_can_be_neither_stored_nor_spooled(world, tmp_path):
     tavily = await world.add("tavily")
     (tmp_path / "spool").write_text("in the way")
-    with audit_table_away():
+    with table_away(SearchLog):
         errors = await world.many(2)
         await asyncio.sleep(3)
         errors += await world.many(1)
