@@ -49,6 +49,7 @@ class LeanView(APIView):
     http_method_names = ["get", "post"]
 
     door = "rest"  # the audit's name for it
+    answers_head = False  # a search does not: it would spend credit on a reply that nobody gets
     access: Access
     caller: Caller
 
@@ -76,6 +77,8 @@ class LeanView(APIView):
         async def app(scope: Scope, receive: Receive, send: Send) -> None:
             view = cls()
             view.access = Access.of(scope)
+            if scope["method"] == "HEAD" and cls.answers_head:
+                scope["method"] = "GET"  # the server drops the body
             try:
                 if scope["method"] not in allowed:
                     raise method_not_allowed(*allowed)
@@ -95,6 +98,7 @@ class LeanView(APIView):
 
     async def _answer(self, scope: Scope, body: bytes, receive: Receive) -> Response:
         plain = ASGIRequest(scope, BytesIO(body))
+        plain.encoding = "utf-8"  # whatever charset the headers claim
         plain.META["CONTENT_LENGTH"] = len(body)  # a chunked request has none, and DRF would read nothing
         self.args, self.kwargs = (), scope["url_route"]["kwargs"]
         self.request = request = self.initialize_request(plain)

@@ -12,6 +12,7 @@ from mcpapi.rest.lean import LeanView
 class OpenView(LeanView):
     """Answers without a token, even where searching needs one. A wrong token is still refused."""
 
+    answers_head = True
     permission_classes = ()  # type: ignore[assignment]
 
     async def identify(self, request: Request) -> None:

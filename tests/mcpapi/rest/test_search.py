@@ -150,13 +150,22 @@ async def test_a_query_string_in_another_encoding_is_refused_not_searched_as_gar
     assert (reply.status_code, "UTF-8" in reply.text, tavily.call_count) == (400, True, 0)
 
 
+@pytest.mark.parametrize("charset", ["hex", "utf-16"])
+async def test_a_claimed_charset_does_not_change_the_query_string(world, charset):
+    await world.add("tavily")
+
+    reply = await world.http.get(f"{URL}?query=%C3%A9", headers={"content-type": f"text/plain; charset={charset}"})
+
+    assert reply.json()["query"] == "é"
+
+
 async def test_each_failure_has_its_status(world):
     assert (await world.http.post(URL, json={"query": "a"})).status_code == 503
     assert (await world.http.get("/ready")).status_code == 503
     assert (await world.http.put(URL)).status_code == 405
 
     tavily = await world.add("tavily", latency=2)
-    assert (await world.http.get("/ready")).status_code == 200
+    assert [(await world.http.head(path)).status_code for path in ("/ready", f"{URL}?query=a")] == [200, 405]
     assert (await world.http.post(URL, json={"query": "a", "timeout": 1})).status_code == 504
 
     tavily.behaviour.fault = "invalid"
