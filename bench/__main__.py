@@ -8,7 +8,7 @@ import subprocess
 import sys
 from functools import partial
 
-from bench import console, failures, scale, servers, speed
+from bench import console, failures, growth, scale, servers, speed
 from bench.report import show
 from bowen.serving.sockets import allow_many_connections
 
@@ -19,7 +19,9 @@ _LOOPBACK_UP = (0x8914, b"lo".ljust(16, b"\0") + b"\x41\0".ljust(24, b"\0"))
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", help="speed, failures, peer-failures, scale, console. Default: all.")
+    parser.add_argument(
+        "parts", nargs="*", help="speed, failures, peer-failures, growth, scale, growth, console. Default: all."
+    )
     parser.add_argument("--no-peer", action="store_true", help="Leave LiteLLM out.")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -32,6 +34,7 @@ def main() -> None:
         "failures": ("Failing providers", failures.run),
         "peer-failures": (f"LiteLLM {servers.LITELLM} with the same failures", failures.run_peer),
         "scale": ("Scale", scale.run),
+        "growth": ("Ten times the input", growth.run),
         "console": ("The admin at a million audit rows", console.run),
     }
     if not options.isolated:

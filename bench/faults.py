@@ -82,8 +82,8 @@ def _kill() -> Result:
             time.sleep(2)
             fleet.nodes[0].process.kill()
         whole = _rows_match(fleet, survivor + victim)
-    result = f"{served(survivor + victim):,} answered, {'each with' if whole else 'some without'} its row; on the other node, {_tally(survivor)}"
-    return result, whole and served(survivor) == len(survivor)
+    answered = f"{served(survivor + victim):,} answered, {'each with' if whole else 'some without'} its row"
+    return f"{answered}; on the other node, {_tally(survivor)}", whole and served(survivor) == len(survivor)
 
 
 def _sigterm() -> Result:
@@ -158,7 +158,8 @@ def _no_audit() -> Result:
         whole = _rows_match(fleet, timings)
         ((recorded,),) = fleet.sql("SELECT sum(jsonb_array_length(attempts)) FROM bowen_balancer_searchlog")
         error, calls = refusal.json()["error"], fleet.tavily.call_count
-    result = f"{len(timings) - served(timings):,} refused with {refusal.status_code} `{error['code']}`; {recorded:,} of {calls:,} upstream calls are in rows"
+    refused = f"{len(timings) - served(timings):,} refused with {refusal.status_code} `{error['code']}`"
+    result = f"{refused}; {recorded:,} of {calls:,} upstream calls are in rows"
     return result, whole and "spool" in error["message"] and recorded == calls
 
 
@@ -196,7 +197,8 @@ def _limits() -> Result:
             time.sleep(18)
         calls = fleet.tavily.calls
     busiest = max(sum(0 <= other.at - call.at < 1 for other in calls) for call in calls)
-    return f"{len(calls)} credits of 60; at most {busiest} calls in any second", len(calls) <= 60 and busiest <= 5
+    billed = sum(call.status == 200 for call in calls)
+    return f"{billed} credits of 60; at most {busiest} calls in any second", billed <= 60 and busiest <= 5
 
 
 def _wrong_key() -> Result:
@@ -207,7 +209,8 @@ def _wrong_key() -> Result:
             )
         ((marked,),) = fleet.sql("SELECT count(*) FROM bowen_balancer_breaker WHERE standing != 'ok'")
     named = "BOWEN_ENCRYPTION_KEYS" in done.stderr
-    result = f"exit {done.returncode}, {'naming' if named else 'not naming'} the variable; {marked} keys marked; {_tally(timings)}"
+    ended = f"exit {done.returncode}, {'naming' if named else 'not naming'} the variable"
+    result = f"{ended}; {marked} keys marked; {_tally(timings)}"
     return result, done.returncode == 1 and named and not marked and served(timings) == len(timings)
 
 

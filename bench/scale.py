@@ -2,7 +2,8 @@
 
 import asyncio
 import socket
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import Any
 from urllib.parse import urlsplit
@@ -13,6 +14,7 @@ from bench import servers
 from bench.cpu import Work, cpu_ms, megabytes
 from bench.load import Target, fresh, load, served
 from bench.report import Row
+from tests.support.services import eventually
 
 _STREAMS = 2000
 _ADD_CLIENTS = """
@@ -44,6 +46,7 @@ def run() -> Iterator[Row]:
     result = f"{threads:+} threads, {files:+} database handles, {(held[2] - idle[2]) * 1024 / _STREAMS:.0f} kB a stream"
     yield Row("What those streams hold", result, "no thread or connection each", max(threads, files) < 5)
     yield _endurance()
+    yield from _changes()
 
 
 def _start(stack: ExitStack, keys: int = 100, clients: int = 1000, entries: int = 1000) -> Target:
@@ -86,3 +89,35 @@ def _endurance() -> Row:
         assert install.sql("SELECT count(*) FROM bowen_balancer_searchlog") == [(200_000,)]
     result = f"{sizes[0]:.0f} MB after the first tenth, {sizes[4]:.0f} MB at half, {sizes[-1]:.0f} MB at the end"
     return Row("200,000 searches", result, "level (within 10%)", max(sizes) <= 1.1 * sizes[0])
+
+
+def _changes() -> Iterator[Row]:
+    with servers.new_install() as install:
+        install.add("tavily")
+        install.add("brave")
+        admin = {"x-api-key": install.run("token", "ops", "--admin").stdout.strip()}
+        watched, edited = install.serve(), install.serve()
+
+        def through_the_file(enabled: bool) -> None:
+            install.config["providers"]["tavily"]["enabled"] = enabled
+            install.write_config()
+
+        def through_the_database(enabled: bool) -> None:
+            edited.http.put(
+                f"/admin/provider/tavily/{'enable' if enabled else 'disable'}", headers=admin
+            ).raise_for_status()
+
+        def delay(switch: Callable[[bool], None], enabled: bool) -> float:
+            switch(enabled)
+            began = time.monotonic()
+            eventually(lambda: (watched.search("tides", cache=False).json()["provider"] == "tavily") == enabled)
+            return time.monotonic() - began
+
+        for where, switch in (("the YAML file", through_the_file), ("another process", through_the_database)):
+            slowest = max(delay(switch, enabled) for enabled in (False, True) * 5)
+            yield Row(
+                f"A provider switched in {where}",
+                f"in effect after {slowest:.2f} s at worst of 10",
+                "2 s",
+                slowest <= 2,
+            )

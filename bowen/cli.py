@@ -18,10 +18,11 @@ Bowen, a web-search gateway for AI agents.
   bowen demo               Serve simulated providers from a throwaway folder
   bowen search QUERY       Search from the terminal
   bowen token NAME         Make a client, or replace its token
-  bowen key list|add|revoke  Manage provider keys
+  bowen key ACTION         List, add or revoke provider keys
   bowen connect CLIENT     Print the configuration for an MCP client or app
   bowen password [USER]    Set a staff password
   bowen erase              Delete audit rows
+  bowen backup FOLDER      Copy the database and its secrets
   bowen doctor             Check the install, and name each fix
   bowen rotate_keys        Re-encrypt stored secrets under the first encryption key
 
@@ -55,7 +56,7 @@ def expand_aliases(arguments: list[str]) -> list[str]:
 
 
 def _set_environment(arguments: list[str], cleanup: ExitStack) -> None:
-    """Files are named in variables, so that the settings module and every child process find the same ones."""
+    """The file is named in a variable, so that the settings module and every child process find the same one."""
     parser = argparse.ArgumentParser(prog="bowen", add_help=False, allow_abbrev=False)
     parser.add_argument("--config")
     parser.add_argument("--workers", type=int, default=1)
@@ -68,11 +69,10 @@ def _set_environment(arguments: list[str], cleanup: ExitStack) -> None:
     if flags.config:
         os.environ["BOWEN_CONFIG"] = os.path.abspath(os.path.expanduser(flags.config))
     if arguments[0] == "serve":
-        from bowen.config.files import config_file, keys_file
+        from bowen.config.files import config_file
 
-        for variable, file in (("BOWEN_CONFIG", config_file(nearby=True)), ("BOWEN_KEYS_FILE", keys_file(nearby=True))):
-            if file:
-                os.environ[variable] = str(file)
+        if file := config_file(nearby=True):
+            os.environ["BOWEN_CONFIG"] = str(file)
     if flags.workers > 1:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = cleanup.enter_context(
             tempfile.TemporaryDirectory(prefix="bowen-metrics-")

@@ -36,7 +36,7 @@ def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
         importer.default_token()
         add_gateways(wanted, serving=serving)
         add_relay(wanted, int(environment.text("BOWEN_OWN_PORT") or file.document.server.port))
-        add_keys(wanted, Provider.objects.values_list("name", flat=True), keys_file())
+        add_keys(wanted, Provider.objects.values_list("name", flat=True), keys_file(nearby=serving))
         for name, model in _SECTIONS.items():
             importer.update(model.load(), f"{name}/", wanted.sections[name], wanted)
         importer.providers(wanted)

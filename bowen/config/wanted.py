@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from bowen.config.yaml_file import YamlFile
 
 # The model field for each place in the file, by section.
-_SECTIONS = {
+SECTIONS = {
     "balancer": {
         "retry_count": "retry_count",
         "deadline": "deadline",
@@ -21,7 +21,7 @@ _SECTIONS = {
     "cache": {"enabled": "enabled", "ttl": "ttl", "max_items": "max_items"},
     "audit": {"privacy": "privacy", "retention_days": "retention_days"},
 }
-_HEALTH_CHECK = {"health_check.interval": "check_interval", "health_check.failure_threshold": "check_failure_threshold"}
+HEALTH_CHECK = {"health_check.interval": "check_interval", "health_check.failure_threshold": "check_failure_threshold"}
 
 
 class Given(NamedTuple):
@@ -54,10 +54,10 @@ def from_file(file: YamlFile) -> Wanted:
             if value is not None
         }
 
-    for name, names in _SECTIONS.items():
+    for name, names in SECTIONS.items():
         wanted.sections[name] = fields(getattr(file.document, name), (name,), names)
     for name, entry in file.providers.items():
-        names = {each: each for each in type(entry).model_fields if each != "health_check"} | _HEALTH_CHECK
+        names = {each: each for each in type(entry).model_fields if each != "health_check"} | HEALTH_CHECK
         place = ("providers", name)
         wanted.providers[name] = {"name": Given(name, str(file.path), file.where(place))} | fields(entry, place, names)
     wanted.skipped = file.document.providers.keys() - file.providers.keys()

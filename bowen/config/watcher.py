@@ -22,17 +22,17 @@ log = structlog.get_logger(__name__)
 async def watch_files(*, serving: bool) -> None:
     """Looks at the files' times and sizes. Unlike change events, that also works for replaced files, swapped
     links and mounted volumes, and costs nothing when the database beside them is busy."""
-    seen = await asyncio.to_thread(_stamps)
+    seen = await asyncio.to_thread(_stamps, serving)
     while True:
         await asyncio.sleep(_LOOK_EVERY)
-        if (stamps := await asyncio.to_thread(_stamps)) != seen:
+        if (stamps := await asyncio.to_thread(_stamps, serving)) != seen:
             await asyncio.sleep(_DEBOUNCE)
-            if await asyncio.to_thread(_stamps) == stamps and await asyncio.to_thread(_reload, serving):
+            if await asyncio.to_thread(_stamps, serving) == stamps and await asyncio.to_thread(_reload, serving):
                 seen = stamps
 
 
-def _stamps() -> list[object]:
-    return [_stamp(file) for file in (config_file(), keys_file())]
+def _stamps(serving: bool) -> list[object]:
+    return [_stamp(file) for file in (config_file(), keys_file(nearby=serving))]
 
 
 def _stamp(file: Path | None) -> object:
@@ -49,13 +49,11 @@ def _reload(serving: bool) -> bool:
         file = read_yaml(config_file())
         with alone():
             import_settings(file, serving=serving)
-    except DatabaseAway:
+    except (DatabaseAway, Error):
         return False
     except SettingsError as error:
         log.error(f"{error} The last good settings stay in use.")
         return True
-    except Error:
-        return False
     finally:
         connection.close()
     new, running = file.document, settings.BOWEN_FILE.document

@@ -11,7 +11,7 @@ from bowen.config.files import keys_file
 
 def banner(gateway: Gateway, url: str, monitor_url: str | None, password: str | None, *, anonymous: bool) -> str:
     base = settings.BOWEN_PUBLIC_URL or url
-    files = [str(file) for file in (settings.BOWEN_FILE.path, keys_file()) if file]
+    files = [str(file) for file in (settings.BOWEN_FILE.path, keys_file(nearby=True)) if file]
     login = f"user admin, password {password} (shown once)" if password else "`bowen password` sets a new password"
     rows = {
         "Admin": f"{base}/admin/  {login}",

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 
 import structlog
+from prometheus_client.multiprocess import mark_process_dead
 
 _LONGEST_PAUSE = 30.0
 
@@ -50,6 +51,8 @@ class Child:
             while self._process.poll() is None:  # noqa: ASYNC110  (Windows' selector loop cannot await a process)
                 await asyncio.sleep(0.25)
             self._process.communicate()
+            if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # or its last gauges would stand for ever
+                mark_process_dead(self._process.pid)  # type: ignore[no-untyped-call]
             pause = 0.5 if time.monotonic() - started > _LONGEST_PAUSE else min(pause * 2, _LONGEST_PAUSE)
             log.warning(f"The {self._name} ended, and will be started again", code=self._process.returncode)
             await asyncio.sleep(pause)

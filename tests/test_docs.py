@@ -1,0 +1,122 @@
+"""Holds the manual to the code."""
+
+import json
+import re
+import subprocess
+from operator import attrgetter
+
+import pytest
+from django.core.management import get_commands
+from pydantic import BaseModel
+
+from balancer import metrics
+from balancer.models import AuditSettings, CacheSettings, RoutingSettings
+from bowen.celery import SCHEDULE, app
+from bowen.config.importer import import_settings
+from bowen.config.schema import Document, ProviderEntry
+from bowen.config.wanted import HEALTH_CHECK, SECTIONS
+from bowen.config.yaml_file import read_yaml
+from mcpapi.tools.toolsets import TOOLSETS
+from providers.models import ApiKey, Provider
+from providers.units import parse_seconds
+from tests.support.docs import commands, page
+from tests.support.wheel import ROOT
+
+PAGES = ["README.md", "CONTRIBUTING.md", *sorted(f"docs/{file.name}" for file in (ROOT / "docs").glob("*.md"))]
+# Passed to child processes, or named in a snippet for another program.
+NOT_SETTINGS = {"BOWEN_DEMO", "BOWEN_OWN_PORT", "BOWEN_CLIENT_TOKEN"}
+
+
+def leaves(model, prefix=""):
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            yield from leaves(type(field.default), f"{prefix}{name}.")
+        elif name != "providers":
+            yield prefix + name
+
+
+def default_of(path):
+    section, _, rest = path.partition(".")
+    if rest in SECTIONS.get(section, ()):
+        model = {"balancer": RoutingSettings, "cache": CacheSettings, "audit": AuditSettings}[section]
+        return getattr(model(), SECTIONS[section][rest])
+    return (
+        attrgetter(path)(Document())
+        if section in Document.model_fields
+        else getattr(Provider(), HEALTH_CHECK.get(path, path))
+    )
+
+
+def test_the_settings_page_lists_every_field_with_its_real_default():
+    table = page("docs/settings.md").split("## The YAML file")[1].split("## Commands")[0]
+    documented = dict(re.findall(r"^\| `([\w.]+)` \| (?:`(.+?)`)?", table, re.MULTILINE))
+
+    assert documented.keys() == {*leaves(Document), *leaves(ProviderEntry)}
+    for path, text in documented.items():
+        default = default_of(path)
+        if isinstance(default, int | float) and not isinstance(default, bool):
+            assert parse_seconds(text) == default, path
+        else:
+            assert text.lower() == ("" if default in (None, {}) else str(default).lower()), path
+
+
+def test_the_settings_page_lists_every_variable_and_command():
+    source = "".join(file.read_text("utf-8") for file in (ROOT / "bowen").rglob("*.py"))
+    text = page("docs/settings.md")
+
+    assert set(re.findall(r"BOWEN_[A-Z_]+", text)) == set(re.findall(r'"(BOWEN_[A-Z_]+)"', source)) - NOT_SETTINGS
+    assert set(re.findall(r"^\| `bowen (\w+)", text, re.MULTILINE)) == {
+        name for name, owner in get_commands().items() if owner == "bowen"
+    }
+
+
+def test_every_toolset_metric_and_task_is_documented():
+    for name, tools in TOOLSETS.items():
+        assert f"| `{name}` | {', '.join(f'`{tool.name}`' for tool in tools)}" in page("docs/mcp.md")
+    for metric in metrics.registry().collect():
+        assert not metric.name.startswith("bowen_") or f"`{metric.name}" in page("docs/operations.md")
+    app.loader.import_default_modules()
+    assert {name for name in app.tasks if name.startswith("bowen.")} == SCHEDULE.keys()
+    assert all(f"`{name}`" in page("docs/architecture.md") for name in SCHEDULE)
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_every_link_and_source_path_exists(name):
+    text = page(name)
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+        assert ((ROOT / name).parent / target).exists(), target
+    for path in re.findall(r"`((?:bowen|mcpapi|balancer|providers|examples|docker)/[\w/.-]*)`", text):
+        assert (ROOT / path).exists(), path
+
+
+def test_the_readme_links_every_page():
+    assert [name for name in PAGES[1:] if f"]({name})" not in page("README.md")] == []
+
+
+@pytest.mark.django_db
+def test_the_examples_load_without_a_warning_and_add_no_key(monkeypatch):
+    monkeypatch.setenv("BOWEN_KEYS_FILE", str(ROOT / "examples/keys.json"))
+    for name, value in re.findall(r"^(\w+)=(.*)", page("examples/bowen.env"), re.MULTILINE):
+        monkeypatch.setenv(name, value)
+
+    assert import_settings(read_yaml(ROOT / "examples/config.yaml"), serving=True) == []
+    assert (Provider.objects.get(name="brave").priority, ApiKey.objects.count()) == (1, 0)
+
+
+def test_the_curl_examples_search(install):
+    install.add("tavily")
+    server = install.serve()
+    examples = [
+        block
+        for name in ("README.md", "docs/mcp.md", "docs/quick-start.zh.md")
+        for block in commands(name)
+        if block.startswith("curl")
+    ]
+
+    for example in examples:
+        done = subprocess.run(
+            ["sh", "-c", example.replace("http://127.0.0.1:8080", server.url)], env=install.env, capture_output=True
+        )
+        reply = json.loads(done.stdout)
+        assert reply.get("result", {}).get("structuredContent", reply)["total_count"] == 5
+    assert len(install.audit()) == len(examples) == 3
