@@ -16,6 +16,7 @@ def _not_boolean(value: object) -> object:
 Seconds = Annotated[float, BeforeValidator(parse_seconds)]
 Whole = Annotated[int, BeforeValidator(_not_boolean)]
 Number = Annotated[float, BeforeValidator(_not_boolean)]
+Lower = BeforeValidator(lambda value: str(value).strip().lower())
 Port = Annotated[Whole, Field(ge=0, le=65535)]
 
 
@@ -25,7 +26,8 @@ class Section(BaseModel):
 
 class Server(Section):
     host: str = "127.0.0.1"
-    port: Port = 8080
+    port: Lower = BeforeValidator(lambda value: str(value).strip().lower())
+Port = 8080
     read_timeout: Seconds = 30
     write_timeout: Seconds = 30
 
@@ -33,7 +35,8 @@ class Server(Section):
 class Metrics(Section):
     enabled: bool = True
     host: str = "127.0.0.1"
-    port: Port = 9090
+    port: Lower = BeforeValidator(lambda value: str(value).strip().lower())
+Port = 9090
     path: Annotated[str, AfterValidator(lambda path: "/" + path.lstrip("/"))] = "/metrics"
 
 
@@ -43,7 +46,7 @@ class HealthCheck(Section):
 
 
 class ProviderEntry(Section):
-    kind: str | None = None
+    kind: Annotated[str, Lower] | None = None
     enabled: bool | None = None
     base_url: str | None = None
     timeout: Seconds | None = None
@@ -73,7 +76,7 @@ class CircuitBreaker(Section):
 
 
 class Balancer(Section):
-    strategy: Literal["adaptive", "weighted_round_robin"] = "adaptive"
+    strategy: Annotated[Literal["adaptive", "weighted_round_robin"], Lower] = "adaptive"
     retry_count: Whole | None = None
     deadline: Seconds | None = None
     long_deadline: Seconds | None = None
@@ -97,7 +100,7 @@ class Cache(Section):
 
 
 class Audit(Section):
-    privacy: str | None = None
+    privacy: Annotated[str, Lower] | None = None
     retention_days: Whole | None = None
 
 

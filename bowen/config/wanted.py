@@ -44,7 +44,7 @@ class Wanted:
 
 
 def from_file(file: YamlFile) -> Wanted:
-    wanted = Wanted(warnings=list(file.warnings), sources={str(file.path)} if file.path else set())
+    wanted = Wanted(warnings=list(file.warnings), sources={str(file.path)} if file.path and not file.blank else set())
 
     def fields(section: object, place: tuple[str, ...], names: dict[str, str]) -> Fields:
         values = ((path, attrgetter(path)(section)) for path in names)

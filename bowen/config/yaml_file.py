@@ -29,6 +29,7 @@ class _Loader(yaml.SafeLoader):
 @dataclass
 class YamlFile:
     path: Path | None = None
+    blank: bool = False
     document: Document = field(default_factory=Document)
     providers: dict[str, ProviderEntry] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -44,7 +45,10 @@ def read_yaml(path: Path | None) -> YamlFile:
     file = YamlFile(path)
     if path is None:
         return file
-    data = _load(file, read_file(path))
+    content = read_file(path).replace("\N{NO-BREAK SPACE}".encode(), b" ")  # as text pasted from a page has
+    if not content.strip():  # a save that failed must not undo every setting
+        return YamlFile(path, blank=True)
+    data = _load(file, content)
     try:
         file.document = Document.model_validate(_without_blanks(data or {}))
     except ValidationError as error:

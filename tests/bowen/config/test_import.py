@@ -53,8 +53,14 @@ cache: {ttl: 90}
 
 @pytest.mark.parametrize(
     "saved",
-    [FILE.encode(), FILE.encode("utf-8-sig"), FILE.encode("utf-16"), FILE.replace("\n", "  \r\n").encode()],
-    ids=["clean", "byte-order mark", "utf-16", "crlf and trailing spaces"],
+    [
+        FILE.encode(),
+        FILE.encode("utf-8-sig"),
+        FILE.encode("utf-16"),
+        FILE.replace("\n", "  \r\n").encode(),
+        FILE.replace(" ", "\xa0").replace("brave", "Brave").encode(),
+    ],
+    ids=["clean", "byte-order mark", "utf-16", "crlf and trailing spaces", "pasted from a page"],
 )
 def test_the_file_reaches_the_database_however_it_was_saved(load, saved):
     assert load(saved) == []
@@ -95,6 +101,8 @@ def test_what_leaves_the_file_goes_back_to_its_default_but_keys_stay_with_their_
     load("providers: {tavily: {base_url: 'http://relay.example', weight: 3}, backup: {kind: brave}}\ncache: {ttl: 1s}")
 
     load("")
+    assert provider().weight == 3
+    load("# nothing is set")
 
     assert (provider().weight, provider().base_url, CacheSettings.load().ttl) == (1, "http://relay.example", 300)
     assert not provider("backup").enabled
