@@ -26,8 +26,7 @@ class Section(BaseModel):
 
 class Server(Section):
     host: str = "127.0.0.1"
-    port: Lower = BeforeValidator(lambda value: str(value).strip().lower())
-Port = 8080
+    port: Port = 8080
     read_timeout: Seconds = 30
     write_timeout: Seconds = 30
 
@@ -35,8 +34,7 @@ Port = 8080
 class Metrics(Section):
     enabled: bool = True
     host: str = "127.0.0.1"
-    port: Lower = BeforeValidator(lambda value: str(value).strip().lower())
-Port = 9090
+    port: Port = 9090
     path: Annotated[str, AfterValidator(lambda path: "/" + path.lstrip("/"))] = "/metrics"
 
 
