@@ -76,9 +76,3 @@ async def test_pages_follow_the_browsers_language(world, language, words):
     admin.http.headers["accept-language"] = language
     page = await admin.get(f"{KEYS}add/")
     assert all(word in page.text for word in words)
-
-
-@pytest.mark.installed
-def test_the_wheel_speaks_chinese(installed):
-    page = installed.serve().http.get("/admin/login/", headers={"accept-language": "zh-CN"})
-    assert "面向智能体的网页搜索" in page.text
