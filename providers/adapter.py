@@ -1,5 +1,6 @@
 """The base of every adapter: build a request, parse a reply, classify an error."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
@@ -26,6 +27,7 @@ _USUAL_ERRORS = {
     422: Outcome.REFUSED,
     429: Outcome.THROTTLED,
 }
+_MOST_BYTES_ON_THE_LOOP = 100_000
 _KEY_FAULTS = (Outcome.INVALID, Outcome.SPENT)
 _DOMAIN_FILTERS = ("include_domains", "exclude_domains")
 _UNSET: Mapping[str, Any] = {
@@ -104,7 +106,7 @@ class Adapter:
     async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
         query, notes = self._fit(query)
         reply = await self.fetch(self.build(query, endpoint), send)
-        found = self.understand(reply, lambda reply: self.parse(reply, query))
+        found = await self.understand(reply, lambda reply: self.parse(reply, query))
         found.notes[:0] = notes
         return found
 
@@ -114,7 +116,7 @@ class Adapter:
 
     async def check(self, endpoint: Endpoint, send: Send) -> Balance:
         """Ask the free usage endpoint about a key. Only called when `check_interval` is set."""
-        return self.understand(await send(self.build_check(endpoint)), self.parse_check)
+        return await self.understand(await send(self.build_check(endpoint)), self.parse_check)
 
     def build_check(self, endpoint: Endpoint) -> Call:
         raise NotImplementedError
@@ -140,8 +142,16 @@ class Adapter:
         except ValueError as advice:
             raise ProviderError(Outcome.REFUSED, f"its options are wrong. {advice}") from None
 
-    def understand(self, reply: Reply, parse: Callable[[Reply], T]) -> T:
-        """What `parse` makes of a success. A failure, or a shape that trips it, raises ProviderError."""
+    async def understand(self, reply: Reply, parse: Callable[[Reply], T]) -> T:
+        """What `parse` makes of a success. A failure, or a shape that trips it, raises ProviderError.
+
+        A large reply is parsed in a thread, so `parse` must change nothing outside itself.
+        """
+        if len(reply.body) > _MOST_BYTES_ON_THE_LOOP:
+            return await asyncio.to_thread(self._understand, reply, parse)
+        return self._understand(reply, parse)
+
+    def _understand(self, reply: Reply, parse: Callable[[Reply], T]) -> T:
         try:
             if error := self.classify(reply):
                 raise error

@@ -20,17 +20,15 @@ def is_stream(reply: Reply) -> bool:
 def events(reply: Reply) -> Iterator[Any]:
     """Each event's JSON, or DONE. One that is cut off or not JSON is left out."""
     data: list[str] = []
-    for line in _LINE_END.split(reply.text.lstrip("\ufeff")):
-        if not line:
-            data = []
-        elif line.startswith("data:"):
-            # Some servers leave out the blank line between events, so each ends as soon as it is whole.
+    for line in [*_LINE_END.split(reply.text.lstrip("\ufeff")), ""]:
+        if line.startswith("data:"):
             data.append(line[5:].strip())
-            for text in dict.fromkeys((data[-1], "\n".join(data[-200:]))):
-                if (event := _whole(text)) is not None:
-                    data = []
-                    yield event
-                    break
+        elif data and not line:
+            if (event := _whole("\n".join(data).strip())) is not None:
+                yield event
+            elif len(data) > 1:  # some servers leave out the blank line between events
+                yield from (event for event in map(_whole, data) if event is not None)
+            data = []
 
 
 def _whole(text: str) -> Any:
@@ -38,5 +36,5 @@ def _whole(text: str) -> Any:
         return DONE
     try:
         return json.loads(text) if text.startswith("{") and text.endswith("}") else None
-    except ValueError:
+    except (ValueError, RecursionError):
         return None

@@ -7,6 +7,7 @@ MAX_KEY_CHARS = 512
 
 _SEPARATORS = re.compile(r"""[\s,;|、。"'`“”‘’「」\[\]]+""")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u2060\u00ad"))
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]{1,32}")  # in short runs: normalising a long one can take quadratic time
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
 # What surrounds a key that was copied from a shell, a settings file or a header.
 _WRAPPING = re.compile(
@@ -19,7 +20,7 @@ _KEY = re.compile(rf"[!-~]{{1,{MAX_KEY_CHARS}}}")
 
 def split_keys(text: str) -> list[str]:
     """Every key in the text, in order and with repeats. The ValueError for a bad one does not quote it."""
-    text = unicodedata.normalize("NFKC", text).translate(_INVISIBLE)
+    text = _NOT_ASCII.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text).translate(_INVISIBLE)
     words = _SEPARATORS.split(_WRAPPING.sub(" ", _COMMENT.sub("", text.replace("\r", "\n"))))
     keys = [word for word in words if word and not _PLACEHOLDER.fullmatch(word) and not _BULLET.fullmatch(word)]
     for position, key in enumerate(keys, 1):

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Reply
+from providers.html_limits import excess
 from providers.markup import one_line
 from providers.relevance import is_related
 from providers.retry_after import retry_after
@@ -15,7 +16,8 @@ from providers.values import Found, Hit, Query
 
 _COOLING_SECONDS = 600.0
 _REFUSALS = frozenset({401, 403, 418, 429, 301, 302, 303, 307, 308})
-_MAX_PAGE_BYTES = 1024 * 1024  # several times a real page; parsing holds up the event loop
+MAX_RESULTS_PAGE_BYTES = 1024 * 1024  # several times a real page
+_MOST_HITS = 50
 _BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 
 
@@ -50,7 +52,7 @@ class PublicEngine(Adapter):
 
     def parse(self, reply: Reply, query: Query) -> Found:
         page = _page(reply)
-        nodes = page.css(self.hit_selector)
+        nodes = page.css(self.hit_selector)[:_MOST_HITS]
         if not nodes and (reply.status == 202 or page.css_first(self.challenge_selector)):
             raise _blocked(reply)
         if page.css_first(self.nothing_found_selector) and not nodes:
@@ -81,7 +83,10 @@ def link_in(node: LexborNode, selector: str) -> tuple[str, str]:
 
 
 def _page(reply: Reply) -> LexborHTMLParser:
-    return LexborHTMLParser(reply.body[:_MAX_PAGE_BYTES].decode("utf-8", "replace"))
+    html = reply.body[:MAX_RESULTS_PAGE_BYTES].decode("utf-8", "replace")
+    if reason := excess(html):
+        raise ProviderError(Outcome.OUTAGE, f"the page is too big: {reason}")
+    return LexborHTMLParser(html)
 
 
 def _blocked(reply: Reply) -> ProviderError:

@@ -15,6 +15,7 @@ from providers.values import Endpoint
 
 _LONGEST_TITLE = 300
 _MOST_ON_THE_LOOP = 50_000
+_CHARS_AN_ENTRY = 300
 _SHARE_FOR_PAGES = 0.85  # of a call's time; the rest is for the provider's reply to arrive
 _SHARE_WITH_A_SUCCESSOR = 2 / 3
 _HEADING = re.compile(r"^#{1,2} +(\S.*)", re.MULTILINE)
@@ -44,7 +45,7 @@ class ReadingJob(Job[Read]):
         seconds = min(self.timeout(provider), self._deadline - asyncio.get_running_loop().time())
         reading = replace(self.reading, seconds=seconds * _SHARE_FOR_PAGES)
         read = await provider.adapter.read(reading, endpoint, send)
-        if sum(len(page.content) for page in read.pages) > _MOST_ON_THE_LOOP:
+        if _bulk(read) > _MOST_ON_THE_LOOP:
             await asyncio.to_thread(_clean, read, reading, endpoint.key)
         else:
             _clean(read, reading, endpoint.key)
@@ -54,6 +55,12 @@ class ReadingJob(Job[Read]):
 
 def identity(url: str) -> str:
     return located[1] if (located := locate(url)) else ""
+
+
+def _bulk(read: Read) -> int:
+    """The work of cleaning it, in characters of text."""
+    pages = sum(_CHARS_AN_ENTRY + len(each.url) + len(each.title) + len(each.content) for each in read.pages)
+    return pages + sum(_CHARS_AN_ENTRY + len(each.url) + len(each.error) for each in read.failed)
 
 
 def _clean(read: Read, reading: Reading, secret: str) -> None:

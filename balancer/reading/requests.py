@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, fie
 
 from balancer.request import MAX_QUERY_CHARS, Items, Name, Number, Request, Text, Word
 from balancer.results.identity import locate
+from balancer.text import one_line
 from providers.reading import Format
 
 MAX_URLS = 20
@@ -16,7 +17,7 @@ MAX_LINKS = 1000
 NOT_A_LINK = "is not an http or https URL"
 
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
-_BETWEEN_URLS = re.compile(r"""["']?\s*[,;\s]\s*["']?(?=https?://)|\n""")
+_BETWEEN_URLS = re.compile(r"""["']?\s?[,;\s]\s?["']?(?=https?://)|\n""")
 
 
 def is_link(url: str) -> bool:
@@ -44,7 +45,10 @@ def _listed(value: object) -> object:
     if not isinstance(value, str):
         return value
     value = value.strip()
-    return _BETWEEN_URLS.split(value[1:-1].strip(" \"'") if value[:1] + value[-1:] == "[]" else value)
+    lines = (value[1:-1].strip().strip("\"'") if value[:1] + value[-1:] == "[]" else value).split("\n")
+    # Single spaces keep the pattern linear. A blank line is not a URL.
+    text = "\n".join(filter(None, map(one_line, lines)))
+    return _BETWEEN_URLS.split(text, MAX_URLS)
 
 
 def _some_link(urls: tuple[str, ...]) -> tuple[str, ...]:

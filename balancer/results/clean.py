@@ -1,18 +1,20 @@
 """Holds every provider's hits to the same rules, whatever it did with the filters."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 from balancer.results.identity import locate, within
 from balancer.text import one_line, printable
 from providers.values import Hit, Query
 
 _LONGEST_TITLE = 300
+_MOST_HITS = 300  # far more than any provider is asked for; this runs on the event loop
 
 
 def clean(hits: Iterable[Hit], query: Query) -> dict[str, Hit]:
     """The hits that may be returned, in order, by identity."""
     kept: dict[str, Hit] = {}
-    for hit in hits:
+    for hit in islice(hits, _MOST_HITS):
         url = hit.url.strip().replace(" ", "%20")
         if not (located := locate(url)):
             continue
@@ -21,7 +23,7 @@ def clean(hits: Iterable[Hit], query: Query) -> dict[str, Hit]:
             continue
         if query.include_domains and not within(host, query.include_domains):
             continue
-        title = one_line(hit.title)[:_LONGEST_TITLE] or host
+        title = one_line(hit.title[: 10 * _LONGEST_TITLE])[:_LONGEST_TITLE] or host
         kept[identity] = Hit(title, url, printable(hit.snippet), hit.published, hit.content and printable(hit.content))
         if len(kept) == query.max_results:
             break

@@ -14,6 +14,8 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_URL = 4096
+_LONGEST_HOST = 253
+_LONGEST_LABEL = 63
 
 
 def locate(url: str) -> tuple[str, str] | None:
@@ -24,6 +26,8 @@ def locate(url: str) -> tuple[str, str] | None:
     host, port, path, query = match.groups("")
     host = host.lower().rstrip(".")
     if not host.isascii():
+        if len(host) > _LONGEST_HOST or max(map(len, host.split("."))) > _LONGEST_LABEL:
+            return None  # the codec would say so too, in quadratic time
         try:
             host = host.encode("idna").decode()
         except UnicodeError:

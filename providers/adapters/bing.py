@@ -46,13 +46,14 @@ class Bing(Adapter):
             params["freshness"] = query.time_range.capitalize()
         elif query.since or query.end_date:
             params["freshness"] = "{}..{}".format(*closed_range(query))
+        headers = {"ocp-apim-subscription-key": endpoint.key}
         if query.country and query.language:
             params["mkt"] = f"{query.language.partition('-')[0]}-{query.country}"
         elif query.country:
             params["cc"] = query.country
+            headers["accept-language"] = "en"  # required beside cc
         if query.language:
             params["setLang"] = query.language
-        headers = {"ocp-apim-subscription-key": endpoint.key}
         return Call("GET", f"{endpoint.base_url}/v7.0/search", headers, params)
 
     def parse(self, reply: Reply, query: Query) -> Found:

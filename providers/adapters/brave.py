@@ -42,7 +42,7 @@ class Brave(Adapter):
     label = "Brave"
     base_url = "https://api.search.brave.com"
     key_prefix = "BSA"
-    key_page = "https://api-dashboard.search.brave.com"
+    key_page = "https://api-dashboard.search.brave.com/app/keys"
     price = 0.005
     max_query_chars = 400
     max_query_words = 50

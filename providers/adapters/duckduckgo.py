@@ -15,8 +15,10 @@ _REGIONS = """
     us-en de-de fr-fr es-es it-it nl-nl br-pt cn-zh tw-tzh jp-jp kr-kr ru-ru ar-es at-de au-en be-nl be-fr
     bg-bg ca-en ca-fr ch-de ch-fr cl-es co-es cz-cs dk-da ee-et fi-fi gr-el hk-tzh hr-hr hu-hu id-en ie-en
     il-en in-en lt-lt lv-lv mx-es my-en no-no nz-en pe-es ph-en pk-en pl-pl pt-pt ro-ro se-sv sg-en sk-sk
-    th-en tr-tr ua-uk uk-en vn-en za-en
+    th-en tr-tr ua-uk uk-en vn-en za-en es-ca is-is sl-sl us-es xa-ar
 """
+# Its `sl` is Slovenia, so Sierra Leone is given a code that fits no region.
+_OWN_COUNTRY_CODES = {"GB": "uk", "SA": "xa", "SI": "sl", "SL": "--"}
 _OWN_LANGUAGE_CODES = {"ja": "jp", "ko": "kr", "nb": "no", "zh-tw": "tzh", "zh-hk": "tzh", "zh-hant": "tzh"}
 
 
@@ -63,7 +65,7 @@ class DuckDuckGo(PublicEngine):
 
 
 def _region(country: str | None, language: str | None) -> str:
-    country = "uk" if country == "GB" else (country or "").lower()
+    country = _OWN_COUNTRY_CODES.get(country or "", country or "").lower()
     subtags = (language or "").split("-")
     language = _OWN_LANGUAGE_CODES.get("-".join(subtags[:2])) or _OWN_LANGUAGE_CODES.get(subtags[0], subtags[0])
     if language == "zh" and country in ("tw", "hk"):

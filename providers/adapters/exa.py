@@ -84,7 +84,7 @@ class Exa(Adapter):
 
         body = {"urls": reading.urls, "text": True, "livecrawlTimeout": max(round(reading.seconds * 900), 1000)}
         call = Call("POST", f"{endpoint.base_url}/contents", {"x-api-key": endpoint.key}, json=body)
-        return self.understand(await send(call), parse)
+        return await self.understand(await send(call), parse)
 
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
         if "TEAM_BLOCKED" in complaint.codes:

@@ -39,7 +39,7 @@ class FirecrawlReader:
                     billed += 1
                     reply = await self._call("POST", "scrape", {"url": url, "timeout": self._milliseconds()})
                 billed -= reply.status != 200
-                _file(read, self._scraped(url, reply))
+                _file(read, await self._scraped(url, reply))
             except TimeoutError:
                 read.failed.append(Failure(url, "the page is too slow"))
             except ProviderError as error:
@@ -63,7 +63,7 @@ class FirecrawlReader:
             return [Page(row if isinstance(row, str) else text(row["url"])) for row in _document(reply)["links"]]
 
         notes = ["Firecrawl could not apply max_depth: it lists the whole site."]
-        return Read(self._adapter.understand(reply, parse), notes=notes)
+        return Read(await self._adapter.understand(reply, parse), notes=notes)
 
     async def crawl(self) -> Read:
         reading = self._reading
@@ -72,7 +72,7 @@ class FirecrawlReader:
         reply = await self._call("POST", "crawl", body)
         if reply.status == 402 and reading.limit > 1:  # the key may still have credit for smaller things
             raise ProviderError(Outcome.REFUSED, f"HTTP 402: too few credits for a crawl of {reading.limit} pages")
-        path = self._adapter.understand(reply, lambda reply: f"crawl/{quote(_document(reply)['id'], safe='')}")
+        path = await self._adapter.understand(reply, lambda reply: f"crawl/{quote(_document(reply)['id'], safe='')}")
         read, status = Read(credits=reading.limit), "scraping"
         try:
             with suppress(TimeoutError):
@@ -97,12 +97,13 @@ class FirecrawlReader:
         while True:
             try:
                 reply = await self._call("GET", path, params=later_part)
-                status, following = self._adapter.understand(reply, lambda reply: _take_progress(reply, read))
+                status, following, progress = await self._adapter.understand(reply, _progress)
             except ProviderError:
                 if (failures := failures + 1) >= _MOST_FAILED_POLLS:
                     raise
             else:
                 failures = 0
+                _add(read, progress)
                 if status != "scraping":
                     if not following or following == later_part or len(read.pages) >= self._reading.limit:
                         return status
@@ -110,7 +111,7 @@ class FirecrawlReader:
                     continue
             await asyncio.sleep(_POLL_EVERY)
 
-    def _scraped(self, url: str, reply: Reply) -> Page | Failure:
+    async def _scraped(self, url: str, reply: Reply) -> Page | Failure:
         if reply.status in (400, 403, 408) or (reply.status == 500 and b'"SCRAPE_' in reply.body):
             return Failure(url, read_complaint(reply).summary)
 
@@ -120,7 +121,7 @@ class FirecrawlReader:
                 return Failure(url, read_complaint(reply).message)
             return _page(document["data"], url)
 
-        return self._adapter.understand(reply, parse)
+        return await self._adapter.understand(reply, parse)
 
     def _milliseconds(self) -> int:
         """A little less than what is left, so that Firecrawl gives up on the site before Bowen gives up on it."""
@@ -138,16 +139,22 @@ def _document(reply: Reply) -> Any:
     return document
 
 
-def _take_progress(reply: Reply, read: Read) -> tuple[str, dict[str, str]]:
+def _progress(reply: Reply) -> tuple[str, dict[str, str], Read]:
+    """The job's status, the parameters of its next part, and this part."""
     document = reply.json()
-    known = {each.url for each in read.pages} | {each.url for each in read.failed}
+    part = Read(credits=amount(document, "creditsUsed"))
     for row in document.get("data") or ():
-        if (page := _page(row, "")).url not in known:
-            _file(read, page)
-    if (used := amount(document, "creditsUsed")) is not None:
-        read.credits = used
+        _file(part, _page(row, ""))
     # Only the parameters of `next` are taken, so that the key goes to no other address.
-    return text(document["status"]), dict(parse_qsl(urlsplit(text(document.get("next"))).query))
+    return text(document["status"]), dict(parse_qsl(urlsplit(text(document.get("next"))).query)), part
+
+
+def _add(read: Read, part: Read) -> None:
+    known = {each.url for each in read.pages} | {each.url for each in read.failed}
+    read.pages += [each for each in part.pages if each.url not in known]
+    read.failed += [each for each in part.failed if each.url not in known]
+    if part.credits is not None:
+        read.credits = part.credits
 
 
 def _page(row: Any, url: str) -> Page | Failure:

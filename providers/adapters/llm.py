@@ -1,6 +1,5 @@
 """An OpenAI-compatible gateway whose models search the web themselves."""
 
-import asyncio
 import json
 import re
 from collections.abc import Mapping
@@ -19,7 +18,6 @@ from providers.values import Endpoint, Found, Query
 _PATHS = {"chat": "/chat/completions", "responses": "/responses"}
 _VERSION = re.compile(r"/v\d[^/]*(/|$)")
 _NO_CREDIT = re.compile(r"insufficient_(user_)?quota|额度不足|余额不足")
-_MOST_ON_THE_LOOP = 100_000
 # When models fail differently, the verdict that takes the least out of use is the one that holds for them all.
 _MILDEST_FIRST = (Outcome.EMPTY, Outcome.REFUSED, Outcome.OUTAGE, Outcome.TIMEOUT, Outcome.THROTTLED, Outcome.SPENT)
 _EXAMPLE = '{"models": ["first-choice", "second-choice"], "format": "chat"}'
@@ -75,9 +73,7 @@ class Llm(Adapter):
         reply = await send(call)
         if reply.status == 400 and b"include" in reply.body and body.pop("include", None):  # not every gateway has it
             reply = await send(call)
-        if len(reply.body) > _MOST_ON_THE_LOOP:
-            return await asyncio.to_thread(self.understand, reply, lambda reply: self.parse(reply, query))
-        return self.understand(reply, lambda reply: self.parse(reply, query))
+        return await self.understand(reply, lambda reply: self.parse(reply, query))
 
     def parse(self, reply: Reply, query: Query) -> Found:
         document = joined(list(events(reply))) if is_stream(reply) else reply.json()

@@ -17,6 +17,14 @@ from providers.relay.loops import VIA
 from providers.shapes import amount, read_hits, text
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
+# Tavily refuses the whole search for any other country.
+_COUNTRIES = """
+    AD AE AF AL AM AO AR AT AU AZ BA BB BD BE BF BG BH BI BJ BN BO BR BS BT BW BY BZ CA CF CG CH CL CM CN CO CR
+    CU CV CY CZ DE DJ DK DO DZ EC EE EG ER ES ET FI FJ FR GA GB GE GH GM GN GQ GR GT HN HR HT HU ID IE IL IN IQ
+    IR IS IT JM JO JP KE KG KH KM KP KR KW KZ LB LI LK LR LS LT LU LV LY MA MC MD ME MG MK ML MM MN MR MT MU MV
+    MW MX MY MZ NA NE NG NI NL NO NP NZ OM PA PE PG PH PK PL PT PY QA RO RS RU RW SA SD SE SG SI SK SN SO SS SV
+    SY TD TG TH TJ TM TN TR TT TW TZ UA UG US UY UZ VE VN YE ZA ZM ZW
+"""
 # Where the everyday English name is not the one in ISO 3166.
 _COUNTRY_NAMES = {"BN": "brunei", "CV": "cape verde", "CZ": "czech republic", "RU": "russia", "TR": "turkey"}
 # What was checked and paid for, which no extra field may change.
@@ -43,7 +51,7 @@ class Tavily(Adapter):
         if query.country and query.topic != "general":
             return {"country": "it takes none for news"}
         if query.country and not _country_name(query.country):
-            return {"country": f"it has no name for {query.country}"}
+            return {"country": f"{query.country} is not on its list"}
         return {}
 
     def credits(self, query: Query) -> float:
@@ -91,7 +99,7 @@ class Tavily(Adapter):
             return Read(pages, failed, credits=_reading_credits(reading, len(pages)) if credits is None else credits)
 
         url = f"{endpoint.base_url}/{reading.operation}"
-        return self.understand(await send(Call("POST", url, _headers(endpoint), json=body)), parse)
+        return await self.understand(await send(Call("POST", url, _headers(endpoint), json=body)), parse)
 
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
         # 432 stands for both the key's own cap and the plan's; only the wording differs.
@@ -174,11 +182,9 @@ def _left(figures: Any, prefix: str) -> float | None:
 
 @cache
 def _country_name(code: str) -> str | None:
+    if code not in _COUNTRIES.split():
+        return None
     import pycountry  # slow to load, and most searches name no country
 
-    country = pycountry.countries.get(alpha_2=code)
-    if country is None:
-        return None
-    name: str = _COUNTRY_NAMES.get(code) or getattr(country, "common_name", country.name).lower()
-    # What is left with a comma or an accent is a catalogue entry, which Tavily would refuse.
-    return name if name.isascii() and name.replace(" ", "").isalpha() else None
+    country: Any = pycountry.countries.get(alpha_2=code)
+    return _COUNTRY_NAMES.get(code) or str(getattr(country, "common_name", country.name)).lower()

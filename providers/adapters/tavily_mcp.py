@@ -62,7 +62,7 @@ class TavilyMcp(Tavily):
             if not rpc.lost_session(reply):
                 break
             self._sessions.pop(known, None)
-        found = self.understand(reply, lambda reply: self.parse(reply, query))
+        found = await self.understand(reply, lambda reply: self.parse(reply, query))
         found.notes[:0] = notes
         return found
 
@@ -78,7 +78,7 @@ class TavilyMcp(Tavily):
             name = text((rpc.result_of(reply).get("serverInfo") or {}).get("name"))
             return Session(headers | rpc.session_headers(reply), name.startswith("bowen"))
 
-        session = self.understand(reply, parse)
+        session = await self.understand(reply, parse)
         await send(Call("POST", endpoint.base_url, session.headers, json=rpc.INITIALIZED))
         return session
 

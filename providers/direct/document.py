@@ -3,26 +3,25 @@
 import asyncio
 import codecs
 import re
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urldefrag, urljoin
 
 import trafilatura
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 from trafilatura.utils import decode_file
 
 from providers.direct.guard import Fetched, PageError
+from providers.html_limits import excess
 from providers.reading import Format
 
 _THREADS = ThreadPoolExecutor(3, "bowen-pages")
 # A thread cannot be stopped, so a page that would keep trafilatura busy for long gets the plain treatment.
 _MOST_TAGS_FOR_ARTICLE = 20_000
-_MOST_TAGS = 200_000
-_DEEPEST = 3000  # parsing takes time by the square of the depth
-_TAG = re.compile(r"<(/?)([a-z][a-z0-9-]*)", re.IGNORECASE)
-_NEED_NO_END = re.compile("a|area|br|col|d[dt]|hr|img|input|li|link|meta|option|p|path|source|t[dhr]|use|wbr")
+_LONG_SPACE = re.compile(r"\s{65,}")  # trafilatura takes quadratic time over one
+_LONGEST_URL = 4096
 _MOST_LINKS = 2000
 _META_CHARSET = re.compile(rb"<meta[^>]{0,200}?charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _LOOKS_LIKE_HTML = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
@@ -44,42 +43,27 @@ class Document(NamedTuple):
 
 async def read_document(page: Fetched, form: Format | None) -> Document:
     """With no `form`, only the title and links are read. Raises PageError."""
-    return await asyncio.get_running_loop().run_in_executor(_THREADS, _read, page, form)
+    return await asyncio.get_running_loop().run_in_executor(_THREADS, parse_page, page, form)
 
 
-def _read(page: Fetched, form: Format | None) -> Document:
+def parse_page(page: Fetched, form: Format | None) -> Document:
     text = _decoded(page)
     if "\x00" in text[:2000] or page.body.startswith(b"%PDF-"):
         raise PageError("the page is not text")
     if "html" not in page.media_type and (page.media_type or not _LOOKS_LIKE_HTML.match(text)):
         return Document("", text, [])
-    tags = text.count("<")
-    if tags > _MOST_TAGS:
-        raise PageError(f"the page is too big: it has over {_MOST_TAGS:,} tags")
-    if tags > _DEEPEST and _too_deep(text):
-        raise PageError(f"the page is too big: its tags are nested over {_DEEPEST:,} deep")
+    if reason := excess(text):
+        raise PageError(f"the page is too big: {reason}")
     tree = LexborHTMLParser(text)
     title = node.text() if (node := tree.css_first("title")) else ""
     links = _links(tree, page.url)
     if form is None:
         return Document(title, "", links)
     tree.strip_tags(["script", "style", "template", "svg"])
-    article = _article(tree.html or "", page.url, form) if tags <= _MOST_TAGS_FOR_ARTICLE else None
+    article = _article(tree.html or "", page.url, form) if text.count("<") <= _MOST_TAGS_FOR_ARTICLE else None
     if not (content := article or _all_text(tree)):
         raise PageError("the page has no text; it may need JavaScript")
     return Document(title, content, links)
-
-
-def _too_deep(html: str) -> bool:
-    opened: Counter[str] = Counter()
-    depth = 0
-    for tag in _TAG.finditer(html):
-        name, step = tag[2].lower(), -1 if tag[1] else 1
-        if not _NEED_NO_END.fullmatch(name) and opened[name] + step >= 0:
-            opened[name] += step
-            if (depth := depth + step) > _DEEPEST:
-                return True
-    return False
 
 
 def _decoded(page: Fetched) -> str:
@@ -102,18 +86,26 @@ def _decoded(page: Fetched) -> str:
 def _links(tree: LexborHTMLParser, url: str) -> list[Link]:
     if (base := tree.css_first("base[href]")) is not None:
         with suppress(ValueError):
-            url = urljoin(url, base.attributes["href"] or "")
+            url = urljoin(url, (base.attributes["href"] or "")[:_LONGEST_URL])
     links = []
     for anchor in tree.css("a[href]")[:_MOST_LINKS]:
         if "nofollow" not in (anchor.attributes.get("rel") or ""):
             with suppress(ValueError):
                 target = urldefrag(urljoin(url, (anchor.attributes["href"] or "").strip())).url
-                links.append(Link(target, anchor.text()[:200]))
+                if len(target) <= _LONGEST_URL:
+                    links.append(Link(target, _label(anchor)))
     return links
+
+
+def _label(anchor: LexborNode) -> str:
+    """Only its opening, since an unclosed link can hold the rest of the page."""
+    nodes = islice(anchor.traverse(include_text=True), 30)
+    return "".join((node.text_content or "")[:200] for node in nodes)[:200]
 
 
 def _article(html: str, url: str, form: Format) -> str | None:
     marked = form == "markdown"
+    html = _LONG_SPACE.sub(lambda run: run[0][:32] + run[0][-32:], html)
     try:
         return trafilatura.extract(
             html, url, output_format="markdown" if marked else "txt", include_links=marked, favor_recall=True

@@ -29,6 +29,7 @@ class BingSimulator(Simulator):
         require(1 <= count <= 50, "count is out of range.")
         require_pattern(call.params, "freshness", r"Day|Week|Month|\d{4}-\d\d-\d\d(\.\.\d{4}-\d\d-\d\d)?")
         require_pattern(call.params, "mkt", "[a-z]{2,3}-[A-Z]{2}")
+        require("cc" not in call.params or "accept-language" in call.headers, "cc needs Accept-Language.")
         return Wanted.from_operators(call.query, count)
 
     def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:

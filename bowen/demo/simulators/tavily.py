@@ -10,6 +10,8 @@ from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
 from bowen.demo.simulators.pages import Page, Wanted
 from bowen.demo.simulators.simulator import Simulator, require, require_choice
 
+_SOME_UNLISTED = ("hong kong", "laos", "macao", "puerto rico")
+
 
 class TavilySimulator(Simulator):
     kind = "tavily"
@@ -31,7 +33,7 @@ class TavilySimulator(Simulator):
         dates = [date.fromisoformat(body[name]) for name in ("start_date", "end_date") if body.get(name)]
         require(not (dates and body.get("time_range")), "time_range cannot be set together with a date.")
         if country := body.get("country"):
-            require(len(country) > 3, "country must be a full name.")
+            require(len(country) > 3 and country not in _SOME_UNLISTED, "country must be a name on the list.")
             require(body.get("topic", "general") == "general", "country needs the general topic.")
         include, exclude = body.get("include_domains") or [], body.get("exclude_domains") or []
         require(isinstance(include, list) and len(include) <= 300, "include_domains must list up to 300.")

@@ -17,3 +17,8 @@ async def test_a_year_goes_as_dates():
 )
 async def test_errors(status, code, outcome):
     assert (await failure("bing", {"errors": [{"code": code}]}, status)).outcome == outcome
+
+
+async def test_a_country_alone_goes_with_the_header_that_it_needs():
+    call, _ = await sent("bing", country="DE")
+    assert (call.params["cc"], call.headers["accept-language"]) == ("DE", "en")

@@ -11,6 +11,10 @@ from tests.providers.adapters.harness import failure, parsed, sent
         ({"country": "GB"}, "uk-en"),
         ({"language": "zh-tw"}, "tw-tzh"),
         ({"language": "ja"}, "jp-jp"),
+        ({"country": "SA"}, "xa-ar"),
+        ({"country": "SI"}, "sl-sl"),
+        ({"country": "SL"}, "wt-wt"),
+        ({"country": "US", "language": "es"}, "us-es"),
     ],
 )
 async def test_regions(fields, region):
@@ -38,3 +42,8 @@ async def test_links_are_unwrapped_once_and_adverts_dropped():
 async def test_a_challenge_is_a_block_at_any_status(status):
     error = await failure("duckduckgo", '<form id="challenge-form"></form>', status)
     assert (error.outcome, error.retry_after) == (Outcome.BLOCKED, 600)
+
+
+async def test_a_page_nested_without_end_is_an_outage():
+    error = await failure("duckduckgo", "<div>" * 5000)
+    assert (error.outcome, "nested" in error.message) == (Outcome.OUTAGE, True)

@@ -65,3 +65,10 @@ async def test_the_balance_is_the_tightest_limit(limit, paygo, remaining):
     assert await balance("tavily", {"key": {"usage": 150, "limit": limit}, "account": account}) == Balance(
         remaining, 150
     )
+
+
+@pytest.mark.parametrize("code", ["HK", "LA", "CI"])
+async def test_a_country_outside_its_list_is_noted(code):
+    call, found = await sent("tavily", country=code)
+    assert "country" not in call.json
+    assert found.notes == [f"Tavily could not apply country: {code} is not on its list."]

@@ -1,0 +1,195 @@
+"""How the cost of parsing grows: CPU time on an input near its limit, over that on a tenth of it."""
+
+import gc
+import io
+import json
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from datetime import date
+from functools import partial
+from typing import Any, NamedTuple
+
+from balancer.errors import SearchError
+from balancer.reading.requests import ExtractRequest
+from balancer.request import SearchRequest, parse
+from balancer.results.clean import clean
+from balancer.results.identity import locate
+from balancer.results.passages import excerpts
+from bench.report import Row, show
+from mcpapi.mcp.framing import MAX_FRAME_BYTES, read_frames
+from providers.direct.document import parse_page
+from providers.direct.guard import MAX_PAGE_BYTES, Fetched, PageError
+from providers.errors import ProviderError
+from providers.exchange import Reply
+from providers.keys import split_keys
+from providers.markup import from_html, from_markdown
+from providers.public_engine import MAX_RESULTS_PAGE_BYTES
+from providers.registry import ADAPTERS
+from providers.relay.text import extract_answer, parse_items, render
+from providers.values import Query
+from providers.wire import MAX_REPLY_BYTES
+
+MOST_GROWTH = 15
+_BODY_BYTES = 1024 * 1024
+_QUERY = Query("kiln glaze", date(2026, 3, 20))
+_PROSE = "The kiln is fired slowly, so that the glaze melts and the clay does not crack. "
+_LEAST_SECONDS = 0.02  # shorter work is repeated, or the clock's own grain would show
+
+Shape = Callable[[int], Any]  # makes an input of about that many bytes
+
+
+class Subject(NamedTuple):
+    name: str
+    limit: int
+    work: Callable[[Any], object]
+    shapes: Mapping[str, Shape]
+
+
+def _of(unit: str, before: str = "", after: str = "") -> Shape:
+    return lambda size: before + unit * (size // len(unit.encode())) + after
+
+
+def _numbered(unit: str, before: str = "", after: str = "") -> Shape:
+    return lambda size: before + "".join(unit % n for n in range(size // len((unit % size).encode()))) + after
+
+
+def _field(name: str, shape: Shape) -> Shape:
+    return lambda size: json.dumps({name: shape(size)})
+
+
+def _reply(kind: str, text: str) -> None:
+    adapter = ADAPTERS[kind]
+    clean(adapter.parse(Reply(200, text.encode()), _QUERY).hits, _QUERY)
+
+
+def _request(text: str) -> None:
+    fields = json.loads(text)
+    parse(ExtractRequest if "urls" in fields else SearchRequest, fields)
+
+
+def _relay(text: str) -> None:
+    render(parse_items(text), extract_answer(text))
+
+
+_HIT = '<div class="web-result"><a class="result__a" href="https://clay.example/%d">Kiln glaze</a></div>'
+_ROW = '{"url": "https://clay.example/%d", "content": "' + _PROSE * 9 + '"},'
+_ANSWER = ('{"choices": [{"message": {"content": "', '"}}]}')
+_DELTA = 'data: {"id": "' + "0" * 120 + '", "choices": [{"delta": {"content": "The glaze "}}]}\n\n'
+_ITEM = "1. **Kilns**\n   URL: https://clay.example/\n"
+
+SUBJECTS = (
+    Subject("Stdio frames", MAX_FRAME_BYTES, lambda text: list(read_frames(io.BytesIO(text.encode()))), {
+        "many lines": _of('{"jsonrpc": "2.0", "method": "ping", "id": 1}\n'),
+        "many counted frames": _of("Content-Length: 2\r\n\r\n{}"),
+        "one huge line": _of("x"),
+        "spaces in a header": _of(" ", "Content-Length", "x"),
+    }),
+    Subject("Request validation", _BODY_BYTES, _request, {
+        "a huge query": _field("query", _of("kiln  ")),
+        "many domains": _field("include_domains", _of("a.example,")),
+        "unknown fields": _numbered('"field%d": 1,', "{", '"query": "kiln"}'),
+        "spaces among URLs": _field("urls", _of(" ", "https://clay.example/", "x")),
+        "a host of many labels": _field("urls", _of("a.")),
+    }),
+    Subject("Key lists", _BODY_BYTES, split_keys, {
+        "many keys": _numbered("tvly-%024d\n"),
+        "spaces after a name": _of(" ", "API_KEY", "x"),
+        "brackets": _of("["),
+        "one huge word": _of("A"),
+        "combining marks": _of("\u0315\u0300", "a"),
+    }),
+    Subject("URL identity", 4000, locate, {
+        "many parameters": _numbered("p%d=1&", "https://clay.example/?"),
+        "escapes": _of("%2", "https://clay.example/"),
+        "an unclosed host": _of("a", "https://", "["),
+        "a foreign host": lambda size: "https://" + "".join(map(chr, range(0x4E00, 0x4E00 + size))),
+    }),
+    Subject("Provider JSON replies", MAX_REPLY_BYTES, partial(_reply, "tavily"), {
+        "many hits": _numbered(_ROW, '{"results": [', "0]}"),
+        "one huge title": _of("a  ", '{"results": [{"url": "https://clay.example/", "title": "', '"}]}'),
+        "deep nesting": _of("["),
+    }),
+    Subject("Gateway streams and answers", MAX_REPLY_BYTES, partial(_reply, "llm"), {
+        "many events": _of(_DELTA, after="data: [DONE]\n\n"),
+        "events that never close": _of('data: {"choices": [{"delta": "' + _PROSE * 3 + '"}\n'),
+        "unclosed links": _of("[a](https://clay.example/" + "a" * 40, *_ANSWER),
+        "unclosed thinking": _of("<think>", *_ANSWER),
+    }),
+    Subject("The relay's text", MAX_REPLY_BYTES, _relay, {
+        "many results": _of(f"{_ITEM}   {_PROSE * 4}\n"),
+        "blank lines": _of("\n", f"{_ITEM}a", "b"),
+        "stars and spaces": _of("** ", "1. **"),
+        "spaces in an answer": _of(" ", "## AI 总结\n1. ", "x"),
+    }),
+    Subject("Result pages", MAX_RESULTS_PAGE_BYTES, partial(_reply, "duckduckgo"), {
+        "many hits": _numbered(_HIT),
+        "deep nesting": _of("<div>"),
+        "unclosed hits": _numbered(_HIT.removesuffix("</div>")),
+        "many attributes": _numbered("a%d ", "<div ", ">"),
+    }),
+    Subject("Markup", MAX_PAGE_BYTES, lambda text: from_html(from_markdown(text)), {
+        "Markdown": _of(f"## Kilns\n**Hot** [cones](https://clay.example/) &amp; <b>glaze</b>. {_PROSE * 4}\n"),
+        "brackets": _of("[", "]("),
+        "unclosed links": _of("[a](/" + "a" * 60),
+        "unclosed tags": _of("<a " + "a" * 20),
+    }),
+    Subject("Passages", MAX_PAGE_BYTES, lambda text: excerpts([text], _QUERY.text)[0].cut(2000), {
+        "prose": _of(_PROSE),
+        "one huge word": _of("a"),
+        "spaces": _of(" ", "a", "b"),
+        "blank lines": _of("\n", "a", "b"),
+        "combining marks": _of("\u0315\u0300", "a"),
+    }),
+    Subject("Page extraction", MAX_PAGE_BYTES, lambda text: parse_page(_page(text), "markdown"), {
+        "an article": _of(f"<p>{_PROSE * 30}</p>", "<article>"),
+        "deep nesting": _of("<div>"),
+        "unclosed links": _of(f'<a href="/a">{_PROSE * 30}'),
+        "many attributes": _numbered("a%d ", "<div ", ">text"),
+        "spaces": _of(" ", "<p>a", "b"),
+    }),
+)  # fmt: skip
+
+
+def run() -> Iterator[Row]:
+    for subject in SUBJECTS:
+        results = {name: growth(subject, shape) for name, shape in subject.shapes.items()}
+        worst = max(results, key=lambda name: results[name][0])
+        ratio, slowest = results[worst][0], max(seconds for _, seconds in results.values())
+        yield Row(
+            f"{subject.name}, {subject.limit // 1024:,} KiB",
+            f"{ratio:.1f}x ({worst}); {slowest * 1000:,.1f} ms at most",
+            f"about 10x; {MOST_GROWTH}x at most",
+            ratio <= MOST_GROWTH,
+        )
+
+
+def growth(subject: Subject, shape: Shape) -> tuple[float, float]:
+    """The ratio, and the seconds at the limit. Each is from the best of up to four runs."""
+    tenth, whole = shape(subject.limit // 10 - 20), shape(subject.limit - 200)
+    small = large = math.inf
+    for _ in range(4):
+        small = min(small, _seconds(subject.work, tenth), _seconds(subject.work, tenth))
+        large = min(large, _seconds(subject.work, whole))
+        if large <= 11 * small:
+            break
+    return large / small, large
+
+
+def _seconds(work: Callable[[Any], object], given: Any) -> float:
+    gc.collect()
+    start, runs = time.process_time(), 0
+    while (spent := time.process_time() - start) < _LEAST_SECONDS:
+        runs += 1
+        with suppress(ProviderError, PageError, SearchError, ValueError):  # a refusal must be cheap too
+            work(given)
+    return spent / runs
+
+
+def _page(text: str) -> Fetched:
+    return Fetched("https://clay.example/", "text/html", "utf-8", text.encode())
+
+
+if __name__ == "__main__":
+    raise SystemExit(not show("Ten times the input", run()))

@@ -1,0 +1,19 @@
+from providers.direct.document import Link, parse_page
+from providers.direct.guard import Fetched
+
+
+def document(html):
+    return parse_page(Fetched("https://clay.example/", "text/html", None, html.encode()), "markdown")
+
+
+def test_a_long_run_of_spaces_is_one_space():
+    assert document(f"<p>Kiln{' ' * 30_000}glaze</p>").content == "Kiln glaze"
+
+
+def test_a_link_is_named_by_its_own_text():
+    assert document('<a href="/a">Cone <b>six</b></a> and more').links == [Link("https://clay.example/a", "Cone six")]
+
+
+def test_a_huge_base_is_not_repeated_for_every_link():
+    html = f'<base href="/{"a" * 100_000}/"><p>Text</p><a href="?1">1</a><a href="/b">2</a>'
+    assert [link.url for link in document(html).links] == ["https://clay.example/b"]
