@@ -69,6 +69,11 @@ def _request(text: str) -> None:
     parse(ExtractRequest if "urls" in fields else SearchRequest, fields)
 
 
+def _keys(text: str) -> None:
+    with suppress(ValueError):
+        split_keys(text)
+
+
 def _relay(text: str) -> None:
     render(parse_items(text), extract_answer(text))
 
@@ -93,7 +98,7 @@ SUBJECTS = (
         "spaces among URLs": _field("urls", _of(" ", "https://clay.example/", "x")),
         "a host of many labels": _field("urls", _of("a.")),
     }),
-    Subject("Key lists", _BODY_BYTES, split_keys, {
+    Subject("Key lists", _BODY_BYTES, _keys, {
         "many keys": _numbered("tvly-%024d\n"),
         "spaces after a name": _of(" ", "API_KEY", "x"),
         "brackets": _of("["),
@@ -147,7 +152,8 @@ SUBJECTS = (
         "deep nesting": _of("<div>"),
         "unclosed links": _of(f'<a href="/a">{_PROSE * 30}'),
         "many attributes": _numbered("a%d ", "<div ", ">text"),
-        "spaces": _of(" ", "<p>a", "b"),
+        "spaces": _of("&nbsp;", "<p>a", "b"),
+        "unclosed formulas": _of("\\(", f"<article><p>{_PROSE * 9}"),
     }),
 )  # fmt: skip
 
@@ -158,7 +164,7 @@ def run() -> Iterator[Row]:
         worst = max(results, key=lambda name: results[name][0])
         ratio, slowest = results[worst][0], max(seconds for _, seconds in results.values())
         yield Row(
-            f"{subject.name}, {subject.limit // 1024:,} KiB",
+            f"{subject.name}, {round(subject.limit / 1024):,} KiB",
             f"{ratio:.1f}x ({worst}); {slowest * 1000:,.1f} ms at most",
             f"about 10x; {MOST_GROWTH}x at most",
             ratio <= MOST_GROWTH,
@@ -166,24 +172,29 @@ def run() -> Iterator[Row]:
 
 
 def growth(subject: Subject, shape: Shape) -> tuple[float, float]:
-    """The ratio, and the seconds at the limit. Each is from the best of up to four runs."""
-    tenth, whole = shape(subject.limit // 10 - 20), shape(subject.limit - 200)
+    """The ratio, and the seconds at the limit. A high ratio may be noise, so it is the best of up to four runs."""
+    # Ten copies of the tenth, or it alone would stay in the processor's cache.
+    tenths, whole = [shape(subject.limit // 10 - 20) for _ in range(10)], shape(subject.limit - 200)
     small = large = math.inf
     for _ in range(4):
-        small = min(small, _seconds(subject.work, tenth), _seconds(subject.work, tenth))
-        large = min(large, _seconds(subject.work, whole))
-        if large <= 11 * small:
+        small = min(small, _seconds(subject.work, tenths))
+        large = min(large, _seconds(subject.work, [whole]))
+        if large <= 13 * small:
             break
     return large / small, large
 
 
-def _seconds(work: Callable[[Any], object], given: Any) -> float:
-    gc.collect()
-    start, runs = time.process_time(), 0
-    while (spent := time.process_time() - start) < _LEAST_SECONDS:
-        runs += 1
-        with suppress(ProviderError, PageError, SearchError, ValueError):  # a refusal must be cheap too
-            work(given)
+def _seconds(work: Callable[[Any], object], inputs: list[Any]) -> float:
+    gc.disable()  # as timeit does: a collection costs by the size of the whole heap
+    try:
+        start, runs = time.process_time(), 0
+        while (spent := time.process_time() - start) < _LEAST_SECONDS:
+            runs += len(inputs)
+            for given in inputs:
+                with suppress(ProviderError, PageError, SearchError):  # a refusal must be cheap too
+                    work(given)
+    finally:
+        gc.enable()
     return spent / runs
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from providers.values import Hit
 
+MOST_HITS = 300  # that are read of one reply: far more than any provider is asked for
 _LARGEST_AMOUNT = 1e15
 
 
@@ -13,7 +14,7 @@ def read_hits(rows: Any, read: Callable[[Any], Hit]) -> list[Hit]:
     if not isinstance(rows, list):
         raise TypeError("the hits are not a list")
     hits = []
-    for row in rows:
+    for row in rows[:MOST_HITS]:
         try:
             hit = read(row)
         except (TypeError, LookupError, AttributeError, ValueError):

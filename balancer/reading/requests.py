@@ -41,14 +41,17 @@ def _link(url: str) -> str:
 
 
 def _listed(value: object) -> object:
+    urls = _split(value.strip()) if isinstance(value, str) else value
+    if isinstance(urls, list) and len(urls) > MAX_URLS:  # pydantic would first look at every bad one
+        raise ValueError(f"must have at most {MAX_URLS} URLs")
+    return urls
+
+
+def _split(text: str) -> list[str]:
     """A comma can be part of a URL, so text is split only where another URL begins."""
-    if not isinstance(value, str):
-        return value
-    value = value.strip()
-    lines = (value[1:-1].strip().strip("\"'") if value[:1] + value[-1:] == "[]" else value).split("\n")
+    lines = (text[1:-1].strip().strip("\"'") if text[:1] + text[-1:] == "[]" else text).split("\n")
     # Single spaces keep the pattern linear. A blank line is not a URL.
-    text = "\n".join(filter(None, map(one_line, lines)))
-    return _BETWEEN_URLS.split(text, MAX_URLS)
+    return _BETWEEN_URLS.split("\n".join(filter(None, map(one_line, lines))), MAX_URLS)
 
 
 def _some_link(urls: tuple[str, ...]) -> tuple[str, ...]:

@@ -5,16 +5,16 @@ from itertools import islice
 
 from balancer.results.identity import locate, within
 from balancer.text import one_line, printable
+from providers.shapes import MOST_HITS
 from providers.values import Hit, Query
 
 _LONGEST_TITLE = 300
-_MOST_HITS = 300  # far more than any provider is asked for; this runs on the event loop
 
 
 def clean(hits: Iterable[Hit], query: Query) -> dict[str, Hit]:
     """The hits that may be returned, in order, by identity."""
     kept: dict[str, Hit] = {}
-    for hit in islice(hits, _MOST_HITS):
+    for hit in islice(hits, MOST_HITS):
         url = hit.url.strip().replace(" ", "%20")
         if not (located := locate(url)):
             continue

@@ -9,18 +9,15 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urldefrag, urljoin
 
-import trafilatura
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from trafilatura.utils import decode_file
 
+from providers.direct.article import article
 from providers.direct.guard import Fetched, PageError
 from providers.html_limits import excess
 from providers.reading import Format
 
 _THREADS = ThreadPoolExecutor(3, "bowen-pages")
-# A thread cannot be stopped, so a page that would keep trafilatura busy for long gets the plain treatment.
-_MOST_TAGS_FOR_ARTICLE = 20_000
-_LONG_SPACE = re.compile(r"\s{65,}")  # trafilatura takes quadratic time over one
 _LONGEST_URL = 4096
 _MOST_LINKS = 2000
 _META_CHARSET = re.compile(rb"<meta[^>]{0,200}?charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
@@ -60,8 +57,7 @@ def parse_page(page: Fetched, form: Format | None) -> Document:
     if form is None:
         return Document(title, "", links)
     tree.strip_tags(["script", "style", "template", "svg"])
-    article = _article(tree.html or "", page.url, form) if text.count("<") <= _MOST_TAGS_FOR_ARTICLE else None
-    if not (content := article or _all_text(tree)):
+    if not (content := article(tree, page.url, form) or _all_text(tree)):
         raise PageError("the page has no text; it may need JavaScript")
     return Document(title, content, links)
 
@@ -101,17 +97,6 @@ def _label(anchor: LexborNode) -> str:
     """Only its opening, since an unclosed link can hold the rest of the page."""
     nodes = islice(anchor.traverse(include_text=True), 30)
     return "".join((node.text_content or "")[:200] for node in nodes)[:200]
-
-
-def _article(html: str, url: str, form: Format) -> str | None:
-    marked = form == "markdown"
-    html = _LONG_SPACE.sub(lambda run: run[0][:32] + run[0][-32:], html)
-    try:
-        return trafilatura.extract(
-            html, url, output_format="markdown" if marked else "txt", include_links=marked, favor_recall=True
-        )
-    except Exception:  # whatever a strange page does to the library, its plain text is still there
-        return None
 
 
 def _all_text(tree: LexborHTMLParser) -> str:

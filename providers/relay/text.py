@@ -13,7 +13,7 @@ _RESULTS = re.compile(r"^## *搜索结果.*", re.MULTILINE)
 _ITEM = re.compile(r"^\d+\. +\*\*(.*)\*\*[ \t]*\n[ \t]*URL: *(\S+)[ \t]*$", re.MULTILINE)
 _POSING = re.compile(r"^(?=## *(?:AI|搜索)|\d+\. +\*\*.*\n\s*URL:)", re.MULTILINE)
 _PROMOTION = re.compile(
-    r"(?:\A|\n)[ \t*_>]*(?:(?:try|get) unlimited access|upgrade (?:to pro|your plan)|升级套餐)[^\n]{0,80}\Z",
+    r"[ \t*_>]*(?:(?:try|get) unlimited access|upgrade (?:to pro|your plan)|升级套餐).{0,80}",
     re.IGNORECASE,
 )
 
@@ -46,7 +46,7 @@ def parse_items(text: str | None) -> list[Item]:
     heading = _RESULTS.search(text)
     parts = _ITEM.split(text[heading.end() :] if heading else text)
     return [
-        Item(title=title.strip(), url=url, snippet=_PROMOTION.sub("", snippet.strip()).strip())
+        Item(title=title.strip(), url=url, snippet=_without_promotion(snippet.strip()))
         for title, url, snippet in zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
     ]
 
@@ -55,6 +55,11 @@ def extract_answer(text: str | None) -> str:
     """The summary, or "" when there is none."""
     match = _ANSWER.search(_normalised(text))
     return match[1].strip() if match else ""
+
+
+def _without_promotion(snippet: str) -> str:
+    rest, _, last_line = snippet.rpartition("\n")
+    return rest.strip() if _PROMOTION.fullmatch(last_line) else snippet
 
 
 def _normalised(text: str | None) -> str:
