@@ -2,7 +2,6 @@
 
 import gc
 import io
-import json
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -56,7 +55,7 @@ def _numbered(unit: str, before: str = "", after: str = "") -> Shape:
 
 
 def _field(name: str, shape: Shape) -> Shape:
-    return lambda size: json.dumps({name: shape(size)})
+    return lambda size: {name: shape(size)}
 
 
 def _reply(kind: str, text: str) -> None:
@@ -64,8 +63,7 @@ def _reply(kind: str, text: str) -> None:
     clean(adapter.parse(Reply(200, text.encode()), _QUERY).hits, _QUERY)
 
 
-def _request(text: str) -> None:
-    fields = json.loads(text)
+def _request(fields: Mapping[str, Any]) -> None:
     parse(ExtractRequest if "urls" in fields else SearchRequest, fields)
 
 
@@ -94,7 +92,7 @@ SUBJECTS = (
     Subject("Request validation", _BODY_BYTES, _request, {
         "a huge query": _field("query", _of("kiln  ")),
         "many domains": _field("include_domains", _of("a.example,")),
-        "unknown fields": _numbered('"field%d": 1,', "{", '"query": "kiln"}'),
+        "unknown fields": lambda size: {"query": "kiln"} | {f"field{n:06}": 1 for n in range(size // 16)},
         "spaces among URLs": _field("urls", _of(" ", "https://clay.example/", "x")),
         "a host of many labels": _field("urls", _of("a.")),
     }),
@@ -153,12 +151,14 @@ SUBJECTS = (
         "unclosed links": _of(f'<a href="/a">{_PROSE * 30}'),
         "many attributes": _numbered("a%d ", "<div ", ">text"),
         "spaces": _of("&nbsp;", "<p>a", "b"),
+        "a link of combining marks": _of("\u0315\u0300", f'<article><p>{_PROSE * 9}<a href="//a', '">a'),
         "unclosed formulas": _of("\\(", f"<article><p>{_PROSE * 9}"),
     }),
 )  # fmt: skip
 
 
 def run() -> Iterator[Row]:
+    _held = _warm_heap()
     for subject in SUBJECTS:
         results = {name: growth(subject, shape) for name, shape in subject.shapes.items()}
         worst = max(results, key=lambda name: results[name][0])
@@ -172,16 +172,22 @@ def run() -> Iterator[Row]:
 
 
 def growth(subject: Subject, shape: Shape) -> tuple[float, float]:
-    """The ratio, and the seconds at the limit. A high ratio may be noise, so it is the best of up to four runs."""
+    """The ratio, and the seconds at the limit. A high ratio may be noise, so it is the best of up to six runs."""
     # Ten copies of the tenth, or it alone would stay in the processor's cache.
     tenths, whole = [shape(subject.limit // 10 - 20) for _ in range(10)], shape(subject.limit - 200)
     small = large = math.inf
-    for _ in range(4):
+    for _ in range(6):
         small = min(small, _seconds(subject.work, tenths))
         large = min(large, _seconds(subject.work, [whole]))
         if large <= 13 * small:
             break
     return large / small, large
+
+
+def _warm_heap() -> object:
+    """Keeps freed memory in the process while the result is held, or only large inputs would pay for fresh pages."""
+    bytes(30 * 1024 * 1024)  # once it has freed a block, malloc reuses blocks up to that size
+    return [bytes(400) for _ in range(200_000)][::1000]
 
 
 def _seconds(work: Callable[[Any], object], inputs: list[Any]) -> float:

@@ -18,6 +18,7 @@ _COOLING_SECONDS = 600.0
 _REFUSALS = frozenset({401, 403, 418, 429, 301, 302, 303, 307, 308})
 MAX_RESULTS_PAGE_BYTES = 1024 * 1024  # several times a real page
 _MOST_HITS = 50
+_LONGEST_LINK = 16_384  # with the engine's wrapping
 _BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 
 
@@ -77,7 +78,7 @@ def text_of(node: LexborNode | None) -> str:
 def link_in(node: LexborNode, selector: str) -> tuple[str, str]:
     """The text and the address of the hit's link."""
     link = node.css_first(selector)
-    if link is None or not (address := link.attributes.get("href")):
+    if link is None or not (address := link.attributes.get("href")) or len(address) > _LONGEST_LINK:
         raise LookupError("the hit has no link")
     return text_of(link), address
 

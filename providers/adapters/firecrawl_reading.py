@@ -146,7 +146,7 @@ def _progress(reply: Reply) -> tuple[str, dict[str, str], Read]:
     for row in document.get("data") or ():
         _file(part, _page(row, ""))
     # Only the parameters of `next` are taken, so that the key goes to no other address.
-    return text(document["status"]), dict(parse_qsl(urlsplit(text(document.get("next"))).query)), part
+    return text(document["status"]), dict(parse_qsl(urlsplit(text(document.get("next"))[:4096]).query)), part
 
 
 def _add(read: Read, part: Read) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import chain
 
 import trafilatura
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -13,6 +14,7 @@ _MOST_CELLS = 50_000
 _WIDEST_ROW = 100
 _MOST_STEPS = 20_000_000  # of a pattern that backtracks: about a tenth of a second
 _LONG_RUN = re.compile(r"(?<!\s)[^\S\n]{32,}|\\{32,}")
+_HOST = re.compile(r"//([^/?#]{253,})")
 
 
 def article(tree: LexborHTMLParser, url: str, form: Format) -> str | None:
@@ -30,10 +32,13 @@ def article(tree: LexborHTMLParser, url: str, form: Format) -> str | None:
 
 
 def _steps(tree: LexborHTMLParser) -> int:
-    """It takes quadratic time over a run of spaces or backslashes, and over formulas that are never closed."""
+    """It takes quadratic time over a run of spaces or backslashes, a foreign host name, and unclosed formulas."""
     text = tree.body.text() if tree.body else ""
     unclosed = sum(max(text.count(f"\\{opening}") - text.count(f"\\{closing}"), 0) for opening, closing in ("()", "[]"))
-    return sum(len(run[0]) ** 2 for run in _LONG_RUN.finditer(text)) + unclosed * len(text)
+    addresses = (node.attributes["href"] or "" for node in tree.css("[href]"))
+    hosts = (host[1] for each in addresses if not each.isascii() and (host := _HOST.search(each)))
+    runs = (run[0] for run in _LONG_RUN.finditer(text))
+    return sum(len(each) ** 2 for each in chain(hosts, runs)) + unclosed * len(text)
 
 
 def _cells(tree: LexborHTMLParser) -> int:

@@ -85,9 +85,10 @@ def _links(tree: LexborHTMLParser, url: str) -> list[Link]:
             url = urljoin(url, (base.attributes["href"] or "")[:_LONGEST_URL])
     links = []
     for anchor in tree.css("a[href]")[:_MOST_LINKS]:
-        if "nofollow" not in (anchor.attributes.get("rel") or ""):
+        address = (anchor.attributes["href"] or "").strip()
+        if len(address) <= _LONGEST_URL and "nofollow" not in (anchor.attributes.get("rel") or ""):
             with suppress(ValueError):
-                target = urldefrag(urljoin(url, (anchor.attributes["href"] or "").strip())).url
+                target = urldefrag(urljoin(url, address)).url
                 if len(target) <= _LONGEST_URL:
                     links.append(Link(target, _label(anchor)))
     return links

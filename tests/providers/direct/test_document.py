@@ -32,6 +32,7 @@ PROSE = "<p>The kiln is fired <b>slowly</b>, so that the glaze melts and the cla
         ("<p>a" + "&nbsp;<i></i>" * 6000 + "b", False),
         ("<p>*" + "\\" * 6000, False),
         ("<p>" + "\\(\n" * 6000, False),
+        ('<p><a href="//a' + "\u0315\u0300" * 3000 + '">a', False),
         ("<table>" + "<tr><td colspan=900>a" * 600, False),
     ],
     ids=lambda value: str(value)[:16],
