@@ -66,14 +66,15 @@ class Gateway:
     async def __aenter__(self) -> Self:
         await self.follow()
         await self.services.ledger.save()
-        self._publish()
+        await self._publish()
         self._loops = [
             asyncio.create_task(_repeat(work, seconds))
             for work, seconds in (
                 (self.follow, _FOLLOW_EVERY),
                 (self.services.ledger.save, 2.0),
                 (self.audit.mend, 1.0),
-                (self._watch, 1.0),
+                (self._publish, 1.0),
+                *([(self.redis.ping, 0.25)] if self.redis.configured else []),
             )
         ]
         return self
@@ -153,11 +154,7 @@ class Gateway:
                 self.pools.unsaved |= unsaved
                 raise
 
-    async def _watch(self) -> None:
-        await self.redis.ping()
-        self._publish()
-
-    def _publish(self) -> None:
+    async def _publish(self) -> None:
         now, degraded = self.services.clock(), self.degraded()
         keyed = {name: pool for name, pool in self.pools.by_name.items() if not pool.config.adapter.keyless}
         for name in self._published | keyed.keys():

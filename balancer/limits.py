@@ -29,13 +29,13 @@ class Limit(NamedTuple):
         return SearchError(429, self.code, message, retry_after=end - now)
 
 
-async def admit(caller: Caller, rates: Rates, ledger: Ledger, now: float) -> None:
-    """Count one call against the client's rate and counts, or raise. A refused call uses up no count."""
+async def admit(caller: Caller, rates: Rates, ledger: Ledger, now: float) -> list[Meter]:
+    """Count one call against the client's rate and counts, or raise. Gives the counts that it took from."""
     client = caller.client
     if not client.enabled or now >= client.expires_at:
         raise SearchError(403, "forbidden", f"The client {client.name} is switched off or has expired.")
     if not client.id:
-        return
+        return []
     if client.rate and (wait := await rates.admit(f"client:{client.id}", client.rate)):
         message = f"This client may search {client.rate.calls:g} times in {client.rate.seconds:g} s."
         raise SearchError(429, "rate_limited", f"{message} Try again in {math.ceil(wait)} s.", retry_after=wait)
@@ -49,6 +49,7 @@ async def admit(caller: Caller, rates: Rates, ledger: Ledger, now: float) -> Non
         for meter in taken:
             ledger.give_back(meter, 1)
         raise
+    return taken
 
 
 def budgets(client: ClientConfig, routing: Routing, now: float) -> list[Limit]:

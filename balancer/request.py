@@ -27,6 +27,7 @@ from providers.values import Depth, TimeRange, Topic
 MAX_QUERY_CHARS = 2000
 MAX_DOMAINS = 100
 MAX_RESULTS = 20
+MAX_FIELDS = 200
 
 Mode = Literal["first", "merge", "smart", "free", "answer"]
 
@@ -76,8 +77,10 @@ def _day(value: object) -> object:
 def _host(text: str) -> str:
     text = text.removeprefix("site:")
     try:
+        if len(text) > 2048:  # the parsers below are slow on long foreign text
+            raise ValueError
         host = (urlsplit(text if "//" in text else f"//{text}").hostname or "").lstrip("*").strip(".")
-        host = host.encode("idna").decode() if len(host) <= 253 else ""
+        host = host.encode("idna").decode() if len(host) <= 253 and max(map(len, host.split("."))) <= 63 else ""
     except ValueError:
         host = ""
     if not _HOST.fullmatch(host):
@@ -110,7 +113,9 @@ Items = BeforeValidator(_items)
 Text = Annotated[str, BeforeValidator(_text)]
 Name = Annotated[str, Field(max_length=64), BeforeValidator(_text)]
 Day = Annotated[date, BeforeValidator(_day)]
-Domains = Annotated[tuple[Annotated[Text, AfterValidator(_host)], ...], Field(max_length=MAX_DOMAINS), Items]
+Domains = Annotated[
+    tuple[Annotated[Text, AfterValidator(_host)], ...], Field(max_length=MAX_DOMAINS, fail_fast=True), Items
+]
 
 
 class Request(BaseModel):
@@ -129,7 +134,7 @@ class SearchRequest(Request):
         description="first: the first provider that succeeds (default). merge: all providers at once, merged. "
         "smart: the best two for the query. free: keyless engines only. answer: a written answer with sources.",
     )
-    providers: Annotated[tuple[Name, ...], Field(max_length=50), Items] = Field(
+    providers: Annotated[tuple[Name, ...], Field(max_length=50, fail_fast=True), Items] = Field(
         (), description="Names of providers to prefer, in order."
     )
     fallback: bool = Field(True, description="false allows only the providers named.")
@@ -181,6 +186,8 @@ def parse(kind: type[R], data: object, defaults: Mapping[str, Any] | None = None
     """Validate what a caller sent, over its defaults. A null or empty optional counts as absent."""
     if not isinstance(data, Mapping):
         raise SearchError.bad_input(None, "The request must be a JSON object.")
+    if len(data) > MAX_FIELDS:
+        raise SearchError.bad_input(None, f"The request is over the limit of {MAX_FIELDS} fields.")
     given = {name: value for name, value in data.items() if not is_absent(value)}
     try:
         return kind.model_validate({**defaults, **given} if defaults else given)

@@ -81,9 +81,10 @@ async def _cached_or_found(
             visit.cached, visit.saved = True, entry.findings.cost
             return entry.findings, None
 
+    slow = any("answer" in pool.config.adapter.operations for pool in plan.in_turn)
+    seconds = request.timeout or (routing.long_deadline if slow else routing.deadline)
+
     async def find_and_keep() -> Findings:
-        slow = any("answer" in pool.config.adapter.operations for pool in plan.in_turn)
-        seconds = request.timeout or (routing.long_deadline if slow else routing.deadline)
         errand = visit.errand(SearchJob(query, wants_answer=plan.include_answer), seconds)
         findings = await find(plan, errand, query.max_results)
         if request.read_top:
@@ -98,8 +99,18 @@ async def _cached_or_found(
 
     # One client's short deadline or spent budget must not fail another's search.
     payer = client.id if client.monthly_budget is not None else None
+    flight = (key, request.timeout, payer) if request.cache else visit.id
+
+    async def join() -> Findings:
+        while True:
+            try:
+                return await gateway.flights.join(flight, start)
+            except SearchError as error:  # the deadline of a search that began earlier is not this one's
+                if visit.work or error.status != 504 or visit.elapsed_ms() / 1000 > seconds / 2:
+                    raise
+
     try:
-        findings = await gateway.flights.join((key, request.timeout, payer) if request.cache else visit.id, start)
+        findings = await join()
     except SearchError as error:
         if entry is None or error.status < 500:
             raise

@@ -17,6 +17,7 @@ from balancer.callers import Caller
 from balancer.errors import SearchError
 from balancer.gateway import Gateway
 from balancer.request import Request
+from balancer.storage.ledger import Meter
 from balancer.text import one_line
 from balancer.trace import Attempt
 from providers.errors import Outcome
@@ -37,6 +38,7 @@ class Visit:
         self._arrived = gateway.services.clock()
         self._started = asyncio.get_running_loop().time()
         self._subject = subject
+        self._counts: Sequence[Meter] = ()
         self.operation = operation
         self.id = new_id(self._arrived)
         self.trace: list[Attempt] = []
@@ -65,7 +67,7 @@ class Visit:
             raise refusal
         gateway.in_flight += 1
         try:
-            await limits.admit(self._caller, services.rates, services.ledger, self._arrived)
+            self._counts = await limits.admit(self._caller, services.rates, services.ledger, self._arrived)
         except BaseException as error:
             await self.__aexit__(type(error), error, None)
             raise
@@ -96,6 +98,9 @@ class Visit:
         if failure:
             self.outcome = "refused" if failure.status < 500 else "failed"
             metrics.ERRORS.labels(failure.code).inc()
+            if all(attempt.outcome is Outcome.SKIPPED for attempt in self.trace):  # turned away, at no cost
+                for meter in self._counts:
+                    self._gateway.services.ledger.give_back(meter, 1)
         row = self._row(failure)
         metrics.SEARCHES.labels(self.provider or "none").inc()
         metrics.DURATION.observe(row.latency_ms / 1000)

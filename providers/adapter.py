@@ -60,6 +60,7 @@ class Adapter:
     site_operators: ClassVar[bool] = False  # domain filters reach `build` as site: words in the text
     errors: ClassVar[Mapping[int, Outcome]] = {}
     check_interval: ClassVar[float | None] = None  # least seconds between usage calls; None: no such endpoint
+    shows_balance: ClassVar[bool] = False  # that endpoint tells when a spent key has credit again
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         """The request. The query is within the limits, and holds only filters that can be sent."""

@@ -187,6 +187,11 @@ class Provider(models.Model):
         adapter = self.adapter
         if adapter and not (self.base_url or adapter.base_url or adapter.keyless):
             raise ValidationError({"base_url": _("This kind has no address of its own, so it needs one.")})
+        try:
+            if adapter:
+                adapter.check_options(self.options)
+        except ValueError as error:
+            raise ValidationError({"options": str(error)}) from None
 
     def add_keys(self, secrets: Iterable[str], **fields: Any) -> AddedKeys:
         """Store the new ones. A key that looks like another provider's is held back, not sent to this one."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import durationpy
 
-_RATE = re.compile(r"(\d+(?:\.\d+)?)\s*/\s*(\d*)\s*(s|sec|second|m|min|minute|h|hour|d|day)s?", re.IGNORECASE)
+_RATE = re.compile(r"(\d+(?:\.\d+)?)\s*/\s*(\d*)\s*(ms|[smhd]|(?:sec|second|min|minute|hour|day)s?)", re.IGNORECASE)
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
@@ -21,7 +21,8 @@ def parse_rate(text: str) -> Rate | None:
     match = _RATE.fullmatch(text.strip())
     if not match or not float(match[1]) or not int(match[2] or 1):
         raise ValueError("write a rate such as 5/s, 100/min or 1000/h")
-    return Rate(float(match[1]), int(match[2] or 1) * _UNIT_SECONDS[match[3][0].lower()])
+    unit = match[3].lower()
+    return Rate(float(match[1]), int(match[2] or 1) * (0.001 if unit == "ms" else _UNIT_SECONDS[unit[0]]))
 
 
 def parse_seconds(value: object) -> float:

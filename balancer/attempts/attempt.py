@@ -39,7 +39,7 @@ class LiveAttempt(Generic[T]):
         self._answered = False  # the provider sent a success, and so may have billed it
         self._abandoned = False
         config = move.key.config
-        self._turn_at = errand.services.rates.book(config.scope, config.spacing) if config.spacing else None
+        self._turn = errand.services.rates.book(config.scope, config.spacing) if config.spacing else None
         pool.score.in_flight += 1
         move.key.score.in_flight += 1
         self._task = errand.services.spawn(self._run())
@@ -56,16 +56,19 @@ class LiveAttempt(Generic[T]):
         """Close the record now, at the cost set aside: the provider may bill a call that nobody waits for."""
         self._close_record(outcome, detail)
         self._abandoned = True
+        if run_on and self.sent_at is None:  # a probe that has yet to leave
+            self.record.credits, self.record.cost = self._purse.quote()
+            self._errand.trace.append(self.record)
         if not run_on:
             self._task.cancel()
 
     async def _run(self) -> None:
-        errand, services, config = self._errand, self._errand.services, self.key.config
+        errand = self._errand
         if not await self._purse.fill():
             self.out_of_credit = True
+            self.lane.done |= self._purse.over_budget  # its free credits, if it had any, were offered first
             return
-        turn_at, patience = self._turn_at, self.move.patience
-        if turn_at is not None and not await services.rates.await_turn(config.scope, config.spacing, turn_at, patience):
+        if self._turn and not await errand.services.rates.await_turn(self._turn, self.move.patience):
             return
         if not self.verdict.begin():
             return
@@ -117,6 +120,8 @@ class LiveAttempt(Generic[T]):
             self.lane.done = True
         if self.sent_at is None:
             self._purse.settle(0)
+            if self._turn:
+                self._errand.services.rates.give_up(self._turn)
         self.pool.score.in_flight -= 1
         self.key.score.in_flight -= 1
         self.verdict.end()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from balancer.attempts.errand import Errand
-from balancer.attempts.verdict import Verdict
+from balancer.attempts.verdict import LONGEST_REST_AWAITED, Verdict
 from balancer.choosing.health import Health
 from balancer.choosing.pool import Key, Offer, Pool
 from balancer.trace import Attempt, Role
@@ -14,7 +14,6 @@ from providers.errors import Outcome
 
 # A turn with a keyed provider is worth this long a wait, even when a keyless engine is free.
 _KEYED_PATIENCE = 2.0
-_LONGEST_REST_AWAITED = 10.0
 _SHARE_OF_TIME_LEFT = 0.9
 
 
@@ -30,11 +29,19 @@ class Lane:
     failed_keys: set[Key] = field(default_factory=set)  # had an outage: used again only if no sibling is left
     throttled_keys: set[Key] = field(default_factory=set)  # each gets one more call, after its rest
     suspects: list[Verdict] = field(default_factory=list)
+    short_of_credit: bool = False
     skipped: bool = False
 
     def offer(self, now: float) -> Offer | None:
         fresh = self.pool.offer(now, self.closed_keys | self.failed_keys) if self.failed_keys else None
         return fresh if fresh and not fresh.wait else self.pool.offer(now, self.closed_keys)
+
+    def why_not(self, offer: Offer | None) -> str:
+        if offer and offer.paced:
+            return "waiting for its rate limit"
+        if self.short_of_credit:
+            return "too few credits are left under its monthly limit"
+        return self.pool.benched or "no key is free"
 
     def lay_blame(self, winner: Key | None = None) -> None:
         """Its outages were their keys' fault if a sibling then succeeded, and else the provider's."""
@@ -74,7 +81,8 @@ class Lanes:
         soonest: tuple[Lane, Offer] | None = None
         for lane in self._open(now):
             pool = lane.pool
-            if soonest and soonest[1].wait <= _KEYED_PATIENCE and pool.config.adapter.keyless:
+            keyed_soon = soonest and soonest[1].wait <= _KEYED_PATIENCE and not soonest[0].pool.config.adapter.keyless
+            if keyed_soon and pool.config.adapter.keyless:
                 break
             probe = probe or self._probe(lane, now)
             if pool.tripped(pool.health):
@@ -85,12 +93,10 @@ class Lanes:
                 if pool.benched:
                     self._skip(lane, f"passed over {pool.benched}")
                 return Choice(Move(lane, offer.key), probe)
-            self._skip(
-                lane, "waiting for its rate limit" if offer and offer.paced else pool.benched or "no key is free"
-            )
+            self._skip(lane, lane.why_not(offer))
             if not offer or not may_wait:
                 continue
-            if offer.wait > (left if offer.paced else min(left, _LONGEST_REST_AWAITED)):
+            if offer.wait > (left if offer.paced else min(left, LONGEST_REST_AWAITED)):
                 self._errand.turn_in = offer.wait
             elif not soonest or offer.wait < soonest[1].wait:
                 soonest = lane, offer
@@ -125,7 +131,9 @@ class Lanes:
 
     def _open(self, now: float) -> Iterator[Lane]:
         for lane in self.all:
-            if lane.done:
+            adapter = lane.pool.config.adapter
+            # A caller past its budget is told so, and not quietly given an engine's results.
+            if lane.done or (self._errand.refusal and adapter.keyless and "search" in adapter.operations):
                 continue
             if reason := lane.pool.barred(now):
                 self._skip(lane, reason)

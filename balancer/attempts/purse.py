@@ -14,6 +14,7 @@ class Purse:
         self._budgets: list[Meter] = []
         self._free = 0.0
         self.credits = self.cost = 0.0
+        self.over_budget = False
 
     async def fill(self) -> bool:
         """False when the key's limit or a budget has no room. What was taken stays until `settle`."""
@@ -29,10 +30,15 @@ class Purse:
         self.cost = self._priced(credits, None)
         for budget in errand.budgets:
             if not await ledger.take(budget.meter, self.cost):
-                errand.refusal = budget.refusal(errand.services.clock())
+                errand.refusal, self.over_budget = budget.refusal(errand.services.clock()), True
                 return False
             self._budgets.append(budget.meter)
         return True
+
+    def quote(self) -> tuple[float, float]:
+        """The credits that `fill` takes, and their cost."""
+        credits = self._errand.job.credits(self._pool.config)
+        return credits, self._priced(credits, None)
 
     def settle(self, credits: float, reported_cost: float | None = None) -> None:
         ledger, cost = self._errand.services.ledger, self._priced(credits, reported_cost)

@@ -56,8 +56,6 @@ class Race(Generic[T]):
         if not any(attempt.move.role != "probe" for attempt in self._running):
             if now < self._paused_until - 0.001:
                 return self._paused_until
-            if self._errand.refusal:
-                return None
             choice = self._lanes.choose(may_wait=not self._empties, alone=self._alone and not self._empties)
             if choice.probe:
                 self._start(choice.probe)
@@ -78,7 +76,7 @@ class Race(Generic[T]):
             overtaken = attempt.verdict.overtaken
             if not overtaken and (wait := attempt.slow_after() - attempt.elapsed()) > 0.001:
                 wake_at = min(wake_at, now + wait)
-            elif (overtaken or rivals.allows(now)) and not self._errand.refusal and (move := self._lanes.rival()):
+            elif (overtaken or rivals.allows(now)) and (move := self._lanes.rival()):
                 attempt.rivalled = True
                 self._start(move)
                 if not overtaken:
@@ -100,7 +98,9 @@ class Race(Generic[T]):
             lane, key, outcome = attempt.lane, attempt.key, attempt.record.outcome
             lane.in_flight -= 1
             if attempt.sent_at is None:  # it never left: no credit, no turn, or the key was withdrawn
-                if not attempt.out_of_credit:
+                if attempt.out_of_credit:
+                    lane.short_of_credit = True
+                else:
                     lane.closed_keys.discard(key)
             elif attempt.delivery:
                 lane.lay_blame(key)
@@ -157,7 +157,8 @@ class Race(Generic[T]):
                 attempt.verdict.suspect(detail, slow_for=elapsed)
                 attempt.lane.suspects.append(attempt.verdict)
             if winner:
-                attempt.abandon(Outcome.LOST, detail, run_on=slow and attempt.lane is winner.lane)
+                # It is billed either way, and only its answer can teach that such calls do take this long.
+                attempt.abandon(Outcome.LOST, detail, run_on=slow)
             else:
                 attempt.abandon(Outcome.TIMEOUT if timed_out else Outcome.CANCELLED, detail)
         for lane in self._lanes.all:

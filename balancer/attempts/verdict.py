@@ -11,6 +11,8 @@ from providers.errors import Outcome, ProviderError
 OUTAGES = (Outcome.OUTAGE, Outcome.TIMEOUT)
 KEY_REFUSALS = (Outcome.INVALID, Outcome.SPENT, Outcome.THROTTLED)
 
+LONGEST_REST_AWAITED = 10.0
+
 _LONGEST_REST = 32 * 86400.0
 
 
@@ -93,7 +95,8 @@ class Verdict:
         usual = pool.meter(key, now).period.end - now if outcome is Outcome.SPENT else USUAL_REST[outcome]
         named = None if outcome is Outcome.INVALID else error.retry_after
         seconds = min(named or usual, _LONGEST_REST)
-        if outcome not in KEY_REFUSALS or not key.config.id:
+        # With no key, a long rest is the provider's, where it is stored and shown. A short one is waited out.
+        if outcome not in KEY_REFUSALS or (not key.config.id and seconds > LONGEST_REST_AWAITED):
             resting = [pool.health]
         elif outcome is Outcome.INVALID or error.key_only:
             resting = [key.health]

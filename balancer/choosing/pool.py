@@ -93,7 +93,7 @@ class Pool:
             return "switched off"
         if self.health.breaker.held:
             return "held open by an operator"
-        if not standing.ok and (now < standing.until or self.score.in_flight):
+        if now < standing.until:
             return f"{WORDS[standing.state]}: {standing.reason}"
         return ""
 
@@ -131,7 +131,7 @@ class Pool:
         standing = key.health.standing
         if now < standing.until:
             return Offer(key, standing.until - now)
-        if not standing.ok and key.score.in_flight:
+        if (key.score.in_flight and not standing.ok) or (self.score.in_flight and not self.health.standing.ok):
             return Offer(key, _TRIAL_POLL)
         return Offer(key, self._gauges.turn_in(key.config.scope) if key.config.spacing else 0.0, paced=True)
 

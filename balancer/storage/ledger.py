@@ -96,7 +96,7 @@ class Ledger:
                 changes[name] = (account.unsaved, released)
                 self._move(account, -account.unsaved, -released)
         try:
-            drawn = await self._database.run(_store, changes, now)
+            drawn = await asyncio.shield(self._database.run(_store, changes, now))  # a stop must not drop them
         except Error:
             self._away = True
             for name, (used, released) in changes.items():

@@ -1,9 +1,11 @@
 """Rates of keys and clients: counted in Redis when it is there, and always in this process too."""
 
 import asyncio
+import heapq
 import math
 import secrets
 from collections import defaultdict, deque
+from dataclasses import dataclass
 from typing import Any
 
 from balancer.storage.shared import SharedRedis
@@ -31,34 +33,52 @@ redis.call('PEXPIRE', KEYS[1], ARGV[2])
 return 0"""
 
 
+@dataclass(order=True, slots=True)
+class Turn:
+    at: float  # in the event loop's time
+    scope: str
+    spacing: float
+    shared: bool = False  # Redis has granted it
+
+
 class Rates:
     def __init__(self, redis: SharedRedis) -> None:
         self._redis = redis
         self._free_at: dict[str, float] = {}
+        self._given_up: dict[str, list[Turn]] = {}
         self._sent_at: dict[str, float] = {}
         self._admitted: defaultdict[str, deque[float]] = defaultdict(deque)
 
     def wait(self, scope: str) -> float:
         """Seconds until the next free turn, as far as this process knows."""
-        return max(0.0, self._free_at.get(scope, -math.inf) - asyncio.get_running_loop().time())
+        now, given_up = asyncio.get_running_loop().time(), self._given_up.get(scope)
+        while given_up and given_up[0].at < now:
+            heapq.heappop(given_up)
+        return max(0.0, (given_up[0].at if given_up else self._free_at.get(scope, now)) - now)
 
-    def book(self, scope: str, spacing: float) -> float:
-        """Take the next turn here and now, so that the very next search sees it taken. Gives its time."""
-        turn_at = asyncio.get_running_loop().time() + self.wait(scope)
-        self._free_at[scope] = turn_at + spacing * _BOOKED_MARGIN
-        return turn_at
+    def book(self, scope: str, spacing: float) -> Turn:
+        """Take the next turn here and now, so that the very next search sees it taken."""
+        at = self.wait(scope) + asyncio.get_running_loop().time()
+        if given_up := self._given_up.get(scope):
+            return heapq.heappop(given_up)
+        self._free_at[scope] = at + spacing * _BOOKED_MARGIN
+        return Turn(at, scope, spacing)
 
-    async def await_turn(self, scope: str, spacing: float, turn_at: float, patience: float) -> bool:
+    def give_up(self, turn: Turn) -> None:
+        """Or the key would stand idle through the turns of callers who have left."""
+        heapq.heappush(self._given_up.setdefault(turn.scope, []), turn)
+
+    async def await_turn(self, turn: Turn, patience: float) -> bool:
         """Wait for a booked turn. False if other nodes have pushed it more than `patience` seconds off."""
-        loop, booked = asyncio.get_running_loop(), spacing * _BOOKED_MARGIN
-        patience_ms = math.ceil(patience * 1000)
-        if (wait := await self._script(_BOOK, scope, booked * 1000, patience_ms)) is not None:
-            taken = round(wait * 1000) <= patience_ms
-            turn_at = loop.time() + wait
-            self._free_at[scope] = turn_at + (booked if taken else 0)
-            if not taken:
+        loop, scope, spacing = asyncio.get_running_loop(), turn.scope, turn.spacing
+        booked, patience_ms = spacing * _BOOKED_MARGIN, math.ceil(patience * 1000)
+        if not turn.shared and (wait := await self._script(_BOOK, scope, booked * 1000, patience_ms)) is not None:
+            turn.shared = round(wait * 1000) <= patience_ms
+            self._free_at[scope] = loop.time() + wait + (booked if turn.shared else 0)
+            turn.at = loop.time() + wait if turn.shared else -math.inf
+            if not turn.shared:
                 return False
-        wait = max(turn_at - loop.time(), self._gap(scope, spacing, loop.time()))
+        wait = max(turn.at - loop.time(), self._gap(scope, spacing, loop.time()))
         while wait > 0.0005:
             await asyncio.sleep(wait)
             wait = self._gap(scope, spacing, loop.time())

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 import structlog
@@ -17,7 +18,11 @@ log = structlog.get_logger(__name__)
 
 
 class SharedRedis:
-    """One failure or slow call turns it off. Only the background ping turns it on, so no search waits twice."""
+    """An error turns it off, and only the background ping turns it on again.
+
+    A call that is merely slow may have queued behind a burst here, so whether Redis has frozen is left to the ping,
+    which has a connection of its own.
+    """
 
     client: "Redis"
 
@@ -27,26 +32,38 @@ class SharedRedis:
             from redis.asyncio import BlockingConnectionPool, Redis  # slow to import, and most installs have none
 
             self.client = Redis.from_pool(BlockingConnectionPool.from_url(url, max_connections=16))
+            self._pinger = Redis.from_url(url)
 
     async def call(self, work: Callable[[], Awaitable[T]]) -> T | None:
         """None while Redis is not there."""
-        return await self._try(work) if self.up else None
-
-    async def ping(self) -> None:
-        if self.configured and await self._try(lambda: self.client.ping()) and not self.up:
-            self.up = True
-            log.info("Redis is back")
-
-    async def close(self) -> None:
-        if self.configured:
-            await self._try(self.client.aclose)
-
-    async def _try(self, work: Callable[[], Awaitable[T]]) -> T | None:
+        if not self.up:
+            return None
         try:
             async with asyncio.timeout(PATIENCE):
                 return await work()
-        except Exception as error:  # redis-py, django-redis and the channel layer each have their own
-            if self.up:
-                log.warning("Redis is away; caching and pacing go on in memory", cause=type(error).__name__)
-            self.up = False
+        except TimeoutError:
             return None
+        except Exception as error:  # redis-py, django-redis and the channel layer each have their own
+            self._lose(error)
+            return None
+
+    async def ping(self) -> None:
+        try:
+            async with asyncio.timeout(PATIENCE):
+                await self._pinger.ping()
+        except Exception as error:
+            self._lose(error)
+        else:
+            if not self.up:
+                log.info("Redis is back")
+            self.up = True
+
+    async def close(self) -> None:
+        if self.configured:
+            with suppress(Exception):
+                await asyncio.wait_for(asyncio.gather(self.client.aclose(), self._pinger.aclose()), PATIENCE)
+
+    def _lose(self, error: Exception) -> None:
+        if self.up:
+            log.warning("Redis is away; caching and pacing go on in memory", cause=type(error).__name__)
+        self.up = False

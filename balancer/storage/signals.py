@@ -1,12 +1,16 @@
-"""Tells running processes of every saved change, whoever made it."""
+"""What follows from a saved change, whoever made it. Above all, running processes are told."""
 
+import time
 from functools import partial
 from typing import Any
 
 from django.db import models
-from django.db.models.signals import post_delete, post_save
+from django.db.models import F
+from django.db.models.functions import Greatest
+from django.db.models.signals import post_delete, post_save, pre_save
 
-from balancer.models import AuditSettings, Breaker, CacheSettings, Client, Revision, RoutingSettings, Scene
+from balancer.models import AuditSettings, Breaker, CacheSettings, Client, Revision, RoutingSettings, Scene, Usage
+from balancer.periods import month_at
 from providers.models import ApiKey, Provider
 
 _TOPICS: dict[str, tuple[type[models.Model], ...]] = {
@@ -23,6 +27,7 @@ def connect() -> None:
                 signal.connect(partial(_announce, topic), sender, weak=False)
     post_save.connect(_add_breaker, Provider)
     post_save.connect(_add_breaker, ApiKey)
+    pre_save.connect(_carry_usage, ApiKey)
 
 
 def _announce(topic: str, raw: bool = False, **_: Any) -> None:
@@ -34,3 +39,17 @@ def _add_breaker(instance: Provider | ApiKey, created: bool, raw: bool, **_: Any
     if created and not raw:
         key = instance if isinstance(instance, ApiKey) else None
         Breaker.objects.create(provider_id=key.provider_id if key else instance.pk, key=key)
+
+
+def _carry_usage(instance: ApiKey, raw: bool, **_: Any) -> None:
+    """A key that joins or leaves an account takes this month's count along, or its limit would start afresh."""
+    before = None if raw else ApiKey.objects.filter(pk=instance.pk).first()
+    if before is None or before.scope == instance.scope:
+        return
+    period = month_at(time.time(), instance.provider.reset_timezone, instance.provider.reset_day).name
+    if old := Usage.objects.filter(scope=before.scope, period=period).first():
+        new, _created = Usage.objects.get_or_create(scope=instance.scope, period=period)
+        counts = {"used": old.used, "drawn": old.drawn}
+        # Several keys may bring the same account's count, which must not add up.
+        carried = {name: Greatest(name, count) if before.account else F(name) + count for name, count in counts.items()}
+        Usage.objects.filter(pk=new.pk).update(**carried)

@@ -13,7 +13,7 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from balancer.config import KeyConfig, ProviderConfig
-from balancer.models import Breaker, Heartbeat, KeyCheck, RoutingSettings, Usage
+from balancer.models import Alert, Breaker, Heartbeat, KeyCheck, RoutingSettings, Usage
 from balancer.models.bookkeeping import MICRO
 from balancer.periods import month_at
 from balancer.storage.loading import provider_config
@@ -27,6 +27,7 @@ HEARTBEAT = "checks"
 LATE_AFTER = timedelta(seconds=60)
 
 _AT_ONCE = 8
+_IDLE_AFTER = timedelta(minutes=15)
 _KEYS_A_RUN = 64
 _OPENED_BY_CHECKS = "Health checks fail: "
 
@@ -110,10 +111,10 @@ def _judge_key(checked: Checked) -> None:
         return
     record, _ = KeyCheck.objects.get_or_create(key_id=checked.key.id)
     record.checked_at, result, before = timezone.now(), checked.result, (row.standing, row.state)
-    record.error = result.message if isinstance(result, ProviderError) else ""
     # A search that failed after the check began has the later news.
     if row.standing_changed_at <= checked.began:
         _set_standing(row, record, checked)
+    record.error = result.message if isinstance(result, ProviderError) else ""
     if isinstance(result, Balance):
         record.remaining, record.resets_at = result.remaining, result.resets_at
         _sync_quota(checked, result)
@@ -138,7 +139,12 @@ def _set_standing(row: Breaker, record: KeyCheck, checked: Checked) -> None:
         until = result.resets_at if result.resets_at and result.resets_at > now else reset
         row.set_standing(Breaker.Standing.SPENT, "Its usage endpoint shows no credit.", until)
     elif row.standing == Breaker.Standing.INVALID:
-        row.set_standing(Breaker.Standing.OK)
+        # A key without the right to search passes every check, so reviving it each time would alert for ever.
+        lately = Alert.objects.filter(
+            event=Alert.Event.KEY_BACK, subject=str(row), created_at__gt=now - timedelta(days=1)
+        )
+        if record.error or not lately.exists():
+            row.set_standing(Breaker.Standing.OK)
     elif row.standing == Breaker.Standing.SPENT and result.remaining != record.revived_with:
         record.revived_with = result.remaining
         row.set_standing(Breaker.Standing.OK)
@@ -181,6 +187,6 @@ def _judge_provider(provider_id: int, results: list[Checked]) -> None:
 
 def _revive_if_idle(row: Breaker) -> None:
     """A usage endpoint can be up while search is down, so searches that are probing the breaker decide it."""
-    unprobed = row.until is None or row.until <= timezone.now()
+    unprobed = row.until is None or row.until <= timezone.now() - _IDLE_AFTER
     if row.state != Breaker.State.CLOSED and (unprobed or row.reason.startswith(_OPENED_BY_CHECKS)):
         row.set_state(Breaker.State.CLOSED)

@@ -147,3 +147,14 @@ async def test_a_search_that_arrives_as_the_last_caller_leaves_is_served(world):
     await asyncio.sleep(0)
 
     assert len((await world.search("tides")).results) == 5
+
+
+async def test_a_search_that_joins_a_dying_one_keeps_its_own_deadline(world):
+    tavily = await world.add("tavily", timeout=30)
+    tavily.behaviour.fault = "stall"
+    first = asyncio.ensure_future(world.many(1, query="tides"))
+    await asyncio.sleep(19.5)
+    tavily.behaviour.fault = None
+
+    assert len((await world.search("tides")).results) == 5
+    assert (await first)[0].status == 504

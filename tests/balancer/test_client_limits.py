@@ -112,3 +112,21 @@ async def test_a_client_reaches_only_its_allowed_providers_cache_included(world)
 
     assert (await world.search("tides", client="app")).providers == ["brave"]
     assert refusals(await world.many(1, client="app", providers=["tavily"])) == {(403, "forbidden")}
+
+
+async def test_past_a_budget_free_credits_still_serve(world):
+    await world.add("tavily", price=0.01)
+    await world.add("brave", price=0.01, free_credits=3)
+    await world.route(monthly_budget=0)
+
+    replies = await world.many(4)
+
+    assert (served(replies), refusals(replies)) == (3, {(429, "budget_exceeded")})
+
+
+async def test_a_search_that_is_turned_away_uses_up_no_count(world):
+    await world.add("tavily")
+    await world.token("app", daily_limit=2)
+    await world.many(3, client="app", providers=["nope"])
+
+    assert served(await world.many(3, client="app")) == 2

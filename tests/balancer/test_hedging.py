@@ -127,3 +127,14 @@ async def test_when_every_keyed_provider_hangs_a_keyless_engine_still_answers_in
     reply = await world.search()
 
     assert (reply.provider, reply.latency_ms) == ("duckduckgo", 12000)
+
+
+async def test_a_kind_of_call_that_is_always_slow_is_learnt_and_not_paid_for_twice(world):
+    await world.add("tavily", latency=lambda call: 4 if call.json.get("search_depth") == "advanced" else 0.5)
+    await world.add("brave", latency=0.5)
+    servers = []
+    for _ in range(4):
+        servers.append((await world.search(search_depth="advanced")).provider)
+        await world.many(2)
+
+    assert (servers, len(rivals(world))) == (["brave", "tavily", "tavily", "tavily"], 1)

@@ -108,6 +108,7 @@ async def test_a_limit_is_counted_in_the_providers_own_credits(world):
 
     assert served(await world.many(10, 10, search_depth="advanced")) == 10
     assert tavily.call_count == 3
+    assert "monthly limit" in (await world.search(search_depth="advanced")).attempts[0].detail
     assert (await world.search()).provider == "tavily"  # one credit was left
     assert (await world.search()).provider == "brave"
 
@@ -200,3 +201,32 @@ async def test_after_a_rest_a_key_takes_one_call_at_a_time_until_one_succeeds(wo
     first, *others = (call.at for call in tavily.calls[1:])
     assert min(others) >= first + 0.2
     assert max(others) - min(others) < 0.06
+
+
+async def test_the_turns_of_callers_who_left_go_to_others(world):
+    await world.add("tavily", rate_limit="1/s")
+    searches = []
+    for _ in range(120):
+        searches.append(asyncio.ensure_future(asyncio.wait_for(world.search(), 5)))
+        await asyncio.sleep(0.5)
+
+    assert served(await asyncio.gather(*searches, return_exceptions=True)) >= 50
+
+
+async def test_a_throttled_provider_that_has_no_key_is_waited_for(world):
+    searxng = await world.add("searxng", latency=0.1)
+    searxng.behaviour.fault, searxng.behaviour.retry_after = "throttled", 1
+    asyncio.get_running_loop().call_later(0.5, setattr, searxng.behaviour, "fault", None)
+
+    assert served(await world.many(8, 8)) == 8
+
+
+async def test_moving_keys_between_accounts_does_not_start_their_limit_afresh(world):
+    await world.add("tavily", 2, monthly_limit=10)
+    await world.many(6)
+    for account in ("team", "renamed"):
+        await world.sync()
+        for key in ApiKey.objects.all():
+            await world.change(key, account=account)
+
+    assert served(await world.many(10)) == 4

@@ -150,3 +150,16 @@ async def test_a_providers_cap_on_results_is_sent_and_said(world):
     reply = await world.search(max_results=10)
 
     assert (tavily.calls[0].json["max_results"], reply.notes) == (3, ["tavily is set to give at most 3 results."])
+
+
+async def test_a_probe_beside_a_merge_is_in_the_audit_with_its_cost(world):
+    await world.add("exa", price=0)
+    tavily = await world.add("tavily", price=0.01)
+    tavily.behaviour.fault = "outage"
+    await world.many(2, mode="merge")
+    world.skip(31)
+
+    await world.search(mode="merge")
+
+    row = world.rows()[-1]
+    assert (",tavily," in row.called, row.cost) == (True, 0.01)

@@ -1,6 +1,5 @@
 """Properties that hold for any sequence of outcomes."""
 
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st

@@ -112,7 +112,7 @@ def test_failed_checks_open_the_breaker_and_a_good_one_closes_it(add):
     assert events() == ["provider_down", "provider_back"]
 
 
-@pytest.mark.parametrize(("probe_due_in", "state"), [(20, "open"), (-20, "closed")])
+@pytest.mark.parametrize(("probe_due_in", "state"), [(20, "open"), (-120, "open"), (-1000, "closed")])
 def test_a_check_closes_a_breaker_only_when_no_search_is_probing_it(add, probe_due_in, state):
     add("tavily")
     row = Breaker.objects.get(key=None)
@@ -171,3 +171,14 @@ def test_an_alert_reaches_each_channel_once_even_if_one_fails_at_first(settings)
 
     assert [message["title"] for message in steady.messages] == ["Bowen: Key out of credit: tavily ...1234"]
     assert (len(flaky.messages), Alert.objects.get().next_try_at) == (2, None)
+
+
+def test_a_key_that_only_searches_reject_is_revived_once(add):
+    add("tavily")
+    for _ in range(4):
+        row = key_row()
+        row.set_standing("invalid", "HTTP 401", timezone.now() + timedelta(hours=1))
+        row.save()
+        check_again()
+
+    assert events() == ["key_invalid", "key_back", "key_invalid"]
