@@ -6,6 +6,7 @@ import platform
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from bench import console, failures, growth, scale, servers, speed
@@ -29,7 +30,7 @@ def main() -> None:
         _bring_loopback_up()
     elif not options.no_peer:
         _restart_without_a_network()
-    parts = {
+    parts: dict[str, tuple[str, Callable[[], Iterable[tuple[str, str, str, bool]]]]] = {
         "speed": ("Speed", partial(speed.run, peer=options.isolated)),
         "failures": ("Failing providers", failures.run),
         "peer-failures": (f"LiteLLM {servers.LITELLM} with the same failures", failures.run_peer),

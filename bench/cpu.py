@@ -18,7 +18,7 @@ class Work(NamedTuple):
     target: Target
     door: Literal["rest", "mcp", "sse"] = "rest"
     requests: Callable[[int], Iterable[dict[str, Any]]] = fresh
-    count: int = 1500
+    searches: int = 1500
 
 
 def cpu_ms(works: Mapping[str, Work]) -> dict[str, float]:
@@ -31,10 +31,10 @@ async def _round(work: Work) -> float:
     process = psutil.Process(work.target.pid)
     async with getattr(work.target, work.door)() as search:
         before = sum(process.cpu_times()[:2])
-        timings = await load(search, work.requests(work.count), _AT_ONCE)
+        timings = await load(search, work.requests(work.searches), _AT_ONCE)
         spent = sum(process.cpu_times()[:2]) - before
-    assert served(timings) == work.count, f"only {served(timings)} of {work.count} replies were right"
-    return 1000 * spent / work.count
+    assert served(timings) == work.searches, f"only {served(timings)} of {work.searches} replies were right"
+    return 1000 * spent / work.searches
 
 
 def megabytes(target: Target) -> float:

@@ -40,7 +40,8 @@ def _two_nodes(*, scheduler: bool = False, **fields: Any) -> Iterator[Any]:
 @contextmanager
 def _load_on(*nodes: Any, stop: threading.Event | None = None) -> Iterator[list[Timed]]:
     """Eight callers a node, from a second before the block to a second after. The list is filled on leaving."""
-    stop, timings = stop or threading.Event(), []
+    stop = stop or threading.Event()
+    timings: list[Timed] = []
 
     async def on(node: Any) -> list[Timed]:
         async with Target(node.url, 0, servers.TOKEN).rest() as search:
@@ -97,7 +98,7 @@ def _sigterm() -> Result:
             eventually(lambda: node.http.get("/ready").status_code == 503)
             unready.set()  # as a load balancer would
         in_flight = sum(each.ended > signalled for each in timings)
-        passed = in_flight and served(timings + other) == len(timings + other) and _rows_match(fleet, timings)
+        passed = in_flight > 0 and served(timings + other) == len(timings + other) and _rows_match(fleet, timings)
         return f"{in_flight} calls in flight; {_tally(timings + other)}", passed and node.process.wait(30) == 0
 
 

@@ -77,7 +77,7 @@ class Target:
                     waiting.pop(message["id"]).set_result(message)
 
         async def call(message: dict[str, Any]) -> dict[str, Any]:
-            answer = waiting[message["id"]] = asyncio.get_running_loop().create_future()
+            answer = waiting[message["id"]] = asyncio.Future[dict[str, Any]]()
             async with http.post(endpoint, data=orjson.dumps(message)) as reply:
                 reply.raise_for_status()
             return await answer

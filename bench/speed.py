@@ -28,11 +28,11 @@ def run(*, peer: bool) -> Iterator[Row]:
         reply = install.servers[0].search("tides", max_results=RESULTS).content
         started = time.monotonic() - began
         works = {
-            "bare": Work(stack.enter_context(servers.bare(reply)), requests=repeated, count=4000),
+            "bare": Work(stack.enter_context(servers.bare(reply)), requests=repeated, searches=4000),
             "miss": Work(bowen),
             "hit": Work(bowen, requests=repeated),
-            "sse": Work(bowen, "sse", count=800),
-            "mcp": Work(bowen, "mcp", count=800),
+            "sse": Work(bowen, "sse", searches=800),
+            "mcp": Work(bowen, "mcp", searches=800),
         }
         time.sleep(5)  # for beat and the worker to finish starting
         if peer:
@@ -40,7 +40,7 @@ def run(*, peer: bool) -> Iterator[Row]:
             other = stack.enter_context(servers.litellm([[(tavily.url, key) for key in tavily.keys]]))
             assert served(_rest(other, 1, 1)) == 1
             other_started = time.monotonic() - began
-            works["peer"] = Work(other, count=200)
+            works["peer"] = Work(other, searches=200)
             yield _less("Idle memory of the web process", megabytes(bowen), megabytes(other), "MB", 2)
             yield _less("From start to the first search", started, other_started, "s", 2)
 
@@ -79,7 +79,7 @@ def _audit_rows(install: Any) -> tuple[int, int]:
 
 def _check_counts(install: Any, works: dict[str, Work], upstream_calls: int, before: tuple[int, int]) -> None:
     """Every search has its row, every miss went upstream, and the rows account for every call."""
-    counts = {name: work.count * (ROUNDS + 1) for name, work in works.items()}
+    counts = {name: work.searches * (ROUNDS + 1) for name, work in works.items()}
     rows, calls = (now - then for now, then in zip(_audit_rows(install), before, strict=True))
     misses = counts["miss"] + counts["sse"] + counts["mcp"]
     assert rows == misses + counts["hit"], f"{rows} audit rows"

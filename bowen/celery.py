@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from urllib.parse import urlsplit
 
 from celery import Celery
 from celery.exceptions import SecurityWarning
@@ -10,6 +11,9 @@ from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "bowen.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # Django's checks import the whole admin
+# Celery lets these beat its settings, and a shell may hold another project's.
+for _name in ("BROKER_URL", "BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND", "LOADER", "CONFIG_MODULE"):
+    os.environ.pop(f"CELERY_{_name}", None)
 warnings.simplefilter("ignore", SecurityWarning)  # it is about pickle as root, and only JSON is accepted
 
 # Seconds between runs. Each task works out for itself what is due, so one run twice or missed does no harm.
@@ -25,7 +29,10 @@ SCHEDULE = {
 def _broker() -> dict[str, object]:
     if settings.BOWEN_REDIS_URL:
         options = {"global_keyprefix": "bowen:celery:", "socket_timeout": 10, "socket_connect_timeout": 3}
-        return {"broker_url": settings.BOWEN_REDIS_URL, "broker_transport_options": options}
+        url = urlsplit(settings.BOWEN_REDIS_URL)
+        if url.scheme == "rediss" and "ssl_cert_reqs=" not in url.query:  # unlike redis-py, kombu would not verify
+            url = url._replace(query=f"{url.query}&ssl_cert_reqs=required".lstrip("&"))
+        return {"broker_url": url.geturl(), "broker_transport_options": options}
     folder = settings.BOWEN_HOME / "broker"
     (folder / "queue").mkdir(parents=True, exist_ok=True)
     folders = {
@@ -45,6 +52,7 @@ app.conf.update(
     beat_schedule={
         name: {"task": name, "schedule": every, "options": {"expires": every * 2}} for name, every in SCHEDULE.items()
     },
+    task_default_queue="bowen",
     task_ignore_result=True,
     worker_enable_remote_control=False,
     broker_connection_retry_on_startup=True,

@@ -22,16 +22,19 @@ from providers.models import Vault
 _ADVISORY_LOCK = 0x626F77656E  # "bowen"
 
 
-def prepare(*, serving: bool = False) -> None:
-    """Migrate, prove the encryption key, and import the settings. Raises SettingsError."""
+def prepare(*, serving: bool = False) -> list[str]:
+    """Migrate, prove the encryption key, and import the settings. Gives their warnings, or raises SettingsError."""
     with alone():
+        if connection.vendor == "sqlite":
+            with connection.cursor() as cursor:
+                cursor.execute("PRAGMA journal_mode=WAL")
         if not _migrated():
-            _migrate()
+            call_command("migrate", verbosity=0, skip_checks=True)
         try:
             Vault.pepper()
         except WrongEncryptionKey as error:
             raise SettingsError(str(error)) from None
-        import_settings(settings.BOWEN_FILE, serving=serving)
+        return import_settings(settings.BOWEN_FILE, serving=serving)
 
 
 def create_first_admin() -> str | None:
@@ -76,10 +79,3 @@ def _migrated() -> bool:
         for app in apps.get_app_configs()
         for module in pkgutil.iter_modules([str(Path(app.path, "migrations"))])
     )
-
-
-def _migrate() -> None:
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            cursor.execute("PRAGMA journal_mode=WAL")
-    call_command("migrate", verbosity=0, skip_checks=True)

@@ -1,6 +1,7 @@
 """The variables that shape a process. A bad value stops the start and names the variable."""
 
 import os
+from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
@@ -70,12 +71,8 @@ def database(home: Path) -> dict[str, Any]:
         pragmas = "PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST"
         options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": pragmas}
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "bowen.sqlite3", "OPTIONS": options}
-    try:
-        if not url.startswith(("postgres://", "postgresql://")):
-            raise ValueError
-        config: dict[str, Any] = environ.Env.db_url_config(url)
-    except ValueError:
-        raise SettingsError("BOWEN_DATABASE_URL must look like postgres://user:password@host:5432/name.") from None
+    advice = "BOWEN_DATABASE_URL must look like postgres://user:password@host:5432/name"
+    config: dict[str, Any] = environ.Env.db_url_config(_checked(url, ("postgres", "postgresql"), advice))
     # Without these, a server that vanishes holds a connection for a quarter of an hour.
     patience = {"connect_timeout": 3, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 10_000}
     return config | {"OPTIONS": patience | config.get("OPTIONS", {})}
@@ -83,9 +80,7 @@ def database(home: Path) -> dict[str, Any]:
 
 def redis_url(from_file: Redis) -> str:
     if url := text("BOWEN_REDIS_URL"):
-        if not url.startswith(("redis://", "rediss://")):
-            raise SettingsError("BOWEN_REDIS_URL must look like redis://:password@host:6379/0.")
-        return url
+        return _checked(url, ("redis", "rediss"), "BOWEN_REDIS_URL must look like redis://:password@host:6379/0")
     given = {name: value for name in Redis.model_fields if (value := text(_GO_REDIS + name.upper()))}
     try:
         redis = Redis.model_validate(from_file.model_dump() | given)
@@ -93,7 +88,17 @@ def redis_url(from_file: Redis) -> str:
         first = error.errors()[0]
         raise SettingsError(f"{_GO_REDIS}{str(first['loc'][0]).upper()}: {first['msg']}.") from None
     password = f":{quote(redis.password, safe='')}@" if redis.password else ""
-    return f"redis://{password}{redis.addr}/{redis.db}" if redis.enabled else ""
+    url = f"redis://{password}{redis.addr}/{redis.db}"
+    return _checked(url, ("redis",), "Redis's addr must look like host:6379") if redis.enabled else ""
+
+
+def _checked(url: str, schemes: tuple[str, ...], advice: str) -> str:
+    """A library's own complaint about a URL quotes it, password and all."""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in schemes and parts.port != 0 and "@" not in parts.path + parts.fragment:
+            return url
+    raise SettingsError(f"{advice}, with any / ? # or @ in a password percent-encoded.")
 
 
 def secret_key(home: Path) -> str:

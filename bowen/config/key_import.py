@@ -14,19 +14,25 @@ def import_keys(wanted: Wanted, *, serving: bool) -> None:
     for name, given in wanted.keys.items():
         provider = Provider.objects.filter(name=name).first()
         # A skipped entry may have been meant to send these keys to some other address.
-        if provider is None and (name in wanted.skipped or name not in ADAPTERS):
+        if name in wanted.skipped or (provider is None and name not in ADAPTERS and name not in wanted.providers):
             continue
         prefix = f"key/{name}/"
         records = {row.path.removeprefix(prefix): row for row in Imported.objects.filter(path__startswith=prefix)}
         keys = {fingerprint(key, pepper): key for key in given.value}
         if new := [key for mark, key in keys.items() if mark not in records]:
-            provider = _add(provider or Provider(name=name, kind=name), new, given, wanted)
+            provider = _add(provider or _described(name, wanted), new, given, wanted)
             stored = provider.keys.filter(fingerprint__in=keys.keys() - records.keys()) if provider.pk else ()
             state = _SEEN_BY_SERVER if serving else _SEEN
             Imported.objects.bulk_create(Imported(prefix + key.fingerprint, given.source, state) for key in stored)
-        if serving and provider and provider.pk:
+        if serving and provider and provider.pk and name not in wanted.unread_keys:
             for mark, record in records.items():
                 _follow(provider, mark, record, listed=mark in keys)
+
+
+def _described(name: str, wanted: Wanted) -> Provider:
+    """A new key brings a deleted provider back, at the address and under the limits that its entry gives."""
+    fields = {field: given.value for field, given in wanted.providers.get(name, {}).items()}
+    return Provider(**{"name": name, "kind": name.lower(), **fields})
 
 
 def _add(provider: Provider, keys: list[str], given: Given, wanted: Wanted) -> Provider:

@@ -20,8 +20,9 @@ def add_keys(wanted: Wanted, stored_names: Iterable[str], keys_file: Path | None
     names = {name.lower(): name for name in (*built_in, *wanted.providers, *stored_names)}
     from_file = _read_keys_file(keys_file) if keys_file else {}
     for label, text in from_file.items():
-        keys = _split(wanted, text, f"{keys_file}, {label}")
-        if keys and (name := names.get(label.strip().lower())):
+        name = names.get(label.strip().lower(), "")
+        keys = _split(wanted, name, text, f"{keys_file}, {label}")
+        if keys and name:
             wanted.keys.setdefault(name, Given(keys, "keys.json", f"{keys_file}, {label}"))
         elif keys:
             wanted.warnings.append(f"{keys_file}: no provider is named {label[:20]!r}, so its keys were ignored.")
@@ -30,14 +31,14 @@ def add_keys(wanted: Wanted, stored_names: Iterable[str], keys_file: Path | None
         # With a relay's address set, the single key is the relay's.
         relayed = stem == "TAVILY" and environment.text("TAVILY_MCP_URL")
         variables = [f"{stem}_API_KEYS"] if relayed else [f"{stem}_API_KEYS", f"{stem}_API_KEY"]
-        found = {variable: keys for variable in variables if (keys := keys_in(wanted, variable))}
+        found = {variable: keys for variable in variables if (keys := keys_in(wanted, name, variable))}
         if found:
             source = " and ".join(found)
             wanted.keys[name] = Given([key for keys in found.values() for key in keys], source, source)
 
 
-def keys_in(wanted: Wanted, variable: str) -> list[str]:
-    return _split(wanted, environment.text(variable), variable)
+def keys_in(wanted: Wanted, provider: str, variable: str) -> list[str]:
+    return _split(wanted, provider, environment.text(variable), variable)
 
 
 def load_json(content: str | bytes, where: object) -> Any:
@@ -74,9 +75,10 @@ def _read_keys_file(file: Path) -> dict[str, str]:
     return texts
 
 
-def _split(wanted: Wanted, text: str, where: str) -> list[str]:
+def _split(wanted: Wanted, provider: str, text: str, where: str) -> list[str]:
     try:
         return split_keys(text)
     except ValueError as error:
         wanted.warnings.append(f"{where}: {error}. None of these keys was imported.")
+        wanted.unread_keys.add(provider)
         return []

@@ -79,7 +79,7 @@ def add_gateways(wanted: Wanted, *, serving: bool) -> None:
 def add_relay(wanted: Wanted, own_port: int) -> None:
     if not (url := environment.text(_RELAY)):
         return
-    keys = keys_in(wanted, "TAVILY_API_KEY")
+    keys = keys_in(wanted, "tavily_mcp", "TAVILY_API_KEY")
     if _is_this_bowen(url, keys, own_port):
         wanted.warnings.append(f"{_RELAY} is this Bowen's own address, so it was not added as a provider.")
         return

@@ -39,6 +39,7 @@ class Wanted:
     providers: dict[str, Fields] = field(default_factory=dict)
     keys: dict[str, Given] = field(default_factory=dict)  # a list of keys for each provider
     skipped: set[str] = field(default_factory=set)  # providers whose entry is bad, and which stay as they are
+    unread_keys: set[str] = field(default_factory=set)  # providers with a bad list, none of whose keys has left
     sources: set[str] = field(default_factory=set)  # those read this time; what they have dropped is undone
     warnings: list[str] = field(default_factory=list)
 

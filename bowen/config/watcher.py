@@ -2,6 +2,7 @@
 
 import asyncio
 from pathlib import Path
+from typing import NamedTuple
 
 import structlog
 from django.conf import settings
@@ -19,10 +20,18 @@ _LOOK_EVERY = 0.2
 log = structlog.get_logger(__name__)
 
 
+class _Stamp(NamedTuple):
+    inode: int
+    changed_at: float
+    size: int
+
+
 async def watch_files(*, serving: bool) -> None:
     """Looks at the files' times and sizes. Unlike change events, that also works for replaced files, swapped
     links and mounted volumes, and costs nothing when the database beside them is busy."""
     seen = await asyncio.to_thread(_stamps, serving)
+    if any(stamp and stamp.changed_at >= settings.BOWEN_FILE.read_at for stamp in seen):  # during the start
+        seen = []
     while True:
         await asyncio.sleep(_LOOK_EVERY)
         if (stamps := await asyncio.to_thread(_stamps, serving)) != seen:
@@ -31,16 +40,16 @@ async def watch_files(*, serving: bool) -> None:
                 seen = stamps
 
 
-def _stamps(serving: bool) -> list[object]:
+def _stamps(serving: bool) -> list[_Stamp | None]:
     return [_stamp(file) for file in (config_file(), keys_file(nearby=serving))]
 
 
-def _stamp(file: Path | None) -> object:
+def _stamp(file: Path | None) -> _Stamp | None:
     try:
         stat = file.stat() if file else None
     except OSError:
         return None
-    return stat and (file, stat.st_ino, stat.st_mtime_ns, stat.st_size)
+    return _Stamp(stat.st_ino, stat.st_mtime, stat.st_size) if stat else None
 
 
 def _reload(serving: bool) -> bool:

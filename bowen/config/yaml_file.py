@@ -1,5 +1,6 @@
 """Reads the YAML file, and remembers the line of each field for messages."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,6 +31,7 @@ class _Loader(yaml.SafeLoader):
 class YamlFile:
     path: Path | None = None
     blank: bool = False
+    read_at: float = field(default_factory=time.time)
     document: Document = field(default_factory=Document)
     providers: dict[str, ProviderEntry] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 
 import structlog
+from django.conf import settings
 from prometheus_client.multiprocess import mark_process_dead
 
 _LONGEST_PAUSE = 30.0
@@ -38,6 +39,8 @@ class Child:
         # Its own session: Ctrl-C reaches only the parent, which stops its children in order.
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "bowen", *self._arguments],
+            # A child has what it needs from the parent, so a file that has since gone bad cannot stop its restart.
+            env=os.environ | {"BOWEN_CONFIG": os.devnull, "BOWEN_REDIS_URL": settings.BOWEN_REDIS_URL},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             pass_fds=self._sockets,

@@ -47,8 +47,9 @@ class Node:
                 page = Monitor(settings.BOWEN_FILE.document.metrics.path, f"{settings.BOWEN_PUBLIC_URL or url}/admin/")
                 _serve(Guard(page, gateway, on_loopback=False), self._monitor)
             watching = asyncio.create_task(watch_files(serving=True))
-            fd = self._main.fileno()
-            workers = [Child("web worker", ["serve", "--inherit", str(fd)], [fd]) for _ in range(self._workers - 1)]
+            fd, timeouts = self._main.fileno(), settings.BOWEN_FILE.document.server
+            inherit = ["serve", "--inherit", *map(str, (fd, timeouts.read_timeout, timeouts.write_timeout))]
+            workers = [Child("web worker", inherit, [fd]) for _ in range(self._workers - 1)]
             parts = ("worker", "beat") if self._scheduler else ()
             scheduler = [Child(f"Celery {part}", ["scheduler", part, "--child"]) for part in parts]
             say(banner(gateway, url, monitor_url, password, anonymous=anonymous))
@@ -63,10 +64,12 @@ class Node:
         )
 
 
-async def run_extra_worker(fd: int) -> None:
+async def run_extra_worker(fd: float, read_timeout: float, write_timeout: float) -> None:
+    server = settings.BOWEN_FILE.document.server
+    server.read_timeout, server.write_timeout = read_timeout, write_timeout
     stop = _stop_signal()
     when_parent_ends(lambda: signal.raise_signal(signal.SIGTERM))
-    async with _worker(socket.socket(fileno=fd), stop):
+    async with _worker(socket.socket(fileno=int(fd)), stop):
         await asyncio.shield(stop)
 
 

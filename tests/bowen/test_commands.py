@@ -134,3 +134,11 @@ def test_the_demo_is_labelled_and_ignores_real_keys_and_files(install):
     )
     assert real.call_count == 0
     assert str(install.home) not in server.log
+
+
+def test_a_database_made_by_migrate_is_put_in_wal_mode(tmp_path):
+    with Install(tmp_path) as install:
+        install.run("migrate")
+        install.run("token", "app")
+
+        assert install.sql("PRAGMA journal_mode") == [("wal",)]

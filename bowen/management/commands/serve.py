@@ -23,11 +23,11 @@ class Command(BowenCommand):
         parser.add_argument("--metrics-port", type=int, help="The monitor port. Default: 9090.")
         parser.add_argument("--workers", type=int, default=1, help="Processes on the one port. Several need Redis.")
         parser.add_argument("--no-scheduler", action="store_true", help="Do not start Celery beat and a worker.")
-        parser.add_argument("--inherit", type=int, help=SUPPRESS)  # an extra worker's listening socket
+        parser.add_argument("--inherit", type=float, nargs=3, help=SUPPRESS)  # an extra worker's socket and timeouts
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["inherit"] is not None:
-            return run_async(run_extra_worker(options["inherit"]))
+            return run_async(run_extra_worker(*options["inherit"]))
         workers = options["workers"]
         if workers < 1 or (workers > 1 and (not settings.BOWEN_REDIS_URL or os.name == "nt")):
             raise CommandError("--workers is 1 or more. Several need Redis (BOWEN_REDIS_URL), and Linux or macOS.")

@@ -221,3 +221,28 @@ def test_a_relays_key_never_goes_to_tavily(load, key):
 
     assert "TAVILY_MCP_URL" in warning and key not in warning
     assert keys() == {}
+
+
+def test_keys_wait_while_the_entry_that_names_their_address_is_bad(load):
+    load(TAVILY_API_KEYS=ONE)
+
+    load("providers: {tavily: {base_url: 'http://relay.example', rate_limit: 5}}", TAVILY_API_KEYS=TWO)
+
+    assert keys() == {ONE: True}
+
+
+def test_a_new_key_brings_a_deleted_provider_back_as_its_entry_describes_it(load):
+    text = "providers: {tavily: {base_url: 'http://relay.example', monthly_limit: 50}}"
+    load(text, TAVILY_API_KEYS=ONE)
+    provider().delete()
+
+    load(text, TAVILY_API_KEYS=f"{ONE},{TWO}")
+
+    assert (provider().base_url, provider().monthly_limit, keys()) == ("http://relay.example", 50, {TWO: True})
+
+
+def test_a_list_that_cannot_be_read_switches_no_key_off(load):
+    load(TAVILY_API_KEYS=ONE, TAVILY_API_KEY=TWO)
+
+    assert len(load(TAVILY_API_KEYS=f"{ONE},密钥", TAVILY_API_KEY=TWO)) == 1
+    assert keys() == {ONE: True, TWO: True}

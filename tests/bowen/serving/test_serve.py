@@ -224,6 +224,7 @@ def test_beat_and_a_worker_revive_a_key_send_alerts_and_are_restarted_and_ended_
         assert server.search("tides").status_code == 502
         eventually(lambda: hook.messages and tavily.checks)
         first = server.children()
+        install.config_file.write_text("not: [valid")  # which must not keep them from starting again
         for child in first:
             child.kill()
 
