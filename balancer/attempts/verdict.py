@@ -13,6 +13,7 @@ KEY_REFUSALS = (Outcome.INVALID, Outcome.SPENT, Outcome.THROTTLED)
 
 LONGEST_REST_AWAITED = 10.0
 
+_TOP_UP_PROBE = 3600.0  # where no check can see a top-up, a call looks for it; a refused one is free
 _LONGEST_REST = 32 * 86400.0
 
 
@@ -93,6 +94,8 @@ class Verdict:
     def _rest(self, error: ProviderError, reason: str) -> None:
         now, pool, key, outcome = self._clock(), self._pool, self.key, error.outcome
         usual = pool.meter(key, now).period.end - now if outcome is Outcome.SPENT else USUAL_REST[outcome]
+        if outcome is Outcome.SPENT and not pool.config.adapter.shows_balance:
+            usual = min(usual, _TOP_UP_PROBE)
         named = None if outcome is Outcome.INVALID else error.retry_after
         seconds = min(named or usual, _LONGEST_REST)
         # With no key, a long rest is the provider's, where it is stored and shown. A short one is waited out.

@@ -34,6 +34,7 @@ class Firecrawl(Adapter):
     )
     errors = {404: Outcome.REFUSED}
     check_interval = 60.0
+    shows_balance = True
 
     def obstacles(self, query: Query) -> dict[str, str]:
         obstacles = {}

@@ -26,6 +26,7 @@ class Serper(Adapter):
     )
     errors = {403: Outcome.INVALID}
     check_interval = 300.0
+    shows_balance = True
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         body = {

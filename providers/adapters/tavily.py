@@ -46,6 +46,7 @@ class Tavily(Adapter):
     )
     errors = {432: Outcome.SPENT, 433: Outcome.SPENT}
     check_interval: ClassVar[float | None] = 120.0  # half of its allowance of ten calls in ten minutes
+    shows_balance = True
 
     def obstacles(self, query: Query) -> dict[str, str]:
         if query.country and query.topic != "general":
