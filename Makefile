@@ -53,5 +53,5 @@ $(READY): pyproject.toml $(wildcard constraints.txt bowen/locale/*/LC_MESSAGES/*
 	@echo "Setting up .venv ..." >&2
 	@test -x $(BIN)/python || $(PYTHON) -m venv .venv >&2
 	@$(BIN)/python -m pip install -q uv >&2
-	@$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt --reinstall-package bowen -e '.[dev]' >&2
+	@$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt --compile-bytecode --reinstall-package bowen -e '.[dev]' >&2
 	@touch $@

@@ -5,7 +5,7 @@ import random
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import structlog
 from django.conf import settings
@@ -27,7 +27,9 @@ from balancer.storage.health_rows import store_health
 from balancer.storage.ledger import Ledger
 from balancer.storage.rates import Rates
 from balancer.storage.shared import SharedRedis
-from providers.wire import Wire
+
+if TYPE_CHECKING:
+    from providers.wire import Wire
 
 MAX_IN_FLIGHT = 2000
 
@@ -45,12 +47,12 @@ class Gateway:
     clients: Clients
 
     def __init__(
-        self, wire: Wire | None = None, clock: Callable[[], float] = time.time, rng: random.Random | None = None
+        self, wire: "Wire | None" = None, clock: Callable[[], float] = time.time, rng: random.Random | None = None
     ) -> None:
         rng = rng or random.Random()
         self._database = DatabaseThread("state")
         self.redis = SharedRedis(settings.BOWEN_REDIS_URL)
-        self.services = Services(clock, rng, wire or Wire(), Ledger(self._database, clock), Rates(self.redis))
+        self.services = Services(clock, rng, Ledger(self._database, clock), Rates(self.redis), wire)
         self.pools = Pools(self.services.ledger.used, self.services.rates.wait, rng)
         self.cache = SearchCache(self.redis, clock)
         self.flights: Flights[Findings] = Flights()
@@ -94,7 +96,8 @@ class Gateway:
                 await self.services.ledger.save(closing=True)
         except (Error, TimeoutError):
             log.warning("The database is away, so the last seconds of usage were not stored")
-        await self.services.wire.close()
+        if self.services.wire:
+            await self.services.wire.close()
         await self.redis.close()
         await self._database.close(1.0)
         self.cache.close()

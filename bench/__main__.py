@@ -21,7 +21,7 @@ _LOOPBACK_UP = (0x8914, b"lo".ljust(16, b"\0") + b"\x41\0".ljust(24, b"\0"))
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help="speed, failures, peer-failures, growth, scale, growth, console. Default: all."
+        "parts", nargs="*", help="speed, failures, peer-failures, scale, growth, console. Default: all."
     )
     parser.add_argument("--no-peer", action="store_true", help="Leave LiteLLM out.")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)

@@ -93,6 +93,8 @@ SUBJECTS = (
         "a huge query": _field("query", _of("kiln  ")),
         "many domains": _field("include_domains", _of("a.example,")),
         "unknown fields": lambda size: {"query": "kiln"} | {f"field{n:06}": 1 for n in range(size // 16)},
+        "a host of combining marks": _field("include_domains", _of("\u0301\u0316", "a")),
+        "many foreign hosts": _field("include_domains", _of("潮" * 60 + ".example,")),
         "spaces among URLs": _field("urls", _of(" ", "https://clay.example/", "x")),
         "a host of many labels": _field("urls", _of("a.")),
     }),

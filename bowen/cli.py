@@ -81,8 +81,11 @@ def _set_environment(arguments: list[str], cleanup: ExitStack) -> None:
 
 def _run(arguments: list[str]) -> None:
     import django
-    from django.core.management import execute_from_command_line
+    from django.core.management import execute_from_command_line, get_commands, load_command_class
 
     django.setup()
+    if get_commands().get(arguments[0]) == "bowen":
+        load_command_class("bowen", arguments[0])
+    gc.freeze()  # what is loaded by now lives for good
     gc.enable()
     execute_from_command_line(["bowen", *arguments])

@@ -1,37 +1,38 @@
 """Logs go to stderr, one line an event: coloured for people, JSON in production."""
 
+import asyncio
+import atexit
 import logging
 import os
 import re
 import sys
+from collections import deque
+from contextlib import suppress
 from typing import Any
 
 import structlog
 from structlog.typing import EventDict, Processor
 
 _TOKENS = re.compile(r"(?<=/compat/t/)[^/\s'\"]+|\bbw-[\w-]{20,}|(?<=session_id=)[\w-]+")
+_COLOURS = {"debug": 36, "info": 32, "warning": 33}
+_GATHERING = 0.02
 
 
 def configure_logs(*, as_json: bool, level: str) -> None:
-    render: Processor = structlog.processors.JSONRenderer(ensure_ascii=False)
-    if not as_json:
-        # The default formatter of tracebacks prints local variables, keys among them.
-        render = structlog.dev.ConsoleRenderer(
-            colors=not os.environ.get("NO_COLOR") and sys.platform != "win32",
-            exception_formatter=structlog.dev.plain_traceback,
-            pad_event_to=0,
-            sort_keys=False,
-        )
+    coloured = not os.environ.get("NO_COLOR") and sys.platform != "win32"
+    render: Processor = structlog.processors.JSONRenderer(ensure_ascii=False) if as_json else _Console(coloured)
     steps: list[Processor] = [
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso", utc=True),
         structlog.processors.format_exc_info,
         _make_safe,
     ]
+    stderr = _Stderr()
+    atexit.register(stderr.flush)
     structlog.configure(
         processors=[*steps, render],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: stderr,
         cache_logger_on_first_use=True,
     )
     handler = logging.StreamHandler(sys.stderr)
@@ -44,6 +45,49 @@ def configure_logs(*, as_json: bool, level: str) -> None:
     # While Redis is away, which Bowen reports once, these print a traceback for every retry.
     for name in ("channels_redis", "kombu", "celery.worker.consumer"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
+
+
+class _Stderr:
+    """Every search logs a line, so on the event loop those of the same moment go out in one write."""
+
+    def __init__(self) -> None:
+        self._lines: deque[str] = deque()
+
+    def info(self, line: str) -> None:
+        self._lines.append(line)
+        if len(self._lines) == 1:
+            try:
+                asyncio.get_running_loop().call_later(_GATHERING, self.flush)
+            except RuntimeError:
+                self.flush()
+
+    def warning(self, line: str) -> None:
+        self._lines.append(line)
+        self.flush()
+
+    debug, error, critical = info, warning, warning
+
+    def flush(self) -> None:
+        lines = []
+        with suppress(IndexError):  # another thread may be flushing too
+            while True:
+                lines.append(f"{self._lines.popleft()}\n")
+        with suppress(OSError, ValueError):  # a closed log must not fail a search
+            sys.stderr.write("".join(lines))
+            sys.stderr.flush()
+
+
+class _Console:
+    """A fraction of the cost of structlog's own, which every search would pay."""
+
+    def __init__(self, coloured: bool) -> None:
+        self._form = "\x1b[2m{0}\x1b[0m \x1b[{1}m{2:<7}\x1b[0m \x1b[1m{3}\x1b[0m" if coloured else "{0} {2:<7} {3}"
+
+    def __call__(self, _logger: Any, _method: str, event: EventDict) -> str:
+        level, traceback = event.pop("level"), event.pop("exception", None)
+        line = self._form.format(event.pop("timestamp"), _COLOURS.get(level, 31), level, event.pop("event"))
+        line += "".join([f" {name}={value}" for name, value in event.items()])
+        return f"{line}\n{traceback}" if traceback else line
 
 
 def _make_safe(_logger: Any, _level: str, event: EventDict) -> EventDict:

@@ -3,6 +3,7 @@
 import json
 import os
 import ssl
+import zlib
 from contextlib import suppress
 from functools import cache, lru_cache
 from ipaddress import ip_address, ip_network
@@ -22,8 +23,7 @@ MAX_REPLY_BYTES = 8 * 1024 * 1024
 _SHORTEST_SECRET = 12  # a shorter one could be an ordinary word in a result
 _LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=30)
 _HEADERS = {"user-agent": "bowen", "accept": "application/json", "accept-encoding": "gzip"}
-# One layer of these grows a chunk a thousandfold at most; stacked layers have no such bound.
-_ENCODINGS = frozenset({"", "identity", "gzip", "deflate"})
+_FAULTS = (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, SOCKSError, OSError, UnicodeError, zlib.error)
 
 
 class Wire:
@@ -45,7 +45,7 @@ class Wire:
                 reply = await _read(response)
             finally:
                 await response.aclose()
-        except (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, SOCKSError, OSError, UnicodeError) as error:
+        except _FAULTS as error:
             raise ProviderError(Outcome.OUTAGE, _describe(error, proxy)) from error
         if len(secret) >= _SHORTEST_SECRET:
             reply.body = reply.body.replace(secret.encode(), b"[key]")
@@ -78,16 +78,20 @@ def _request(call: Call) -> httpx.Request:
 
 
 async def _read(response: httpx.Response) -> Reply:
-    headers = dict(response.headers.items())
-    if headers.get("content-encoding", "").lower() not in _ENCODINGS:
+    """Unpacks the body itself: httpx would unpack each chunk whole, however large it grows."""
+    headers = {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in response.headers.raw}
+    encoding = headers.get("content-encoding", "identity").lower()
+    if encoding not in ("", "identity", "gzip"):
         raise ProviderError(Outcome.OUTAGE, "the reply has a content encoding that was not asked for")
-    chunks, size = [], 0
-    async for chunk in response.aiter_bytes():
-        size += len(chunk)
-        if size > MAX_REPLY_BYTES:
+    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16) if encoding == "gzip" else None
+    assert isinstance(response.stream, httpx.AsyncByteStream)
+    body, received = bytearray(), 0
+    async for chunk in response.stream:
+        received += len(chunk)
+        body += unpacker.decompress(chunk, MAX_REPLY_BYTES + 1 - len(body)) if unpacker else chunk
+        if max(len(body), received) > MAX_REPLY_BYTES:
             raise ProviderError(Outcome.OUTAGE, "the reply is over the limit of 8 MiB")
-        chunks.append(chunk)
-    return Reply(response.status_code, b"".join(chunks), headers)
+    return Reply(response.status_code, bytes(body), headers)
 
 
 def _describe(error: Exception, proxy: str) -> str:

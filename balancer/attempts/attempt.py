@@ -95,7 +95,7 @@ class LiveAttempt(Generic[T]):
             self.delivery = delivery
 
     async def _send(self, call: Call) -> Reply:
-        reply = await self._errand.services.wire.send(call, self._provider.proxy, self._endpoint.key)
+        reply = await self._errand.services.open_wire().send(call, self._provider.proxy, self._endpoint.key)
         self._answered |= 200 <= reply.status < 300
         return reply
 
@@ -127,6 +127,7 @@ class LiveAttempt(Generic[T]):
         self.verdict.end()
         self.done = True
         self._wake()
+        del self._wake  # it leads back to the race, and a cycle would keep the whole search in memory
 
 
 def _impersonal(error: ProviderError, query: str) -> str:

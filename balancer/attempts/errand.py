@@ -5,7 +5,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from balancer.choosing.hedging import RivalBudget
 from balancer.config import ProviderConfig, Routing
@@ -17,7 +17,9 @@ from balancer.trace import Attempt
 from providers.errors import Outcome
 from providers.exchange import Send
 from providers.values import Endpoint
-from providers.wire import Wire
+
+if TYPE_CHECKING:
+    from providers.wire import Wire
 
 T = TypeVar("T")
 
@@ -57,11 +59,19 @@ class Services:
 
     clock: Callable[[], float]
     rng: random.Random
-    wire: Wire
     ledger: Ledger
     rates: Rates
+    wire: "Wire | None" = None
     rivals: RivalBudget = field(default_factory=RivalBudget)
     tasks: set["asyncio.Task[Any]"] = field(default_factory=set)
+
+    def open_wire(self) -> "Wire":
+        """Made on first use: the HTTP libraries are a sixth of the time that an editor waits for `bowen stdio`."""
+        if self.wire is None:
+            from providers.wire import Wire
+
+            self.wire = Wire()
+        return self.wire
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
         """A task that outlives its starter, and that shutdown waits for."""

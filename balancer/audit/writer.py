@@ -12,6 +12,7 @@ from balancer.errors import SearchError
 from balancer.storage.database import DatabaseThread
 
 _DATABASE_PATIENCE = 1.0
+_GATHERING = 0.005
 
 log = structlog.get_logger(__name__)
 
@@ -68,6 +69,8 @@ class AuditWriter:
                 for _, future in group:
                     if not future.done():
                         future.set_result(kept)
+                if len(group) > 1 or self._waiting:  # under load, fewer and larger commits cost less
+                    await asyncio.sleep(_GATHERING)
         finally:
             self._writing = None
 

@@ -14,9 +14,8 @@ from redis import Redis, RedisError
 from balancer.models import Revision
 from balancer.upkeep.checks import checks_are_late
 from bowen.config.errors import DatabaseAway, SettingsError
-from bowen.config.importer import import_settings
 from bowen.doctor.finding import Finding
-from bowen.preparation import alone, prepare
+from bowen.preparation import prepare
 from bowen.sealed import sealed_values
 from providers.encryption import WrongEncryptionKey, unseal
 
@@ -62,9 +61,7 @@ def redis() -> Iterator[Finding]:
 def database_and_settings() -> Iterator[Finding]:
     file, problem, warnings = settings.BOWEN_FILE, None, []
     try:
-        prepare()
-        with alone():
-            warnings = import_settings(file, serving=False)
+        warnings = prepare()
     except (DatabaseAway, OSError) as error:
         yield database_failure(error)
         return

@@ -6,6 +6,7 @@ Importing this ties Twisted to the running event loop, so import it from inside 
 import asyncio
 import socket
 import sys
+from functools import partial
 from typing import Any
 
 import orjson
@@ -18,7 +19,7 @@ from daphne.server import Server  # noqa: E402
 from twisted.internet import reactor as _reactor  # noqa: E402
 from twisted.logger import globalLogBeginner  # noqa: E402
 
-from mcpapi.asgi import MAX_BODY_BYTES, App, Message, body_too_large  # noqa: E402
+from mcpapi.asgi import MAX_BODY_BYTES, App, Message, Scope, body_too_large  # noqa: E402
 
 reactor: Any = _reactor
 globalLogBeginner.beginLoggingTo([lambda _: None], redirectStandardIO=False, discardBuffer=True)  # type: ignore[list-item]
@@ -109,6 +110,21 @@ class HttpServer(Server):  # type: ignore[misc]
         else:
             self._port = reactor.adoptStreamPort(listener.fileno(), listener.family, factory)
         self.application_checker()
+
+    def create_application(self, request: _Request, scope: Scope) -> Any:
+        queue = super().create_application(request, scope)
+        if queue is not None:
+            self.connections[request]["application_instance"].add_done_callback(partial(self._forget, request))
+        return queue
+
+    def _forget(self, request: _Request, task: "asyncio.Task[None]") -> None:
+        """daphne keeps a finished request for up to a second, and a thousand of them push all else out of the CPU's cache."""
+        if request.finished and not task.cancelled() and not task.exception():
+            self.connections.pop(request, None)
+
+    def protocol_disconnected(self, request: _Request) -> None:
+        if request in self.connections:
+            super().protocol_disconnected(request)
 
     async def handle_reply(self, request: _Request, message: Message) -> None:
         if self._closing and message["type"] == "http.response.start" and request.channel:

@@ -22,6 +22,7 @@ from mcpapi.asgi import App
 from mcpapi.guard import Guard
 from mcpapi.mcp import sse
 from mcpapi.monitor import Monitor
+from providers.wire import Wire
 
 if TYPE_CHECKING:
     from bowen.serving.daphne import HttpServer
@@ -76,7 +77,7 @@ async def run_extra_worker(fd: float, read_timeout: float, write_timeout: float)
 @asynccontextmanager
 async def _worker(listener: socket.socket, stop: "asyncio.Future[int]") -> AsyncIterator[Gateway]:
     allow_many_connections()
-    async with Gateway() as gateway:
+    async with Gateway(Wire()) as gateway:
         server = _serve(build_application(gateway, on_loopback=on_loopback(listener)), listener)
         # What is loaded by now lives for good, and searches make few cycles, so collect less and later.
         gc.freeze()

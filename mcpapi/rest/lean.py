@@ -117,4 +117,5 @@ class LeanView(APIView):
         finally:
             gone.remove_done_callback(stop)
             gone.cancel()
+            request.parser_context.clear()  # it leads back to both, and a cycle would wait for the collector
         return response

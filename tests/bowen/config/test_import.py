@@ -141,6 +141,7 @@ def test_a_bad_file_names_its_line_and_changes_nothing(load, text, message):
         ("rate_limit: fast", "line 3, providers.tavily.rate_limit"),
         ("timeout: [1]", "line 3, providers.tavily.timeout"),
         ("proxy: hunter2@proxy.example", "line 3, providers.tavily.proxy"),
+        ("options: {model: x}\n    kind: llm\n    base_url: http://llm.example", "line 3, providers.tavily.options"),
         ("kind: altavista", "line 3, providers.tavily.kind"),
     ],
 )

@@ -98,6 +98,8 @@ async def test_bad_input_names_its_field_on_every_door_and_spends_nothing(world)
         ("end_date", "2020-01-01"),
         ("include_domains", ["clay example"]),
         ("include_domains", [f"{number}.example" for number in range(101)]),
+        ("include_domains", ["a" + "\u0301\u0316" * 20_000]),
+        ("exclude_domains", ["潮" * 250] * 300),
         ("country", "XX"),
         ("language", "english"),
         ("read_top", 6),
@@ -132,6 +134,7 @@ async def test_a_body_is_read_as_people_send_it_or_refused_with_the_cause(world)
     for body, status, cause in [
         (text.encode("gbk"), 400, "not UTF-8"),
         (b"{'query': 'a'}", 400, "not valid JSON"),
+        (json.dumps(dict.fromkeys(range(201), 1)).encode(), 400, "200 fields"),
         (b"[]", 400, "JSON object"),
         (b"", 400, "query: is required"),
         (b"[" * 100_000, 400, "nested too deeply"),
