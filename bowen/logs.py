@@ -6,6 +6,7 @@ import logging
 import os
 import re
 import sys
+import warnings
 from collections import deque
 from contextlib import suppress
 from typing import Any
@@ -42,6 +43,7 @@ def configure_logs(*, as_json: bool, level: str) -> None:
     handler.setLevel(logging.WARNING)
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("django.request").setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # from trafilatura's downloader, which is unused
     # While Redis is away, which Bowen reports once, these print a traceback for every retry.
     for name in ("channels_redis", "kombu", "celery.worker.consumer"):
         logging.getLogger(name).setLevel(logging.CRITICAL)

@@ -118,7 +118,7 @@ class HttpServer(Server):  # type: ignore[misc]
         return queue
 
     def _forget(self, request: _Request, task: "asyncio.Task[None]") -> None:
-        """daphne keeps a finished request for up to a second, and a thousand of them push all else out of the CPU's cache."""
+        """daphne would keep a finished request for a second, and a thousand of them crowd the CPU's cache."""
         if request.finished and not task.cancelled() and not task.exception():
             self.connections.pop(request, None)
 
