@@ -33,12 +33,14 @@ def run() -> list[tuple[str, str, str, bool]]:
         "Audit by end user": f"{_AUDIT}?end_user=ada",
         "Audit by outcome": f"{_AUDIT}?outcome=refused",
         "Audit by provider": f"{_AUDIT}?provider=firecrawl",
-        "Audit by text": f"{_AUDIT}?text=kiln",
+        "Audit by common text": f"{_AUDIT}?text=kiln",
+        "Audit by text in 1,000 old rows": f"{_AUDIT}?text=merger",
+        "Audit by a provider in 1,000 old rows": f"{_AUDIT}?provider=retired",
     }
     with ExitStack() as stack:
         servers = [stack.enter_context(_server_with(count)) for count in (FEW, MANY)]
-        rows = [_compare(name, path, servers, most=2) for name, path in pages.items()]
-        rows.append(_compare("Audit by text that no row holds", f"{_AUDIT}?text=absent", servers, most=None))
+        rows = [_compare(name, path, servers) for name, path in pages.items()]
+        rows.append(_compare("Audit by text that no row holds", f"{_AUDIT}?text=absent", servers, full=False))
         return [*rows, _export(servers)]
 
 
@@ -54,7 +56,10 @@ def fill(count: int) -> None:
     kinds[::50] = [row._replace(outcome="refused") for row in kinds[::50]]
     for first in range(0, count, 5000):
         times = (now - _MONTH * (1 - number / count) for number in range(first, min(first + 5000, count)))
-        store_rows([rng.choice(kinds)._replace(id=new_id(at), created_at=at) for at in times])
+        rows = [rng.choice(kinds)._replace(id=new_id(at), created_at=at) for at in times]
+        if first == 0:
+            rows[::5] = [row._replace(query=f"{row.query} merger", called=",retired,") for row in rows[::5]]
+        store_rows(rows)
         roll_up()
 
 
@@ -73,19 +78,19 @@ def _server_with(count: int) -> Iterator[Any]:
         yield server
 
 
-def _compare(name: str, path: str, servers: list[Any], most: float | None) -> Row:
+def _compare(name: str, path: str, servers: list[Any], *, full: bool = True) -> Row:
     def seconds(server: Any) -> float:
         began = time.perf_counter()
         page = server.http.get(path).raise_for_status()
         taken = time.perf_counter() - began
-        if most and "<canvas" not in page.text and 'rel="next"' not in page.text:
-            raise RuntimeError(f"{path} is not a full page")
+        if full != ("<canvas" in page.text or 'rel="next"' in page.text):
+            raise RuntimeError(f"{path} should be {'a full' if full else 'an empty'} page")
         return taken
 
     rounds = [[seconds(server) for server in servers] for _ in range(_ROUNDS + 1)][1:]
     few, many = map(statistics.median, zip(*rounds, strict=True))
     result = f"{many / few:.2f}× ({many * 1000:.0f} ms against {few * 1000:.0f} ms)"
-    return Row(name, result, f"at most {most}×" if most else "none: it reads every row", not most or many <= most * few)
+    return Row(name, result, "at most 2×", many <= 2 * few)
 
 
 def _export(servers: list[Any]) -> Row:

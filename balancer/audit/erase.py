@@ -12,6 +12,7 @@ from balancer.audit.filters import filter_searches
 from balancer.audit.history import record_event
 from balancer.audit.rollups import give_way, roll_up
 from balancer.audit.spool import replay
+from balancer.audit.terms import purge_deleted
 from balancer.cache import clear_cache
 from balancer.models import AuditSettings, Change, SearchLog
 
@@ -53,12 +54,14 @@ def _delete(rows: QuerySet[SearchLog], deleted: list[int]) -> None:
     while True:
         roll_up()
         batch = rows.filter(counted=True).order_by().values("pk")[:_BATCH]
-        deleted.append(SearchLog.objects.filter(pk__in=batch).delete()[0])
+        _, by_model = SearchLog.objects.filter(pk__in=batch).only("pk").delete()
+        deleted.append(by_model.get(SearchLog._meta.label, 0))
         if deleted[-1] < _BATCH:
             break
         give_way()
     if connection.vendor == "sqlite" and any(deleted) and not connection.in_atomic_block:
-        _sqlite("PRAGMA wal_checkpoint(TRUNCATE)")  # and so would the write-ahead log
+        purge_deleted(give_way)  # and so would the index
+        _sqlite("PRAGMA wal_checkpoint(TRUNCATE)")  # and the write-ahead log
 
 
 def _sqlite(pragma: str) -> None:

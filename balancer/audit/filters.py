@@ -7,6 +7,8 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from balancer.audit.privacy import hashed
+from balancer.audit.rollups import roll_up
+from balancer.audit.terms import provider_term, rows_holding, text_terms
 from balancer.models import SearchLog
 from balancer.models.search_log import UNUSUAL
 from balancer.text import one_line
@@ -43,12 +45,26 @@ def filter_searches(
             if value != UNUSUAL.get(name, value):  # SQLite uses a partial index only if its condition is repeated
                 rows = rows.exclude(**{name: UNUSUAL[name]})
     if provider := one_line(provider):
-        rows = rows.filter(Q(provider=provider) | Q(called__contains=f",{provider},"))
+        rows = rows.filter(
+            _indexed(Q(provider=provider) | Q(called__contains=f",{provider},"), [provider_term(provider)])
+        )
     return rows.filter(_matching(one_line(text))) if one_line(text) else rows
 
 
 def _matching(text: str) -> Q:
-    found = Q(query__icontains=text) | Q(query=hashed(text, Vault.pepper()))
+    its_hash = hashed(text, Vault.pepper())
+    found = _indexed(Q(query__icontains=text) | Q(query=its_hash), text_terms(text), text_terms(its_hash))
     with suppress(ValueError):
         found |= Q(pk=UUID(text))
     return found
+
+
+def _indexed(condition: Q, *alternatives: list[str]) -> Q:
+    """The same condition, on just the rows that hold all the terms of some alternative, where those are few."""
+    roll_up()
+    ids = []
+    for terms in alternatives:
+        if (holding := rows_holding(terms)) is None:
+            return condition
+        ids += holding
+    return Q(pk__in=ids) & condition

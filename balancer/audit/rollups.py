@@ -1,20 +1,23 @@
 """The figures behind the charts: `stats(span)` reads them, and `roll_up()` keeps them.
 
-A row is added to its hour and its day, and marked as counted, in one transaction. So each is counted once, however
-often the job runs and however late the row arrives, and deleting it afterwards changes no figure.
+A row is added to its hour and its day, indexed, and marked as counted, in one transaction. So each is counted once,
+however often the job runs and however late the row arrives, and deleting it afterwards changes no figure.
 """
 
 import time
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
 
 from balancer.audit.figures import SUMS, Figures
+from balancer.audit.terms import index_rows
 from balancer.models import Heartbeat, RollUp, SearchLog
 from providers.errors import Outcome
 
@@ -22,8 +25,9 @@ SPANS = {"day": (RollUp.Grain.HOUR, 24), "week": (RollUp.Grain.DAY, 7), "month":
 
 _SECONDS: Mapping[str, int] = {RollUp.Grain.HOUR: 3600, RollUp.Grain.DAY: 86400}
 _BATCH = 2000
+_BATCH_CHARACTERS = 100_000  # indexing long queries takes longer, and searches wait for the lock
 _STORED = (*SUMS, "latencies")
-_READ = ("id", "created_at", "client", "provider", "called", "outcome", "cached", "latency_ms", "cost", "saved")
+_COUNTED = ("created_at", "client", "provider", "called", "outcome", "cached", "latency_ms", "cost", "saved")
 _SERVED = frozenset({"ok", "empty", "partial", "stale"})
 _NO_VERDICT = frozenset({Outcome.CANCELLED, Outcome.PROBING, Outcome.LOST})
 
@@ -76,7 +80,7 @@ def stats(span: str, now: datetime | None = None) -> Stats:
 
 def roll_up() -> None:
     """Count the audit rows that are not counted yet."""
-    while SearchLog.objects.filter(counted=False).exists() and _count_a_batch() == _BATCH:
+    while SearchLog.objects.filter(counted=False).exists() and _count_a_batch():
         give_way()
 
 
@@ -86,10 +90,13 @@ def give_way() -> None:
 
 
 @transaction.atomic
-def _count_a_batch() -> int:
+def _count_a_batch() -> bool:
+    """Says whether more rows may be waiting."""
     # The write locks the row, so on PostgreSQL too only one process counts at a time.
     Heartbeat.objects.update_or_create(job="roll_up", defaults={"at": timezone.now()})
-    rows = list(SearchLog.objects.filter(counted=False).order_by("created_at").values_list(*_READ, named=True)[:_BATCH])
+    oldest = SearchLog.objects.filter(counted=False).order_by("created_at")
+    waiting = list(oldest.values_list("id", "query", *_COUNTED, named=True)[:_BATCH])
+    rows = waiting[: bisect(list(accumulate(len(row.query) for row in waiting)), _BATCH_CHARACTERS) + 1]
     shared = [row.id for row in rows if row.called not in ("", f",{row.provider},") or row.outcome == "stale"]
     attempts = dict(SearchLog.objects.filter(pk__in=shared).order_by().values_list("id", "attempts"))
     hours: dict[tuple[datetime, str, str], Figures] = defaultdict(Figures)
@@ -107,8 +114,9 @@ def _count_a_batch() -> int:
         for grain in _SECONDS:
             news[_Place(grain, _start_of(grain, hour), of, name)].append(figures)
     _store(news)
+    index_rows(rows)
     SearchLog.objects.filter(pk__in=[row.id for row in rows]).update(counted=True)
-    return len(rows)
+    return len(rows) < len(waiting) or len(rows) == _BATCH
 
 
 def _add_search(figures: Figures, row: Any, *, timed: bool = True) -> None:

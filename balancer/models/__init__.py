@@ -5,7 +5,7 @@ from balancer.models.client import Client
 from balancer.models.health import Breaker, KeyCheck
 from balancer.models.roll_up import RollUp
 from balancer.models.scene import Scene
-from balancer.models.search_log import SearchLog
+from balancer.models.search_log import SearchLog, SearchTerms
 from balancer.models.settings import AuditSettings, CacheSettings, RoutingSettings
 
 __all__ = [
@@ -24,5 +24,6 @@ __all__ = [
     "RoutingSettings",
     "Scene",
     "SearchLog",
+    "SearchTerms",
     "Usage",
 ]

@@ -38,7 +38,7 @@ class SearchLog(models.Model):
     saved = models.FloatField(_("saved"), default=0)
     attempts = models.JSONField(_("attempts"), default=list)
     urls = models.JSONField(_("URLs"), default=list)
-    counted = models.BooleanField(db_default=False, editable=False)  # it is in the roll-ups
+    counted = models.BooleanField(db_default=False, editable=False)  # it is in the roll-ups and the terms
 
     class Meta:
         ordering = ["-created_at"]
@@ -59,3 +59,13 @@ class SearchLog(models.Model):
 
     def __str__(self) -> str:
         return str(self.id)
+
+
+class SearchTerms(models.Model):
+    """What `balancer.audit.terms` finds a search by. Its migration adds each database's own kind of index."""
+
+    search = models.OneToOneField(SearchLog, models.CASCADE, related_name="+")
+    terms = models.TextField()
+
+    class Meta:
+        default_permissions = ()

@@ -6,6 +6,7 @@ from django.db import connection
 from django.utils import timezone
 
 from balancer.audit.erase import erase
+from balancer.audit.filters import filter_searches
 from balancer.audit.history import acting_as
 from balancer.audit.rollups import stats
 from balancer.audit.spool import spool_rows
@@ -45,12 +46,13 @@ def test_before_spares_later_rows(db):
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="only SQLite's files are Bowen's")
 def test_erased_text_is_gone_from_the_files(transactional_db):
-    def in_files():
+    def in_files(text):
         database = Path(connection.settings_dict["NAME"])
-        return any(b"xyzzy" in file.read_bytes() for file in database.parent.glob(f"{database.name}*"))
+        return any(text.encode() in file.read_bytes() for file in database.parent.glob(f"{database.name}*"))
 
-    store(300, query="xyzzy " * 300, end_user="xyzzy"), store(5)
+    store(300, query="xyzzy 饕 " * 200, end_user="xyzzy"), store(5)
     stats("day")
-    assert in_files()
+    assert in_files("xyzzy") and in_files("饕")
     erase(end_user="xyzzy")
-    assert not in_files()
+    assert not in_files("xyzzy") and not in_files("饕")  # the second is a whole term of the index
+    assert filter_searches(text="tides").count() == 5
