@@ -107,11 +107,18 @@ def _language(code: str) -> str:
     return code
 
 
+def _has_providers(fallback: bool, info: ValidationInfo) -> bool:
+    if not fallback and info.data.get("providers") == ():
+        raise ValueError("false allows only the providers named, and `providers` names none")
+    return fallback
+
+
 Word = BeforeValidator(_word)
 Number = BeforeValidator(_not_boolean)
 Items = BeforeValidator(_items)
 Text = Annotated[str, BeforeValidator(_text)]
 Name = Annotated[str, Field(max_length=64), BeforeValidator(_text)]
+Fallback = Annotated[bool, AfterValidator(_has_providers)]
 Day = Annotated[date, BeforeValidator(_day)]
 Domains = Annotated[
     tuple[Annotated[Text, AfterValidator(_host)], ...], Field(max_length=MAX_DOMAINS, fail_fast=True), Items
@@ -137,7 +144,7 @@ class SearchRequest(Request):
     providers: Annotated[tuple[Name, ...], Field(max_length=50, fail_fast=True), Items] = Field(
         (), description="Names of providers to prefer, in order."
     )
-    fallback: bool = Field(True, description="false allows only the providers named.")
+    fallback: Fallback = Field(True, description="false allows only the providers named.")
     scene: Name | None = Field(None, description="For mode smart: auto, tech, deep_qa or news_realtime.")
     topic: Annotated[Topic, Word] = Field("general", description="news for recent events.")
     search_depth: Annotated[Depth, Word] = Field("basic", description="advanced is slower and costs more.")
@@ -170,13 +177,6 @@ class SearchRequest(Request):
         if end and (start := info.data.get("start_date")) and end < start:
             raise ValueError("is before start_date")
         return end
-
-    @field_validator("fallback")
-    @classmethod
-    def _has_providers(cls, fallback: bool, info: ValidationInfo) -> bool:
-        if not fallback and info.data.get("providers") == ():
-            raise ValueError("false allows only the providers named, and `providers` names none")
-        return fallback
 
 
 R = TypeVar("R", bound=Request)

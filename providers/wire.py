@@ -5,7 +5,7 @@ import os
 import ssl
 import zlib
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from ipaddress import ip_address, ip_network
 from urllib.parse import urlencode
 from urllib.request import getproxies, proxy_bypass
@@ -17,6 +17,7 @@ from socksio import SOCKSError
 
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
+from providers.transfer import TLS_FAILED, BodyError, involves_tls, read_body, tls_context
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
 
@@ -59,8 +60,7 @@ class Wire:
         if proxy not in self._transports:
             # aiohttp's pool is several times cheaper than httpx's own, but speaks no SOCKS.
             kind = httpx.AsyncHTTPTransport if proxy.startswith("socks") else AiohttpTransport
-            tls = _tls(os.environ.get("SSL_CERT_FILE"))
-            self._transports[proxy] = kind(verify=tls, limits=_LIMITS, proxy=_proxy(proxy) if proxy else None)
+            self._transports[proxy] = kind(verify=_tls(), limits=_LIMITS, proxy=_proxy(proxy) if proxy else None)
         return self._transports[proxy]
 
 
@@ -78,27 +78,19 @@ def _request(call: Call) -> httpx.Request:
 
 
 async def _read(response: httpx.Response) -> Reply:
-    """Unpacks the body itself: httpx would unpack each chunk whole, however large it grows."""
     headers = {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in response.headers.raw}
-    encoding = headers.get("content-encoding", "identity").lower()
-    if encoding not in ("", "identity", "gzip"):
-        raise ProviderError(Outcome.OUTAGE, "the reply has a content encoding that was not asked for")
-    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16) if encoding == "gzip" else None
-    assert isinstance(response.stream, httpx.AsyncByteStream)
-    body, received = bytearray(), 0
-    async for chunk in response.stream:
-        received += len(chunk)
-        body += unpacker.decompress(chunk, MAX_REPLY_BYTES + 1 - len(body)) if unpacker else chunk
-        if max(len(body), received) > MAX_REPLY_BYTES:
-            raise ProviderError(Outcome.OUTAGE, "the reply is over the limit of 8 MiB")
-    return Reply(response.status_code, bytes(body), headers)
+    try:
+        body = await read_body(response, headers.get("content-encoding", ""), MAX_REPLY_BYTES)
+    except BodyError as error:
+        raise ProviderError(Outcome.OUTAGE, f"the reply {error}") from None
+    return Reply(response.status_code, body, headers)
 
 
 def _describe(error: Exception, proxy: str) -> str:
     """Names the fault without the library's text, which can hold the query or a proxy's password."""
     cause = error.__cause__ or error
-    if isinstance(cause, aiohttp.ClientSSLError) or _involves_tls(error):
-        return "TLS failed; for a private CA, set SSL_CERT_FILE"
+    if isinstance(cause, aiohttp.ClientSSLError) or involves_tls(error):
+        return TLS_FAILED
     if isinstance(error, httpx.ProxyError | SOCKSError) or isinstance(cause, aiohttp.ClientProxyConnectionError):
         return "the proxy refused the connection"
     if proxy.startswith("socks") and isinstance(error, httpx.ConnectError):
@@ -108,12 +100,6 @@ def _describe(error: Exception, proxy: str) -> str:
     if isinstance(cause, aiohttp.ClientConnectorError):
         return "cannot connect"
     return f"the connection failed ({type(cause).__name__})"
-
-
-def _involves_tls(error: BaseException | None) -> bool:
-    while error and not isinstance(error, ssl.SSLError):
-        error = error.__cause__ or error.__context__
-    return error is not None
 
 
 @lru_cache(maxsize=512)
@@ -147,9 +133,8 @@ def _proxy(url: str) -> httpx.Proxy:
         raise ProviderError(Outcome.OUTAGE, "the proxy's address must be an http, https or socks5 URL") from None
 
 
-@cache
-def _tls(ca_file: str | None) -> ssl.SSLContext:
+def _tls() -> ssl.SSLContext:
     try:
-        return ssl.create_default_context(cafile=ca_file) if ca_file else httpx.create_ssl_context()
+        return tls_context(os.environ.get("SSL_CERT_FILE"))
     except OSError:
         raise ProviderError(Outcome.OUTAGE, "SSL_CERT_FILE names no readable file of PEM certificates") from None

@@ -4,9 +4,9 @@ import re
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from balancer.request import MAX_QUERY_CHARS, Items, Name, Number, Request, Text, Word
+from balancer.request import MAX_QUERY_CHARS, Fallback, Items, Name, Number, Request, Text, Word
 from balancer.results.identity import locate
 from balancer.text import one_line
 from providers.reading import Format
@@ -73,17 +73,10 @@ class ReadingRequest(Request):
     providers: Annotated[tuple[Name, ...], Field(max_length=50), Items] = Field(
         (), description="Names of providers to prefer, in order. direct is Bowen's own reader."
     )
-    fallback: bool = Field(True, description="false allows only the providers named.")
+    fallback: Fallback = Field(True, description="false allows only the providers named.")
     timeout: Annotated[float, Field(gt=0, le=600), Number] | None = Field(
         None, description="Deadline for the whole call, in seconds."
     )
-
-    @field_validator("fallback")
-    @classmethod
-    def _has_providers(cls, fallback: bool, info: ValidationInfo) -> bool:
-        if not fallback and info.data.get("providers") == ():
-            raise ValueError("false allows only the providers named, and `providers` names none")
-        return fallback
 
 
 class ExtractRequest(ReadingRequest):

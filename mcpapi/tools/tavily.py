@@ -1,7 +1,6 @@
 """The four tools of tavily_mcp. What Bowen has no field for goes to a Tavily upstream unchanged."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -9,22 +8,13 @@ from pydantic import Field
 from balancer.errors import SearchError
 from balancer.reading.requests import CrawlRequest, ExtractRequest, MapRequest
 from balancer.request import Number, Request, SearchRequest, is_absent, parse
+from mcpapi.tavily_words import NEAREST, look_back
 from mcpapi.tools.reading import run_crawl, run_extract, run_map
 from mcpapi.tools.search import search_for, tool_reply
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply
 from providers.relay import loops
 from providers.relay.text import Item, render
 from providers.relay.tools import TOOLS
-from providers.values import RANGE_DAYS
-
-# Tavily's values that Bowen has no word for, and the nearest that other providers can be given.
-_NEAREST: Mapping[str, Mapping[str, Any]] = {
-    "topic": {"finance": "general"},
-    "search_depth": {"fast": "basic", "ultra-fast": "basic"},
-    "include_answer": {"basic": True, "advanced": True},
-    "time_range": {name[0]: name for name in RANGE_DAYS},
-}
-_RANGES = {days: name for name, days in RANGE_DAYS.items()}
 
 
 class _LookBack(Request):
@@ -42,18 +32,14 @@ async def _search(call: ToolCall) -> ToolReply:
     if loops.THIS_PROCESS in loops.passed(call.arguments):
         raise SearchError(508, "loop", "This Bowen is its own upstream. Change the address of its tavily_mcp provider.")
     fields, extras = _split(call.arguments, SearchRequest)
-    for name, nearest in _NEAREST.items():
+    for name, nearest in NEAREST.items():
         if isinstance(value := fields.get(name), str) and value in nearest:
             extras[name], fields[name] = value, nearest[value]
     if isinstance(fields.get("country"), str) and len(fields["country"].strip()) > 2:  # Tavily takes a name
         extras["country"] = fields.pop("country")
     if days := parse(_LookBack, {"days": extras.get("days")}).days:
         extras["days"] = days
-        # As at Tavily, it counts only for news.
-        is_news = str(fields.get("topic")).strip().lower() == "news"
-        if is_news and fields.keys().isdisjoint(("time_range", "start_date", "end_date")):
-            today = datetime.fromtimestamp(call.gateway.services.clock(), UTC).date()
-            fields |= {"time_range": _RANGES[days]} if days in _RANGES else {"start_date": today - timedelta(days)}
+        fields |= look_back(days, fields, call.gateway.services.clock())
     reply = await search_for(call, fields, extras)
     items = [
         Item(title=each.title, url=each.url, snippet=f"{each.snippet}\n{each.content or ''}") for each in reply.results

@@ -16,11 +16,12 @@ from django.conf import settings
 # Its client keeps cookies and spells the Host of an international name wrongly, so only its check is used.
 from drawbridge._validator import resolve_and_validate
 
+from providers.transfer import TLS_FAILED, BodyError, check_size, involves_tls, read_body, tls_context
+
 MAX_PAGE_BYTES = 5 * 1024 * 1024
 AGENT = "Bowen"
 
 _MOST_REDIRECTS = 5
-_TOO_BIG = "the page is over the limit of 5 MiB"
 _HEADERS = {
     "user-agent": f"Mozilla/5.0 (compatible; {AGENT})",
     "accept": "text/html, application/xhtml+xml, text/*;q=0.9, */*;q=0.1",
@@ -89,11 +90,6 @@ def _policy(allowed: tuple[IPv4Network | IPv6Network, ...]) -> drawbridge.Policy
     return drawbridge.Policy(allow_ports=_PORTS, ip_allowlist=frozenset(allowed), ip_blocklist=_ALSO_PRIVATE)
 
 
-@cache
-def _tls(ca_file: str | None) -> ssl.SSLContext:
-    return ssl.create_default_context(cafile=ca_file) if ca_file else httpx.create_ssl_context()
-
-
 async def _get(url: httpx.URL) -> Fetched | str:
     """The page, or where it redirects to."""
     host = url.raw_host.decode()
@@ -104,7 +100,7 @@ async def _get(url: httpx.URL) -> Fetched | str:
         headers={"host": url.netloc.decode(), **_HEADERS},
         extensions={"sni_hostname": host.rstrip(".")},
     )
-    tls = await asyncio.to_thread(_tls, os.environ.get("SSL_CERT_FILE")) if url.scheme == "https" else _NO_TLS
+    tls = await asyncio.to_thread(tls_context, os.environ.get("SSL_CERT_FILE")) if url.scheme == "https" else _NO_TLS
     # A connection of its own: a pool would take two names at one address for the same server.
     async with httpx.AsyncHTTPTransport(verify=tls) as transport:
         response = await transport.handle_async_request(request)
@@ -119,26 +115,16 @@ async def _get(url: httpx.URL) -> Fetched | str:
 
 
 async def _body(response: httpx.Response) -> bytes:
-    if int(response.headers.get("content-length", 0)) > MAX_PAGE_BYTES:
-        raise PageError(_TOO_BIG)
-    encoding = response.headers.get("content-encoding", "").lower()
-    if encoding not in ("", "identity", "gzip", "x-gzip"):
-        raise PageError("the page has a content encoding that was not asked for")
-    inflater = zlib.decompressobj(zlib.MAX_WBITS | 16) if "gzip" in encoding else None
-    body = bytearray()
-    async for chunk in response.aiter_raw():
-        body += inflater.decompress(chunk, MAX_PAGE_BYTES + 1 - len(body)) if inflater else chunk
-        if max(len(body), response.num_bytes_downloaded) > MAX_PAGE_BYTES:
-            raise PageError(_TOO_BIG)
-    return bytes(body)
+    try:
+        check_size(int(response.headers.get("content-length", 0)), MAX_PAGE_BYTES)
+        return await read_body(response, response.headers.get("content-encoding", ""), MAX_PAGE_BYTES)
+    except BodyError as error:
+        raise PageError(f"the page {error}") from None
 
 
 def _describe(error: Exception) -> str:
-    cause: BaseException | None = error
-    while cause and not isinstance(cause, ssl.SSLError):
-        cause = cause.__cause__ or cause.__context__
-    if cause:
-        return "TLS failed; for a private CA, set SSL_CERT_FILE"
+    if involves_tls(error):
+        return TLS_FAILED
     if isinstance(error, httpx.ConnectError):
         return "cannot connect"
     if isinstance(error, httpx.InvalidURL | ValueError):

@@ -1,7 +1,6 @@
 """Tavily's search API, for its SDKs and the frameworks built on them."""
 
 from collections.abc import Mapping
-from datetime import UTC, date, datetime, timedelta
 from typing import Annotated, Any, Literal
 
 import pycountry
@@ -16,10 +15,9 @@ from balancer.reading.replies import ReadingReply
 from balancer.reply import Result, SearchReply
 from balancer.search import search
 from mcpapi.compat.facades.facade import Facade
+from mcpapi.tavily_words import NEAREST, look_back
 
 _MOST_PAGES_READ = 5
-_SHORT_RANGES = {"d": "day", "w": "week", "m": "month", "y": "year"}
-_RANGE_OF_DAYS = {1: "day", 7: "week", 30: "month", 31: "month", 365: "year"}
 # Where Tavily's name for a country is not one that ISO 3166 has.
 _COUNTRY_CODES = {"brunei": "BN", "cape verde": "CV", "ivory coast": "CI", "russia": "RU", "turkey": "TR"}
 _LANGUAGE_CODES = {info["name"].lower(): code for code, info in LANG_INFO.items() if "name" in info} | {"chinese": "zh"}
@@ -55,24 +53,17 @@ class Options(wanted.Request):
     chunks_per_source: Annotated[int, Field(ge=1, le=10), wanted.Number] | None = None
     max_age_hours: Annotated[int, Field(ge=1, le=10**6), wanted.Number] | None = None
 
-    def common_fields(self, given: Mapping[str, Any], today: date) -> dict[str, Any]:
+    def common_fields(self, given: Mapping[str, Any], now: float) -> dict[str, Any]:
         """The search as every provider can serve it."""
         fields = {name: given.get(name) for name in (*_SAME, *_BOWENS_OWN)} | {
-            "search_depth": self.search_depth and ("advanced" if self.search_depth == "advanced" else "basic"),
-            "topic": self.topic and ("news" if self.topic == "news" else "general"),
-            "time_range": _SHORT_RANGES.get(self.time_range, self.time_range),
             "country": self.country,
             "language": _LANGUAGE_CODES.get(self.language, self.language),
-            "include_answer": self.include_answer and True,
             "read_top": _MOST_PAGES_READ if self.include_raw_content else None,
         }
-        # Older SDKs send `days` with every search, and Tavily reads it for news alone.
-        if self.days and self.topic == "news" and not (self.time_range or fields["start_date"] or fields["end_date"]):
-            if self.days in _RANGE_OF_DAYS:
-                fields["time_range"] = _RANGE_OF_DAYS[self.days]
-            else:
-                fields["start_date"] = today - timedelta(days=self.days)
-        return fields
+        for name, nearest in NEAREST.items():
+            value = getattr(self, name)
+            fields[name] = nearest.get(value, value)
+        return fields | look_back(self.days, fields, now)
 
     def tavily_fields(self) -> dict[str, Any]:
         extras = {name: value for name in _PASSED_ON if (value := getattr(self, name))}
@@ -96,8 +87,7 @@ class TavilySearchView(TavilyFacade):
     async def post(self, request: Request) -> Response:
         given = self.fields(request)
         options = wanted.parse(Options, given)
-        today = datetime.fromtimestamp(self.gateway.services.clock(), UTC).date()
-        fields, extras = options.common_fields(given, today), options.tavily_fields()
+        fields, extras = options.common_fields(given, self.gateway.services.clock()), options.tavily_fields()
         asked = self.search_request(fields)
         if options.include_domains_mode == "prefer" and given.get("include_domains"):  # a wish, not a filter
             extras |= {"include_domains": list(asked.include_domains), "include_domains_mode": "prefer"}

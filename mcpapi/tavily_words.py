@@ -1,0 +1,26 @@
+"""Tavily's ways to say what Bowen's request says otherwise, for its facade and its toolset alike."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from providers.values import RANGE_DAYS
+
+# Tavily's values that Bowen has no word for, and the nearest that other providers can be given.
+NEAREST: Mapping[str, Mapping[str, Any]] = {
+    "topic": {"finance": "general"},
+    "search_depth": {"fast": "basic", "ultra-fast": "basic"},
+    "include_answer": {"basic": True, "advanced": True},
+    "time_range": {name[0]: name for name in RANGE_DAYS},
+}
+_RANGES = {days: name for name, days in RANGE_DAYS.items()} | {30: "month", 365: "year"}
+
+
+def look_back(days: int, fields: Mapping[str, Any], now: float) -> dict[str, Any]:
+    """The fields that `days` stands for. Older SDKs send it with every search, and Tavily reads it for news alone."""
+    is_news = str(fields.get("topic")).strip().lower() == "news"
+    if not days or not is_news or any(map(fields.get, ("time_range", "start_date", "end_date"))):
+        return {}
+    if days in _RANGES:
+        return {"time_range": _RANGES[days]}
+    return {"start_date": datetime.fromtimestamp(now, UTC).date() - timedelta(days)}
