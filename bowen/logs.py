@@ -59,9 +59,11 @@ class _Stderr:
         self._lines.append(line)
         if len(self._lines) == 1:
             try:
-                asyncio.get_running_loop().call_later(_GATHERING, self.flush)
+                loop = asyncio.get_running_loop()
             except RuntimeError:
                 self.flush()
+            else:  # a task, since a loop that ends drops its timers but cancels its tasks
+                loop.create_task(asyncio.sleep(_GATHERING)).add_done_callback(lambda _: self.flush())
 
     def warning(self, line: str) -> None:
         self._lines.append(line)

@@ -4,6 +4,8 @@ import shutil
 from contextlib import ExitStack
 
 import pytest
+from asgiref.sync import sync_to_async
+from django.db import connections
 from hypothesis import settings as hypothesis
 
 from tests.support.fake_clock import FakeClockLoop
@@ -27,6 +29,8 @@ async def world(transactional_db, settings, tmp_path):
     await world.start()
     yield world
     await world.stop()
+    connections.close_all()  # each event loop has its own, and so has the thread for Django's views
+    await sync_to_async(connections.close_all)()
 
 
 @pytest.fixture(scope="session")

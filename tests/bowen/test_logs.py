@@ -1,6 +1,8 @@
+import asyncio
 import json
 
 import pytest
+import structlog
 
 LOG = r"""
 import logging, structlog
@@ -19,3 +21,11 @@ def test_an_event_is_one_line_on_stderr_with_no_token(install, env):
         assert json.loads(ours).items() >= {"level": "info", "path": "/compat/t/[token]/searxng"}.items()
     else:
         assert "\x1b[32minfo" in ours and ours.endswith(" path=/compat/t/[token]/searxng")
+
+
+def test_a_line_is_written_by_the_time_its_event_loop_ends(capsys):
+    async def speak():
+        structlog.get_logger().info("last words")
+
+    asyncio.run(speak())
+    assert "last words" in capsys.readouterr().err
