@@ -1,6 +1,7 @@
 """Carries out a plan: calls its providers, and merges what they deliver."""
 
 import asyncio
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -22,6 +23,7 @@ from providers.values import Endpoint, Found, Hit, Query
 _PASSED_OVER = (Outcome.SKIPPED, Outcome.PROBING)
 _KEYLESS_SECONDS = 7.0  # DuckDuckGo's timeout, and then a call to Bing
 _KEYLESS_SHARE = 0.35
+_CITATION = re.compile(r"\[(\d{1,3})\]")
 
 
 class Listing(NamedTuple):
@@ -53,7 +55,10 @@ class SearchJob(Job[Listing]):
         if "answer" in provider.adapter.operations:
             send = _timed(send, provider.timeout)
         found = await provider.adapter.search(query, endpoint, send)
-        hits = clean(found.hits, query)
+        cited = _last_cited(found) if found.answer else 0
+        hits = clean(found.hits, query, cited)
+        if cited and (len(hits) < cited or list(hits.values())[cited - 1].url != found.hits[cited - 1].url):
+            found.notes.append("max_results or a filter left out sources, so the answer's numbers may not match them.")
         if len(hits) == query.max_results < self.query.max_results:
             found.notes.append(f"{provider.name} is set to give at most {provider.max_results} results.")
         answered = bool(found.answer) and "answer" in provider.adapter.operations
@@ -66,6 +71,11 @@ class SearchJob(Job[Listing]):
         if self._wants_answer and not query.include_answer and "include_answer" in provider.adapter.filters:
             query = replace(query, include_answer=True)
         return query
+
+
+def _last_cited(found: Found) -> int:
+    numbers = map(int, _CITATION.findall(found.answer or ""))
+    return max((number for number in numbers if number <= len(found.hits)), default=0)
 
 
 def _timed(send: Send, seconds: float) -> Send:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from copy import deepcopy
 from datetime import UTC, datetime
 from typing import Any
 
@@ -41,7 +42,7 @@ async def search(
             stale=bool(stale),
             partial=findings.partial,
             truncated=findings.truncated,
-            notes=[*_request_notes(request), *plan.notes, *findings.notes],
+            notes=[*_request_notes(request, plan), *plan.notes, *findings.notes],
             attempts=visit.trace,
         )
         if stale:
@@ -60,38 +61,54 @@ async def _cached_or_found(
 ) -> tuple[Findings, Entry | None]:
     """The findings, and the expired entry that they came from if every provider failed."""
     client, routing = caller.client, gateway.config.routing
-    key = gateway.cache.key(
-        [getattr(query, name) for name in Query.__dataclass_fields__ if name != "today"],
-        (
-            plan.mode,
-            plan.scene,
-            plan.include_answer,
-            request.providers,
-            request.fallback,
-            request.read_top,
-            bool(plan.leading),
-        ),
-        sorted(client.allowed_providers),
-    )
-    entry = None
-    if request.cache:
+
+    def key_with(pages: int) -> str:
+        return gateway.cache.key(
+            [getattr(query, name) for name in Query.__dataclass_fields__ if name != "today"],
+            (
+                plan.mode,
+                plan.scene,
+                plan.include_answer,
+                request.providers,
+                request.fallback,
+                pages,
+                bool(plan.leading),
+            ),
+            sorted(client.allowed_providers),
+        )
+
+    async def look_up(key: str) -> tuple[Entry | None, bool]:
+        if not request.cache:
+            return None, False
         usable = {pool.config.name for pool in plan.in_turn}
-        entry, fresh = await gateway.cache.get(key, lambda findings: usable.issuperset(findings.providers))
-        if entry and fresh:
-            visit.cached, visit.saved = True, entry.findings.cost
-            return entry.findings, None
+        return await gateway.cache.get(key, lambda findings: usable.issuperset(findings.providers))
+
+    entry, fresh = await look_up(key := key_with(request.read_top))
+    if entry and fresh:
+        visit.cached, visit.saved = True, entry.findings.cost
+        return entry.findings, None
 
     slow = any("answer" in pool.config.adapter.operations for pool in plan.in_turn)
     seconds = request.timeout or (routing.long_deadline if slow else routing.deadline)
 
-    async def find_and_keep() -> Findings:
-        errand = visit.errand(SearchJob(query, wants_answer=plan.include_answer), seconds)
-        findings = await find(plan, errand, query.max_results)
-        if request.read_top:
-            await read_top(gateway, visit, client, request, findings, seconds)
+    async def keep(key: str, findings: Findings) -> Findings:
         if (findings.results or findings.answer) and not findings.partial:
             await gateway.cache.put(key, findings)
         return findings
+
+    async def find_and_keep() -> Findings:
+        errand = visit.errand(SearchJob(query, wants_answer=plan.include_answer), seconds)
+        if not request.read_top:
+            return await keep(key, await find(plan, errand, query.max_results))
+        # The list is kept apart from its pages, so that trying a failed page again does not buy the list again.
+        listed, fresh = await look_up(list_key := key_with(0))
+        if listed and fresh:
+            findings, visit.saved = listed.findings, listed.findings.cost
+        else:
+            findings = await keep(list_key, await find(plan, errand, query.max_results))
+        findings = deepcopy(findings)
+        await read_top(gateway, visit, client, request, findings, seconds)
+        return await keep(key, findings)
 
     def start() -> "asyncio.Task[Findings]":
         visit.work = task = gateway.services.spawn(find_and_keep())
@@ -140,10 +157,12 @@ def _query(request: SearchRequest, extras: Mapping[str, Any], now: float) -> Que
     )
 
 
-def _request_notes(request: SearchRequest) -> list[str]:
+def _request_notes(request: SearchRequest, plan: Plan) -> list[str]:
     notes = []
     if request.time_range and (request.start_date or request.end_date):
         notes.append("time_range was ignored, because start_date and end_date override it.")
+    if request.scene and plan.mode != "smart":
+        notes.append("scene was ignored, because only mode smart has scenes.")
     if request.model_extra:
         notes.append(f"Unknown fields were ignored: {one_line(', '.join(request.model_extra))[:200]}.")
     return notes

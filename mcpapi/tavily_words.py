@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+import pycountry
+
 from providers.values import RANGE_DAYS
 
 # Tavily's values that Bowen has no word for, and the nearest that other providers can be given.
@@ -13,7 +15,20 @@ NEAREST: Mapping[str, Mapping[str, Any]] = {
     "include_answer": {"basic": True, "advanced": True},
     "time_range": {name[0]: name for name in RANGE_DAYS},
 }
+MOST_PAGES_READ = 5  # what stands in for `include_raw_content`
+
+# Where Tavily's name for a country is not one that ISO 3166 has.
+_COUNTRY_CODES = {"brunei": "BN", "cape verde": "CV", "ivory coast": "CI", "russia": "RU", "turkey": "TR"}
 _RANGES = {days: name for name, days in RANGE_DAYS.items()} | {30: "month", 365: "year"}
+
+
+def country_code(name: str) -> str:
+    if len(name) == 2:
+        return name
+    try:
+        return _COUNTRY_CODES.get(name) or str(pycountry.countries.lookup(name).alpha_2)
+    except LookupError:
+        raise ValueError("must be a country's English name, such as united states, or its ISO code") from None
 
 
 def look_back(days: int, fields: Mapping[str, Any], now: float) -> dict[str, Any]:

@@ -13,6 +13,8 @@ _ENTITY = re.compile(r"&#?\w{1,32};")
 _HEADING = re.compile(r"#(?:(?<!\S#)#{1,5}|(?<![^\n]#)|(?<=\. #)) +")
 _BOLD = re.compile(r"\*\*(?<![\w*]\*\*)([^\s*][^*\n]{0,300})(?<![\s(])\*\*(?![\w*])", re.ASCII)
 _LINK = re.compile(r"\[([^\[\]]{0,300})\]\((?:https?:|/|#)(?:[^()\n]|\([^()\n]{0,100}\)){0,1000}\)")
+_IMAGE = re.compile(f"!{_LINK.pattern}")
+_FENCE = "```"
 
 
 def from_html(value: object) -> str:
@@ -27,16 +29,21 @@ def from_html(value: object) -> str:
 
 
 def from_markdown(value: object) -> str:
-    """Removes headings, bold and links, and leaves what could be code, such as `**kwargs` and `C#`."""
+    """Removes headings, bold and links, and leaves fenced code and what could be code, such as `**kwargs` and `C#`."""
     if not isinstance(value, str):
         return ""
+    parts = value.split(_FENCE)
+    parts[::2] = map(_from_prose, parts[::2])
+    return _FENCE.join(parts)
+
+
+def _from_prose(value: str) -> str:
     if "#" in value:
         value = _HEADING.sub("", value)
     if "*" in value:
         value = _BOLD.sub(r"\1", value)
     if "]" in value and "](" in value:
-        # Twice, for an image inside a link.
-        value = _LINK.sub(r"\1", _LINK.sub(r"\1", value.replace("![", "[")))
+        value = _LINK.sub(r"\1", _IMAGE.sub(r"\1", value))  # images first, since a link can hold one
     return value
 
 

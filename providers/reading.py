@@ -49,3 +49,4 @@ class Read:
     partial: bool = False  # a crawl or map was cut short
     credits: float | None = None  # what the provider charged, if that is known
     cost: float | None = None  # likewise, in US dollars
+    in_format: bool = False  # the pages are in the format asked for, and not always Markdown

@@ -21,12 +21,13 @@ _STEM_CHARS = 5
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]+)")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_OPERATOR = re.compile(r"\(?-?\b(?:site|filetype|inurl):\S+(?: OR\b)?|(?<!\S)-\S+")
+_OPERATOR = re.compile(r"\(?-?\b(?:site|filetype|inurl):\S+(?: OR\b)?|(?<!\S)-(?!-)\S+")
 _CHINESE_FILLER = re.compile("是什么|为什么|什么是|怎么样|什么|怎么|如何|哪些|官网|意思|[的吗呢]")
 _ENGLISH_FILLER = re.compile(
     "an|and|are|at|be|by|can|do|does|for|from|how|in|is|it|me|my|of|on|or|the|to|vs|was|what|when|where"
     "|which|who|why|with|you"
 )
+_LONE_FILLER = frozenset("aist")  # other letters name things, as in C++ and vitamin D
 
 
 def is_related(query_text: str, hits: list[Hit]) -> bool:
@@ -52,9 +53,13 @@ def query_terms(query_text: str) -> list[str]:
     for run, word in _TOKEN.findall(_CHINESE_FILLER.sub(" ", fold(_OPERATOR.sub(" ", query_text)))):
         if run:
             terms += [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
-        elif (len(word) > 1 or word.isdigit()) and not _ENGLISH_FILLER.fullmatch(word):
+        elif word not in _LONE_FILLER and not _ENGLISH_FILLER.fullmatch(word):
             terms.append(word)
     return list(dict.fromkeys(terms))
+
+
+def is_unspaced(character: str) -> bool:
+    return bool((token := _TOKEN.match(character)) and token[1])
 
 
 def fold(text: str) -> str:

@@ -56,7 +56,7 @@ def plan_search(
     plan.chosen = bool(named or plan.together)
     plan.in_turn = named + [pool for pool in others if pool not in named]
     if not plan.in_turn:
-        raise none_configured(plan.notes, operation)
+        raise none_configured(plan.notes, operation, client)
     return plan
 
 
@@ -91,8 +91,11 @@ def ranked(pools: Pools, operation: str, client: ClientConfig, rng: random.Rando
     return sorted((pool for pool in pools.offering(operation) if client.may_use(pool.config.name)), key=place)
 
 
-def none_configured(notes: list[str], operation: str) -> SearchError:
-    if operation == "answer":
+def none_configured(notes: list[str], operation: str, client: ClientConfig) -> SearchError:
+    if client.allowed_providers:
+        allowed = ", ".join(sorted(client.allowed_providers))
+        advice = f"None of this client's allowed providers ({allowed}) is set up for this {operation} and switched on."
+    elif operation == "answer":
         advice = "No LLM gateway is set up. Set WEBSEARCH_CONFIG, or add a provider of kind llm in the admin."
     else:
         advice = f"No provider is set up for this {operation}. Add a key or switch a provider on in the admin."

@@ -9,7 +9,7 @@ from balancer.attempts.race import Race
 from balancer.choosing.pool import Pool
 from balancer.reading.job import ReadingJob
 from balancer.reading.replies import ReadingReply
-from balancer.reading.requests import NOT_A_LINK, is_link
+from balancer.reading.requests import flaw
 from balancer.visit import Visit
 from providers.direct.addresses import looks_private
 from providers.errors import Outcome
@@ -29,7 +29,7 @@ class Gathering:
 
     async def fill(self, reply: ReadingReply) -> None:
         """Raises SearchError when no provider worked, which is not the same as no page being readable."""
-        links = [url for url in self._reading.urls if is_link(url)]
+        links = [url for url in self._reading.urls if not flaw(url)]
         # An intranet's addresses are not for third parties, and a self-hosted provider would pass the guard.
         private = [url for url in links if looks_private(url)]
         public = [url for url in links if url not in private]
@@ -83,8 +83,8 @@ class Gathering:
         reply.partial |= any(errand.timed_out or errand.refusal for errand in self._errands)
 
     def _cause(self, url: str, has_own: bool) -> str:
-        if not is_link(url):
-            return f"this {NOT_A_LINK}"
+        if problem := flaw(url):
+            return f"this {problem}"
         if looks_private(url) and not has_own:
             return _ONLY_DIRECT
         for job, errand in zip(self._jobs, self._errands, strict=True):

@@ -72,7 +72,7 @@ def _clean(read: Read, reading: Reading, secret: str) -> None:
         if reading.operation != "map" and not page.content.strip():
             errors[url] = "the page has no text"
         elif identity(url):
-            pages.setdefault(url, _cleaned(url, page, reading))
+            pages.setdefault(url, _cleaned(url, page, strip=reading.format == "text" and not read.in_format))
     if reading.operation == "extract":
         read.pages, read.failed = _as_asked(reading.urls, pages, errors)
     else:
@@ -107,8 +107,8 @@ def _link(url: str) -> str:
     return url.strip().replace(" ", "%20")
 
 
-def _cleaned(url: str, page: Page, reading: Reading) -> Page:
+def _cleaned(url: str, page: Page, *, strip: bool) -> Page:
     content = printable(page.content).strip()
     heading = _HEADING.search(content[:2000])
     title = one_line(page.title or (from_markdown(heading[1]) if heading else ""))[:_LONGEST_TITLE]
-    return Page(url, title, from_markdown(content) if reading.format == "text" else content)
+    return Page(url, title, from_markdown(content) if strip else content)

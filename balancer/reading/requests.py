@@ -1,6 +1,7 @@
 """The reading requests. They validate for every door, and yield the tool and OpenAPI schemas."""
 
 import re
+from contextlib import suppress
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -14,29 +15,34 @@ from providers.reading import Format
 MAX_URLS = 20
 MAX_PAGES = 100
 MAX_LINKS = 1000
-NOT_A_LINK = "is not an http or https URL"
+MAX_URL_CHARS = 4096
 
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
+_CREDENTIALS = re.compile(r"\A(\w{1,16}://)[^/?#]*@")
 _BETWEEN_URLS = re.compile(r"""["']?\s?[,;\s]\s?["']?(?=https?://)|\n""")
 
 
-def is_link(url: str) -> bool:
-    try:
-        return locate(url) is not None and urlsplit(url).port != 0
-    except ValueError:
-        return False
+def flaw(url: str) -> str | None:
+    """Why it cannot be read."""
+    if len(url) > MAX_URL_CHARS:
+        return f"is over {MAX_URL_CHARS:,} characters"
+    if _CREDENTIALS.match(url):
+        return "must not hold a user name or password"
+    with suppress(ValueError):
+        if locate(url) is not None and urlsplit(url).port != 0:
+            return None
+    return "is not an http or https URL"
 
 
 def _tidied(url: str) -> str:
-    url = (f"https://{url}" if _BARE_HOST.match(url) else url).replace(" ", "%20")
-    if is_link(url) and "@" in urlsplit(url).netloc:
-        raise ValueError("must not hold a user name or password")
-    return url
+    """A flaw stays, but not the password or the bulk, since the reply and the audit name the URL."""
+    url = _CREDENTIALS.sub(r"\1***@", url)[: MAX_URL_CHARS + 1]
+    return (f"https://{url}" if _BARE_HOST.match(url) else url).replace(" ", "%20")
 
 
 def _link(url: str) -> str:
-    if not is_link(url):
-        raise ValueError(NOT_A_LINK)
+    if problem := flaw(url):
+        raise ValueError(problem)
     return url
 
 
@@ -56,12 +62,12 @@ def _split(text: str) -> list[str]:
 
 def _some_link(urls: tuple[str, ...]) -> tuple[str, ...]:
     """A bad URL among good ones fails alone."""
-    if not any(map(is_link, urls)):
-        raise ValueError(f"{urls[0][:60]!r} {NOT_A_LINK}")
+    if all(map(flaw, urls)):
+        raise ValueError(f"{urls[0][:60]!r} {flaw(urls[0])}")
     return tuple(dict.fromkeys(urls))
 
 
-Url = Annotated[Text, Field(max_length=4096), AfterValidator(_tidied)]
+Url = Annotated[Text, AfterValidator(_tidied)]
 Words = Annotated[Text, Field(max_length=MAX_QUERY_CHARS)]
 Budget = Annotated[int, Field(ge=1, le=10**9), Number]
 

@@ -56,7 +56,7 @@ async def _read(
             others = ranked(gateway.pools, operation, caller.client, services.rng, services.clock())
             route += [pool for pool in others if pool not in route]
         if not route:
-            raise none_configured(reply.notes, operation)
+            raise none_configured(reply.notes, operation, caller.client)
         seconds = request.timeout or (routing.deadline if operation == "extract" else routing.long_deadline)
         await Gathering(visit, reading, route, seconds).fill(reply)
         if max_chars:

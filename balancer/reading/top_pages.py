@@ -44,5 +44,5 @@ async def read_top(
             [result.content] = await share_out([page.content], [0], request.query, MAX_PAGE_CHARS)
             findings.truncated = True
     findings.notes += [f"Result {wanted[each.url][0]} was not read ({each.error})." for each in reply.failed]
-    findings.partial |= reply.partial
-    findings.cost = sum(each.cost for each in visit.trace if each.outcome is Outcome.OK)
+    findings.partial |= reply.partial or bool(reply.failed)
+    findings.cost = visit.saved + sum(each.cost for each in visit.trace if each.outcome is Outcome.OK)

@@ -27,15 +27,18 @@ async def fit(reply: SearchReply, max_chars: int) -> None:
     if len(dumped) + indents + _SPACING_CHARS * objects + _NOTICE_CHARS <= max_chars:
         return
     results, count = reply.results, len(reply.results)
-    texts = [reply.answer or "", *(each.content or "" for each in results), *(each.snippet for each in results)]
+    texts = [*(each.content or "" for each in results), *(each.snippet for each in results)]
     bare = replace(reply, answer=None, results=[replace(each, snippet="", content=None) for each in results])
-    kept = await share_out(texts, [0, *[1] * count, *[2] * count], reply.query, max_chars - frame(bare.body()))
-    if kept != texts:
+    room = max_chars - frame(bare.body())
+    # An answer reads badly with gaps, and is what was asked for, so it does not share.
+    [answer] = await share_out([reply.answer], [0], reply.query, room) if reply.answer else [""]
+    kept = await share_out(texts, [0] * count + [1] * count, reply.query, room - size(answer))
+    if kept != texts or answer != (reply.answer or ""):
         reply.truncated = True
-        reply.answer = kept[0] or None
+        reply.answer = answer or None
         reply.results = [
             replace(each, content=content or None, snippet=snippet)
-            for each, content, snippet in zip(results, kept[1 : 1 + count], kept[1 + count :], strict=True)
+            for each, content, snippet in zip(results, kept[:count], kept[count:], strict=True)
         ]
 
 

@@ -11,14 +11,16 @@ from providers.values import Hit, Query
 _LONGEST_TITLE = 300
 
 
-def clean(hits: Iterable[Hit], query: Query) -> dict[str, Hit]:
-    """The hits that may be returned, in order, by identity."""
+def clean(hits: Iterable[Hit], query: Query, cited: int = 0) -> dict[str, Hit]:
+    """The hits that may be returned, in order, by identity. An answer names the first `cited` by their places."""
     kept: dict[str, Hit] = {}
-    for hit in islice(hits, MOST_HITS):
+    for place, hit in enumerate(islice(hits, MOST_HITS)):
         url = hit.url.strip().replace(" ", "%20")
         if not (located := locate(url)):
             continue
         host, identity = located
+        if place < cited and identity in kept:
+            identity = url
         if identity in kept or (query.exclude_domains and within(host, query.exclude_domains)):
             continue
         if query.include_domains and not within(host, query.include_domains):

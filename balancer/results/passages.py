@@ -4,13 +4,15 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
-from providers.relevance import fold, query_terms
+from providers.relevance import fold, is_unspaced, query_terms
 
 _GAP = " … "
 _MOST_TERMS = 40
 _NEIGHBOUR_SHARE = 0.3  # an answer often sits beside the sentence or heading that names its subject
+_FADE = 0.8  # and spare room is better spent on what follows a match than on the page's opening
 # A sentence or a line; failing that, about 200 characters that end at a pause.
 _PASSAGE = re.compile(
     r"\s*(?:[^\n]{1,240}?(?:[.!?](?<!\b\w\.)[\"')\]]?(?=\s)|[。！？；][”」）]?|(?=\n)|\Z)|[^\n]{100,200}[\s,，、]|[^\n]{1,200})"
@@ -44,7 +46,8 @@ class Excerpt:
 
     def weigh(self, weights: dict[str, float]) -> None:
         own = [0.0, *(sum(weights[term] for term in terms) for terms in self.matches), 0.0]
-        self._worths = [own[at] + _NEIGHBOUR_SHARE * max(own[at - 1], own[at + 1]) for at in range(1, len(own) - 1)]
+        echo = list(accumulate(own, lambda before, worth: max(worth, _FADE * before)))
+        self._worths = [own[at] + _NEIGHBOUR_SHARE * max(echo[at - 1], own[at + 1]) for at in range(1, len(own) - 1)]
         self._weights = weights
 
     @property
@@ -61,7 +64,7 @@ class Excerpt:
         left = room - len(_GAP)
         for at in ranking:
             passage = self._passages[at]
-            if self._worths[at] and passage.strip() in seen:
+            if self.matches[at] and passage.strip() in seen:
                 continue
             needed = size(passage) + len(_GAP) * (1 - (at - 1 in kept) - (at + 1 in kept))
             if needed > left:
@@ -95,6 +98,13 @@ class Excerpt:
 def excerpts(texts: Sequence[str], query: str) -> list[Excerpt]:
     """Terms count by their rarity across all the texts, so that the texts' worths can be compared."""
     stems = dict.fromkeys(_ENDING.sub("", term) for term in query_terms(query)[:_MOST_TERMS])
+    found = _weighed(texts, stems)
+    if not any(each.best for each in found) and (characters := dict.fromkeys(filter(is_unspaced, "".join(stems)))):
+        return _weighed(texts, characters)  # a word can be one character, which no pair finds
+    return found
+
+
+def _weighed(texts: Sequence[str], stems: Iterable[str]) -> list[Excerpt]:
     terms = [(stem, _pattern(stem)) for stem in stems]
     found = [Excerpt(text, terms) for text in texts]
     counts = Counter(term for each in found for matched in each.matches for term in matched)

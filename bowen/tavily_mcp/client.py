@@ -51,7 +51,7 @@ class TavilyClient:
         return {"items": items, "answer": answer, "raw_text": result.text, "error": None}
 
     def extract(self, urls: str | Sequence[str], **overrides: Any) -> dict[str, Any]:
-        """Gives `results` (each with `url`, `title` and `content`), `failed`, `raw_text` and `error`."""
+        """Gives `results` (each with `url`, `title` and `content`), `failed`, `truncated`, `raw_text` and `error`."""
         return _pages(*self._call("extract", {"urls": [urls] if isinstance(urls, str) else urls}, overrides))
 
     def crawl(self, url: str, **overrides: Any) -> dict[str, Any]:
@@ -107,7 +107,8 @@ def _pages(result: ToolResult, error: str | None) -> dict[str, Any]:
         for row in _rows(result.document, "results")
     ]
     failed = _rows(result.document, "failed") or _rows(result.document, "failed_results")
-    return {"results": pages, "failed": failed, "raw_text": result.text, "error": error}
+    truncated = result.document.get("truncated") is True
+    return {"results": pages, "failed": failed, "truncated": truncated, "raw_text": result.text, "error": error}
 
 
 def _rows(document: Mapping[str, Any], name: str) -> list[dict[str, Any]]:

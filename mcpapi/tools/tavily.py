@@ -1,6 +1,7 @@
 """The four tools of tavily_mcp. What Bowen has no field for goes to a Tavily upstream unchanged."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -8,7 +9,7 @@ from pydantic import Field
 from balancer.errors import SearchError
 from balancer.reading.requests import CrawlRequest, ExtractRequest, MapRequest
 from balancer.request import Number, Request, SearchRequest, is_absent, parse
-from mcpapi.tavily_words import NEAREST, look_back
+from mcpapi.tavily_words import MOST_PAGES_READ, NEAREST, country_code, look_back
 from mcpapi.tools.reading import run_crawl, run_extract, run_map
 from mcpapi.tools.search import search_for, tool_reply
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply
@@ -37,6 +38,10 @@ async def _search(call: ToolCall) -> ToolReply:
             extras[name], fields[name] = value, nearest[value]
     if isinstance(fields.get("country"), str) and len(fields["country"].strip()) > 2:  # Tavily takes a name
         extras["country"] = fields.pop("country")
+        with suppress(ValueError):  # Tavily may know a name that Bowen does not
+            fields["country"] = country_code(extras["country"].strip().lower())
+    if extras.get("include_raw_content"):
+        fields.setdefault("read_top", MOST_PAGES_READ)
     if days := parse(_LookBack, {"days": extras.get("days")}).days:
         extras["days"] = days
         fields |= look_back(days, fields, call.gateway.services.clock())

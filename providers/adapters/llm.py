@@ -55,7 +55,7 @@ class Llm(Adapter):
                 failures[model] = error
                 continue
             found.model = model
-            found.notes = notes + [f"The model {name} failed ({error.outcome})." for name, error in failures.items()]
+            found.notes += notes + [f"The model {name} failed ({error.outcome})." for name, error in failures.items()]
             if not found.hits:
                 found.notes.append("The answer cites no source, so it may not come from a search.")
             return found

@@ -13,10 +13,11 @@ from providers.shapes import amount, text
 from providers.values import Found, Hit
 
 _SNIPPET_CHARS = 600
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _INLINE_LINK = re.compile(
     r"(?<![!\[])\[\[?([^\[\]]{0,300})\]\]?\((https?://(?:[^()\s]|\([^()\s]{0,200}\)){1,2000})(?: \"[^\"]{0,300}\")?\)"
 )
+_CUT_SHORT = ("length", "content_filter", "incomplete")
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
 
@@ -26,7 +27,7 @@ def joined(frames: list[Any]) -> dict[str, Any]:
     pieces: list[str] = []
     annotations: list[Any] = []
     items: list[Any] = []
-    ended = False
+    ended, reason = False, None
     for frame in frames:
         if frame == DONE:
             ended = True
@@ -44,12 +45,14 @@ def joined(frames: list[Any]) -> dict[str, Any]:
             if _content(message):  # all of it so far
                 pieces = [_content(message)]
             annotations += [*(delta.get("annotations") or ()), *(message.get("annotations") or ())]
-            ended |= bool(choice.get("finish_reason") or (message and not delta))
+            reason = choice.get("finish_reason") or reason
+            ended |= bool(reason or (message and not delta))
     if not ended:
         raise ProviderError(Outcome.OUTAGE, "the stream was cut off")
     if items:
         return document | {"output": items}
-    return document | {"choices": [{"message": {"content": "".join(pieces), "annotations": annotations}}]}
+    message = {"content": "".join(pieces), "annotations": annotations}
+    return document | {"choices": [{"message": message, "finish_reason": reason}]}
 
 
 def read_answer(document: dict[str, Any], today: date) -> Found:
@@ -74,7 +77,9 @@ def read_answer(document: dict[str, Any], today: date) -> Found:
             hit.title = hit.title or text(row.get("title"))
             hit.snippet = hit.snippet or one_line(from_markdown(snippet))
             hit.published = hit.published or published(row.get("date"), today)
-    return Found(list(hits.values()), answer, cost=amount(document, "usage", "cost"))
+    endings = [document.get("status"), *(choice.get("finish_reason") for choice in _rows(document.get("choices"))[:1])]
+    notes = ["The model stopped before the end of its answer."] if any(each in _CUT_SHORT for each in endings) else []
+    return Found(list(hits.values()), answer, notes=notes, cost=amount(document, "usage", "cost"))
 
 
 def _sources(document: dict[str, Any], parts: list[Any], answer: str) -> Iterator[Any]:

@@ -49,8 +49,8 @@ class Tavily(Adapter):
     shows_balance = True
 
     def obstacles(self, query: Query) -> dict[str, str]:
-        if query.country and query.topic != "general":
-            return {"country": "it takes none for news"}
+        if query.country and (topic := query.extras.get("topic", query.topic)) != "general":
+            return {"country": f"it takes none for {topic}"}
         if query.country and not _country_name(query.country):
             return {"country": f"{query.country} is not on its list"}
         return {}
@@ -97,7 +97,8 @@ class Tavily(Adapter):
             ]
             failed = [Failure(text(row["url"]), text(row.get("error"))) for row in document.get("failed_results") or ()]
             credits = amount(document, "usage", "credits")
-            return Read(pages, failed, credits=_reading_credits(reading, len(pages)) if credits is None else credits)
+            credits = _reading_credits(reading, len(pages)) if credits is None else credits
+            return Read(pages, failed, credits=credits, in_format=True)
 
         url = f"{endpoint.base_url}/{reading.operation}"
         return await self.understand(await send(Call("POST", url, _headers(endpoint), json=body)), parse)

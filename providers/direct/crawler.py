@@ -13,7 +13,6 @@ from providers.direct.manners import Manners
 from providers.reading import Failure, Page, Read, Reading
 from providers.relevance import fold, query_terms
 
-_AT_ONCE = 8
 _PAGE_SECONDS = 15.0
 _MOST_PAGES_FOR_A_MAP = 100
 _MOST_LINKS_KNOWN = 5000
@@ -23,11 +22,11 @@ _FORBIDDEN = "the site's robots.txt forbids crawling it"
 
 
 async def extract(reading: Reading, until: float) -> Read:
-    read, slots = Read(), asyncio.Semaphore(_AT_ONCE)
+    read = Read(in_format=True)
 
     async def one(url: str) -> None:
         try:
-            async with asyncio.timeout_at(until), slots:
+            async with asyncio.timeout_at(until):
                 document = await read_document(await fetch(url), reading.format)
             read.pages.append(Page(url, document.title, document.content))
         except PageError as error:
@@ -46,12 +45,12 @@ class Crawl:
         self._reading, self._until = reading, until
         self._mapping = reading.operation == "map"
         self._manners = Manners(pace)
-        self._terms = query_terms(reading.instructions)
+        self._terms = [term for term in query_terms(reading.instructions) if len(term) > 1 or not term.isascii()]
         self._site: tuple[str, int | None] | None = None  # known once the first page has stopped redirecting
         self._queue = deque([(reading.url, 0)])
         self._known = {_page_key(reading.url)}
         self._visited: set[object] = set()
-        self._read = Read()
+        self._read = Read(in_format=True)
 
     async def run(self) -> Read:
         read, reading = self._read, self._reading
@@ -65,6 +64,9 @@ class Crawl:
                         read.partial = True
                         read.notes.append(f"The crawl stopped at its limit of {_MOST_CHARS:,} characters.")
                         break
+            if self._queue and not requests_left and len(read.pages) < reading.limit:
+                read.partial = True
+                read.notes.append("It stopped at its limit of requests, with links still unread.")
         except TimeoutError:
             read.partial = True
             read.notes.append("Time ran out before the whole site was seen.")
@@ -119,19 +121,20 @@ class Crawl:
                 self._queue.append((link.url, depth))
 
     def _new_links(self, links: list[Link]) -> list[Link]:
-        """Those that match the instructions come first, then those under the first page's path."""
+        """Those that match the instructions come first, then those under the first page's path, then beside it."""
         new: dict[object, Link] = {}
         for link in links:
             with suppress(ValueError):
                 parts = urlsplit(link.url)
                 if parts.scheme in ("http", "https") and not parts.username and site_of(link.url) == self._site:
                     new.setdefault(_page_key(link.url), link)
-        folder = urlsplit(self._reading.url).path.rstrip("/")
+        own = urlsplit(self._reading.url).path.rstrip("/")
+        folders = (f"{own}/", f"{own.rpartition('/')[0]}/")
 
-        def place(link: Link) -> tuple[int, bool]:
+        def place(link: Link) -> tuple[int, list[bool]]:
             path = urlsplit(link.url).path
             words = fold(f"{link.text} {unquote(path)}")
-            return -sum(term in words for term in self._terms), not path.startswith(folder)
+            return -sum(term in words for term in self._terms), [not path.startswith(each) for each in folders]
 
         return sorted((link for key, link in new.items() if key not in self._known), key=place)
 

@@ -94,3 +94,12 @@ async def test_options_stored_wrongly_give_a_clear_failure(world):
     sim = await world.add("llm", options={"model": "m"})
     assert "its options are wrong. There is no option 'model'" in (await ask(world, 502))["errors"][0]["error"]
     assert sim.calls == []
+
+
+async def test_an_answers_numbers_keep_pointing_at_their_sources(world):
+    cited = ["https://clay.example/a#one", "https://clay.example/a#two", "https://clay.example/b"]
+    body = {"choices": [{"message": {"content": "Hot [1], slow [3]."}}], "citations": cited}
+    (await gateway(world, "one")).behaviour.canned = [json_reply(body), json_reply(body)]
+    whole, short = await world.search(), await world.search(max_results=2)
+    assert ([each.url for each in whole.results], whole.notes) == (cited, [])
+    assert "numbers may not match" in short.notes[0]

@@ -163,3 +163,8 @@ async def test_a_probe_beside_a_merge_is_in_the_audit_with_its_cost(world):
 
     row = world.rows()[-1]
     assert (",tavily," in row.called, row.cost) == (True, 0.01)
+
+
+async def test_a_scene_outside_mode_smart_is_noted(world):
+    await world.add("tavily")
+    assert (await world.search(mode="first", scene="tech")).notes[0].startswith("scene was ignored")

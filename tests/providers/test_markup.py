@@ -23,3 +23,8 @@ def test_any_html_becomes_one_line_that_can_be_stored(text):
 def test_markdown_only_ever_loses_characters(text):
     remaining = iter(text)
     assert all(character in remaining for character in from_markdown(text))
+
+
+def test_code_is_left_as_it_is():
+    code = "vec![1] and\n```\n# a comment\n**twice** [i](/j)\n```"
+    assert from_markdown(f"## Use [![it](/a.png)](/b) {code}") == f"Use it {code}"

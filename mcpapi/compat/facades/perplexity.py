@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from balancer import request as wanted
 from balancer.errors import SearchError
 from balancer.reply import Result, SearchReply
+from balancer.results.budget import share_out
 from balancer.search import search
 from mcpapi.compat.facades.facade import Facade
 
@@ -64,7 +65,12 @@ class PerplexitySearchView(Facade):
         by_url: dict[str, dict[str, Any]] = {}
         for result in (result for reply in replies for result in reply.results):
             by_url.setdefault(result.url, _result(result, options.max_tokens_per_page))
-        return Response({"object": "search", "id": replies[0].id, "results": list(by_url.values())})
+        rows = list(by_url.values())
+        if options.max_tokens:  # it bounds the pages' text alone
+            snippets, room = [row["snippet"] for row in rows], options.max_tokens * _CHARS_A_TOKEN
+            kept = await share_out(snippets, range(len(rows)), " ".join(each.query for each in replies), room)
+            rows = [row | {"snippet": snippet} for row, snippet in zip(rows, kept, strict=True)]
+        return Response({"object": "search", "id": replies[0].id, "results": rows})
 
 
 def _shared_fields(given: Mapping[str, Any], options: Options) -> dict[str, Any]:
@@ -79,7 +85,6 @@ def _shared_fields(given: Mapping[str, Any], options: Options) -> dict[str, Any]
         "time_range": "day" if recency == "hour" else recency,
         "start_date": _iso(given.get("search_after_date_filter") or given.get("last_updated_after_filter")),
         "end_date": _iso(given.get("search_before_date_filter") or given.get("last_updated_before_filter")),
-        "max_chars": options.max_tokens and options.max_tokens * _CHARS_A_TOKEN,
     }
 
 

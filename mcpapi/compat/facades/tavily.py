@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-import pycountry
 from django.conf.locale import LANG_INFO
 from pydantic import AfterValidator, Field
 from rest_framework.request import Request
@@ -15,11 +14,8 @@ from balancer.reading.replies import ReadingReply
 from balancer.reply import Result, SearchReply
 from balancer.search import search
 from mcpapi.compat.facades.facade import Facade
-from mcpapi.tavily_words import NEAREST, look_back
+from mcpapi.tavily_words import MOST_PAGES_READ, NEAREST, country_code, look_back
 
-_MOST_PAGES_READ = 5
-# Where Tavily's name for a country is not one that ISO 3166 has.
-_COUNTRY_CODES = {"brunei": "BN", "cape verde": "CV", "ivory coast": "CI", "russia": "RU", "turkey": "TR"}
 _LANGUAGE_CODES = {info["name"].lower(): code for code, info in LANG_INFO.items() if "name" in info} | {"chinese": "zh"}
 _SAME = ("query", "max_results", "start_date", "end_date", "include_domains", "exclude_domains")
 _BOWENS_OWN = ("mode", "providers", "fallback", "scene", "cache")  # the SDKs pass on any keyword argument
@@ -27,21 +23,12 @@ _BOWENS_OWN = ("mode", "providers", "fallback", "scene", "cache")  # the SDKs pa
 _PASSED_ON = ("include_raw_content", "exact_match", "auto_parameters", "chunks_per_source", "max_age_hours")
 
 
-def _country_code(name: str) -> str:
-    if len(name) == 2:
-        return name
-    try:
-        return _COUNTRY_CODES.get(name) or str(pycountry.countries.lookup(name).alpha_2)
-    except LookupError:
-        raise ValueError("must be a country's English name, such as united states, or its ISO code") from None
-
-
 class Options(wanted.Request):
     search_depth: Annotated[Literal["basic", "advanced", "fast", "ultra-fast"], wanted.Word] | None = None
     topic: Annotated[Literal["general", "news", "finance"], wanted.Word] | None = None
     time_range: Annotated[str, wanted.Word] = ""
     days: Annotated[int, Field(ge=0, le=36500), wanted.Number] = 0
-    country: Annotated[str, wanted.Word, AfterValidator(_country_code)] | None = None
+    country: Annotated[str, wanted.Word, AfterValidator(country_code)] | None = None
     language: Annotated[str, wanted.Word] = ""
     filter_by_language: bool = True
     include_domains_mode: Literal["restrict", "prefer"] = "restrict"
@@ -58,7 +45,7 @@ class Options(wanted.Request):
         fields = {name: given.get(name) for name in (*_SAME, *_BOWENS_OWN)} | {
             "country": self.country,
             "language": _LANGUAGE_CODES.get(self.language, self.language),
-            "read_top": _MOST_PAGES_READ if self.include_raw_content else None,
+            "read_top": MOST_PAGES_READ if self.include_raw_content else None,
         }
         for name, nearest in NEAREST.items():
             value = getattr(self, name)
@@ -69,6 +56,8 @@ class Options(wanted.Request):
         extras = {name: value for name in _PASSED_ON if (value := getattr(self, name))}
         if self.search_depth in ("fast", "ultra-fast"):
             extras["search_depth"] = self.search_depth
+        if self.include_answer == "advanced":
+            extras["include_answer"] = self.include_answer
         if self.topic == "finance":
             extras["topic"] = self.topic
         if not self.filter_by_language:

@@ -17,6 +17,7 @@ R = TypeVar("R", bound=ReadingRequest)
 
 _USUAL_LIMIT = 50  # Tavily's, where Bowen's own crawl stops at 10
 _SHARE_OF_TIMEOUT = 0.95  # the SDKs hang up at the timeout that they send, so the reply has to leave before it
+_FAILURES_NAMED = 5
 _PATTERN_FIELDS = ("select_paths", "select_domains", "exclude_paths", "exclude_domains")
 _TAVILY_KINDS = ("tavily", "tavily_mcp")
 
@@ -34,6 +35,7 @@ class Options(wanted.Request):
     exclude_paths: Patterns | None = None
     exclude_domains: Patterns | None = None
     allow_external: bool | None = None
+    chunks_per_source: Annotated[int, Field(ge=1, le=10), wanted.Number] | None = None
 
     def tavily_fields(self) -> dict[str, Any]:
         names = type(self).model_fields.keys() - {"timeout", "include_usage"}
@@ -58,13 +60,16 @@ class TavilyReadingView(TavilyFacade):
             pools = (self.gateway.pools.by_name.get(name) for name in reply.providers)
             others = [pool.config for pool in pools if pool and pool.config.adapter.kind not in _TAVILY_KINDS]
             reply.notes += [f"{provider.name} could not apply {patterns}." for provider in others]
+        if "failed_results" not in found:  # only an extract has a place for them
+            reply.notes += [f"{each.url} was not read ({each.error})." for each in reply.failed[:_FAILURES_NAMED]]
         return Response(found | envelope(reply, usage=self.tavily_options.include_usage))
 
 
 class TavilyExtractView(TavilyReadingView):
     async def post(self, request: Request) -> Response:
         asked = self.read(ExtractRequest, request)
-        reply = await extract(self.gateway, asked, self.caller, self.tavily_options.tavily_fields())
+        extras = self.tavily_options.tavily_fields() | ({"query": asked.query} if asked.query else {})
+        reply = await extract(self.gateway, asked, self.caller, extras)
         failed = [{"url": each.url, "error": each.error} for each in reply.failed]
         return self.answer(reply, results=_pages(reply), failed_results=failed)
 

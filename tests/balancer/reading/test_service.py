@@ -159,3 +159,28 @@ async def test_a_late_fact_in_a_long_page_is_in_a_short_reply(world, site):
     )
     assert "first fired in 1847 by Edith Marlowe" in response.text
     assert len(response.text) <= 2000 and response.json()["truncated"]
+
+
+@fake_clock
+async def test_a_url_with_a_password_or_of_no_end_fails_alone(world):
+    sim = await world.add("tavily")
+    reply = await post(world, "extract", urls=[A, "https://ada:hunter2@clay.example/b", B + "b" * 5000])
+    assert (urls(reply["results"]), sim.calls[0].json["urls"]) == ([A], [A])
+    assert [each["error"] for each in reply["failed"]] == [
+        "this must not hold a user name or password",
+        "this is over 4,096 characters",
+    ]
+    assert "hunter2" not in f"{reply}{vars(world.rows()[0])}"
+
+
+async def test_plain_text_is_not_taken_for_markdown(world, site):
+    text = "# a comment\nx = table[i](/j)"
+    reply = await post(world, "extract", urls=[site.add("/", text, content_type="text/plain")], format="text")
+    assert reply["results"][0]["content"] == text
+
+
+@fake_clock
+async def test_a_client_is_told_that_its_own_providers_cannot_read(world):
+    await world.add("brave")
+    token = await world.token(allowed_providers=["brave"])
+    assert "allowed providers (brave)" in str(await post(world, "extract", 503, {"x-api-key": token}, urls=[A]))

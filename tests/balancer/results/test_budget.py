@@ -1,6 +1,7 @@
 import asyncio
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -79,3 +80,28 @@ def test_passages_stay_in_order_with_gaps_marked():
 
 def test_text_without_sentences_is_cut_around_the_match():
     assert "anagama" in cut("clay " * 500 + "anagama " + "clay " * 500, "anagama", 40)
+
+
+async def test_an_answer_stays_whole_while_snippets_give_way():
+    reply = reply_of([FILLER] * 5)
+    reply.answer = FILLER[:3000]
+    await fit(reply, 5000)
+    assert (reply.answer, reply.truncated) == (FILLER[:3000], True)
+
+
+def test_spare_room_goes_to_what_follows_a_match():
+    steps = "Load it. Close it. Light it. Wait a day. Open it."
+    assert steps in cut(f"{FILLER}\n## Raku\n{steps} {FILLER}", "raku", 200)
+
+
+@pytest.mark.parametrize(
+    ("query", "filler", "fact"),
+    [
+        ("--force", FILLER, "Pass --force to overwrite."),
+        ("vitamin D", "Vitamin pills are sold here. " * 200, "Vitamin D needs sunlight."),
+        ("猫吃啥", "架子上晾着陶罐。" * 300, "小猫爱鱼。"),
+    ],
+    ids=["flag", "letter", "character"],
+)
+def test_a_short_or_odd_term_finds_its_sentence(query, filler, fact):
+    assert fact in cut(f"{filler} {fact} {filler}", query, 60)

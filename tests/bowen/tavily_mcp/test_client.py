@@ -70,6 +70,13 @@ async def test_it_searches_inside_a_running_loop_with_one_handshake(relay):
     assert relay.calls[1].json["params"]["arguments"] == usual | {"include_answer": True}
 
 
+def test_it_says_when_bowen_cut_a_page(install):
+    install.add("tavily")
+    with TavilyClient(TavilyConfig(url=f"{install.serve().url}/api/mcp")) as client:
+        replies = [client.extract("https://clay.example/a", max_chars=room) for room in (600, 100_000)]
+    assert [(reply["error"], reply["truncated"]) for reply in replies] == [(None, True), (None, False)]
+
+
 @pytest.mark.parametrize(("fault", "error"), [("invalid", "HTTP 401"), ("garbage", "not JSON"), ("stall", "timeout")])
 def test_a_failure_is_returned_without_the_key(relay, fault, error):
     relay.behaviour.fault, relay.behaviour.echo_key = fault, True

@@ -124,6 +124,11 @@ class TestTavily:
         usual = {"query": "kilns", "max_results": 5, "include_usage": True, "include_published_date": True}
         assert sim.calls[0].json == usual | fields
 
+    async def test_a_countrys_name_and_raw_content_work_on_other_providers(self, world):
+        brave, _ = await world.add("brave"), await world.add("exa")
+        _, reply = await call(world, "/api/mcp", "search", query="kilns", country="japan", include_raw_content=True)
+        assert brave.calls[0].params["country"] == "JP" and reply["results"][0]["content"]
+
     async def test_days_reach_other_providers_as_dates(self, world):
         world.set_time(datetime(2026, 3, 20, tzinfo=UTC))
         sim = await world.add("exa")

@@ -140,3 +140,13 @@ async def test_a_gateway_that_refuses_include_is_asked_without_it():
     endpoint = Endpoint("http://up.sim", sim.new_key(), {"models": ["m"], "format": "responses"})
     assert (await LLM.search(query(), endpoint, Wire(transport({"up": sim})).send)).answer
     assert ["include" in call.json for call in sim.calls] == [True, False]
+
+
+async def test_an_answer_that_was_cut_short_says_so():
+    found = await parsed(stream(delta("Cone six is"), {"choices": [{"delta": {}, "finish_reason": "length"}]}))
+    assert found.notes[0] == "The model stopped before the end of its answer."
+
+
+async def test_thinking_that_never_ends_is_no_answer():
+    with pytest.raises(ProviderError):
+        await parsed(stream(delta("<think>Let me see"), "[DONE]"))

@@ -132,3 +132,21 @@ async def test_a_crawl_out_of_time_gives_what_it_has(pottery):
     await read("extract", f"{pottery.url}/")
     result = await read("crawl", f"{pottery.url}/", pace=5, seconds=1.5)
     assert (paths(pottery, result.pages), result.partial) == (["/"], True)
+
+
+async def test_pages_beside_the_first_come_before_the_sites_menu(site):
+    start = site.add("/docs/intro", article("Intro", links=["/pricing", "/docs/kilns", "/docs/intro/more"]))
+    assert paths(site, (await read("map", start)).pages)[1:] == ["/docs/intro/more", "/docs/kilns", "/pricing"]
+
+
+async def test_a_crawl_that_runs_out_of_requests_says_so(site):
+    start = site.add("/", article("Home", links=[f"/gone{number}" for number in range(60)]))
+    result = await read("crawl", start, limit=2)
+    assert result.partial and "limit of requests" in result.notes[0]
+
+
+async def test_slow_pages_do_not_hold_back_a_quick_one(site):
+    quick = site.add("/quick", "Here.", content_type="text/plain")
+    await read("extract", quick)
+    result = await read("extract", *(site.add(f"/{number}", None) for number in range(12)), quick, seconds=2)
+    assert paths(site, result.pages) == ["/quick"]

@@ -37,7 +37,7 @@ async def test_token_budgets_shorten_the_snippets(world):
         return [len(row["snippet"]) for row in (await ask(world, max_results=2, **budget)).json()["results"]]
 
     assert await lengths(max_tokens_per_page=5) == [20, 20]
-    assert sum(await lengths(max_tokens=100)) < sum(await lengths())
+    assert 0 < sum(await lengths(max_tokens=30)) <= 120 < sum(await lengths())
 
 
 async def test_a_list_of_queries_is_one_audited_search_each(world):

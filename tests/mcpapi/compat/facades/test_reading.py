@@ -87,3 +87,11 @@ async def test_open_webuis_loader_leaves_out_what_cannot_be_read(world, reader):
     reply = await world.http.post("/compat/openwebui/load", json={"urls": [ONE, GONE, TWO]})
     assert [each["metadata"]["source"] for each in reply.json() if "Nobody wrote" in each["page_content"]] == [ONE, TWO]
     assert (world.rows()[0].door, world.rows()[0].outcome) == ("openwebui", "partial")
+
+
+async def test_an_extracts_query_and_an_advanced_answer_reach_tavily(world):
+    tavily = await world.add("tavily")
+    await tavily_call(world, "extract", urls=ONE, query="kilns", chunks_per_source=2)
+    await tavily_call(world, "search", query="kilns", include_answer="advanced")
+    assert tavily.calls[0].json.items() >= {"query": "kilns", "chunks_per_source": 2}.items()
+    assert tavily.calls[1].json["include_answer"] == "advanced"
