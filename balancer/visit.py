@@ -16,6 +16,7 @@ from balancer.audit.rows import Row, new_id
 from balancer.callers import Caller
 from balancer.errors import SearchError
 from balancer.gateway import Gateway
+from balancer.models.search_log import MOST_NAME_CHARS
 from balancer.request import Request
 from balancer.storage.ledger import Meter
 from balancer.text import one_line
@@ -129,8 +130,8 @@ class Visit:
             id=self.id,
             created_at=self._arrived,
             client=caller.client.name,
-            end_user=one_line(caller.end_user)[:200],
-            run=one_line(caller.run)[:200],
+            end_user=one_line(caller.end_user)[:MOST_NAME_CHARS],
+            run=one_line(caller.run)[:MOST_NAME_CHARS],
             address=one_line(caller.address)[:64],
             door=caller.door,
             operation=self.operation,

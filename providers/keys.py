@@ -1,28 +1,47 @@
 """Provider keys as people paste them, and as Bowen shows them."""
 
 import re
+import string
 import unicodedata
 
 MAX_KEY_CHARS = 512
 
-_SEPARATORS = re.compile(r"""[\s,;|、。"'`“”‘’「」\[\]]+""")
+_SEPARATORS = re.compile(r"""[\s,;|、。"'`“”‘’「」\[\]{}]+""")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u2060\u00ad"))
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]{1,32}")  # in short runs: normalising a long one can take quadratic time
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
-# What surrounds a key that was copied from a shell, a settings file or a header.
-_WRAPPING = re.compile(
-    r"(?<![\w-])(?:export\s+|Authorization\s*:|Bearer\s+|[A-Z0-9_]{0,80}API_KEYS?\s*[=:])", re.IGNORECASE
+_PREAMBLE = re.compile(r"(?<![\w-])(?:export\s+|Authorization\s*:|Bearer\s+)", re.IGNORECASE)
+# The name before a value that was copied from a shell, or from JSON or YAML.
+_NAME = re.compile(
+    r"""(?<![^\s,;{"'])(?:((?i:\w{0,80}API_KEYS?))["']?[ \t]{0,9}[=:]"""
+    r"""|([A-Z][A-Z0-9_]{1,80})[ \t]{0,9}=(?=[ \t]{0,9}[^=\s,;])"""
+    r"""|([A-Za-z][A-Za-z_]{0,23}\d{0,2})["']?:(?=[\s"'\[]))"""
 )
+_REMARK = re.compile(r"\(?(?:[A-Za-z]{1,11}|\d{1,4})[.:)]{0,2}")
+_LONG_KEY = 20  # beside one of these, a plain word is a remark
 _BULLET = re.compile(r"[-*•]|\d{1,4}[.)]")
 _PLACEHOLDER = re.compile(r"YOUR_\w*KEY_HERE", re.IGNORECASE)
 _KEY = re.compile(rf"[!-~]{{1,{MAX_KEY_CHARS}}}")
 
 
+class MixedSettingsError(ValueError):
+    """Taking every value would send other secrets to the provider."""
+
+
 def split_keys(text: str) -> list[str]:
     """Every key in the text, in order and with repeats. The ValueError for a bad one does not quote it."""
     text = _NOT_ASCII.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text).translate(_INVISIBLE)
-    words = _SEPARATORS.split(_WRAPPING.sub(" ", _COMMENT.sub("", text.replace("\r", "\n"))))
+    text = _PREAMBLE.sub(" ", _COMMENT.sub("", text.replace("\r", "\n")))
+    names = _NAME.findall(text)
+    owners = {"".join(name).upper().partition("_")[0].rstrip(string.digits) for name in names}
+    if len(owners) > 1 or any(
+        variable and "KEY" not in variable and "TOKEN" not in variable for _, variable, _ in names
+    ):
+        raise MixedSettingsError("this names several settings, or one that is no key; give one provider's keys alone")
+    words = _SEPARATORS.split(_NAME.sub(" ", text))
     keys = [word for word in words if word and not _PLACEHOLDER.fullmatch(word) and not _BULLET.fullmatch(word)]
+    if any(len(key) >= _LONG_KEY for key in keys):
+        keys = [key for key in keys if not _REMARK.fullmatch(key)]
     for position, key in enumerate(keys, 1):
         if not _KEY.fullmatch(key):
             raise ValueError(

@@ -173,6 +173,10 @@ class Provider(models.Model):
         return ADAPTERS.get(self.kind)
 
     @property
+    def credit_price(self) -> float:
+        return self.price if self.price is not None else self.adapter.price if self.adapter else 0
+
+    @property
     def proxy(self) -> str:
         return unseal(self.proxy_sealed)
 

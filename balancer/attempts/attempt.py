@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
+from urllib.parse import unquote_plus
 
 import structlog
 
@@ -15,9 +16,11 @@ from balancer.text import complaint
 from balancer.trace import Attempt
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
+from providers.relevance import fold, query_terms
 
 T = TypeVar("T")
 
+_MOST_COMPARED = 2000
 
 log = structlog.get_logger(__name__)
 
@@ -133,7 +136,17 @@ class LiveAttempt(Generic[T]):
 def _impersonal(error: ProviderError, query: str) -> str:
     """The reason that a breaker or a rest keeps, which operators and other callers see.
 
-    A server's fault can quote any part of the request, so only its status is kept.
+    A server's fault can quote any part of the request, and any other error the query in some form of its own. Then
+    only the status is kept.
     """
-    message = re.sub(r"(HTTP \d{3}):.*", r"\1", error.message) if error.outcome in OUTAGES else error.message
-    return message.replace(query, "[query]") if len(query.encode()) > 5 else message
+
+    def quotes_it(text: str) -> bool:
+        plain = fold(unquote_plus(text[:_MOST_COMPARED]))
+        return any(term in plain for term in query_terms(query[:_MOST_COMPARED]) if len(term.encode()) > 2)
+
+    message = error.message.replace(query, "[query]") if len(query.encode()) > 5 else error.message
+    if error.outcome in OUTAGES or quotes_it(message):
+        message, statuses = re.subn(r"(?s)(HTTP \d{3}):.*", r"\1", message)
+        if not statuses and quotes_it(message):
+            return error.outcome.value
+    return message

@@ -1,16 +1,18 @@
 """Finding audit rows. The admin, the API and `bowen erase` all filter here."""
 
+import re
 from contextlib import suppress
 from datetime import datetime
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import Q, QuerySet
 
 from balancer.audit.privacy import hashed
 from balancer.audit.rollups import roll_up
 from balancer.audit.terms import provider_term, rows_holding, text_terms
 from balancer.models import SearchLog
-from balancer.models.search_log import UNUSUAL
+from balancer.models.search_log import MOST_NAME_CHARS, UNUSUAL
 from balancer.text import one_line
 from providers.models import Vault
 
@@ -39,7 +41,7 @@ def filter_searches(
         rows = rows.filter(created_at__lt=until)
     for name, given in {"client": client, "end_user": end_user, "run": run, "outcome": outcome}.items():
         if given:
-            rows = rows.filter(**{name: (value := one_line(given))})
+            rows = rows.filter(**{name: (value := one_line(given)[:MOST_NAME_CHARS])})
             if not value:  # a blank name must not match, and then erase, every row that has none
                 return rows.none()
             if value != UNUSUAL.get(name, value):  # SQLite uses a partial index only if its condition is repeated
@@ -53,7 +55,10 @@ def filter_searches(
 
 def _matching(text: str) -> Q:
     its_hash = hashed(text, Vault.pepper())
-    found = _indexed(Q(query__icontains=text) | Q(query=its_hash), text_terms(text), text_terms(its_hash))
+    holds = Q(query__icontains=text)
+    if connection.vendor == "sqlite" and any(each.lower() != each.upper() for each in text if not each.isascii()):
+        holds = Q(query__iregex=re.escape(text))  # its LIKE knows the cases of ASCII letters only
+    found = _indexed(holds | Q(query=its_hash), text_terms(text), text_terms(its_hash))
     with suppress(ValueError):
         found |= Q(pk=UUID(text))
     return found

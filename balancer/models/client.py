@@ -11,8 +11,10 @@ from django.utils.translation import gettext_lazy as _
 
 from balancer.callers import hash_token
 from balancer.errors import SearchError
+from balancer.models.scene import Scene
 from balancer.request import SearchRequest, parse
 from providers.models import Provider
+from providers.registry import ADAPTERS
 from providers.validators import validate_name, validate_rate
 
 
@@ -99,10 +101,24 @@ class Client(models.Model):
         if unknown := self.defaults.keys() - (SearchRequest.model_fields.keys() - {"query"}):
             raise ValidationError({"defaults": _("Not a search field: %s.") % ", ".join(sorted(unknown))})
         try:
-            parse(SearchRequest, {"query": "?"}, self.defaults)
+            usual = parse(SearchRequest, {"query": "?"}, self.defaults)
         except SearchError as error:
             raise ValidationError({"defaults": error.message}) from None
-        names = list(Provider.objects.values_list("name", flat=True))
+        # What was stored stays valid when its provider or scene goes, so that the client can still be edited.
+        stored = Client.objects.filter(pk=self.pk).first() or Client()
+        names = [*Provider.objects.values_list("name", flat=True), *stored.allowed_providers]
+        if self.defaults != stored.defaults:
+            missing = [
+                name for name in usual.providers if name not in names and name.lower() not in (*names, *ADAPTERS)
+            ]
+            if (
+                usual.scene
+                and usual.scene.lower() != "auto"
+                and not Scene.objects.filter(name__iexact=usual.scene).exists()
+            ):
+                missing.append(usual.scene)
+            if missing:
+                raise ValidationError({"defaults": _("There is no such provider or scene: %s.") % ", ".join(missing)})
         if not isinstance(self.allowed_providers, list) or any(n not in names for n in self.allowed_providers):
             raise ValidationError({"allowed_providers": _("Write a list of the names of providers.")})
 

@@ -3,6 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 # Columns that are indexed only where they differ from this value, so that the usual search pays nothing for them.
 UNUSUAL = {"end_user": "", "run": "", "outcome": "ok"}
+MOST_NAME_CHARS = 200
 
 
 class SearchLog(models.Model):
@@ -20,8 +21,8 @@ class SearchLog(models.Model):
     id = models.UUIDField(primary_key=True)
     created_at = models.DateTimeField(_("time"))
     client = models.CharField(_("client"), max_length=200)
-    end_user = models.CharField(_("end user"), max_length=200, blank=True)
-    run = models.CharField(_("run"), max_length=200, blank=True)
+    end_user = models.CharField(_("end user"), max_length=MOST_NAME_CHARS, blank=True)
+    run = models.CharField(_("run"), max_length=MOST_NAME_CHARS, blank=True)
     address = models.CharField(_("address"), max_length=64, blank=True)
     door = models.CharField(_("door"), max_length=32)
     operation = models.CharField(_("operation"), max_length=16, default="search")

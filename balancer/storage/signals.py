@@ -11,6 +11,7 @@ from django.db.models.signals import post_delete, post_save, pre_save
 
 from balancer.models import AuditSettings, Breaker, CacheSettings, Client, Revision, RoutingSettings, Scene, Usage
 from balancer.periods import month_at
+from balancer.text import split_list
 from providers.models import ApiKey, Provider
 
 _TOPICS: dict[str, tuple[type[models.Model], ...]] = {
@@ -28,6 +29,8 @@ def connect() -> None:
     post_save.connect(_add_breaker, Provider)
     post_save.connect(_add_breaker, ApiKey)
     pre_save.connect(_carry_usage, ApiKey)
+    pre_save.connect(_carry_name, Provider)
+    pre_save.connect(_end_lesser_tokens, Client)
 
 
 def _announce(topic: str, raw: bool = False, **_: Any) -> None:
@@ -39,6 +42,36 @@ def _add_breaker(instance: Provider | ApiKey, created: bool, raw: bool, **_: Any
     if created and not raw:
         key = instance if isinstance(instance, ApiKey) else None
         Breaker.objects.create(provider_id=key.provider_id if key else instance.pk, key=key)
+
+
+def _end_lesser_tokens(instance: Client, raw: bool, **_: Any) -> None:
+    """Whoever saw a client's token before it became an admin was never trusted that far."""
+    if instance.is_admin and not raw and (before := Client.objects.filter(pk=instance.pk, is_admin=False).first()):
+        instance.old_token_hash, instance.old_token_until = "", None
+        if instance.token_hash == before.token_hash:
+            instance.token_hash = instance.token_hint = ""
+
+
+def _carry_name(instance: Provider, raw: bool, **_: Any) -> None:
+    """Clients and scenes name providers, and follow one that is renamed."""
+    before = None if raw else Provider.objects.filter(pk=instance.pk).exclude(name=instance.name).first()
+    if before is None:
+        return
+
+    def renamed(names: list[str]) -> list[str]:
+        return [instance.name if name == before.name else name for name in names]
+
+    for scene in Scene.objects.all():
+        if before.name in (names := split_list(scene.providers)):
+            scene.providers = ", ".join(renamed(names))
+            scene.save()
+    for client in Client.objects.all():
+        given = client.defaults.get("providers") or []
+        usual = split_list(given) if isinstance(given, str) else given
+        if before.name in (*client.allowed_providers, *usual):
+            client.allowed_providers = renamed(client.allowed_providers)
+            client.defaults |= {"providers": renamed(usual)} if usual else {}
+            client.save()
 
 
 def _carry_usage(instance: ApiKey, raw: bool, **_: Any) -> None:

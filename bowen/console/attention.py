@@ -69,13 +69,19 @@ def _of_key(key: ApiKey, credits: states.Credits) -> Concern | None:
 
 def of_limits() -> Iterator[Concern]:
     used, now = client_usage(), timezone.now()
+    paid = Provider.objects.filter(enabled=True, keys__enabled=True).distinct()
+    dearest = max((row.credit_price for row in paid), default=0)
 
     def of_budget(owner: object, scope: str, budget: float | None, url: str) -> Iterator[Concern]:
         spent = used.get((scope, "month"), 0)
-        if budget and spent >= budget * _NEARLY_SPENT:
-            title = _("The monthly budget is spent") if spent >= budget else _("The monthly budget is nearly spent")
+        if budget is None or not (budget or scope == "dollars"):  # a client may be meant to search for free
+            return
+        # A search that would pass the budget is refused, so the last cents stay.
+        gone = spent >= budget or (spent > 0 and spent + dearest > budget)
+        if gone or spent >= budget * _NEARLY_SPENT:
+            title = _("The monthly budget is spent") if gone else _("The monthly budget is nearly spent")
             detail = f"{display.money(spent)} / {display.money(budget)}"
-            yield Concern("bad" if spent >= budget else "warn", f"{owner}: {title}", detail, url)
+            yield Concern("bad" if gone else "warn", f"{owner}: {title}", detail, url)
 
     yield from of_budget(_("All clients"), "dollars", RoutingSettings.load().monthly_budget, admin_url(RoutingSettings))
     for client in Client.objects.filter(enabled=True):

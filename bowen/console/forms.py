@@ -1,10 +1,15 @@
 """What the console's forms share."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from django import forms
+from django.forms.fields import InvalidJSONInput
+from django.utils.translation import gettext_lazy as _
 from unfold import widgets
+
+from providers.validators import is_storable
 
 _THEMED: dict[type[forms.Widget], type[forms.Widget]] = {
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
@@ -65,6 +70,19 @@ class MomentField(forms.DateTimeField):
             return moment and moment.astimezone(UTC)
         except OverflowError:  # an offset took it past year 1 or 9999
             raise forms.ValidationError(self.error_messages["invalid"]) from None
+
+
+class StorableJsonField(forms.JSONField):
+    """Refuses JSON that parses but that a database would not take."""
+
+    def to_python(self, value: Any) -> Any:
+        with suppress(ValueError, RecursionError):
+            if is_storable(parsed := super().to_python(value)):
+                return parsed
+        raise forms.ValidationError(_("This holds a character, a number or a nesting that cannot be stored."))
+
+    def bound_data(self, data: Any, initial: Any) -> Any:
+        return initial if self.disabled else InvalidJSONInput(data or "")  # shown again as it was typed
 
 
 def checkboxes() -> forms.Widget:

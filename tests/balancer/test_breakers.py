@@ -189,3 +189,11 @@ async def test_a_caller_who_leaves_counts_for_nothing_but_the_cost_is_recorded(w
     ] * 6
     assert (await world.breaker("tavily")).state == "closed"
     assert world.gateway.in_flight == 0
+
+
+@pytest.mark.parametrize("echo", ["merger%20plans", "MERGER+PLANS", "'merger pl..."])
+async def test_a_query_that_a_provider_echoes_is_not_kept_as_a_keys_reason(world, echo):
+    (await world.add("tavily")).behaviour.canned = [SimReply(401, f'{{"detail": "no key for {echo}"}}'.encode())]
+    await world.add("brave")
+    await world.search("merger plans")
+    assert (await world.breaker("tavily", 0)).standing_reason == "HTTP 401"

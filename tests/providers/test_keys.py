@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from providers.keys import mask, split_keys
+from providers.keys import MixedSettingsError, mask, split_keys
 
 
 @pytest.mark.parametrize(
@@ -16,11 +16,28 @@ from providers.keys import mask, split_keys
         "1. tvly-a1  # 我的\n2. tvly-b2=",
         "- tvly-a1\u00a0\n- `tvly-b2=`",
         'export TAVILY_API_KEYS="tvly-a1"\nAuthorization: Bearer tvly-b2=',
+        '{"tavily": ["tvly-a1", "tvly-b2="]}',
+        "TAVILY_KEY_1=tvly-a1\nTAVILY_KEY_2 = tvly-b2=",
+        "api_keys:\n  - tvly-a1\n  - tvly-b2=",
         "tvly-a1\tYOUR_TAVILY_API_KEY_HERE\ttvly-b2=",
     ],
 )
 def test_untidy_lists_give_the_clean_keys(pasted):
     assert split_keys(pasted) == ["tvly-a1", "tvly-b2="]
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    ["TAVILY_API_KEY=tvly-a1\nBRAVE_API_KEY=b2", "DB_PASSWORD=hunter2", '{"tavily": ["tvly-a1"], "brave": ["b2"]}'],
+)
+def test_other_secrets_are_not_taken_for_keys(pasted):
+    with pytest.raises(MixedSettingsError):
+        split_keys(pasted)
+
+
+def test_a_remark_beside_a_key_is_no_key():
+    key = "tvly-" + "a1" * 16
+    assert split_keys(f"{key} (work account 2)") == [key]
 
 
 def test_a_stray_word_is_named_by_position_and_not_quoted():

@@ -8,7 +8,7 @@ from django.contrib import admin
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Model, QuerySet
+from django.db.models import JSONField, Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
@@ -21,6 +21,7 @@ from balancer import roles
 from balancer.models import Breaker, Change
 from bowen.console import display
 from bowen.console.display import Words, admin_url
+from bowen.console.forms import StorableJsonField
 
 Fieldsets = Sequence[tuple[Words | None, dict[str, Any]]]
 Summary = list[tuple[Words, object]]
@@ -41,6 +42,11 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     list_before_template = "console/intro.html"
     list_per_page = 50
     show_facets = admin.ShowFacets.NEVER
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if isinstance(db_field, JSONField):
+            kwargs["form_class"] = StorableJsonField
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def summary(self, request: HttpRequest, row: Any) -> Summary:
         return []

@@ -74,6 +74,7 @@ class ClientForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class GraceForm(PlainForm):
+    replaces = forms.CharField(required=False, widget=forms.HiddenInput)
     grace = forms.TypedChoiceField(
         label=_("The old token keeps working"),
         coerce=lambda hours: timedelta(hours=int(hours)),
@@ -191,7 +192,14 @@ class ClientAdmin(SwitchedAdmin):
         client = get_object_or_404(Client, pk=pk) if self.has_change_permission(request) else None
         if not client or not self.has_change_permission(request, client):
             raise PermissionDenied
-        form = GraceForm(request.POST if request.method == "POST" else None)
+        current = client.token_hint or "none"
+        # Reloading the page that shows a token sends its form again, and would end the one still in use.
+        resent = request.POST.get("replaces", current) != current
+        if resent:
+            self.message_user(request, _("The token has changed since that page was opened. None was made."), "warning")
+        form = GraceForm(
+            request.POST if request.method == "POST" and not resent else None, initial={"replaces": current}
+        )
         if not client.token_hash:
             del form.fields["grace"]
         if form.is_valid():

@@ -24,7 +24,7 @@ from bowen.console.display import Words, admin_url
 from bowen.console.forms import PlainForm, SecretArea
 from bowen.console.key_trial import try_keys
 from bowen.console.running import caller_of, gateway_of
-from providers.keys import MAX_KEY_CHARS, split_keys
+from providers.keys import MAX_KEY_CHARS, MixedSettingsError, split_keys
 from providers.models import AddedKeys, ApiKey, Provider
 from providers.registry import ADAPTERS
 
@@ -67,6 +67,9 @@ class PasteForm(PlainForm):
     def clean_keys(self) -> list[str]:
         try:
             keys = split_keys(self.cleaned_data["keys"])
+        except MixedSettingsError:
+            problem = _("This names several settings, or one that is no key. Paste one provider's keys alone.")
+            raise forms.ValidationError(problem) from None
         except ValueError:
             problem = _("Some of this is not a key. A key is at most %d ASCII letters, digits and signs.")
             raise forms.ValidationError(problem % MAX_KEY_CHARS) from None

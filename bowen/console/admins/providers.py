@@ -88,7 +88,7 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
 
     @admin.display(description=_("Price of a credit"))
     def unit_price(self, row: Provider) -> str:
-        return display.money(row.adapter.price if row.price is None and row.adapter else row.price)
+        return display.money(row.credit_price)
 
     def notes(self, row: Provider) -> list[Words]:
         return [gettext(row.adapter.notice)] if row.adapter and row.adapter.notice else []

@@ -36,6 +36,5 @@ class Command(BowenCommand):
             client.clean_fields()
         except ValidationError as error:
             raise CommandError(f"name: {error.messages[0]}") from None
-        if options["admin"] and not client.is_admin:
-            client.is_admin, grace = True, timedelta()  # the old token was never trusted that far
+        client.is_admin |= options["admin"]
         return self.stdout.write(client.issue_token(grace))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -47,6 +48,8 @@ class PastedKeys(serializers.Field[list[str], Any, None, Any]):
             raise serializers.ValidationError(str(error)) from None
         if not 0 < len(keys) <= MAX_KEYS_A_PASTE:
             raise serializers.ValidationError(f"must hold from 1 to {MAX_KEYS_A_PASTE:,} keys")
+        if settings.BOWEN_DEMO and not all("simulated" in key for key in keys):
+            raise serializers.ValidationError("the demo takes only made-up keys with the word simulated in them")
         return keys
 
 

@@ -12,10 +12,9 @@ from balancer import roles
 from balancer.errors import SearchError
 from mcpapi.rest.formats import JsonParser
 from mcpapi.rest.management.access import forbidden
+from providers.validators import is_storable
 
 M = TypeVar("M", bound=models.Model)
-
-_DEEPEST = 16
 
 
 class StorableJsonParser(JsonParser):
@@ -26,21 +25,12 @@ class StorableJsonParser(JsonParser):
         if not isinstance(body, dict):
             raise SearchError.bad_input(None, "The request must be a JSON object.")
         for name, value in body.items():
-            if not _storable(name):
+            if not is_storable(name):
                 raise SearchError.bad_input(None, "A field's name holds a character that cannot be stored.")
-            if not _storable(value):
+            if not is_storable(value):
                 problem = "holds a NUL, half a surrogate pair, a number out of range or too deep a nesting"
                 raise SearchError.bad_input(name[:64], problem)
         return body
-
-
-def _storable(value: object, depth: int = 0) -> bool:
-    if isinstance(value, dict | list):
-        parts = [*value, *value.values()] if isinstance(value, dict) else value
-        return depth < _DEEPEST and all(_storable(part, depth + 1) for part in parts)
-    if isinstance(value, str):
-        return "\0" not in value and value.encode(errors="replace").decode() == value
-    return abs(value) < 2**63 if isinstance(value, int | float) else True
 
 
 class Strict(serializers.Serializer[Any]):

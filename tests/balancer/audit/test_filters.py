@@ -36,6 +36,7 @@ def test_each_filter_finds_its_rows_and_no_others(db):
         ("c++ or c#", "c++"),
         ('say "NOT" AND near(x) a_b*', '"NOT" AND near(x) a_b*'),
         ("Straße İzmir ΟΔΟΣ", "aße İzmir ΟΔΟΣ"),
+        ("Приливы в Москве", "москве"),
         ("tides 🌊🌙", "🌊"),
         ("go 1.2", "go"),
         ("kiln " * 399 + "glaze", "kiln glaze"),
@@ -83,3 +84,9 @@ async def test_a_hashed_query_is_found_only_by_its_whole_text(world):
 @pytest.mark.parametrize("name", ["client", "end_user", "run", "outcome"])
 def test_a_filter_by_name_uses_its_index(db, name):
     assert f"search_by_{name}" in filter_searches(**{name: "failed"}).explain()
+
+
+async def test_a_name_that_was_cut_is_found_by_its_whole(world):
+    await world.add("tavily")
+    await world.search(run="r" * 300)
+    assert filter_searches(run="r" * 300).count() == 1

@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.sessions.models import Session
 
-from balancer.models import Client
+from balancer.models import Client, Scene
 from providers.models import Provider
 from tests.support.console import CLIENTS, HISTORY, staff
 
@@ -45,6 +45,11 @@ async def test_an_old_token_lasts_for_its_grace(world, hours, old_status):
         ("toolset", "everything", "Use one of: default"),
         ("defaults", '{"mode": "best"}', "mode:"),
         ("defaults", "[", "valid JSON"),
+        ("defaults", '{"providers": ["nobody"]}', "no such provider or scene: nobody"),
+        ("defaults", '{"scene": "nowhere"}', "no such provider or scene: nowhere"),
+        ("defaults", '{"country": "\\u0000"}', "cannot be stored"),
+        pytest.param("defaults", "[" * 5000, "cannot be stored", id="deep"),
+        pytest.param("defaults", "9" * 5000, "cannot be stored", id="digits"),
         ("expires_at", "soon", "valid date"),
     ],
 )
@@ -83,3 +88,31 @@ async def test_the_anonymous_client_gets_limits_and_no_token(world):
     assert [await status_with(world, ""), await status_with(world, "")] == [200, 429]
     await world.sync()
     assert "1 / 1" in (await admin.get(CLIENTS)).text
+
+
+async def test_reloading_the_page_of_a_new_token_does_not_end_it(world):
+    await world.add("tavily")
+    await world.token()
+    admin, path = await staff(world), f"{CLIENTS}{Client.objects.get().pk}/token/"
+    form = (await admin.get(path)).fields() | {"grace": "0"}
+    [token], again = (await admin.post(path, **form)).texts("#token"), await admin.post(path, **form)
+    assert "None was made" in again.html and not again.texts("#token")
+    assert await status_with(world, token) == 200
+
+
+async def test_a_token_given_out_earlier_does_not_become_an_admin_token(world):
+    await world.add("tavily")
+    token = await world.token()
+    await (await staff(world)).submit(f"{CLIENTS}{Client.objects.get().pk}/change/", is_admin="on")
+    assert Client.objects.get().is_admin
+    assert await status_with(world, token) == 401
+
+
+async def test_clients_and_scenes_follow_a_renamed_provider(world):
+    await world.add("exa")
+    token = await world.token(allowed_providers=["exa"], defaults={"providers": ["exa"]})
+    scene = Scene.objects.create(name="pottery", providers="brave, exa")
+    await world.change(Provider.objects.get(name="exa"), name="neural")
+    scene.refresh_from_db()
+    assert (scene.providers, Client.objects.get().defaults) == ("brave, neural", {"providers": ["neural"]})
+    assert await status_with(world, token) == 200

@@ -82,7 +82,7 @@ async def test_credit_budgets_and_expiry_are_warned_of(world):
     assert concerns(page).keys() == {
         "tavily: No working key",
         f"{ApiKey.objects.get()}: Out of quota",
-        "app: The monthly budget is nearly spent",
+        "app: The monthly budget is spent",  # what is left buys no search
         "app: It has used all its searches",
         "app: Its token expires soon",
     }
