@@ -48,7 +48,8 @@ def bowen(install: Any, *flags: str, scheduler: bool = False, **env: str) -> Tar
 
 def install_litellm() -> None:
     if not (_PEER_FOLDER / "bin" / "litellm").exists():
-        make_environment(_PEER_FOLDER, f"litellm[proxy]=={LITELLM}")
+        # Compiled as Bowen is, or its first start would count the compiling.
+        make_environment(_PEER_FOLDER, "--compile-bytecode", f"litellm[proxy]=={LITELLM}")
 
 
 @contextmanager
