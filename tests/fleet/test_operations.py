@@ -110,11 +110,16 @@ def test_move_from_sqlite_to_postgresql(tmp_path):
     with Postgres() as postgres, Install(tmp_path) as install:
         server, token = in_use(install)
         server.stop()
+        install.python(
+            "from django.contrib.auth.models import Group, User; User.objects.get().groups.add(Group.objects.first())"
+        )
+        install.python("from balancer.audit.rollups import roll_up; roll_up()")
         tables = [
             name
             for (name,) in install.sql(
                 "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
             )
+            if "_fts" not in name  # SQLite keeps its text index in tables
         ]
         counts = {table: install.sql(f"SELECT count(*) FROM {table}") for table in tables}
 
@@ -124,6 +129,8 @@ def test_move_from_sqlite_to_postgresql(tmp_path):
         for name in ("secret_key", "encryption_keys"):
             install.env[f"BOWEN_{name.upper()}"] = (install.home / name).read_text().strip()
         assert {table: install.sql(f"SELECT count(*) FROM {table}") for table in tables} == counts
+        by_text = "from balancer.audit.filters import filter_searches; print(filter_searches(text='潮汐').count())"
+        assert install.python(by_text) == "1"
         server = install.serve()
         assert searches(server, token) and searches(server, install.run("token", "new").stdout.strip())
         assert install.audit("client, query")[:2] == [("app", "潮汐"), ("app", "tides")]
