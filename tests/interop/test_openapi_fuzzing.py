@@ -11,6 +11,7 @@ import pytest
 
 from bowen.demo.simulators import SIMULATORS
 from tests.interop.environments import CLIENTS
+from tests.support.services import eventually
 
 pytestmark = pytest.mark.interop
 
@@ -30,10 +31,12 @@ def server(installed):
     installed.write_config()
     server = installed.serve(BOWEN_TOKEN=TOKEN, WEBSEARCH_CONFIG=json.dumps({"providers": [gateway]}))
     installed.python(
-        "from balancer.models import Client; row = Client.objects.get(name='default'); row.is_admin = True; row.save()"
+        "from balancer.models import Client; row = Client.objects.get(name='default'); row.is_admin = True; "
+        f"row.save(); row.issue_token(token={TOKEN!r})"  # becoming an admin ends the earlier token
     )
     installed.run("token", "app")
     server.http.headers["x-api-key"] = TOKEN
+    eventually(lambda: server.http.get("/api/v1/providers/direct").is_success)
     assert server.search("tides").status_code == 200
     assert server.http.get("/api/v1/providers/direct").json()["enabled"] is False
     return server
