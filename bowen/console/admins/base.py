@@ -5,8 +5,9 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import admin
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.contenttypes.models import ContentType
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.db.models import JSONField, Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
@@ -117,7 +118,23 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Django allows any column, and `?token_hash__startswith=` would spell one out."""
         filters = (getattr(each, "parameter_name", each) for each in self.list_filter)
-        return lookup.removesuffix("__exact").removesuffix("__id") in (*self.lookups, *filters)
+        return _field_of(lookup) in (*self.lookups, *filters)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """Django hands the ids in a list's address and form to the database unchecked."""
+        fields = (*self.opts.fields, *self.opts.many_to_many)
+        targets = {field.name: field.target_field for field in fields if field.is_relation}
+        ids = [(self.opts.pk, value) for value in request.POST.getlist(ACTION_CHECKBOX_NAME)]
+        for lookup, values in request.GET.lists():
+            if target := targets.get(_field_of(lookup)):
+                ids += [(target, value) for value in values if value]
+        try:
+            for field, value in ids:
+                field.clean(value, None)
+        except ValidationError:
+            raise Http404 from None
+        response: HttpResponse = super().changelist_view(request, extra_context)
+        return response
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
         """A breaker goes with its key or provider, though nobody may delete one alone."""
@@ -169,6 +186,10 @@ class SwitchedAdmin(ConsoleAdmin):
         if not all(self.has_change_permission(request, row) for row in rows):
             raise PermissionDenied
         return rows
+
+
+def _field_of(lookup: str) -> str:
+    return lookup.removesuffix("__exact").removesuffix("__id")
 
 
 def listed(things: Iterable[object], most: int = 5) -> str:

@@ -8,6 +8,9 @@ from axes.models import AccessAttempt
 from django.contrib.auth.models import Group, User
 from django.utils import timezone
 
+from balancer.models import Change
+from bowen.console.display import admin_url
+from providers.models import ApiKey
 from tests.support.console import PASSWORD, log_in, staff
 
 
@@ -61,6 +64,16 @@ async def test_saving_a_role_unchanged_keeps_its_permissions(world):
     page = await (await staff(world)).submit(f"/admin/auth/group/{group.pk}/change/")
     assert "changed successfully" in page.text
     assert set(group.permissions.all()) == before
+
+
+async def test_an_id_that_no_row_can_have_finds_no_page(world):
+    await world.add("tavily")
+    admin, huge = await staff(world), "9" * 30
+    for model, lookup in ((Change, "content_type"), (ApiKey, "provider__id__exact"), (User, "groups__id__exact")):
+        assert [(await admin.get(admin_url(model), **{lookup: given})).status for given in (1, huge)] == [200, 404]
+    for given in ("x", huge, ""):
+        assert (await admin.post(admin_url(ApiKey), action="disable", _selected_action=given)).status == 404
+    assert ApiKey.objects.get().enabled
 
 
 def test_setting_django_up_loads_no_page_of_the_admin(tmp_path):
