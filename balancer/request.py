@@ -42,6 +42,11 @@ def _text(value: object) -> object:
     return one_line(value) if isinstance(value, str) else value
 
 
+def _query(value: object) -> object:
+    """One far past its limit is refused as it is, without the work of tidying it."""
+    return value if isinstance(value, str) and len(value) > 10 * MAX_QUERY_CHARS else _text(value)
+
+
 def _word(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -74,18 +79,23 @@ def _day(value: object) -> object:
     return match[1]
 
 
+class WidenedHost(str):
+    """The host of a filter that also named a path, so that the reply can say that the path was dropped."""
+
+
 def _host(text: str) -> str:
     text = text.removeprefix("site:")
     try:
         if len(text) > 2048:  # the parsers below are slow on long foreign text
             raise ValueError
-        host = (urlsplit(text if "//" in text else f"//{text}").hostname or "").lstrip("*").strip(".")
+        parts = urlsplit(text if "//" in text else f"//{text}")
+        host = (parts.hostname or "").lstrip("*").strip(".")
         host = host.encode("idna").decode() if len(host) <= 253 and max(map(len, host.split("."))) <= 63 else ""
     except ValueError:
         host = ""
     if not _HOST.fullmatch(host):
         raise ValueError(f"{text[:60]!r} is not a host name such as example.com")
-    return host
+    return WidenedHost(host) if parts.path.strip("/*") else host
 
 
 @cache
@@ -132,7 +142,7 @@ class Request(BaseModel):
 
 
 class SearchRequest(Request):
-    query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS), BeforeValidator(_text)] = Field(
+    query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS), BeforeValidator(_query)] = Field(
         description="What to search for."
     )
     max_results: Annotated[int, BeforeValidator(_clamped)] = Field(5, description="How many results, 1 to 20.")

@@ -14,7 +14,7 @@ from balancer.finding import SearchJob, find
 from balancer.gateway import Gateway
 from balancer.reading.top_pages import read_top
 from balancer.reply import Findings, SearchReply
-from balancer.request import SearchRequest
+from balancer.request import SearchRequest, WidenedHost
 from balancer.results.budget import fit
 from balancer.text import one_line
 from balancer.visit import Visit
@@ -163,6 +163,8 @@ def _request_notes(request: SearchRequest, plan: Plan) -> list[str]:
         notes.append("time_range was ignored, because start_date and end_date override it.")
     if request.scene and plan.mode != "smart":
         notes.append("scene was ignored, because only mode smart has scenes.")
+    if widened := [host for host in request.include_domains + request.exclude_domains if isinstance(host, WidenedHost)]:
+        notes.append(f"Domain filters take no path, so they cover all of {', '.join(dict.fromkeys(widened))[:200]}.")
     if request.model_extra:
         notes.append(f"Unknown fields were ignored: {one_line(', '.join(request.model_extra))[:200]}.")
     return notes

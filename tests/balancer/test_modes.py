@@ -168,3 +168,15 @@ async def test_a_probe_beside_a_merge_is_in_the_audit_with_its_cost(world):
 async def test_a_scene_outside_mode_smart_is_noted(world):
     await world.add("tavily")
     assert (await world.search(mode="first", scene="tech")).notes[0].startswith("scene was ignored")
+
+
+@pytest.mark.parametrize("field", ["include_domains", "exclude_domains"])
+async def test_a_path_in_a_domain_filter_is_dropped_with_a_note(world, field):
+    tavily = await world.add("tavily")
+
+    plain = await world.search(**{field: ["https://clay.example/", "kiln.example/*"]})
+    widened = await world.search(**{field: ["clay.example/glazes", "clay.example/cones", "kiln.example"]})
+
+    assert [call.json[field] for call in tavily.calls] == [["clay.example", "kiln.example"]] * 2
+    assert (plain.notes, widened.notes) == ([], ["Domain filters take no path, so they cover all of clay.example."])
+    assert world.rows()[-1].options[field] == ["clay.example", "clay.example", "kiln.example"]

@@ -85,6 +85,7 @@ async def test_bad_input_names_its_field_on_every_door_and_spends_nothing(world)
         ("query", ["a"]),
         ("query", True),
         ("query", "x" * 2001),
+        ("query", "kiln  " * 100_000),
         ("max_results", "many"),
         ("max_results", 2.5),
         ("max_results", True),
