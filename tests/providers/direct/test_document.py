@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from providers.direct.document import Link, parse_page
@@ -40,3 +43,8 @@ PROSE = "<p>The kiln is fired <b>slowly</b>, so that the glaze melts and the cla
 def test_a_page_that_would_be_slow_to_format_gives_its_plain_text(rest, formatted):
     content = document(f"<article>{PROSE}{rest}").content
     assert ("fired **slowly**," if formatted else "fired slowly,") in content
+
+
+def test_loading_the_reader_prints_nothing():
+    done = subprocess.run([sys.executable, "-c", "import providers.direct.document"], capture_output=True, check=True)
+    assert done.stdout + done.stderr == b""
