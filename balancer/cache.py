@@ -11,6 +11,7 @@ import orjson
 from cachetools import LRUCache
 from django.core.cache import caches
 from django_redis.serializers.base import BaseSerializer
+from prometheus_client import Counter
 
 from balancer import metrics
 from balancer.config import Caching
@@ -68,23 +69,28 @@ class SearchCache:
     def key(self, *parts: Any) -> str:
         return f"{self._generation}:{hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()}"
 
-    async def get(self, key: str, usable: Callable[[Findings], bool]) -> tuple[Entry | None, bool]:
+    async def get(
+        self, key: str, usable: Callable[[Findings], bool], *, counted: bool = True
+    ) -> tuple[Entry | None, bool]:
         """The entry, if there is one no more than a day old, and whether it is still fresh."""
         if not self._settings.enabled:
             return None, False
+        entry, counter = await self._look_up(key, usable)
+        if counted:
+            counter.inc()
+        return entry, counter is not metrics.CACHE_MISSES
+
+    async def _look_up(self, key: str, usable: Callable[[Findings], bool]) -> tuple[Entry | None, Counter]:
         entry = self._entries.get(key)
         if entry and self._fresh(entry) and usable(entry.findings):
-            metrics.CACHE_HITS.inc()
-            return entry, True
+            return entry, metrics.CACHE_HITS
         shared = self._redis.up and _entry(await self._in_redis(lambda: caches[SHARED].get(key)))
         if shared and (not entry or shared.stored_at > entry.stored_at):
             entry = self._entries[key] = shared
             if self._fresh(entry) and usable(entry.findings):
-                metrics.CACHE_HITS_L2.inc()
-                return entry, True
-        metrics.CACHE_MISSES.inc()
+                return entry, metrics.CACHE_HITS_L2
         young = entry and self._clock() - entry.stored_at <= STALE_SECONDS and usable(entry.findings)
-        return (entry if young else None), False
+        return (entry if young else None), metrics.CACHE_MISSES
 
     async def put(self, key: str, findings: Findings) -> None:
         if self._settings.enabled and key.startswith(f"{self._generation}:"):

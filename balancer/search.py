@@ -77,11 +77,11 @@ async def _cached_or_found(
             sorted(client.allowed_providers),
         )
 
-    async def look_up(key: str) -> tuple[Entry | None, bool]:
+    async def look_up(key: str, *, counted: bool = True) -> tuple[Entry | None, bool]:
         if not request.cache:
             return None, False
         usable = {pool.config.name for pool in plan.in_turn}
-        return await gateway.cache.get(key, lambda findings: usable.issuperset(findings.providers))
+        return await gateway.cache.get(key, lambda findings: usable.issuperset(findings.providers), counted=counted)
 
     entry, fresh = await look_up(key := key_with(request.read_top))
     if entry and fresh:
@@ -101,7 +101,7 @@ async def _cached_or_found(
         if not request.read_top:
             return await keep(key, await find(plan, errand, query.max_results))
         # The list is kept apart from its pages, so that trying a failed page again does not buy the list again.
-        listed, fresh = await look_up(list_key := key_with(0))
+        listed, fresh = await look_up(list_key := key_with(0), counted=False)  # its miss is already counted
         if listed and fresh:
             findings, visit.saved = listed.findings, listed.findings.cost
         else:

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from prometheus_client import REGISTRY
 
 pytestmark = pytest.mark.fake_clock
 
@@ -60,3 +61,14 @@ async def test_a_late_fact_in_a_long_page_is_in_a_short_reply(world, query, fill
     assert fact in reply.results[2].content
     assert reply.truncated and len(json.dumps(reply.body(), ensure_ascii=False)) <= 2000
     assert [each.url for each in reply.results] == [each.url for each in results]
+
+
+async def test_a_search_that_reads_pages_counts_once_in_the_caches_metrics(world):
+    def counts():
+        return [REGISTRY.get_sample_value(f"bowen_cache_{name}_total") for name in ("hits", "misses")]
+
+    await world.add("tavily")
+    hits, misses = counts()
+    for pages in (1, 2, 2):
+        await world.search("kilns", read_top=pages)
+    assert counts() == [hits + 1, misses + 2]
