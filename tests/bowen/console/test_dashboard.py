@@ -88,6 +88,14 @@ async def test_credit_budgets_and_expiry_are_warned_of(world):
     }
 
 
+async def test_a_budget_that_still_buys_a_search_is_nearly_spent(world):
+    await world.add("tavily")
+    await world.token("app", monthly_budget=0.25)
+    await world.many(29, client="app")
+    page = await dashboard(world, await staff(world, "viewer"))
+    assert concerns(page).keys() == {"app: The monthly budget is nearly spent"}
+
+
 async def test_late_checks_are_said_once_they_have_had_time_to_run(world):
     viewer = await staff(world, "viewer")
     assert concerns(await dashboard(world, viewer)) == {}
