@@ -27,6 +27,7 @@ from providers.values import Depth, TimeRange, Topic
 MAX_QUERY_CHARS = 2000
 MAX_DOMAINS = 100
 MAX_RESULTS = 20
+MAX_READ_TOP = 5
 MAX_FIELDS = 200
 
 Mode = Literal["first", "merge", "smart", "free", "answer"]
@@ -170,7 +171,7 @@ class SearchRequest(Request):
         None, description="ISO language code, such as en or zh."
     )
     include_answer: bool = Field(False, description="Also ask the provider for a short summary.")
-    read_top: Annotated[int, Field(ge=0, le=5), Number] = Field(
+    read_top: Annotated[int, Field(ge=0, le=MAX_READ_TOP), Number] = Field(
         0, description="Read the first N result pages (0 to 5) into content."
     )
     max_chars: Annotated[int, Field(ge=1, le=10**9), Number] | None = Field(

@@ -6,6 +6,7 @@ from typing import Any
 
 import pycountry
 
+from balancer.request import MAX_READ_TOP
 from providers.values import RANGE_DAYS
 
 # Tavily's values that Bowen has no word for, and the nearest that other providers can be given.
@@ -15,7 +16,7 @@ NEAREST: Mapping[str, Mapping[str, Any]] = {
     "include_answer": {"basic": True, "advanced": True},
     "time_range": {name[0]: name for name in RANGE_DAYS},
 }
-MOST_PAGES_READ = 5  # what stands in for `include_raw_content`
+MOST_PAGES_READ = MAX_READ_TOP  # what stands in for `include_raw_content`
 
 # Where Tavily's name for a country is not one that ISO 3166 has.
 _COUNTRY_CODES = {"brunei": "BN", "cape verde": "CV", "ivory coast": "CI", "russia": "RU", "turkey": "TR"}

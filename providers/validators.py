@@ -3,6 +3,7 @@
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.utils.translation import gettext_lazy as _
@@ -55,6 +56,10 @@ def validate_base_url(url: str) -> None:
 def validate_proxy(url: str) -> None:
     if not _has_host(url, ("http", "https", "socks5", "socks5h")):
         raise ValidationError(_("Write a proxy such as http://host:3128 or socks5://host:1080."))
+
+
+def demo_refuses(keys: list[str]) -> bool:
+    return settings.BOWEN_DEMO and not all("simulated" in key for key in keys)
 
 
 def is_storable(value: object, depth: int = 0) -> bool:

@@ -8,14 +8,13 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from balancer.request import MAX_QUERY_CHARS, Fallback, Items, Name, Number, Request, Text, Word
-from balancer.results.identity import locate
+from balancer.results.identity import MAX_URL_CHARS, locate
 from balancer.text import one_line
 from providers.reading import Format
 
 MAX_URLS = 20
 MAX_PAGES = 100
 MAX_LINKS = 1000
-MAX_URL_CHARS = 4096
 
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
 _CREDENTIALS = re.compile(r"\A(\w{1,16}://)[^/?#]*@")

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import parse_qsl, unquote
 
+MAX_URL_CHARS = 4096
+
 # A backslash ends the host for a browser but not for most parsers, so a link with one there is dropped.
 _LINK = re.compile(
     r"https?://(?:[^/?#@\\ ]*@)?(\[[0-9a-f:.]+\]|[^/?#:@\\\[\] <>\"]+)(?::(\d{0,5}))?(/[^?#]*)?(?:\?([^#]*))?(?:#.*)?",
@@ -13,14 +15,13 @@ _TRACKING = re.compile(
     r"utm_.*|[gd]clid|[gw]braid|fbclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|srsltid|spm|ref_src",
     re.IGNORECASE,
 )
-_LONGEST_URL = 4096
 _LONGEST_HOST = 253
 _LONGEST_LABEL = 63
 
 
 def locate(url: str) -> tuple[str, str] | None:
     """A link's host and its identity, or None unless it is a sound http(s) link."""
-    match = _LINK.fullmatch(url) if len(url) <= _LONGEST_URL and url.isprintable() else None
+    match = _LINK.fullmatch(url) if len(url) <= MAX_URL_CHARS and url.isprintable() else None
     if not match:
         return None
     host, port, path, query = match.groups("")

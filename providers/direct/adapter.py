@@ -1,7 +1,6 @@
 """The provider `direct`: Bowen fetches the pages itself."""
 
 import asyncio
-import warnings
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
@@ -38,7 +37,6 @@ class Direct(Adapter):
         self.require_options(endpoint)
         until = asyncio.get_running_loop().time() + reading.seconds
         if not self._loaded:  # its libraries take most of a second to load
-            warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # trafilatura's downloader is unused
             await asyncio.to_thread(import_module, "providers.direct.crawler")
             self._loaded = True
         from providers.direct.crawler import Crawl, extract

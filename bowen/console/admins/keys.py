@@ -4,7 +4,6 @@ from functools import cache
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -27,6 +26,7 @@ from bowen.console.running import caller_of, gateway_of
 from providers.keys import MAX_KEY_CHARS, MixedSettingsError, split_keys
 from providers.models import AddedKeys, ApiKey, Provider
 from providers.registry import ADAPTERS
+from providers.validators import demo_refuses
 
 _MOST_TESTED = 50
 _MOST_MESSAGES = 8
@@ -75,7 +75,7 @@ class PasteForm(PlainForm):
             raise forms.ValidationError(problem % MAX_KEY_CHARS) from None
         if not keys:
             raise forms.ValidationError(_("No key was found in this text."))
-        if settings.BOWEN_DEMO and not all("simulated" in key for key in keys):
+        if demo_refuses(keys):
             raise forms.ValidationError(self.DEMO_RULE)
         return keys
 

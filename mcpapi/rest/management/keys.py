@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -21,6 +20,7 @@ from mcpapi.rest.management.serializing import RowSerializer, Strict
 from providers.errors import ProviderError
 from providers.keys import split_keys
 from providers.models import ApiKey, Provider
+from providers.validators import demo_refuses
 
 MAX_KEYS_A_PASTE = 1000  # they are stored in one transaction, which searches wait for
 
@@ -48,7 +48,7 @@ class PastedKeys(serializers.Field[list[str], Any, None, Any]):
             raise serializers.ValidationError(str(error)) from None
         if not 0 < len(keys) <= MAX_KEYS_A_PASTE:
             raise serializers.ValidationError(f"must hold from 1 to {MAX_KEYS_A_PASTE:,} keys")
-        if settings.BOWEN_DEMO and not all("simulated" in key for key in keys):
+        if demo_refuses(keys):
             raise serializers.ValidationError("the demo takes only made-up keys with the word simulated in them")
         return keys
 
