@@ -10,9 +10,9 @@ class BalancerConfig(AppConfig):
 
     def ready(self) -> None:
         # The models load only once the apps have.
+        from balancer import signals
         from balancer.audit import history
         from balancer.roles import create_roles
-        from balancer.storage import signals
 
         signals.connect()
         history.connect()

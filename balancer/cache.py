@@ -13,11 +13,11 @@ from django.core.cache import caches
 from django_redis.serializers.base import BaseSerializer
 from prometheus_client import Counter
 
-from balancer import metrics
-from balancer.config import Caching
+from balancer.core import metrics
+from balancer.core.config import Caching
+from balancer.core.reply import Result, SearchResults
 from balancer.models import Revision
-from balancer.reply import Findings, Result
-from balancer.storage.shared import SharedRedis
+from balancer.storage.redis import SharedRedis
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ SHARED = "searches"  # the alias in settings.CACHES
 
 
 class Entry(NamedTuple):
-    findings: Findings
+    found: SearchResults
     stored_at: float
 
 
@@ -62,7 +62,7 @@ class SearchCache:
         self._settings = settings
 
     def begin_generation(self, generation: int) -> None:
-        """Clearing moves every process to new keys, so it holds even if Redis was away at the time."""
+        """Clearing moves every process to new keys, so it holds even if Redis was unavailable at the time."""
         self._generation = generation
         self._entries.clear()
 
@@ -70,7 +70,7 @@ class SearchCache:
         return f"{self._generation}:{hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()}"
 
     async def get(
-        self, key: str, usable: Callable[[Findings], bool], *, counted: bool = True
+        self, key: str, usable: Callable[[SearchResults], bool], *, counted: bool = True
     ) -> tuple[Entry | None, bool]:
         """The entry, if there is one no more than a day old, and whether it is still fresh."""
         if not self._settings.enabled:
@@ -80,21 +80,21 @@ class SearchCache:
             counter.inc()
         return entry, counter is not metrics.CACHE_MISSES
 
-    async def _look_up(self, key: str, usable: Callable[[Findings], bool]) -> tuple[Entry | None, Counter]:
+    async def _look_up(self, key: str, usable: Callable[[SearchResults], bool]) -> tuple[Entry | None, Counter]:
         entry = self._entries.get(key)
-        if entry and self._fresh(entry) and usable(entry.findings):
+        if entry and self._fresh(entry) and usable(entry.found):
             return entry, metrics.CACHE_HITS
         shared = self._redis.up and _entry(await self._in_redis(lambda: caches[SHARED].get(key)))
         if shared and (not entry or shared.stored_at > entry.stored_at):
             entry = self._entries[key] = shared
-            if self._fresh(entry) and usable(entry.findings):
+            if self._fresh(entry) and usable(entry.found):
                 return entry, metrics.CACHE_HITS_L2
-        young = entry and self._clock() - entry.stored_at <= STALE_SECONDS and usable(entry.findings)
+        young = entry and self._clock() - entry.stored_at <= STALE_SECONDS and usable(entry.found)
         return (entry if young else None), metrics.CACHE_MISSES
 
-    async def put(self, key: str, findings: Findings) -> None:
+    async def put(self, key: str, found: SearchResults) -> None:
         if self._settings.enabled and key.startswith(f"{self._generation}:"):
-            entry = self._entries[key] = Entry(findings, self._clock())
+            entry = self._entries[key] = Entry(found, self._clock())
             seconds = max(STALE_SECONDS, self._settings.ttl)
             await self._in_redis(lambda: caches[SHARED].set(key, tuple(entry), seconds))
 
@@ -111,7 +111,9 @@ class SearchCache:
 def _entry(stored: Any) -> Entry | None:
     try:
         fields, stored_at = stored
-        return Entry(Findings(**fields | {"results": [Result(**each) for each in fields["results"]]}), float(stored_at))
+        return Entry(
+            SearchResults(**fields | {"results": [Result(**each) for each in fields["results"]]}), float(stored_at)
+        )
     except (TypeError, ValueError, KeyError):  # absent, or written by a release with other fields
         return None
 
@@ -120,5 +122,5 @@ def clear_cache() -> None:
     """Empty the cache of every process. Blocking: for views and commands."""
     Revision.bump(Revision.Topic.CACHE)
     if SHARED in caches:
-        with suppress(Exception):  # if Redis is away, what is left there is unreachable, and expires
+        with suppress(Exception):  # if Redis is unavailable, what is left there is unreachable, and expires
             caches[SHARED].delete_pattern("*", itersize=1000)  # type: ignore[attr-defined]

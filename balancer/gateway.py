@@ -11,51 +11,54 @@ import structlog
 from django.conf import settings
 from django.db import Error
 
-from balancer import metrics
-from balancer.attempts.errand import Services
 from balancer.audit.writer import AuditWriter
 from balancer.cache import SearchCache
-from balancer.callers import Clients
-from balancer.choosing.pools import Pools
-from balancer.coalesce import Flights
-from balancer.config import Config
-from balancer.errors import SearchError
-from balancer.reply import Findings
+from balancer.core import metrics
+from balancer.core.callers import Clients
+from balancer.core.config import Config
+from balancer.core.errors import SearchError
+from balancer.core.reply import SearchResults
+from balancer.limits.ledger import Ledger
+from balancer.limits.rate_limiter import RateLimiter
+from balancer.routing.pools import Pools
+from balancer.single_flight import SingleFlight
 from balancer.storage.changes import Changes, read_changes
 from balancer.storage.database import DatabaseThread
 from balancer.storage.health_rows import store_health
-from balancer.storage.ledger import Ledger
-from balancer.storage.rates import Rates
-from balancer.storage.shared import SharedRedis
+from balancer.storage.redis import SharedRedis
+from balancer.upstream.request import Runtime
 
 if TYPE_CHECKING:
-    from providers.wire import Wire
+    from providers.http.transport import HttpTransport
 
 MAX_IN_FLIGHT = 2000
 
 _FOLLOW_EVERY = 0.4
 _SILENCE_IS_AN_OUTAGE = 3.0
-_CLOSING_PATIENCE = 3.0
+_CLOSING_TIMEOUT = 3.0
 
 log = structlog.get_logger(__name__)
 
 
 class Gateway:
-    """Use as `async with Gateway() as gateway`. Doors are handed it, and pass it to `search`."""
+    """Use as `async with Gateway() as gateway`. Interfaces are handed it, and pass it to `search`."""
 
     config: Config
     clients: Clients
 
     def __init__(
-        self, wire: "Wire | None" = None, clock: Callable[[], float] = time.time, rng: random.Random | None = None
+        self,
+        transport: "HttpTransport | None" = None,
+        clock: Callable[[], float] = time.time,
+        rng: random.Random | None = None,
     ) -> None:
         rng = rng or random.Random()
         self._database = DatabaseThread("state")
         self.redis = SharedRedis(settings.BOWEN_REDIS_URL)
-        self.services = Services(clock, rng, Ledger(self._database, clock), Rates(self.redis), wire)
-        self.pools = Pools(self.services.ledger.used, self.services.rates.wait, rng)
+        self.runtime = Runtime(clock, rng, Ledger(self._database, clock), RateLimiter(self.redis), transport)
+        self.pools = Pools(self.runtime.ledger.used, self.runtime.rates.wait, rng)
         self.cache = SearchCache(self.redis, clock)
-        self.flights: Flights[Findings] = Flights()
+        self.single_flight: SingleFlight[SearchResults] = SingleFlight()
         self.audit = AuditWriter(settings.BOWEN_HOME / "spool")
         self.started_at = self._followed_at = clock()
         self.in_flight = 0
@@ -67,14 +70,14 @@ class Gateway:
 
     async def __aenter__(self) -> Self:
         await self.follow()
-        await self.services.ledger.save()
+        await self.runtime.ledger.save()
         await self._publish()
         self._loops = [
             asyncio.create_task(_repeat(work, seconds))
             for work, seconds in (
                 (self.follow, _FOLLOW_EVERY),
-                (self.services.ledger.save, 2.0),
-                (self.audit.mend, 1.0),
+                (self.runtime.ledger.save, 2.0),
+                (self.audit.replay_spool, 1.0),
                 (self._publish, 1.0),
                 *([(self.redis.ping, 0.25)] if self.redis.configured else []),
             )
@@ -86,18 +89,18 @@ class Gateway:
             task.cancel()
         await asyncio.gather(*self._loops, return_exceptions=True)
         # Probes that nobody waits for. Their cost is already set aside.
-        for task in self.services.tasks:
+        for task in self.runtime.tasks:
             task.cancel()
-        await asyncio.gather(*self.services.tasks, return_exceptions=True)
+        await asyncio.gather(*self.runtime.tasks, return_exceptions=True)
         await self.audit.close()
         try:
-            async with asyncio.timeout(_CLOSING_PATIENCE):
+            async with asyncio.timeout(_CLOSING_TIMEOUT):
                 await self._store_health()
-                await self.services.ledger.save(closing=True)
+                await self.runtime.ledger.save(closing=True)
         except (Error, TimeoutError):
-            log.warning("The database is away, so the last seconds of usage were not stored")
-        if self.services.wire:
-            await self.services.wire.close()
+            log.warning("The database is unavailable, so the last seconds of usage were not stored")
+        if self.runtime.transport:
+            await self.runtime.transport.close()
         await self.redis.close()
         await self._database.close(1.0)
         self.cache.close()
@@ -112,22 +115,22 @@ class Gateway:
         return None
 
     def degraded(self) -> list[str]:
-        silent = self.services.clock() - self._followed_at > _SILENCE_IS_AN_OUTAGE
-        away = {
+        silent = self.runtime.clock() - self._followed_at > _SILENCE_IS_AN_OUTAGE
+        unavailable = {
             "database": self.audit.spooling or silent,
             "redis": self.redis.configured and not self.redis.up,
             "audit": bool(self.audit.broken),
         }
-        return [part for part, is_away in away.items() if is_away]
+        return [part for part, is_unavailable in unavailable.items() if is_unavailable]
 
     async def follow(self) -> None:
-        """Take up what any process has changed, and store this one's breakers and rests."""
+        """Take up what any process has changed, and store this one's breakers and cooldowns."""
         followed, self._next_follow = self._next_follow, asyncio.Event()
         try:
             self._apply(await self._database.run(read_changes, self._revisions))
         finally:
             followed.set()
-        self._followed_at = self.services.clock()
+        self._followed_at = self.runtime.clock()
         await self._store_health()
 
     async def catch_up(self) -> None:
@@ -158,7 +161,7 @@ class Gateway:
                 raise
 
     async def _publish(self) -> None:
-        now, degraded = self.services.clock(), self.degraded()
+        now, degraded = self.runtime.clock(), self.degraded()
         keyed = {name: pool for name, pool in self.pools.by_name.items() if not pool.config.adapter.keyless}
         for name in self._published | keyed.keys():
             pool = keyed.get(name)
@@ -177,7 +180,7 @@ async def _repeat(work: Callable[[], Awaitable[None]], seconds: float) -> None:
         except Exception as error:
             if not failing:
                 cause = type(error).__name__ if isinstance(error, Error) else repr(error)
-                log.warning("Going on from memory", failed=work.__qualname__, cause=cause)
+                log.warning("A background task failed, and will be tried again", failed=work.__qualname__, cause=cause)
             failing = True
         else:
             failing = False

@@ -7,17 +7,17 @@ from datetime import UTC, datetime
 from typing import Any
 
 from balancer.cache import Entry
-from balancer.callers import Caller
-from balancer.choosing.plan import Plan, plan_search
-from balancer.errors import SearchError
-from balancer.finding import SearchJob, find
+from balancer.context import RequestContext
+from balancer.core.callers import Caller
+from balancer.core.errors import SearchError
+from balancer.core.reply import SearchReply, SearchResults
+from balancer.core.request import SearchRequest, WidenedHost
+from balancer.core.text import one_line
 from balancer.gateway import Gateway
 from balancer.reading.top_pages import read_top
-from balancer.reply import Findings, SearchReply
-from balancer.request import SearchRequest, WidenedHost
 from balancer.results.budget import fit
-from balancer.text import one_line
-from balancer.visit import Visit
+from balancer.routing.plan import Plan, plan_search
+from balancer.upstream.dispatch import SearchOperation, find
 from providers.values import Query
 
 
@@ -25,40 +25,40 @@ async def search(
     gateway: Gateway, request: SearchRequest, caller: Caller, extras: Mapping[str, Any] | None = None
 ) -> SearchReply:
     """Raises SearchError. `extras` are Tavily's own fields, which reach a Tavily upstream unchanged."""
-    async with Visit(gateway, caller, "search", request.query, request) as visit:
-        services = gateway.services
-        plan = plan_search(request, caller.client, gateway.pools, gateway.config, services.rng, services.clock())
-        query = _query(request, extras or {}, services.clock())
-        findings, stale = await _cached_or_found(gateway, visit, caller, request, query, plan)
+    async with RequestContext(gateway, caller, "search", request.query, request) as context:
+        runtime = gateway.runtime
+        plan = plan_search(request, caller.client, gateway.pools, gateway.config, runtime.rng, runtime.clock())
+        query = _query(request, extras or {}, runtime.clock())
+        found, stale = await _cached_or_found(gateway, context, caller, request, query, plan)
         reply = SearchReply(
-            id=visit.id,
+            id=context.id,
             query=request.query,
-            providers=findings.providers,
-            results=findings.results,
-            answer=findings.answer,
-            model=findings.model,
+            providers=found.providers,
+            results=found.results,
+            answer=found.answer,
+            model=found.model,
             scene=plan.scene,
-            cached=visit.cached,
+            cached=context.cached,
             stale=bool(stale),
-            partial=findings.partial,
-            truncated=findings.truncated,
-            notes=[*_request_notes(request, plan), *plan.notes, *findings.notes],
-            attempts=visit.trace,
+            partial=found.partial,
+            truncated=found.truncated,
+            notes=[*_request_notes(request, plan), *plan.notes, *found.notes],
+            attempts=context.attempts,
         )
         if stale:
-            minutes = (services.clock() - stale.stored_at) / 60
+            minutes = (runtime.clock() - stale.stored_at) / 60
             reply.notes.insert(0, f"Every provider failed, so these results are from {minutes:.0f} minutes ago.")
         if request.max_chars:
             await fit(reply, request.max_chars)
-        visit.provider, visit.urls = reply.provider, [result.url for result in reply.results]
-        visit.outcome = _outcome(reply)
-        reply.latency_ms = visit.elapsed_ms()
+        context.provider, context.urls = reply.provider, [result.url for result in reply.results]
+        context.outcome = _outcome(reply)
+        reply.latency_ms = context.elapsed_ms()
     return reply
 
 
 async def _cached_or_found(
-    gateway: Gateway, visit: Visit, caller: Caller, request: SearchRequest, query: Query, plan: Plan
-) -> tuple[Findings, Entry | None]:
+    gateway: Gateway, context: RequestContext, caller: Caller, request: SearchRequest, query: Query, plan: Plan
+) -> tuple[SearchResults, Entry | None]:
     """The findings, and the expired entry that they came from if every provider failed."""
     client, routing = caller.client, gateway.config.routing
 
@@ -81,61 +81,61 @@ async def _cached_or_found(
         if not request.cache:
             return None, False
         usable = {pool.config.name for pool in plan.in_turn}
-        return await gateway.cache.get(key, lambda findings: usable.issuperset(findings.providers), counted=counted)
+        return await gateway.cache.get(key, lambda found: usable.issuperset(found.providers), counted=counted)
 
     entry, fresh = await look_up(key := key_with(request.read_top))
     if entry and fresh:
-        visit.cached, visit.saved = True, entry.findings.cost
-        return entry.findings, None
+        context.cached, context.saved = True, entry.found.cost
+        return entry.found, None
 
     slow = any("answer" in pool.config.adapter.operations for pool in plan.in_turn)
     seconds = request.timeout or (routing.long_deadline if slow else routing.deadline)
 
-    async def keep(key: str, findings: Findings) -> Findings:
-        if (findings.results or findings.answer) and not findings.partial:
-            await gateway.cache.put(key, findings)
-        return findings
+    async def keep(key: str, found: SearchResults) -> SearchResults:
+        if (found.results or found.answer) and not found.partial:
+            await gateway.cache.put(key, found)
+        return found
 
-    async def find_and_keep() -> Findings:
-        errand = visit.errand(SearchJob(query, wants_answer=plan.include_answer), seconds)
+    async def find_and_keep() -> SearchResults:
+        upstream = context.upstream(SearchOperation(query, wants_answer=plan.include_answer), seconds)
         if not request.read_top:
-            return await keep(key, await find(plan, errand, query.max_results))
+            return await keep(key, await find(plan, upstream, query.max_results))
         # The list is kept apart from its pages, so that trying a failed page again does not buy the list again.
         listed, fresh = await look_up(list_key := key_with(0), counted=False)  # its miss is already counted
         if listed and fresh:
-            findings, visit.saved = listed.findings, listed.findings.cost
+            found, context.saved = listed.found, listed.found.cost
         else:
-            findings = await keep(list_key, await find(plan, errand, query.max_results))
-        findings = deepcopy(findings)
-        await read_top(gateway, visit, client, request, findings, seconds)
-        return await keep(key, findings)
+            found = await keep(list_key, await find(plan, upstream, query.max_results))
+        found = deepcopy(found)
+        await read_top(gateway, context, client, request, found, seconds)
+        return await keep(key, found)
 
-    def start() -> "asyncio.Task[Findings]":
-        visit.work = task = gateway.services.spawn(find_and_keep())
+    def start() -> "asyncio.Task[SearchResults]":
+        context.work = task = gateway.runtime.spawn(find_and_keep())
         return task
 
     # One client's short deadline or spent budget must not fail another's search.
     payer = client.id if client.monthly_budget is not None else None
-    flight = (key, request.timeout, payer) if request.cache else visit.id
+    flight = (key, request.timeout, payer) if request.cache else context.id
 
-    async def join() -> Findings:
+    async def join() -> SearchResults:
         while True:
             try:
-                return await gateway.flights.join(flight, start)
+                return await gateway.single_flight.join(flight, start)
             except SearchError as error:  # the deadline of a search that began earlier is not this one's
-                if visit.work or error.status != 504 or visit.elapsed_ms() / 1000 > seconds / 2:
+                if context.work or error.status != 504 or context.elapsed_ms() / 1000 > seconds / 2:
                     raise
 
     try:
-        findings = await join()
+        found = await join()
     except SearchError as error:
         if entry is None or error.status < 500:
             raise
-        visit.cached = True
-        return entry.findings, entry
-    if visit.work is None:
-        visit.cached, visit.saved = True, findings.cost
-    return findings, None
+        context.cached = True
+        return entry.found, entry
+    if context.work is None:
+        context.cached, context.saved = True, found.cost
+    return found, None
 
 
 def _query(request: SearchRequest, extras: Mapping[str, Any], now: float) -> Query:

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from typing import Any
 
-from balancer import metrics
+from balancer.core import metrics
 from balancer.gateway import Gateway
 
 VERSION = version("bowen")
@@ -27,7 +27,7 @@ def not_ready(gateway: Gateway) -> str:
 
 
 def status(gateway: Gateway) -> dict[str, Any]:
-    now, cache, degraded = gateway.services.clock(), gateway.cache, gateway.degraded()
+    now, cache, degraded = gateway.runtime.clock(), gateway.cache, gateway.degraded()
     l1_hits, l2_hits, misses = metrics.cache_counts()
     hits = l1_hits + l2_hits
     return {
@@ -41,7 +41,8 @@ def status(gateway: Gateway) -> dict[str, Any]:
                 "enabled": pool.config.enabled,
                 "active_keys": pool.active_keys(now),
                 "keyless": not pool.config.adapter.needs_key,
-                "usable": not (pool.barred(now) or pool.tripped(pool.health)) and pool.offer(now, ()) is not None,
+                "usable": not (pool.blocked_reason(now) or pool.is_open(pool.health))
+                and pool.offer(now, ()) is not None,
             }
             for name, pool in gateway.pools.by_name.items()
         ],

@@ -20,7 +20,7 @@ FEW, MANY = 10_000, 1_000_000
 _ROUNDS = 11
 _MONTH = 30 * 86400
 _AUDIT = "/admin/bowen_balancer/searchlog/"
-_MOST_GROWTH_MB = 10
+_MAX_GROWTH_MB = 10
 
 
 def run() -> list[tuple[str, str, str, bool]]:
@@ -96,8 +96,8 @@ def _compare(name: str, path: str, servers: list[Any], *, full: bool = True) -> 
 def _export(servers: list[Any]) -> Row:
     few, many = (_export_growth(server, count) for server, count in zip(servers, (FEW, MANY), strict=True))
     result = f"{many:.1f} MB for {MANY:,} rows, {few:.1f} MB for {FEW:,}"
-    requirement = f"within {_MOST_GROWTH_MB} MB of each other"
-    return Row("Memory that a CSV export adds to the server", result, requirement, many - few <= _MOST_GROWTH_MB)
+    requirement = f"within {_MAX_GROWTH_MB} MB of each other"
+    return Row("Memory that a CSV export adds to the server", result, requirement, many - few <= _MAX_GROWTH_MB)
 
 
 def _export_growth(server: Any, count: int) -> float:

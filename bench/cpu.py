@@ -16,7 +16,7 @@ _AT_ONCE = 32
 
 class Work(NamedTuple):
     target: Target
-    door: Literal["rest", "mcp", "sse"] = "rest"
+    interface: Literal["rest", "mcp", "sse"] = "rest"
     requests: Callable[[int], Iterable[dict[str, Any]]] = fresh
     searches: int = 1500
 
@@ -29,7 +29,7 @@ def cpu_ms(works: Mapping[str, Work]) -> dict[str, float]:
 
 async def _round(work: Work) -> float:
     process = psutil.Process(work.target.pid)
-    async with getattr(work.target, work.door)() as search:
+    async with getattr(work.target, work.interface)() as search:
         before = sum(process.cpu_times()[:2])
         timings = await load(search, work.requests(work.searches), _AT_ONCE)
         spent = sum(process.cpu_times()[:2]) - before

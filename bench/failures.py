@@ -120,7 +120,7 @@ def run() -> Iterator[Row]:
 
 
 def run_peer() -> Iterator[Row]:
-    """What LiteLLM has no setting for, a credit limit and rivals, is left out. It is not held to the requirements."""
+    """What LiteLLM has no setting for, a credit limit and hedges, is left out. It is not held to the requirements."""
     for scenario in SCENARIOS:
         row = _row(scenario, peer=True)
         yield row._replace(requirement=f"{row.requirement}: {'met' if row.passed else 'not met'}", passed=True)
@@ -184,12 +184,12 @@ def _advanced_searches() -> Row:
         _play(target, load, mixed(80), 16)
         second.calls = []
         assert served(_play(target, load, mixed(1000), 16)) == 1000
-        rivalled = sum(call.json.get("search_depth") == "advanced" for call in second.calls) / 200
+        hedged = sum(call.json.get("search_depth") == "advanced" for call in second.calls) / 200
         ((opened,),) = install.sql("SELECT count(*) FROM bowen_balancer_breaker WHERE changed_at > '2000-01-01'")
     name = "A fifth of searches are advanced and take 3 s, the rest 0.5 s"
     return Row(
         name,
-        f"{rivalled:.1%} of them got a rival; {opened} breakers opened",
+        f"{hedged:.1%} of them got a hedge; {opened} breakers opened",
         "at most 5%; none",
-        rivalled <= 0.05 and not opened,
+        hedged <= 0.05 and not opened,
     )

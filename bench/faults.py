@@ -23,7 +23,7 @@ from tests.support.install import ADMIN_PASSWORD
 from tests.support.services import eventually
 
 _LATENCY = 0.1
-_MOST_SEARCHES = 20_000
+_MAX_SEARCHES = 20_000
 
 Result = tuple[str, bool]
 
@@ -45,7 +45,7 @@ def _load_on(*nodes: Any, stop: threading.Event | None = None) -> Iterator[list[
 
     async def on(node: Any) -> list[Timed]:
         async with Target(node.url, 0, servers.TOKEN).rest() as search:
-            return await load(search, itertools.takewhile(lambda _: not stop.is_set(), fresh(_MOST_SEARCHES)), 8, 0.02)
+            return await load(search, itertools.takewhile(lambda _: not stop.is_set(), fresh(_MAX_SEARCHES)), 8, 0.02)
 
     with ThreadPoolExecutor(len(nodes)) as threads:
         running = [threads.submit(asyncio.run, on(node)) for node in nodes]
@@ -102,13 +102,13 @@ def _sigterm() -> Result:
         return f"{in_flight} calls in flight; {_tally(timings + other)}", passed and node.process.wait(30) == 0
 
 
-def _redis(fail: str, mend: str) -> Result:
+def _redis(fail: str, replay_spool: str) -> Result:
     with _two_nodes(rate_limit="1000/s") as fleet:
         with _load_on(*fleet.nodes) as timings:
             getattr(fleet.redis, fail)()
             time.sleep(6)
             said = all(_degraded(node) == ["redis"] for node in fleet.nodes)
-            getattr(fleet.redis, mend)()
+            getattr(fleet.redis, replay_spool)()
             began = time.monotonic()
             eventually(lambda: not any(map(_degraded, fleet.nodes)))
             healed = time.monotonic() - began
@@ -118,14 +118,14 @@ def _redis(fail: str, mend: str) -> Result:
     return result, said and shared and served(timings) == len(timings) and gained <= 2
 
 
-def _database_away(
-    install: Any, nodes: list[Any], seconds: int, fail: Callable[[], Any], mend: Callable[[], Any]
+def _database_unavailable(
+    install: Any, nodes: list[Any], seconds: int, fail: Callable[[], Any], replay_spool: Callable[[], Any]
 ) -> Result:
     with _load_on(*nodes) as timings:
         fail()
         time.sleep(seconds)
         said = all(_degraded(node) == ["database"] for node in nodes)
-        mend()
+        replay_spool()
     whole = _rows_match(install, timings)
     rows = len(install.audit("id"))
     result = f"{_tally(timings)}; {rows:,} rows; the slowest took {slowest(timings):.2f} s"
@@ -134,7 +134,7 @@ def _database_away(
 
 def _postgres() -> Result:
     with _two_nodes() as fleet:
-        return _database_away(fleet, fleet.nodes, 30, fleet.postgres.stop, fleet.postgres.start)
+        return _database_unavailable(fleet, fleet.nodes, 30, fleet.postgres.stop, fleet.postgres.start)
 
 
 def _sqlite() -> Result:
@@ -142,7 +142,7 @@ def _sqlite() -> Result:
         install.add("tavily", latency=_LATENCY, monthly_limit=100_000)
         nodes = [install.serve(), install.serve()]
         with closing(sqlite3.connect(install.home / "bowen.sqlite3", isolation_level=None, timeout=30)) as lock:
-            return _database_away(install, nodes, 10, partial(lock.execute, "BEGIN EXCLUSIVE"), lock.rollback)
+            return _database_unavailable(install, nodes, 10, partial(lock.execute, "BEGIN EXCLUSIVE"), lock.rollback)
 
 
 def _no_audit() -> Result:

@@ -10,31 +10,31 @@ from datetime import date
 from functools import partial
 from typing import Any, NamedTuple
 
-from balancer.errors import SearchError
-from balancer.reading.requests import ExtractRequest
-from balancer.request import SearchRequest, parse
+from balancer.core.canonical_url import locate
+from balancer.core.errors import SearchError
+from balancer.core.reading_request import ExtractRequest
+from balancer.core.request import SearchRequest, parse
 from balancer.results.clean import clean
-from balancer.results.identity import locate
 from balancer.results.passages import excerpts
 from bench.report import Row, show
 from mcpapi.mcp.framing import MAX_FRAME_BYTES, read_frames
+from providers.adapters.public_engine import MAX_RESULTS_PAGE_BYTES
 from providers.direct.document import parse_page
 from providers.direct.guard import MAX_PAGE_BYTES, Fetched, PageError
 from providers.errors import ProviderError
 from providers.exchange import Reply
+from providers.http.transport import MAX_REPLY_BYTES
 from providers.keys import split_keys
-from providers.markup import from_html, from_markdown
-from providers.public_engine import MAX_RESULTS_PAGE_BYTES
+from providers.parsing.markup import from_html, from_markdown
 from providers.registry import ADAPTERS
 from providers.relay.text import extract_answer, parse_items, render
 from providers.values import Query
-from providers.wire import MAX_REPLY_BYTES
 
-MOST_GROWTH = 15
+MAX_GROWTH = 15
 _BODY_BYTES = 1024 * 1024
 _QUERY = Query("kiln glaze", date(2026, 3, 20))
 _PROSE = "The kiln is fired slowly, so that the glaze melts and the clay does not crack. "
-_LEAST_SECONDS = 0.02  # shorter work is repeated, or the clock's own grain would show
+_MIN_SECONDS = 0.02  # shorter work is repeated, or the clock's own grain would show
 
 Shape = Callable[[int], Any]  # makes an input of about that many bytes
 
@@ -168,8 +168,8 @@ def run() -> Iterator[Row]:
         yield Row(
             f"{subject.name}, {round(subject.limit / 1024):,} KiB",
             f"{ratio:.1f}x ({worst}); {slowest * 1000:,.1f} ms at most",
-            f"about 10x; {MOST_GROWTH}x at most",
-            ratio <= MOST_GROWTH,
+            f"about 10x; {MAX_GROWTH}x at most",
+            ratio <= MAX_GROWTH,
         )
 
 
@@ -196,7 +196,7 @@ def _seconds(work: Callable[[Any], object], inputs: list[Any]) -> float:
     gc.disable()  # as timeit does: a collection costs by the size of the whole heap
     try:
         start, runs = time.process_time(), 0
-        while (spent := time.process_time() - start) < _LEAST_SECONDS:
+        while (spent := time.process_time() - start) < _MIN_SECONDS:
             runs += len(inputs)
             for given in inputs:
                 with suppress(ProviderError, PageError, SearchError):  # a refusal must be cheap too

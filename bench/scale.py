@@ -18,7 +18,7 @@ from tests.support.services import eventually
 
 _STREAMS = 2000
 _ADD_CLIENTS = """
-from balancer.callers import hash_token
+from balancer.core.callers import hash_token
 from balancer.models import Client
 Client.objects.bulk_create(Client(name=f"c{n}", token_hash=hash_token(str(n))) for n in range(%d))
 """

@@ -6,7 +6,7 @@ from django.core.handlers.asgi import ASGIHandler
 
 from balancer.gateway import Gateway
 from mcpapi.asgi import App, Receive, Scope, Send
-from mcpapi.guard import Guard
+from mcpapi.middleware import Guard
 from mcpapi.routes import router
 
 

@@ -12,7 +12,7 @@ django.setup(set_prefix=False)
 
 from balancer.gateway import Gateway  # noqa: E402
 from bowen.application import build_application  # noqa: E402
-from bowen.preparation import prepare  # noqa: E402
+from bowen.bootstrap import prepare  # noqa: E402
 
 _started: "asyncio.Future[App] | None" = None
 

@@ -16,7 +16,7 @@ from structlog.typing import EventDict, Processor
 
 _TOKENS = re.compile(r"(?<=/compat/t/)[^/\s'\"]+|\bbw-[\w-]{20,}|(?<=session_id=)[\w-]+")
 _COLOURS = {"debug": 36, "info": 32, "warning": 33}
-_GATHERING = 0.02
+_BATCH_DELAY = 0.02
 
 
 def configure_logs(*, as_json: bool, level: str) -> None:
@@ -44,7 +44,7 @@ def configure_logs(*, as_json: bool, level: str) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("django.request").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # from trafilatura's downloader, which is unused
-    # While Redis is away, which Bowen reports once, these print a traceback for every retry.
+    # While Redis is unavailable, which Bowen reports once, these print a traceback for every retry.
     for name in ("channels_redis", "kombu", "celery.worker.consumer"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
 
@@ -63,7 +63,7 @@ class _Stderr:
             except RuntimeError:
                 self.flush()
             else:  # a task, since a loop that ends drops its timers but cancels its tasks
-                loop.create_task(asyncio.sleep(_GATHERING)).add_done_callback(lambda _: self.flush())
+                loop.create_task(asyncio.sleep(_BATCH_DELAY)).add_done_callback(lambda _: self.flush())
 
     def warning(self, line: str) -> None:
         self._lines.append(line)

@@ -5,11 +5,11 @@ Django settings, so an adapter can be tested on its own.
 """
 
 from providers.adapter import Adapter
-from providers.complaints import Complaint
-from providers.dates import published
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
-from providers.shapes import read_hits
+from providers.parsing.complaints import Complaint
+from providers.parsing.dates import published
+from providers.parsing.shapes import read_hits
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
 __all__ = [

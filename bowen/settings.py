@@ -88,7 +88,7 @@ TEMPLATES = [
 ]
 
 _public = urlsplit(BOWEN_PUBLIC_URL)
-ALLOWED_HOSTS = ["*"]  # mcpapi.guard checks Host on every route, these included
+ALLOWED_HOSTS = ["*"]  # mcpapi.middleware checks Host on every route, these included
 FORCE_SCRIPT_NAME = _public.path or None
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if BOWEN_PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"

@@ -3,4 +3,4 @@
 from django.urls import include, path
 
 # Management goes first: Go Bowen's JSON routes are under /admin/ too.
-urlpatterns = [path("", include("mcpapi.rest.management.urls")), path("", include("bowen.console.urls"))]
+urlpatterns = [path("", include("mcpapi.management.urls")), path("", include("bowen.console.urls"))]

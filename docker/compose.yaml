@@ -26,7 +26,7 @@ services:
     <<: *bowen
     command: serve --host 0.0.0.0 --port 8080 --metrics-host 0.0.0.0 --metrics-port 9090 --workers ${WEB_WORKERS:-2} --no-scheduler
     ports: ["${WEB_ADDRESS:-127.0.0.1:8080}:8080"]
-    # Audit rows wait here while PostgreSQL is away.
+    # Audit rows wait here while PostgreSQL is unavailable.
     volumes: ["web:/data"]
     # Longer than the deadline of answers and crawls, which a stop waits for.
     stop_grace_period: 310s

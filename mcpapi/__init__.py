@@ -1,1 +1,1 @@
-"""The doors: MCP, REST and the routes of the tools that Bowen replaces."""
+"""The interfaces: MCP, REST and the routes of the tools that Bowen replaces."""

@@ -1,4 +1,4 @@
-"""The few ASGI moves that every door outside Django's handler makes."""
+"""The few ASGI moves that every interface outside Django's handler makes."""
 
 from collections.abc import Awaitable, Callable, Mapping, MutableMapping
 from typing import Any
@@ -6,7 +6,7 @@ from urllib.parse import parse_qs
 
 import orjson
 
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 
 Scope = MutableMapping[str, Any]
 Message = MutableMapping[str, Any]

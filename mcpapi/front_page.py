@@ -3,8 +3,8 @@
 from django.template.loader import render_to_string
 
 from balancer.status import VERSION
-from mcpapi.access import Access
 from mcpapi.asgi import Receive, Scope, Send, method_not_allowed, respond
+from mcpapi.auth.access import Access
 
 ENDPOINTS = (
     ("POST", "/mcp", "MCP over Streamable HTTP"),

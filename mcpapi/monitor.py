@@ -6,10 +6,11 @@ from typing import Any
 from django.template.loader import render_to_string
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from balancer import metrics, status
-from balancer.errors import SearchError
-from mcpapi.access import Access
+from balancer import status
+from balancer.core import metrics
+from balancer.core.errors import SearchError
 from mcpapi.asgi import Receive, Scope, Send, method_not_allowed, respond, respond_json
+from mcpapi.auth.access import Access
 
 
 class Monitor:

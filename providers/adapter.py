@@ -5,18 +5,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
-from providers.complaints import Complaint, read_complaint
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
+from providers.parsing.complaints import Complaint, read_complaint
+from providers.parsing.retry_after import retry_after
 from providers.query_text import add_sites, shorten
 from providers.reading import Read, Reading
-from providers.retry_after import retry_after
 from providers.values import Balance, Endpoint, Found, Query
 
 T = TypeVar("T")
 
 # For statuses that an adapter's own table leaves out. Any other is an outage.
-_USUAL_ERRORS = {
+_DEFAULT_ERRORS = {
     400: Outcome.REFUSED,
     401: Outcome.INVALID,
     402: Outcome.SPENT,
@@ -27,7 +27,7 @@ _USUAL_ERRORS = {
     422: Outcome.REFUSED,
     429: Outcome.THROTTLED,
 }
-_MOST_BYTES_ON_THE_LOOP = 100_000
+_MAX_BYTES_ON_THE_LOOP = 100_000
 _KEY_FAULTS = (Outcome.INVALID, Outcome.SPENT)
 _DOMAIN_FILTERS = ("include_domains", "exclude_domains")
 _UNSET: Mapping[str, Any] = {
@@ -83,7 +83,7 @@ class Adapter:
         if 200 <= reply.status < 300:
             return None
         complaint = read_complaint(reply)
-        outcome = self.errors.get(reply.status) or _USUAL_ERRORS.get(reply.status, Outcome.OUTAGE)
+        outcome = self.errors.get(reply.status) or _DEFAULT_ERRORS.get(reply.status, Outcome.OUTAGE)
         error = ProviderError(outcome, complaint.summary, retry_after=retry_after(reply.headers))
         self.refine(error, complaint, reply)
         if complaint.is_web_page and (error.outcome in _KEY_FAULTS or reply.status == 403):
@@ -148,7 +148,7 @@ class Adapter:
 
         A large reply is parsed in a thread, so `parse` must change nothing outside itself.
         """
-        if len(reply.body) > _MOST_BYTES_ON_THE_LOOP:
+        if len(reply.body) > _MAX_BYTES_ON_THE_LOOP:
             return await asyncio.to_thread(self._understand, reply, parse)
         return self._understand(reply, parse)
 

@@ -1,4 +1,4 @@
-"""Secrets at rest. A sealed column holds only ciphertext, so no dump, form or history can show more."""
+"""Secrets at rest. An encrypted column holds only ciphertext, so no dump, form or history can show more."""
 
 from functools import cache
 from typing import TYPE_CHECKING
@@ -21,13 +21,13 @@ def _cipher(keys: tuple[str, ...]) -> MultiFernet:
     return MultiFernet([Fernet(key) for key in keys])
 
 
-def seal(text: str) -> str:
+def encrypt(text: str) -> str:
     return _cipher(tuple(settings.BOWEN_ENCRYPTION_KEYS)).encrypt(text.encode()).decode() if text else ""
 
 
-def unseal(sealed: str) -> str:
+def decrypt(ciphertext: str) -> str:
     try:
-        return _cipher(tuple(settings.BOWEN_ENCRYPTION_KEYS)).decrypt(sealed).decode() if sealed else ""
+        return _cipher(tuple(settings.BOWEN_ENCRYPTION_KEYS)).decrypt(ciphertext).decode() if ciphertext else ""
     except InvalidToken:
         raise WrongEncryptionKey from None
 

@@ -18,7 +18,7 @@ class Outcome(StrEnum):
     UNRELATED = "unrelated"  # a keyless engine gave hits for some other query
     RETIRED = "retired"  # the endpoint is gone for good
 
-    LOST = "lost"  # a rival answered first
+    LOST = "lost"  # a hedge answered first
     CANCELLED = "cancelled"  # the caller left, or the deadline passed
     PROBING = "probing"  # a test of an open breaker, still running when the reply left
     SKIPPED = "skipped"  # passed over without a call

@@ -13,13 +13,13 @@ from django.utils.translation import gettext_lazy as _
 
 from providers import validators
 from providers.adapter import Adapter
-from providers.encryption import SealedField, seal, unseal
+from providers.encryption import SealedField, decrypt, encrypt
 from providers.keys import mask
 from providers.registry import ADAPTERS
 
 
 class Vault(models.Model):
-    """One sealed random value. It keys every fingerprint, and opening it proves the encryption key."""
+    """One encrypted random value. It keys every fingerprint, and opening it proves the encryption key."""
 
     pepper_sealed = SealedField(editable=False)
 
@@ -29,9 +29,9 @@ class Vault(models.Model):
     @classmethod
     def pepper(cls) -> bytes:
         vault, _created = cls.objects.get_or_create(
-            pk=1, defaults={"pepper_sealed": lambda: seal(secrets.token_hex(32))}
+            pk=1, defaults={"pepper_sealed": lambda: encrypt(secrets.token_hex(32))}
         )
-        return unseal(vault.pepper_sealed).encode()
+        return decrypt(vault.pepper_sealed).encode()
 
 
 def fingerprint(secret: str, pepper: bytes) -> str:
@@ -178,11 +178,11 @@ class Provider(models.Model):
 
     @property
     def proxy(self) -> str:
-        return unseal(self.proxy_sealed)
+        return decrypt(self.proxy_sealed)
 
     @proxy.setter
     def proxy(self, url: str) -> None:
-        self.proxy_sealed = seal(url)
+        self.proxy_sealed = encrypt(url)
 
     def clean(self) -> None:
         self.options = self.options or {}
@@ -212,7 +212,7 @@ class Provider(models.Model):
                     if not self.pk:  # a provider that gets no key is not made
                         self.save()
                     result.added.append(
-                        self.keys.create(secret_sealed=seal(secret), fingerprint=mark, mask=mask(secret), **fields)
+                        self.keys.create(secret_sealed=encrypt(secret), fingerprint=mark, mask=mask(secret), **fields)
                     )
                 known.add(mark)
         return result
@@ -276,7 +276,7 @@ class ApiKey(models.Model):
 
     @property
     def secret(self) -> str:
-        return unseal(self.secret_sealed)
+        return decrypt(self.secret_sealed)
 
     @property
     def scope(self) -> str:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from providers.registry import ADAPTERS
 from providers.units import parse_rate
 
-_DEEPEST_JSON = 16
+_MAX_JSON_DEPTH = 16
 
 validate_name = RegexValidator(
     r"^\w[\w.-]*\Z", _("Use letters, digits, dots, hyphens and underscores, with no spaces.")
@@ -65,7 +65,7 @@ def demo_refuses(keys: list[str]) -> bool:
 def is_storable(value: object, depth: int = 0) -> bool:
     if isinstance(value, dict | list):
         parts = [*value, *value.values()] if isinstance(value, dict) else value
-        return depth < _DEEPEST_JSON and all(is_storable(part, depth + 1) for part in parts)
+        return depth < _MAX_JSON_DEPTH and all(is_storable(part, depth + 1) for part in parts)
     if isinstance(value, str):
         return "\0" not in value and value.encode(errors="replace").decode() == value
     return abs(value) < 2**63 if isinstance(value, int | float) else True

@@ -9,12 +9,12 @@ import pytest
 from django.core.management import get_commands
 from pydantic import BaseModel
 
-from balancer import metrics
+from balancer.core import metrics
 from balancer.models import AuditSettings, CacheSettings, RoutingSettings
 from bowen.celery import SCHEDULE, app
+from bowen.config.desired_state import HEALTH_CHECK, SECTIONS
 from bowen.config.importer import import_settings
 from bowen.config.schema import Document, ProviderEntry
-from bowen.config.wanted import HEALTH_CHECK, SECTIONS
 from bowen.config.yaml_file import read_yaml
 from mcpapi.tools.toolsets import TOOLSETS
 from providers.models import ApiKey, Provider

@@ -12,7 +12,7 @@ from balancer.audit.filters import filter_searches
 from balancer.audit.history import record_event
 from balancer.audit.rollups import give_way, roll_up
 from balancer.audit.spool import replay
-from balancer.audit.terms import purge_deleted
+from balancer.audit.text_index import purge_deleted
 from balancer.cache import clear_cache
 from balancer.models import AuditSettings, Change, SearchLog
 

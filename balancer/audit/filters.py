@@ -10,10 +10,10 @@ from django.db.models import Q, QuerySet
 
 from balancer.audit.privacy import hashed
 from balancer.audit.rollups import roll_up
-from balancer.audit.terms import provider_term, rows_holding, text_terms
+from balancer.audit.text_index import provider_term, rows_holding, text_terms
+from balancer.core.text import one_line
 from balancer.models import SearchLog
-from balancer.models.search_log import MOST_NAME_CHARS, UNUSUAL
-from balancer.text import one_line
+from balancer.models.search_log import MAX_NAME_CHARS, PARTIAL_INDEXES
 from providers.models import Vault
 
 
@@ -41,11 +41,12 @@ def filter_searches(
         rows = rows.filter(created_at__lt=until)
     for name, given in {"client": client, "end_user": end_user, "run": run, "outcome": outcome}.items():
         if given:
-            rows = rows.filter(**{name: (value := one_line(given)[:MOST_NAME_CHARS])})
+            rows = rows.filter(**{name: (value := one_line(given)[:MAX_NAME_CHARS])})
             if not value:  # a blank name must not match, and then erase, every row that has none
                 return rows.none()
-            if value != UNUSUAL.get(name, value):  # SQLite uses a partial index only if its condition is repeated
-                rows = rows.exclude(**{name: UNUSUAL[name]})
+            # SQLite uses a partial index only if its condition is repeated.
+            if value != PARTIAL_INDEXES.get(name, value):
+                rows = rows.exclude(**{name: PARTIAL_INDEXES[name]})
     if provider := one_line(provider):
         rows = rows.filter(
             _indexed(Q(provider=provider) | Q(called__contains=f",{provider},"), [provider_term(provider)])

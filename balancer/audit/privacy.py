@@ -1,6 +1,6 @@
 """What the audit keeps of a query, under each privacy setting."""
 
-from balancer.config import Config
+from balancer.core.config import Config
 from providers.models import fingerprint
 
 
@@ -9,7 +9,7 @@ def hashed(text: str, pepper: bytes) -> str:
     return f"hash:{fingerprint(text, pepper)[:32]}"
 
 
-def veil(text: str, config: Config) -> str:
+def redact(text: str, config: Config) -> str:
     if config.privacy == "full":
         return text
     return hashed(text, config.pepper) if config.privacy == "hashed" else ""

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.utils import timezone
 
-from balancer.audit.figures import SUMS, Figures
-from balancer.audit.terms import index_rows
+from balancer.audit.aggregates import SUMS, Aggregates
+from balancer.audit.text_index import index_rows
 from balancer.models import Heartbeat, RollUp, SearchLog
 from providers.errors import Outcome
 
@@ -29,12 +29,12 @@ _BATCH_CHARACTERS = 100_000  # indexing long queries takes longer, and searches 
 _STORED = (*SUMS, "latencies")
 _COUNTED = ("created_at", "client", "provider", "called", "outcome", "cached", "latency_ms", "cost", "saved")
 _SERVED = frozenset({"ok", "empty", "partial", "stale"})
-_NO_VERDICT = frozenset({Outcome.CANCELLED, Outcome.PROBING, Outcome.LOST})
+_INCONCLUSIVE = frozenset({Outcome.CANCELLED, Outcome.PROBING, Outcome.LOST})
 
 
 class Bucket(NamedTuple):
     start: datetime
-    figures: Figures
+    aggregates: Aggregates
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ class Stats:
 
     span: str
     buckets: list[Bucket]  # oldest first, with no gaps; the last is still filling
-    totals: Figures
-    by_provider: dict[str, Figures]  # busiest first, like `by_client`
-    by_client: dict[str, Figures]
+    totals: Aggregates
+    by_provider: dict[str, Aggregates]  # busiest first, like `by_client`
+    by_client: dict[str, Aggregates]
 
 
 class _Place(NamedTuple):
@@ -61,21 +61,21 @@ def stats(span: str, now: datetime | None = None) -> Stats:
     roll_up()
     last = _start_of(grain, now or timezone.now())
     starts = [last - timedelta(seconds=_SECONDS[grain] * back) for back in reversed(range(count))]
-    whole: dict[datetime, Figures] = {}
-    parts: dict[str, dict[str, list[Figures]]] = defaultdict(lambda: defaultdict(list))
+    whole: dict[datetime, Aggregates] = {}
+    parts: dict[str, dict[str, list[Aggregates]]] = defaultdict(lambda: defaultdict(list))
     rows = RollUp.objects.filter(grain=grain, start__range=(starts[0], last))
     for start, of, name, *stored in rows.values_list("start", "of", "name", *_STORED):
         if of == RollUp.Of.ALL:
-            whole[start] = Figures(*stored)
+            whole[start] = Aggregates(*stored)
         else:
-            parts[of][name].append(Figures(*stored))
+            parts[of][name].append(Aggregates(*stored))
 
-    def by(of: str) -> dict[str, Figures]:
-        sums = {name: Figures.sum_of(each) for name, each in parts[of].items()}
+    def by(of: str) -> dict[str, Aggregates]:
+        sums = {name: Aggregates.sum_of(each) for name, each in parts[of].items()}
         return dict(sorted(sums.items(), key=lambda item: (-item[1].searches, item[0])))
 
-    buckets = [Bucket(start, whole.get(start) or Figures()) for start in starts]
-    return Stats(span, buckets, Figures.sum_of(whole.values()), by(RollUp.Of.PROVIDER), by(RollUp.Of.CLIENT))
+    buckets = [Bucket(start, whole.get(start) or Aggregates()) for start in starts]
+    return Stats(span, buckets, Aggregates.sum_of(whole.values()), by(RollUp.Of.PROVIDER), by(RollUp.Of.CLIENT))
 
 
 def roll_up() -> None:
@@ -99,7 +99,7 @@ def _count_a_batch() -> bool:
     rows = waiting[: bisect(list(accumulate(len(row.query) for row in waiting)), _BATCH_CHARACTERS) + 1]
     shared = [row.id for row in rows if row.called not in ("", f",{row.provider},") or row.outcome == "stale"]
     attempts = dict(SearchLog.objects.filter(pk__in=shared).order_by().values_list("id", "attempts"))
-    hours: dict[tuple[datetime, str, str], Figures] = defaultdict(Figures)
+    hours: dict[tuple[datetime, str, str], Aggregates] = defaultdict(Aggregates)
     for row in rows:
         hour = _start_of(RollUp.Grain.HOUR, row.created_at)
         _add_search(hours[hour, RollUp.Of.ALL, ""], row)
@@ -109,26 +109,26 @@ def _count_a_batch() -> bool:
                 _add_calls(hours[hour, RollUp.Of.PROVIDER, provider], its_own)
         elif row.provider:
             _add_search(hours[hour, RollUp.Of.PROVIDER, row.provider], row, timed=not row.cached)
-    news: dict[_Place, list[Figures]] = defaultdict(list)
-    for (hour, of, name), figures in hours.items():
+    news: dict[_Place, list[Aggregates]] = defaultdict(list)
+    for (hour, of, name), aggregates in hours.items():
         for grain in _SECONDS:
-            news[_Place(grain, _start_of(grain, hour), of, name)].append(figures)
+            news[_Place(grain, _start_of(grain, hour), of, name)].append(aggregates)
     _store(news)
     index_rows(rows)
     SearchLog.objects.filter(pk__in=[row.id for row in rows]).update(counted=True)
     return len(rows) < len(waiting) or len(rows) == _BATCH
 
 
-def _add_search(figures: Figures, row: Any, *, timed: bool = True) -> None:
+def _add_search(aggregates: Aggregates, row: Any, *, timed: bool = True) -> None:
     served, failed = row.outcome in _SERVED, row.outcome == SearchLog.Outcome.FAILED
-    figures.searches += 1
-    figures.served += served
-    figures.failed += failed
-    figures.cache_hits += row.cached
-    figures.spend += row.cost
-    figures.saved += row.saved
+    aggregates.searches += 1
+    aggregates.served += served
+    aggregates.failed += failed
+    aggregates.cache_hits += row.cached
+    aggregates.spend += row.cost
+    aggregates.saved += row.saved
     if timed and (served or failed):
-        figures.time(row.latency_ms)
+        aggregates.time(row.latency_ms)
 
 
 def _by_provider(attempts: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, list[Mapping[str, Any]]]]:
@@ -137,34 +137,34 @@ def _by_provider(attempts: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, l
         yield provider, [each for each in calls if each["provider"] == provider]
 
 
-def _add_calls(figures: Figures, calls: Sequence[Mapping[str, Any]]) -> None:
+def _add_calls(aggregates: Aggregates, calls: Sequence[Mapping[str, Any]]) -> None:
     """One provider's part in a search that it did not simply serve alone."""
     answers = [each for each in calls if each["outcome"] in (Outcome.OK, Outcome.EMPTY)]
-    figures.searches += 1
-    figures.spend += sum(each.get("cost", 0) for each in calls)
+    aggregates.searches += 1
+    aggregates.spend += sum(each.get("cost", 0) for each in calls)
     if answers:
-        figures.served += 1
-        figures.time(answers[0].get("latency_ms", 0))
+        aggregates.served += 1
+        aggregates.time(answers[0].get("latency_ms", 0))
     else:
-        figures.failed += any(each["outcome"] not in _NO_VERDICT for each in calls)
+        aggregates.failed += any(each["outcome"] not in _INCONCLUSIVE for each in calls)
 
 
-def _store(news: dict[_Place, list[Figures]]) -> None:
+def _store(news: dict[_Place, list[Aggregates]]) -> None:
     for grain in _SECONDS:
         starts = {place.start for place in news if place.grain == grain}
         for values in RollUp.objects.filter(grain=grain, start__in=starts).values_list(*_Place._fields, *_STORED):
             if (place := _Place(*values[:4])) in news:
-                news[place].append(Figures(*values[4:]))
+                news[place].append(Aggregates(*values[4:]))
     RollUp.objects.bulk_create(
-        [RollUp(**place._asdict(), **_fields(Figures.sum_of(parts))) for place, parts in news.items()],
+        [RollUp(**place._asdict(), **_fields(Aggregates.sum_of(parts))) for place, parts in news.items()],
         update_conflicts=True,
         unique_fields=_Place._fields,
         update_fields=_STORED,
     )
 
 
-def _fields(figures: Figures) -> dict[str, Any]:
-    return {name: getattr(figures, name) for name in _STORED}
+def _fields(aggregates: Aggregates) -> dict[str, Any]:
+    return {name: getattr(aggregates, name) for name in _STORED}
 
 
 def _start_of(grain: str, moment: datetime) -> datetime:

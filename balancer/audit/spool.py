@@ -1,4 +1,4 @@
-"""Where audit rows wait while the database is away. Any process that shares the folder may replay them."""
+"""Where audit rows wait while the database is unavailable. Any process that shares the folder may replay them."""
 
 import os
 from collections.abc import Sequence

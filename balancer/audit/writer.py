@@ -8,11 +8,11 @@ from django.db import Error, connection
 
 from balancer.audit.rows import Row, store_rows
 from balancer.audit.spool import replay, spool_rows
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 from balancer.storage.database import DatabaseThread
 
-_DATABASE_PATIENCE = 1.0
-_GATHERING = 0.005
+_DATABASE_TIMEOUT = 1.0
+_BATCH_DELAY = 0.005
 
 log = structlog.get_logger(__name__)
 
@@ -22,7 +22,7 @@ class AuditWriter:
         self._spool = spool
         self._database = DatabaseThread("audit")
         self._waiting: list[tuple[Row, asyncio.Future[bool]]] = []
-        self._stranded: list[Row] = []
+        self._unwritten: list[Row] = []
         self._writing: asyncio.Task[None] | None = None
         self.spooling = False
         self.broken = ""  # why rows can be neither stored nor spooled
@@ -39,10 +39,10 @@ class AuditWriter:
         message = f"Searches are refused because they cannot be recorded: {self.broken}."
         return SearchError(503, "audit_unavailable", message, retry_after=5)
 
-    async def mend(self) -> None:
+    async def replay_spool(self) -> None:
         """Replay the spool, and go back to the database once it takes writes."""
-        if self._stranded:
-            rows, self._stranded = self._stranded, []
+        if self._unwritten:
+            rows, self._unwritten = self._unwritten, []
             await self._keep(rows)
         try:
             if self.spooling:
@@ -57,9 +57,9 @@ class AuditWriter:
     async def close(self) -> None:
         if self._writing:
             await self._writing
-        if self._stranded and not await self._keep(self._stranded[:]):
+        if self._unwritten and not await self._keep(self._unwritten[:]):
             log.error("Audit rows of refused searches are lost", cause=self.broken)
-        await self._database.close(_DATABASE_PATIENCE)
+        await self._database.close(_DATABASE_TIMEOUT)
 
     async def _drain(self) -> None:
         try:
@@ -70,7 +70,7 @@ class AuditWriter:
                     if not future.done():
                         future.set_result(kept)
                 if len(group) > 1 or self._waiting:  # under load, fewer and larger commits cost less
-                    await asyncio.sleep(_GATHERING)
+                    await asyncio.sleep(_BATCH_DELAY)
         finally:
             self._writing = None
 
@@ -81,19 +81,19 @@ class AuditWriter:
             except OSError as error:
                 if not self.broken:
                     log.error("Audit rows can be neither stored nor spooled", cause=error.strerror)
-                self.broken = f"the database is away and the spool folder cannot be written ({error.strerror})"
-                self._stranded += rows
+                self.broken = f"the database is unavailable and the spool folder cannot be written ({error.strerror})"
+                self._unwritten += rows
                 return False
-        if not self._stranded:
+        if not self._unwritten:
             self.broken = ""
         return True
 
     async def _store(self, rows: list[Row]) -> bool:
         try:
-            async with asyncio.timeout(_DATABASE_PATIENCE):
+            async with asyncio.timeout(_DATABASE_TIMEOUT):
                 await self._database.run(store_rows, rows)
         except Exception as error:  # whatever the cause, the rows must go somewhere
-            log.warning("The database is away; audit rows are spooled", cause=type(error).__name__)
+            log.warning("The database is unavailable; audit rows are spooled", cause=type(error).__name__)
             self.spooling = True
             return False
         return True

@@ -1,5 +1,4 @@
 from balancer.models.alert import Alert, AlertChannel
-from balancer.models.bookkeeping import Heartbeat, Imported, Revision, Usage
 from balancer.models.change import Change
 from balancer.models.client import Client
 from balancer.models.health import Breaker, KeyCheck
@@ -7,6 +6,7 @@ from balancer.models.roll_up import RollUp
 from balancer.models.scene import Scene
 from balancer.models.search_log import SearchLog, SearchTerms
 from balancer.models.settings import AuditSettings, CacheSettings, RoutingSettings
+from balancer.models.usage import Heartbeat, Imported, Revision, Usage
 
 __all__ = [
     "Alert",

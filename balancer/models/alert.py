@@ -4,7 +4,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from providers.encryption import SealedField, seal, unseal
+from providers.encryption import SealedField, decrypt, encrypt
 
 
 class AlertChannel(models.Model):
@@ -21,11 +21,11 @@ class AlertChannel(models.Model):
 
     @property
     def url(self) -> str:
-        return unseal(self.url_sealed)
+        return decrypt(self.url_sealed)
 
     @url.setter
     def url(self, url: str) -> None:
-        self.url_sealed = seal(url)
+        self.url_sealed = encrypt(url)
 
 
 class Alert(models.Model):

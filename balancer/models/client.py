@@ -9,10 +9,10 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from balancer.callers import hash_token
-from balancer.errors import SearchError
+from balancer.core.callers import hash_token
+from balancer.core.errors import SearchError
+from balancer.core.request import SearchRequest, parse
 from balancer.models.scene import Scene
-from balancer.request import SearchRequest, parse
 from providers.models import Provider
 from providers.registry import ADAPTERS
 from providers.validators import validate_name, validate_rate

@@ -16,7 +16,7 @@ NEVER = datetime.fromtimestamp(0, UTC)
 class Breaker(models.Model):
     """One row for each key, and one with no key for each provider.
 
-    The breaker and the standing each carry the time of their last change. Between processes the later one wins.
+    The breaker and the cooldown each carry the time of their last change. Between processes the later one wins.
     """
 
     class State(models.TextChoices):
@@ -24,7 +24,7 @@ class Breaker(models.Model):
         OPEN = "open", _("Open")
         HALF_OPEN = "half_open", _("Half-open")
 
-    class Standing(models.TextChoices):
+    class Cooldown(models.TextChoices):
         OK = "ok", _("Working")
         INVALID = "invalid", _("Rejected")
         SPENT = "spent", _("Out of quota")
@@ -43,7 +43,7 @@ class Breaker(models.Model):
     until = models.DateTimeField(_("next probe"), null=True, blank=True)
     changed_at = models.DateTimeField(default=NEVER, editable=False)
 
-    standing = models.CharField(_("state"), max_length=16, choices=Standing, default=Standing.OK)
+    standing = models.CharField(_("state"), max_length=16, choices=Cooldown, default=Cooldown.OK)
     standing_reason = models.TextField(_("reason"), blank=True)
     standing_until = models.DateTimeField(_("returns"), null=True, blank=True)
     standing_changed_at = models.DateTimeField(default=NEVER, editable=False)
@@ -77,14 +77,14 @@ class Breaker(models.Model):
         self.state, self.reason, self.until = state, reason, until
         self.changed_at = _after(self.changed_at)
 
-    def set_standing(self, standing: str, reason: str = "", until: datetime | None = None) -> None:
+    def set_cooldown(self, standing: str, reason: str = "", until: datetime | None = None) -> None:
         self.standing, self.standing_reason, self.standing_until = standing, reason, until
         self.standing_changed_at = _after(self.standing_changed_at)
 
     def reset(self) -> None:
         self.held, self.failed_checks = False, 0
         self.set_state(self.State.CLOSED)
-        self.set_standing(self.Standing.OK)
+        self.set_cooldown(self.Cooldown.OK)
         self.save()
 
     def hold_open(self) -> None:
@@ -96,7 +96,7 @@ class Breaker(models.Model):
         if not self.key_id:
             down = self.state != self.State.CLOSED or self.standing in ("blocked", "retired")
             return Alert.Event.PROVIDER_DOWN if down else ""
-        if self.standing == self.Standing.THROTTLED:
+        if self.standing == self.Cooldown.THROTTLED:
             return self.announced
         return {"invalid": Alert.Event.KEY_INVALID, "spent": Alert.Event.KEY_SPENT}.get(self.standing, "")
 

@@ -2,8 +2,8 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 # Columns that are indexed only where they differ from this value, so that the usual search pays nothing for them.
-UNUSUAL = {"end_user": "", "run": "", "outcome": "ok"}
-MOST_NAME_CHARS = 200
+PARTIAL_INDEXES = {"end_user": "", "run": "", "outcome": "ok"}
+MAX_NAME_CHARS = 200
 
 
 class SearchLog(models.Model):
@@ -21,8 +21,8 @@ class SearchLog(models.Model):
     id = models.UUIDField(primary_key=True)
     created_at = models.DateTimeField(_("time"))
     client = models.CharField(_("client"), max_length=200)
-    end_user = models.CharField(_("end user"), max_length=MOST_NAME_CHARS, blank=True)
-    run = models.CharField(_("run"), max_length=MOST_NAME_CHARS, blank=True)
+    end_user = models.CharField(_("end user"), max_length=MAX_NAME_CHARS, blank=True)
+    run = models.CharField(_("run"), max_length=MAX_NAME_CHARS, blank=True)
     address = models.CharField(_("address"), max_length=64, blank=True)
     door = models.CharField(_("door"), max_length=32)
     operation = models.CharField(_("operation"), max_length=16, default="search")
@@ -54,7 +54,7 @@ class SearchLog(models.Model):
                 models.Index(
                     fields=[name, "created_at"], condition=~models.Q(**{name: usual}), name=f"search_by_{name}"
                 )
-                for name, usual in UNUSUAL.items()
+                for name, usual in PARTIAL_INDEXES.items()
             ),
         ]
 
@@ -63,7 +63,7 @@ class SearchLog(models.Model):
 
 
 class SearchTerms(models.Model):
-    """What `balancer.audit.terms` finds a search by. Its migration adds each database's own kind of index."""
+    """What `balancer.audit.text_index` finds a search by. Its migration adds each database's own kind of index."""
 
     search = models.OneToOneField(SearchLog, models.CASCADE, related_name="+")
     terms = models.TextField()

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from balancer.callers import Caller
-from balancer.choosing.plan import named_pools, none_configured, ranked
+from balancer.context import RequestContext
+from balancer.core.callers import Caller
+from balancer.core.reading_reply import MapReply, ReadingReply
+from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest, ReadingRequest
+from balancer.core.text import one_line
 from balancer.gateway import Gateway
-from balancer.reading.gathering import Gathering
-from balancer.reading.replies import MapReply, ReadingReply
-from balancer.reading.requests import CrawlRequest, ExtractRequest, MapRequest, ReadingRequest
 from balancer.results.budget import frame, share_out
-from balancer.text import one_line
-from balancer.visit import Visit
+from balancer.routing.plan import named_pools, none_configured, ranked
+from balancer.upstream.read_dispatch import ReadDispatch
 from providers.reading import Reading
 
 R = TypeVar("R", bound=ReadingReply)
@@ -46,24 +46,24 @@ async def _read(
     max_chars: int | None,
     query: str | None,
 ) -> R:
-    operation, services, routing = reading.operation, gateway.services, gateway.config.routing
-    async with Visit(gateway, caller, operation, " ".join(reading.urls), request) as visit:
-        reply.id, reply.attempts = visit.id, visit.trace
+    operation, runtime, routing = reading.operation, gateway.runtime, gateway.config.routing
+    async with RequestContext(gateway, caller, operation, " ".join(reading.urls), request) as context:
+        reply.id, reply.attempts = context.id, context.attempts
         if request.model_extra:
             reply.notes.append(f"Unknown fields were ignored: {one_line(', '.join(request.model_extra))[:200]}.")
         route = named_pools(request.providers, (operation,), caller.client, gateway.pools, reply.notes)
         if request.fallback:
-            others = ranked(gateway.pools, operation, caller.client, services.rng, services.clock())
+            others = ranked(gateway.pools, operation, caller.client, runtime.rng, runtime.clock())
             route += [pool for pool in others if pool not in route]
         if not route:
             raise none_configured(reply.notes, operation, caller.client)
         seconds = request.timeout or (routing.deadline if operation == "extract" else routing.long_deadline)
-        await Gathering(visit, reading, route, seconds).fill(reply)
+        await ReadDispatch(context, reading, route, seconds).read_into(reply)
         if max_chars:
             await _fit(reply, max_chars, query or "")
-        visit.provider, visit.urls = next(iter(reply.providers), ""), reply.urls
-        visit.outcome = "empty" if not reply.results else "partial" if reply.partial or reply.failed else "ok"
-        reply.latency_ms = visit.elapsed_ms()
+        context.provider, context.urls = next(iter(reply.providers), ""), reply.urls
+        context.outcome = "empty" if not reply.results else "partial" if reply.partial or reply.failed else "ok"
+        reply.latency_ms = context.elapsed_ms()
     return reply
 
 

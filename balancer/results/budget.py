@@ -1,6 +1,6 @@
 """Fits a reply to `max_chars`. Titles and URLs are always kept.
 
-The budget is for the whole reply as JSON, which is longer than any text form that a door makes of it.
+The budget is for the whole reply as JSON, which is longer than any text form that an interface makes of it.
 """
 
 import asyncio
@@ -11,13 +11,13 @@ from typing import Any
 
 import orjson
 
-from balancer.reply import SearchReply
+from balancer.core.reply import SearchReply
 from balancer.results.passages import excerpts, size
 
 _NOTICE_CHARS = 90  # a tool sends its warning about web text in place of the attempts
 _SPACING_CHARS = 20  # for each object, when JSON is printed with spaces
-_LEAST_USEFUL = 200
-_MOST_ON_THE_LOOP = 8000
+_MIN_USEFUL_CHARS = 200
+_MAX_CHARS_ON_THE_LOOP = 8000
 
 
 async def fit(reply: SearchReply, max_chars: int) -> None:
@@ -50,7 +50,7 @@ def frame(body: Mapping[str, Any]) -> int:
 
 async def share_out(texts: Sequence[str], ranks: Sequence[int], query: str, room: int) -> list[str]:
     """Each text's best passages. When the room is too little for all, the lowest ranks and best matches have it."""
-    if sum(map(len, texts)) > _MOST_ON_THE_LOOP:
+    if sum(map(len, texts)) > _MAX_CHARS_ON_THE_LOOP:
         return await asyncio.to_thread(_share_out, texts, ranks, query, room)
     return _share_out(texts, ranks, query, room)
 
@@ -61,7 +61,7 @@ def _share_out(texts: Sequence[str], ranks: Sequence[int], query: str, room: int
         return list(texts)
     found = excerpts(texts, query)
     order = sorted((at for at, text in enumerate(texts) if text), key=lambda at: (ranks[at], -found[at].best))
-    while len(order) > 1 and sum(min(sizes[at], _LEAST_USEFUL) for at in order) > room:
+    while len(order) > 1 and sum(min(sizes[at], _MIN_USEFUL_CHARS) for at in order) > room:
         order.pop()
     kept = [""] * len(texts)
     # The least deserving go first, so that what they leave unused passes to the best.

@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from balancer.results.identity import locate, within
-from balancer.text import one_line, printable
-from providers.shapes import MOST_HITS
+from balancer.core.canonical_url import locate, within
+from balancer.core.text import one_line, printable
+from providers.parsing.shapes import MAX_HITS
 from providers.values import Hit, Query
 
-_LONGEST_TITLE = 300
+_MAX_TITLE_CHARS = 300
 
 
 def clean(hits: Iterable[Hit], query: Query, cited: int = 0) -> dict[str, Hit]:
     """The hits that may be returned, in order, by identity. An answer names the first `cited` by their places."""
     kept: dict[str, Hit] = {}
-    for place, hit in enumerate(islice(hits, MOST_HITS)):
+    for place, hit in enumerate(islice(hits, MAX_HITS)):
         url = hit.url.strip().replace(" ", "%20")
         if not (located := locate(url)):
             continue
@@ -25,7 +25,7 @@ def clean(hits: Iterable[Hit], query: Query, cited: int = 0) -> dict[str, Hit]:
             continue
         if query.include_domains and not within(host, query.include_domains):
             continue
-        title = one_line(hit.title[: 10 * _LONGEST_TITLE])[:_LONGEST_TITLE] or host
+        title = one_line(hit.title[: 10 * _MAX_TITLE_CHARS])[:_MAX_TITLE_CHARS] or host
         kept[identity] = Hit(title, url, printable(hit.snippet), hit.published, hit.content and printable(hit.content))
         if len(kept) == query.max_results:
             break

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from balancer.reply import Result
+from balancer.core.reply import Result
 from providers.values import Hit
 
 _K = 60

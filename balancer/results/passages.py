@@ -7,17 +7,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-from providers.relevance import fold, is_unspaced, query_terms
+from providers.parsing.relevance import fold, is_unspaced, query_terms
 
 _GAP = " … "
-_MOST_TERMS = 40
+_MAX_TERMS = 40
 _NEIGHBOUR_SHARE = 0.3  # an answer often sits beside the sentence or heading that names its subject
 _FADE = 0.8  # and spare room is better spent on what follows a match than on the page's opening
 # A sentence or a line; failing that, about 200 characters that end at a pause.
 _PASSAGE = re.compile(
     r"\s*(?:[^\n]{1,240}?(?:[.!?](?<!\b\w\.)[\"')\]]?(?=\s)|[。！？；][”」）]?|(?=\n)|\Z)|[^\n]{100,200}[\s,，、]|[^\n]{1,200})"
 )
-_MOST_SENTENCES = 50_000  # more passages than this would take seconds
+_MAX_SENTENCES = 50_000  # more passages than this would take seconds
 _CHUNK = re.compile(r".{100,200}\n|.{1,200}", re.DOTALL)
 _ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ed|es|e|y|ies)$|(?<=[a-z]{3})s$")
 
@@ -37,7 +37,7 @@ class Excerpt:
 
     def __init__(self, text: str, terms: Sequence[tuple[str, re.Pattern[str]]]) -> None:
         self._text = text
-        splitter = _PASSAGE if sum(map(text.count, "\n.。")) <= _MOST_SENTENCES else _CHUNK
+        splitter = _PASSAGE if sum(map(text.count, "\n.。")) <= _MAX_SENTENCES else _CHUNK
         self._passages = [each[0] for each in splitter.finditer(text.rstrip())]  # findall would hold the GIL
         self._terms = terms
         self.matches = [self._terms_in(fold(passage)) for passage in self._passages]
@@ -97,7 +97,7 @@ class Excerpt:
 
 def excerpts(texts: Sequence[str], query: str) -> list[Excerpt]:
     """Terms count by their rarity across all the texts, so that the texts' worths can be compared."""
-    stems = dict.fromkeys(_ENDING.sub("", term) for term in query_terms(query)[:_MOST_TERMS])
+    stems = dict.fromkeys(_ENDING.sub("", term) for term in query_terms(query)[:_MAX_TERMS])
     found = _weighed(texts, stems)
     if not any(each.best for each in found) and (characters := dict.fromkeys(filter(is_unspaced, "".join(stems)))):
         return _weighed(texts, characters)  # a word can be one character, which no pair finds

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from django.db import connection
 
-from balancer.callers import Clients
-from balancer.choosing.health import StoredHealth, Subject
-from balancer.config import Config
+from balancer.core.callers import Clients
+from balancer.core.config import Config
 from balancer.models import Revision
+from balancer.routing.health import StoredHealth, Subject
 from balancer.storage.health_rows import load_health
 from balancer.storage.loading import load_clients, load_config
 

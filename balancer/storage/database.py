@@ -19,8 +19,8 @@ class DatabaseThread:
     def run(self, work: Callable[..., T], *args: Any) -> "asyncio.Future[T]":
         return asyncio.get_running_loop().run_in_executor(self._executor, _reconnecting, work, *args)
 
-    async def close(self, patience: float) -> None:
-        await asyncio.wait([self.run(lambda: connection.close())], timeout=patience)
+    async def close(self, timeout: float) -> None:
+        await asyncio.wait([self.run(lambda: connection.close())], timeout=timeout)
         self._executor.shutdown(wait=False, cancel_futures=True)
 
 

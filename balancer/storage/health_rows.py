@@ -1,19 +1,19 @@
-"""Carries breakers and rests between memory and their rows."""
+"""Carries breakers and cooldowns between memory and their rows."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from django.db import transaction
 
-from balancer.choosing.health import Stamped, StoredHealth, Subject
 from balancer.models import Breaker
+from balancer.routing.health import Stamped, StoredHealth, Subject
 
 _BREAKER = ("state", "reason", "until", "changed_at")
-_STANDING = ("standing", "standing_reason", "standing_until", "standing_changed_at")
+_COOLDOWN = ("standing", "standing_reason", "standing_until", "standing_changed_at")
 
 
 def load_health() -> dict[Subject, StoredHealth]:
-    rows = Breaker.objects.order_by().values_list("provider_id", "key_id", "held", *_BREAKER, *_STANDING)
+    rows = Breaker.objects.order_by().values_list("provider_id", "key_id", "held", *_BREAKER, *_COOLDOWN)
     return {Subject(*row[:2]): StoredHealth(_stamped(*row[3:7]), _stamped(*row[7:]), row[2]) for row in rows}
 
 
@@ -23,7 +23,7 @@ def store_health(changes: Mapping[Subject, StoredHealth]) -> None:
             row = Breaker.objects.select_for_update().filter(**subject._asdict()).order_by("pk").first()
             if row is None:  # deleted meanwhile
                 continue
-            for fields, news in ((_BREAKER, health.breaker), (_STANDING, health.standing)):
+            for fields, news in ((_BREAKER, health.breaker), (_COOLDOWN, health.cooldown)):
                 if news.changed_at > getattr(row, fields[-1]).timestamp():
                     until = datetime.fromtimestamp(news.until, UTC) if news.until else None
                     values = (news.state, news.reason, until, datetime.fromtimestamp(news.changed_at, UTC))

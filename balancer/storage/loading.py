@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from balancer.callers import ClientConfig, Clients
-from balancer.config import Caching, Config, KeyConfig, ProviderConfig, Routing, SceneConfig, copy_fields
+from balancer.core.callers import ClientConfig, Clients
+from balancer.core.config import Caching, Config, KeyConfig, ProviderConfig, Routing, SceneConfig, copy_fields
+from balancer.core.text import split_list
 from balancer.models import AuditSettings, CacheSettings, Client, RoutingSettings, Scene
-from balancer.text import split_list
 from providers.adapter import Adapter
 from providers.models import ApiKey, Provider, Vault
 from providers.units import parse_rate

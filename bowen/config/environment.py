@@ -74,8 +74,8 @@ def database(home: Path) -> dict[str, Any]:
     advice = "BOWEN_DATABASE_URL must look like postgres://user:password@host:5432/name"
     config: dict[str, Any] = environ.Env.db_url_config(_checked(url, ("postgres", "postgresql"), advice))
     # Without these, a server that vanishes holds a connection for a quarter of an hour.
-    patience = {"connect_timeout": 3, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 10_000}
-    return config | {"OPTIONS": patience | config.get("OPTIONS", {})}
+    timeout = {"connect_timeout": 3, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 10_000}
+    return config | {"OPTIONS": timeout | config.get("OPTIONS", {})}
 
 
 def redis_url(from_file: Redis) -> str:

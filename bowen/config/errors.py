@@ -2,5 +2,5 @@ class SettingsError(Exception):
     """A setting that Bowen cannot run with. The message names its place and the fix, and never a secret."""
 
 
-class DatabaseAway(SettingsError):
+class DatabaseUnavailable(SettingsError):
     pass

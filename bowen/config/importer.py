@@ -12,12 +12,12 @@ from balancer.audit.history import acting_as
 from balancer.models import AuditSettings, CacheSettings, Client, Imported, RoutingSettings
 from bowen.config import environment
 from bowen.config.built_in import add_built_in, keyless_defaults
+from bowen.config.desired_state import DesiredState, Fields, from_file
 from bowen.config.errors import SettingsError
 from bowen.config.files import keys_file
 from bowen.config.key_import import import_keys
 from bowen.config.key_sources import add_keys
 from bowen.config.upstream_variables import add_gateways, add_relay
-from bowen.config.wanted import Fields, Wanted, from_file
 from bowen.config.yaml_file import YamlFile
 from providers.models import Provider, Vault, fingerprint
 from providers.registry import ADAPTERS
@@ -32,18 +32,18 @@ def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
     """All or nothing: raises SettingsError, or gives the warnings that it has logged."""
     with transaction.atomic(), acting_as("settings import"):
         add_built_in()
-        wanted, importer = from_file(file), _Importer()
+        desired, importer = from_file(file), _Importer()
         importer.default_token()
-        add_gateways(wanted, serving=serving)
-        add_relay(wanted, int(environment.text("BOWEN_OWN_PORT") or file.document.server.port))
-        add_keys(wanted, Provider.objects.values_list("name", flat=True), keys_file(nearby=serving))
+        add_gateways(desired, serving=serving)
+        add_relay(desired, int(environment.text("BOWEN_OWN_PORT") or file.document.server.port))
+        add_keys(desired, Provider.objects.values_list("name", flat=True), keys_file(nearby=serving))
         for name, model in _SECTIONS.items():
-            importer.update(model.load(), f"{name}/", wanted.sections[name], wanted)
-        importer.providers(wanted)
-        import_keys(wanted, serving=serving)
-    for warning in wanted.warnings:
+            importer.update(model.load(), f"{name}/", desired.sections[name], desired)
+        importer.providers(desired)
+        import_keys(desired, serving=serving)
+    for warning in desired.warnings:
         log.warning(warning)
-    return wanted.warnings
+    return desired.warnings
 
 
 class _Importer:
@@ -57,20 +57,20 @@ class _Importer:
             Client.objects.get_or_create(name="default")[0].issue_token(token=token)
             self._remember("token", token, "BOWEN_TOKEN")
 
-    def providers(self, wanted: Wanted) -> None:
+    def providers(self, desired: DesiredState) -> None:
         stored = {row.name: row for row in Provider.objects.all()}
-        for name in (wanted.providers.keys() | stored.keys()) - wanted.skipped:
-            prefix, fields = f"provider/{name}/", wanted.providers.get(name, {})
+        for name in (desired.providers.keys() | stored.keys()) - desired.skipped:
+            prefix, fields = f"provider/{name}/", desired.providers.get(name, {})
             row = stored.get(name) or Provider(name=name, kind=name.lower())
             try:
-                self.update(row, prefix, fields, wanted)
+                self.update(row, prefix, fields, desired)
             except SettingsError as error:
-                wanted.warnings.append(f"{error} This provider was skipped.")
-                wanted.skipped.add(name)
+                desired.warnings.append(f"{error} This provider was skipped.")
+                desired.skipped.add(name)
 
-    def update(self, row: models.Model, prefix: str, fields: Fields, wanted: Wanted) -> None:
+    def update(self, row: models.Model, prefix: str, fields: Fields, desired: DesiredState) -> None:
         changes = {name: given.value for name, given in fields.items() if self._changed(prefix + name, given.value)}
-        mine = (path for path, last in self._last.items() if path.startswith(prefix) and last.source in wanted.sources)
+        mine = (path for path, last in self._last.items() if path.startswith(prefix) and last.source in desired.sources)
         dropped = [name for path in mine if (name := path.removeprefix(prefix)) not in fields]
         if row.pk is None and not changes:  # an operator deleted it
             return

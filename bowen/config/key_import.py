@@ -1,7 +1,7 @@
 """Imports keys. Each is added once, so that one deleted in the admin stays deleted."""
 
 from balancer.models import Imported
-from bowen.config.wanted import Given, Wanted
+from bowen.config.desired_state import DesiredState, Given
 from providers.models import Provider, Vault, fingerprint
 from providers.registry import ADAPTERS
 
@@ -9,36 +9,36 @@ from providers.registry import ADAPTERS
 _SEEN, _SEEN_BY_SERVER, _DROPPED = "seen", "seen by the server", "dropped"
 
 
-def import_keys(wanted: Wanted, *, serving: bool) -> None:
+def import_keys(desired: DesiredState, *, serving: bool) -> None:
     pepper = Vault.pepper()
-    for name, given in wanted.keys.items():
+    for name, given in desired.keys.items():
         provider = Provider.objects.filter(name=name).first()
         # A skipped entry may have been meant to send these keys to some other address.
-        if name in wanted.skipped or (provider is None and name not in ADAPTERS and name not in wanted.providers):
+        if name in desired.skipped or (provider is None and name not in ADAPTERS and name not in desired.providers):
             continue
         prefix = f"key/{name}/"
         records = {row.path.removeprefix(prefix): row for row in Imported.objects.filter(path__startswith=prefix)}
         keys = {fingerprint(key, pepper): key for key in given.value}
         if new := [key for mark, key in keys.items() if mark not in records]:
-            provider = _add(provider or _described(name, wanted), new, given, wanted)
+            provider = _add(provider or _described(name, desired), new, given, desired)
             stored = provider.keys.filter(fingerprint__in=keys.keys() - records.keys()) if provider.pk else ()
             state = _SEEN_BY_SERVER if serving else _SEEN
             Imported.objects.bulk_create(Imported(prefix + key.fingerprint, given.source, state) for key in stored)
-        if serving and provider and provider.pk and name not in wanted.unread_keys:
+        if serving and provider and provider.pk and name not in desired.unread_keys:
             for mark, record in records.items():
                 _follow(provider, mark, record, listed=mark in keys)
 
 
-def _described(name: str, wanted: Wanted) -> Provider:
+def _described(name: str, desired: DesiredState) -> Provider:
     """A new key brings a deleted provider back, at the address and under the limits that its entry gives."""
-    fields = {field: given.value for field, given in wanted.providers.get(name, {}).items()}
+    fields = {field: given.value for field, given in desired.providers.get(name, {}).items()}
     return Provider(**{"name": name, "kind": name.lower(), **fields})
 
 
-def _add(provider: Provider, keys: list[str], given: Given, wanted: Wanted) -> Provider:
+def _add(provider: Provider, keys: list[str], given: Given, desired: DesiredState) -> Provider:
     for key in keys:
         if owner := provider.likely_owner(key):
-            wanted.warnings.append(f"{given.where}: a key looks like one for {owner}, so {provider} did not get it.")
+            desired.warnings.append(f"{given.where}: a key looks like one for {owner}, so {provider} did not get it.")
     if trusted := [key for key in keys if not provider.likely_owner(key)]:
         if not provider.pk:
             provider.save()

@@ -7,38 +7,38 @@ from pathlib import Path
 from typing import Any
 
 from bowen.config import environment
+from bowen.config.desired_state import DesiredState, Given
 from bowen.config.errors import SettingsError
 from bowen.config.files import read_file
-from bowen.config.wanted import Given, Wanted
 from providers.keys import split_keys
 from providers.registry import ADAPTERS
 
 
-def add_keys(wanted: Wanted, stored_names: Iterable[str], keys_file: Path | None) -> None:
+def add_keys(desired: DesiredState, stored_names: Iterable[str], keys_file: Path | None) -> None:
     """A variable wins over the file. A key for a built-in kind is enough to make its provider."""
     built_in = [kind for kind, adapter in ADAPTERS.items() if adapter.needs_key and adapter.base_url]
-    names = {name.lower(): name for name in (*built_in, *wanted.providers, *stored_names)}
+    names = {name.lower(): name for name in (*built_in, *desired.providers, *stored_names)}
     from_file = _read_keys_file(keys_file) if keys_file else {}
     for label, text in from_file.items():
         name = names.get(label.strip().lower(), "")
-        keys = _split(wanted, name, text, f"{keys_file}, {label}")
+        keys = _split(desired, name, text, f"{keys_file}, {label}")
         if keys and name:
-            wanted.keys.setdefault(name, Given(keys, "keys.json", f"{keys_file}, {label}"))
+            desired.keys.setdefault(name, Given(keys, "keys.json", f"{keys_file}, {label}"))
         elif keys:
-            wanted.warnings.append(f"{keys_file}: no provider is named {label[:20]!r}, so its keys were ignored.")
+            desired.warnings.append(f"{keys_file}: no provider is named {label[:20]!r}, so its keys were ignored.")
     for name in names.values():
         stem = re.sub(r"\W", "_", name).upper()
         # With a relay's address set, the single key is the relay's.
         relayed = stem == "TAVILY" and environment.text("TAVILY_MCP_URL")
         variables = [f"{stem}_API_KEYS"] if relayed else [f"{stem}_API_KEYS", f"{stem}_API_KEY"]
-        found = {variable: keys for variable in variables if (keys := keys_in(wanted, name, variable))}
+        found = {variable: keys for variable in variables if (keys := keys_in(desired, name, variable))}
         if found:
             source = " and ".join(found)
-            wanted.keys[name] = Given([key for keys in found.values() for key in keys], source, source)
+            desired.keys[name] = Given([key for keys in found.values() for key in keys], source, source)
 
 
-def keys_in(wanted: Wanted, provider: str, variable: str) -> list[str]:
-    return _split(wanted, provider, environment.text(variable), variable)
+def keys_in(desired: DesiredState, provider: str, variable: str) -> list[str]:
+    return _split(desired, provider, environment.text(variable), variable)
 
 
 def load_json(content: str | bytes, where: object) -> Any:
@@ -75,10 +75,10 @@ def _read_keys_file(file: Path) -> dict[str, str]:
     return texts
 
 
-def _split(wanted: Wanted, provider: str, text: str, where: str) -> list[str]:
+def _split(desired: DesiredState, provider: str, text: str, where: str) -> list[str]:
     try:
         return split_keys(text)
     except ValueError as error:
-        wanted.warnings.append(f"{where}: {error}. None of these keys was imported.")
-        wanted.unread_keys.add(provider)
+        desired.warnings.append(f"{where}: {error}. None of these keys was imported.")
+        desired.unread_keys.add(provider)
         return []

@@ -7,12 +7,12 @@ from django.conf import settings
 from django.db.models import Q
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from balancer.callers import hash_token
+from balancer.core.callers import hash_token
 from balancer.models import Client
 from bowen.config import environment
+from bowen.config.desired_state import DesiredState, Given
 from bowen.config.errors import SettingsError
 from bowen.config.key_sources import keys_in, load_json
-from bowen.config.wanted import Given, Wanted
 from providers.keys import split_keys
 
 _GATEWAYS = "WEBSEARCH_CONFIG"
@@ -36,7 +36,7 @@ class _Gateway(BaseModel):
     priority: int | None = None
 
 
-def add_gateways(wanted: Wanted, *, serving: bool) -> None:
+def add_gateways(desired: DesiredState, *, serving: bool) -> None:
     if not (text := environment.text(_GATEWAYS)):
         return
     document = load_json(text, _GATEWAYS)
@@ -46,7 +46,7 @@ def add_gateways(wanted: Wanted, *, serving: bool) -> None:
     # Each stdio process has its own variables, so only the server undoes what its variable has dropped.
     source = f"serve:{_GATEWAYS}" if serving else _GATEWAYS
     if serving:
-        wanted.sources.add(source)
+        desired.sources.add(source)
     seen = set()
     for number, entry in enumerate(entries, 1):
         where = f"{_GATEWAYS}, entry {number}"
@@ -57,15 +57,15 @@ def add_gateways(wanted: Wanted, *, serving: bool) -> None:
             gateway = _Gateway.model_validate(given)
         except ValidationError as error:
             first = error.errors()[0]
-            wanted.warnings.append(f"{where}, {next(iter(first['loc']), 'shape')}: {first['msg']}. It was skipped.")
-            wanted.skipped.add(_slug(str(given.get("name"))) if isinstance(given, dict) else "")
+            desired.warnings.append(f"{where}, {next(iter(first['loc']), 'shape')}: {first['msg']}. It was skipped.")
+            desired.skipped.add(_slug(str(given.get("name"))) if isinstance(given, dict) else "")
             continue
         name = _slug(gateway.name)
         if name in seen:
-            wanted.warnings.append(f"{where}: an earlier entry has the same name. It was skipped.")
+            desired.warnings.append(f"{where}: an earlier entry has the same name. It was skipped.")
             continue
         seen.add(name)
-        wanted.warnings += [f"{where}, {extra[:20]}: unknown field, ignored." for extra in gateway.model_extra or ()]
+        desired.warnings += [f"{where}, {extra[:20]}: unknown field, ignored." for extra in gateway.model_extra or ()]
         fields = {
             "kind": "llm",
             "base_url": gateway.baseURL,
@@ -73,29 +73,29 @@ def add_gateways(wanted: Wanted, *, serving: bool) -> None:
             "priority": 100 + number if gateway.priority is None else gateway.priority,
             "options": {"models": gateway.model, "format": gateway.format},
         }
-        _add(wanted, name, fields, gateway.apiKey, source, where)
+        _add(desired, name, fields, gateway.apiKey, source, where)
 
 
-def add_relay(wanted: Wanted, own_port: int) -> None:
+def add_relay(desired: DesiredState, own_port: int) -> None:
     if not (url := environment.text(_RELAY)):
         return
-    keys = keys_in(wanted, "tavily_mcp", "TAVILY_API_KEY")
+    keys = keys_in(desired, "tavily_mcp", "TAVILY_API_KEY")
     if _is_this_bowen(url, keys, own_port):
-        wanted.warnings.append(f"{_RELAY} is this Bowen's own address, so it was not added as a provider.")
+        desired.warnings.append(f"{_RELAY} is this Bowen's own address, so it was not added as a provider.")
         return
     fields: dict[str, Any] = {"kind": "tavily_mcp", "base_url": url}
     if header := environment.text("TAVILY_MCP_AUTH_HEADER"):
         fields["options"] = {"auth_header": header}
     if timeout := environment.seconds("TAVILY_MCP_TIMEOUT", "0"):
         fields["timeout"] = timeout
-    _add(wanted, "tavily_mcp", fields, keys, _RELAY, _RELAY)
+    _add(desired, "tavily_mcp", fields, keys, _RELAY, _RELAY)
 
 
-def _add(wanted: Wanted, name: str, fields: dict[str, Any], keys: list[str], source: str, where: str) -> None:
+def _add(desired: DesiredState, name: str, fields: dict[str, Any], keys: list[str], source: str, where: str) -> None:
     given = {field: Given(value, source, f"{where}, {field}") for field, value in {"name": name, **fields}.items()}
-    wanted.providers[name] = wanted.providers.get(name, {}) | given
+    desired.providers[name] = desired.providers.get(name, {}) | given
     if keys:
-        wanted.keys[name] = Given(keys, source.removeprefix("serve:"), where)
+        desired.keys[name] = Given(keys, source.removeprefix("serve:"), where)
 
 
 def _slug(name: str) -> str:

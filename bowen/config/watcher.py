@@ -8,11 +8,11 @@ import structlog
 from django.conf import settings
 from django.db import Error, connection
 
-from bowen.config.errors import DatabaseAway, SettingsError
+from bowen.bootstrap import alone
+from bowen.config.errors import DatabaseUnavailable, SettingsError
 from bowen.config.files import config_file, keys_file
 from bowen.config.importer import import_settings
 from bowen.config.yaml_file import read_yaml
-from bowen.preparation import alone
 
 _DEBOUNCE = 0.5
 _LOOK_EVERY = 0.2
@@ -58,7 +58,7 @@ def _reload(serving: bool) -> bool:
         file = read_yaml(config_file())
         with alone():
             import_settings(file, serving=serving)
-    except (DatabaseAway, Error):
+    except (DatabaseUnavailable, Error):
         return False
     except SettingsError as error:
         log.error(f"{error} The last good settings stay in use.")

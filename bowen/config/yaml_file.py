@@ -15,7 +15,7 @@ from bowen.config.schema import Document, ProviderEntry, Section
 
 Place = tuple[str, ...]
 
-_DEEPEST = 6
+_MAX_DEPTH = 6
 
 
 class _Loader(yaml.SafeLoader):
@@ -83,7 +83,7 @@ def _load(file: YamlFile, content: bytes) -> Any:
 
 
 def _note_lines(file: YamlFile, place: Place, node: yaml.Node | None) -> None:
-    if isinstance(node, yaml.MappingNode) and len(place) < _DEEPEST:
+    if isinstance(node, yaml.MappingNode) and len(place) < _MAX_DEPTH:
         for key, value in node.value:
             inner, line = (*place, str(key.value)), key.start_mark.line + 1
             if inner in file.lines:
@@ -94,7 +94,7 @@ def _note_lines(file: YamlFile, place: Place, node: yaml.Node | None) -> None:
 
 def _without_blanks(data: Any, place: Place = ()) -> Any:
     """A field with no value is not set. A provider with no fields still counts."""
-    if not isinstance(data, dict) or len(place) >= _DEEPEST:
+    if not isinstance(data, dict) or len(place) >= _MAX_DEPTH:
         return data
     # In braces, `name:value` with no space is one name with no value. It stays, to be warned of.
     data = {name: "?" if value is None and set(str(name)) & set(":：") else value for name, value in data.items()}

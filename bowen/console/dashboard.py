@@ -10,19 +10,19 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from balancer import roles
-from balancer.audit.figures import Figures
+from balancer.audit.aggregates import Aggregates
 from balancer.audit.rollups import SPANS, Stats, stats
 from balancer.models import Breaker, Client, RollUp, SearchLog
 from balancer.status import not_ready, status
-from bowen.console import attention, states
+from bowen.console import states, warnings
 from bowen.console.display import admin_url
 from bowen.console.running import CLIENT, read_live
 from providers.models import ApiKey, Provider
 
-_MOST_ROWS = 10
+_MAX_ROWS = 10
 _FAR_OFF = datetime.max.replace(tzinfo=UTC)
 
-Series = tuple[str, int, Callable[[Figures], float | None]]  # its label, its shade, and its value in one bucket
+Series = tuple[str, int, Callable[[Aggregates], float | None]]  # its label, its shade, and its value in one bucket
 
 
 class Step(NamedTuple):
@@ -34,52 +34,52 @@ class Step(NamedTuple):
 
 def dashboard(request: HttpRequest) -> dict[str, Any]:
     span = request.GET.get("span", "")
-    figures = stats(span if span in SPANS else "day")
+    summary = stats(span if span in SPANS else "day")
     credits = states.credits_by_key()
     rows = states.with_health(Provider.objects.order_by(*states.IN_TURN))
     providers = [(row, states.provider_state(row, credits)) for row in rows]
     searching = [
         (row, state) for row, state in providers if row.adapter and row.adapter.operations & {"search", "answer"}
     ]
-    concerns = _concerns(request, figures, providers, credits)
+    concerns = _concerns(request, summary, providers, credits)
     works = not read_live(request, not_ready) and any(state.tone == "good" for _row, state in searching)
     counted = RollUp.objects.filter(of=RollUp.Of.CLIENT)
     searched = counted.exists()
     return {
-        "span": figures.span,
+        "span": summary.span,
         "spans": {"day": _("Day"), "week": _("Week"), "month": _("Month")},
         "steps": [] if counted.exclude(name=CLIENT).exists() else _steps(request, searched=searched),
         "searched": searched,
-        "verdict": _verdict(concerns, works=works),
+        "overall": _overall_state(concerns, works=works),
         "concerns": concerns,
-        "totals": figures.totals,
-        "charts": _charts(figures),
+        "totals": summary.totals,
+        "charts": _charts(summary),
         "providers": [
-            (row, admin_url(row), state, figures.by_provider.get(row.name) or Figures()) for row, state in providers
+            (row, admin_url(row), state, summary.by_provider.get(row.name) or Aggregates()) for row, state in providers
         ],
         "keys": _keys(providers, credits),
-        "clients": list(figures.by_client.items())[:_MOST_ROWS],
+        "clients": list(summary.by_client.items())[:_MAX_ROWS],
     }
 
 
 def _concerns(
-    request: HttpRequest, figures: Stats, providers: Sequence[tuple[Provider, states.State]], credits: states.Credits
-) -> list[attention.Concern]:
-    hours = (figures if figures.span == "day" else stats("day")).buckets[-2:]
+    request: HttpRequest, summary: Stats, providers: Sequence[tuple[Provider, states.State]], credits: states.Credits
+) -> list[warnings.Concern]:
+    hours = (summary if summary.span == "day" else stats("day")).buckets[-2:]
     failures = f"{admin_url(SearchLog)}?outcome=failed" if roles.may_read_queries(request.user) else admin_url(Breaker)
     process = read_live(request, status)
     concerns = [
-        *attention.of_the_process(process["degraded"], process["uptime"]),
-        *attention.of_failures(Figures.sum_of(hour.figures for hour in hours), failures),
-        *attention.of_providers(providers, credits),
-        *attention.of_limits(),
+        *warnings.of_the_process(process["degraded"], process["uptime"]),
+        *warnings.of_failures(Aggregates.sum_of(hour.aggregates for hour in hours), failures),
+        *warnings.of_providers(providers, credits),
+        *warnings.of_limits(),
     ]
     return sorted(concerns, key=lambda concern: concern.tone != "bad")
 
 
-def _verdict(concerns: Sequence[attention.Concern], *, works: bool) -> states.State:
+def _overall_state(concerns: Sequence[warnings.Concern], *, works: bool) -> states.State:
     if not works:
-        return states.State("bad", _("Search is down"), _("No provider can take a search. Add a key, or mend one."))
+        return states.State("bad", _("Search is down"), _("No provider can take a search. Add a key, or fix one."))
     if concerns:
         return states.State("warn", _("Search works, but needs attention"))
     return states.State("good", _("Search is healthy"))
@@ -120,19 +120,19 @@ def _keys(providers: Sequence[tuple[Provider, states.State]], credits: states.Cr
             "state": states.key_state(key, credits),
             "credit": states.credit_html(credits[key.pk]),
         }
-        for key in keys[:_MOST_ROWS]
+        for key in keys[:_MAX_ROWS]
     ]
 
 
-def _charts(figures: Stats) -> list[tuple[str, str]]:
+def _charts(summary: Stats) -> list[tuple[str, str]]:
     """Each one's title, and the JSON that console.js draws."""
     labels = [
-        f"{bucket.start:%H:%M}" if figures.span == "day" else f"{bucket.start:%m-%d}" for bucket in figures.buckets
+        f"{bucket.start:%H:%M}" if summary.span == "day" else f"{bucket.start:%m-%d}" for bucket in summary.buckets
     ]
 
     def chart(kind: str, unit: str, *series: Series) -> str:
         lines = [
-            {"label": label, "shade": shade, "values": [value(bucket.figures) for bucket in figures.buckets]}
+            {"label": label, "shade": shade, "values": [value(bucket.aggregates) for bucket in summary.buckets]}
             for label, shade, value in series
         ]
         return orjson.dumps({"type": kind, "unit": unit, "labels": labels, "series": lines}).decode()

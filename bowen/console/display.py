@@ -38,7 +38,7 @@ OUTCOMES: dict[str, tuple[Tone, Words]] = {
     "blocked": ("bad", _("Blocked")),
     "unrelated": ("warn", _("Unrelated results")),
     "retired": ("bad", _("Endpoint retired")),
-    "lost": ("off", _("Lost to a rival")),
+    "lost": ("off", _("Lost to a hedge")),
     "probing": ("info", _("Still probing")),
     "skipped": ("off", _("Passed over")),
 }

@@ -12,13 +12,13 @@ from django import forms
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from balancer.errors import SearchError
+from balancer.core.attempt import Attempt
+from balancer.core.canonical_url import locate
+from balancer.core.errors import SearchError
+from balancer.core.reply import SearchReply
+from balancer.core.request import Mode, SearchRequest, parse
 from balancer.gateway import Gateway
-from balancer.reply import SearchReply
-from balancer.request import Mode, SearchRequest, parse
-from balancer.results.identity import locate
 from balancer.search import search
-from balancer.trace import Attempt
 from bowen.console.forms import PlainForm, calendar_input, checkboxes
 from bowen.console.running import caller_of, gateway_of
 from bowen.console.timeline import timeline
@@ -34,7 +34,7 @@ def _options(literal: object) -> list[tuple[str, Any]]:
 
 
 class SearchForm(PlainForm):
-    """It only gathers the fields. The request model judges them, as it does for every door."""
+    """It only gathers the fields. The request model judges them, as it does for every interface."""
 
     query = forms.CharField(label=_("Query"), widget=forms.TextInput({"autofocus": True}))
     providers = forms.MultipleChoiceField(
@@ -150,13 +150,13 @@ async def _on_offer(gateway: Gateway) -> tuple[list[str], list[str]]:
 async def _run_all(request: HttpRequest, searches: Sequence[SearchRequest]) -> list[Run]:
     gateway, caller, loop = gateway_of(request), caller_of(request, "playground"), asyncio.get_running_loop()
 
-    async def run(wanted: SearchRequest) -> Run:
+    async def run(asked: SearchRequest) -> Run:
         began = loop.time()
         try:
-            reply = await search(gateway, wanted, caller)
+            reply = await search(gateway, asked, caller)
         except SearchError as error:
-            return Run(wanted, round((loop.time() - began) * 1000), error.attempts, error=error.message)
+            return Run(asked, round((loop.time() - began) * 1000), error.attempts, error=error.message)
         pages = [(locate(result.url) or (result.url,))[-1] for result in reply.results]
-        return Run(wanted, reply.latency_ms, reply.attempts, reply, pages=pages)
+        return Run(asked, reply.latency_ms, reply.attempts, reply, pages=pages)
 
     return await asyncio.gather(*map(run, searches))

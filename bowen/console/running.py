@@ -7,9 +7,9 @@ from asgiref.sync import async_to_sync
 from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest
 
-from balancer.callers import Caller
+from balancer.core.callers import Caller
 from balancer.gateway import Gateway
-from mcpapi.access import Access
+from mcpapi.auth.access import Access
 
 T = TypeVar("T")
 
@@ -29,10 +29,10 @@ def read_live(request: HttpRequest, read: Callable[[Gateway], T]) -> T:
     return async_to_sync(on_the_loop)()
 
 
-def caller_of(request: HttpRequest, door: str) -> Caller:
+def caller_of(request: HttpRequest, interface: str) -> Caller:
     """The audit shows the staff member as the end user."""
     access = _access(request)
-    return Caller(access.gateway.clients.named(CLIENT), door, request.user.get_username(), address=access.address)
+    return Caller(access.gateway.clients.named(CLIENT), interface, request.user.get_username(), address=access.address)
 
 
 def _access(request: HttpRequest) -> Access:

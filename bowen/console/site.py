@@ -21,11 +21,11 @@ from bowen.console.admins.breakers import BreakerAdmin
 from bowen.console.admins.clients import ClientAdmin
 from bowen.console.admins.history import ChangeAdmin
 from bowen.console.admins.keys import ApiKeyAdmin
-from bowen.console.admins.people import GroupAdmin, UserAdmin
 from bowen.console.admins.providers import ProviderAdmin
 from bowen.console.admins.searches import SearchLogAdmin
 from bowen.console.admins.settings import CacheAdmin, RoutingAdmin, SceneAdmin, SingletonAdmin
 from bowen.console.admins.usage import UsageAdmin
+from bowen.console.admins.users import GroupAdmin, UserAdmin
 from bowen.console.dashboard import dashboard
 from bowen.console.display import Words
 from bowen.console.navigation import sidebar

@@ -12,9 +12,9 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from balancer.jobs.forecast import Credit, credits_of_keys
 from balancer.models import Breaker
 from balancer.storage.loading import provider_config
-from balancer.upkeep.forecast import Credit, credits_of_keys
 from bowen.console import display
 from providers.adapter import Adapter
 from providers.models import ApiKey, Provider
@@ -62,12 +62,12 @@ def breaker_state(row: Breaker | None) -> State:
         return State("good", _("Working"))
     if row.held:
         return State("warn", _("Held open"), _("No call goes out until an operator resets it."))
-    # A rest ends by itself, but a rejection stands until a call succeeds.
+    # A cooldown ends by itself, but a rejection stands until a call succeeds.
     rested = row.standing_until is not None and row.standing_until <= timezone.now()
-    if row.standing in (Breaker.Standing.INVALID, Breaker.Standing.RETIRED):
+    if row.standing in (Breaker.Cooldown.INVALID, Breaker.Cooldown.RETIRED):
         return State("bad", row.get_standing_display(), row.standing_reason, row.standing_until)
-    if row.standing != Breaker.Standing.OK and not rested:
-        tone: display.Tone = "warn" if row.standing == Breaker.Standing.THROTTLED else "bad"
+    if row.standing != Breaker.Cooldown.OK and not rested:
+        tone: display.Tone = "warn" if row.standing == Breaker.Cooldown.THROTTLED else "bad"
         return State(tone, row.get_standing_display(), row.standing_reason, row.standing_until)
     if row.state == Breaker.State.OPEN:
         return State("bad", _("Breaker open"), row.reason, row.until)

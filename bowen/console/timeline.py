@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from bowen.console import display
 
 _ROLES = {
-    "rival": _("A rival to a slow call"),
+    "rival": _("A hedge to a slow call"),
     "probe": _("A probe of an open breaker"),
     "last_resort": _("A last resort, past an open breaker"),
 }

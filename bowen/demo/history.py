@@ -13,15 +13,15 @@ import orjson
 
 from balancer.audit.rollups import roll_up
 from balancer.audit.rows import Row, new_id, store_rows
+from balancer.core.attempt import Attempt
+from balancer.limits.periods import day_at, month_at
 from balancer.models import Client, Usage
-from balancer.models.bookkeeping import MICRO
-from balancer.periods import day_at, month_at
-from balancer.trace import Attempt
+from balancer.models.usage import MICRO
 from providers.errors import Outcome
 from providers.models import ApiKey
 from providers.registry import ADAPTERS
 
-DOOR = "simulated"
+INTERFACE = "simulated"
 DAYS = 30
 
 _CLIENTS = {"research-agent": 5, "support-bot": 3, "code-review": 2, "open-webui": 1}  # and each one's share
@@ -116,7 +116,7 @@ def invent_search(
         end_user=person,
         run=f"run-{int(at // 1800) % 10000}" if client == "research-agent" else "",
         address="",
-        door=DOOR,
+        door=INTERFACE,
         operation="search",
         query=_QUERIES[number],
         options="{}",

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from balancer.limits.periods import month_at
 from balancer.models import Breaker, Client, Usage
-from balancer.periods import month_at
 from bowen.demo.history import DAYS, invent_history
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
 from providers.models import ApiKey, Provider
@@ -50,10 +50,10 @@ def _bench(key: ApiKey, fault: str) -> None:
     """As the month's searches would have left it."""
     reset = datetime.fromtimestamp(month_at(time.time()).end, UTC)
     breaker = Breaker.objects.get(key=key)
-    if fault == Breaker.Standing.SPENT:
-        breaker.set_standing(fault, "Simulated: no credit is left.", reset)
+    if fault == Breaker.Cooldown.SPENT:
+        breaker.set_cooldown(fault, "Simulated: no credit is left.", reset)
     else:
-        breaker.set_standing(fault, "Simulated: the key is not valid.", timezone.now() + timedelta(hours=1))
+        breaker.set_cooldown(fault, "Simulated: the key is not valid.", timezone.now() + timedelta(hours=1))
     breaker.save()
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from django.core.management.base import BaseCommand, CommandParser
 from django.db import connection
 
-from balancer.callers import LOCAL, Caller
+from balancer.core.callers import LOCAL, Caller
 from balancer.gateway import Gateway
 
 T = TypeVar("T")
@@ -45,7 +45,7 @@ def run_async(main: Coroutine[Any, Any, T]) -> T:
         return runner.run(main)
 
 
-def local_caller(gateway: Gateway, door: str) -> Caller:
+def local_caller(gateway: Gateway, interface: str) -> Caller:
     """Whoever runs the command. Opening the data folder is all the credential that they need."""
     user = os.environ.get("USER") or os.environ.get("USERNAME", "")
-    return Caller(gateway.clients.named(LOCAL), door, end_user=user)
+    return Caller(gateway.clients.named(LOCAL), interface, end_user=user)

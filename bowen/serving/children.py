@@ -12,7 +12,7 @@ import structlog
 from django.conf import settings
 from prometheus_client.multiprocess import mark_process_dead
 
-_LONGEST_PAUSE = 30.0
+_MAX_PAUSE = 30.0
 
 log = structlog.get_logger(__name__)
 
@@ -27,9 +27,9 @@ class Child:
         self._watching.cancel()
         self._process.terminate()
 
-    async def stopped(self, patience: float) -> None:
+    async def stopped(self, timeout: float) -> None:
         try:
-            await asyncio.to_thread(self._process.wait, patience)
+            await asyncio.to_thread(self._process.wait, timeout)
         except subprocess.TimeoutExpired:
             self._process.kill()
             await asyncio.to_thread(self._process.wait)
@@ -56,7 +56,7 @@ class Child:
             self._process.communicate()
             if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # or its last gauges would stand for ever
                 mark_process_dead(self._process.pid)  # type: ignore[no-untyped-call]
-            pause = 0.5 if time.monotonic() - started > _LONGEST_PAUSE else min(pause * 2, _LONGEST_PAUSE)
+            pause = 0.5 if time.monotonic() - started > _MAX_PAUSE else min(pause * 2, _MAX_PAUSE)
             log.warning(f"The {self._name} ended, and will be started again", code=self._process.returncode)
             await asyncio.sleep(pause)
             self._process = self._start()

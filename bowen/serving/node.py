@@ -19,15 +19,15 @@ from bowen.serving.banner import banner
 from bowen.serving.children import Child, when_parent_ends
 from bowen.serving.sockets import allow_many_connections, on_loopback, url_of
 from mcpapi.asgi import App
-from mcpapi.guard import Guard
 from mcpapi.mcp import sse
+from mcpapi.middleware import Guard
 from mcpapi.monitor import Monitor
-from providers.wire import Wire
+from providers.http.transport import HttpTransport
 
 if TYPE_CHECKING:
     from bowen.serving.daphne import HttpServer
 
-_SCHEDULER_PATIENCE = 5.0
+_SCHEDULER_TIMEOUT = 5.0
 
 log = structlog.get_logger(__name__)
 
@@ -61,7 +61,7 @@ class Node:
                 child.ask_to_stop()
         await asyncio.gather(
             *(child.stopped(gateway.config.routing.long_deadline) for child in workers),
-            *(child.stopped(_SCHEDULER_PATIENCE) for child in scheduler),
+            *(child.stopped(_SCHEDULER_TIMEOUT) for child in scheduler),
         )
 
 
@@ -77,7 +77,7 @@ async def run_extra_worker(fd: float, read_timeout: float, write_timeout: float)
 @asynccontextmanager
 async def _worker(listener: socket.socket, stop: "asyncio.Future[int]") -> AsyncIterator[Gateway]:
     allow_many_connections()
-    async with Gateway(Wire()) as gateway:
+    async with Gateway(HttpTransport()) as gateway:
         server = _serve(build_application(gateway, on_loopback=on_loopback(listener)), listener)
         # What is loaded by now lives for good, and searches make few cycles, so collect less and later.
         gc.freeze()

@@ -41,6 +41,6 @@ def allow_many_connections() -> None:
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 16384 if hard == resource.RLIM_INFINITY else min(hard, 65536)
+        target = 16384 if hard == resource.RLIM_INFINITY else min(hard, 65536)
         with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, target), hard))

@@ -27,7 +27,7 @@ log = logging.getLogger(NAME)
 def main() -> None:
     description = "An MCP server on stdio that forwards to TAVILY_MCP_URL, by default the local Bowen."
     argparse.ArgumentParser(NAME, description=description).parse_known_args()
-    wire = claim_stdout()
+    output = claim_stdout()
     _start_log()
     try:
         config = TavilyConfig.from_env()
@@ -35,7 +35,7 @@ def main() -> None:
         sys.exit(f"{NAME}: {error}")
     log.info("start pid=%d %s", os.getpid(), config.safe_dict())
     with closing(Connection()) as connection, suppress(KeyboardInterrupt):
-        asyncio.run(serve_stdio(_server(config, connection), wire, _log_frame))
+        asyncio.run(serve_stdio(_server(config, connection), output, _log_frame))
 
 
 def _server(config: TavilyConfig, connection: Connection) -> Server[Any]:

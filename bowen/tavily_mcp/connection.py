@@ -10,9 +10,9 @@ from typing import Any
 import httpx
 
 from bowen.tavily_mcp.config import LOCAL_URL, REDACTED, TavilyConfig
-from providers.complaints import read_complaint
 from providers.errors import ProviderError
 from providers.exchange import Reply
+from providers.parsing.complaints import read_complaint
 from providers.relay import rpc
 
 _MAX_REPLY_BYTES = 64 * 1024 * 1024

@@ -6,14 +6,14 @@ import orjson
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 from mcpapi.rest.lean import LeanView
 from mcpapi.tools.tool import Tool, ToolCall
 from mcpapi.tools.toolsets import tools_of
 
 
 class ToolsView(LeanView):
-    door = "tools"
+    interface = "tools"
 
     def tools(self, request: Request) -> Mapping[str, Tool]:
         return tools_of(request.query_params.get("toolset") or self.caller.client.toolset)

@@ -6,8 +6,8 @@ from typing import Any
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer.errors import SearchError
-from balancer.request import SearchRequest, parse
+from balancer.core.errors import SearchError
+from balancer.core.request import SearchRequest, parse
 from balancer.search import search
 from mcpapi.rest.lean import LeanView
 from mcpapi.tools.answer import search_fields
@@ -15,7 +15,7 @@ from mcpapi.tools.tool import ToolCall
 
 
 class AnswerView(LeanView):
-    door = "websearch"
+    interface = "websearch"
 
     async def post(self, request: Request) -> Response:
         """Ask the LLM gateways, in turn, for an answer with its sources."""

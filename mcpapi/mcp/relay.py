@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from channels.layers import get_channel_layer
 
-from balancer.callers import Caller, ClientConfig
-from balancer.errors import SearchError
-from balancer.storage.shared import SharedRedis
+from balancer.core.callers import Caller, ClientConfig
+from balancer.core.errors import SearchError
+from balancer.storage.redis import SharedRedis
 
 _RENEW_EVERY = 5.0
 _LEASE_SECONDS = 15
@@ -22,7 +22,7 @@ class Post(NamedTuple):
     address: str
 
     def caller(self, client: ClientConfig, opener: Caller) -> Caller:
-        return Caller(client, opener.door, self.end_user or opener.end_user, self.run or opener.run, self.address)
+        return Caller(client, opener.interface, self.end_user or opener.end_user, self.run or opener.run, self.address)
 
 
 def _lease(session_id: str, client: str) -> str:
@@ -42,7 +42,7 @@ async def forward(redis: SharedRedis, session_id: str, client: str, post: Post) 
 
     sent = await redis.call(send)
     if sent is None and redis.configured:
-        message = "This stream is on another node, which cannot be reached while Redis is away. Use /mcp."
+        message = "This stream is on another node, which cannot be reached while Redis is unavailable. Use /mcp."
         raise SearchError(503, "redis_unavailable", message, retry_after=2)
     return bool(sent)
 

@@ -8,8 +8,8 @@ import mcp_types as types
 from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 
-from balancer.callers import Caller
-from balancer.errors import SearchError
+from balancer.core.callers import Caller
+from balancer.core.errors import SearchError
 from balancer.gateway import Gateway
 from balancer.status import VERSION
 from mcpapi.tools.tool import Tool, ToolCall

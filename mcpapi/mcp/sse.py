@@ -13,9 +13,9 @@ from django.conf import settings
 from mcp.shared.message import ServerMessageMetadata, SessionMessage
 from pydantic import ValidationError
 
-from balancer.errors import SearchError
-from mcpapi.access import Access
+from balancer.core.errors import SearchError
 from mcpapi.asgi import Message, Receive, Scope, Send, method_not_allowed, query_value, read_body, respond
+from mcpapi.auth.access import Access
 from mcpapi.mcp import relay
 from mcpapi.mcp.relay import Post
 from mcpapi.mcp.server import Context, Session, build_server

@@ -23,21 +23,21 @@ Observer = Callable[[str, str, object, int], None]
 def claim_stdout() -> IO[bytes]:
     """Keep the real stdout for the wire, and send every stray print to stderr."""
     sys.stdout.flush()
-    wire = os.fdopen(os.dup(1), "wb")
+    output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    return wire
+    return output
 
 
-async def serve_stdio(server: Server[Any], wire: IO[bytes], observe: Observer = lambda *_: None) -> None:
+async def serve_stdio(server: Server[Any], output: IO[bytes], observe: Observer = lambda *_: None) -> None:
     """Returns once the input has ended and every request in it has its answer."""
-    pipes = cast(Any, _Pipes(wire, observe))  # all that the SDK uses of a text file
+    pipes = cast(Any, _Pipes(output, observe))  # all that the SDK uses of a text file
     async with stdio_server(pipes, pipes) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 class _Pipes:
-    def __init__(self, wire: IO[bytes], observe: Observer) -> None:
-        self._wire, self._observe = wire, observe
+    def __init__(self, output: IO[bytes], observe: Observer) -> None:
+        self._output, self._observe = output, observe
         self._counted = False
         self._open_ids: set[str | int] = set()
         self._answered = asyncio.Event()
@@ -68,8 +68,8 @@ class _Pipes:
 
     def _write(self, frame: bytes) -> None:
         with suppress(OSError):  # the client has gone, and the end of its input follows
-            self._wire.write(frame)
-            self._wire.flush()
+            self._output.write(frame)
+            self._output.flush()
 
     async def _accept(self, frame: Frame) -> str | None:
         if frame.fault:

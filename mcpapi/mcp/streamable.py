@@ -4,8 +4,8 @@ import secrets
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from mcpapi.access import Access
 from mcpapi.asgi import Message, Receive, Scope, Send, method_not_allowed, query_value, read_body
+from mcpapi.auth.access import Access
 from mcpapi.mcp.server import Context, Session, build_server
 from mcpapi.tools.toolsets import tools_of
 

@@ -10,7 +10,7 @@ from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 
 
 class JsonParser(BaseParser):

@@ -17,11 +17,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from balancer.callers import Caller
-from balancer.errors import SearchError
+from balancer.core.callers import Caller
+from balancer.core.errors import SearchError
 from balancer.gateway import Gateway
-from mcpapi.access import Access
 from mcpapi.asgi import App, Receive, Scope, Send, method_not_allowed, read_body, respond
+from mcpapi.auth.access import Access
 from mcpapi.rest.formats import FirstOfEach, JsonParser, JsonRenderer
 
 
@@ -48,7 +48,7 @@ class LeanView(APIView):
     content_negotiation_class = FirstOfEach
     http_method_names = ["get", "post"]
 
-    door = "rest"  # the audit's name for it
+    interface = "rest"  # the audit's name for it
     answers_head = False  # a search does not: it would spend credit on a reply that nobody gets
     access: Access
     caller: Caller
@@ -58,7 +58,7 @@ class LeanView(APIView):
         return self.access.gateway
 
     async def identify(self, request: Request) -> None:
-        self.caller = await self.access.caller(self.door)
+        self.caller = await self.access.caller(self.interface)
 
     def error_response(self, error: SearchError) -> Response:
         return Response(error.body(), error.status, headers=error.headers())

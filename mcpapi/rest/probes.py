@@ -4,7 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from balancer import status
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 from mcpapi.mcp import sse
 from mcpapi.rest.lean import LeanView
 

@@ -1,9 +1,9 @@
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer.reading.requests import CrawlRequest, ExtractRequest, MapRequest
+from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
+from balancer.core.request import parse
 from balancer.reading.service import crawl, extract, map_site
-from balancer.request import parse
 from mcpapi.rest.lean import LeanView
 
 

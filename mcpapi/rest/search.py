@@ -1,7 +1,7 @@
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer.request import SearchRequest, parse
+from balancer.core.request import SearchRequest, parse
 from balancer.search import search
 from mcpapi.rest.lean import LeanView
 
@@ -9,8 +9,8 @@ from mcpapi.rest.lean import LeanView
 class SearchView(LeanView):
     async def post(self, request: Request) -> Response:
         """Search the web."""
-        wanted = parse(SearchRequest, self.given(request), self.caller.client.defaults)
-        reply = await search(self.gateway, wanted, self.caller)
+        asked = parse(SearchRequest, self.given(request), self.caller.client.defaults)
+        reply = await search(self.gateway, asked, self.caller)
         return Response(reply.body())
 
     async def get(self, request: Request) -> Response:

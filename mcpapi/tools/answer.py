@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from balancer.errors import SearchError
-from balancer.request import MAX_QUERY_CHARS, MAX_RESULTS, Name, Request, Text, parse
+from balancer.core.errors import SearchError
+from balancer.core.request import MAX_QUERY_CHARS, MAX_RESULTS, Name, Request, Text, parse
 from mcpapi.tools.schemas import input_schema
 from mcpapi.tools.search import REPLY_SCHEMA, search_for, tool_reply
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply

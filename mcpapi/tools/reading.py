@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from balancer.errors import SearchError
-from balancer.reading.replies import MapReply, ReadingReply
-from balancer.reading.requests import CrawlRequest, ExtractRequest, MapRequest
+from balancer.core.errors import SearchError
+from balancer.core.reading_reply import MapReply, ReadingReply
+from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
+from balancer.core.request import parse
 from balancer.reading.service import crawl, extract, map_site
-from balancer.request import parse
 from mcpapi.tools.schemas import FLAG, TEXT, input_schema, list_of, object_of
 from mcpapi.tools.search import UNTRUSTED, inset, preamble
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply

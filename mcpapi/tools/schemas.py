@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from balancer.request import Request
+from balancer.core.request import Request
 from mcpapi.tools.tool import Schema
 
 _PLAIN = ("type", "enum", "description")

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from balancer.reply import SearchReply
-from balancer.request import SearchRequest, parse
+from balancer.core.reply import SearchReply
+from balancer.core.request import SearchRequest, parse
 from balancer.search import search
 from mcpapi.tools.schemas import FLAG, MAYBE_TEXT, TEXT, WHOLE, input_schema, list_of, object_of
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from balancer.choosing.plan import LedSearch
-from balancer.errors import SearchError
-from balancer.request import SearchRequest, is_absent
+from balancer.core.errors import SearchError
+from balancer.core.request import SearchRequest, is_absent
+from balancer.routing.plan import LedSearch
 from mcpapi.tools.schemas import input_schema
 from mcpapi.tools.search import REPLY_SCHEMA, search_for, tool_reply
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from balancer.errors import SearchError
-from balancer.reading.requests import CrawlRequest, ExtractRequest, MapRequest
-from balancer.request import Number, Request, SearchRequest, is_absent, parse
-from mcpapi.tavily_words import MOST_PAGES_READ, NEAREST, country_code, look_back
+from balancer.core.errors import SearchError
+from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
+from balancer.core.request import Number, Request, SearchRequest, is_absent, parse
+from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, look_back
 from mcpapi.tools.reading import run_crawl, run_extract, run_map
 from mcpapi.tools.search import search_for, tool_reply
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply
@@ -41,10 +41,10 @@ async def _search(call: ToolCall) -> ToolReply:
         with suppress(ValueError):  # Tavily may know a name that Bowen does not
             fields["country"] = country_code(extras["country"].strip().lower())
     if extras.get("include_raw_content"):
-        fields.setdefault("read_top", MOST_PAGES_READ)
+        fields.setdefault("read_top", MAX_PAGES_READ)
     if days := parse(_LookBack, {"days": extras.get("days")}).days:
         extras["days"] = days
-        fields |= look_back(days, fields, call.gateway.services.clock())
+        fields |= look_back(days, fields, call.gateway.runtime.clock())
     reply = await search_for(call, fields, extras)
     items = [
         Item(title=each.title, url=each.url, snippet=f"{each.snippet}\n{each.content or ''}") for each in reply.results

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from balancer.callers import Caller
+from balancer.core.callers import Caller
 from balancer.gateway import Gateway
 
 Schema = dict[str, Any]

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from balancer.errors import SearchError
-from balancer.text import split_list
+from balancer.core.errors import SearchError
+from balancer.core.text import split_list
 from mcpapi.tools.answer import ANSWER
 from mcpapi.tools.reading import CRAWL, EXTRACT, MAP
 from mcpapi.tools.search import PLAIN_WEB_SEARCH, WEB_SEARCH

@@ -4,12 +4,12 @@ from typing import Any
 from urllib.parse import quote_plus
 
 from providers.adapter import Adapter
-from providers.complaints import Complaint
-from providers.dates import closed_range, published
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
-from providers.markup import from_html
-from providers.shapes import read_hits
+from providers.parsing.complaints import Complaint
+from providers.parsing.dates import closed_range, published
+from providers.parsing.markup import from_html
+from providers.parsing.shapes import read_hits
 from providers.values import Endpoint, Found, Hit, Query
 
 _ENCODED_QUERY_CHARS = 1700  # what a URL of 2,048 leaves after the host and the other parameters

@@ -6,13 +6,13 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from providers.dates import published
+from providers.adapters.public_engine import PublicEngine, browser_headers, link_in, text_of
 from providers.exchange import Call, Reply, Send
-from providers.public_engine import PublicEngine, browser_headers, link_in, text_of
+from providers.parsing.dates import published
 from providers.values import Endpoint, Hit, Query
 
 _HOMES = ("https://www.bing.com/", "https://cn.bing.com/")
-_LONGEST_DATE_CHARS = 20
+_MAX_DATE_CHARS = 20
 
 
 class BingWeb(PublicEngine):
@@ -50,7 +50,7 @@ class BingWeb(PublicEngine):
             icon.decompose()
         snippet = text_of(node.css_first(".b_caption p") or node.css_first("p"))
         lead, dot, rest = snippet.partition("·")
-        day = published(lead, query.today) if dot and len(lead) <= _LONGEST_DATE_CHARS else None
+        day = published(lead, query.today) if dot and len(lead) <= _MAX_DATE_CHARS else None
         return Hit(title, _unwrap(address), rest.strip() if day else snippet, day)
 
     def is_advert(self, hit: Hit) -> bool:

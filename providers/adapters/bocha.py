@@ -3,11 +3,11 @@
 from typing import Any
 
 from providers.adapter import Adapter
-from providers.dates import closed_range, published
 from providers.errors import Outcome
 from providers.exchange import Call, Reply
-from providers.markup import from_html
-from providers.shapes import read_hits
+from providers.parsing.dates import closed_range, published
+from providers.parsing.markup import from_html
+from providers.parsing.shapes import read_hits
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
 

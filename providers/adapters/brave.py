@@ -3,13 +3,13 @@
 from typing import Any
 
 from providers.adapter import Adapter
-from providers.complaints import Complaint
-from providers.dates import closed_range, published
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
-from providers.markup import from_html
-from providers.retry_after import seconds
-from providers.shapes import read_hits
+from providers.parsing.complaints import Complaint
+from providers.parsing.dates import closed_range, published
+from providers.parsing.markup import from_html
+from providers.parsing.retry_after import seconds
+from providers.parsing.shapes import read_hits
 from providers.values import Endpoint, Found, Hit, Query
 
 # Brave refuses the whole request for a value outside these lists.

@@ -4,9 +4,9 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from selectolax.lexbor import LexborNode
 
-from providers.dates import published
+from providers.adapters.public_engine import PublicEngine, browser_headers, link_in, text_of
 from providers.exchange import Call
-from providers.public_engine import PublicEngine, browser_headers, link_in, text_of
+from providers.parsing.dates import published
 from providers.query_text import quote_bangs
 from providers.values import Endpoint, Hit, Query
 

@@ -3,13 +3,13 @@
 from typing import Any
 
 from providers.adapter import Adapter
-from providers.complaints import Complaint
-from providers.dates import published
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
-from providers.markup import from_markdown, one_line
+from providers.parsing.complaints import Complaint
+from providers.parsing.dates import published
+from providers.parsing.markup import from_markdown, one_line
+from providers.parsing.shapes import amount, read_hits, text
 from providers.reading import Failure, Page, Read, Reading
-from providers.shapes import amount, read_hits, text
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
 _SNIPPET_CHARS = 600

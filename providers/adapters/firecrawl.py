@@ -7,14 +7,14 @@ from typing import Any
 
 from providers.adapter import Adapter
 from providers.adapters.firecrawl_reading import FirecrawlReader
-from providers.complaints import Complaint, read_complaint
-from providers.dates import google_range, published
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
-from providers.markup import from_markdown
+from providers.parsing.complaints import Complaint, read_complaint
+from providers.parsing.dates import google_range, published
+from providers.parsing.markup import from_markdown
+from providers.parsing.retry_after import seconds
+from providers.parsing.shapes import amount, read_hits, text
 from providers.reading import Read, Reading
-from providers.retry_after import seconds
-from providers.shapes import amount, read_hits, text
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
 _WAIT = re.compile(r"retry after ([\d.]+) ?s", re.IGNORECASE)

@@ -6,16 +6,16 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from providers.adapter import Adapter
-from providers.complaints import read_complaint
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
+from providers.parsing.complaints import read_complaint
+from providers.parsing.shapes import amount, text
 from providers.reading import Failure, Page, Read, Reading
-from providers.shapes import amount, text
 from providers.values import Endpoint
 
 _AT_ONCE = 5
 _POLL_EVERY = 1.0
-_MOST_FAILED_POLLS = 3
+_MAX_FAILED_POLLS = 3
 _STOPPING_SECONDS = 2.0
 
 
@@ -99,7 +99,7 @@ class FirecrawlReader:
                 reply = await self._call("GET", path, params=later_part)
                 status, following, progress = await self._adapter.understand(reply, _progress)
             except ProviderError:
-                if (failures := failures + 1) >= _MOST_FAILED_POLLS:
+                if (failures := failures + 1) >= _MAX_FAILED_POLLS:
                     raise
             else:
                 failures = 0

@@ -8,17 +8,17 @@ from urllib.parse import urlsplit
 
 from providers.adapter import Adapter
 from providers.adapters.llm_replies import joined, read_answer
-from providers.complaints import Complaint
 from providers.errors import Outcome, ProviderError
-from providers.events import events, is_stream
 from providers.exchange import Call, Reply, Send
-from providers.retry_after import seconds
+from providers.parsing.complaints import Complaint
+from providers.parsing.events import events, is_stream
+from providers.parsing.retry_after import seconds
 from providers.values import Endpoint, Found, Query
 
 _PATHS = {"chat": "/chat/completions", "responses": "/responses"}
 _VERSION = re.compile(r"/v\d[^/]*(/|$)")
 _NO_CREDIT = re.compile(r"insufficient_(user_)?quota|额度不足|余额不足")
-# When models fail differently, the verdict that takes the least out of use is the one that holds for them all.
+# When models fail differently, the error that takes the least out of use is the one that holds for them all.
 _MILDEST_FIRST = (Outcome.EMPTY, Outcome.REFUSED, Outcome.OUTAGE, Outcome.TIMEOUT, Outcome.THROTTLED, Outcome.SPENT)
 _EXAMPLE = '{"models": ["first-choice", "second-choice"], "format": "chat"}'
 
@@ -108,6 +108,6 @@ def _verdict(failures: Mapping[str, ProviderError]) -> ProviderError:
     order = (*_MILDEST_FIRST, *Outcome)
     mildest = min(failures.values(), key=lambda error: order.index(error.outcome))
     message = "; ".join(f"{model}: {error.message}" for model, error in failures.items())
-    verdict = ProviderError(mildest.outcome, message, retry_after=mildest.retry_after)
-    verdict.by_model = {model: error.message for model, error in failures.items()}
-    return verdict
+    combined = ProviderError(mildest.outcome, message, retry_after=mildest.retry_after)
+    combined.by_model = {model: error.message for model, error in failures.items()}
+    return combined

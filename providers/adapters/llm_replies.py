@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from providers.dates import published
 from providers.errors import Outcome, ProviderError
-from providers.events import DONE
-from providers.markup import from_markdown, one_line
-from providers.shapes import amount, text
+from providers.parsing.dates import published
+from providers.parsing.events import DONE
+from providers.parsing.markup import from_markdown, one_line
+from providers.parsing.shapes import amount, text
 from providers.values import Found, Hit
 
 _SNIPPET_CHARS = 600

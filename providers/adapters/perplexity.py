@@ -3,15 +3,15 @@
 from typing import Any
 
 from providers.adapter import Adapter
-from providers.complaints import Complaint
-from providers.dates import american, published
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
-from providers.markup import from_markdown
-from providers.shapes import read_hits, text
+from providers.parsing.complaints import Complaint
+from providers.parsing.dates import american, published
+from providers.parsing.markup import from_markdown
+from providers.parsing.shapes import read_hits, text
 from providers.values import Endpoint, Found, Hit, Query
 
-_MOST_DOMAINS = 20
+_MAX_DOMAINS = 20
 
 
 class Perplexity(Adapter):
@@ -27,9 +27,9 @@ class Perplexity(Adapter):
 
     def obstacles(self, query: Query) -> dict[str, str]:
         obstacles = {
-            name: f"it takes {_MOST_DOMAINS} domains at most"
+            name: f"it takes {_MAX_DOMAINS} domains at most"
             for name in ("include_domains", "exclude_domains")
-            if len(getattr(query, name)) > _MOST_DOMAINS
+            if len(getattr(query, name)) > _MAX_DOMAINS
         }
         if query.include_domains and "include_domains" not in obstacles:
             obstacles["exclude_domains"] = "it takes only one list of domains"

@@ -3,12 +3,12 @@
 from typing import Any
 
 from providers.adapter import Adapter
-from providers.complaints import Complaint
-from providers.dates import published
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
+from providers.parsing.complaints import Complaint
+from providers.parsing.dates import published
+from providers.parsing.shapes import read_hits, text
 from providers.query_text import quote_bangs
-from providers.shapes import read_hits, text
 from providers.values import Endpoint, Found, Hit, Query
 
 

@@ -3,14 +3,14 @@
 from typing import Any
 
 from providers.adapter import Adapter
-from providers.complaints import Complaint
-from providers.dates import google_range, published
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
-from providers.shapes import amount, read_hits, text
+from providers.parsing.complaints import Complaint
+from providers.parsing.dates import google_range, published
+from providers.parsing.shapes import amount, read_hits, text
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
-_MOST_HITS = 10  # more costs double, and free accounts are then refused quotes and operators
+_MAX_HITS = 10  # more costs double, and free accounts are then refused quotes and operators
 
 
 class Serper(Adapter):
@@ -31,7 +31,7 @@ class Serper(Adapter):
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         body = {
             "q": query.text,
-            "num": min(query.max_results, _MOST_HITS),
+            "num": min(query.max_results, _MAX_HITS),
             "tbs": google_range(query),
             "gl": query.country and query.country.lower(),
             "hl": query.language,
@@ -49,8 +49,8 @@ class Serper(Adapter):
         rows = document.get("news" if query.topic == "news" else "organic")
         hits = [] if rows is None and "searchParameters" in document else read_hits(rows, read)
         found = Found(hits, credits=amount(document, "credits"))
-        if query.max_results > _MOST_HITS:
-            found.notes.append(f"{self.label} could not apply max_results: it is asked for {_MOST_HITS} at most.")
+        if query.max_results > _MAX_HITS:
+            found.notes.append(f"{self.label} could not apply max_results: it is asked for {_MAX_HITS} at most.")
         return found
 
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:

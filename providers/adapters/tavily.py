@@ -7,14 +7,14 @@ from functools import cache
 from typing import Any, ClassVar
 
 from providers.adapter import Adapter
-from providers.complaints import Complaint
-from providers.dates import published
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
-from providers.markup import from_markdown
+from providers.parsing.complaints import Complaint
+from providers.parsing.dates import published
+from providers.parsing.markup import from_markdown
+from providers.parsing.shapes import amount, read_hits, text
 from providers.reading import Failure, Page, Read, Reading
 from providers.relay.loops import VIA
-from providers.shapes import amount, read_hits, text
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
 # Tavily refuses the whole search for any other country.

@@ -11,10 +11,10 @@ from cachetools import LRUCache
 from providers.adapters.tavily import Tavily, read_hit, search_body
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
-from providers.markup import from_markdown, one_line
+from providers.parsing.markup import from_markdown, one_line
+from providers.parsing.shapes import amount, read_hits, text
 from providers.relay import loops, rpc
 from providers.relay.text import extract_answer, has_form, parse_items
-from providers.shapes import amount, read_hits, text
 from providers.values import Endpoint, Found, Hit, Query
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_-]+")

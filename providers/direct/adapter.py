@@ -10,7 +10,7 @@ from providers.exchange import Send
 from providers.reading import Read, Reading
 from providers.values import Endpoint
 
-_USUAL_PACE = 0.5
+_DEFAULT_PACE = 0.5
 
 
 class Direct(Adapter):
@@ -29,7 +29,7 @@ class Direct(Adapter):
         return 0
 
     def check_options(self, options: Mapping[str, Any]) -> None:
-        pace = options.get("pace", _USUAL_PACE)
+        pace = options.get("pace", _DEFAULT_PACE)
         if set(options) - {"pace"} or type(pace) not in (int, float) or not 0 <= pace <= 60:
             raise ValueError('The only option is the seconds between a crawl\'s requests, 0 to 60: {"pace": 0.5}.')
 
@@ -43,4 +43,4 @@ class Direct(Adapter):
 
         if reading.operation == "extract":
             return await extract(reading, until)
-        return await Crawl(reading, until, endpoint.options.get("pace", _USUAL_PACE)).run()
+        return await Crawl(reading, until, endpoint.options.get("pace", _DEFAULT_PACE)).run()

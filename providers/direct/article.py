@@ -9,10 +9,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from providers.reading import Format
 
-_MOST_ELEMENTS = 10_000
-_MOST_CELLS = 50_000
-_WIDEST_ROW = 100
-_MOST_STEPS = 20_000_000  # of a pattern that backtracks: about a tenth of a second
+_MAX_ELEMENTS = 10_000
+_MAX_CELLS = 50_000
+_MAX_COLUMNS = 100
+_MAX_STEPS = 20_000_000  # of a pattern that backtracks: about a tenth of a second
 _LONG_RUN = re.compile(r"(?<!\s)[^\S\n]{32,}|\\{32,}")
 _HOST = re.compile(r"//([^/?#]{253,})")
 
@@ -20,7 +20,7 @@ _HOST = re.compile(r"//([^/?#]{253,})")
 def article(tree: LexborHTMLParser, url: str, form: Format) -> str | None:
     """None when the page's plain text will have to do."""
     html = tree.html or ""
-    if html.count("<") - html.count("</") > _MOST_ELEMENTS or _cells(tree) > _MOST_CELLS or _steps(tree) > _MOST_STEPS:
+    if html.count("<") - html.count("</") > _MAX_ELEMENTS or _cells(tree) > _MAX_CELLS or _steps(tree) > _MAX_STEPS:
         return None
     marked = form == "markdown"
     try:
@@ -46,7 +46,7 @@ def _cells(tree: LexborHTMLParser) -> int:
     tables: defaultdict[int, list[int]] = defaultdict(list)
     for row in tree.css("tr"):
         table = row.parent and row.parent.parent
-        tables[table.mem_id if table else 0].append(min(sum(map(_columns, row.iter())), _WIDEST_ROW))
+        tables[table.mem_id if table else 0].append(min(sum(map(_columns, row.iter())), _MAX_COLUMNS))
     return sum(len(widths) * max(widths) for widths in tables.values())
 
 

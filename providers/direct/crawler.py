@@ -9,14 +9,14 @@ from urllib.parse import unquote, urlsplit
 from providers.direct.addresses import site_of
 from providers.direct.document import Link, read_document
 from providers.direct.guard import PageError, fetch
-from providers.direct.manners import Manners
+from providers.direct.robots import RobotsPolicy
+from providers.parsing.relevance import fold, query_terms
 from providers.reading import Failure, Page, Read, Reading
-from providers.relevance import fold, query_terms
 
 _PAGE_SECONDS = 15.0
-_MOST_PAGES_FOR_A_MAP = 100
-_MOST_LINKS_KNOWN = 5000
-_MOST_CHARS = 20_000_000
+_MAX_PAGES_FOR_A_MAP = 100
+_MAX_LINKS_KNOWN = 5000
+_MAX_CHARS = 20_000_000
 _NOT_A_PAGE = re.compile(r"\.(png|jpe?g|gif|webp|svg|ico|css|js|woff2?|zip|gz|tar|exe|dmg|mp[34]|pdf)$", re.IGNORECASE)
 _FORBIDDEN = "the site's robots.txt forbids crawling it"
 
@@ -44,7 +44,7 @@ class Crawl:
     def __init__(self, reading: Reading, until: float, pace: float) -> None:
         self._reading, self._until = reading, until
         self._mapping = reading.operation == "map"
-        self._manners = Manners(pace)
+        self._robots = RobotsPolicy(pace)
         self._terms = [term for term in query_terms(reading.instructions) if len(term) > 1 or not term.isascii()]
         self._site: tuple[str, int | None] | None = None  # known once the first page has stopped redirecting
         self._queue = deque([(reading.url, 0)])
@@ -54,15 +54,15 @@ class Crawl:
 
     async def run(self) -> Read:
         read, reading = self._read, self._reading
-        requests_left = _MOST_PAGES_FOR_A_MAP if self._mapping else 2 * reading.limit + 10
+        requests_left = _MAX_PAGES_FOR_A_MAP if self._mapping else 2 * reading.limit + 10
         try:
             async with asyncio.timeout_at(self._until):
                 while self._queue and requests_left and len(read.pages) < reading.limit:
                     requests_left -= 1
                     await self._visit(*self._queue.popleft())
-                    if sum(len(page.content) for page in read.pages) > _MOST_CHARS:
+                    if sum(len(page.content) for page in read.pages) > _MAX_CHARS:
                         read.partial = True
-                        read.notes.append(f"The crawl stopped at its limit of {_MOST_CHARS:,} characters.")
+                        read.notes.append(f"The crawl stopped at its limit of {_MAX_CHARS:,} characters.")
                         break
             if self._queue and not requests_left and len(read.pages) < reading.limit:
                 read.partial = True
@@ -82,11 +82,11 @@ class Crawl:
         async def before_each(hop: str) -> None:
             if self._site and site_of(hop) != self._site:
                 raise PageError("it redirects to another site")
-            if not await self._manners.allows(hop):
+            if not await self._robots.allows(hop):
                 raise PageError(_FORBIDDEN)
             left = (limit.when() or 0) - loop.time()
             limit.reschedule(None)  # waiting for a turn is not the page being slow
-            await self._manners.wait_for_turn(hop)
+            await self._robots.wait_for_turn(hop)
             limit.reschedule(loop.time() + left)
 
         try:
@@ -108,12 +108,12 @@ class Crawl:
 
     async def _follow(self, links: list[Link], depth: int) -> None:
         for link in await asyncio.to_thread(self._new_links, links):
-            if len(self._read.pages) >= self._reading.limit or len(self._known) >= _MOST_LINKS_KNOWN:
+            if len(self._read.pages) >= self._reading.limit or len(self._known) >= _MAX_LINKS_KNOWN:
                 return
             self._known.add(_page_key(link.url))
             if self._mapping:
                 with suppress(PageError, ValueError):
-                    if not await self._manners.allows(link.url):
+                    if not await self._robots.allows(link.url):
                         continue
                 self._read.pages.append(Page(link.url))
             is_page = not _NOT_A_PAGE.search(urlsplit(link.url).path)

@@ -14,12 +14,12 @@ from trafilatura.utils import decode_file
 
 from providers.direct.article import article
 from providers.direct.guard import Fetched, PageError
-from providers.html_limits import excess
+from providers.parsing.html_limits import excess
 from providers.reading import Format
 
 _THREADS = ThreadPoolExecutor(3, "bowen-pages")
-_LONGEST_URL = 4096
-_MOST_LINKS = 2000
+_MAX_URL_CHARS = 4096
+_MAX_LINKS = 2000
 _META_CHARSET = re.compile(rb"<meta[^>]{0,200}?charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _LOOKS_LIKE_HTML = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
 # Pages that declare the first are written in the second, as browsers know.
@@ -82,14 +82,14 @@ def _decoded(page: Fetched) -> str:
 def _links(tree: LexborHTMLParser, url: str) -> list[Link]:
     if (base := tree.css_first("base[href]")) is not None:
         with suppress(ValueError):
-            url = urljoin(url, (base.attributes["href"] or "")[:_LONGEST_URL])
+            url = urljoin(url, (base.attributes["href"] or "")[:_MAX_URL_CHARS])
     links = []
-    for anchor in tree.css("a[href]")[:_MOST_LINKS]:
+    for anchor in tree.css("a[href]")[:_MAX_LINKS]:
         address = (anchor.attributes["href"] or "").strip()
-        if len(address) <= _LONGEST_URL and "nofollow" not in (anchor.attributes.get("rel") or ""):
+        if len(address) <= _MAX_URL_CHARS and "nofollow" not in (anchor.attributes.get("rel") or ""):
             with suppress(ValueError):
                 target = urldefrag(urljoin(url, address)).url
-                if len(target) <= _LONGEST_URL:
+                if len(target) <= _MAX_URL_CHARS:
                     links.append(Link(target, _label(anchor)))
     return links
 

@@ -16,12 +16,12 @@ from django.conf import settings
 # Its client keeps cookies and spells the Host of an international name wrongly, so only its check is used.
 from drawbridge._validator import resolve_and_validate
 
-from providers.transfer import TLS_FAILED, BodyError, check_size, involves_tls, read_body, tls_context
+from providers.http.body import TLS_FAILED, BodyError, check_size, involves_tls, read_body, tls_context
 
 MAX_PAGE_BYTES = 5 * 1024 * 1024
 AGENT = "Bowen"
 
-_MOST_REDIRECTS = 5
+_MAX_REDIRECTS = 5
 _HEADERS = {
     "user-agent": f"Mozilla/5.0 (compatible; {AGENT})",
     "accept": "text/html, application/xhtml+xml, text/*;q=0.9, */*;q=0.1",
@@ -54,7 +54,7 @@ async def fetch(url: str, before_each: Callable[[str], Awaitable[None]] | None =
     """Raises PageError. `before_each` sees every URL on the way, and may wait or refuse. The caller limits the time."""
     try:
         target = httpx.URL(url)
-        for _ in range(_MOST_REDIRECTS + 1):
+        for _ in range(_MAX_REDIRECTS + 1):
             if target.scheme not in ("http", "https") or not target.host:
                 raise PageError("it redirects to an address that is not http or https")
             if before_each:
@@ -65,7 +65,7 @@ async def fetch(url: str, before_each: Callable[[str], Awaitable[None]] | None =
             target = target.join(reply)
     except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, zlib.error) as error:
         raise PageError(_describe(error)) from error
-    raise PageError(f"it redirects more than {_MOST_REDIRECTS} times")
+    raise PageError(f"it redirects more than {_MAX_REDIRECTS} times")
 
 
 async def vetted_address(host: str, port: int) -> str:

@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from providers.errors import Outcome, ProviderError
-from providers.events import events, is_stream
 from providers.exchange import Reply
-from providers.shapes import text
+from providers.parsing.events import events, is_stream
+from providers.parsing.shapes import text
 
 SESSION_HEADER = "mcp-session-id"
 HEADERS = {"accept": "application/json, text/event-stream"}

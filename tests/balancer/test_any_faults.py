@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 from balancer.models import Breaker
 from tests.support.replies import served
 
@@ -38,7 +38,7 @@ async def test_no_sequence_of_faults_exceeds_a_limit_loses_a_row_or_outlasts_its
         await asyncio.gather(*(one_search() for _ in range(8)))
         world.skip(draw.choice([0, 0, 40, 3700]))
         if draw.random() < 0.15:  # as a crash would: whatever it had drawn and not spent is gone
-            world.gateway.services.ledger._accounts.clear()
+            world.gateway.runtime.ledger._accounts.clear()
     await asyncio.sleep(3)
 
     assert len(world.rows()) == 200

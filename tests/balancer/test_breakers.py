@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 from balancer.models import Alert, Breaker
 from bowen.demo.simulators import SimReply
 from tests.support.replies import outcomes, served
@@ -10,7 +10,7 @@ from tests.support.replies import outcomes, served
 pytestmark = pytest.mark.fake_clock
 
 
-async def tripped_pair(world, fault="outage"):
+async def open_pair(world, fault="outage"):
     tavily, brave = await world.add("tavily", latency=0.1), await world.add("brave", latency=0.1)
     tavily.behaviour.fault = fault
     await world.many(5)
@@ -18,8 +18,8 @@ async def tripped_pair(world, fault="outage"):
     return tavily, brave
 
 
-async def test_an_open_breaker_is_passed_over_and_the_trace_says_why(world):
-    await tripped_pair(world)
+async def test_an_open_breaker_is_passed_over_and_the_attempts_say_why(world):
+    await open_pair(world)
 
     assert outcomes(await world.search()) == [("brave", "ok")]
     skipped = world.rows()[-1].attempts[0]
@@ -41,7 +41,7 @@ async def test_a_stored_reason_does_not_show_the_query_to_others(world, status, 
 
 
 async def test_one_probe_runs_beside_the_search_and_nobody_waits_for_it(world):
-    tavily, _brave = await tripped_pair(world)
+    tavily, _brave = await open_pair(world)
     tavily.behaviour.fault, tavily.behaviour.latency, before = None, 2, tavily.call_count
     world.skip(31)
 
@@ -55,7 +55,7 @@ async def test_one_probe_runs_beside_the_search_and_nobody_waits_for_it(world):
 
 
 async def test_a_failed_probe_opens_the_breaker_for_another_cooldown(world):
-    tavily, _brave = await tripped_pair(world)
+    tavily, _brave = await open_pair(world)
     before = tavily.call_count
     world.skip(31)
 
@@ -91,7 +91,7 @@ async def test_the_only_provider_serves_again_the_moment_it_returns(world):
 
 
 async def test_an_open_breaker_is_tried_before_a_search_fails(world):
-    tavily, brave = await tripped_pair(world)
+    tavily, brave = await open_pair(world)
     tavily.behaviour.fault, brave.behaviour.fault = None, "invalid"
 
     assert outcomes(await world.search()) == [("brave", "invalid"), ("tavily", "ok")]
@@ -129,8 +129,8 @@ async def test_a_key_with_an_open_breaker_is_probed_and_comes_back(world):
     assert (await world.breaker("tavily", 0)).state == "closed"
 
 
-async def test_breakers_and_rests_survive_a_restart(world):
-    tavily, brave = await tripped_pair(world)
+async def test_breakers_and_cooldowns_survive_a_restart(world):
+    tavily, brave = await open_pair(world)
     await world.add("exa")
     brave.behaviour.fault = "spent"
     await world.search()

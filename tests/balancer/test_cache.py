@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from balancer.cache import clear_cache
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 from balancer.models import CacheSettings
 from providers.models import Provider
 

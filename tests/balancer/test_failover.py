@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 from bowen.demo.simulators import SimReply
 from tests.support.replies import outcomes, served
 

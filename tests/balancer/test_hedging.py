@@ -8,7 +8,7 @@ from tests.support.replies import outcomes
 pytestmark = pytest.mark.fake_clock
 
 
-def rivals(world):
+def hedges(world):
     return [row for row in world.rows() if any(attempt["role"] == "rival" for attempt in row.attempts)]
 
 
@@ -22,7 +22,7 @@ async def test_a_slow_tail_is_cut_for_few_more_calls(world):
     assert sum(simulator.call_count for simulator in pair) <= 1060
 
 
-async def test_the_loser_is_in_the_trace_with_its_cost(world):
+async def test_the_loser_is_in_the_attempts_with_its_cost(world):
     tavily = await world.add("tavily", latency=0.1, price=0.008)
     await world.add("brave", latency=0.1, price=0.005)
     await world.search()
@@ -41,7 +41,7 @@ async def test_with_no_history_a_call_is_slow_after_three_seconds(world):
     assert (await world.search()).latency_ms == 3100
 
 
-async def test_a_rival_never_uses_the_same_key(world):
+async def test_a_hedge_never_uses_the_same_key(world):
     tavily = await world.add("tavily", latency=8)
 
     assert (await world.search()).latency_ms == 8000
@@ -64,14 +64,14 @@ async def test_advanced_searches_have_their_own_idea_of_slow(world):
         await asyncio.gather(world.many(count * 4, 6), world.many(count, 10, search_depth="advanced"))
 
     await mixed(10)
-    warm = len(rivals(world))
+    warm = len(hedges(world))
     await mixed(60)
 
-    assert len(rivals(world)) == warm
+    assert len(hedges(world)) == warm
     assert (await world.breaker("tavily")).state == "closed"
 
 
-async def test_rivals_are_capped_when_everything_is_slow(world):
+async def test_hedges_are_capped_when_everything_is_slow(world):
     pair = [await world.add(kind, latency=0.1) for kind in ("tavily", "brave")]
     await world.search()
     for simulator in pair:
@@ -79,11 +79,11 @@ async def test_rivals_are_capped_when_everything_is_slow(world):
 
     await world.many(100, 100)
 
-    assert len(rivals(world)) == 15
+    assert len(hedges(world)) == 15
     assert (await world.breaker("brave")).state == "closed"  # its calls lost only by starting later
 
 
-async def test_when_the_breaker_opens_every_call_in_flight_gets_a_rival_at_once(world):
+async def test_when_the_breaker_opens_every_call_in_flight_gets_a_hedge_at_once(world):
     tavily = await world.add("tavily", latency=0.1)
     await world.add("brave", latency=0.1)
     await world.search()
@@ -109,7 +109,7 @@ async def test_a_call_that_loses_to_a_sibling_runs_on_and_its_answer_closes_the_
     assert (await world.breaker("tavily")).state == "closed"
 
 
-async def test_a_rival_that_fails_is_replaced(world):
+async def test_a_hedge_that_fails_is_replaced(world):
     (await world.add("tavily")).behaviour.fault = "stall"
     (await world.add("brave", latency=0.1)).behaviour.fault = "invalid"
     await world.add("exa", latency=0.1)
@@ -137,4 +137,4 @@ async def test_a_kind_of_call_that_is_always_slow_is_learnt_and_not_paid_for_twi
         servers.append((await world.search(search_depth="advanced")).provider)
         await world.many(2)
 
-    assert (servers, len(rivals(world))) == (["brave", "tavily", "tavily", "tavily"], 1)
+    assert (servers, len(hedges(world))) == (["brave", "tavily", "tavily", "tavily"], 1)

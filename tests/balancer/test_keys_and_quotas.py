@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 from balancer.models import Usage
 from providers.models import ApiKey, Provider
-from tests.support.outages import table_away
+from tests.support.outages import table_unavailable
 from tests.support.replies import served
 
 pytestmark = pytest.mark.fake_clock
@@ -147,7 +147,7 @@ async def test_without_the_database_a_process_spends_a_quarter_of_what_was_left_
     await world.many(4)
     await asyncio.sleep(6)
 
-    with table_away(Usage):
+    with table_unavailable(Usage):
         assert served(await world.many(30)) == 10
         await asyncio.sleep(10)
         assert served(await world.many(5)) == 0
@@ -190,7 +190,7 @@ async def test_a_quota_resets_at_midnight_in_its_own_zone(world, spent_by):
     assert served(await world.many(1)) == 1
 
 
-async def test_after_a_rest_a_key_takes_one_call_at_a_time_until_one_succeeds(world):
+async def test_after_a_cooldown_a_key_takes_one_call_at_a_time_until_one_succeeds(world):
     tavily = await world.add("tavily", latency=0.2)
     tavily.behaviour.fault = "throttled"
     await world.many(1, timeout=0.5)

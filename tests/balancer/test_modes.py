@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 from bowen.demo.simulators import SimReply
 from tests.support.replies import outcomes
 

@@ -72,7 +72,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations: {summary: "8% of searches fail. The admin's dashboard names the providers."}
 
-  - name: parts are away
+  - name: parts are unavailable
     interval: 1m
     input_series:
       - {series: 'up{job="bowen"}', values: 1x5}

@@ -85,7 +85,7 @@ def test_rotate_the_encryption_key_one_node_at_a_time(tmp_path):
                 assert all(searches(node, token) for node in nodes)
 
         assert fleet.run("search", "tides", check=False, BOWEN_ENCRYPTION_KEYS=old).returncode == 1
-        assert not any("Going on from memory" in server.log for server in fleet.servers)
+        assert not any("A background task failed, and will be tried again" in server.log for server in fleet.servers)
 
 
 def test_an_upgrade_migrates_once_while_an_old_node_serves(tmp_path):

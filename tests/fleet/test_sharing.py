@@ -1,4 +1,4 @@
-"""What nodes and workers share, and what they do while a shared service is away."""
+"""What nodes and workers share, and what they do while a shared service is unavailable."""
 
 import asyncio
 import re
@@ -184,8 +184,8 @@ async def test_streams_hold_no_database_connection_and_leave_nothing_behind(tmp_
         assert len(fleet.audit()) == 201
 
 
-@pytest.mark.parametrize(("fail", "mend"), [("freeze", "thaw"), ("stop", "start")])
-def test_searching_goes_on_without_redis_and_sharing_resumes(fleet, fail, mend):
+@pytest.mark.parametrize(("fail", "recover"), [("freeze", "thaw"), ("stop", "start")])
+def test_searching_goes_on_without_redis_and_sharing_resumes(fleet, fail, recover):
     fleet.add("tavily", rate_limit="50/s")
     one, two = fleet.node(), fleet.node()
     one.search("warm")
@@ -193,14 +193,14 @@ def test_searching_goes_on_without_redis_and_sharing_resumes(fleet, fail, mend):
     getattr(fleet.redis, fail)()
     assert [node.search("tides").status_code for node in (one, two)] == [200, 200]
     assert (degraded(one), one.http.get("/ready").status_code) == (["redis"], 200)
-    getattr(fleet.redis, mend)()
+    getattr(fleet.redis, recover)()
 
     eventually(lambda: not degraded(one) and not degraded(two))
     assert [node.search("kilns").json()["cached"] for node in (one, two)] == [False, True]
 
 
-@pytest.mark.parametrize(("fail", "mend"), [("freeze", "thaw"), ("stop", "start")])
-def test_searching_goes_on_without_the_database_and_every_row_arrives_once(fleet, fail, mend):
+@pytest.mark.parametrize(("fail", "recover"), [("freeze", "thaw"), ("stop", "start")])
+def test_searching_goes_on_without_the_database_and_every_row_arrives_once(fleet, fail, recover):
     fleet.add("tavily", monthly_limit=400)
     nodes = fleet.node(), fleet.node()
     replies = at_once(nodes, 4)
@@ -208,7 +208,7 @@ def test_searching_goes_on_without_the_database_and_every_row_arrives_once(fleet
     getattr(fleet.postgres, fail)()
     replies += at_once(nodes, 60)
     assert degraded(nodes[0]) == ["database"]
-    getattr(fleet.postgres, mend)()
+    getattr(fleet.postgres, recover)()
 
     eventually(lambda: not any(map(degraded, nodes)) and len(fleet.audit()) >= 64)
     assert sorted(str(each) for (each,) in fleet.audit("id")) == sorted(reply.json()["id"] for reply in replies)

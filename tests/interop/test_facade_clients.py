@@ -52,7 +52,7 @@ def test_tavily_js(node, bowen, query):
 
 def test_langchain_tavily(python, bowen, query):
     given = {"url": f"{bowen.url}/compat/tavily", "token": bowen.tokens["app"], "site": bowen.site, "query": query}
-    seen = python("langchain").client("langchain_tools.py", door="tavily", **given)
+    seen = python("langchain").client("langchain_tools.py", interface="tavily", **given)
     check_tavily(seen, bowen, query)
     assert seen["async"]["results"] == seen["search"]["results"]
     assert "token is wrong" in seen["refused"]["error"]
@@ -62,7 +62,7 @@ def test_langchain_searx_with_the_token_in_the_path(python, bowen, query):
     token = bowen.tokens["app"]
 
     seen = python("langchain").client(
-        "langchain_tools.py", door="searxng", url=f"{bowen.url}/compat/t/{token}/searxng", query=query
+        "langchain_tools.py", interface="searxng", url=f"{bowen.url}/compat/t/{token}/searxng", query=query
     )
 
     assert [(row["engines"], row["category"]) for row in seen["results"]] == [(["brave"], "general")] * 3

@@ -106,7 +106,7 @@ async def test_health_is_open_to_all_and_names_providers_only_to_those_who_may_s
     assert detailed.json()["providers"] == [{"name": "tavily", "timeoutMs": 7000}]
 
 
-async def test_a_clients_limit_holds_across_doors(world):
+async def test_a_clients_limit_holds_across_interfaces(world):
     await world.add("tavily")
     headers = {"x-api-key": await world.token(daily_limit=2)}
     await world.http.get(SEARCH, headers=headers)

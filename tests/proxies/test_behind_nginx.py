@@ -58,7 +58,7 @@ def proxied(install, config, **env):
         return httpx.Client(base_url=url, headers=headers, transport=transport, timeout=60, trust_env=False)
 
     with nginx(folder, config, port), client(authorization=f"Bearer {token}") as http, client() as stranger:
-        for path in ("/admin/login/", "/admin/keys"):  # loaded now, since the proxy's patience is short
+        for path in ("/admin/login/", "/admin/keys"):  # loaded now, since the proxy's timeout is short
             server.http.get(path)
         yield SimpleNamespace(
             install=install,

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
-from providers import wire
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call
+from providers.http import transport
 from tests.proxies.certificates import PrivateCa
 from tests.proxies.relays import HttpProxy, SocksProxy, TlsFront
 from tests.support.services import free_port
@@ -36,15 +36,15 @@ async def secure(provider, ca):
 
 @pytest.fixture
 def status(monkeypatch):
-    """The status of one call by a new process's wire, which has only these variables."""
+    """The status of one call by a new process's transport, which has only these variables."""
 
     async def call(url, proxy="", **variables):
         for name in [name for name in os.environ if name.lower().endswith("_proxy") or name == "SSL_CERT_FILE"]:
             monkeypatch.delenv(name)
         for name, value in variables.items():
             monkeypatch.setenv(name, str(value))
-        wire._proxy_from_environment.cache_clear()
-        pools = wire.Wire()
+        transport._proxy_from_environment.cache_clear()
+        pools = transport.HttpTransport()
         try:
             return (await pools.send(Call("GET", f"{url}/search", params={"q": "a", "format": "json"}), proxy)).status
         except ProviderError as error:
@@ -54,7 +54,7 @@ def status(monkeypatch):
             await pools.close()
 
     yield call
-    wire._proxy_from_environment.cache_clear()
+    transport._proxy_from_environment.cache_clear()
 
 
 async def test_each_variable_serves_its_own_scheme(status, provider, secure, ca):

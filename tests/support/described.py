@@ -4,7 +4,7 @@ import re
 
 from jsonschema import Draft202012Validator
 
-from mcpapi.rest.management.docs import document
+from mcpapi.management.docs import document
 
 
 async def keeps_to_the_schema(response):

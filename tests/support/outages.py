@@ -4,7 +4,7 @@ from django.db import connection
 
 
 @contextmanager
-def table_away(model):
+def table_unavailable(model):
     """Every query on the model fails meanwhile, as in an outage."""
     table = model._meta.db_table
     with connection.cursor() as cursor:

@@ -1,6 +1,6 @@
 """Short ways to read replies."""
 
-from balancer.reply import SearchReply
+from balancer.core.reply import SearchReply
 
 
 def outcomes(reply):

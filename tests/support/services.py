@@ -28,9 +28,9 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def eventually(check, patience=60):
-    """The first true value of `check`. The patience only stops a hang; it measures nothing."""
-    deadline = time.monotonic() + patience
+def eventually(check, timeout=60):
+    """The first true value of `check`. The timeout only stops a hang; it measures nothing."""
+    deadline = time.monotonic() + timeout
     while not (value := check()):
         assert time.monotonic() < deadline, f"never became true: {check}"
         time.sleep(0.05)

@@ -7,16 +7,16 @@ import time
 
 import httpx
 
-from balancer.callers import Caller
+from balancer.core.callers import Caller
+from balancer.core.request import SearchRequest, parse
 from balancer.gateway import Gateway
 from balancer.models import Breaker, Client, RoutingSettings, SearchLog
-from balancer.request import SearchRequest, parse
 from balancer.search import search
 from bowen.application import build_application
 from bowen.config.built_in import add_built_in
 from bowen.demo.simulators import SIMULATORS, transport
+from providers.http.transport import HttpTransport
 from providers.models import Provider
-from providers.wire import Wire
 
 
 class World:
@@ -42,7 +42,7 @@ class World:
         self._offset += seconds
 
     async def start(self):
-        self.gateway = await Gateway(Wire(transport(self.simulators)), self.now, random.Random(7)).__aenter__()
+        self.gateway = await Gateway(HttpTransport(transport(self.simulators)), self.now, random.Random(7)).__aenter__()
         self.http = self.client_for(on_loopback=True)
 
     async def stop(self):
@@ -61,7 +61,7 @@ class World:
     async def sync(self):
         """Make the gateway see rows that the test has changed, and store its own state."""
         await self.gateway.follow()
-        await self.gateway.services.ledger.save()
+        await self.gateway.runtime.ledger.save()
 
     async def add(self, kind, keys=1, *, name=None, latency=None, key_fields=None, **fields):
         """A simulated provider, after those added before it. Its keys are `list(simulator.keys)`."""

@@ -101,7 +101,7 @@ class AlertChannelAdmin(SwitchedAdmin):
 
     @admin.action(description=_("Send a test"), permissions=["change"])
     def test(self, request: HttpRequest, rows: QuerySet[AlertChannel]) -> None:
-        from balancer.upkeep.alerts import notify  # it imports Apprise
+        from balancer.jobs.alerts import notify  # it imports Apprise
 
         for channel in rows:
             if notify(channel.url, gettext("Bowen: a test"), gettext("Alerts will arrive here."), good=True):

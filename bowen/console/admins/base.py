@@ -148,7 +148,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         return HttpResponseRedirect(f"{admin_url(Change)}?{urlencode(of_row)}")
 
     def _no_second_history(self, *_: object) -> None:
-        """`balancer.audit.history` records every change, by whichever door."""
+        """`balancer.audit.history` records every change, by whichever interface."""
 
     log_addition = log_change = log_deletions = _no_second_history
 

@@ -20,10 +20,10 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from balancer import roles
-from balancer.callers import ANONYMOUS, LOCAL
-from balancer.errors import SearchError
+from balancer.core.callers import ANONYMOUS, LOCAL
+from balancer.core.errors import SearchError
+from balancer.limits.periods import day_at, month_at
 from balancer.models import Client, SearchLog, Usage
-from balancer.periods import day_at, month_at
 from bowen.console import display
 from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
 from bowen.console.display import admin_url

@@ -21,15 +21,15 @@ from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
 from bowen.console.admins.breakers import BreakerActions, needs_reset
 from bowen.console.display import Words, admin_url
 from bowen.console.forms import PlainForm, SecretArea
-from bowen.console.key_trial import try_keys
+from bowen.console.key_test import run_key_tests
 from bowen.console.running import caller_of, gateway_of
 from providers.keys import MAX_KEY_CHARS, MixedSettingsError, split_keys
 from providers.models import AddedKeys, ApiKey, Provider
 from providers.registry import ADAPTERS
 from providers.validators import demo_refuses
 
-_MOST_TESTED = 50
-_MOST_MESSAGES = 8
+_MAX_TESTED = 50
+_MAX_MESSAGES = 8
 
 
 class PasteForm(PlainForm):
@@ -147,16 +147,16 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
     @admin.action(description=_("Test"), permissions=["change"])
     def test(self, request: HttpRequest, rows: QuerySet[ApiKey]) -> None:
         keys = {key.pk: key for key in rows}
-        if len(keys) > _MOST_TESTED:
-            self.message_user(request, _("Test at most %d keys at once.") % _MOST_TESTED, "error")
+        if len(keys) > _MAX_TESTED:
+            self.message_user(request, _("Test at most %d keys at once.") % _MAX_TESTED, "error")
             return
-        trials = try_keys(gateway_of(request), caller_of(request, "key_test"), list(keys.values()))
-        if len(trials) > _MOST_MESSAGES:
-            counts = {"some": sum(trial.works for trial in trials), "all": len(trials)}
+        tests = run_key_tests(gateway_of(request), caller_of(request, "key_test"), list(keys.values()))
+        if len(tests) > _MAX_MESSAGES:
+            counts = {"some": sum(test.works for test in tests), "all": len(tests)}
             self.message_user(request, _("Keys working: %(some)d of %(all)d") % counts)
-            trials = [trial for trial in trials if not trial.works][:_MOST_MESSAGES]
-        for trial in trials:
-            self.message_user(request, f"{keys[trial.key_id]}: {trial.note}", "success" if trial.works else "error")
+            tests = [test for test in tests if not test.works][:_MAX_MESSAGES]
+        for test in tests:
+            self.message_user(request, f"{keys[test.key_id]}: {test.note}", "success" if test.works else "error")
 
     @method_decorator(sensitive_post_parameters())
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from balancer.audit.export import FORMATS, export_response, page_after
 from balancer.audit.filters import filter_searches
-from balancer.callers import ANONYMOUS, LOCAL
+from balancer.core.callers import ANONYMOUS, LOCAL
 from balancer.models import AuditSettings, Client, SearchLog
 from bowen.console.admins.base import ReadOnlyAdmin
 from bowen.console.forms import MomentField, PlainForm

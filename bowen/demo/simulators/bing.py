@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, Wanted
+from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_pattern
 
 _CODES = {
@@ -23,16 +23,16 @@ class BingSimulator(Simulator):
     key_header = "ocp-apim-subscription-key"
     faults = {"spent": (403, "The monthly call volume is used up.")}
 
-    def read(self, call: SeenCall) -> Wanted:
+    def read(self, call: SeenCall) -> SimQuery:
         count = int(call.params.get("count", 10))
         require(len(call.path) + len(urlencode(call.params)) <= 2000, "The URL is too long.")
         require(1 <= count <= 50, "count is out of range.")
         require_pattern(call.params, "freshness", r"Day|Week|Month|\d{4}-\d\d-\d\d(\.\.\d{4}-\d\d-\d\d)?")
         require_pattern(call.params, "mkt", "[a-z]{2,3}-[A-Z]{2}")
         require("cc" not in call.params or "accept-language" in call.headers, "cc needs Accept-Language.")
-        return Wanted.from_operators(call.query, count)
+        return SimQuery.from_operators(call.query, count)
 
-    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         rows = [
             {
                 "name": page.title,

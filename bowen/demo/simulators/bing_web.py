@@ -5,7 +5,7 @@ from html import escape
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, html_reply
-from bowen.demo.simulators.pages import Page, Wanted
+from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require_pattern
 
 _ADVERT = '<li class="b_ad"><h2><a href="https://www.bing.com/aclick?ld=1">Simulated advert</a></h2></li>'
@@ -19,11 +19,11 @@ class BingWebSimulator(Simulator):
     key_header = ""
     faults = {"invalid": (403, "Forbidden."), "spent": (403, "Forbidden.")}
 
-    def read(self, call: SeenCall) -> Wanted:
+    def read(self, call: SeenCall) -> SimQuery:
         require_pattern(call.params, "mkt", "[a-z]{2,3}-[A-Z]{2}")
-        return Wanted.from_operators(call.query)
+        return SimQuery.from_operators(call.query)
 
-    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         hits = "".join(
             '<li class="b_algo"><a class="tilk" href="https://badge.example/">Badge</a>'
             f'<h2><a href="{_wrap(page.url)}">{escape(page.title)}</a></h2><div class="b_caption"><p>'

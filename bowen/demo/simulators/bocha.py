@@ -2,7 +2,7 @@
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, Wanted
+from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 
@@ -13,15 +13,15 @@ class BochaSimulator(Simulator):
     key_prefix = "sk-"
     faults = {"spent": (403, "The account does not have enough money.")}
 
-    def read(self, call: SeenCall) -> Wanted:
+    def read(self, call: SeenCall) -> SimQuery:
         body = call.json
         require_choice(body, "count", range(1, 51))
         require_pattern(body, "freshness", r"noLimit|one(Day|Week|Month|Year)|[\d-]{10}(\.\.[\d-]{10})?")
         include, exclude = (_domains(body.get(name)) for name in ("include", "exclude"))
         require(max(len(include), len(exclude)) <= 100, "Give up to 100 domains.")
-        return Wanted(call.query, int(body.get("count", 10)), include, exclude)
+        return SimQuery(call.query, int(body.get("count", 10)), include, exclude)
 
-    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         rows = [
             {
                 "name": page.title,

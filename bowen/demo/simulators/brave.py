@@ -5,7 +5,7 @@ from typing import Any
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, Wanted
+from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_pattern
 
 _COUNTRIES = (
@@ -32,16 +32,16 @@ class BraveSimulator(Simulator):
         "refused": (422, "The request's parameters are not valid."),
     }
 
-    def read(self, call: SeenCall) -> Wanted:
+    def read(self, call: SeenCall) -> SimQuery:
         news, count = call.path.endswith("/news/search"), int(call.params.get("count", 20))
         require(len(call.query) <= 400 and len(call.query.split()) <= 50, "q is over 400 characters or 50 words.")
         require(1 <= count <= (50 if news else 20), "count is out of range.")
         require_pattern(call.params, "freshness", r"p[dwmy]|\d{4}-\d\d-\d\dto\d{4}-\d\d-\d\d")
         require_pattern(call.params, "country", _COUNTRIES)
         require_pattern(call.params, "search_lang", "(?!zh|ja|pt|no)[a-z]{2}|zh-han[st]|pt-br|pt-pt|en-gb")
-        return Wanted.from_operators(call.query, count, news=news)
+        return SimQuery.from_operators(call.query, count, news=news)
 
-    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         results = [
             {
                 "title": escape(page.title),
@@ -52,10 +52,10 @@ class BraveSimulator(Simulator):
             for page in pages
         ]
         document: dict[str, Any] = {
-            "type": "news" if wanted.news else "search",
+            "type": "news" if asked.news else "search",
             "query": {"original": call.query},
         }
-        if wanted.news:
+        if asked.news:
             document["results"] = results
         elif results:
             document["web"] = {"type": "search", "results": results}

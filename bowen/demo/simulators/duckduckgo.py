@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, html_reply
-from bowen.demo.simulators.pages import Page, Wanted
+from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_pattern
 
 _ADVERT = (
@@ -23,14 +23,14 @@ class DuckDuckGoSimulator(Simulator):
     key_header = ""
     faults = {"invalid": (403, "Forbidden."), "spent": (403, "Forbidden.")}
 
-    def read(self, call: SeenCall) -> Wanted:
+    def read(self, call: SeenCall) -> SimQuery:
         require(len(call.query) <= 499, "The query is too long.")
         require(not any(word.startswith("!") for word in call.query.split()), "A bang leads to another site.")
         require_pattern(call.form, "df", "[dwmy]?")
         require_pattern(call.form, "kl", "[a-z]{2}-[a-z]{2,3}")
-        return Wanted.from_operators(call.query)
+        return SimQuery.from_operators(call.query)
 
-    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         hits = "".join(
             '<div class="result results_links web-result"><h2 class="result__title"><a class="result__a" '
             f'href="//duckduckgo.com/l/?uddg={quote(page.url, safe="")}&amp;rut=0">'

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 from bowen.demo.simulators.behaviour import Behaviour, Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, Wanted
+from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 _TAGS = {
@@ -27,7 +27,7 @@ class ExaSimulator(Simulator):
         self.keys[key] = Behaviour()
         return key
 
-    def read(self, call: SeenCall) -> Wanted:
+    def read(self, call: SeenCall) -> SimQuery:
         body = call.json
         require_choice(body, "numResults", range(1, 101))
         require_choice(body, "type", ("auto", "lite", "deep-lite", "deep"))
@@ -39,9 +39,9 @@ class ExaSimulator(Simulator):
         require(isinstance(include, list) and isinstance(exclude, list), "Domains must be lists.")
         require(not (include and exclude), "Give includeDomains or excludeDomains, not both.")
         count = int(body.get("numResults", 10))
-        return Wanted(call.query, count, include, exclude, cost=1 + max(count - 10, 0) / 7)
+        return SimQuery(call.query, count, include, exclude, cost=1 + max(count - 10, 0) / 7)
 
-    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         contents = call.json.get("contents")
         highlighted = isinstance(contents, dict) and contents.get("highlights")
         results = [
@@ -54,7 +54,7 @@ class ExaSimulator(Simulator):
             | ({"highlights": [page.snippet]} if highlighted else {})
             for page in pages
         ]
-        cost = {"total": round(wanted.cost * _DOLLARS_A_SEARCH, 6)}
+        cost = {"total": round(asked.cost * _DOLLARS_A_SEARCH, 6)}
         return json_reply({"requestId": f"simulated-{self.call_count}", "results": results, "costDollars": cost})
 
     def read_pages(self, call: SeenCall) -> tuple[SimReply, float]:

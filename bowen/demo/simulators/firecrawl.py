@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, json_reply
-from bowen.demo.simulators.pages import Page, Wanted
+from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 _FIELDS = {
@@ -82,7 +82,7 @@ class FirecrawlSimulator(Simulator):
         metadata = {"title": self.web.title(url), "sourceURL": url, "statusCode": 404 if text is None else 200}
         return {"markdown": text or "Not found", "metadata": metadata}
 
-    def read(self, call: SeenCall) -> Wanted:
+    def read(self, call: SeenCall) -> SimQuery:
         body = call.json
         require(_FIELDS.union(_DOMAIN_FIELDS).issuperset(body), "The body has an unrecognised field.")
         require(len(call.query) <= 500, "query is over 500 characters.")
@@ -93,16 +93,16 @@ class FirecrawlSimulator(Simulator):
         require(isinstance(include, list) and isinstance(exclude, list), "Domains must be lists.")
         require(not (include and exclude), "Give includeDomains or excludeDomains, not both.")
         count, news = int(body.get("limit", 10)), {"type": "news"} in body.get("sources", [])
-        return Wanted(call.query, count, include, exclude, news, 2 * math.ceil(count / 10))
+        return SimQuery(call.query, count, include, exclude, news, 2 * math.ceil(count / 10))
 
-    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         rows = [
             {"url": page.url, "title": page.title, "position": position}
-            | ({"snippet": page.snippet, "date": "3 hours ago"} if wanted.news else {"description": page.snippet})
+            | ({"snippet": page.snippet, "date": "3 hours ago"} if asked.news else {"description": page.snippet})
             for position, page in enumerate(pages, 1)
         ]
-        data = {"news" if wanted.news else "web": rows} if rows else {}
-        return json_reply({"success": True, "data": data, "creditsUsed": wanted.cost})
+        data = {"news" if asked.news else "web": rows} if rows else {}
+        return json_reply({"success": True, "data": data, "creditsUsed": asked.cost})
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
         if fault == "throttled" and wait is not None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, event_stream, json_reply
-from bowen.demo.simulators.pages import Page, Wanted
+from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require
 
 _CODES = {"invalid": "invalid_api_key", "spent": "insufficient_quota", "throttled": "rate_limit_exceeded"}
@@ -28,16 +28,16 @@ class LlmSimulator(Simulator):
     def query_of(self, fields: Any) -> Any:
         return fields.get("input") or fields["messages"][-1]["content"]
 
-    def read(self, call: SeenCall) -> Wanted:
+    def read(self, call: SeenCall) -> SimQuery:
         body = call.json
         require(body["model"] in (self.models or [body["model"]]), "There is no such model.")
         require(("input" in body) == call.path.endswith("/responses"), "The body is in the other format.")
         require("messages" in body or {"type": "web_search"} in body["tools"], "Search is not switched on.")
-        return Wanted(call.query, 3)
+        return SimQuery(call.query, 3)
 
-    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         links = " ".join(f"[{number}]({page.url})" for number, page in enumerate(pages, 1))
-        answer = f"A simulated answer about {wanted.text}. {links}" if pages else ""
+        answer = f"A simulated answer about {asked.text}. {links}" if pages else ""
         cited = [{"url": page.url, "title": page.title} for page in pages]
         if "input" in call.json:
             notes = [{"type": "url_citation", **each} for each in cited]

@@ -25,7 +25,7 @@ _PUNCTUATION = re.compile(r"\W+")
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class SimQuery:
     """What a valid request asks for, in no provider's dialect."""
 
     text: str
@@ -36,7 +36,7 @@ class Wanted:
     cost: float = 1
 
     @classmethod
-    def from_operators(cls, text: str, count: int = 10, *, news: bool = False, cost: float = 1) -> "Wanted":
+    def from_operators(cls, text: str, count: int = 10, *, news: bool = False, cost: float = 1) -> "SimQuery":
         sites = _SITE.findall(text)
         include = [domain for minus, domain in sites if not minus]
         exclude = [domain for minus, domain in sites if minus]
@@ -55,18 +55,18 @@ class Page:
         return f"2026-01-{self.day:02}"
 
 
-def invent_pages(kind: str, wanted: Wanted) -> list[Page]:
-    return list(islice(_pages(kind, wanted), wanted.count))
+def invent_pages(kind: str, asked: SimQuery) -> list[Page]:
+    return list(islice(_pages(kind, asked), asked.count))
 
 
-def _pages(kind: str, wanted: Wanted) -> Iterator[Page]:
+def _pages(kind: str, asked: SimQuery) -> Iterator[Page]:
     hosts = [
         host
-        for host in wanted.include or _HOSTS
-        if not any(f".{host}".endswith(f".{domain}") for domain in wanted.exclude)
+        for host in asked.include or _HOSTS
+        if not any(f".{host}".endswith(f".{domain}") for domain in asked.exclude)
     ]
-    subject = wanted.text[:120]
-    number = crc32(wanted.text.encode(errors="replace"))
+    subject = asked.text[:120]
+    number = crc32(asked.text.encode(errors="replace"))
     slug = f"{quote(_PUNCTUATION.sub('-', subject[:40].lower()).strip('-'))}-{number:08x}"
     rank = 0
     while hosts:

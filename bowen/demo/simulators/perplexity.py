@@ -2,7 +2,7 @@
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, Wanted
+from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 _TYPES = {
@@ -17,7 +17,7 @@ class PerplexitySimulator(Simulator):
     key_prefix = "pplx-"
     faults = {"spent": (401, "The account's balance is empty.")}
 
-    def read(self, call: SeenCall) -> Wanted:
+    def read(self, call: SeenCall) -> SimQuery:
         body = call.json
         require_choice(body, "max_results", range(1, 21))
         require_choice(body, "search_recency_filter", ("hour", "day", "week", "month", "year"))
@@ -28,9 +28,9 @@ class PerplexitySimulator(Simulator):
         include = [name for name in domains if not name.startswith("-")]
         exclude = [name[1:] for name in domains if name.startswith("-")]
         require(len(domains) <= 20 and not (include and exclude), "Give up to 20 domains, all of one kind.")
-        return Wanted(call.query, int(body.get("max_results", 10)), include, exclude)
+        return SimQuery(call.query, int(body.get("max_results", 10)), include, exclude)
 
-    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         results = [{"title": page.title, "url": page.url, "snippet": page.snippet, "date": page.date} for page in pages]
         return json_reply({"id": f"simulated-{self.call_count}", "results": results})
 

@@ -15,10 +15,10 @@ from urllib.parse import parse_qsl
 
 from bowen.demo.simulators.behaviour import Behaviour, Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, html_reply, json_reply
-from bowen.demo.simulators.pages import Page, Wanted, invent_pages
+from bowen.demo.simulators.pages import Page, SimQuery, invent_pages
 from bowen.demo.simulators.web import SimulatedWeb
 
-_USUAL_FAULTS: Mapping[Fault, tuple[int, str]] = {
+_DEFAULT_FAULTS: Mapping[Fault, tuple[int, str]] = {
     "invalid": (401, "The API key is not valid."),
     "spent": (402, "No credit is left."),
     "throttled": (429, "Too many requests."),
@@ -72,11 +72,11 @@ class Simulator:
         self._used: defaultdict[str, float] = defaultdict(float)
         self._arrivals: defaultdict[str | None, deque[float]] = defaultdict(deque)
 
-    def read(self, call: SeenCall) -> Wanted:
+    def read(self, call: SeenCall) -> SimQuery:
         """Validate a search as the provider would. Tripping over a field also counts as a bad request."""
         raise NotImplementedError
 
-    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         raise NotImplementedError
 
     def query_of(self, fields: Any) -> Any:
@@ -163,10 +163,10 @@ class Simulator:
         try:
             if call.path.endswith(self.reading_paths):
                 pages_read, cost = self.read_pages(call)
-                wanted = Wanted("", 0, cost=cost)
+                asked = SimQuery("", 0, cost=cost)
             else:
                 require(call.query.strip(), f"{self.query_field} is missing.")
-                wanted = self.read(call)
+                asked = self.read(call)
         except BadRequest as problem:
             return self._error("refused", call, own, message=str(problem))
         except (TypeError, ValueError, LookupError, AttributeError):
@@ -178,25 +178,25 @@ class Simulator:
             return self._error("throttled", call, own, wait=wait)
         fault = self._draw_fault(own)
         if fault == "empty":
-            wanted = replace(wanted, count=0)
+            asked = replace(asked, count=0)
         elif fault == "unrelated":
-            wanted = replace(wanted, text=_OTHER_SUBJECT)
+            asked = replace(asked, text=_OTHER_SUBJECT)
         elif fault:
             return self._fail(fault, call, own)
 
         payer = self.behaviour if own.credits is None else own
         if payer.credits is not None:
-            if payer.credits <= 0 or payer.credits < wanted.cost:
+            if payer.credits <= 0 or payer.credits < asked.cost:
                 return self._error("spent", call, own)
-            payer.credits -= wanted.cost
-        self._used[call.key] += wanted.cost
+            payer.credits -= asked.cost
+        self._used[call.key] += asked.cost
         if pages_read:
             return pages_read
-        pages = invent_pages(self.kind, wanted)
+        pages = invent_pages(self.kind, asked)
         if fault == "unrelated":
             # The usual filler is ordinary English, which could share words with the query.
             pages = [replace(page, snippet="Simulated: sit amet, consectetur elit.") for page in pages]
-        return self.render(pages, wanted, call)
+        return self.render(pages, asked, call)
 
     def _check(self, call: SeenCall, own: Behaviour) -> SimReply | None:
         fault = self._draw_fault(own)
@@ -237,8 +237,8 @@ class Simulator:
     def _error(
         self, fault: Fault, call: SeenCall, own: Behaviour, *, message: str = "", wait: float | None = None
     ) -> SimReply:
-        status, usual_message = self.faults.get(fault) or _USUAL_FAULTS[fault]
-        message = message or usual_message
+        status, default_message = self.faults.get(fault) or _DEFAULT_FAULTS[fault]
+        message = message or default_message
         if own.echo_key or self.behaviour.echo_key:
             message = f"{message} Received {call.key}"
         told = self.behaviour.retry_after if own.retry_after is None else own.retry_after

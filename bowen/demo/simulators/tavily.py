@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, Wanted
+from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice
 
 _SOME_UNLISTED = ("hong kong", "laos", "macao", "puerto rico")
@@ -23,7 +23,7 @@ class TavilySimulator(Simulator):
         "spent": (432, "This request exceeds your plan's usage limit."),
     }
 
-    def read(self, call: SeenCall) -> Wanted:
+    def read(self, call: SeenCall) -> SimQuery:
         body = call.json
         require(len(call.query) <= 400, "Query is too long. The limit is 400 characters.")
         require_choice(body, "max_results", range(21))
@@ -40,9 +40,9 @@ class TavilySimulator(Simulator):
         require(isinstance(exclude, list) and len(exclude) <= 150, "exclude_domains must list up to 150.")
         cost = 2 if body.get("search_depth") == "advanced" else 1
         count = int(body.get("max_results", 5))
-        return Wanted(call.query, count, include, exclude, body.get("topic") == "news", cost)
+        return SimQuery(call.query, count, include, exclude, body.get("topic") == "news", cost)
 
-    def render(self, pages: list[Page], wanted: Wanted, call: SeenCall) -> SimReply:
+    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         results = []
         for rank, page in enumerate(pages):
             result = {
@@ -52,20 +52,20 @@ class TavilySimulator(Simulator):
                 "score": (95 - rank) / 100,
                 "raw_content": page.snippet * 4 if call.json.get("include_raw_content") else None,
             }
-            if wanted.news:
+            if asked.news:
                 result["published_date"] = format_datetime(datetime(2026, 1, page.day, tzinfo=UTC), True)
             results.append(result)
         answered = pages and call.json.get("include_answer")
         document: dict[str, Any] = {
             "query": call.query,
-            "answer": f"A simulated answer about {wanted.text}." if answered else None,
+            "answer": f"A simulated answer about {asked.text}." if answered else None,
             "images": [],
             "results": results,
             "response_time": 0.0,
             "request_id": f"simulated-{self.call_count}",
         }
         if call.json.get("include_usage"):
-            document["usage"] = {"credits": wanted.cost}
+            document["usage"] = {"credits": asked.cost}
         return json_reply(document)
 
     def read_pages(self, call: SeenCall) -> tuple[SimReply, float]:

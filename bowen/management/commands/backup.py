@@ -9,9 +9,9 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.db import connection
 
+from bowen.bootstrap import prepare
 from bowen.config.files import kept_secret
 from bowen.management.base import BowenCommand
-from bowen.preparation import prepare
 
 
 class Command(BowenCommand):

@@ -8,8 +8,8 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 
+from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
-from bowen.preparation import prepare
 from bowen.snippets import HTTP_ONLY, LABELS, http_snippet, stdio_snippet
 from providers.validators import validate_base_url
 

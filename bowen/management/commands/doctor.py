@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from balancer.text import one_line
-from bowen.doctor.examination import examine
+from balancer.core.text import one_line
+from bowen.doctor.runner import run_checks
 from bowen.management.base import BowenCommand
 
 
@@ -22,13 +22,13 @@ class Command(BowenCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         styles = {"ok": self.style.SUCCESS, "warn": self.style.WARNING, "FAIL": self.style.ERROR}
         levels: Counter[str] = Counter()
-        for finding in examine(live=options["live"]):
-            levels[finding.level] += 1
+        for result in run_checks(live=options["live"]):
+            levels[result.level] += 1
             self.stdout.write(
-                f"{styles[finding.level](finding.level.ljust(5))} {finding.area:<11} {one_line(finding.text)}"
+                f"{styles[result.level](result.level.ljust(5))} {result.area:<11} {one_line(result.text)}"
             )
-            if finding.fix:
-                self.stdout.write(f"{'':18}Fix: {finding.fix}")
+            if result.fix:
+                self.stdout.write(f"{'':18}Fix: {result.fix}")
         summary = f"{levels['FAIL']} failed, {levels['warn']} to look at, {levels['ok']} fine."
         if levels["FAIL"]:
             raise CommandError(summary)

@@ -6,9 +6,9 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from balancer.audit.erase import erase, rows_to_erase
-from balancer.text import one_line
+from balancer.core.text import one_line
+from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
-from bowen.preparation import prepare
 
 
 class Command(BowenCommand):

@@ -6,10 +6,10 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 
-from balancer.text import one_line
-from balancer.upkeep.forecast import credits_of_keys
+from balancer.core.text import one_line
+from balancer.jobs.forecast import credits_of_keys
+from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
-from bowen.preparation import prepare
 from providers.keys import split_keys
 from providers.models import ApiKey, Provider
 

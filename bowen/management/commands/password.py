@@ -9,8 +9,8 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 
+from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
-from bowen.preparation import prepare
 
 
 class Command(BowenCommand):

@@ -5,10 +5,10 @@ from django.core.management.base import CommandError
 from django.db import transaction
 
 from balancer.audit.history import record_event
+from bowen.bootstrap import prepare
+from bowen.encrypted_values import encrypted_values
 from bowen.management.base import BowenCommand
-from bowen.preparation import prepare
-from bowen.sealed import sealed_values
-from providers.encryption import WrongEncryptionKey, seal, unseal
+from providers.encryption import WrongEncryptionKey, decrypt, encrypt
 from providers.models import ApiKey
 
 
@@ -21,14 +21,14 @@ class Command(BowenCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         prepare()
         with transaction.atomic():
-            values = list(sealed_values())
+            values = list(encrypted_values())
             for model, pk, column, ciphertext in values:
                 try:
-                    resealed = seal(unseal(ciphertext))
+                    reencrypted = encrypt(decrypt(ciphertext))
                 except WrongEncryptionKey as error:
                     raise CommandError(f"Nothing was changed: {model._meta.verbose_name} {pk}. {error}") from None
                 # Not save(): the secret is the same, so neither servers nor the history need hear of each row.
-                model._base_manager.filter(pk=pk).update(**{column: resealed})
+                model._base_manager.filter(pk=pk).update(**{column: reencrypted})
             record_event("rotate_keys", ApiKey, secrets=len(values))
         self.stdout.write(f"{len(values)} secrets are now encrypted under the first key.")
         if len(settings.BOWEN_ENCRYPTION_KEYS) > 1:

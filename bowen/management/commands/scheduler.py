@@ -3,9 +3,9 @@ import signal
 from argparse import ArgumentParser
 from typing import Any
 
+from bowen.bootstrap import prepare
 from bowen.celery import app
 from bowen.management.base import BowenCommand
-from bowen.preparation import prepare
 from bowen.serving.children import when_parent_ends
 
 

@@ -4,13 +4,13 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
+from balancer.core.reply import SearchReply
+from balancer.core.request import SearchRequest, parse
 from balancer.gateway import Gateway
-from balancer.reply import SearchReply
-from balancer.request import SearchRequest, parse
 from balancer.search import search
+from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand, local_caller, run_async
-from bowen.preparation import prepare
 
 _FIELDS = {name: field for name, field in SearchRequest.model_fields.items() if name != "query"}
 

@@ -6,9 +6,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError
 
+from bowen.bootstrap import create_first_admin, prepare
 from bowen.config.errors import SettingsError
 from bowen.management.base import BowenCommand, run_async
-from bowen.preparation import create_first_admin, prepare
 from bowen.serving.node import Node, run_extra_worker
 from bowen.serving.sockets import listen
 

@@ -5,11 +5,11 @@ from typing import IO, Any
 
 from django.core.management.base import CommandError
 
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 from balancer.gateway import Gateway
+from bowen.bootstrap import prepare
 from bowen.config.watcher import watch_files
 from bowen.management.base import BowenCommand, local_caller, run_async
-from bowen.preparation import prepare
 from mcpapi.mcp.server import Session, build_server
 from mcpapi.mcp.stdio import claim_stdout, serve_stdio
 from mcpapi.tools.toolsets import TOOLSETS, tools_of
@@ -26,19 +26,19 @@ class Command(BowenCommand):
             tools_of(options["toolset"])
         except SearchError as error:
             raise CommandError(error.message) from None
-        wire = claim_stdout()
+        output = claim_stdout()
         prepare()
-        run_async(_serve(wire, options["toolset"]))
+        run_async(_serve(output, options["toolset"]))
 
 
-async def _serve(wire: IO[bytes], toolset: str) -> None:
+async def _serve(output: IO[bytes], toolset: str) -> None:
     async with Gateway() as gateway:
 
         def session(_: object) -> Session:
             caller = local_caller(gateway, "stdio")
             return Session(gateway, caller, tools_of(toolset or caller.client.toolset))
 
-        serving = asyncio.create_task(serve_stdio(build_server(session), wire))
+        serving = asyncio.create_task(serve_stdio(build_server(session), output))
         watching = asyncio.create_task(watch_files(serving=False))
         # Editors end a server with SIGTERM. Its audit rows and unspent credit must still be stored.
         signal.signal(signal.SIGTERM, lambda *_: serving.get_loop().call_soon_threadsafe(serving.cancel))

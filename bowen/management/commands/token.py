@@ -6,8 +6,8 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 
 from balancer.models import Client
+from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
-from bowen.preparation import prepare
 from providers.units import parse_seconds
 
 

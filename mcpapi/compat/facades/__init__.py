@@ -1,1 +1,1 @@
-"""Doors that look like other search services, for apps that can be pointed at one."""
+"""Interfaces that look like other search services, for apps that can be pointed at one."""

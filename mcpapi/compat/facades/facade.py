@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer.callers import Caller
-from balancer.errors import SearchError
-from balancer.request import SearchRequest, parse
+from balancer.core.callers import Caller
+from balancer.core.errors import SearchError
+from balancer.core.request import SearchRequest, parse
 from mcpapi.rest.lean import LeanView
 
 _USER_HEADERS = ("x-bowen-user", "x-openwebui-user-email", "x-openwebui-user-id", "x-openwebui-user-name", "x-human-id")
@@ -21,7 +21,7 @@ class Facade(LeanView):
     schema = None  # these shapes are other services', so Bowen's OpenAPI schema leaves them out
 
     field_names: ClassVar[Mapping[str, str]] = {}  # the caller's name for each of Bowen's that differs
-    usual_count: ClassVar[int] = 5  # results, when neither the call nor its client says
+    default_count: ClassVar[int] = 5  # results, when neither the call nor its client says
 
     def error_body(self, error: SearchError, message: str) -> object:
         return {"error": message}
@@ -39,7 +39,7 @@ class Facade(LeanView):
             token = str(request.data.get("api_key") or "").strip()
         end_user = access.header(*_USER_HEADERS) or _subject(access.headers.get("x-openwebui-user-jwt", ""))
         client = await access.client(token)
-        self.caller = Caller(client, self.door, end_user, access.header(*_RUN_HEADERS), access.address)
+        self.caller = Caller(client, self.interface, end_user, access.header(*_RUN_HEADERS), access.address)
 
     def fields(self, request: Request) -> Mapping[str, Any]:
         if not isinstance(given := self.given(request), Mapping):
@@ -47,7 +47,7 @@ class Facade(LeanView):
         return given
 
     def search_request(self, fields: Mapping[str, Any]) -> SearchRequest:
-        return parse(SearchRequest, fields, {"max_results": self.usual_count, **self.caller.client.defaults})
+        return parse(SearchRequest, fields, {"max_results": self.default_count, **self.caller.client.defaults})
 
 
 def _subject(jwt: str) -> str:

@@ -3,31 +3,31 @@
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer.reading.requests import ExtractRequest
+from balancer.core.reading_request import ExtractRequest
+from balancer.core.request import parse
 from balancer.reading.service import extract
-from balancer.request import parse
 from balancer.search import search
 from mcpapi.compat.facades.facade import Facade
 
 
 class OpenWebUISearchView(Facade):
-    door = "openwebui"
+    interface = "openwebui"
     field_names = {"max_results": "count"}
 
     async def post(self, request: Request) -> Response:
         given = self.fields(request)
-        wanted = self.search_request({"query": given.get("query"), "max_results": given.get("count")})
-        reply = await search(self.gateway, wanted, self.caller)
+        asked = self.search_request({"query": given.get("query"), "max_results": given.get("count")})
+        reply = await search(self.gateway, asked, self.caller)
         return Response([{"link": each.url, "title": each.title, "snippet": each.snippet} for each in reply.results])
 
 
 class OpenWebUILoaderView(Facade):
-    door = "openwebui"
+    interface = "openwebui"
 
     async def post(self, request: Request) -> Response:
         """The shape has no place for a page that could not be read, so it is left out."""
-        wanted = parse(ExtractRequest, {"urls": self.fields(request).get("urls")})
-        pages = (await extract(self.gateway, wanted, self.caller)).results
+        asked = parse(ExtractRequest, {"urls": self.fields(request).get("urls")})
+        pages = (await extract(self.gateway, asked, self.caller)).results
         return Response(
             [{"page_content": each.content, "metadata": {"source": each.url, "title": each.title}} for each in pages]
         )

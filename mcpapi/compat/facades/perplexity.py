@@ -9,9 +9,9 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer import request as wanted
-from balancer.errors import SearchError
-from balancer.reply import Result, SearchReply
+from balancer.core import request as core_request
+from balancer.core.errors import SearchError
+from balancer.core.reply import Result, SearchReply
 from balancer.results.budget import share_out
 from balancer.search import search
 from mcpapi.compat.facades.facade import Facade
@@ -21,19 +21,19 @@ MAX_QUERIES = 5
 _CHARS_A_TOKEN = 4
 _AMERICAN_DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})")
 
-Tokens = Annotated[int, Field(ge=1, le=10**8), wanted.Number]
+Tokens = Annotated[int, Field(ge=1, le=10**8), core_request.Number]
 
 
-class Options(wanted.Request):
-    search_domain_filter: Annotated[tuple[wanted.Text, ...], wanted.Items] = ()
-    search_language_filter: Annotated[tuple[wanted.Text, ...], wanted.Items] = ()
+class Options(core_request.Request):
+    search_domain_filter: Annotated[tuple[core_request.Text, ...], core_request.Items] = ()
+    search_language_filter: Annotated[tuple[core_request.Text, ...], core_request.Items] = ()
     max_tokens: Tokens | None = None
     max_tokens_per_page: Tokens | None = None
 
 
 class PerplexitySearchView(Facade):
-    door = "perplexity"
-    usual_count = 10
+    interface = "perplexity"
+    default_count = 10
     field_names = {
         "include_domains": "search_domain_filter",
         "exclude_domains": "search_domain_filter",
@@ -48,7 +48,7 @@ class PerplexitySearchView(Facade):
 
     async def post(self, request: Request) -> Response:
         given = self.fields(request)
-        options = wanted.parse(Options, given)
+        options = core_request.parse(Options, given)
         query = given.get("query")
         queries = query if isinstance(query, list) and query else [query]
         if len(queries) > MAX_QUERIES:

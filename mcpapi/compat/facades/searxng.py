@@ -9,10 +9,10 @@ from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer import request as wanted
-from balancer.config import ProviderConfig
-from balancer.errors import SearchError
-from balancer.reply import Result, SearchReply
+from balancer.core import request as core_request
+from balancer.core.config import ProviderConfig
+from balancer.core.errors import SearchError
+from balancer.core.reply import Result, SearchReply
 from balancer.search import search
 from balancer.status import VERSION
 from mcpapi.compat.facades.facade import Facade
@@ -22,14 +22,14 @@ _CATEGORIES = ("general", "web", "news")
 _ANY_LANGUAGE = ("all", "auto", "default")
 _NO_FAULT = (Outcome.OK, Outcome.EMPTY, Outcome.LOST, Outcome.PROBING, Outcome.SKIPPED)
 
-Names = Annotated[tuple[Annotated[str, wanted.Word], ...], wanted.Items]
+Names = Annotated[tuple[Annotated[str, core_request.Word], ...], core_request.Items]
 
 
-class Options(wanted.Request):
+class Options(core_request.Request):
     pageno: Annotated[int, Field(ge=1)] = 1
     categories: Names = ()
     engines: Names = ()
-    language: Annotated[str, wanted.Word] = "all"
+    language: Annotated[str, core_request.Word] = "all"
 
     @property
     def wants_news(self) -> bool:
@@ -53,10 +53,10 @@ class Utf8FormParser(BaseParser):
 
 
 class SearxngFacade(Facade):
-    door = "searxng"
+    interface = "searxng"
     parser_classes = (Utf8FormParser,)  # type: ignore[assignment]
     field_names = {"query": "q", "timeout": "timeout_limit"}
-    usual_count = 10
+    default_count = 10
 
     def engines(self) -> list[ProviderConfig]:
         offered = (pool.config for pool in self.gateway.pools.offering("search", "answer"))
@@ -66,7 +66,7 @@ class SearxngFacade(Facade):
 class SearxngSearchView(SearxngFacade):
     async def get(self, request: Request) -> Response:
         given = dict(request.query_params.items()) | dict(self.fields(request).items())
-        options = wanted.parse(Options, given)
+        options = core_request.parse(Options, given)
         first_page = self.search_request(
             {
                 "query": given.get("q"),
@@ -79,9 +79,9 @@ class SearxngSearchView(SearxngFacade):
         )
         size = first_page.max_results
         skipped = (options.pageno - 1) * size
-        if skipped >= wanted.MAX_RESULTS:  # an empty page is how a client learns that it has them all
+        if skipped >= core_request.MAX_RESULTS:  # an empty page is how a client learns that it has them all
             return Response(_page(first_page.query, [], []))
-        this_far = first_page.model_copy(update={"max_results": min(skipped + size, wanted.MAX_RESULTS)})
+        this_far = first_page.model_copy(update={"max_results": min(skipped + size, core_request.MAX_RESULTS)})
         reply = await search(self.gateway, this_far, self.caller)
         results = [_result(each, rank, this_far.topic) for rank, each in enumerate(reply.results, 1) if rank > skipped]
         return Response(_page(reply.query, results, _unresponsive(reply)))

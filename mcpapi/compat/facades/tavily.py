@@ -8,13 +8,13 @@ from pydantic import AfterValidator, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer import request as wanted
-from balancer.errors import SearchError
-from balancer.reading.replies import ReadingReply
-from balancer.reply import Result, SearchReply
+from balancer.core import request as core_request
+from balancer.core.errors import SearchError
+from balancer.core.reading_reply import ReadingReply
+from balancer.core.reply import Result, SearchReply
 from balancer.search import search
 from mcpapi.compat.facades.facade import Facade
-from mcpapi.tavily_words import MOST_PAGES_READ, NEAREST, country_code, look_back
+from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, look_back
 
 _LANGUAGE_CODES = {info["name"].lower(): code for code, info in LANG_INFO.items() if "name" in info} | {"chinese": "zh"}
 _SAME = ("query", "max_results", "start_date", "end_date", "include_domains", "exclude_domains")
@@ -23,13 +23,13 @@ _BOWENS_OWN = ("mode", "providers", "fallback", "scene", "cache")  # the SDKs pa
 _PASSED_ON = ("include_raw_content", "exact_match", "auto_parameters", "chunks_per_source", "max_age_hours")
 
 
-class Options(wanted.Request):
-    search_depth: Annotated[Literal["basic", "advanced", "fast", "ultra-fast"], wanted.Word] | None = None
-    topic: Annotated[Literal["general", "news", "finance"], wanted.Word] | None = None
-    time_range: Annotated[str, wanted.Word] = ""
-    days: Annotated[int, Field(ge=0, le=36500), wanted.Number] = 0
-    country: Annotated[str, wanted.Word, AfterValidator(country_code)] | None = None
-    language: Annotated[str, wanted.Word] = ""
+class Options(core_request.Request):
+    search_depth: Annotated[Literal["basic", "advanced", "fast", "ultra-fast"], core_request.Word] | None = None
+    topic: Annotated[Literal["general", "news", "finance"], core_request.Word] | None = None
+    time_range: Annotated[str, core_request.Word] = ""
+    days: Annotated[int, Field(ge=0, le=36500), core_request.Number] = 0
+    country: Annotated[str, core_request.Word, AfterValidator(country_code)] | None = None
+    language: Annotated[str, core_request.Word] = ""
     filter_by_language: bool = True
     include_domains_mode: Literal["restrict", "prefer"] = "restrict"
     include_answer: Literal["basic", "advanced"] | bool | None = None
@@ -37,15 +37,15 @@ class Options(wanted.Request):
     include_usage: bool = False
     exact_match: bool = False
     auto_parameters: bool = False
-    chunks_per_source: Annotated[int, Field(ge=1, le=10), wanted.Number] | None = None
-    max_age_hours: Annotated[int, Field(ge=1, le=10**6), wanted.Number] | None = None
+    chunks_per_source: Annotated[int, Field(ge=1, le=10), core_request.Number] | None = None
+    max_age_hours: Annotated[int, Field(ge=1, le=10**6), core_request.Number] | None = None
 
     def common_fields(self, given: Mapping[str, Any], now: float) -> dict[str, Any]:
         """The search as every provider can serve it."""
         fields = {name: given.get(name) for name in (*_SAME, *_BOWENS_OWN)} | {
             "country": self.country,
             "language": _LANGUAGE_CODES.get(self.language, self.language),
-            "read_top": MOST_PAGES_READ if self.include_raw_content else None,
+            "read_top": MAX_PAGES_READ if self.include_raw_content else None,
         }
         for name, nearest in NEAREST.items():
             value = getattr(self, name)
@@ -66,7 +66,7 @@ class Options(wanted.Request):
 
 
 class TavilyFacade(Facade):
-    door = "tavily"
+    interface = "tavily"
 
     def error_body(self, error: SearchError, message: str) -> object:
         return {"detail": {"error": message}}
@@ -75,8 +75,8 @@ class TavilyFacade(Facade):
 class TavilySearchView(TavilyFacade):
     async def post(self, request: Request) -> Response:
         given = self.fields(request)
-        options = wanted.parse(Options, given)
-        fields, extras = options.common_fields(given, self.gateway.services.clock()), options.tavily_fields()
+        options = core_request.parse(Options, given)
+        fields, extras = options.common_fields(given, self.gateway.runtime.clock()), options.tavily_fields()
         asked = self.search_request(fields)
         if options.include_domains_mode == "prefer" and given.get("include_domains"):  # a wish, not a filter
             extras |= {"include_domains": list(asked.include_domains), "include_domains_mode": "prefer"}

@@ -7,35 +7,35 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer import request as wanted
-from balancer.reading.replies import ReadingReply
-from balancer.reading.requests import CrawlRequest, ExtractRequest, MapRequest, ReadingRequest
+from balancer.core import request as core_request
+from balancer.core.reading_reply import ReadingReply
+from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest, ReadingRequest
 from balancer.reading.service import crawl, extract, map_site
 from mcpapi.compat.facades.tavily import TavilyFacade, envelope
 
 R = TypeVar("R", bound=ReadingRequest)
 
-_USUAL_LIMIT = 50  # Tavily's, where Bowen's own crawl stops at 10
+_DEFAULT_LIMIT = 50  # Tavily's, where Bowen's own crawl stops at 10
 _SHARE_OF_TIMEOUT = 0.95  # the SDKs hang up at the timeout that they send, so the reply has to leave before it
 _FAILURES_NAMED = 5
 _PATTERN_FIELDS = ("select_paths", "select_domains", "exclude_paths", "exclude_domains")
 _TAVILY_KINDS = ("tavily", "tavily_mcp")
 
-Patterns = Annotated[tuple[Annotated[wanted.Text, Field(max_length=500)], ...], Field(max_length=100)]
+Patterns = Annotated[tuple[Annotated[core_request.Text, Field(max_length=500)], ...], Field(max_length=100)]
 
 
-class Options(wanted.Request):
-    timeout: Annotated[float, Field(gt=0, le=600), wanted.Number] | None = None
+class Options(core_request.Request):
+    timeout: Annotated[float, Field(gt=0, le=600), core_request.Number] | None = None
     include_usage: bool = False
     # Only a Tavily upstream can act on the rest.
     extract_depth: Literal["basic", "advanced"] | None = None
-    max_breadth: Annotated[int, Field(ge=1, le=500), wanted.Number] | None = None
+    max_breadth: Annotated[int, Field(ge=1, le=500), core_request.Number] | None = None
     select_paths: Patterns | None = None
     select_domains: Patterns | None = None
     exclude_paths: Patterns | None = None
     exclude_domains: Patterns | None = None
     allow_external: bool | None = None
-    chunks_per_source: Annotated[int, Field(ge=1, le=10), wanted.Number] | None = None
+    chunks_per_source: Annotated[int, Field(ge=1, le=10), core_request.Number] | None = None
 
     def tavily_fields(self) -> dict[str, Any]:
         names = type(self).model_fields.keys() - {"timeout", "include_usage"}
@@ -47,9 +47,9 @@ class TavilyReadingView(TavilyFacade):
 
     def read(self, kind: type[R], request: Request, usual: Mapping[str, Any] | None = None) -> R:
         given = self.fields(request)
-        self.tavily_options = wanted.parse(Options, given)
+        self.tavily_options = core_request.parse(Options, given)
         fields = {name: given.get(name) for name in kind.model_fields}
-        return wanted.parse(
+        return core_request.parse(
             kind,
             fields | {"timeout": self.tavily_options.timeout and self.tavily_options.timeout * _SHARE_OF_TIMEOUT},
             usual,
@@ -76,7 +76,7 @@ class TavilyExtractView(TavilyReadingView):
 
 class TavilyCrawlView(TavilyReadingView):
     async def post(self, request: Request) -> Response:
-        asked = self.read(CrawlRequest, request, {"limit": _USUAL_LIMIT})
+        asked = self.read(CrawlRequest, request, {"limit": _DEFAULT_LIMIT})
         reply = await crawl(self.gateway, asked, self.caller, self.tavily_options.tavily_fields())
         return self.answer(reply, base_url=asked.url, results=_pages(reply))
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from drf_spectacular.plumbing import get_lib_doc_excludes
 
-from mcpapi.rest.management.base import Rows
-from mcpapi.rest.management.serializing import RowSerializer, Strict
+from mcpapi.management.base import Rows
+from mcpapi.management.serializing import RowSerializer, Strict
 from mcpapi.rest.openapi.errors import Json
 
 Endpoint = tuple[str, str, str, Any]

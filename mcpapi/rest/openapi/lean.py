@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from balancer.reading.requests import CrawlRequest, ExtractRequest, MapRequest
-from balancer.request import SearchRequest
+from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
+from balancer.core.request import SearchRequest
 from mcpapi.rest.openapi import shapes
 from mcpapi.rest.openapi.errors import Json, as_json, failures, reference
 from mcpapi.routes import ROUTES

@@ -28,7 +28,7 @@ class ManagementSchema(AutoSchema):
 
 
 class Token(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
-    target_class = "mcpapi.rest.management.access.TokenAuthentication"
+    target_class = "mcpapi.management.access.TokenAuthentication"
     name = "token"
 
     def get_security_definition(self, auto_schema: AutoSchema) -> Json:
@@ -37,7 +37,7 @@ class Token(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
 
 
 class Login(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
-    target_class = "mcpapi.rest.management.access.LoginAuthentication"
+    target_class = "mcpapi.management.access.LoginAuthentication"
     name = "login"
 
     def get_security_definition(self, auto_schema: AutoSchema) -> Json:

@@ -6,7 +6,7 @@ from django.db import connection
 
 from balancer.audit.filters import filter_searches
 from balancer.audit.rollups import roll_up
-from balancer.audit.terms import COMMON, provider_term, rows_holding, text_terms
+from balancer.audit.text_index import COMMON, provider_term, rows_holding, text_terms
 from balancer.models import AuditSettings
 from tests.support.audit_rows import store
 

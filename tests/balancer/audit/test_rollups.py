@@ -8,12 +8,12 @@ from django.db import connection
 from django.utils import timezone
 
 from balancer import tasks
-from balancer.audit.figures import Figures
+from balancer.audit.aggregates import Aggregates
 from balancer.audit.rollups import roll_up, stats
 from balancer.audit.rows import store_rows
 from balancer.audit.spool import replay, spool_rows
+from balancer.jobs.cleanup import tidy
 from balancer.models import AuditSettings, RollUp, SearchLog
-from balancer.upkeep.tidying import tidy
 from tests.support.audit_rows import row, store
 
 NOON = datetime(2026, 4, 30, 12, 30, tzinfo=UTC)
@@ -26,7 +26,7 @@ def test_a_day_rolled_up_twice_is_counted_once_in_any_zone(db, zone):
     with timezone.override(zone):
         tasks.roll_up(), tasks.roll_up()
         week = stats("week", NOON)
-    assert [bucket.figures.searches for bucket in week.buckets] == [0, 0, 0, 0, 0, 0, 7]
+    assert [bucket.aggregates.searches for bucket in week.buckets] == [0, 0, 0, 0, 0, 0, 7]
     assert week.buckets[-1].start == datetime(2026, 4, 30, tzinfo=UTC)
 
 
@@ -44,7 +44,7 @@ def test_a_late_row_is_counted_once_in_its_own_hour(db, tmp_path):
     roll_up()
     spool_rows(tmp_path, [*stored, row(earlier)])  # a write that timed out can be in both places
     replay(tmp_path)
-    assert [bucket.figures.searches for bucket in stats("day", NOON).buckets[-4:]] == [2, 0, 0, 1]
+    assert [bucket.aggregates.searches for bucket in stats("day", NOON).buckets[-4:]] == [2, 0, 0, 1]
 
 
 def test_processes_that_roll_up_at_once_count_each_row_once(transactional_db):
@@ -64,7 +64,7 @@ def test_refusals_are_no_failures_and_cache_hits_save_money(db):
         store(outcome=outcome, provider="", called="")
     totals = stats("day").totals
     assert (totals.searches, totals.success, totals.cache_hits, totals.spend, totals.saved) == (6, 0.75, 1, 0.02, 0.01)
-    assert (Figures().success, Figures().p50) == (None, None)
+    assert (Aggregates().success, Aggregates().p50) == (None, None)
 
 
 def test_percentiles_over_many_buckets_are_within_a_twentieth(db):

@@ -4,7 +4,7 @@ import pytest
 
 from balancer.models import AuditSettings, SearchLog
 from bowen.demo.simulators import SimReply
-from tests.support.outages import table_away
+from tests.support.outages import table_unavailable
 from tests.support.replies import served
 
 pytestmark = pytest.mark.fake_clock
@@ -33,9 +33,9 @@ async def test_a_nul_in_a_query_a_snippet_or_an_error_loses_no_row(world):
     assert {row.query for row in world.rows()} == {"one", "two", "three"}
 
 
-async def test_rows_are_spooled_while_the_database_is_away_and_arrive_once(world, tmp_path):
+async def test_rows_are_spooled_while_the_database_is_unavailable_and_arrive_once(world, tmp_path):
     await world.add("tavily")
-    with table_away(SearchLog):
+    with table_unavailable(SearchLog):
         replies = await world.many(20, 4)
         assert world.gateway.degraded() == ["database"]
         copies = {file: file.read_bytes() for file in (tmp_path / "spool").iterdir()}
@@ -51,7 +51,7 @@ async def test_rows_are_spooled_while_the_database_is_away_and_arrive_once(world
 async def test_searches_are_refused_while_they_can_be_neither_stored_nor_spooled(world, tmp_path):
     tavily = await world.add("tavily")
     (tmp_path / "spool").write_text("in the way")
-    with table_away(SearchLog):
+    with table_unavailable(SearchLog):
         errors = await world.many(2)
         await asyncio.sleep(3)
         errors += await world.many(1)

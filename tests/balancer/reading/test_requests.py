@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from balancer.errors import SearchError
-from balancer.reading.requests import ExtractRequest
-from balancer.request import parse
+from balancer.core.errors import SearchError
+from balancer.core.reading_request import ExtractRequest
+from balancer.core.request import parse
 
 URLS = ("https://a.example/x,y", "http://b.example/")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from balancer.choosing.breaker import State
+from balancer.routing.breaker import State
 from providers.models import Provider
 from tests.providers.direct.site import FILLER, article
 
@@ -106,9 +106,9 @@ async def test_too_few_credits_for_a_crawl_do_not_park_the_key(world):
 async def test_a_clients_limits_hold_for_reading(world):
     sim = await world.add("tavily", monthly_limit=2)
     await post(world, "crawl", url=A, limit=100)
-    barred = {"authorization": await world.token("barred", allowed_providers=["direct"], daily_limit=1)}
-    await post(world, "extract", headers=barred, urls=[A])
-    await post(world, "extract", 429, headers=barred, urls=[A])
+    limited = {"authorization": await world.token("barred", allowed_providers=["direct"], daily_limit=1)}
+    await post(world, "extract", headers=limited, urls=[A])
+    await post(world, "extract", 429, headers=limited, urls=[A])
     assert sim.calls == []
 
 

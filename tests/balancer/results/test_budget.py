@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from balancer.reply import Result, SearchReply
+from balancer.core.reply import Result, SearchReply
 from balancer.results.budget import fit, share_out
 from balancer.results.passages import excerpts
 from mcpapi.tools.search import tool_reply

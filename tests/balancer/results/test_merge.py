@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from balancer.results.identity import locate
+from balancer.core.canonical_url import locate
 from balancer.results.merge import Ranking, merge
 from providers.values import Hit
 

@@ -5,9 +5,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from balancer.callers import Caller
+from balancer.core.callers import Caller
+from balancer.core.request import SearchRequest, parse
 from balancer.models import AuditSettings, Change, SearchLog
-from balancer.request import SearchRequest, parse
 from balancer.search import search
 from tests.support.console import HISTORY, PLAYGROUND, SEARCHES, staff
 

@@ -37,7 +37,7 @@ async def test_a_new_install_shows_three_steps_and_ticks_them_off(world):
     await world.token("app")
     await world.search(client="app")
     page = await dashboard(world, admin)
-    assert (page.texts("#steps"), page.texts("#verdict")) == ([], ["Search is healthy"])
+    assert (page.texts("#steps"), page.texts("#overall")) == ([], ["Search is healthy"])
 
 
 @pytest.mark.parametrize(("span", "buckets"), [("day", 24), ("week", 7), ("month", 30), ("century", 24)])
@@ -62,14 +62,14 @@ async def test_a_rejected_key_and_then_an_outage_are_named_with_their_pages(worl
     simulator.keys[bad.secret].fault = "invalid"
     await world.many(12)
     page = await dashboard(world, viewer)
-    assert page.texts("#verdict") == ["Search works, but needs attention"]
+    assert page.texts("#overall") == ["Search works, but needs attention"]
     assert concerns(page) == {f"{bad}: Rejected": f"{KEYS}{bad.pk}/change/"}
     assert "Keys working: 1 of 2" in page.text
     simulator.behaviour.fault = "outage"
     await world.route(retry_count=0)
     await world.many(6)
     page = await dashboard(world, viewer)
-    assert page.texts("#verdict") == ["Search is down"]
+    assert page.texts("#overall") == ["Search is down"]
     assert {"Searches are failing", "tavily: Breaker open"} < concerns(page).keys()
 
 
@@ -105,13 +105,13 @@ async def test_late_checks_are_said_once_they_have_had_time_to_run(world):
     assert concerns(await dashboard(world, viewer)) == {}
 
 
-async def test_a_redis_that_is_away_is_said(world, settings):
+async def test_a_redis_that_is_unavailable_is_said(world, settings):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         settings.BOWEN_REDIS_URL = f"redis://127.0.0.1:{closed.getsockname()[1]}"
         await world.restart()
         await world.gateway.redis.ping()
-        assert "Redis is away" in concerns(await dashboard(world, await staff(world, "viewer")))
+        assert "Redis is unavailable" in concerns(await dashboard(world, await staff(world, "viewer")))
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ QUERY = '=1+1 <img src=x onerror="throw 1"> 潮汐'
 
 
 @pytest.fixture
-def visit():
+def open_page():
     """Gives a function that opens a fresh browser profile and logs in."""
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "The browser tests need chromium on PATH."
@@ -69,11 +69,11 @@ def follow(page, name, within="#content"):
     page.locator(within).get_by_role("link", name=name).first.click()
 
 
-def test_from_the_first_login_to_the_export_of_a_clients_search(install, visit):
+def test_from_the_first_login_to_the_export_of_a_clients_search(install, open_page):
     brave = install.add("brave", keys=0)
     keys = [brave.new_key(), brave.new_key()]
     server = install.serve()
-    page = visit(server.url, permissions=["clipboard-read", "clipboard-write"])
+    page = open_page(server.url, permissions=["clipboard-read", "clipboard-write"])
 
     follow(page, "Add a key")
     page.get_by_label("Provider").select_option(label="brave")
@@ -120,14 +120,14 @@ def test_from_the_first_login_to_the_export_of_a_clients_search(install, visit):
     follow(page, "History", "#nav-sidebar")
     expect(page.locator("#result_list tbody tr").first).to_contain_text("Exported")
     follow(page, "Dashboard", "#nav-sidebar")
-    expect(page.locator("#verdict")).to_have_text("Search is healthy")
+    expect(page.locator("#overall")).to_have_text("Search is healthy")
     page.wait_for_load_state()
     drawn = "Chart.getChart(document.querySelector('canvas')).data.datasets[0].data"
     assert sum(page.evaluate(drawn)) == 3
     assert not any(secret in server.log for secret in (*keys, token, "潮汐"))
 
 
-def test_what_each_role_cannot_do(install, visit):
+def test_what_each_role_cannot_do(install, open_page):
     install.add("tavily")
     server = install.serve()
     search = server.search("a private matter").json()["id"]
@@ -139,7 +139,7 @@ def test_what_each_role_cannot_do(install, visit):
     reading = [SEARCHES, f"{SEARCHES}{search}/change/", f"{SEARCHES}export/?format=csv"]
     changing = [PLAYGROUND, f"{KEYS}add/", f"{KEYS}1/delete/", f"{CLIENTS}add/", f"{PROVIDERS}add/"]
     for role, refused in {"viewer": reading + changing, "operator": reading, "auditor": changing}.items():
-        page = visit(server.url, role, PASSWORD)
+        page = open_page(server.url, role, PASSWORD)
         assert "private matter" not in page.content()
         for path in [*refused, "/admin/auth/user/"]:
             assert page.goto(path).status == 403, (role, path)
@@ -152,11 +152,11 @@ def test_what_each_role_cannot_do(install, visit):
             expect(page.locator("#searches")).to_contain_text("a private matter")
 
 
-def test_every_demo_page_fits_a_phone_in_chinese_and_says_that_it_is_simulated(install, visit):
+def test_every_demo_page_fits_a_phone_in_chinese_and_says_that_it_is_simulated(install, open_page):
     compile_translations()
     server = install.serve(command="demo")
-    page = visit(server.url, locale="zh-CN", color_scheme="dark", viewport={"width": 390, "height": 800})
-    expect(page.locator("#verdict")).to_contain_text("搜索可用")
+    page = open_page(server.url, locale="zh-CN", color_scheme="dark", viewport={"width": 390, "height": 800})
+    expect(page.locator("#overall")).to_contain_text("搜索可用")
     waiting = page.locator("#nav-sidebar-apps a").evaluate_all("links => links.map(link => link.href)")
     lists = set(waiting)
     assert len(lists) == 17
@@ -169,12 +169,12 @@ def test_every_demo_page_fits_a_phone_in_chinese_and_says_that_it_is_simulated(i
                 waiting += page.locator(kind).evaluate_all("links => links.slice(0, 1).map(link => link.href)")
 
 
-def test_it_works_under_a_path_prefix(install, visit):
+def test_it_works_under_a_path_prefix(install, open_page):
     tavily = install.add("tavily")
     port = free_port()
     base = f"http://127.0.0.1:{port}/tools/bowen"
     install.serve("--port", str(port), BOWEN_PUBLIC_URL=base)
-    page = visit(base)
+    page = open_page(base)
     follow(page, "API keys", "#nav-sidebar")
     press(page, "Test")
     expect(page.locator("#main")).to_contain_text("The check was free.")

@@ -1,6 +1,6 @@
 import pytest
 
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 from balancer.models import Breaker, Change, Usage
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
 from providers.models import ApiKey, Provider
@@ -113,7 +113,7 @@ async def test_a_test_never_passes_a_keys_monthly_limit(world):
 
 
 @pytest.mark.parametrize(
-    ("path", "away", "back"),
+    ("path", "off", "back"),
     [
         (KEYS, "disable", "enable"),
         (KEYS, "hold", "reset"),
@@ -121,12 +121,12 @@ async def test_a_test_never_passes_a_keys_monthly_limit(world):
         (PROVIDERS, "hold", "reset"),
     ],
 )
-async def test_each_switch_reaches_the_running_gateway(world, path, away, back):
+async def test_each_switch_reaches_the_running_gateway(world, path, off, back):
     await world.add("tavily")
     await world.add("brave")
     admin, key = await staff(world, "operator"), ApiKey.objects.get(provider__name="tavily")
     pk = key.pk if path == KEYS else key.provider_id
-    await admin.post(path, action=away, _selected_action=pk)
+    await admin.post(path, action=off, _selected_action=pk)
     await world.sync()
     assert (await world.search()).provider == "brave"
     await admin.post(f"{path}{pk}/run/{back}/")

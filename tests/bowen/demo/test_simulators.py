@@ -6,7 +6,7 @@ import pytest
 from bowen.demo.simulators import SIMULATORS, Behaviour, SimReply, SimRequest, SimulatorHost
 from providers.errors import ProviderError
 from providers.exchange import Call
-from providers.wire import Wire
+from providers.http.transport import HttpTransport
 
 
 @pytest.fixture
@@ -75,16 +75,16 @@ async def test_calls_are_counted_when_not_recorded(sim):
 
 
 async def test_a_server_told_to_stall_still_closes(sim):
-    wire = Wire()
+    transport = HttpTransport()
     with SimulatorHost() as host:
         control = f"{host.start(sim)}/_simulator"
-        assert (await wire.send(Call("POST", control, json={"fault": "sulk"}))).status == 400
-        assert (await wire.send(Call("POST", control, json={"fault": "stall", "key": "a"}))).status == 200
+        assert (await transport.send(Call("POST", control, json={"fault": "sulk"}))).status == 400
+        assert (await transport.send(Call("POST", control, json={"fault": "stall", "key": "a"}))).status == 200
         search = Call("POST", f"{sim.url}/search", {"authorization": "Bearer a"}, json={"query": "tides"})
-        stalled = asyncio.create_task(wire.send(search))
+        stalled = asyncio.create_task(transport.send(search))
         while not sim.calls and not stalled.done():
             await asyncio.wait([stalled], timeout=0.01)
     with pytest.raises(ProviderError):
         await stalled
     assert sim.calls[0].status is None
-    await wire.close()
+    await transport.close()

@@ -6,8 +6,8 @@ from django.db.models import Min, Sum
 from django.utils import timezone
 
 from balancer.audit.rollups import stats
+from balancer.limits.periods import month_at
 from balancer.models import SearchLog, Usage
-from balancer.periods import month_at
 from bowen.demo.simulators import SimulatorHost
 from bowen.demo.stage import set_stage
 from tests.support.console import KEYS, SEARCHES, Staff, staff
@@ -20,7 +20,7 @@ async def test_the_demo_has_a_month_of_history_that_adds_up_and_says_it_is_simul
     rows = SearchLog.objects.order_by()
     assert set(rows.values_list("door", flat=True)) == {"simulated"}
     assert timezone.now() - rows.aggregate(first=Min("created_at"))["first"] > timedelta(days=29)
-    assert all(bucket.figures.searches for bucket in stats("month").buckets[:-1])
+    assert all(bucket.aggregates.searches for bucket in stats("month").buckets[:-1])
     month = month_at(time.time()).name
     spent = rows.filter(created_at__gte=f"{month}-01 00:00Z").aggregate(cost=Sum("cost", default=0))["cost"]
     assert sum(row.amount for row in Usage.objects.filter(scope="dollars", period=month)) == pytest.approx(spent)

@@ -71,13 +71,13 @@ def test_it_works_under_the_wrong_encryption_key(bowen, add, settings):
     assert "BOWEN_ENCRYPTION_KEYS" in printed
 
 
-@pytest.mark.parametrize("fault", ["damaged", "away"])
+@pytest.mark.parametrize("fault", ["damaged", "unavailable"])
 def test_it_works_without_a_database(tmp_path, fault):
     install = Install(tmp_path)
     install.home.mkdir()
     (install.home / "bowen.sqlite3").write_bytes(b"not a database" * 100)
-    away = database_variables(f"postgres://bowen:hunter2@127.0.0.1:{free_port()}/bowen")
+    unavailable = database_variables(f"postgres://bowen:hunter2@127.0.0.1:{free_port()}/bowen")
     with install:
-        done = install.run("doctor", check=False, **away if fault == "away" else {})
+        done = install.run("doctor", check=False, **unavailable if fault == "unavailable" else {})
     assert (done.returncode, failures(done.stdout)) == (1, ["database"])
     assert not any(word in done.stdout + done.stderr for word in ("Traceback", "hunter2"))

@@ -34,4 +34,4 @@ def searxng():
     }
 
 
-print(json.dumps({"tavily": tavily, "searxng": searxng}[given["door"]](), default=str))
+print(json.dumps({"tavily": tavily, "searxng": searxng}[given["interface"]](), default=str))

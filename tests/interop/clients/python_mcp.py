@@ -16,9 +16,9 @@ IS_VERSION_2 = hasattr(mcp, "Client")
 
 
 def transport():
-    if given["door"] == "stdio":
+    if given["interface"] == "stdio":
         return stdio_client(mcp.StdioServerParameters(**given["stdio"]))
-    if given["door"] == "sse":
+    if given["interface"] == "sse":
         return sse_client(f"{given['url']}/sse", headers=headers)
     http = __import__("httpx2" if IS_VERSION_2 else "httpx")
     return streamable_http_client(f"{given['url']}/mcp", http_client=http.AsyncClient(headers=headers, timeout=60))

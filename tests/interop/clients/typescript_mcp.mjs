@@ -13,7 +13,7 @@ const transport = {
   stdio: () => new sdk.StdioClientTransport(given.stdio),
   sse: () => new sdk.SSEClientTransport(new URL(`${given.url}/sse`), options),
   mcp: () => new sdk.StreamableHTTPClientTransport(new URL(`${given.url}/mcp`), options),
-}[given.door]();
+}[given.interface]();
 
 const client = new sdk.Client(
   { name: "interop", version: "1" },

@@ -77,7 +77,7 @@ async def test_null_and_empty_optionals_are_absent(world):
     assert tavily.calls[1].json == tavily.calls[0].json
 
 
-async def test_bad_input_names_its_field_on_every_door_and_spends_nothing(world):
+async def test_bad_input_names_its_field_on_every_interface_and_spends_nothing(world):
     tavily = await world.add("tavily")
     cases = [
         ("query", "   "),

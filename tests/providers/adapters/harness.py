@@ -8,9 +8,9 @@ from bowen.demo.simulators import SIMULATORS, SimReply, transport
 from bowen.demo.simulators.messages import html_reply, json_reply
 from providers.errors import ProviderError
 from providers.exchange import Reply
+from providers.http.transport import HttpTransport
 from providers.registry import ADAPTERS
 from providers.values import Endpoint, Query
-from providers.wire import Wire
 
 TODAY = date(2026, 3, 20)
 DATES = {"start_date": date(2026, 3, 2), "end_date": date(2026, 3, 9)}
@@ -23,8 +23,8 @@ def query(text="kiln glaze", **fields):
 async def sent(kind, text="kiln glaze", **fields):
     """The call that the simulator accepted, and what the adapter made of the reply."""
     sim = SIMULATORS[kind]()
-    wire = Wire(transport({"up": sim}))
-    found = await ADAPTERS[kind].search(query(text, **fields), Endpoint("http://up.sim", sim.new_key()), wire.send)
+    http = HttpTransport(transport({"up": sim}))
+    found = await ADAPTERS[kind].search(query(text, **fields), Endpoint("http://up.sim", sim.new_key()), http.send)
     return sim.calls[0], found
 
 

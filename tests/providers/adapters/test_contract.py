@@ -2,9 +2,9 @@ import pytest
 
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
 from providers.errors import Outcome, ProviderError
+from providers.http.transport import HttpTransport
 from providers.registry import ADAPTERS
 from providers.values import Endpoint
-from providers.wire import Wire
 from tests.providers.adapters.harness import DATES, failure, query
 
 KINDS = [kind for kind, adapter in ADAPTERS.items() if "search" in adapter.operations and kind in SIMULATORS]
@@ -24,8 +24,8 @@ FILTERS = {
 
 
 class Upstream:
-    def __init__(self, kind, host, wire):
-        self.adapter, self.sim, self.send = ADAPTERS[kind], SIMULATORS[kind](), wire.send
+    def __init__(self, kind, host, transport):
+        self.adapter, self.sim, self.send = ADAPTERS[kind], SIMULATORS[kind](), transport.send
         self.endpoint = Endpoint(f"{host.start(self.sim)}/behind/proxy", self.sim.new_key())
 
     async def search(self, text="kiln glaze", **fields):
@@ -55,9 +55,9 @@ def host():
 
 @pytest.fixture
 async def up(kind, host):
-    wire = Wire()
-    yield Upstream(kind, host, wire)
-    await wire.close()
+    transport = HttpTransport()
+    yield Upstream(kind, host, transport)
+    await transport.close()
 
 
 def test_every_search_adapter_has_a_simulator():

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from bowen.demo.simulators import SIMULATORS, transport
 from providers.errors import ProviderError
+from providers.http.transport import HttpTransport
 from providers.registry import ADAPTERS
 from providers.values import Endpoint
-from providers.wire import Wire
 from tests.providers.adapters.harness import parsed, query
 
 JUNK = st.recursive(
@@ -23,7 +23,7 @@ async def sound_body(kind):
     sim, replies = SIMULATORS[kind](), []
 
     async def send(call):
-        replies.append(await Wire(transport({"up": sim})).send(call))
+        replies.append(await HttpTransport(transport({"up": sim})).send(call))
         return replies[-1]
 
     await ADAPTERS[kind].search(query(max_results=2), Endpoint("http://up.sim", sim.new_key()), send)

@@ -3,12 +3,12 @@ import json
 import httpx
 import pytest
 
-from balancer.errors import SearchError
+from balancer.core.errors import SearchError
 from bowen.application import build_application
 from bowen.demo.simulators import transport
 from bowen.demo.simulators.messages import json_reply
+from providers.http.transport import HttpTransport
 from providers.models import Provider
-from providers.wire import Wire
 
 pytestmark = pytest.mark.fake_clock
 
@@ -47,7 +47,9 @@ async def test_a_bowen_that_is_its_own_upstream_says_so(world):
     await world.add("tavily_mcp", keys=0, base_url="http://localhost/api/mcp")
     Provider.objects.get(name="tavily_mcp").add_keys([await world.token()])
     await world.sync()
-    world.gateway.services.wire = Wire(httpx.ASGITransport(build_application(world.gateway, on_loopback=True)))
+    world.gateway.runtime.transport = HttpTransport(
+        httpx.ASGITransport(build_application(world.gateway, on_loopback=True))
+    )
     with pytest.raises(SearchError, match="its own upstream"):
         await world.search()
     assert len(world.rows()) == 1
@@ -64,5 +66,5 @@ async def test_a_relay_may_want_the_key_alone(world, header, options):
         request.headers["authorization"] = f"Bearer {key}"
         return await transport(world.simulators).handle_async_request(request)
 
-    world.gateway.services.wire = Wire(httpx.MockTransport(relay))
+    world.gateway.runtime.transport = HttpTransport(httpx.MockTransport(relay))
     assert (await world.search()).results

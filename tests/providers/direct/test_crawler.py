@@ -110,16 +110,16 @@ async def test_a_crawl_is_not_redirected_off_its_site(pottery):
 
 @pytest.mark.fake_clock
 async def test_crawls_of_one_site_share_its_pace(monkeypatch):
-    from providers.direct import manners
+    from providers.direct import robots
 
-    async def robots(url):
+    async def fetch(url):
         return type("Page", (), {"body": b"User-agent: *\nCrawl-delay: 3"})
 
-    monkeypatch.setattr(manners, "fetch", robots)
+    monkeypatch.setattr(robots, "fetch", fetch)
     moments = []
 
     async def crawl():
-        polite = manners.Manners(0.5)
+        polite = robots.RobotsPolicy(0.5)
         for _ in range(3):
             await polite.wait_for_turn("https://paced.example/")
             moments.append(asyncio.get_running_loop().time())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pytest
 
-from balancer.request import SearchRequest
+from balancer.core.request import SearchRequest
 from mcpapi.compat.facades import perplexity, tavily_reading
 from mcpapi.compat.facades import tavily as tavily_search
 from providers.models import Provider
@@ -154,7 +154,7 @@ async def test_no_value_in_any_field_crashes_a_facade(world):
     await world.add("tavily")
     await world.change(Provider.objects.get(name="direct"), enabled=False)
     page = "https://clay.example/"
-    doors = {
+    routes = {
         "tavily/search": [*tavily_search.Options.model_fields, *SearchRequest.model_fields, "api_key"],
         "tavily/extract": ["urls", "query", "format", "timeout"],
         "tavily/crawl": [*tavily_reading.Options.model_fields, "url", "limit", "instructions"],
@@ -165,11 +165,11 @@ async def test_no_value_in_any_field_crashes_a_facade(world):
         ],
         "openwebui/load": ["urls"],
     }
-    for door, names in doors.items():
+    for interface, names in routes.items():
         for name, value in product(dict.fromkeys(names), [10**30, float("nan"), "\ud800\0", [["a"], None], {"a": 1}]):
             body = json.dumps({"query": "tides", "url": page, "urls": [page], name: value})
-            reply = await world.http.post(f"/compat/{door}", content=body)
-            assert reply.status_code in (200, 400, 401), (door, name, value)
+            reply = await world.http.post(f"/compat/{interface}", content=body)
+            assert reply.status_code in (200, 400, 401), (interface, name, value)
 
 
 @pytest.mark.parametrize("charset", ["hex", "utf-16", "unknown"])

@@ -3,8 +3,8 @@ import re
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
 
-from balancer.request import SearchRequest
-from mcpapi.rest.management.docs import document
+from balancer.core.request import SearchRequest
+from mcpapi.management.docs import document
 from mcpapi.routes import ROUTES
 from tests.support.credentials import bearer
 from tests.support.described import keeps_to_the_schema

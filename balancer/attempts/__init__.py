@@ -1,1 +1,0 @@
-"""Making the calls: failover, rivals and probes, within one deadline."""

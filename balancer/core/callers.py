@@ -1,0 +1,59 @@
+"""Who is searching."""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from providers.units import Rate
+
+ANONYMOUS = "anonymous"
+LOCAL = "local"  # stdio and the terminal: whoever can open the data folder
+
+
+@dataclass(frozen=True, slots=True)
+class ClientConfig:
+    name: str
+    id: int = 0
+    enabled: bool = True
+    is_admin: bool = False
+    expires_at: float = math.inf
+    rate: Rate | None = None
+    daily_limit: int | None = None
+    monthly_limit: int | None = None
+    run_limit: int | None = None
+    monthly_budget: float | None = None
+    allowed_providers: frozenset[str] = frozenset()  # empty allows all
+    toolset: str = ""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+
+    def may_use(self, provider: str) -> bool:
+        return not self.allowed_providers or provider in self.allowed_providers
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    client: ClientConfig
+    interface: str
+    end_user: str = ""
+    run: str = ""
+    address: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Clients:
+    by_name: Mapping[str, ClientConfig] = field(default_factory=dict)
+    by_token_hash: Mapping[str, tuple[ClientConfig, float]] = field(default_factory=dict)  # and its last moment
+
+    def named(self, name: str) -> ClientConfig:
+        """A client that needs no token. It has no limits until an operator gives it a row."""
+        return self.by_name.get(name) or ClientConfig(name)
+
+    def holding(self, token: str, now: float) -> ClientConfig | None:
+        client, until = self.by_token_hash.get(hash_token(token), (None, 0.0))
+        return client if client and client.enabled and now < min(until, client.expires_at) else None
+
+
+def hash_token(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

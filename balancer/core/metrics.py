@@ -1,0 +1,38 @@
+"""Bowen's own metrics. Their names are public."""
+
+import os
+
+from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram
+from prometheus_client.multiprocess import MultiProcessCollector
+
+SEARCHES = Counter("bowen_search_total", "Searches, by the provider that served them, or none", ["provider"])
+DURATION = Histogram(
+    "bowen_search_duration_seconds",
+    "Time from a search's arrival to its reply",
+    buckets=(0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 60, 120),
+)
+ERRORS = Counter("bowen_search_errors_total", "Searches that ended in an error, by its code", ["reason"])
+CACHE_HITS = Counter("bowen_cache_hits_total", "Searches served from a process's own cache")
+CACHE_HITS_L2 = Counter("bowen_cache_hits_l2_total", "Searches served from Redis")
+CACHE_MISSES = Counter("bowen_cache_misses_total", "Searches that the cache could not serve")
+ACTIVE_KEYS = Gauge("bowen_active_keys", "Keys that can take a call", ["provider"], multiprocess_mode="livemostrecent")
+DEGRADED = Gauge(
+    "bowen_degraded", "1 while the database, Redis or the audit is unavailable", ["part"], multiprocess_mode="livemax"
+)
+
+
+def registry() -> CollectorRegistry:
+    """This process's metrics or, when there are several workers, the sum of theirs."""
+    if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
+        return REGISTRY
+    summed = CollectorRegistry()
+    MultiProcessCollector(summed)  # type: ignore[no-untyped-call]
+    return summed
+
+
+def cache_counts() -> tuple[int, int, int]:
+    """First-level hits, second-level hits and misses, over all workers."""
+    names = ("bowen_cache_hits_total", "bowen_cache_hits_l2_total", "bowen_cache_misses_total")
+    found = {sample.name: sample.value for metric in registry().collect() for sample in metric.samples}
+    first, second, misses = (int(found.get(name, 0)) for name in names)
+    return first, second, misses

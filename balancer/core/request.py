@@ -1,0 +1,212 @@
+"""The one search request. It validates for every interface, and yields the tool and OpenAPI schemas."""
+
+import math
+import re
+from collections.abc import Mapping
+from datetime import date
+from functools import cache
+from typing import Annotated, Any, Literal, TypeVar
+from urllib.parse import urlsplit
+
+import pycountry
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+
+from balancer.core.errors import SearchError
+from balancer.core.text import one_line, split_list
+from providers.values import Depth, TimeRange, Topic
+
+MAX_QUERY_CHARS = 2000
+MAX_DOMAINS = 100
+MAX_RESULTS = 20
+MAX_READ_TOP = 5
+MAX_FIELDS = 200
+
+Mode = Literal["first", "merge", "smart", "free", "answer"]
+
+_HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
+_LANGUAGE = re.compile(r"([a-z]{2,3})(-[a-z0-9]{2,8}){0,2}")
+_ISO_DATE = re.compile(r"(\d{4}-\d\d-\d\d)([T ].*)?")
+
+
+def _text(value: object) -> object:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value)
+    return one_line(value) if isinstance(value, str) else value
+
+
+def _query(value: object) -> object:
+    """One far past its limit is refused as it is, without the work of tidying it."""
+    return value if isinstance(value, str) and len(value) > 10 * MAX_QUERY_CHARS else _text(value)
+
+
+def _word(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _items(value: object) -> object:
+    return split_list(value) if isinstance(value, str) else value
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
+def _clamped(value: object) -> object:
+    try:
+        number = float(value) if isinstance(value, str) else _not_boolean(value)
+    except ValueError:
+        raise ValueError("must be a number") from None
+    if isinstance(number, int) or (isinstance(number, float) and not math.isnan(number)):
+        return min(max(number, 1), MAX_RESULTS)
+    return number
+
+
+def _day(value: object) -> object:
+    if isinstance(value, date):
+        return value
+    if not (match := _ISO_DATE.fullmatch(str(value).strip())):
+        raise ValueError("must be an ISO date such as 2026-03-02")
+    return match[1]
+
+
+class WidenedHost(str):
+    """The host of a filter that also named a path, so that the reply can say that the path was dropped."""
+
+
+def _host(text: str) -> str:
+    text = text.removeprefix("site:")
+    try:
+        if len(text) > 2048:  # the parsers below are slow on long foreign text
+            raise ValueError
+        parts = urlsplit(text if "//" in text else f"//{text}")
+        host = (parts.hostname or "").lstrip("*").strip(".")
+        host = host.encode("idna").decode() if len(host) <= 253 and max(map(len, host.split("."))) <= 63 else ""
+    except ValueError:
+        host = ""
+    if not _HOST.fullmatch(host):
+        raise ValueError(f"{text[:60]!r} is not a host name such as example.com")
+    return WidenedHost(host) if parts.path.strip("/*") else host
+
+
+@cache
+def _countries() -> frozenset[str]:
+    return frozenset(country.alpha_2 for country in pycountry.countries)
+
+
+def _country(code: str) -> str:
+    code = "GB" if code == "uk" else code.upper()
+    if code not in _countries():
+        raise ValueError("must be a two-letter ISO code such as US or CN")
+    return code
+
+
+def _language(code: str) -> str:
+    code = code.replace("_", "-")
+    if not _LANGUAGE.fullmatch(code):
+        raise ValueError("must be an ISO code such as en or zh-CN")
+    return code
+
+
+def _has_providers(fallback: bool, info: ValidationInfo) -> bool:
+    if not fallback and info.data.get("providers") == ():
+        raise ValueError("false allows only the providers named, and `providers` names none")
+    return fallback
+
+
+Word = BeforeValidator(_word)
+Number = BeforeValidator(_not_boolean)
+Items = BeforeValidator(_items)
+Text = Annotated[str, BeforeValidator(_text)]
+Name = Annotated[str, Field(max_length=64), BeforeValidator(_text)]
+Fallback = Annotated[bool, AfterValidator(_has_providers)]
+Day = Annotated[date, BeforeValidator(_day)]
+Domains = Annotated[
+    tuple[Annotated[Text, AfterValidator(_host)], ...], Field(max_length=MAX_DOMAINS, fail_fast=True), Items
+]
+
+
+class Request(BaseModel):
+    """Unknown fields are kept, so that the reply can say that they were ignored."""
+
+    model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False)
+
+
+class SearchRequest(Request):
+    query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS), BeforeValidator(_query)] = Field(
+        description="What to search for."
+    )
+    max_results: Annotated[int, BeforeValidator(_clamped)] = Field(5, description="How many results, 1 to 20.")
+    mode: Annotated[Mode, Word] | None = Field(
+        None,
+        description="first: the first provider that succeeds (default). merge: all providers at once, merged. "
+        "smart: the best two for the query. free: keyless engines only. answer: a written answer with sources.",
+    )
+    providers: Annotated[tuple[Name, ...], Field(max_length=50, fail_fast=True), Items] = Field(
+        (), description="Names of providers to prefer, in order."
+    )
+    fallback: Fallback = Field(True, description="false allows only the providers named.")
+    scene: Name | None = Field(None, description="For mode smart: auto, tech, deep_qa or news_realtime.")
+    topic: Annotated[Topic, Word] = Field("general", description="news for recent events.")
+    search_depth: Annotated[Depth, Word] = Field("basic", description="advanced is slower and costs more.")
+    time_range: Annotated[TimeRange, Word] | None = Field(None, description="Only results this recent.")
+    start_date: Day | None = Field(None, description="Earliest date, YYYY-MM-DD. Overrides time_range.")
+    end_date: Day | None = Field(None, description="Latest date, YYYY-MM-DD. Overrides time_range.")
+    include_domains: Domains = Field((), description="Only these hosts and their subdomains.")
+    exclude_domains: Domains = Field((), description="Never these hosts or their subdomains.")
+    country: Annotated[str, Word, AfterValidator(_country)] | None = Field(
+        None, description="Two-letter ISO country code, such as US."
+    )
+    language: Annotated[str, Word, AfterValidator(_language)] | None = Field(
+        None, description="ISO language code, such as en or zh."
+    )
+    include_answer: bool = Field(False, description="Also ask the provider for a short summary.")
+    read_top: Annotated[int, Field(ge=0, le=MAX_READ_TOP), Number] = Field(
+        0, description="Read the first N result pages (0 to 5) into content."
+    )
+    max_chars: Annotated[int, Field(ge=1, le=10**9), Number] | None = Field(
+        None, description="Budget for all text in the reply. Titles and URLs are always kept."
+    )
+    cache: bool = Field(True, description="false forces a fresh search.")
+    timeout: Annotated[float, Field(gt=0, le=600), Number] | None = Field(
+        None, description="Deadline for the whole search, in seconds."
+    )
+
+    @field_validator("end_date")
+    @classmethod
+    def _not_before_start(cls, end: date | None, info: ValidationInfo) -> date | None:
+        if end and (start := info.data.get("start_date")) and end < start:
+            raise ValueError("is before start_date")
+        return end
+
+
+R = TypeVar("R", bound=Request)
+
+
+def parse(kind: type[R], data: object, defaults: Mapping[str, Any] | None = None) -> R:
+    """Validate what a caller sent, over its defaults. A null or empty optional counts as absent."""
+    if not isinstance(data, Mapping):
+        raise SearchError.bad_input(None, "The request must be a JSON object.")
+    if len(data) > MAX_FIELDS:
+        raise SearchError.bad_input(None, f"The request is over the limit of {MAX_FIELDS} fields.")
+    given = {name: value for name, value in data.items() if not is_absent(value)}
+    try:
+        return kind.model_validate({**defaults, **given} if defaults else given)
+    except ValidationError as invalid:
+        first = invalid.errors(include_url=False, include_input=False)[0]
+        problem = "is required" if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
+        raise SearchError.bad_input(str(first["loc"][0]) if first["loc"] else None, problem) from None
+
+
+def is_absent(value: object) -> bool:
+    return value is None or value == [] or (isinstance(value, str) and not value.strip())

@@ -1,0 +1,44 @@
+"""Sends stored alerts through Apprise: each one once to each channel."""
+
+from datetime import timedelta
+
+import apprise
+import structlog
+from django.conf import settings
+from django.utils import timezone
+
+from balancer.models import Alert, AlertChannel
+
+_MAX_TRIES = 8
+_ALERTS_A_RUN = 50
+_GOOD_NEWS = (Alert.Event.KEY_BACK, Alert.Event.PROVIDER_BACK)
+
+log = structlog.get_logger(__name__)
+
+
+def send_alerts() -> None:
+    for alert in Alert.objects.filter(next_try_at__lte=timezone.now()).order_by("pk")[:_ALERTS_A_RUN]:
+        # Booking the retry is also the claim: of several workers, one changes the row.
+        retry_at = timezone.now() + timedelta(seconds=30 * 2**alert.tries)
+        if Alert.objects.filter(pk=alert.pk, tries=alert.tries).update(tries=alert.tries + 1, next_try_at=retry_at):
+            _send(alert)
+
+
+def notify(url: str, title: str, body: str, *, good: bool = False) -> bool:
+    """Blocks. The text is marked as plain, so that a provider's words are not read as markup."""
+    sender = apprise.Apprise()
+    kind = apprise.NotifyType.SUCCESS if good else apprise.NotifyType.WARNING
+    return bool(sender.add(url) and sender.notify(body, title, kind, body_format=apprise.NotifyFormat.TEXT))
+
+
+def _send(alert: Alert) -> None:
+    channels = {f"BOWEN_ALERT_URLS {number}": url for number, url in enumerate(settings.BOWEN_ALERT_URLS, 1)}
+    channels |= {channel.name: channel.url for channel in AlertChannel.objects.filter(enabled=True)}
+    for name in channels.keys() - alert.delivered_to:
+        if notify(channels[name], f"Bowen: {alert}", alert.detail or str(alert), good=alert.event in _GOOD_NEWS):
+            alert.delivered_to.append(name)
+        else:
+            log.warning("An alert was not delivered", channel=name, alert=str(alert))
+    finished = channels.keys() <= set(alert.delivered_to) or alert.tries + 1 >= _MAX_TRIES
+    alert.next_try_at = None
+    alert.save(update_fields=["delivered_to", "next_try_at"] if finished else ["delivered_to"])

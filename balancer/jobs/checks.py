@@ -1,0 +1,192 @@
+"""Health checks. They ask only free usage endpoints, and reach running servers through the database."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import F
+from django.db.models.functions import Greatest
+from django.utils import timezone
+
+from balancer.core.config import KeyConfig, ProviderConfig
+from balancer.core.text import complaint
+from balancer.limits.periods import month_at
+from balancer.models import Alert, Breaker, Heartbeat, KeyCheck, RoutingSettings, Usage
+from balancer.models.usage import MICRO
+from balancer.storage.loading import provider_config
+from providers.errors import Outcome, ProviderError
+from providers.http.transport import HttpTransport
+from providers.models import Provider
+from providers.values import Balance
+
+HEARTBEAT = "checks"
+LATE_AFTER = timedelta(seconds=60)
+
+_AT_ONCE = 8
+_IDLE_AFTER = timedelta(minutes=15)
+_KEYS_A_RUN = 64
+_OPENED_BY_CHECKS = "Health checks fail: "
+
+
+class Checked(NamedTuple):
+    provider: ProviderConfig
+    key: KeyConfig
+    began: datetime
+    result: Balance | ProviderError
+
+
+def checks_are_late() -> bool:
+    return not Heartbeat.objects.filter(job=HEARTBEAT, at__gt=timezone.now() - LATE_AFTER).exists()
+
+
+def check_due_keys() -> None:
+    Heartbeat.objects.update_or_create(job=HEARTBEAT, defaults={"at": timezone.now()})
+    due = []
+    for row in Provider.objects.filter(enabled=True):
+        if (adapter := row.adapter) and adapter.check_interval is not None:
+            claimed = _claim(row, timedelta(seconds=max(row.check_interval, adapter.check_interval)))
+            provider = provider_config(row, adapter) if claimed else None
+            due += (
+                [(provider, key) for key in provider.keys if key.id in claimed] if provider and provider.enabled else []
+            )
+    if due:
+        check_keys(due)
+
+
+def check_keys(keys: Sequence[tuple[ProviderConfig, KeyConfig]]) -> list[Checked]:
+    """Ask about these keys now, and store what is learnt. Their adapters must have a usage endpoint."""
+    checked = asyncio.run(_ask_all(keys))
+    by_provider = defaultdict(list)
+    for each in checked:
+        by_provider[each.provider.id].append(each)
+        _judge_key(each)
+    for provider_id, results in by_provider.items():
+        _judge_provider(provider_id, results)
+    return checked
+
+
+def _claim(provider: Provider, interval: timedelta) -> set[int]:
+    """Each check is claimed in one update, so it runs once an interval however many nodes schedule it."""
+    now, keys = timezone.now(), provider.keys.filter(enabled=True)
+    if unchecked := [KeyCheck(key=key) for key in keys.filter(last_check=None)]:
+        KeyCheck.objects.bulk_create(unchecked, ignore_conflicts=True)
+    due = KeyCheck.objects.filter(key__in=keys, checked_at__lte=now - interval)
+    oldest = list(due.order_by("checked_at").values_list("pk", flat=True)[:_KEYS_A_RUN])
+    return {
+        pk for pk in oldest if KeyCheck.objects.filter(pk=pk, checked_at__lte=now - interval).update(checked_at=now)
+    }
+
+
+async def _ask_all(keys: Sequence[tuple[ProviderConfig, KeyConfig]]) -> list[Checked]:
+    transport, room = HttpTransport(), asyncio.Semaphore(_AT_ONCE)
+
+    async def ask(provider: ProviderConfig, key: KeyConfig) -> Checked:
+        began = timezone.now()
+        result: Balance | ProviderError
+        try:
+            async with room, asyncio.timeout(provider.timeout):
+                result = await provider.adapter.check(
+                    key.endpoint, partial(transport.send, proxy=provider.proxy, secret=key.endpoint.key)
+                )
+        except TimeoutError:
+            result = ProviderError(Outcome.TIMEOUT, f"no reply in {provider.timeout:g} s")
+        except ProviderError as error:
+            result = ProviderError(error.outcome, complaint(error.message, key.endpoint.key))
+        return Checked(provider, key, began, result)
+
+    try:
+        return await asyncio.gather(*(ask(provider, key) for provider, key in keys))
+    finally:
+        await transport.close()
+
+
+@transaction.atomic
+def _judge_key(checked: Checked) -> None:
+    row = Breaker.objects.select_for_update().filter(key_id=checked.key.id).order_by("pk").first()
+    if row is None:
+        return
+    record, _ = KeyCheck.objects.get_or_create(key_id=checked.key.id)
+    record.checked_at, result, before = timezone.now(), checked.result, (row.standing, row.state)
+    # A search that failed after the check began has the later news.
+    if row.standing_changed_at <= checked.began:
+        _set_cooldown(row, record, checked)
+    record.error = result.message if isinstance(result, ProviderError) else ""
+    if isinstance(result, Balance):
+        record.remaining, record.resets_at = result.remaining, result.resets_at
+        _sync_quota(checked, result)
+        _revive_if_idle(row)
+    record.save()
+    if (row.standing, row.state) != before:
+        row.save()
+
+
+def _set_cooldown(row: Breaker, record: KeyCheck, checked: Checked) -> None:
+    provider, result, now = checked.provider, checked.result, timezone.now()
+    reset = datetime.fromtimestamp(month_at(now.timestamp(), provider.reset_timezone, provider.reset_day).end, UTC)
+    if isinstance(result, ProviderError):
+        if result.outcome is Outcome.INVALID:
+            row.set_cooldown(Breaker.Cooldown.INVALID, result.message, now + timedelta(hours=1))
+        elif result.outcome is Outcome.SPENT:
+            row.set_cooldown(Breaker.Cooldown.SPENT, result.message, reset)
+        return
+    if record.revived_with != result.remaining:
+        record.revived_with = None
+    if result.remaining is not None and result.remaining <= 0:
+        until = result.resets_at if result.resets_at and result.resets_at > now else reset
+        row.set_cooldown(Breaker.Cooldown.SPENT, "Its usage endpoint shows no credit.", until)
+    elif row.standing == Breaker.Cooldown.INVALID:
+        # A key without the right to search passes every check, so reviving it each time would alert for ever.
+        lately = Alert.objects.filter(
+            event=Alert.Event.KEY_BACK, subject=str(row), created_at__gt=now - timedelta(days=1)
+        )
+        if record.error or not lately.exists():
+            row.set_cooldown(Breaker.Cooldown.OK)
+    elif row.standing == Breaker.Cooldown.SPENT and result.remaining != record.revived_with:
+        record.revived_with = result.remaining
+        row.set_cooldown(Breaker.Cooldown.OK)
+
+
+def _sync_quota(checked: Checked, balance: Balance) -> None:
+    """Credits that were spent outside Bowen count toward the key's limit too. The count only ever rises."""
+    provider = checked.provider
+    period = month_at(checked.began.timestamp(), provider.reset_timezone, provider.reset_day)
+    # Just after a reset, a lagging endpoint still reports last month.
+    if balance.used and checked.began.timestamp() - period.start > 3600:
+        row, _ = Usage.objects.get_or_create(scope=checked.key.scope, period=period.name)
+        used = round(balance.used * MICRO)
+        # Measured against `drawn`, which already covers what running processes have spent but not yet stored.
+        Usage.objects.filter(pk=row.pk, drawn__lt=used).update(
+            used=Greatest(F("used") + used - F("drawn"), 0), drawn=used
+        )
+
+
+@transaction.atomic
+def _judge_provider(provider_id: int, results: list[Checked]) -> None:
+    row = Breaker.objects.select_for_update().filter(provider_id=provider_id, key=None).order_by("pk").first()
+    errors = [each.result for each in results if isinstance(each.result, ProviderError)]
+    outages = [error for error in errors if error.outcome in (Outcome.OUTAGE, Outcome.TIMEOUT)]
+    if row is None:
+        return
+    before, routing = (row.state, row.failed_checks), RoutingSettings.load()
+    if len(errors) < len(results):
+        row.failed_checks = 0
+        _revive_if_idle(row)
+    elif len(outages) == len(results):
+        row.failed_checks += 1
+        # Only as the count reaches the threshold: if searches then close the breaker, they know better.
+        if row.failed_checks == row.provider.check_failure_threshold and routing.breaker_enabled:
+            until = timezone.now() + timedelta(seconds=routing.cooldown)
+            row.set_state(Breaker.State.OPEN, _OPENED_BY_CHECKS + outages[0].message, until)
+    if (row.state, row.failed_checks) != before:
+        row.save()
+
+
+def _revive_if_idle(row: Breaker) -> None:
+    """A usage endpoint can be up while search is down, so searches that are probing the breaker decide it."""
+    unprobed = row.until is None or row.until <= timezone.now() - _IDLE_AFTER
+    if row.state != Breaker.State.CLOSED and (unprobed or row.reason.startswith(_OPENED_BY_CHECKS)):
+        row.set_state(Breaker.State.CLOSED)

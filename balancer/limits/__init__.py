@@ -1,0 +1,1 @@
+"""Quotas, budgets, counts and rates."""

@@ -1,0 +1,85 @@
+"""A client's own limits, and the install's budget."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from balancer.core.callers import Caller, ClientConfig
+from balancer.core.config import Routing
+from balancer.core.errors import SearchError
+from balancer.limits.ledger import Ledger, Meter
+from balancer.limits.periods import Period, day_at, month_at
+from balancer.limits.rate_limiter import RateLimiter
+
+_WHOLE_RUN = Period("", 0, math.inf)
+
+
+class Limit(NamedTuple):
+    meter: Meter
+    code: str
+    message: str  # {limit} and {reset} are filled in
+
+    def refusal(self, now: float) -> SearchError:
+        end = min(self.meter.period.end, now + 86400 * 32)
+        message = self.message.format(
+            limit=self.meter.limit, reset=f"{datetime.fromtimestamp(end, UTC):%Y-%m-%d %H:%M} UTC"
+        )
+        return SearchError(429, self.code, message, retry_after=end - now)
+
+
+async def admit(caller: Caller, rates: RateLimiter, ledger: Ledger, now: float) -> list[Meter]:
+    """Count one call against the client's rate and counts, or raise. Gives the counts that it took from."""
+    client = caller.client
+    if not client.enabled or now >= client.expires_at:
+        raise SearchError(403, "forbidden", f"The client {client.name} is switched off or has expired.")
+    if not client.id:
+        return []
+    if client.rate and (wait := await rates.admit(f"client:{client.id}", client.rate)):
+        message = f"This client may search {client.rate.calls:g} times in {client.rate.seconds:g} s."
+        raise SearchError(429, "rate_limited", f"{message} Try again in {math.ceil(wait)} s.", retry_after=wait)
+    taken: list[Meter] = []
+    try:
+        for count in _counts(caller, now):
+            if not await ledger.take(count.meter, 1):
+                raise count.refusal(now)
+            taken.append(count.meter)
+    except BaseException:
+        for meter in taken:
+            ledger.give_back(meter, 1)
+        raise
+    return taken
+
+
+def budgets(client: ClientConfig, routing: Routing, now: float) -> list[Limit]:
+    """Spending is counted even where no budget is set, so that one set mid-month starts from the truth."""
+    spent = " monthly budget of ${limit:g} is spent until {reset}. Searches with mode free still work."
+    limits = [Limit(Meter("dollars", month_at(now), routing.monthly_budget), "budget_exceeded", f"Bowen's{spent}")]
+    if client.id:
+        meter = Meter(f"dollars:{client.id}", month_at(now), client.monthly_budget)
+        limits.append(Limit(meter, "budget_exceeded", f"This client's{spent}"))
+    return limits
+
+
+def _counts(caller: Caller, now: float) -> Iterator[Limit]:
+    client = caller.client
+    if caller.run and client.run_limit is not None:
+        run = hashlib.sha256(caller.run.encode()).hexdigest()[:32]
+        yield Limit(
+            Meter(f"run:{client.id}:{run}", _WHOLE_RUN, client.run_limit, blind_share=1),
+            "run_limit_reached",
+            "This run has used all {limit} of its searches. Do not search again: answer from the results that "
+            "you already have, and say what is still unknown.",
+        )
+    scope, used = f"searches:{client.id}", "This client has used its {limit} searches for the "
+    yield Limit(
+        Meter(scope, day_at(now), client.daily_limit, blind_share=1),
+        "daily_limit_reached",
+        used + "day. More at {reset}.",
+    )
+    yield Limit(
+        Meter(scope, month_at(now), client.monthly_limit, blind_share=1),
+        "monthly_limit_reached",
+        used + "month. More at {reset}.",
+    )

@@ -1,0 +1,184 @@
+"""Quotas, counts and budgets.
+
+Under a limit, a process draws a small block from the `Usage` row before it spends any of it, so a crash can
+waste a block but never overspend. Without a limit, use is only added up, and stored every few seconds.
+"""
+
+import asyncio
+import math
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from django.db import Error, connection, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from balancer.limits.periods import Period
+from balancer.models import Usage
+from balancer.models.usage import MICRO
+from balancer.storage.database import DatabaseThread, insert_rows
+
+_BLOCKS_A_LIMIT = 50
+_DRAW_TIMEOUT = 1.0
+_IDLE_SECONDS = 3.0  # then an unspent block goes back, for other processes
+_FORGET_SECONDS = 600.0
+
+_Name = tuple[str, str]
+
+
+class Meter(NamedTuple):
+    scope: str
+    period: Period
+    limit: float | None
+    blind_share: float = 0.25  # of what was last known to be left, for a process that cannot reach the database
+
+
+@dataclass(slots=True)
+class _Account:
+    drawn: int = 0  # by all processes, when last read
+    held: int = 0  # drawn by this one and unspent; negative when it has spent ahead
+    unsaved: int = 0
+    blind: int = 0  # spent without being drawn, since the database became unavailable
+    limit: float | None = None  # the one that `held` was drawn under
+    touched: float = -math.inf
+    dry_until: float = -math.inf
+    drawing: "asyncio.Future[None] | None" = None
+
+
+class Ledger:
+    def __init__(self, database: DatabaseThread, clock: Callable[[], float]) -> None:
+        self._database = database
+        self._clock = clock
+        self._accounts: dict[_Name, _Account] = {}
+        self._unavailable = False
+
+    def used(self, meter: Meter) -> float:
+        """As far as this process knows. Blocks that other processes hold count as used."""
+        account = self._accounts.get((meter.scope, meter.period.name))
+        return (account.drawn - account.held) / MICRO if account else 0.0
+
+    async def take(self, meter: Meter, amount: float) -> bool:
+        """Spend `amount`, unless that would pass the limit."""
+        account, units = self._account(meter), round(amount * MICRO)
+        if meter.limit is not None and units:
+            limit = round(meter.limit * MICRO)
+            while account.held < units or account.limit != meter.limit:
+                if self._unavailable:
+                    lacking = max(0, units - max(0, account.held))
+                    was_left = limit - (account.drawn - account.held) + account.blind
+                    if account.blind + lacking > was_left * meter.blind_share:
+                        return False
+                    account.blind += lacking
+                    break
+                if self._clock() < account.dry_until and account.drawn - account.held + units > limit:
+                    return False
+                await self._draw(meter, account, units)
+        account.held -= units
+        account.unsaved += units
+        return True
+
+    def give_back(self, meter: Meter, amount: float) -> None:
+        """Undo part of a `take`. A negative amount adds what a provider charged beyond the estimate."""
+        account, units = self._account(meter), round(amount * MICRO)
+        account.held += units
+        account.unsaved -= units
+
+    async def save(self, *, closing: bool = False) -> None:
+        """Store what was used, return idle blocks, and learn what other processes have drawn."""
+        now, changes = self._clock(), {}
+        for name, account in self._accounts.items():
+            idle = closing or account.limit is None or now - account.touched >= _IDLE_SECONDS
+            released = account.held if (idle or account.held < 0) and not account.drawing else 0
+            if released or account.unsaved:
+                changes[name] = (account.unsaved, released)
+                self._move(account, -account.unsaved, -released)
+        try:
+            drawn = await asyncio.shield(self._database.run(_store, changes, now))  # a stop must not drop them
+        except Error:
+            self._unavailable = True
+            for name, (used, released) in changes.items():
+                self._move(self._accounts[name], used, released)
+            raise
+        if self._unavailable:
+            self._unavailable = False
+            for account in self._accounts.values():
+                account.blind = 0
+        for name, total in drawn.items():
+            self._accounts.setdefault(name, _Account()).drawn = total
+        self._forget_idle(now, keep=drawn)
+
+    def _account(self, meter: Meter) -> _Account:
+        name = (meter.scope, meter.period.name)
+        account = self._accounts.get(name) or self._accounts.setdefault(name, _Account())
+        account.touched = self._clock()
+        if meter.limit is None:
+            account.limit = None
+        return account
+
+    @staticmethod
+    def _move(account: _Account, unsaved: int, held: int) -> None:
+        account.unsaved += unsaved
+        account.held += held
+        account.drawn += held
+
+    async def _draw(self, meter: Meter, account: _Account, units: int) -> None:
+        if account.drawing is None:
+            account.drawing = asyncio.ensure_future(self._fetch_block(meter, account, units))
+        _done, pending = await asyncio.wait([account.drawing], timeout=_DRAW_TIMEOUT)
+        if pending:
+            self._unavailable = True
+
+    async def _fetch_block(self, meter: Meter, account: _Account, units: int) -> None:
+        handed_in, account.held = account.held, 0
+        try:
+            granted, account.drawn = await self._database.run(_exchange, meter, handed_in, units)
+        except Exception:
+            account.held += handed_in
+            self._unavailable = True
+        else:
+            account.held += granted
+            account.limit = meter.limit
+            account.dry_until = self._clock() + 1 if granted < units else -math.inf
+        finally:
+            account.drawing = None
+
+    def _forget_idle(self, now: float, keep: Iterable[_Name]) -> None:
+        for name in self._accounts.keys() - keep:
+            account = self._accounts[name]
+            if now - account.touched > _FORGET_SECONDS and not (account.held or account.unsaved):
+                del self._accounts[name]
+
+
+def _exchange(meter: Meter, handed_in: int, units: int) -> tuple[int, int]:
+    """Hand in what is left of the last block and draw the next. Gives its size, and all that is now drawn."""
+    limit = round((meter.limit or 0) * MICRO)
+    with transaction.atomic():
+        row, _ = Usage.objects.select_for_update().get_or_create(scope=meter.scope, period=meter.period.name)
+        left = limit - (row.drawn - handed_in)
+        # Blocks shrink toward the end, so that no process sits on the last credits.
+        granted = max(units, min(limit // _BLOCKS_A_LIMIT, left // 4) // units * units) if left >= units else 0
+        Usage.objects.filter(pk=row.pk).update(drawn=F("drawn") - handed_in + granted, updated_at=timezone.now())
+    return granted, row.drawn - handed_in + granted
+
+
+def _store(changes: dict[_Name, tuple[int, int]], now: float) -> dict[_Name, int]:
+    stamp = connection.ops.adapt_datetimefield_value(timezone.now())
+    # Sorted, so that two processes lock rows in the same order.
+    rows = [(*name, used, -released, stamp) for name, (used, released) in sorted(changes.items())]
+    # Every billing month in progress began this month or last; a day's margin covers the time zones.
+    months = {f"{datetime.fromtimestamp(now + days * 86400, UTC):%Y-%m}" for days in (-33, -16, 1)}
+    credits = Usage.objects.filter(period__in=months, scope__startswith="credits:").values_list(
+        "scope", "period", "drawn"
+    )
+    with transaction.atomic() if rows else nullcontext():  # on SQLite a transaction takes the write lock
+        insert_rows(
+            Usage,
+            ("scope", "period", "used", "drawn", "updated_at"),
+            rows,
+            "(scope, period) DO UPDATE SET used = {table}.used + excluded.used, "
+            "drawn = {table}.drawn + excluded.drawn, updated_at = excluded.updated_at",
+        )
+        return {(scope, period): drawn for scope, period, drawn in credits}

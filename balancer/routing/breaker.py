@@ -1,0 +1,72 @@
+"""A circuit breaker. It has no timer: an open one admits a probe when asked after its time."""
+
+from collections.abc import Callable
+from enum import StrEnum
+
+
+class State(StrEnum):
+    CLOSED = "closed"
+    OPEN = "open"
+    HALF_OPEN = "half_open"
+
+
+class Breaker:
+    def __init__(self, on_change: Callable[[], None] = lambda: None) -> None:
+        self.state = State.CLOSED
+        self.held = False
+        self.reason = ""
+        self.until = 0.0
+        self.changed_at = 0.0
+        # A call reports under the generation that it began in, so news from before it opened changes nothing.
+        self.generation = 0
+        self._failures = 0
+        self._on_change = on_change
+
+    @property
+    def closed(self) -> bool:
+        return self.state is State.CLOSED
+
+    def wants_probe(self, now: float) -> bool:
+        return not self.closed and not self.held and now >= self.until
+
+    def begin_probe(self, now: float, timeout: float) -> None:
+        """Another probe is admitted after `timeout`, so that one lost with its process blocks nothing."""
+        self._move(State.HALF_OPEN, now, self.reason, now + timeout)
+
+    def drop_probe(self, now: float) -> None:
+        """The probe said nothing of the outage; the next search may try."""
+        if self.state is State.HALF_OPEN:
+            self._move(State.OPEN, now, self.reason, now)
+
+    def succeed(self, generation: int, now: float) -> None:
+        if generation == self.generation:
+            self._failures = 0
+            if not self.closed:
+                self._move(State.CLOSED, now)
+
+    def fail(self, generation: int, now: float, reason: str, threshold: int, cooldown: float) -> None:
+        if generation != self.generation or self.state is State.OPEN:
+            return
+        self._failures += 1
+        if self.state is State.HALF_OPEN or self._failures >= threshold:
+            self._move(State.OPEN, now, reason, now + cooldown)
+
+    def adopt(self, state: State, reason: str, until: float, changed_at: float) -> None:
+        """Take over what another process or an operator stored, if that is the later news."""
+        if changed_at > self.changed_at:
+            self._set(state, reason, until, changed_at)
+
+    def _move(self, state: State, now: float, reason: str = "", until: float = 0.0) -> None:
+        self._set(state, reason, until, later_than(self.changed_at, now))
+        self._on_change()
+
+    def _set(self, state: State, reason: str, until: float, changed_at: float) -> None:
+        if self.closed != (state is State.CLOSED):
+            self.generation += 1
+        self.state, self.reason, self.until, self.changed_at = state, reason, until, changed_at
+        self._failures = 0
+
+
+def later_than(last: float, now: float) -> float:
+    """A stamp that outranks `last` whatever the clocks say, and survives storage unchanged."""
+    return round(max(now, last + 0.002), 3)

@@ -1,0 +1,46 @@
+"""The breaker and the cooldown of one key or provider, and the form in which they are stored."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from balancer.routing.breaker import Breaker, State
+from balancer.routing.cooldown import Cooldown
+from providers.errors import Outcome
+
+
+class Subject(NamedTuple):
+    provider_id: int
+    key_id: int | None
+
+
+class Stamped(NamedTuple):
+    state: str
+    reason: str
+    until: float
+    changed_at: float
+
+
+class StoredHealth(NamedTuple):
+    breaker: Stamped
+    cooldown: Stamped
+    held: bool
+
+
+class Health:
+    def __init__(self, subject: Subject, on_change: Callable[["Health"], None]) -> None:
+        self.subject = subject
+        self.breaker = Breaker(lambda: on_change(self))
+        self.cooldown = Cooldown(lambda: on_change(self))
+
+    def stored(self) -> StoredHealth:
+        breaker, cooldown = self.breaker, self.cooldown
+        return StoredHealth(
+            Stamped(breaker.state.value, breaker.reason, breaker.until, breaker.changed_at),
+            Stamped(cooldown.state.value, cooldown.reason, cooldown.until, cooldown.changed_at),
+            breaker.held,
+        )
+
+    def adopt(self, stored: StoredHealth) -> None:
+        self.breaker.held = stored.held
+        self.breaker.adopt(State(stored.breaker.state), *stored.breaker[1:])
+        self.cooldown.adopt(Outcome(stored.cooldown.state), *stored.cooldown[1:])

@@ -1,0 +1,46 @@
+"""When a call counts as slow, and how many hedges may be started."""
+
+from collections import deque
+
+_NO_HISTORY = 3.0
+_FLOOR = 0.3
+_WINDOW_SECONDS = 10
+_SPARE_HEDGES = 5
+
+
+class History:
+    """The latencies of the last hundred successes of one provider at one depth."""
+
+    def __init__(self) -> None:
+        self._latencies: deque[float] = deque(maxlen=100)
+        self.slow = _NO_HISTORY
+
+    def add(self, seconds: float) -> None:
+        self._latencies.append(seconds)
+        ordered = sorted(self._latencies)
+        self.slow = max(_FLOOR, 3 * ordered[len(ordered) // 2], 1.5 * ordered[(len(ordered) - 1) * 9 // 10])
+
+
+class HedgeBudget:
+    """In any ten seconds, hedges number at most a tenth of the other calls, plus five."""
+
+    def __init__(self) -> None:
+        self._calls: deque[float] = deque()
+        self._hedges: deque[float] = deque()
+
+    def count_call(self, now: float) -> None:
+        _forget(self._calls, now)
+        self._calls.append(now)
+
+    def allows(self, now: float) -> bool:
+        _forget(self._calls, now)
+        _forget(self._hedges, now)
+        return len(self._hedges) < len(self._calls) // 10 + _SPARE_HEDGES
+
+    def count_hedge(self, now: float) -> None:
+        self._hedges.append(now)
+
+
+def _forget(times: deque[float], now: float) -> None:
+    while times and times[0] <= now - _WINDOW_SECONDS:
+        times.popleft()

@@ -1,0 +1,69 @@
+"""Redis, as something that a search can always do without."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
+
+import structlog
+
+if TYPE_CHECKING:
+    from redis.asyncio import Redis
+
+T = TypeVar("T")
+
+TIMEOUT = 0.75
+
+log = structlog.get_logger(__name__)
+
+
+class SharedRedis:
+    """An error turns it off, and only the background ping turns it on again.
+
+    A call that is merely slow may have queued behind a burst here, so whether Redis has frozen is left to the ping,
+    which has a connection of its own.
+    """
+
+    client: "Redis"
+
+    def __init__(self, url: str) -> None:
+        self.configured = self.up = bool(url)
+        if url:
+            from redis.asyncio import BlockingConnectionPool, Redis  # slow to import, and most installs have none
+
+            self.client = Redis.from_pool(BlockingConnectionPool.from_url(url, max_connections=16))
+            self._pinger = Redis.from_url(url)
+
+    async def call(self, work: Callable[[], Awaitable[T]]) -> T | None:
+        """None while Redis is not there."""
+        if not self.up:
+            return None
+        try:
+            async with asyncio.timeout(TIMEOUT):
+                return await work()
+        except TimeoutError:
+            return None
+        except Exception as error:  # redis-py, django-redis and the channel layer each have their own
+            self._lose(error)
+            return None
+
+    async def ping(self) -> None:
+        try:
+            async with asyncio.timeout(TIMEOUT):
+                await self._pinger.ping()
+        except Exception as error:
+            self._lose(error)
+        else:
+            if not self.up:
+                log.info("Redis is back")
+            self.up = True
+
+    async def close(self) -> None:
+        if self.configured:
+            with suppress(Exception):
+                await asyncio.wait_for(asyncio.gather(self.client.aclose(), self._pinger.aclose()), TIMEOUT)
+
+    def _lose(self, error: Exception) -> None:
+        if self.up:
+            log.warning("Redis is unavailable; caching and pacing go on in memory", cause=type(error).__name__)
+        self.up = False

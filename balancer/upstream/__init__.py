@@ -1,0 +1,1 @@
+"""Making the calls: failover, hedges and probes, within one deadline."""

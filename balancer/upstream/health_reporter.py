@@ -1,0 +1,109 @@
+"""What the end of one call means for its key and its provider."""
+
+from typing import Any
+
+from balancer.routing.cooldown import DEFAULT_COOLDOWNS
+from balancer.routing.health import Health
+from balancer.routing.pool import Key, Pool
+from balancer.upstream.request import UpstreamRequest
+from providers.errors import Outcome, ProviderError
+
+OUTAGES = (Outcome.OUTAGE, Outcome.TIMEOUT)
+KEY_REFUSALS = (Outcome.INVALID, Outcome.SPENT, Outcome.THROTTLED)
+
+MAX_COOLDOWN_AWAITED = 10.0
+
+_TOP_UP_PROBE = 3600.0  # where no check can see a top-up, a call looks for it; a refused one is free
+_MAX_COOLDOWN = 32 * 86400.0
+
+
+class HealthReporter:
+    """An outage alone does not show whose fault it is, so the search lays the blame once it knows more."""
+
+    def __init__(self, upstream: UpstreamRequest[Any], pool: Pool, key: Key, probing: Health | None) -> None:
+        self._upstream, self._pool, self.key, self._probing = upstream, pool, key, probing
+        self._clock = upstream.runtime.clock
+        self._generations = {pool.health: pool.health.breaker.generation, key.health: key.health.breaker.generation}
+        self._began = self._clock()
+        self._reason = ""
+        if probing:
+            probing.breaker.begin_probe(self._began, upstream.operation.timeout(pool.config) + 1)
+
+    @property
+    def overtaken(self) -> bool:
+        """The provider's breaker opened after this call was chosen."""
+        health = self._pool.health
+        return self._pool.is_open(health) and health.breaker.generation != self._generations[health]
+
+    def begin(self) -> bool:
+        """False if the key went out of use while the call waited for credit or its turn."""
+        self._began = now = self._clock()
+        pool, health = self._pool, self.key.health
+        withdrawn = not pool.config.enabled or pool.keys.get(self.key.config.id) is not self.key
+        held = pool.health.breaker.held or health.breaker.held
+        cooling = now < health.cooldown.until or now < pool.health.cooldown.until
+        return not (withdrawn or held or cooling or self.overtaken)
+
+    def succeed(self, seconds: float, *, late: bool) -> None:
+        now, pool, key = self._clock(), self._pool, self.key
+        if late:  # slow is not down
+            self._generations[key.health] = key.health.breaker.generation
+        for health, score in ((pool.health, pool.score), (key.health, key.score)):
+            health.cooldown.succeed(self._began, now)
+            health.breaker.succeed(self._generations[health], now)
+            score.record(True, now)
+            score.took(seconds)
+        pool.histories[self._upstream.operation.profile].add(seconds)
+        pool.outages_in_a_row = 0
+
+    def fail(self, error: ProviderError, reason: str) -> None:
+        if error.outcome in OUTAGES:
+            self.suspect(reason)
+            if self._probing:
+                self._count_against(self._probing)
+        elif error.outcome in DEFAULT_COOLDOWNS or error.outcome is Outcome.SPENT:
+            self._start_cooldown(error, reason)
+
+    def suspect(self, reason: str, slow_for: float | None = None) -> None:
+        self._reason = reason
+        if slow_for:
+            self.key.score.took(slow_for)
+        if self._pool.breakers:
+            self._pool.outages_in_a_row += 1
+            self.key.score.record(False, self._clock())
+
+    def count_against_key(self) -> None:
+        self._count_against(self.key.health)
+
+    def count_against_provider(self) -> None:
+        self._count_against(self._pool.health)
+
+    def end(self) -> None:
+        if self._probing:
+            self._probing.breaker.drop_probe(self._clock())
+
+    def _count_against(self, health: Health) -> None:
+        pool, routing, now = self._pool, self._upstream.routing, self._clock()
+        if pool.breakers:
+            health.breaker.fail(
+                self._generations[health], now, self._reason, routing.failure_threshold, routing.cooldown
+            )
+            if health is pool.health:
+                pool.score.record(False, now)
+
+    def _start_cooldown(self, error: ProviderError, reason: str) -> None:
+        now, pool, key, outcome = self._clock(), self._pool, self.key, error.outcome
+        usual = pool.meter(key, now).period.end - now if outcome is Outcome.SPENT else DEFAULT_COOLDOWNS[outcome]
+        if outcome is Outcome.SPENT and not pool.config.adapter.shows_balance:
+            usual = min(usual, _TOP_UP_PROBE)
+        named = None if outcome is Outcome.INVALID else error.retry_after
+        seconds = min(named or usual, _MAX_COOLDOWN)
+        # With no key, a long rest is the provider's, where it is stored and shown. A short one is waited out.
+        if outcome not in KEY_REFUSALS or (not key.config.id and seconds > MAX_COOLDOWN_AWAITED):
+            cooling = [pool.health]
+        elif outcome is Outcome.INVALID or error.key_only:
+            cooling = [key.health]
+        else:
+            cooling = [each.health for each in pool.sharing(key)]
+        for health in cooling:
+            health.cooldown.start(outcome, reason, seconds, self._began, now)

@@ -1,0 +1,114 @@
+"""One reading call as the providers get it, and what they have read so far."""
+
+import asyncio
+import re
+from dataclasses import replace
+
+from balancer.core.canonical_url import locate
+from balancer.core.config import ProviderConfig
+from balancer.core.text import complaint, one_line, printable
+from balancer.upstream.request import AttemptResult, Operation
+from providers.exchange import Send
+from providers.parsing.markup import from_markdown
+from providers.reading import Failure, Page, Read, Reading
+from providers.values import Endpoint
+
+_MAX_TITLE_CHARS = 300
+_MAX_CHARS_ON_THE_LOOP = 50_000
+_CHARS_AN_ENTRY = 300
+_SHARE_FOR_PAGES = 0.85  # of a call's time; the rest is for the provider's reply to arrive
+_SHARE_WITH_A_SUCCESSOR = 2 / 3
+_HEADING = re.compile(r"^#{1,2} +(\S.*)", re.MULTILINE)
+
+
+class ReadOperation(Operation[Read]):
+    def __init__(self, reading: Reading, deadline: float, last_provider: str) -> None:
+        self.reading = reading
+        self.profile = reading.operation
+        self.results: list[AttemptResult[Read]] = []
+        self._deadline, self._last_provider = deadline, last_provider
+        self._seconds = deadline - asyncio.get_running_loop().time()
+
+    def credits(self, provider: ProviderConfig) -> float:
+        return provider.adapter.reading_credits(self.reading)
+
+    def timeout(self, provider: ProviderConfig) -> float:
+        if self.reading.operation == "extract":
+            return provider.timeout
+        return round(self._seconds * (1 if provider.name == self._last_provider else _SHARE_WITH_A_SUCCESSOR), 1) + 0.1
+
+    def may_hedge(self, provider: ProviderConfig) -> bool:
+        """A slow read is usually a slow site, which a hedge would meet too."""
+        return False
+
+    async def run(self, provider: ProviderConfig, endpoint: Endpoint, send: Send) -> AttemptResult[Read]:
+        seconds = min(self.timeout(provider), self._deadline - asyncio.get_running_loop().time())
+        reading = replace(self.reading, seconds=seconds * _SHARE_FOR_PAGES)
+        read = await provider.adapter.read(reading, endpoint, send)
+        if _bulk(read) > _MAX_CHARS_ON_THE_LOOP:
+            await asyncio.to_thread(_clean, read, reading, endpoint.key)
+        else:
+            _clean(read, reading, endpoint.key)
+        self.results.append(result := AttemptResult(provider, read, not read.pages, read.credits, read.cost))
+        return result
+
+
+def identity(url: str) -> str:
+    return located[1] if (located := locate(url)) else ""
+
+
+def _bulk(read: Read) -> int:
+    """The work of cleaning it, in characters of text."""
+    pages = sum(_CHARS_AN_ENTRY + len(each.url) + len(each.title) + len(each.content) for each in read.pages)
+    return pages + sum(_CHARS_AN_ENTRY + len(each.url) + len(each.error) for each in read.failed)
+
+
+def _clean(read: Read, reading: Reading, secret: str) -> None:
+    """Holds every provider to the same rules."""
+    errors = {_link(each.url): complaint(each.error, secret) for each in read.failed}
+    pages: dict[str, Page] = {}
+    for page in read.pages:
+        url = _link(page.url)
+        if reading.operation != "map" and not page.content.strip():
+            errors[url] = "the page has no text"
+        elif identity(url):
+            pages.setdefault(url, _cleaned(url, page, strip=reading.format == "text" and not read.in_format))
+    if reading.operation == "extract":
+        read.pages, read.failed = _as_asked(reading.urls, pages, errors)
+    else:
+        distinct = {identity(url): page for url, page in reversed(pages.items())}
+        read.pages = [page for url, page in pages.items() if distinct[identity(url)] is page][: reading.limit]
+        read.failed = [Failure(url, error) for url, error in errors.items() if identity(url)][: reading.limit]
+    read.notes = [one_line(note) for note in read.notes]
+
+
+def _as_asked(
+    urls: tuple[str, ...], pages: dict[str, Page], errors: dict[str, str]
+) -> tuple[list[Page], list[Failure]]:
+    """Each URL as the caller spelt it, however the provider did."""
+    strays = {identity(url): page for url, page in pages.items() if url not in urls}
+    causes = {identity(url): error for url, error in errors.items()}
+    found = {url: page for url in urls if (page := pages.get(url) or strays.get(identity(url)))}
+    missing = [url for url in urls if url not in found and identity(url) not in causes]
+    unclaimed = [page for key, page in strays.items() if key not in map(identity, urls)]
+    if len(missing) == len(unclaimed) == 1:  # it is named by where it redirected to
+        found[missing[0]] = unclaimed[0]
+    return (
+        [replace(page, url=url) for url, page in found.items()],
+        [
+            Failure(url, errors.get(url) or causes.get(identity(url)) or "nothing came back for it")
+            for url in urls
+            if url not in found
+        ],
+    )
+
+
+def _link(url: str) -> str:
+    return url.strip().replace(" ", "%20")
+
+
+def _cleaned(url: str, page: Page, *, strip: bool) -> Page:
+    content = printable(page.content).strip()
+    heading = _HEADING.search(content[:2000])
+    title = one_line(page.title or (from_markdown(heading[1]) if heading else ""))[:_MAX_TITLE_CHARS]
+    return Page(url, title, from_markdown(content) if strip else content)

@@ -1,0 +1,81 @@
+"""Makes the data folder ready for use, safely when several processes start at once."""
+
+import pkgutil
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.db import OperationalError, connection
+from filelock import FileLock
+
+from bowen.config import environment
+from bowen.config.errors import DatabaseUnavailable, SettingsError
+from bowen.config.importer import import_settings
+from providers.encryption import WrongEncryptionKey
+from providers.models import Vault
+
+_ADVISORY_LOCK = 0x626F77656E  # "bowen"
+
+
+def prepare(*, serving: bool = False) -> list[str]:
+    """Migrate, prove the encryption key, and import the settings. Gives their warnings, or raises SettingsError."""
+    with alone():
+        if connection.vendor == "sqlite":
+            with connection.cursor() as cursor:
+                cursor.execute("PRAGMA journal_mode=WAL")
+        if not _migrated():
+            call_command("migrate", verbosity=0, skip_checks=True)
+        try:
+            Vault.pepper()
+        except WrongEncryptionKey as error:
+            raise SettingsError(str(error)) from None
+        return import_settings(settings.BOWEN_FILE, serving=serving)
+
+
+def create_first_admin() -> str | None:
+    """Make user `admin` if there is no user yet. Gives the password if it had to be made up."""
+    given = environment.text("BOWEN_ADMIN_PASSWORD")
+    with alone():
+        if User.objects.exists():
+            return None
+        password = given or secrets.token_urlsafe(12)
+        User.objects.create_superuser("admin", password=password)
+    return None if given else password
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Keeps out other processes on this machine and, on PostgreSQL, other nodes."""
+    with FileLock(settings.BOWEN_HOME / "prepare.lock"):
+        try:
+            connection.ensure_connection()
+        except OperationalError as error:
+            raise DatabaseUnavailable(f"The database cannot be opened: {' '.join(str(error).split())}") from None
+        if connection.vendor == "sqlite":
+            yield
+            return
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [_ADVISORY_LOCK])
+            try:
+                yield
+            finally:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [_ADVISORY_LOCK])
+
+
+def _migrated() -> bool:
+    """Compares names only. Django's own check imports every migration, which an editor would wait for."""
+    if "django_migrations" not in connection.introspection.table_names():
+        return False
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT app, name FROM django_migrations")
+        applied = set(cursor.fetchall())
+    return all(
+        (app.label, module.name) in applied
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([str(Path(app.path, "migrations"))])
+    )

@@ -1,0 +1,67 @@
+"""What the files and variables ask for, in the terms of the models."""
+
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from bowen.config.yaml_file import YamlFile
+
+# The model field for each place in the file, by section.
+SECTIONS = {
+    "balancer": {
+        "retry_count": "retry_count",
+        "deadline": "deadline",
+        "long_deadline": "long_deadline",
+        "monthly_budget": "monthly_budget",
+        "hedge.enabled": "hedge_enabled",
+        "circuit_breaker.enabled": "breaker_enabled",
+        "circuit_breaker.failure_threshold": "failure_threshold",
+        "circuit_breaker.cooldown": "cooldown",
+    },
+    "cache": {"enabled": "enabled", "ttl": "ttl", "max_items": "max_items"},
+    "audit": {"privacy": "privacy", "retention_days": "retention_days"},
+}
+HEALTH_CHECK = {"health_check.interval": "check_interval", "health_check.failure_threshold": "check_failure_threshold"}
+
+
+class Given(NamedTuple):
+    value: Any
+    source: str  # a file's path or a variable's name
+    where: str  # for messages
+
+
+Fields = dict[str, Given]
+
+
+@dataclass
+class DesiredState:
+    sections: dict[str, Fields] = field(default_factory=dict)
+    providers: dict[str, Fields] = field(default_factory=dict)
+    keys: dict[str, Given] = field(default_factory=dict)  # a list of keys for each provider
+    skipped: set[str] = field(default_factory=set)  # providers whose entry is bad, and which stay as they are
+    unread_keys: set[str] = field(default_factory=set)  # providers with a bad list, none of whose keys has left
+    sources: set[str] = field(default_factory=set)  # those read this time; what they have dropped is undone
+    warnings: list[str] = field(default_factory=list)
+
+
+def from_file(file: YamlFile) -> DesiredState:
+    desired = DesiredState(
+        warnings=list(file.warnings), sources={str(file.path)} if file.path and not file.blank else set()
+    )
+
+    def fields(section: object, place: tuple[str, ...], names: dict[str, str]) -> Fields:
+        values = ((path, attrgetter(path)(section)) for path in names)
+        return {
+            names[path]: Given(value, str(file.path), file.where((*place, *path.split("."))))
+            for path, value in values
+            if value is not None
+        }
+
+    for name, names in SECTIONS.items():
+        desired.sections[name] = fields(getattr(file.document, name), (name,), names)
+    for name, entry in file.providers.items():
+        names = {each: each for each in type(entry).model_fields if each != "health_check"} | HEALTH_CHECK
+        place = ("providers", name)
+        desired.providers[name] = {"name": Given(name, str(file.path), file.where(place))} | fields(entry, place, names)
+    desired.skipped = file.document.providers.keys() - file.providers.keys()
+    return desired

@@ -1,0 +1,101 @@
+"""What needs an operator's attention, each with the page that fixes it."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from balancer.audit.aggregates import Aggregates
+from balancer.jobs.checks import LATE_AFTER, checks_are_late
+from balancer.models import Client, RoutingSettings
+from bowen.console import display, states
+from bowen.console.admins.clients import client_usage
+from bowen.console.display import admin_url
+from providers.models import ApiKey, Provider
+
+_KEYS_NAMED = 3  # for each provider; the rest are counted
+_NEARLY_SPENT = 0.8
+_FAILURES_WORTH_A_WORD = 0.05
+_EXPIRING = timedelta(days=7)
+
+
+class Concern(NamedTuple):
+    tone: display.Tone
+    title: str
+    detail: str = ""
+    url: str = ""
+
+
+def of_the_process(degraded: Sequence[str], uptime: float) -> Iterator[Concern]:
+    """These are fixed outside the admin, so they say how."""
+    if "audit" in degraded:
+        advice = _("Neither the database nor the data folder can be written. Free some disk space.")
+        yield Concern("bad", _("Searches are refused, because they cannot be audited"), advice)
+    if "database" in degraded:
+        advice = _("Searches go on from memory, and their audit rows wait in a file. Run “bowen doctor”.")
+        yield Concern("bad", _("The database is not keeping up"), advice)
+    if "redis" in degraded:
+        advice = _("Each process keeps its own cache and rates meanwhile. Run “bowen doctor”.")
+        yield Concern("warn", _("Redis is unavailable"), advice)
+    if uptime > LATE_AFTER.total_seconds() and checks_are_late():
+        advice = _("Credit figures and alerts wait for them. Serve without --no-scheduler, or run “bowen scheduler”.")
+        yield Concern("warn", _("Checks are late"), advice)
+
+
+def of_providers(providers: Sequence[tuple[Provider, states.State]], credits: states.Credits) -> Iterator[Concern]:
+    for provider, state in providers:
+        if state.tone == "off":
+            continue
+        if state.tone != "good":
+            url = admin_url(provider)
+            yield Concern(state.tone, f"{provider}: {state.label}", f"{state.reason} {state.when}".strip(), url)
+        of_keys = [concern for key in provider.keys.all() if (concern := _of_key(key, credits))]
+        yield from of_keys[:_KEYS_NAMED]
+        if more := len(of_keys[_KEYS_NAMED:]):
+            title = _("%(provider)s: more keys need attention (%(count)d)") % {"provider": provider, "count": more}
+            yield Concern("warn", title, url=f"{admin_url(ApiKey)}?provider__id__exact={provider.pk}")
+
+
+def _of_key(key: ApiKey, credits: states.Credits) -> Concern | None:
+    state, credit = states.key_state(key, credits), credits.get(key.pk)
+    if state.tone == "bad" or states.is_held(key):
+        return Concern(state.tone, f"{key}: {state.label}", f"{state.reason} {state.when}".strip(), admin_url(key))
+    if credit and credit.runs_out_at:
+        return Concern("warn", f"{key}: {_('Credit will run out')}", states.forecast(credit), admin_url(key))
+    return None
+
+
+def of_limits() -> Iterator[Concern]:
+    used, now = client_usage(), timezone.now()
+    paid = Provider.objects.filter(enabled=True, keys__enabled=True).distinct()
+    dearest = max((row.credit_price for row in paid), default=0)
+
+    def of_budget(owner: object, scope: str, budget: float | None, url: str) -> Iterator[Concern]:
+        spent = used.get((scope, "month"), 0)
+        if budget is None or not (budget or scope == "dollars"):  # a client may be meant to search for free
+            return
+        # A search that would pass the budget is refused, so the last cents stay.
+        gone = spent >= budget or (spent > 0 and spent + dearest > budget)
+        if gone or spent >= budget * _NEARLY_SPENT:
+            title = _("The monthly budget is spent") if gone else _("The monthly budget is nearly spent")
+            detail = f"{display.money(spent)} / {display.money(budget)}"
+            yield Concern("bad" if gone else "warn", f"{owner}: {title}", detail, url)
+
+    yield from of_budget(_("All clients"), "dollars", RoutingSettings.load().monthly_budget, admin_url(RoutingSettings))
+    for client in Client.objects.filter(enabled=True):
+        url = admin_url(client)
+        yield from of_budget(client, f"dollars:{client.pk}", client.monthly_budget, url)
+        limits = {"day": client.daily_limit, "month": client.monthly_limit}
+        if any(limit and used.get((f"searches:{client.pk}", span), 0) >= limit for span, limit in limits.items()):
+            yield Concern("warn", f"{client}: {_('It has used all its searches')}", url=url)
+        if client.expires_at and abs(client.expires_at - now) < _EXPIRING:
+            title = _("Its token expires soon") if client.expires_at > now else _("Expired")
+            yield Concern("warn", f"{client}: {title}", display.moment(client.expires_at), url)
+
+
+def of_failures(recent: Aggregates, url: str) -> Iterator[Concern]:
+    if recent.failed > recent.searches * _FAILURES_WORTH_A_WORD:
+        detail = _("%(failed)d of %(all)d, this hour and the last.") % {"failed": recent.failed, "all": recent.searches}
+        yield Concern("bad", _("Searches are failing"), detail, url)

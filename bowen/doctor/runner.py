@@ -1,0 +1,27 @@
+"""The order of the checks. Each runs only if what it stands on is sound, so one fault is reported once."""
+
+from collections.abc import Iterator
+
+from django.db import Error
+
+from bowen.doctor import provider_checks, system_checks
+from bowen.doctor.result import CheckResult
+
+
+def run_checks(*, live: bool) -> Iterator[CheckResult]:
+    yield from system_checks.data_folder()
+    yield from system_checks.redis()
+    try:
+        for check in (system_checks.database_and_settings, system_checks.encryption):
+            results = list(check())
+            yield from results
+            if any(result.level == "FAIL" and result.area != "settings" for result in results):
+                return
+        yield from system_checks.access()
+        yield from system_checks.scheduler()
+        if live:  # first, so that the stored states below are fresh
+            yield from provider_checks.live_calls()
+        yield from provider_checks.providers()
+        yield from provider_checks.keys()
+    except Error as error:
+        yield system_checks.database_failure(error)

@@ -1,0 +1,83 @@
+"""Who a request comes from. The guard puts one of these in every request's scope."""
+
+import base64
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from django.conf import settings
+
+from balancer.core.callers import ANONYMOUS, Caller, ClientConfig
+from balancer.core.errors import SearchError
+from balancer.gateway import Gateway
+from mcpapi.asgi import Scope
+
+_FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via")
+_HOW = "Send a client token as 'Authorization: Bearer <token>'. 'bowen token NAME' makes one."
+
+
+@dataclass(slots=True)
+class Access:
+    gateway: Gateway
+    headers: Mapping[str, str]  # names in lower case
+    address: str
+    on_loopback: bool  # Bowen listens nowhere else
+    path_token: str = ""
+
+    @staticmethod
+    def of(scope: Scope) -> "Access":
+        access: Access = scope["bowen"]
+        return access
+
+    @property
+    def forwarded(self) -> bool:
+        return not self.headers.keys().isdisjoint(_FORWARDING)
+
+    def token(self, *, basic: bool = False) -> str:
+        """The token in the path or headers. With `basic`, also the password of Basic authentication."""
+        if self.path_token:
+            return self.path_token
+        scheme, _, value = self.headers.get("authorization", "").strip().partition(" ")
+        if scheme.lower() == "basic":
+            # It may be meant for a proxy in front, so Bowen's own header goes first.
+            return self.headers.get("x-api-key", "").strip() or (basic and _password(value)) or scheme
+        bearer = value.strip() if scheme.lower() == "bearer" else f"{scheme} {value}".strip()
+        return bearer or self.headers.get("x-api-key", "").strip()
+
+    async def client(self, token: str) -> ClientConfig:
+        """The holder of the token, or the anonymous client where that is allowed. Raises SearchError."""
+        gateway = self.gateway
+        if not token:
+            return self._anonymous()
+        if not (client := gateway.clients.holding(token, gateway.runtime.clock())):
+            await gateway.catch_up()  # it may have been made a moment ago; the wait also slows guessing
+            client = gateway.clients.holding(token, gateway.runtime.clock())
+        if not client:
+            raise SearchError(401, "invalid_token", f"The token is wrong, expired or revoked. {_HOW}")
+        return client
+
+    async def caller(self, interface: str, token: str | None = None) -> Caller:
+        client = await self.client(self.token() if token is None else token)
+        return Caller(client, interface, self.header("x-bowen-user"), self.header("x-bowen-run"), self.address)
+
+    def header(self, *names: str) -> str:
+        """The first of these that is set. Clients percent-encode names that a header cannot carry."""
+        return next((unquote(self.headers[name]) for name in names if self.headers.get(name)), "")
+
+    def _anonymous(self) -> ClientConfig:
+        mode, headers = settings.BOWEN_ANONYMOUS, self.headers
+        local = self.on_loopback and not settings.BOWEN_PUBLIC_URL and not self.forwarded
+        client = self.gateway.clients.named(ANONYMOUS)
+        if mode == "off" or (mode == "local" and not local) or not client.enabled:
+            raise SearchError(401, "token_required", _HOW)
+        if headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+            raise SearchError(403, "forbidden", f"Another site's page may not search without a token. {_HOW}")
+        return client
+
+
+def _password(credentials: str) -> str:
+    try:
+        user, _, password = base64.b64decode(credentials).decode().partition(":")
+    except ValueError:
+        return ""
+    return password or user

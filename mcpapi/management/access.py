@@ -1,0 +1,87 @@
+"""Who may manage: a member of staff who is logged in, or the holder of an admin token."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+from django.utils import timezone
+from rest_framework.authentication import BaseAuthentication, SessionAuthentication
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from balancer.core.callers import hash_token
+from balancer.core.errors import SearchError
+from balancer.models import Client
+from mcpapi.auth.access import Access
+
+_HOW = "Log in to the admin, or send an admin token as 'Authorization: Bearer <token>'."
+_MAKE_ONE = "'bowen token NAME --admin' makes one."
+
+
+@dataclass(frozen=True)
+class TokenHolder:
+    """Stands where a user would. An admin token has every permission, and any other token none."""
+
+    name: str
+    is_superuser: bool
+    is_authenticated = True
+
+    def __str__(self) -> str:
+        return f"token of {self.name}"
+
+    @property
+    def is_staff(self) -> bool:
+        return self.is_superuser
+
+    def has_perm(self, perm: str) -> bool:
+        return self.is_superuser
+
+
+def access_of(request: Request) -> Access:
+    return Access.of(request.scope)  # type: ignore[attr-defined]
+
+
+class TokenAuthentication(BaseAuthentication):
+    """Asks the database and not the gateway's snapshot, so a revoked token manages nothing from that moment."""
+
+    def authenticate(self, request: Request) -> tuple[TokenHolder, None] | None:
+        token = access_of(request).token()
+        if token.lower() in ("", "basic"):  # a Basic password is meant for a proxy in front
+            return None
+        now, mark = timezone.now(), hash_token(token)
+        holders = Client.objects.filter(Q(token_hash=mark) | Q(old_token_hash=mark, old_token_until__gt=now))
+        if not (client := holders.filter(Q(expires_at=None) | Q(expires_at__gt=now), enabled=True).first()):
+            raise SearchError(401, "invalid_token", f"The token is wrong, expired or revoked. {_HOW}")
+        return TokenHolder(client.name, client.is_admin), None
+
+
+class LoginAuthentication(SessionAuthentication):
+    def enforce_csrf(self, request: Request) -> None:
+        try:
+            super().enforce_csrf(request)
+        except PermissionDenied:
+            advice = "With a login, send the value of the bowen_csrf cookie as X-CSRFToken."
+            raise SearchError(403, "csrf_failed", advice) from None
+
+
+class MayManage(BasePermission):
+    """Staff who hold every permission that the view's `needs` names."""
+
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        if not request.user:
+            raise SearchError(401, "token_required", f"{_HOW} {_MAKE_ONE}")
+        if not request.user.is_staff:
+            raise forbidden(f"This credential may not manage Bowen. {_HOW} {_MAKE_ONE}")
+        require(request, *view.needs())  # type: ignore[attr-defined]
+        return True
+
+
+def require(request: Request, *permissions: str) -> None:
+    for permission in permissions:
+        if not request.user.has_perm(permission):
+            raise forbidden(f"Your role lacks the permission {permission}.")
+
+
+def forbidden(message: str, field: str | None = None) -> SearchError:
+    return SearchError(403, "forbidden", message, field=field)

@@ -1,0 +1,113 @@
+"""What every management view shares."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any, ClassVar, NoReturn, TypeVar
+
+from django.db import connection, models, transaction
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+from rest_framework.viewsets import GenericViewSet
+
+from balancer import roles
+from balancer.audit.history import acting_as
+from balancer.core.errors import SearchError
+from mcpapi.asgi import method_not_allowed
+from mcpapi.management.access import LoginAuthentication, MayManage, TokenAuthentication, access_of
+from mcpapi.management.errors import as_search_error
+from mcpapi.management.pages import PageQuery, Pages
+from mcpapi.management.serializing import StorableJsonParser, Strict
+from mcpapi.rest.formats import FirstOfEach, JsonRenderer
+
+M = TypeVar("M", bound=models.Model)
+
+NAME = r"[\w.-]+"
+NUMBER = r"[0-9]{1,18}"
+
+_ACTIONS = {"create": "add", "destroy": "delete"}
+
+
+class ManagementView(APIView):
+    authentication_classes = (TokenAuthentication, LoginAuthentication)
+    permission_classes: Sequence[Any] = (MayManage,)
+    parser_classes = (StorableJsonParser,)
+    renderer_classes: Sequence[Any] = (JsonRenderer,)
+    content_negotiation_class = FirstOfEach
+    http_method_names = ["get", "head", "post", "put", "patch", "delete"]
+
+    permissions: ClassVar[Sequence[str]]
+    query_serializer: ClassVar[type[Strict]] = Strict
+
+    def needs(self) -> Sequence[str]:
+        """The permissions that this request takes."""
+        return self.permissions
+
+    @cached_property
+    def query(self) -> dict[str, Any]:
+        return self.checked(self.query_serializer, {name: text for name, text in self.request.GET.items() if text})
+
+    def checked(self, serializer: type[Strict], data: Any) -> dict[str, Any]:
+        given = serializer(data=data, context={"request": self.request})
+        given.is_valid(raise_exception=True)
+        return dict(given.validated_data)
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with ExitStack() as self._until_answered:
+            response = super().dispatch(request, *args, **kwargs)
+        response["Cache-Control"] = "no-store"
+        return response
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        if request.method not in self.allowed_methods:
+            raise method_not_allowed(*self.allowed_methods)
+        super().initial(request, *args, **kwargs)
+        self._until_answered.enter_context(acting_as(request.user, access_of(request).address))
+
+    def handle_exception(self, exc: Exception) -> Response:
+        error = as_search_error(exc)
+        response = Response(error.body(), error.status, headers=error.headers())
+        self.request.accepted_renderer = JsonRenderer()
+        self.request.accepted_media_type = JsonRenderer.media_type
+        return response
+
+
+@extend_schema(exclude=True)
+class NoSuchRoute(ManagementView):
+    permission_classes = ()
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> NoReturn:
+        TokenAuthentication().authenticate(request)
+        raise SearchError(404, "not_found", "There is no such route. /api/docs lists them.")
+
+
+class Rows(ManagementView, mixins.ListModelMixin, GenericViewSet[M]):
+    """A list of one model's rows. Reading takes its view permission, and each kind of write the matching one."""
+
+    pagination_class = Pages
+    lookup_value_regex = NUMBER
+    query_serializer = PageQuery
+
+    def needs(self) -> Sequence[str]:
+        action = "view" if self.request.method in ("GET", "HEAD") else _ACTIONS.get(self.action, "change")
+        return [roles.permission(action, self.get_queryset().model)]
+
+    def get_queryset(self) -> models.QuerySet[M]:
+        rows = super().get_queryset()
+        # A save writes the whole row, so without the lock it could undo a change made meanwhile.
+        return rows.select_for_update(of=["self"]) if connection.in_atomic_block else rows
+
+
+class EditableRows(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, Rows[M]):
+    @transaction.atomic
+    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return super().update(request, *args, **kwargs)
+
+    @transaction.atomic
+    def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return super().destroy(request, *args, **kwargs)

@@ -1,0 +1,88 @@
+"""Clients and their tokens."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from balancer import roles
+from balancer.models import Client
+from mcpapi.management.access import forbidden
+from mcpapi.management.base import NAME, EditableRows
+from mcpapi.management.serializing import RowSerializer, Strict
+from mcpapi.tools.toolsets import tools_of
+from providers.units import parse_seconds
+
+_MAX_GRACE = timedelta(days=3650)
+
+
+class ClientSerializer(RowSerializer[Client]):
+    allowed_providers = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Names. An empty list allows all."
+    )
+    defaults = serializers.DictField(required=False, help_text="Search fields for calls that leave them out.")
+
+    class Meta:
+        model = Client
+        exclude = ["id", "token_hash", "old_token_hash"]
+
+    def validate_toolset(self, names: str) -> str:
+        tools_of(names)
+        return names
+
+
+class ClientWithTokenSerializer(ClientSerializer):
+    token = serializers.CharField(read_only=True, help_text="Shown this once. Only its hash is stored.")
+
+
+class RotationSerializer(Strict):
+    grace = serializers.CharField(default="0s", help_text="How long the old token goes on working, such as 1h.")
+
+    def validate_grace(self, text: str) -> timedelta:
+        try:
+            return timedelta(seconds=min(parse_seconds(text), _MAX_GRACE.total_seconds()))
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from None
+
+
+class Clients(EditableRows[Client]):
+    """Clients, by name. Only a superuser or an admin token may make or touch one that has `is_admin`."""
+
+    queryset = Client.objects.order_by("pk")
+    serializer_class = ClientSerializer
+    lookup_field = "name"
+    lookup_value_regex = NAME
+
+    def check_object_permissions(self, request: Request, obj: Any) -> None:
+        if self.action != "retrieve" and not roles.may_touch_client(request.user, obj):
+            raise forbidden(f"{obj} holds an admin token, so only a superuser may change it.")
+
+    @extend_schema(responses={201: ClientWithTokenSerializer})
+    @transaction.atomic
+    def create(self, request: Request) -> Response:
+        """Make a client. The reply holds its token."""
+        return self._with_new_token(Client(**self.checked(ClientSerializer, request.data)), timedelta(), 201)
+
+    @extend_schema(request=RotationSerializer, responses=ClientWithTokenSerializer)
+    @action(methods=["post"], detail=True)
+    @transaction.atomic
+    def token(self, request: Request, name: str) -> Response:
+        """Replace the client's token."""
+        return self._with_new_token(self.get_object(), self.checked(RotationSerializer, request.data)["grace"], 200)
+
+    @extend_schema(responses={204: None})
+    @token.mapping.delete
+    @transaction.atomic
+    def revoke_token(self, request: Request, name: str) -> Response:
+        """End the client's tokens, and make no new one."""
+        self.get_object().revoke_token()
+        return Response(status=204)
+
+    def _with_new_token(self, client: Client, grace: timedelta, status: int) -> Response:
+        token = client.issue_token(grace)
+        return Response({**ClientSerializer(client).data, "token": token}, status)

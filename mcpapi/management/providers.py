@@ -1,0 +1,99 @@
+"""Providers, their breakers, and the scenes that order them."""
+
+from django.db import transaction
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from balancer import roles
+from balancer.models import Breaker, Scene
+from mcpapi.management.access import require
+from mcpapi.management.base import NAME, EditableRows, Rows
+from mcpapi.management.serializing import RowSerializer
+from providers.models import ApiKey, Provider
+from providers.registry import ADAPTERS
+from providers.validators import validate_proxy
+
+
+class ProviderSerializer(RowSerializer[Provider]):
+    kind = serializers.CharField(max_length=64, help_text=f"One of: {', '.join(ADAPTERS)}.")
+    proxy = serializers.CharField(
+        write_only=True,
+        required=False,
+        allow_blank=True,
+        max_length=1000,
+        validators=[validate_proxy],
+        help_text="An HTTP or SOCKS URL. It may hold a password, so it is never shown.",
+    )
+    has_proxy = serializers.SerializerMethodField()
+    options = serializers.DictField(required=False, help_text="Settings that only this kind has.")
+
+    class Meta:
+        model = Provider
+        exclude = ["id", "proxy_sealed"]
+
+    def get_has_proxy(self, provider: Provider) -> bool:
+        return bool(provider.proxy_sealed)
+
+
+class Providers(mixins.CreateModelMixin, EditableRows[Provider]):
+    """Providers, by name. Setting `kind`, `base_url` or `proxy` takes the permission to manage keys."""
+
+    queryset = Provider.objects.order_by("pk")
+    serializer_class = ProviderSerializer
+    lookup_field = "name"
+    lookup_value_regex = NAME
+
+    def perform_destroy(self, instance: Provider) -> None:
+        if instance.keys.exists():  # they go with it, and the admin asks the same
+            require(self.request, roles.permission("delete", ApiKey))
+        instance.delete()
+
+
+class BreakerSerializer(serializers.ModelSerializer[Breaker]):
+    provider = serializers.CharField(source="provider.name", read_only=True)
+
+    class Meta:
+        model = Breaker
+        read_only_fields = ["key", "held", "state", "reason", "until", "standing", "standing_reason", "standing_until"]
+        fields = ["id", "provider", *read_only_fields]
+
+
+class Breakers(mixins.RetrieveModelMixin, Rows[Breaker]):
+    """One breaker for each key, and one whose `key` is null for each provider."""
+
+    queryset = Breaker.objects.select_related("provider").order_by("pk")
+    serializer_class = BreakerSerializer
+
+    @extend_schema(request=None)
+    @action(methods=["post"], detail=True)
+    @transaction.atomic
+    def reset(self, request: Request, pk: str) -> Response:
+        """Close the breaker, end a hold, and forget that the key was rejected or spent."""
+        (breaker := self.get_object()).reset()
+        return Response(self.get_serializer(breaker).data)
+
+    @extend_schema(request=None)
+    @action(methods=["post"], detail=True)
+    @transaction.atomic
+    def hold(self, request: Request, pk: str) -> Response:
+        """Hold the breaker open: no call goes out until it is reset."""
+        (breaker := self.get_object()).hold_open()
+        return Response(self.get_serializer(breaker).data)
+
+
+class SceneSerializer(RowSerializer[Scene]):
+    class Meta:
+        model = Scene
+        exclude = ["id"]
+
+
+class Scenes(mixins.CreateModelMixin, EditableRows[Scene]):
+    """The orders of providers that mode `smart` uses, by name."""
+
+    queryset = Scene.objects.order_by("pk")
+    serializer_class = SceneSerializer
+    lookup_field = "name"
+    lookup_value_regex = NAME

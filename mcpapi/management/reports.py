@@ -1,0 +1,129 @@
+"""What was used, what it came to, and who changed what. None of it holds a query."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from balancer import roles
+from balancer.audit.rollups import SPANS, stats
+from balancer.models import Change, Client, Usage
+from mcpapi.management.base import ManagementView, Rows
+from mcpapi.management.pages import PageQuery
+from mcpapi.management.serializing import Strict
+from providers.models import ApiKey, Provider
+
+
+class UsageSerializer(serializers.ModelSerializer[Usage]):
+    unit = serializers.SerializerMethodField(help_text="credits, dollars, searches, or run for the searches of a run.")
+    subject = serializers.SerializerMethodField(help_text="The key, account or client; null if it was deleted.")
+    amount = serializers.FloatField(read_only=True)
+
+    class Meta:
+        model = Usage
+        fields = read_only_fields = ["unit", "subject", "scope", "period", "amount", "updated_at"]
+
+    def get_unit(self, row: Usage) -> str:
+        return row.scope.partition(":")[0]
+
+    def get_subject(self, row: Usage) -> str | None:
+        unit, _, rest = row.scope.partition(":")
+        return self._subjects.get(row.scope if unit == "credits" else rest.partition(":")[0])
+
+    @cached_property
+    def _subjects(self) -> Mapping[str, str]:
+        keys = ApiKey.objects.select_related("provider")
+        return (
+            {"": "all clients"}
+            | {str(pk): name for pk, name in Client.objects.values_list("pk", "name")}
+            | {f"credits:{pk}": name for pk, name in Provider.objects.values_list("pk", "name")}
+            | {key.scope: f"{key.provider} {key.account or key.mask}" for key in keys}
+        )
+
+
+class UsageQuery(PageQuery):
+    unit = serializers.ChoiceField(["credits", "dollars", "searches", "run"], required=False)
+    period = serializers.CharField(required=False, help_text="A month such as 2026-03, or a day such as 2026-03-02.")
+
+
+class Usages(Rows[Usage]):
+    """What each key, account, client and run has consumed in each period, newest first."""
+
+    queryset = Usage.objects.order_by("-pk")
+    serializer_class = UsageSerializer
+    query_serializer = UsageQuery
+
+    def filter_queryset(self, queryset: QuerySet[Usage]) -> QuerySet[Usage]:  # type: ignore[override]
+        lookups = {"scope__startswith": self.query.get("unit"), "period": self.query.get("period")}
+        return queryset.filter(**{name: value for name, value in lookups.items() if value})
+
+
+class FiguresSerializer(Strict):
+    searches = serializers.IntegerField()
+    served = serializers.IntegerField()
+    failed = serializers.IntegerField()
+    success = serializers.FloatField(allow_null=True, help_text="served / (served + failed)")
+    p50 = serializers.IntegerField(allow_null=True, help_text="Milliseconds, within 5%.")
+    p95 = serializers.IntegerField(allow_null=True, help_text="Milliseconds, within 5%.")
+    cache_hits = serializers.IntegerField()
+    spend = serializers.FloatField(help_text="US dollars.")
+    saved = serializers.FloatField(help_text="What the cache hits would have cost.")
+
+
+class BucketSerializer(Strict):
+    start = serializers.DateTimeField()
+    figures = FiguresSerializer(source="aggregates")
+
+
+class StatsSerializer(Strict):
+    span = serializers.CharField()
+    totals = FiguresSerializer()
+    buckets = BucketSerializer(many=True)
+    by_provider = serializers.DictField(child=FiguresSerializer())
+    by_client = serializers.DictField(child=FiguresSerializer())
+
+
+class StatsQuery(Strict):
+    span = serializers.ChoiceField(list(SPANS), default="day")
+
+
+class Stats(ManagementView):
+    permissions = [roles.VIEW_DASHBOARD]
+    query_serializer = StatsQuery
+
+    @extend_schema(parameters=[StatsQuery], responses=StatsSerializer)
+    def get(self, request: Request) -> Response:
+        """The dashboard's figures: 24 hours for a day, and 7 or 30 UTC days for a week or a month."""
+        return Response(StatsSerializer(stats(self.query["span"])).data)
+
+
+class DetailSerializer(Strict):
+    field = serializers.CharField()
+    before = serializers.CharField()
+    after = serializers.CharField()
+
+
+class ChangeSerializer(Strict):
+    id = serializers.IntegerField()
+    at = serializers.DateTimeField(source="timestamp")
+    who = serializers.CharField()
+    address = serializers.CharField(source="remote_addr", allow_null=True)
+    event = serializers.CharField()
+    kind = serializers.CharField(source="content_type.model")
+    subject = serializers.CharField(source="object_repr")
+    details = serializers.SerializerMethodField()
+
+    @extend_schema_field(DetailSerializer(many=True))
+    def get_details(self, change: Change) -> list[dict[str, str]]:
+        return [{"field": field, "before": before, "after": after} for field, before, after in change.details]
+
+
+class History(Rows[Change]):
+    """Who changed, exported or erased what, newest first."""
+
+    queryset = Change.objects.select_related("content_type").order_by("-pk")
+    serializer_class = ChangeSerializer

@@ -1,0 +1,99 @@
+"""The audit."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.http import Http404, StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from balancer.audit.export import COLUMNS, FORMATS, Values, export_response, page_after
+from balancer.audit.filters import filter_searches
+from balancer.models import SearchLog
+from mcpapi.management.base import Rows
+from mcpapi.management.pages import PageQuery, Pages
+from mcpapi.management.serializing import Strict
+
+_EPOCH, _TICK = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
+
+
+class SearchFilters(Strict):
+    since = serializers.DateTimeField(required=False, help_text="From this time or date on. UTC unless it says.")
+    until = serializers.DateTimeField(required=False, help_text="Before this time or date.")
+    client = serializers.CharField(required=False)
+    end_user = serializers.CharField(required=False, help_text="The value of X-Bowen-User.")
+    run = serializers.CharField(required=False, help_text="The value of X-Bowen-Run.")
+    provider = serializers.CharField(required=False, max_length=200, help_text="Any that saw the query or served it.")
+    outcome = serializers.ChoiceField(SearchLog.Outcome.values, required=False)
+    text = serializers.CharField(
+        required=False, max_length=4000, help_text="Part of a query, the whole of a hashed one, or a search's id."
+    )
+
+
+class SearchQuery(SearchFilters, PageQuery):
+    cursor = serializers.RegexField(r"^[0-9]{1,17}_[0-9a-f]{32}$", required=False, help_text="Taken from `next`.")
+
+
+class ExportQuery(SearchFilters):
+    format = serializers.ChoiceField(list(FORMATS), default="csv")
+
+
+class SearchLogSerializer(serializers.ModelSerializer[SearchLog]):
+    """One search or reading call."""
+
+    options = serializers.DictField(read_only=True, help_text="The other fields that the caller set.")
+    called = serializers.ListField(child=serializers.CharField(), read_only=True, help_text="All who saw the query.")
+    attempts = serializers.ListField(child=serializers.DictField(), read_only=True)
+    urls = serializers.ListField(child=serializers.CharField(), read_only=True)
+
+    class Meta:
+        model = SearchLog
+        fields = COLUMNS
+        read_only_fields = COLUMNS
+
+
+class Searches(Rows[SearchLog]):
+    """The audit, newest first. It takes the auditor's role, a superuser or an admin token."""
+
+    queryset = SearchLog.objects.all()
+    serializer_class = SearchLogSerializer
+    query_serializer = SearchQuery
+    lookup_value_regex = r"[0-9a-fA-F]{8}(?:-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}"
+
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        filters, pages = dict(self.query), Pages()
+        cursor, limit = filters.pop("cursor", None), filters.pop("limit")
+        rows = page_after(filter_searches(**filters), _position(cursor) if cursor else None, limit + 1)
+        page = pages.cut(rows, limit, request, _cursor)
+        return pages.get_paginated_response(self.get_serializer(page, many=True).data)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        """One row, by the `id` in its reply."""
+        if not (rows := page_after(SearchLog.objects.filter(pk=pk), None, 1)):
+            raise Http404
+        return Response(self.get_serializer(rows[0]).data)
+
+    @extend_schema(
+        parameters=[ExportQuery],
+        responses={(200, media_type.partition(";")[0]): OpenApiTypes.BINARY for media_type in FORMATS.values()},
+    )
+    @action(detail=False, query_serializer=ExportQuery)
+    def export(self, request: Request) -> StreamingHttpResponse:
+        """Stream every matching row as CSV or JSON Lines. The export is recorded in the history."""
+        filters = dict(self.query)
+        format = filters.pop("format")
+        return export_response(filter_searches(**filters), format, request.user, filters)
+
+
+def _cursor(row: Values) -> str:
+    return f"{(row['created_at'] - _EPOCH) // _TICK}_{row['id'].hex}"
+
+
+def _position(cursor: str) -> Values:
+    ticks, _, identifier = cursor.partition("_")
+    return {"created_at": _EPOCH + int(ticks) * _TICK, "id": UUID(identifier)}

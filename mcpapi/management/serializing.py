@@ -1,0 +1,63 @@
+"""What every body must pass: it can be stored, it has no unknown field, and the model accepts it."""
+
+import copy
+import math
+from collections.abc import Mapping
+from typing import IO, Any, TypeVar
+
+from django.db import models
+from rest_framework import serializers
+
+from balancer import roles
+from balancer.core.errors import SearchError
+from mcpapi.management.access import forbidden
+from mcpapi.rest.formats import JsonParser
+from providers.validators import is_storable
+
+M = TypeVar("M", bound=models.Model)
+
+
+class StorableJsonParser(JsonParser):
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        body = super().parse(stream)
+        if not isinstance(body, dict):
+            raise SearchError.bad_input(None, "The request must be a JSON object.")
+        for name, value in body.items():
+            if not is_storable(name):
+                raise SearchError.bad_input(None, "A field's name holds a character that cannot be stored.")
+            if not is_storable(value):
+                problem = "holds a NUL, half a surrogate pair, a number out of range or too deep a nesting"
+                raise SearchError.bad_input(name[:64], problem)
+        return body
+
+
+class Strict(serializers.Serializer[Any]):
+    """A misspelt field is an error, or a change or filter would silently not apply. Read-only ones are let pass."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        for name in data if isinstance(data, Mapping) else ():
+            if name not in self.fields:
+                raise serializers.ValidationError({name[:64]: ["is not a field here"]})
+        values = super().to_internal_value(data)
+        for name, value in values.items():
+            if isinstance(value, float) and not math.isfinite(value):  # "nan" passes every bound
+                raise serializers.ValidationError({name: ["must be a number"]})
+        return values
+
+
+class RowSerializer(Strict, serializers.ModelSerializer[M]):
+    """Applies the admin's rules: the fields that a role may not set, and the model's own validation."""
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        model: type[models.Model] = self.Meta.model
+        row = copy.copy(self.instance) if self.instance else model()
+        for name in roles.locked_fields(self.context["request"].user, model) & attrs.keys():
+            # Sending a value back unchanged is no change. A write-only one may not be probed that way.
+            if self.fields[name].write_only or attrs[name] != getattr(row, name):
+                raise forbidden(f"{name}: your role may not set this field.", name)
+        for name, value in attrs.items():
+            setattr(row, name, value)
+        row.full_clean()
+        return attrs

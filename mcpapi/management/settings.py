@@ -1,0 +1,64 @@
+"""The settings of the whole install, as one document."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from balancer import roles
+from balancer.models import AuditSettings, CacheSettings, RoutingSettings
+from balancer.models.settings import Singleton
+from mcpapi.management.access import require
+from mcpapi.management.base import ManagementView
+from mcpapi.management.serializing import RowSerializer, Strict
+
+_SECTIONS: dict[str, type[Singleton]] = {"routing": RoutingSettings, "cache": CacheSettings, "audit": AuditSettings}
+
+
+class RoutingSettingsSerializer(RowSerializer[RoutingSettings]):
+    class Meta:
+        model = RoutingSettings
+        exclude = ["id"]
+
+
+class CacheSettingsSerializer(RowSerializer[CacheSettings]):
+    class Meta:
+        model = CacheSettings
+        exclude = ["id"]
+
+
+class AuditSettingsSerializer(RowSerializer[AuditSettings]):
+    class Meta:
+        model = AuditSettings
+        exclude = ["id"]
+
+
+class SettingsSerializer(Strict):
+    routing = RoutingSettingsSerializer(required=False)
+    cache = CacheSettingsSerializer(required=False)
+    audit = AuditSettingsSerializer(required=False)
+
+
+class Settings(ManagementView):
+    serializer_class: type[serializers.BaseSerializer[object]] = SettingsSerializer
+
+    def needs(self) -> Sequence[str]:
+        return [roles.permission("view", model) for model in _SECTIONS.values()]
+
+    def get(self, request: Request) -> Response:
+        """The routing, cache and audit settings."""
+        return Response(SettingsSerializer({name: model.load() for name, model in _SECTIONS.items()}).data)
+
+    @transaction.atomic
+    def patch(self, request: Request) -> Response:
+        """Change the fields given, all or none. Each section takes its own permission."""
+        given = [name for name in _SECTIONS if name in request.data]
+        require(request, *(roles.permission("change", _SECTIONS[name]) for name in given or ["routing"]))
+        for name, fields in self.checked(SettingsSerializer, request.data).items():
+            row = _SECTIONS[name].load()
+            for field, value in fields.items():
+                setattr(row, field, value)
+            row.save(update_fields=fields)
+        return self.get(request)

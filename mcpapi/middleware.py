@@ -1,0 +1,116 @@
+"""What every request meets first: the Host and Origin checks, and the view from behind a proxy."""
+
+import re
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.http.request import split_domain_port, validate_host
+
+from balancer.core.errors import SearchError
+from balancer.gateway import Gateway
+from mcpapi.asgi import App, Message, Receive, Scope, Send, refuse, respond
+from mcpapi.auth.access import Access
+
+_TOKEN_IN_PATH = re.compile(r"/compat/t/([^/]+)(?=/|$)")
+
+
+class Guard:
+    def __init__(self, app: App, gateway: Gateway, *, on_loopback: bool) -> None:
+        self._app, self._gateway, self._on_loopback = app, gateway, on_loopback
+        self._public = public = urlsplit(settings.BOWEN_PUBLIC_URL)
+        self._names = (".localhost", *([public.hostname] if public.hostname else []), *settings.BOWEN_ALLOWED_HOSTS)
+        self._prefix = public.path.rstrip("/")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers: dict[str, str] = {}
+        for raw_name, raw_value in scope["headers"]:
+            name, value = raw_name.decode("latin-1"), raw_value.decode(errors="replace")
+            headers[name] = f"{headers[name]}, {value}" if name in headers else value
+        scope["bowen"] = access = Access(self._gateway, headers, _address(scope, headers), self._on_loopback)
+        self._normalise(scope, access)
+        try:
+            self._check(headers)
+            if headers.get("origin") in settings.BOWEN_ALLOWED_ORIGINS:
+                send = _sharing(send, headers)
+                if scope["method"] == "OPTIONS":
+                    return await respond(send, 200, b"", "text/plain")
+            await self._app(scope, receive, send)
+        except SearchError as error:
+            await refuse(send, error)
+
+    def _check(self, headers: dict[str, str]) -> None:
+        host = headers.get("host", "")
+        if not _is_ours(host, self._names):
+            advice = "Set BOWEN_PUBLIC_URL, or add the name to BOWEN_ALLOWED_HOSTS."
+            raise SearchError(403, "host_not_allowed", f"Bowen does not answer to {host[:100]!r}. {advice}")
+        origin = headers.get("origin")
+        if origin is None or origin.partition("://")[2] == host or origin in settings.BOWEN_ALLOWED_ORIGINS:
+            return
+        if origin not in settings.CSRF_TRUSTED_ORIGINS:
+            advice = "Set BOWEN_PUBLIC_URL, or add it to BOWEN_ALLOWED_ORIGINS."
+            raise SearchError(403, "origin_not_allowed", f"Pages at {origin[:100]!r} may not call Bowen. {advice}")
+
+    def _normalise(self, scope: Scope, access: Access) -> None:
+        """Give the scope the same form whether or not a proxy stripped the prefix."""
+        path, prefix = scope["path"], self._prefix
+        if prefix and (path == prefix or path.startswith(f"{prefix}/")):
+            path = path[len(prefix) :] or "/"
+        if match := _TOKEN_IN_PATH.match(path):  # taken out here, so that nothing further in can log it
+            access.path_token, path = match[1], f"/compat{path[match.end() :]}"
+            scope["raw_path"] = None
+        scope["root_path"], scope["path"] = prefix, prefix + path
+        scope["client"] = (access.address, 0)
+        public = self._public
+        if public.netloc and (
+            access.forwarded or split_domain_port(access.headers.get("host", ""))[0] == public.hostname
+        ):
+            # Proxies drop the port from Host, or send their own; links and CSRF checks need the caller's view.
+            others = [pair for pair in scope["headers"] if pair[0] != b"host"]
+            scope["scheme"], scope["headers"] = public.scheme, [(b"host", public.netloc.encode()), *others]
+
+
+@lru_cache(maxsize=256)
+def _is_ours(host: str, names: tuple[str, ...]) -> bool:
+    """Any IP address passes: DNS rebinding, which this check stops, needs a name."""
+    name = split_domain_port(host)[0] or host.rpartition(":")[0] or host  # Django's refuses underscores
+    return bool(_ip(name.strip("[]"))) or validate_host(name.lower(), names)
+
+
+def _address(scope: Scope, headers: dict[str, str]) -> str:
+    """The nearest address that is not a trusted proxy's."""
+    address: str = (scope.get("client") or ("",))[0]
+    forwarded = headers.get("x-forwarded-for") or headers.get("x-real-ip")
+    for hop in reversed(forwarded.split(",")[-10:] if forwarded else ()):
+        nearer = _ip(address)
+        if not (nearer and _ip(hop.strip()) and any(nearer in network for network in settings.BOWEN_TRUSTED_PROXIES)):
+            break
+        address = hop.strip()
+    return address
+
+
+def _ip(text: str) -> IPv4Address | IPv6Address | None:
+    try:
+        address = ip_address(text)
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def _sharing(send: Send, headers: dict[str, str]) -> Send:
+    """CORS for an allowed origin. It never allows cookies, so such a page needs a token of its own."""
+    shared = [
+        (b"access-control-allow-origin", headers["origin"].encode()),
+        (b"access-control-allow-headers", headers.get("access-control-request-headers", "*").encode()),
+        (b"access-control-allow-methods", b"*"),
+        (b"access-control-expose-headers", b"*"),
+        (b"vary", b"Origin"),
+    ]
+
+    async def send_shared(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            message = {**message, "headers": [*message["headers"], *shared]}
+        await send(message)
+
+    return send_shared

@@ -1,0 +1,42 @@
+"""Tavily's ways to say what Bowen's request says otherwise, for its facade and its toolset alike."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import pycountry
+
+from balancer.core.request import MAX_READ_TOP
+from providers.values import RANGE_DAYS
+
+# Tavily's values that Bowen has no word for, and the nearest that other providers can be given.
+NEAREST: Mapping[str, Mapping[str, Any]] = {
+    "topic": {"finance": "general"},
+    "search_depth": {"fast": "basic", "ultra-fast": "basic"},
+    "include_answer": {"basic": True, "advanced": True},
+    "time_range": {name[0]: name for name in RANGE_DAYS},
+}
+MAX_PAGES_READ = MAX_READ_TOP  # what stands in for `include_raw_content`
+
+# Where Tavily's name for a country is not one that ISO 3166 has.
+_COUNTRY_CODES = {"brunei": "BN", "cape verde": "CV", "ivory coast": "CI", "russia": "RU", "turkey": "TR"}
+_RANGES = {days: name for name, days in RANGE_DAYS.items()} | {30: "month", 365: "year"}
+
+
+def country_code(name: str) -> str:
+    if len(name) == 2:
+        return name
+    try:
+        return _COUNTRY_CODES.get(name) or str(pycountry.countries.lookup(name).alpha_2)
+    except LookupError:
+        raise ValueError("must be a country's English name, such as united states, or its ISO code") from None
+
+
+def look_back(days: int, fields: Mapping[str, Any], now: float) -> dict[str, Any]:
+    """The fields that `days` stands for. Older SDKs send it with every search, and Tavily reads it for news alone."""
+    is_news = str(fields.get("topic")).strip().lower() == "news"
+    if not days or not is_news or any(map(fields.get, ("time_range", "start_date", "end_date"))):
+        return {}
+    if days in _RANGES:
+        return {"time_range": _RANGES[days]}
+    return {"start_date": datetime.fromtimestamp(now, UTC).date() - timedelta(days)}

@@ -1,0 +1,1 @@
+"""HTTP to providers: connection pools, proxies, TLS and bounded bodies."""

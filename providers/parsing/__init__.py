@@ -1,0 +1,1 @@
+"""Reading what providers send: dates, markup, error bodies and loosely typed JSON."""
