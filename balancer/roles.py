@@ -18,6 +18,7 @@ from balancer.models import (
     CacheSettings,
     Change,
     Client,
+    RankingSettings,
     RollUp,
     RoutingSettings,
     Scene,
@@ -46,7 +47,7 @@ def _all(actions: str, *kinds: type[models.Model]) -> frozenset[str]:
 
 
 _EDITED = (Provider, ApiKey, Scene, Client, AlertChannel)
-_TUNED = (Breaker, RoutingSettings, CacheSettings)
+_TUNED = (Breaker, RoutingSettings, CacheSettings, RankingSettings)
 _VIEWER = _all("view", *_EDITED, *_TUNED, AuditSettings, Usage, Alert, RollUp)
 
 ROLES = {
@@ -89,6 +90,8 @@ def locked_fields(actor: Actor, model: type[models.Model]) -> frozenset[str]:
         return frozenset({"base_url", "kind", "proxy"})  # they decide where its keys are sent
     if model is Client and not may_grant_access(actor):
         return frozenset({"is_admin"})
+    if model is RankingSettings and not may_grant_access(actor):
+        return frozenset({"url", "key", "model"})  # the service sees every query, and a model is a file to load
     return frozenset()
 
 

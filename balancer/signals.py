@@ -11,11 +11,21 @@ from django.db.models.signals import post_delete, post_save, pre_save
 
 from balancer.core.text import split_list
 from balancer.limits.periods import month_at
-from balancer.models import AuditSettings, Breaker, CacheSettings, Client, Revision, RoutingSettings, Scene, Usage
+from balancer.models import (
+    AuditSettings,
+    Breaker,
+    CacheSettings,
+    Client,
+    RankingSettings,
+    Revision,
+    RoutingSettings,
+    Scene,
+    Usage,
+)
 from providers.models import ApiKey, Provider
 
 _TOPICS: dict[str, tuple[type[models.Model], ...]] = {
-    Revision.Topic.CONFIG: (Provider, ApiKey, Scene, RoutingSettings, CacheSettings, AuditSettings),
+    Revision.Topic.CONFIG: (Provider, ApiKey, Scene, RoutingSettings, CacheSettings, RankingSettings, AuditSettings),
     Revision.Topic.CLIENTS: (Client,),
     Revision.Topic.HEALTH: (Breaker,),
 }

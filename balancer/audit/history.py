@@ -26,13 +26,15 @@ from balancer.models import (
     CacheSettings,
     Change,
     Client,
+    RankingSettings,
     RoutingSettings,
     Scene,
 )
 from providers.encryption import SealedField
 from providers.models import ApiKey, Provider
 
-_WATCHED = (Provider, ApiKey, Scene, Client, AlertChannel, RoutingSettings, CacheSettings, AuditSettings, User, Group)
+_SETTINGS = (RoutingSettings, CacheSettings, RankingSettings, AuditSettings)
+_WATCHED = (Provider, ApiKey, Scene, Client, AlertChannel, *_SETTINGS, User, Group)
 _SECRET = frozenset({"password", "token_hash"})
 _LEFT_OUT = frozenset({"id", "fingerprint", "old_token_hash", "created_at", "last_login", "date_joined"})
 

@@ -5,7 +5,7 @@ from balancer.models.health import Breaker, KeyCheck
 from balancer.models.roll_up import RollUp
 from balancer.models.scene import Scene
 from balancer.models.search_log import SearchLog, SearchTerms
-from balancer.models.settings import AuditSettings, CacheSettings, RoutingSettings
+from balancer.models.settings import AuditSettings, CacheSettings, RankingSettings, RoutingSettings
 from balancer.models.usage import Heartbeat, Imported, Revision, Usage
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "Heartbeat",
     "Imported",
     "KeyCheck",
+    "RankingSettings",
     "Revision",
     "RollUp",
     "RoutingSettings",

@@ -61,6 +61,13 @@ class Client(models.Model):
         validators=[MaxValueValidator(10**9)],
         help_text=_("For each value of the X-Bowen-Run header. It stops an agent that loops."),
     )
+    max_in_flight = models.PositiveIntegerField(
+        _("calls at once"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(10**6)],
+        help_text=_("On each node. Leave empty to let it use whatever other clients leave free."),
+    )
     monthly_budget = models.FloatField(
         _("monthly budget"),
         null=True,

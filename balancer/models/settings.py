@@ -2,9 +2,13 @@
 
 from typing import Self
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+
+from providers.encryption import SealedField, decrypt, encrypt
+from providers.validators import validate_base_url
 
 
 class Singleton(models.Model):
@@ -39,7 +43,7 @@ class RoutingSettings(Singleton):
         help_text=_("The same for answers from LLM gateways, and for crawls."),
     )
     hedge_enabled = models.BooleanField(
-        _("hedging"), default=True, help_text=_("Give a slow call a rival, and take the first answer.")
+        _("hedging"), default=True, help_text=_("Start a second call beside a slow one, and take the first answer.")
     )
     breaker_enabled = models.BooleanField(
         _("breakers"), default=True, help_text=_("When off, no outage is remembered between searches.")
@@ -84,11 +88,66 @@ class CacheSettings(Singleton):
         validators=[MinValueValidator(1)],
         help_text=_("Replies kept in each process's memory."),
     )
+    max_megabytes = models.PositiveIntegerField(
+        _("most megabytes"),
+        default=128,
+        db_default=128,
+        validators=[MinValueValidator(1), MaxValueValidator(65536)],
+        help_text=_("The size of all replies and pages kept, in each process's memory and in Redis."),
+    )
 
     class Meta:
         verbose_name = verbose_name_plural = _("cache settings")
         default_permissions = ("view", "change")
         permissions = [("clear_cache", "Can clear the cache")]
+
+
+class RankingSettings(Singleton):
+    class Ranker(models.TextChoices):
+        LEXICAL = "lexical", _("By words: needs nothing")
+        LOCAL = "local", _("A model on this machine: needs the rerank extra")
+        REMOTE = "remote", _("A reranking service")
+
+    ranker = models.CharField(_("ranker"), max_length=16, choices=Ranker, default=Ranker.LEXICAL)
+    model = models.CharField(
+        _("model"),
+        max_length=255,
+        blank=True,
+        default="cross-encoder/ms-marco-MiniLM-L6-v2",
+        help_text=_("A cross-encoder's name on the model hub, a folder, or the name that the service knows."),
+    )
+    url = models.CharField(
+        _("address"),
+        max_length=500,
+        blank=True,
+        validators=[validate_base_url],
+        help_text=_("The service's /rerank address. It is sent queries and the text of pages."),
+    )
+    key_sealed = SealedField(editable=False, blank=True)
+    timeout = models.FloatField(
+        _("timeout"),
+        default=2,
+        validators=[MinValueValidator(0.05), MaxValueValidator(60)],
+        help_text=_("Seconds to wait for the model or the service. After that, the order by words stands."),
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("ranking settings")
+        default_permissions = ("view", "change")
+
+    @property
+    def key(self) -> str:
+        return decrypt(self.key_sealed)
+
+    @key.setter
+    def key(self, value: str) -> None:
+        self.key_sealed = encrypt(value)
+
+    def clean(self) -> None:
+        if self.ranker == self.Ranker.REMOTE and not self.url:
+            raise ValidationError({"url": _("A reranking service needs an address.")})
+        if self.ranker == self.Ranker.LOCAL and not self.model:
+            raise ValidationError({"model": _("Name a model or a folder.")})
 
 
 class AuditSettings(Singleton):
