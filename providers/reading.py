@@ -20,6 +20,9 @@ class Reading:
     instructions: str = ""
     seconds: float = 10.0  # by then the adapter should give what it has
     extras: Mapping[str, Any] = field(default_factory=dict)  # Tavily's own fields, passed to it unchanged
+    proxy: str = field(default="", repr=False)  # the provider's, for an adapter that makes its own connections
+    # By URL, the ETag and Last-Modified of a copy that the caller holds. Either may be empty.
+    validators: Mapping[str, tuple[str | None, str | None]] = field(default_factory=dict)
 
     @property
     def url(self) -> str:
@@ -31,6 +34,12 @@ class Page:
     url: str
     title: str = ""
     content: str = ""  # empty in a map
+    author: str | None = None
+    published: str | None = None  # an ISO date
+    etag: str | None = None
+    last_modified: str | None = None
+    storable: bool = True  # False when the site forbids a shared cache to keep the page
+    unchanged: bool = False  # the caller's copy is still good, and this has no content
 
 
 @dataclass(slots=True)
