@@ -3,8 +3,13 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 # The checkers load Django's settings, which must not touch the real data folder.
 SCRATCH := BOWEN_HOME=.cache/home
+# Without cached bytecode, every pytest worker compiles the project and its tests anew.
+unexport PYTHONDONTWRITEBYTECODE
+WORKERS ?= auto
+PYTEST_FLAGS = -q -n $(WORKERS) --maxprocesses 4 --dist worksteal $(ARGS)
 
-.PHONY: run run-sse run-stdio demo test test-postgres test-browser test-installed test-fleet interop lint format build bench faults
+.PHONY: run run-sse run-stdio demo lint format build bench faults
+.PHONY: test test-processes test-postgres test-browser test-installed test-fleet test-model interop
 
 run run-sse: $(READY)
 	@$(BIN)/bowen serve $(ARGS)
@@ -16,13 +21,17 @@ demo: $(READY)
 	@$(BIN)/bowen demo $(ARGS)
 
 test: $(READY)
-	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest $(PYTEST_FLAGS)
 
 test-postgres: $(READY)
-	$(BIN)/python -m tests.support.on_postgres -q -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/python -m tests.support.on_postgres -m database $(PYTEST_FLAGS)
 
-test-browser test-installed test-fleet: test-%: $(READY)
-	$(BIN)/pytest -q -m $* $(ARGS)
+test-processes test-browser test-installed test-fleet: test-%: $(READY)
+	$(BIN)/pytest -m $* $(PYTEST_FLAGS)
+
+# One process each: a second would load the model, or install every client, again.
+test-model: $(READY)
+	$(BIN)/pytest -q -m model $(ARGS)
 
 interop: $(READY)
 	$(BIN)/pytest -q -m interop $(ARGS)

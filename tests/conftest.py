@@ -1,25 +1,68 @@
 import asyncio
+import gc
 import os
 import shutil
+import tempfile
 from contextlib import ExitStack
 
 import pytest
 from asgiref.sync import sync_to_async
 from django.db import connections
+from django.test import TransactionTestCase
 from hypothesis import settings as hypothesis
 
+from bowen.config.built_in import add_built_in
+from tests.support.database_reset import take_snapshot
 from tests.support.fake_clock import FakeClockLoop
 from tests.support.install import Install
+from tests.support.markers import implied_markers
 from tests.support.services import Redis, new_database
-from tests.support.wheel import build_wheel, make_environment
+from tests.support.wheel import shared_programs
 from tests.support.world import World
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.load_profile("seeded")
 
 
+def pytest_configure(config):
+    if "TEST_BUILD_FOLDER" not in os.environ:  # workers inherit it
+        folder = tempfile.TemporaryDirectory(prefix="bowen-build-")
+        config.add_cleanup(folder.cleanup)
+        os.environ["TEST_BUILD_FOLDER"] = folder.name
+
+
 def pytest_asyncio_loop_factories(config, item):
     return {"fake": FakeClockLoop} if item.get_closest_marker("fake_clock") else {"real": asyncio.SelectorEventLoop}
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for name in implied_markers(item):
+            item.add_marker(name)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the collector need not walk the imported modules again and again
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """pytest-django's, but a `transactional_db` test ends by restoring a snapshot. Gives a way to add the built-ins."""
+    with django_db_blocker.unblock():
+        restore_migrated = take_snapshot("migrated")
+        add_built_in()
+        restore_built_in = take_snapshot("built_in")
+        restore_migrated()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(TransactionTestCase, "_fixture_teardown", lambda _: restore_migrated())
+        yield restore_built_in
+
+
+@pytest.fixture
+def transactional_db(transactional_db, django_db_setup, request):
+    if "world" in request.fixturenames:  # here and not in `world`, where it would undo the rows of earlier fixtures
+        django_db_setup()
 
 
 @pytest.fixture
@@ -54,10 +97,9 @@ def install(tmp_path, request):
 
 
 @pytest.fixture(scope="session")
-def wheel_programs(tmp_path_factory):
+def wheel_programs():
     """The programs folder of an environment that holds only the built wheel and what it requires."""
-    folder = tmp_path_factory.mktemp("wheel")
-    return make_environment(folder / "env", build_wheel(folder), pinned=True)
+    return shared_programs()
 
 
 @pytest.fixture

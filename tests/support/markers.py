@@ -1,0 +1,26 @@
+"""The markers that a test gets from what it uses, which decide the Makefile targets that run it."""
+
+import inspect
+import re
+from functools import cache
+
+_OWN_TARGET = {"browser", "installed", "fleet", "interop", "model"}
+_DATABASE_FIXTURES = {"db", "transactional_db"}
+_STARTS_A_PROCESS = re.compile(r"\bInstall\(|\bsubprocess\.(run|Popen)\(")
+_READS_ITS_DATABASE = re.compile(r"\binstall\.(sql|audit|python|database_url)\b|install\.run\(\"token\"")
+# It calls every route as every kind of caller, which takes as long as a quarter of the other tests together.
+_AS_SLOW_AS_PROCESSES = {"test_each_caller_gets_what_the_table_says_and_no_secret"}
+
+_source_of = cache(inspect.getsource)
+
+
+def implied_markers(item):
+    marked, fixtures = {marker.name for marker in item.iter_markers()}, set(item.fixturenames)
+    if marked & _OWN_TARGET:
+        return
+    source = _source_of(item.function)
+    if "install" in fixtures or _STARTS_A_PROCESS.search(source) or item.originalname in _AS_SLOW_AS_PROCESSES:
+        yield "processes"
+    reads_its_database = "install" in fixtures and _READS_ITS_DATABASE.search(source)
+    if "django_db" in marked or fixtures & _DATABASE_FIXTURES or reads_its_database:
+        yield "database"
