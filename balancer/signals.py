@@ -4,7 +4,7 @@ import time
 from functools import partial
 from typing import Any
 
-from django.db import models
+from django.db import models, transaction
 from django.db.models import F
 from django.db.models.functions import Greatest
 from django.db.models.signals import post_delete, post_save, pre_save
@@ -40,6 +40,7 @@ def connect() -> None:
     post_save.connect(_add_breaker, ApiKey)
     pre_save.connect(_carry_usage, ApiKey)
     pre_save.connect(_carry_name, Provider)
+    pre_save.connect(_carry_month, Provider)
     pre_save.connect(_end_lesser_tokens, Client)
 
 
@@ -96,3 +97,28 @@ def _carry_usage(instance: ApiKey, raw: bool, **_: Any) -> None:
         # Several keys may bring the same account's count, which must not add up.
         carried = {name: Greatest(name, count) if before.account else F(name) + count for name, count in counts.items()}
         Usage.objects.filter(pk=new.pk).update(**carried)
+
+
+@transaction.atomic
+def _carry_month(instance: Provider, raw: bool, **_: Any) -> None:
+    """Move the running counts when a new reset day or zone renames the month, or limits would start afresh."""
+    before = None if raw else Provider.objects.filter(pk=instance.pk).first()
+    if before is None:
+        return
+    now = time.time()
+    old, new = (month_at(now, each.reset_timezone, each.reset_day).name for each in (before, instance))
+    if old == new:
+        return
+    rows = Usage.objects.select_for_update().filter(scope__in={key.scope for key in before.keys.all()})
+    if new < old:  # the month before had that name, so its count goes under the date on which it began
+        for row in rows.filter(period=new):
+            _move_count(row, f"{new}-{before.reset_day:02}")
+    for row in rows.filter(period=old):
+        _move_count(row, new)
+
+
+def _move_count(row: Usage, period: str) -> None:
+    target, _created = Usage.objects.get_or_create(scope=row.scope, period=period)
+    Usage.objects.filter(pk=target.pk).update(used=F("used") + row.used, drawn=F("drawn") + row.drawn)
+    # The blocks that running processes hold stay drawn, since they will be handed back to this row.
+    Usage.objects.filter(pk=row.pk).update(used=F("used") - row.used, drawn=F("drawn") - row.used)

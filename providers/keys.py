@@ -43,11 +43,15 @@ def split_keys(text: str) -> list[str]:
     if any(len(key) >= _LONG_KEY for key in keys):
         keys = [key for key in keys if not _REMARK.fullmatch(key)]
     for position, key in enumerate(keys, 1):
-        if not _KEY.fullmatch(key):
+        if not is_key(key):
             raise ValueError(
                 f"entry {position} is not a key: a key is at most {MAX_KEY_CHARS} ASCII letters, digits and signs"
             )
     return keys
+
+
+def is_key(text: str) -> bool:
+    return bool(_KEY.fullmatch(text))
 
 
 def mask(key: str) -> str:

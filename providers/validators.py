@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.utils.translation import gettext_lazy as _
 
+from providers.keys import MAX_KEY_CHARS, is_key
 from providers.registry import ADAPTERS
 from providers.units import parse_rate
 
@@ -56,6 +57,12 @@ def validate_base_url(url: str) -> None:
 def validate_proxy(url: str) -> None:
     if not _has_host(url, ("http", "https", "socks5", "socks5h")):
         raise ValidationError(_("Write a proxy such as http://host:3128 or socks5://host:1080."))
+
+
+def validate_key(text: str) -> None:
+    if not is_key(text):
+        problem = _("A key is at most %(most)d ASCII letters, digits and signs, with no spaces.")
+        raise ValidationError(problem, params={"most": MAX_KEY_CHARS})
 
 
 def demo_refuses(keys: list[str]) -> bool:

@@ -10,7 +10,7 @@ from django.core.management import get_commands
 from pydantic import BaseModel
 
 from balancer.core import metrics
-from balancer.models import AuditSettings, CacheSettings, RoutingSettings
+from balancer.models import AuditSettings, CacheSettings, RankingSettings, RoutingSettings
 from bowen.celery import SCHEDULE, app
 from bowen.config.desired_state import HEALTH_CHECK, SECTIONS
 from bowen.config.importer import import_settings
@@ -38,7 +38,12 @@ def leaves(model, prefix=""):
 def default_of(path):
     section, _, rest = path.partition(".")
     if rest in SECTIONS.get(section, ()):
-        model = {"balancer": RoutingSettings, "cache": CacheSettings, "audit": AuditSettings}[section]
+        model = {
+            "balancer": RoutingSettings,
+            "cache": CacheSettings,
+            "ranking": RankingSettings,
+            "audit": AuditSettings,
+        }[section]
         return getattr(model(), SECTIONS[section][rest])
     return (
         attrgetter(path)(Document())

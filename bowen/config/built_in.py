@@ -1,6 +1,6 @@
 """What a new install starts with. Each is made once, so one that an operator deletes stays deleted."""
 
-from balancer.models import AuditSettings, CacheSettings, Imported, RoutingSettings, Scene
+from balancer.models import AuditSettings, CacheSettings, Imported, RankingSettings, RoutingSettings, Scene
 from providers.models import Provider
 from providers.registry import ADAPTERS
 
@@ -33,7 +33,7 @@ def add_built_in() -> None:
         return path not in made and bool(Imported.objects.create(path=path, source="built-in"))
 
     if first_time("built-in/settings"):
-        for model in (RoutingSettings, CacheSettings, AuditSettings):
+        for model in (RoutingSettings, CacheSettings, RankingSettings, AuditSettings):
             model.load()
     for name, fields in _SCENES.items():
         if first_time(f"built-in/scene/{name}"):

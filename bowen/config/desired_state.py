@@ -18,7 +18,8 @@ SECTIONS = {
         "circuit_breaker.failure_threshold": "failure_threshold",
         "circuit_breaker.cooldown": "cooldown",
     },
-    "cache": {"enabled": "enabled", "ttl": "ttl", "max_items": "max_items"},
+    "cache": {"enabled": "enabled", "ttl": "ttl", "max_items": "max_items", "max_megabytes": "max_megabytes"},
+    "ranking": {"ranker": "ranker", "model": "model", "url": "url", "key": "key", "timeout": "timeout"},
     "audit": {"privacy": "privacy", "retention_days": "retention_days"},
 }
 HEALTH_CHECK = {"health_check.interval": "check_interval", "health_check.failure_threshold": "check_failure_threshold"}

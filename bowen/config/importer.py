@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import models, transaction
 
 from balancer.audit.history import acting_as
-from balancer.models import AuditSettings, CacheSettings, Client, Imported, RoutingSettings
+from balancer.models import AuditSettings, CacheSettings, Client, Imported, RankingSettings, RoutingSettings
 from bowen.config import environment
 from bowen.config.built_in import add_built_in, keyless_defaults
 from bowen.config.desired_state import DesiredState, Fields, from_file
@@ -21,9 +21,11 @@ from bowen.config.upstream_variables import add_gateways, add_relay
 from bowen.config.yaml_file import YamlFile
 from providers.models import Provider, Vault, fingerprint
 from providers.registry import ADAPTERS
-from providers.validators import validate_proxy
+from providers.validators import validate_key, validate_proxy
 
-_SECTIONS = {"balancer": RoutingSettings, "cache": CacheSettings, "audit": AuditSettings}
+_SECTIONS = {"balancer": RoutingSettings, "cache": CacheSettings, "ranking": RankingSettings, "audit": AuditSettings}
+# These are stored encrypted, so the models' own validation cannot read them.
+_SECRETS = {"proxy": validate_proxy, "key": validate_key}
 
 log = structlog.get_logger(__name__)
 
@@ -88,15 +90,12 @@ class _Importer:
 
     def _write(self, row: models.Model, values: dict[str, Any], fields: Fields) -> None:
         try:
-            if values.get("proxy"):
-                validate_proxy(values["proxy"])
+            _check_secrets(values)
             for name, value in values.items():
                 setattr(row, name, value)
             row.full_clean()
         except ValidationError as error:
-            name, messages = (
-                next(iter(error.message_dict.items())) if hasattr(error, "error_dict") else ("proxy", error.messages)
-            )
+            name, messages = next(iter(error.message_dict.items()))
             if given := fields.get(name):
                 raise SettingsError(f"{given.where}: {messages[0]}") from None
             raise SettingsError(f"{fields['name'].where if 'name' in fields else row}: {name}: {messages[0]}") from None
@@ -111,6 +110,15 @@ class _Importer:
 
     def _remember(self, path: str, value: Any, source: str) -> None:
         Imported.objects.update_or_create(path=path, defaults={"source": source, "value": self._mark(value)})
+
+
+def _check_secrets(values: dict[str, Any]) -> None:
+    for name, validate in _SECRETS.items():
+        try:
+            if values.get(name):
+                validate(values[name])
+        except ValidationError as error:
+            raise ValidationError({name: error}) from None
 
 
 def _undone(row: models.Model, dropped: list[str], changes: dict[str, Any]) -> dict[str, Any]:

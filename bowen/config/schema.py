@@ -94,7 +94,16 @@ class Cache(Section):
     enabled: bool | None = None
     ttl: Seconds | None = None
     max_items: Whole | None = None
+    max_megabytes: Whole | None = None
     redis: Redis = Redis()
+
+
+class Ranking(Section):
+    ranker: Annotated[str, Lower] | None = None
+    model: str | None = None
+    url: str | None = None
+    key: str | None = Field(None, repr=False)
+    timeout: Seconds | None = None
 
 
 class Audit(Section):
@@ -107,5 +116,6 @@ class Document(Section):
     providers: dict[str, Any] = {}  # each is checked alone, so that a bad one is only skipped
     balancer: Balancer = Balancer()
     cache: Cache = Cache()
+    ranking: Ranking = Ranking()
     audit: Audit = Audit()
     metrics: Metrics = Metrics()

@@ -1,25 +1,28 @@
 """What the console's forms share."""
 
-from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any
 
 from django import forms
-from django.forms.fields import InvalidJSONInput
-from django.utils.translation import gettext_lazy as _
 from unfold import widgets
 
-from providers.validators import is_storable
+from bowen.console.fields import parsed_on_server
 
 _THEMED: dict[type[forms.Widget], type[forms.Widget]] = {
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
-    forms.NumberInput: widgets.UnfoldAdminDecimalFieldWidget,
     forms.CheckboxInput: widgets.UnfoldBooleanSwitchWidget,
     forms.Select: widgets.UnfoldAdminSelectWidget,
 }
 
 
-class PlainForm(forms.Form):
+class ConsoleForm(forms.BaseForm):
+    """The base of every form in the admin. `ConsoleAdmin` mixes it into the forms of models."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields = {name: parsed_on_server(name, field) for name, field in self.fields.items()}
+
+
+class PlainForm(ConsoleForm, forms.Form):
     """A form outside the model pages, whose fields look like theirs."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -52,39 +55,10 @@ class SecretArea(forms.Textarea):
         return None
 
 
-def calendar_input(kind: str = "date") -> forms.Widget:
-    """The browser's own picker, for a `date` or a `datetime-local`."""
-    attrs = {"type": kind, "class": " ".join(widgets.INPUT_CLASSES)}
-    return forms.DateInput(attrs, "%Y-%m-%d") if kind == "date" else forms.DateTimeInput(attrs, "%Y-%m-%dT%H:%M")
-
-
-class MomentField(forms.DateTimeField):
-    """An optional time in UTC."""
-
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(required=False, widget=calendar_input("datetime-local"), **kwargs)
-
-    def to_python(self, value: Any) -> datetime | None:
-        try:
-            moment = super().to_python(value)
-            return moment and moment.astimezone(UTC)
-        except OverflowError:  # an offset took it past year 1 or 9999
-            raise forms.ValidationError(self.error_messages["invalid"]) from None
-
-
-class StorableJsonField(forms.JSONField):
-    """Refuses JSON that parses but that a database would not take."""
-
-    def to_python(self, value: Any) -> Any:
-        with suppress(ValueError, RecursionError):
-            if is_storable(parsed := super().to_python(value)):
-                return parsed
-        raise forms.ValidationError(_("This holds a character, a number or a nesting that cannot be stored."))
-
-    def bound_data(self, data: Any, initial: Any) -> Any:
-        return initial if self.disabled else InvalidJSONInput(data or "")  # shown again as it was typed
-
-
 def checkboxes() -> forms.Widget:
     widget: forms.Widget = widgets.UnfoldAdminCheckboxSelectMultipleWidget()
     return widget
+
+
+def calendar_input() -> forms.Widget:
+    return forms.DateInput()

@@ -42,6 +42,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         _("Settings"): [
             pages(_("Routing"), "alt_route", models.RoutingSettings),
             pages(_("Scenes"), "category", models.Scene),
+            pages(_("Ranking"), "sort", models.RankingSettings),
             pages(_("Cache"), "cached", models.CacheSettings),
             pages(_("Audit settings"), "shield", models.AuditSettings),
             pages(_("Alert channels"), "campaign", models.AlertChannel),

@@ -23,7 +23,7 @@ from bowen.console.admins.history import ChangeAdmin
 from bowen.console.admins.keys import ApiKeyAdmin
 from bowen.console.admins.providers import ProviderAdmin
 from bowen.console.admins.searches import SearchLogAdmin
-from bowen.console.admins.settings import CacheAdmin, RoutingAdmin, SceneAdmin, SingletonAdmin
+from bowen.console.admins.settings import CacheAdmin, RankingAdmin, RoutingAdmin, SceneAdmin, SingletonAdmin
 from bowen.console.admins.usage import UsageAdmin
 from bowen.console.admins.users import GroupAdmin, UserAdmin
 from bowen.console.dashboard import dashboard
@@ -112,6 +112,7 @@ for _model, _pages in {
     models.Alert: AlertAdmin,
     models.Change: ChangeAdmin,
     models.RoutingSettings: RoutingAdmin,
+    models.RankingSettings: RankingAdmin,
     models.Scene: SceneAdmin,
     models.CacheSettings: CacheAdmin,
     models.AuditSettings: SingletonAdmin,

@@ -10,6 +10,7 @@ from rest_framework import serializers
 
 from balancer import roles
 from balancer.core.errors import SearchError
+from balancer.models.settings import Singleton
 from mcpapi.management.access import forbidden
 from mcpapi.rest.formats import JsonParser
 from providers.validators import is_storable
@@ -52,7 +53,7 @@ class RowSerializer(Strict, serializers.ModelSerializer[M]):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         model: type[models.Model] = self.Meta.model
-        row = copy.copy(self.instance) if self.instance else model()
+        row = copy.copy(self.instance) if self.instance else model.load() if issubclass(model, Singleton) else model()
         for name in roles.locked_fields(self.context["request"].user, model) & attrs.keys():
             # Sending a value back unchanged is no change. A write-only one may not be probed that way.
             if self.fields[name].write_only or attrs[name] != getattr(row, name):

@@ -8,13 +8,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from balancer import roles
-from balancer.models import AuditSettings, CacheSettings, RoutingSettings
+from balancer.models import AuditSettings, CacheSettings, RankingSettings, RoutingSettings
 from balancer.models.settings import Singleton
 from mcpapi.management.access import require
 from mcpapi.management.base import ManagementView
 from mcpapi.management.serializing import RowSerializer, Strict
+from providers.validators import validate_key
 
-_SECTIONS: dict[str, type[Singleton]] = {"routing": RoutingSettings, "cache": CacheSettings, "audit": AuditSettings}
+_SECTIONS: dict[str, type[Singleton]] = {
+    "routing": RoutingSettings,
+    "cache": CacheSettings,
+    "ranking": RankingSettings,
+    "audit": AuditSettings,
+}
 
 
 class RoutingSettingsSerializer(RowSerializer[RoutingSettings]):
@@ -29,6 +35,26 @@ class CacheSettingsSerializer(RowSerializer[CacheSettings]):
         exclude = ["id"]
 
 
+class RankingSettingsSerializer(RowSerializer[RankingSettings]):
+    """Only a superuser or an admin token may set `model`, `url` or `key`."""
+
+    key = serializers.CharField(
+        write_only=True,
+        required=False,
+        allow_blank=True,
+        validators=[validate_key],
+        help_text="The service's key. It is stored encrypted and never shown. An empty one removes it.",
+    )
+    has_key = serializers.SerializerMethodField()
+
+    class Meta:
+        model = RankingSettings
+        exclude = ["id", "key_sealed"]
+
+    def get_has_key(self, row: RankingSettings) -> bool:
+        return bool(row.key_sealed)
+
+
 class AuditSettingsSerializer(RowSerializer[AuditSettings]):
     class Meta:
         model = AuditSettings
@@ -38,6 +64,7 @@ class AuditSettingsSerializer(RowSerializer[AuditSettings]):
 class SettingsSerializer(Strict):
     routing = RoutingSettingsSerializer(required=False)
     cache = CacheSettingsSerializer(required=False)
+    ranking = RankingSettingsSerializer(required=False)
     audit = AuditSettingsSerializer(required=False)
 
 
@@ -48,7 +75,7 @@ class Settings(ManagementView):
         return [roles.permission("view", model) for model in _SECTIONS.values()]
 
     def get(self, request: Request) -> Response:
-        """The routing, cache and audit settings."""
+        """The routing, cache, ranking and audit settings."""
         return Response(SettingsSerializer({name: model.load() for name, model in _SECTIONS.items()}).data)
 
     @transaction.atomic
@@ -56,9 +83,11 @@ class Settings(ManagementView):
         """Change the fields given, all or none. Each section takes its own permission."""
         given = [name for name in _SECTIONS if name in request.data]
         require(request, *(roles.permission("change", _SECTIONS[name]) for name in given or ["routing"]))
+        for name in given:  # each row is written whole, so it is locked first
+            list(_SECTIONS[name]._default_manager.select_for_update())
         for name, fields in self.checked(SettingsSerializer, request.data).items():
             row = _SECTIONS[name].load()
             for field, value in fields.items():
                 setattr(row, field, value)
-            row.save(update_fields=fields)
+            row.save()
         return self.get(request)

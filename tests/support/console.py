@@ -15,6 +15,13 @@ KEYS = "/admin/bowen_providers/apikey/"
 CLIENTS = "/admin/bowen_balancer/client/"
 SEARCHES = "/admin/bowen_balancer/searchlog/"
 HISTORY = "/admin/bowen_balancer/change/"
+BREAKERS = "/admin/bowen_balancer/breaker/"
+SCENES = "/admin/bowen_balancer/scene/"
+ROUTING = "/admin/bowen_balancer/routingsettings/"
+RANKING = "/admin/bowen_balancer/rankingsettings/"
+CACHE = "/admin/bowen_balancer/cachesettings/"
+AUDIT = "/admin/bowen_balancer/auditsettings/"
+CHANNELS = "/admin/bowen_balancer/alertchannel/"
 PLAYGROUND = "/admin/playground/"
 
 

@@ -22,7 +22,8 @@ from balancer import roles
 from balancer.models import Breaker, Change
 from bowen.console import display
 from bowen.console.display import Words, admin_url
-from bowen.console.forms import StorableJsonField
+from bowen.console.fields import StorableJsonField
+from bowen.console.forms import ConsoleForm
 
 Fieldsets = Sequence[tuple[Words | None, dict[str, Any]]]
 Summary = list[tuple[Words, object]]
@@ -48,6 +49,10 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         if isinstance(db_field, JSONField):
             kwargs["form_class"] = StorableJsonField
         return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+    def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, **kwargs)
+        return type(form)(form.__name__, (ConsoleForm, form), {})
 
     def summary(self, request: HttpRequest, row: Any) -> Summary:
         return []
@@ -114,6 +119,11 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
 
     def may_write_secrets(self, request: HttpRequest, row: Any) -> bool:
         return row is None or self.has_change_permission(request, row)
+
+    def sets_a_secret(self, request: HttpRequest, row: Model, form: Any) -> bool:
+        """The form still has its secret fields when the page leaves them out, so the role is asked again."""
+        given = any(form.cleaned_data[name] for name in self.secret_fields)
+        return given and self.may_write_secrets(request, row if row.pk else None)
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Django allows any column, and `?token_hash__startswith=` would spell one out."""

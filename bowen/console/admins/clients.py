@@ -27,7 +27,8 @@ from balancer.models import Client, SearchLog, Usage
 from bowen.console import display
 from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
 from bowen.console.display import admin_url
-from bowen.console.forms import MomentField, PlainForm, checkboxes
+from bowen.console.fields import MomentField
+from bowen.console.forms import PlainForm, checkboxes
 from bowen.console.running import CLIENT
 from bowen.console.states import State
 from bowen.snippets import snippets
@@ -42,7 +43,8 @@ Used = dict[tuple[str, str], float]
 class ClientForm(forms.ModelForm):  # type: ignore[type-arg]
     expires_at = MomentField(
         label=_("Expires (UTC)"),
-        help_text=Client._meta.get_field("expires_at").help_text,
+        end_of_day=True,
+        help_text=_("After this time its token is refused. A date alone means the end of that day."),
     )
     allowed_providers = forms.MultipleChoiceField(
         label=_("Allowed providers"),
@@ -119,7 +121,10 @@ class ClientAdmin(SwitchedAdmin):
     search_fields = ("name",)
     fieldsets = (
         (None, {"fields": ("name", "enabled", "expires_at", "is_admin")}),
-        (_("Limits"), {"fields": ("rate_limit", "daily_limit", "monthly_limit", "run_limit", "monthly_budget")}),
+        (
+            _("Limits"),
+            {"fields": ("rate_limit", "max_in_flight", "daily_limit", "monthly_limit", "run_limit", "monthly_budget")},
+        ),
         (_("What it can use"), {"fields": ("allowed_providers", "toolset", "defaults")}),
     )
 

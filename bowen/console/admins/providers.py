@@ -123,9 +123,6 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
         return super().may_write_secrets(request, row) and "proxy" not in roles.locked_fields(request.user, Provider)
 
     def save_model(self, request: HttpRequest, obj: Provider, form: ProviderForm, change: bool) -> None:
-        # The form still has these fields when the page leaves them out.
-        if self.may_write_secrets(request, obj if change else None) and any(
-            form.cleaned_data[name] for name in self.secret_fields
-        ):
+        if self.sets_a_secret(request, obj, form):
             obj.proxy = form.cleaned_data["new_proxy"]
         super().save_model(request, obj, form, change)

@@ -16,7 +16,8 @@ from balancer.audit.filters import filter_searches
 from balancer.core.callers import ANONYMOUS, LOCAL
 from balancer.models import AuditSettings, Client, SearchLog
 from bowen.console.admins.base import ReadOnlyAdmin
-from bowen.console.forms import MomentField, PlainForm
+from bowen.console.fields import MomentField
+from bowen.console.forms import PlainForm
 from bowen.console.running import CLIENT
 from bowen.console.timeline import timeline
 from providers.models import Provider

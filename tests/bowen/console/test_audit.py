@@ -37,6 +37,8 @@ async def test_each_filter_narrows_the_list_and_the_export_alike(world):
         ("text", "TIDES", ["neap tides", "spring tides"]),
         ("since", "2020-05-05T10:01", ["neap tides", "spring tides"]),
         ("until", "2020-05-05T10:01", ["kiln glaze"]),
+        ("since", "2020-05-06", ["neap tides", "spring tides"]),
+        ("until", "2020-05-06", ["kiln glaze"]),
     ]:
         assert (await auditor.get(SEARCHES, **{name: value})).texts("#searches a") == queries
         lines = (await auditor.get(f"{SEARCHES}export/", format="jsonl", **{name: value})).html.splitlines()
@@ -49,7 +51,7 @@ async def test_a_filter_that_cannot_be_read_matches_nothing(world, path, since):
     await world.add("tavily")
     await world.search("tides")
     page = await (await staff(world, "auditor")).get(path, since=since)
-    assert "Enter a valid date/time." in page.text
+    assert f"“{since}” is not a valid date." in page.errors
     assert "tides" not in page.html
 
 
