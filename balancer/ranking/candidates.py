@@ -1,0 +1,74 @@
+"""Splits texts and keeps each query's best passages. This is the heavy step, which may run in a worker process."""
+
+import heapq
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from balancer.ranking.lexical import Corpus
+from balancer.ranking.passages import Passage, split
+from balancer.ranking.terms import Query
+
+_MAX_CANDIDATES = 20_000  # of one text for one query
+_RANK_SHARE, _HALF_AT_RANK = 0.3, 4
+_EARLY_SHARE, _HALF_AT_CHAR = 0.3, 1500
+_UNMATCHED = 1e-4  # above zero, so that the openings of the best pages come first among passages with no match
+
+
+class Candidate(NamedTuple):
+    passage: Passage
+    scores: tuple[float, ...]  # from 0 to 1, one for each query
+
+
+Lists = list[list[Candidate]]  # for each text
+
+
+def shortlist(texts: Sequence[str], titles: Sequence[str], queries: Sequence[Query], longest: int, chars: int) -> Lists:
+    """For each text, in order, the passages that are among the best `chars` characters for some query."""
+    passages = [split(text, longest) for text in texts]
+    corpus = Corpus(texts, titles, passages)
+    by_query = [corpus.scores(query) for query in queries]
+    lists = []
+    for text, own, *scores in zip(texts, passages, *by_query, strict=True):
+        if len(text) <= chars:
+            lists.append(list(map(Candidate, own, zip(*scores, strict=True))))
+        else:
+            kept = sorted({at for each in scores for at in _best(own, each, chars)})
+            lists.append([Candidate(own[at], tuple(each[at] for each in scores)) for at in kept])
+    return lists
+
+
+def _best(passages: Sequence[Passage], scores: Sequence[float], chars: int) -> list[int]:
+    order = heapq.nlargest(_MAX_CANDIDATES, range(len(scores)), key=scores.__getitem__)
+    for count, at in enumerate(order, 1):
+        chars -= passages[at].end - passages[at].start
+        if chars <= 0:
+            return order[:count]
+    return order
+
+
+def with_positions(lists: Lists, ranks: Sequence[int]) -> Lists:
+    """Lowers the scores of pages that the providers ranked low, and of passages far down their page."""
+    order = sorted(ranks)
+    weighed = []
+    for own, rank in zip(lists, ranks, strict=True):
+        page = 1 - _RANK_SHARE + _RANK_SHARE * _HALF_AT_RANK / (_HALF_AT_RANK + bisect_left(order, rank))
+        factors = [page * (1 - _EARLY_SHARE * start / (_HALF_AT_CHAR + start)) for (start, _, _), _ in own]
+        weighed.append(
+            [
+                Candidate(passage, tuple(factor * (score or _UNMATCHED) for score in scores))
+                for (passage, scores), factor in zip(own, factors, strict=True)
+            ]
+        )
+    return weighed
+
+
+def best_of(lists: Lists, chars: int) -> Lists:
+    """The candidates that are among the best `chars` characters of all the texts, for some query."""
+    every = [(number, each) for number, own in enumerate(lists) for each in own]
+    passages = [each.passage for _, each in every]
+    by_query = zip(*(each.scores for _, each in every), strict=True)
+    kept: Lists = [[] for _ in lists]
+    for at in sorted({at for scores in by_query for at in _best(passages, scores, chars)}):
+        kept[every[at][0]].append(every[at][1])
+    return kept

@@ -1,0 +1,123 @@
+"""The `lexical` ranker: scores passages by the query's terms in and around them, the rare terms most."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import accumulate
+
+from balancer.ranking.passages import Passage
+from balancer.ranking.terms import Query, find, fold
+
+# How much a term counts when the passage lacks it, but it stands...
+_IN_HEADING = 0.7
+_BESIDE = 0.35
+_IN_TITLE = 0.3
+_PHRASE = 0.2  # added for two terms that follow each other as in the query
+_PHRASE_GAP_CHARS = 6
+_FADE = 0.8  # spare room is better spent on what follows a match than on the page's opening
+_ECHO = 0.25
+_GIVEN_ORDER = 0.2
+
+
+class Index:
+    """Folded strings, searched together."""
+
+    def __init__(self, strings: Iterable[str]) -> None:
+        folded = [fold(string) for string in strings]
+        self._text = "\n".join(folded)
+        self._ends = list(accumulate(len(string) + 1 for string in folded))
+
+    def matches(self, query: Query) -> list[int]:
+        """For each string, a bit for each term that it holds, and above those a bit for each phrase."""
+        masks, ends, count = [0] * len(self._ends), self._ends, len(query.terms)
+        previous: list[int] = []
+        for number, term in enumerate(query.terms):
+            offsets, bit = list(find(term, query.language, self._text)), 1 << number
+            reach = len(query.terms[number - 1].word) + _PHRASE_GAP_CHARS
+            for at in offsets:
+                before = bisect_right(previous, at)
+                follows = before and at - previous[before - 1] <= reach
+                masks[bisect_right(ends, at)] |= bit | bit << count if follows else bit
+            previous = offsets
+        return masks
+
+
+class Weights:
+    """What a set of terms is worth, where all of them in the query's order are worth 1."""
+
+    def __init__(self, query: Query, masks: Sequence[int]) -> None:
+        matched = [mask for mask in masks if mask]
+        rarities = []
+        for number, term in enumerate(query.terms):
+            holders = sum(mask >> number & 1 for mask in matched)
+            # A term that is nowhere, such as a misspelt one, must not outweigh those that were found.
+            rarity = math.log(1 + (len(masks) - holders + 0.5) / (holders + 0.5)) if holders else 1.0
+            rarities.append(term.weight * rarity)
+        phrases = [_PHRASE * min(pair) for pair in zip([0.0, *rarities], rarities, strict=False)]
+        total = sum(rarities) + sum(phrases)
+        self._shares = [each / total for each in rarities + phrases]
+        self.of = cache(self._sum)
+
+    def _sum(self, mask: int) -> float:
+        total = 0.0
+        while mask:
+            top = mask.bit_length() - 1
+            total += self._shares[top]
+            mask ^= 1 << top
+        return total
+
+
+class Corpus:
+    """The passages of several texts. A term's rarity is counted across them all, so their scores compare."""
+
+    def __init__(self, texts: Sequence[str], titles: Sequence[str], passages: Sequence[Sequence[Passage]]) -> None:
+        self._passages = passages
+        strings = [text[start:end] for text, own in zip(texts, passages, strict=True) for start, end, _ in own]
+        self._count = len(strings)
+        strings += titles
+        # Where the strings of each text's headings and table headers lie in the index.
+        self._labels: list[dict[int, int]] = []
+        for text, own in zip(texts, passages, strict=True):
+            labels = {label for each in {passage.labels for passage in own} for label in each}
+            self._labels.append({label.start: len(strings) + at for at, label in enumerate(labels)})
+            strings += [text[start:end] if kind in ("heading", "header") else "" for kind, start, end in labels]
+        self._index = Index(strings)
+
+    def scores(self, query: Query) -> list[list[float]]:
+        """From 0 to 1, for each passage of each text."""
+        masks = self._index.matches(query)
+        weights, first, scores = Weights(query, masks[: self._count]), 0, []
+        for number, own in enumerate(self._passages):
+            labels = {start: masks[at] for start, at in self._labels[number].items()}
+            title = masks[self._count + number]
+            scores.append(_in_context(own, masks[first : first + len(own)], labels, title, weights))
+            first += len(own)
+        return scores
+
+
+def _in_context(
+    passages: Sequence[Passage], masks: list[int], labels: dict[int, int], title: int, weights: Weights
+) -> list[float]:
+    worth, scores, echo, heading = weights.of, [], 0.0, 0
+    section: object = ()
+    for at, (passage, own) in enumerate(zip(passages, masks, strict=True)):
+        beside = masks[at - 1] if at else 0
+        if passage.labels != section:
+            section, heading, beside, echo = passage.labels, 0, 0, 0.0
+            for label in passage.labels:
+                heading |= labels[label.start]
+        if at + 1 < len(masks) and passages[at + 1].labels == section:
+            beside |= masks[at + 1]
+        score = worth(own) + _IN_HEADING * worth(heading & ~own)
+        score += _BESIDE * worth(beside & ~(own | heading)) + _IN_TITLE * worth(title & ~(own | heading | beside))
+        echo = max(_FADE * echo, _ECHO * score)
+        scores.append(max(score, echo))
+    return scores
+
+
+def score_whole(query: Query, texts: Sequence[str]) -> list[float]:
+    """Scores short texts, such as a search's results, without splitting them. Earlier ones get a little more."""
+    masks = Index(texts).matches(query)
+    worth = Weights(query, masks).of
+    return [(1 - _GIVEN_ORDER) * worth(mask) + _GIVEN_ORDER * 5 / (5 + at) for at, mask in enumerate(masks)]

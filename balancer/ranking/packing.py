@@ -1,0 +1,193 @@
+"""Chooses the passages that say most in the fewest characters, and writes them out as numbered sources."""
+
+import heapq
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from balancer.core.text import one_line
+from balancer.ranking.candidates import Candidate
+from balancer.ranking.evidence import Document, Quote, Source
+from balancer.ranking.excerpt import Excerpt, Part, parts_of
+from balancer.ranking.passages import Passage, heading_text
+from balancer.ranking.terms import Query, vocabulary
+
+_MAX_TITLE_CHARS = 150
+_SOURCE_BREAK = "\n\n"
+_SHARPNESS = 2.0
+_BASE_COST = 200
+_HEADER_COST = 0.5
+_NEAR_REPEAT = 0.85
+_AGREEMENT = 1.0
+_FLOOR = 0.01
+
+
+class _Option(NamedTuple):
+    document: int
+    passage: Passage
+    scores: tuple[float, ...]
+    words: frozenset[str]
+
+
+def pack(
+    documents: Sequence[Document], candidates: Sequence[Sequence[Candidate]], queries: Sequence[Query], max_chars: int
+) -> tuple[str, tuple[Source, ...]]:
+    options = [
+        _Option(at, passage, scores, vocabulary(documents[at].text[passage.start : passage.end], queries[0].language))
+        for at, own in enumerate(candidates)
+        for passage, scores in own
+    ]
+    draft = _Draft(documents, max_chars)
+    turns = [_Turn(number, query, options, draft) for number, query in enumerate(queries)]
+    while turns:
+        # The query that has had the fewest characters chooses next.
+        turn = min(turns, key=lambda each: each.spent)
+        if (option := turn.best()) is None:
+            turns.remove(turn)
+            continue
+        before, opens = draft.size, option.document not in draft.excerpts
+        if draft.add(option, option.scores[turn.number]):
+            turn.spent += draft.size - before
+            for each in turns if opens else ():
+                each.reconsider(option.document)
+    return draft.render()
+
+
+class _Draft:
+    """The evidence so far."""
+
+    def __init__(self, documents: Sequence[Document], max_chars: int) -> None:
+        self.documents, self._max_chars = documents, max_chars
+        self.headers = [_header(each) for each in documents]
+        self.excerpts: dict[int, Excerpt] = {}
+        self.words: set[str] = set()
+        self.size = -len(_SOURCE_BREAK)
+        self._chosen: dict[tuple[int, int], tuple[Passage, float]] = {}
+        self._texts: set[str] = set()
+
+    @property
+    def room(self) -> int:
+        return self._max_chars - self.size
+
+    def add(self, option: _Option, score: float) -> bool:
+        at, passage = option.document, option.passage
+        text = self.documents[at].text
+        words = " ".join(text[passage.start : passage.end].casefold().split())
+        if words in self._texts:
+            return False
+        excerpt = self.excerpts.get(at) or Excerpt(text, len, mark_ends=False)
+        header = 0 if excerpt.parts else len(f"{_SOURCE_BREAK}[{len(self.excerpts) + 1}] {self.headers[at]}\n")
+        before = excerpt.size
+        if not excerpt.add(parts_of(passage), before + self.room - header):
+            return False
+        self.excerpts[at] = excerpt
+        self.size += header + excerpt.size - before
+        self.words |= option.words
+        self._texts.add(words)
+        self._chosen[at, passage.start] = passage, score
+        return True
+
+    def render(self) -> tuple[str, tuple[Source, ...]]:
+        texts, sources = [], []
+        for number, (at, excerpt) in enumerate(self.excerpts.items(), 1):
+            sources.append(Source(at, self._quotes(at, excerpt)))
+            headings = [part for part in excerpt.parts if part.kind == "heading"]
+            if headings == excerpt.parts[:1]:  # one section needs no heading to tell it from another
+                del excerpt.parts[0]
+            texts.append(f"[{number}] {self.headers[at]}\n{excerpt.render()}")
+        return _SOURCE_BREAK.join(texts), tuple(sources)
+
+    def _quotes(self, at: int, excerpt: Excerpt) -> tuple[Quote, ...]:
+        """Parts that follow each other in the page are one quote."""
+        runs: list[list[Part]] = []
+        for part in excerpt.parts:
+            if part.kind in ("heading", "page"):
+                runs.append([])
+            elif runs and runs[-1] and excerpt.touch(runs[-1][-1], part):
+                runs[-1].append(part)
+            else:
+                runs.append([part])
+        text, quotes = self.documents[at].text, []
+        owners = {
+            part.start: chosen
+            for part in excerpt.parts
+            if (chosen := self._chosen.get((at, part.start)))
+            for part in parts_of(chosen[0])
+        }
+        for run in filter(None, runs):
+            passage, score = max((owners[part.start] for part in run), key=lambda each: each[1])
+            start, end = run[0].start, run[-1].end
+            quotes.append(Quote(text[start:end], heading_of(text, passage), round(score, 3), start, end))
+        return tuple(quotes)
+
+
+class _Turn:
+    """One query's options, best first. A worth is counted again when it comes up, as each choice can lower it."""
+
+    def __init__(self, number: int, query: Query, options: Sequence[_Option], draft: _Draft) -> None:
+        self.number, self.spent = number, 0
+        self._options, self._draft = options, draft
+        self._asked = frozenset(term.stem or term.word for term in query.terms)
+        top = max((option.scores[number] for option in options), default=0.0) or 1.0
+        self._relevance = [(option.scores[number] / top) ** _SHARPNESS + 1e-9 for option in options]
+        self._support = self._count_support()
+        self._left = set(range(len(options)))
+        self._heap = [(-self._worth(at), at) for at in self._left]
+        heapq.heapify(self._heap)
+
+    def best(self) -> _Option | None:
+        while self._heap:
+            _, at = heapq.heappop(self._heap)
+            option = self._options[at]
+            if at not in self._left or option.passage.end - option.passage.start > self._draft.room:
+                continue
+            entry = -self._worth(at), at
+            if not self._heap or entry <= self._heap[0]:
+                self._left.remove(at)
+                return option
+            heapq.heappush(self._heap, entry)
+        return None
+
+    def reconsider(self, document: int) -> None:
+        """Its title and URL are paid for, so its other passages are cheaper."""
+        for at in self._left:
+            if self._options[at].document == document:
+                heapq.heappush(self._heap, (-self._worth(at), at))
+
+    def _count_support(self) -> dict[str, float]:
+        """How strongly the pages agree that a word belongs with the query's words."""
+        by_page: dict[int, dict[str, float]] = {}
+        for option, relevance in zip(self._options, self._relevance, strict=True):
+            own = by_page.setdefault(option.document, {})
+            for word in option.words:
+                if relevance > own.get(word, 0.0):
+                    own[word] = relevance
+        support: Counter[str] = Counter()
+        for own in by_page.values():
+            support.update(own)
+        top = max((value for word, value in support.items() if word not in self._asked), default=1.0)
+        return {word: 0.0 if word in self._asked else (value / top) ** 2 for word, value in support.items()}
+
+    def _worth(self, at: int) -> float:
+        (document, passage, _, words), draft = self._options[at], self._draft
+        new = words - draft.words
+        novelty = _FLOOR + (len(new) / len(words) if words else 0.0) ** 0.5
+        agreed = sum(map(self._support.__getitem__, new))
+        cost = _BASE_COST + passage.end - passage.start
+        if document not in draft.excerpts:
+            cost += int(_HEADER_COST * len(draft.headers[document]))
+        return float(self._relevance[at] * (novelty + _AGREEMENT * agreed) / cost)
+
+
+def heading_of(text: str, passage: Passage) -> str:
+    """The nearest heading, or else the page mark."""
+    labels = [label for label in passage.labels if label.kind in ("page", "heading")]
+    return heading_text(text[labels[-1].start : labels[-1].end]) if labels else ""
+
+
+def _header(document: Document) -> str:
+    title = one_line(document.title[: 4 * _MAX_TITLE_CHARS])
+    if len(title) > _MAX_TITLE_CHARS:
+        title = f"{title[: _MAX_TITLE_CHARS - 1].rstrip()}…"
+    published = f"({str(document.published)[:10]})" if document.published else ""
+    return " ".join(filter(None, (title, published, one_line(document.url))))

@@ -1,0 +1,99 @@
+"""Finds where a stretch of text may be cut: after sentences, between lines, or failing those at a pause."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+Span = tuple[int, int]
+GAP = "…"
+
+# The pattern opens with a set of characters, which lets the engine skip ahead; each branch then looks back at it.
+_SENTENCE_END = re.compile(
+    r"""[.!?…\n。！？；।؟](?:
+        (?<=\n) [ \t\r]*+ \n
+      | (?<=…) (?<!\S…) (?=\s|\Z)
+      | (?<=[。！？；]) [”’」』）]*+
+      | (?<=[.!?।؟])
+        # Initials, ordinals and short abbreviations, as in "J. Smith", "3. Oktober", "Dr. No" and "e.g. Paris".
+        (?<!\b\w\.) (?<!\b[A-Z][a-z]\.) (?<!\b[A-Z][a-z]{2}\.) (?<!Sept\.|Prof\.|Capt\.) (?<!\bvs\.)
+        ["'”’»)*_]{0,3}+ (?:\[\d{1,3}\]){0,5}+ (?=\s{1,9}+[^a-z])
+    )""",
+    re.VERBOSE,
+)
+_PAUSES = (("\n",), (" | ", "; ", ": ", " — "), (", ", "，", "、"), (" ", "\t"))
+_GAP_OR_SPACE = f"{GAP} \t\r\n"
+_VISIBLE = re.compile(r"\S")
+
+
+def sentences(text: str, start: int, end: int, shortest: int, longest: int) -> list[Span]:
+    """Sentences without the space around them. A short one joins the next, and so does a very short paragraph."""
+    spans: list[Span] = []
+    for found in _SENTENCE_END.finditer(text, start, end):
+        stop = found.end()
+        if text[stop - 1] == GAP:  # left by an earlier cut, so what stands around it does not belong together
+            _add(spans, text, start, stop - 1, longest)
+            start = stop
+        elif stop - start >= (shortest // 2 if text[stop - 1] == "\n" else shortest):
+            _add(spans, text, start, stop, longest)
+            start = stop
+    _add(spans, text, start, end, longest)
+    return spans
+
+
+def _add(spans: list[Span], text: str, start: int, end: int, longest: int) -> None:
+    if end - start > longest:
+        spans += at_pauses(text, start, end, longest)
+    elif rest := text[start:end].lstrip():
+        start = end - len(rest)
+        spans.append((start, start + len(rest.rstrip())))
+
+
+def without_gap_marks(text: str, spans: Iterable[Span]) -> Iterator[Span]:
+    """Drops the marks that an earlier cut left at the ends of spans, where a new mark would double them."""
+    for start, end in spans:
+        if text[start:end].lstrip().startswith(GAP):
+            start = end - len(text[start:end].lstrip(_GAP_OR_SPACE))
+        if text.endswith((f" {GAP}", f"\n{GAP}"), start, end):
+            end = start + len(text[start:end].rstrip(_GAP_OR_SPACE))
+        if text[start:end].strip():
+            yield start, end
+
+
+def at_pauses(text: str, start: int, end: int, longest: int) -> Iterator[Span]:
+    """Parts of at most `longest`, each ending at the strongest pause near its end."""
+    while found := _VISIBLE.search(text, start, end):
+        start, stop = found.start(), end
+        if end - start > longest:
+            # Two even halves read better than a long part and a scrap.
+            stop = start + min(longest, (end - start) * 2 // 3 + 1)
+            stop = _last_pause(text, start + (stop - start) // 3, stop)
+        yield start, start + len(text[start:stop].rstrip())
+        start = stop
+
+
+def _last_pause(text: str, start: int, end: int) -> int:
+    for marks in _PAUSES:
+        if (at := max(text.rfind(mark, start, end) for mark in marks)) >= 0:
+            return at + 1
+    return end
+
+
+def between(joint: re.Pattern[str], text: str, start: int, end: int) -> Iterator[Span]:
+    """The parts that `joint` separates, without the space after them. Indentation stays."""
+    for found in joint.finditer(text, start, end):
+        if length := len(text[start : found.start()].rstrip()):
+            yield start, start + length
+        start = found.end()
+    if length := len(text[start:end].rstrip()):
+        yield start, start + length
+
+
+def joined(spans: Iterable[Span], shortest: int, longest: int) -> Iterator[Span]:
+    """Each span joined to those after it until it has `shortest` characters, but never more than `longest`."""
+    start = end = -1
+    for next_start, next_end in spans:
+        if start >= 0 and (end - start >= shortest or next_end - start > longest):
+            yield start, end
+            start = -1
+        start, end = next_start if start < 0 else start, next_end
+    if start >= 0:
+        yield start, end

@@ -1,0 +1,244 @@
+"""Ranking as the rest of Bowen uses it. No call fails or overruns its time because of a ranker or a worker."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from balancer.ranking.candidates import Candidate, Lists, best_of, shortlist, with_positions
+from balancer.ranking.evidence import Document, Evidence, Quote, Source
+from balancer.ranking.excerpt import size
+from balancer.ranking.lexical import score_whole
+from balancer.ranking.packing import heading_of, pack
+from balancer.ranking.passages import MAX_BLOCK_CHARS
+from balancer.ranking.remote import RemoteReranker
+from balancer.ranking.reranker import RankerError, Reranker, best_first, mixed
+from balancer.ranking.sharing import MIN_USEFUL_CHARS, share
+from balancer.ranking.terms import Query, parse
+from providers.exchange import Send
+from providers.workers import TEXT_WORKERS, WorkerError
+
+__all__ = ["NO_MATCH", "Document", "Evidence", "Quote", "RankerConfig", "Ranking", "Source", "size"]
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+NO_MATCH = "No passage matches the query, so the openings are shown."
+NOT_RANKED = "Some text could not be ranked in time, so only its opening was used."
+
+_MAX_CHARS_ON_THE_LOOP = 8000
+_JOB_CHARS = 1_000_000  # texts go to the workers in groups of this size, and a group that is late loses only itself
+_JOBS_AT_ONCE = 3
+_OPENING_CHARS = 1000  # of each text that was not ranked
+_RERANKED = 32  # passages in all, and at least half of that for each query
+_MAX_ORDERED = 100
+_MAX_RERANKED_CHARS = 1500
+_CANDIDATES_PER_CHAR = 5
+_MAX_CANDIDATE_CHARS = 400_000
+_LAST_STEP = 0.15  # the share of the time that is kept for putting the result together
+
+
+@dataclass(frozen=True, slots=True)
+class RankerConfig:
+    ranker: str = "lexical"
+    model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    url: str = ""
+    key: str = field(default="", repr=False)
+    timeout: float = 2.0
+
+
+class Ranking:
+    """Cheap to make: a local model outlives it, in its own process."""
+
+    def __init__(self, config: RankerConfig, send: Send) -> None:
+        self.config = config
+        self._reranker: Reranker | None = None
+        if config.ranker == "remote":
+            self._reranker = RemoteReranker(config.url, config.model, config.key, send)
+
+    def warm_up(self) -> None:
+        """Starts loading a local model, and returns at once."""
+
+    async def evidence(
+        self, queries: Sequence[str], documents: Sequence[Document], max_chars: int, seconds: float
+    ) -> Evidence:
+        deadline, notes = _Deadline(seconds), list[str]()
+        queries = list(dict.fromkeys(queries)) or [""]
+        texts, titles = [each.text for each in documents], [each.title[:300] for each in documents]
+        parsed = [parse(query, texts) for query in queries]
+        chars = min(_CANDIDATES_PER_CHAR * max(max_chars, 4000), _MAX_CANDIDATE_CHARS) // len(queries)
+        longest = max(1, min(MAX_BLOCK_CHARS, max_chars * 2 // 3 // len(queries)))
+        lists, late = await _shortlist(texts, titles, parsed, longest, chars, deadline)
+        heavy = sum(map(len, texts)) > _MAX_CHARS_ON_THE_LOOP
+        if late:
+            notes.append(NOT_RANKED)
+            for at in late:
+                texts[at] = texts[at][: min(_OPENING_CHARS, 2 * _MAX_CHARS_ON_THE_LOOP // len(late))]
+            for at, own in zip(
+                late, shortlist([texts[at] for at in late], [""] * len(late), parsed, longest, chars), strict=True
+            ):
+                lists[at] = own
+        matched = any(any(each.scores) for own in lists for each in own)
+        ranks = [each.rank for each in documents]
+        lists = best_of(with_positions(lists, ranks), chars)
+        ranker = await self._rescore(queries, texts, titles, lists, deadline, notes)
+        if not matched and ranker == "lexical" and any(lists):
+            notes.append(NO_MATCH)
+        try:
+            text, sources = await _assemble(heavy, deadline, pack, documents, lists, parsed, max_chars)
+        except TimeoutError:
+            text, sources = pack(documents, best_of(lists, _MAX_CHARS_ON_THE_LOOP // len(queries)), parsed, max_chars)
+            notes.append(NOT_RANKED)
+        return Evidence(text, sources, ranker, tuple(dict.fromkeys(notes)))
+
+    async def order(self, query: str, texts: Sequence[str], seconds: float) -> tuple[list[int], list[str]]:
+        """The indices of the texts, best first. The order in which they came counts a little."""
+        deadline, notes = _Deadline(seconds), list[str]()
+        heads = [text[:_MAX_RERANKED_CHARS] for text in texts[:_MAX_ORDERED]]
+        scores = score_whole(parse(query, heads), heads)
+        if len(heads) > 1 and (model := await self._ask([(query, heads)], deadline, notes)):
+            scores = mixed(scores, model[0])
+        return best_first(scores) + list(range(len(heads), len(texts))), notes
+
+    async def share_out(
+        self, texts: Sequence[str], ranks: Sequence[int], query: str, room: int, seconds: float
+    ) -> tuple[list[str], list[str]]:
+        """Each text's best passages, of `room` in all by `size`. The notes hold NO_MATCH if nothing matched."""
+        total = sum(map(len, texts))
+        if total <= room and sum(map(size, texts)) <= room:
+            return list(texts), []
+        deadline, notes, heavy = _Deadline(seconds), list[str](), total > _MAX_CHARS_ON_THE_LOOP
+        lists: Lists = [[] for _ in texts]
+        if room > 0 and (parsed := parse(query, texts)).terms:
+            # A passage must fit in the least that a text may get, with a gap mark on each side.
+            least = min(room, max(MIN_USEFUL_CHARS, room // sum(map(bool, texts))))
+            longest = max(1, min(MAX_BLOCK_CHARS, least - 4))
+            chars = max(room + room // 4, _MAX_CHARS_ON_THE_LOOP)
+            lists, late = await _shortlist(texts, [""] * len(texts), [parsed], longest, chars, deadline)
+            if max(map(len, texts)) > _MAX_RERANKED_CHARS and heavy:
+                await self._rescore([query], texts, [""] * len(texts), lists, deadline, notes)
+            if late:
+                notes.append(NOT_RANKED)
+            elif not any(each.scores[0] for own in lists for each in own):
+                notes.append(NO_MATCH)
+        try:
+            return await _assemble(heavy, deadline, share, texts, ranks, lists, room), notes
+        except TimeoutError:
+            return share(texts, ranks, [[] for _ in texts], room), [NOT_RANKED]
+
+    async def _rescore(
+        self,
+        queries: Sequence[str],
+        texts: Sequence[str],
+        titles: Sequence[str],
+        lists: Lists,
+        deadline: "_Deadline",
+        notes: list[str],
+    ) -> str:
+        """Has the model reorder each query's best candidates, in place. Gives the name of the ranker that decided."""
+        if self._reranker is None or sum(map(len, lists)) < 2:
+            return "lexical"
+        count = max(_RERANKED // len(queries), _RERANKED // 2)
+        places = [(text, at) for text, own in enumerate(lists) for at in range(len(own))]
+        chosen, asks = [], []
+        for number, query in enumerate(queries):
+            scores = [lists[text][at].scores[number] for text, at in places]
+            chosen.append(best := [places[at] for at in best_first(scores)[:count]])
+            asks.append((query, [_shown(texts[text], titles[text], lists[text][at]) for text, at in best]))
+        if not (answers := await self._ask(asks, deadline, notes)):
+            return "lexical"
+        for number, (best, model) in enumerate(zip(chosen, answers, strict=True)):
+            lexical = [lists[text][at].scores[number] for text, at in best]
+            for (text, at), score in zip(best, mixed(lexical, model), strict=True):
+                passage, old = lists[text][at]
+                lists[text][at] = Candidate(passage, (*old[:number], score, *old[number + 1 :]))
+        return self.config.ranker
+
+    async def _ask(
+        self, asks: Sequence[tuple[str, Sequence[str]]], deadline: "_Deadline", notes: list[str]
+    ) -> list[list[float]]:
+        """The model's scores for every query, or none and a note."""
+        if self._reranker is None:
+            return []
+        seconds = min(self.config.timeout, deadline.for_work())
+        tasks = [asyncio.create_task(self._reranker.score(query, texts, seconds)) for query, texts in asks]
+        try:
+            async with asyncio.timeout(seconds):
+                return list(await asyncio.gather(*tasks))
+        except TimeoutError:
+            cause = "it did not answer in time"
+        except RankerError as error:
+            cause = str(error)
+        except Exception as error:
+            log.warning("The %s ranker failed with %s", self.config.ranker, type(error).__name__)
+            cause = "it failed"
+        finally:
+            for task in tasks:
+                task.cancel()
+        notes.append(f"Ranked by words, without the {self.config.ranker} ranker: {cause}.")
+        return []
+
+
+class _Deadline:
+    def __init__(self, seconds: float) -> None:
+        self._clock = asyncio.get_running_loop().time
+        self._end, self._kept = self._clock() + seconds, min(1.0, _LAST_STEP * seconds)
+
+    def for_work(self) -> float:
+        return max(0.0, self._end - self._kept - self._clock())
+
+    def for_the_last_step(self) -> float:
+        return max(0.0, self._end - self._kept / 4 - self._clock())
+
+
+async def _shortlist(
+    texts: Sequence[str], titles: Sequence[str], queries: Sequence[Query], longest: int, chars: int, deadline: _Deadline
+) -> tuple[Lists, list[int]]:
+    """Each text's candidates, and the indices of the texts that the workers did not get through."""
+    if sum(map(len, texts)) <= _MAX_CHARS_ON_THE_LOOP:
+        return shortlist(texts, titles, queries, longest, chars), []
+    lists: Lists = [[] for _ in texts]
+    late: list[int] = []
+    groups = _groups(texts)
+
+    async def work() -> None:
+        for group in groups:
+            own = [texts[at] for at in group]
+            job = own, [titles[at] for at in group], queries, longest, chars
+            try:
+                found = await TEXT_WORKERS.run(shortlist, *job, timeout=deadline.for_work(), size=sum(map(len, own)))
+            except WorkerError:
+                late.extend(group)
+            else:
+                for at, candidates in zip(group, found, strict=True):
+                    lists[at] = candidates
+
+    await asyncio.gather(*(work() for _ in range(_JOBS_AT_ONCE)))
+    return lists, sorted(late)
+
+
+def _groups(texts: Sequence[str]) -> Iterator[list[int]]:
+    """The shortest texts first, so that a lack of time costs the fewest."""
+    group, chars = list[int](), 0
+    for at in sorted(range(len(texts)), key=lambda at: len(texts[at])):
+        if chars and chars + len(texts[at]) > _JOB_CHARS:
+            yield group
+            group, chars = [], 0
+        group.append(at)
+        chars += len(texts[at])
+    yield group
+
+
+async def _assemble(heavy: bool, deadline: _Deadline, function: Callable[..., T], *args: Any) -> T:
+    """The last step's work grows with the budget and not with the texts, so a thread is enough for it."""
+    if not heavy:
+        return function(*args)
+    async with asyncio.timeout(deadline.for_the_last_step()):
+        return await asyncio.to_thread(function, *args)
+
+
+def _shown(text: str, title: str, candidate: Candidate) -> str:
+    """A passage as the model reads it."""
+    passage = candidate.passage
+    return "\n".join(filter(None, (heading_of(text, passage), text[passage.start : passage.end])))
