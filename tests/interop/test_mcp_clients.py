@@ -4,7 +4,7 @@ import pytest
 
 pytestmark = pytest.mark.interop
 
-DOORS = ("mcp", "sse", "stdio")
+INTERFACES = ("mcp", "sse", "stdio")
 REVISIONS = {"legacy": "2025-11-25", "auto": "2026-07-28"}
 
 
@@ -24,7 +24,7 @@ def check(seen, bowen, given, interface):
     assert bowen.audit(given["query"]) == [("local" if interface == "stdio" else "app", interface, "ok")]
 
 
-@pytest.mark.parametrize("interface", DOORS)
+@pytest.mark.parametrize("interface", INTERFACES)
 @pytest.mark.parametrize(("package", "mode"), [("mcp1", "legacy"), ("mcp2", "legacy"), ("mcp2", "auto")])
 def test_python(python, bowen, given, package, mode, interface):
     seen = python(package).client("python_mcp.py", interface=interface, mode=mode, **given)
@@ -32,12 +32,12 @@ def test_python(python, bowen, given, package, mode, interface):
     assert seen["revision"] == REVISIONS[mode]
 
 
-@pytest.mark.parametrize("interface", DOORS)
+@pytest.mark.parametrize("interface", INTERFACES)
 def test_typescript_1(node, bowen, given, interface):
     check(node.client("typescript_mcp.mjs", version=1, interface=interface, **given), bowen, given, interface)
 
 
-@pytest.mark.parametrize("interface", DOORS)
+@pytest.mark.parametrize("interface", INTERFACES)
 @pytest.mark.parametrize("mode", REVISIONS)
 def test_typescript_2(node, bowen, given, mode, interface):
     seen = node.client("typescript_mcp.mjs", version=2, interface=interface, mode=mode, **given)

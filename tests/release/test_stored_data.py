@@ -1,0 +1,222 @@
+"""Today's code opens what each release stored. `make test-postgres` runs these on the PostgreSQL dumps."""
+
+import base64
+import json
+import os
+from datetime import datetime
+from types import SimpleNamespace
+
+import httpx
+import pytest
+
+from tests.proxies.admin_browser import submit
+from tests.release import dumps
+from tests.release.formats import FORMATS, bearer, copy_spool, password, restore, spooled_rows
+from tests.release.scenario import AWKWARD_QUERY
+from tests.release.upstreams import key
+from tests.support.install import Install
+from tests.support.services import eventually, new_database
+
+pytestmark = [pytest.mark.processes, pytest.mark.database]
+
+SEARCHES = "bowen_balancer_searchlog"
+# A later version may add rows to these as it starts. It may add none to the others, and change none anywhere.
+GROWING = {
+    "django_migrations",
+    "django_content_type",
+    "auth_permission",
+    "auth_group_permissions",
+    "bowen_balancer_imported",
+    SEARCHES,
+}
+# Counters that only tell processes to reload.
+NOT_DATA = {"bowen_balancer_revision"}
+
+
+@pytest.fixture(scope="module", params=FORMATS, ids=lambda folder: folder.name)
+def upgraded(request, tmp_path_factory):
+    """A server on the release's data, with its rows from `before` the first start and from just `after` it."""
+    server_url = os.environ.get("TEST_DATABASE_URL")
+    with Install(tmp_path_factory.mktemp("upgraded"), database_url=server_url and new_database(server_url)) as install:
+        upstreams = restore(install, request.param)
+        columns = dumps.columns(install)
+        before = dumps.rows(install, columns)
+        server = install.serve()
+        wait_for_replay(install)
+
+        def search(query, only="brave", client="default", headers=None, **fields):
+            fields |= {"query": query, "providers": [only], "fallback": False, "cache": False}
+            return server.http.post("/api/v1/search", json=fields, headers=bearer(client) | (headers or {}))
+
+        def read(path, **params):
+            return server.http.get(f"/api/v1/{path}", params=params, headers=bearer("ops")).raise_for_status().json()
+
+        yield SimpleNamespace(
+            folder=request.param,
+            install=install,
+            upstreams=upstreams,
+            server=server,
+            before=before,
+            after=dumps.rows(install, columns),
+            search=search,
+            read=read,
+        )
+        assert "Traceback" not in server.log
+
+
+def wait_for_replay(install):
+    eventually(lambda: not list((install.home / "spool").glob("*.json")))
+    assert list((install.home / "spool").iterdir()) == []  # none was set aside as damaged
+
+
+def test_every_row_is_as_the_release_left_it(upgraded):
+    old_kinds = {row["id"] for row in upgraded.before["django_content_type"]}
+
+    def rows(snapshot, table):
+        if table == "auditlog_logentry":  # the first row of a new model has its entry in the history
+            return [row for row in snapshot[table] if row["content_type_id"] in old_kinds]
+        if table == "bowen_balancer_imported":  # it holds a hash of each address, and the simulators' port is new
+            return [row for row in snapshot[table] if not row["path"].endswith("/base_url")]
+        return snapshot[table]
+
+    for table in sorted(upgraded.before.keys() - NOT_DATA):
+        before, after = rows(upgraded.before, table), rows(upgraded.after, table)
+        assert [row for row in before if row not in after] == [], table
+        assert table in GROWING or [row for row in after if row not in before] == [], table
+    upgraded.install.run("migrate", "--check")  # which fails if a migration is left
+
+
+def test_the_spool_is_replayed_whole_and_exactly_once(upgraded):
+    spooled = spooled_rows(upgraded.install, upgraded.folder)
+    assert len(upgraded.after[SEARCHES]) - len(upgraded.before[SEARCHES]) == len(spooled) == 3
+    for row in spooled:
+        stored = upgraded.read(f"searches/{row['id']}")
+        assert datetime.fromisoformat(stored["created_at"]).timestamp() == pytest.approx(row["created_at"], abs=0.001)
+        expected = {name: json.loads(row[name]) for name in ("options", "attempts", "urls")}
+        expected = row | expected | {"called": row["called"].strip(",").split(","), "created_at": stored["created_at"]}
+        assert {name: stored[name] for name in row} == expected
+
+    ids = upgraded.install.audit("id")
+    copy_spool(upgraded.install, upgraded.folder)  # as after a crash between storing the rows and deleting the files
+    wait_for_replay(upgraded.install)
+    assert upgraded.install.audit("id") == ids
+
+
+@pytest.mark.parametrize(
+    ("provider", "kind", "header", "mode"),
+    [
+        ("tavily", "tavily", "authorization", "first"),
+        ("brave", "brave", "x-subscription-token", "first"),
+        ("tavily_mcp", "tavily_mcp", "authorization", "first"),
+        ("main-gateway", "llm", "authorization", "answer"),
+    ],
+)
+def test_a_stored_key_is_decrypted_and_sent(upgraded, provider, kind, header, mode):
+    assert upgraded.search("tides", provider, mode=mode).json()["provider"] == provider
+    assert upgraded.upstreams.sent_to(f"{kind}/" if kind == "tavily" else kind)[-1].headers[header].endswith(key(kind))
+
+
+def test_keys_and_providers_that_were_out_of_use_stay_so(upgraded):
+    for _ in range(4):
+        assert upgraded.search("tides").status_code == 200
+    assert upgraded.search("tides", "exa").status_code == 502  # an operator holds its breaker open
+
+    sent = {request.headers["x-subscription-token"] for request in upgraded.upstreams.sent_to("brave")}
+    assert (sent, upgraded.upstreams.sent_to("exa")) == ({key("brave")}, [])
+    assert not any(each["mask"].endswith("gone") for each in upgraded.read("keys")["results"])  # still in keys.json
+
+
+def test_an_account_keeps_its_quota_and_its_encrypted_proxy(upgraded):
+    assert [upgraded.search("tides", "serper").status_code for _ in range(2)] == [200, 502]
+
+    (request,) = upgraded.upstreams.sent_to("serper")
+    assert request.headers["x-api-key"] in (key("serper", "acc1"), key("serper", "acc2"))
+    assert base64.b64decode(request.headers["proxy-authorization"].split()[1]) == b"bowen:simulated@password"
+
+
+def test_each_token_does_what_it_did(upgraded):
+    working = dict.fromkeys(("default", "ops", "research", "rotated", "rotated-old", "lapsed"), 200)
+    refused = dict.fromkeys(("lapsed-old", "revoked", "expired", "paused"), 401)
+    assert {name: upgraded.search("tides", client=name).status_code for name in working | refused} == working | refused
+
+    assert upgraded.search("tides", client="research").json()["total_count"] == 2  # its own default
+    assert upgraded.search("tides", "tavily", client="research").status_code == 403
+    assert upgraded.server.http.get("/api/v1/keys", headers=bearer("default")).status_code == 403
+
+
+def test_limits_go_on_from_the_stored_usage(upgraded):
+    assert upgraded.search("tides", client="monthly", headers={"x-bowen-run": "looping"}).status_code == 429
+    for client, provider in {"daily": "brave", "monthly": "brave", "thrifty": "almanac"}.items():
+        assert [upgraded.search("tides", provider, client).status_code for _ in range(2)] == [200, 429], client
+
+
+def test_old_searches_are_found_by_their_words_and_the_history_is_served(upgraded):
+    def queries(**filters):
+        return [row["query"] for row in upgraded.read("searches", **filters)["results"]]
+
+    assert queries(text="大潮") == queries(end_user="韩梅梅") == ["钱塘江大潮的时间"]
+    assert queries(text="停电") == ["停电时的搜索"]
+    assert queries(text="été") == [AWKWARD_QUERY] * 3
+
+    served = {row["id"] for row in upgraded.read("history", limit=1000)["results"]}
+    assert served >= {row["id"] for row in upgraded.before["auditlog_logentry"]}
+
+
+def test_staff_keep_their_passwords_roles_and_sessions(upgraded):
+    searches = "/admin/bowen_balancer/searchlog/"
+    for user, status in {"viewer": 403, "auditor": 200, "李雷": 200}.items():
+        with httpx.Client(base_url=upgraded.server.url, timeout=60, trust_env=False) as http:
+            submit(http, http.get("/admin/login/"), username=user, password=password(user))
+            assert http.get(searches).status_code == status, user
+
+    (session,) = upgraded.before["django_session"]
+    cookie = {"cookie": f"bowen_session={session['session_key']}"}
+    assert upgraded.server.http.get(searches, headers=cookie).status_code == 200
+
+
+def test_the_admin_shows_every_old_row(upgraded):
+    (session,) = upgraded.before["django_session"]
+    cookie = {"cookie": f"bowen_session={session['session_key']}"}
+    pages = ["/admin/", "/admin/bowen_balancer/change/"]
+    for table in ("providers_provider", "providers_apikey", "balancer_client", "balancer_scene", "balancer_searchlog"):
+        address = f"/admin/bowen_{table.replace('_', '/')}/"
+        pages += [address, *(f"{address}{row['id']}/change/" for row in upgraded.before[f"bowen_{table}"])]
+
+    statuses = {page: upgraded.server.http.get(page, headers=cookie).status_code for page in pages}
+    assert {page: status for page, status in statuses.items() if status != 200} == {}
+
+
+def test_an_alert_left_unsent_reaches_the_encrypted_channel(upgraded):
+    upgraded.install.python(
+        "from bowen.celery import app; app.loader.import_default_modules(); app.tasks['bowen.send_alerts']()"
+    )
+
+    titles = [json.loads(request.body)["title"] for request in upgraded.upstreams.sent_to("alerts")]
+    assert sum("内网" in title for title in titles) == 1
+    assert not any("void" in title for title in titles)  # the release sent that one
+
+
+def test_a_plug_in_written_for_the_release_works_unchanged(upgraded):
+    reply = upgraded.search("tides", "almanac", language="de", country="CH", time_range="week").json()
+
+    assert [(row["title"], row["snippet"], row["published"]) for row in reply["results"]] == [
+        ("Tides", "High water at noon.", "2026-03-02")
+    ]
+    assert reply["notes"] == ["Almanac could not apply country: it has no tides.", "From the almanac."]
+    request = upgraded.upstreams.sent_to("almanac/find")[-1]
+    assert request.headers["x-token"] == key("almanac")
+    assert {name: request.params[name] for name in ("text", "shelf", "lang", "days")} == {
+        "text": "tides",
+        "shelf": "潮汐",
+        "lang": "de",
+        "days": "7",
+    }
+    assert upgraded.read(f"searches/{reply['id']}")["cost"] == 0.5  # the two credits that it reported
+
+    assert upgraded.search("moon", "almanac").json()["error"]["attempts"][0]["outcome"] == "refused"
+    (stored,) = upgraded.read("keys", provider="almanac")["results"]
+    upgraded.server.http.post(f"/api/v1/keys/{stored['id']}/check", headers=bearer("ops")).raise_for_status()
+    assert upgraded.install.sql(f"SELECT remaining FROM bowen_balancer_keycheck WHERE key_id = {stored['id']}") == [
+        (40,)
+    ]
+    assert upgraded.upstreams.sent_to("almanac/balance")
