@@ -3,9 +3,13 @@
 from typing import Any
 
 from django import forms
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 from unfold import widgets
 
+from bowen.console import widgets as console_widgets
 from bowen.console.fields import parsed_on_server
+from bowen.console.widgets import SecretWidget
 
 _THEMED: dict[type[forms.Widget], type[forms.Widget]] = {
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
@@ -20,6 +24,30 @@ class ConsoleForm(forms.BaseForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields = {name: parsed_on_server(name, field) for name, field in self.fields.items()}
+        self.unconfirmed: list[str] = []
+
+    def consequences(self) -> list[str]:
+        """The harm that saving this valid form would do. It is saved only once the user has confirmed them."""
+        return []
+
+    @property
+    def confirmation(self) -> str:
+        """The value of the box that confirms. It stands for these very changes, and for no later edit."""
+        changes = [(name, str(self.cleaned_data.get(name))) for name in self.changed_data]
+        return salted_hmac("confirmation", str(changes)).hexdigest()
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if (
+            self.is_valid()
+            and (consequences := self.consequences())
+            and self.data.get("confirmed") != self.confirmation
+        ):
+            self.unconfirmed = consequences
+            self.add_error(None, _("Nothing is saved yet. Read what this would do, and confirm it."))
+        for name, field in self.fields.items():
+            if isinstance(field.widget, SecretWidget):
+                field.widget.refused = name in self.errors
 
 
 class PlainForm(ConsoleForm, forms.Form):
@@ -34,31 +62,9 @@ class PlainForm(ConsoleForm, forms.Form):
                     field.choices = field.choices  # hands them to the new widget
 
 
-class SecretInput(forms.TextInput):
-    """Never sends back what was typed, not even when the form has errors."""
-
-    def __init__(self) -> None:
-        super().__init__({"class": " ".join(widgets.INPUT_CLASSES), "autocomplete": "off", "spellcheck": "false"})
-
-    def format_value(self, value: object) -> None:
-        return None
-
-
-class SecretArea(forms.Textarea):
-    """The same, for many lines."""
-
-    def __init__(self) -> None:
-        classes = " ".join([*widgets.TEXTAREA_CLASSES, "bw-mono"])
-        super().__init__({"class": classes, "rows": 6, "autocomplete": "off", "spellcheck": "false"})
-
-    def format_value(self, value: object) -> None:
-        return None
+def calendar_input() -> forms.Widget:
+    return forms.DateInput()
 
 
 def checkboxes() -> forms.Widget:
-    widget: forms.Widget = widgets.UnfoldAdminCheckboxSelectMultipleWidget()
-    return widget
-
-
-def calendar_input() -> forms.Widget:
-    return forms.DateInput()
+    return console_widgets.checkboxes()

@@ -63,7 +63,7 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
             "site_icon": icon,
             "site_favicons": [{"rel": "icon", "href": icon, "type": "image/svg+xml"}],
             "styles": [static("bowen/console.css")],
-            "scripts": [static("bowen/console.js")],
+            "scripts": [static("bowen/console.js"), static("bowen/forms.js")],
         }
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:

@@ -80,7 +80,15 @@ class Staff:
 
     async def submit(self, path, **changes):
         """Open a form, change these fields, and save. None unticks a box."""
-        fields = (await self.get(path)).fields() | changes
+        return await self.save(await self.get(path), **changes)
+
+    async def confirm(self, page):
+        """Tick the box under the consequences that a page lists, and save again."""
+        return await self.save(page, confirmed=page.tree.css_first("[name=confirmed]").attributes["value"])
+
+    async def save(self, page, **changes):
+        """Save the form of a page that is already open."""
+        path, fields = page.response.url.raw_path.decode(), page.fields() | changes
         return await self.post(path, **{name: value for name, value in fields.items() if value is not None})
 
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from balancer.models import Alert, AlertChannel
 from bowen.console import display
 from bowen.console.admins.base import ReadOnlyAdmin, Summary, SwitchedAdmin
-from bowen.console.forms import SecretInput
+from bowen.console.widgets import SecretInput
 
 _TONES: dict[str, display.Tone] = {"key_back": "good", "provider_back": "good", "credit_low": "warn"}
 

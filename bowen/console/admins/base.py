@@ -8,7 +8,7 @@ from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import JSONField, Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
@@ -23,7 +23,7 @@ from balancer.models import Breaker, Change
 from bowen.console import display
 from bowen.console.display import Words, admin_url
 from bowen.console.fields import StorableJsonField
-from bowen.console.forms import ConsoleForm
+from bowen.console.row_form import RowForm
 
 Fieldsets = Sequence[tuple[Words | None, dict[str, Any]]]
 Summary = list[tuple[Words, object]]
@@ -41,6 +41,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     lookups: tuple[str, ...] = ()  # for links to the list, beside its own filters
     keeps_history = True
     change_form_outer_before_template = "console/summary.html"
+    change_form_before_template = "console/row_form.html"
     list_before_template = "console/intro.html"
     list_per_page = 50
     show_facets = admin.ShowFacets.NEVER
@@ -52,7 +53,21 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
 
     def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, **kwargs)
-        return type(form)(form.__name__, (ConsoleForm, form), {})
+        return type(form)(form.__name__, (RowForm, form), {"consequences_of": self._consequences})
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
+        """A save writes the whole row, so the row is locked, and read again, before its form is judged."""
+        row = super().get_object(request, object_id, from_field)
+        if row is None or request.method != "POST" or not connection.in_atomic_block:
+            return row
+        return self.model._default_manager.select_for_update().filter(pk=row.pk).first()
+
+    def _consequences(self, edited: Model) -> list[str]:
+        return self.consequences_of_change(self.model._default_manager.get(pk=edited.pk), edited)
+
+    def consequences_of_change(self, stored: Any, edited: Any) -> list[str]:
+        """What the user must confirm before the edit is saved."""
+        return []
 
     def summary(self, request: HttpRequest, row: Any) -> Summary:
         return []

@@ -28,9 +28,10 @@ from bowen.console import display
 from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
 from bowen.console.display import admin_url
 from bowen.console.fields import MomentField
-from bowen.console.forms import PlainForm, checkboxes
+from bowen.console.forms import PlainForm
 from bowen.console.running import CLIENT
 from bowen.console.states import State
+from bowen.console.widgets import checkboxes
 from bowen.snippets import snippets
 from mcpapi.tools.toolsets import TOOLSETS, tools_of
 from providers.models import Provider
@@ -193,8 +194,13 @@ class ClientAdmin(SwitchedAdmin):
         response: HttpResponse = super().response_add(request, obj, post_url_continue)
         return response
 
+    @transaction.atomic
     def token_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        client = get_object_or_404(Client, pk=pk) if self.has_change_permission(request) else None
+        client = (
+            get_object_or_404(Client.objects.select_for_update(), pk=pk)
+            if self.has_change_permission(request)
+            else None
+        )
         if not client or not self.has_change_permission(request, client):
             raise PermissionDenied
         current = client.token_hint or "none"
@@ -231,4 +237,5 @@ class ClientAdmin(SwitchedAdmin):
             token=token,
             snippets=snippets(base, token),
             back=admin_url(Client),
+            address=admin_url(client),
         )

@@ -20,9 +20,10 @@ from bowen.console import display, states
 from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
 from bowen.console.admins.breakers import BreakerActions, needs_reset
 from bowen.console.display import Words, admin_url
-from bowen.console.forms import PlainForm, SecretArea
+from bowen.console.forms import PlainForm
 from bowen.console.key_test import run_key_tests
 from bowen.console.running import caller_of, gateway_of
+from bowen.console.widgets import SecretArea
 from providers.keys import MAX_KEY_CHARS, MixedSettingsError, split_keys
 from providers.models import AddedKeys, ApiKey, Provider
 from providers.registry import ADAPTERS

@@ -15,7 +15,7 @@ from bowen.console import display, states
 from bowen.console.admins.base import Fieldsets, Summary, SwitchedAdmin, column, without
 from bowen.console.admins.breakers import BreakerActions, needs_reset
 from bowen.console.display import Words, admin_url
-from bowen.console.forms import SecretInput
+from bowen.console.widgets import AddressInput, SecretInput
 from providers.models import ApiKey, Provider
 from providers.registry import ADAPTERS
 from providers.validators import validate_proxy
@@ -32,7 +32,7 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
     drop_proxy = forms.BooleanField(label=_("Remove the proxy"), required=False, widget=UnfoldBooleanSwitchWidget())
 
     class Meta:
-        widgets = {"options": UnfoldAdminTextareaWidget({"rows": 3})}
+        widgets = {"base_url": AddressInput(), "options": UnfoldAdminTextareaWidget({"rows": 3})}
         help_texts = {"kind": _("The service that it is. Several providers can be of one kind.")}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -41,11 +41,6 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
             kinds = [(kind, adapter.label) for kind, adapter in ADAPTERS.items()]
             stored = [] if self.instance.kind in ADAPTERS else [(self.instance.kind, self.instance.kind)]
             self.fields["kind"].widget = UnfoldAdminSelectWidget(choices=stored + kinds)
-
-    def full_clean(self) -> None:
-        super().full_clean()
-        if self.is_bound and "base_url" in self.errors:  # it may have been refused for holding a key
-            self.data = {**dict(self.data.items()), "base_url": ""}
 
 
 class ProviderAdmin(BreakerActions, SwitchedAdmin):

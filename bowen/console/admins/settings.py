@@ -19,8 +19,8 @@ from balancer.status import status
 from bowen.console import display
 from bowen.console.admins.base import ConsoleAdmin, Fieldsets, Summary, without
 from bowen.console.admins.clients import client_usage
-from bowen.console.forms import SecretInput
 from bowen.console.running import gateway_of, read_live
+from bowen.console.widgets import AddressInput, SecretInput
 from providers.validators import validate_key
 
 
@@ -57,6 +57,9 @@ class RankingForm(forms.ModelForm):  # type: ignore[type-arg]
         help_text=_("The service's key. It is stored encrypted and never shown. Leave empty to keep it."),
     )
     drop_key = forms.BooleanField(label=_("Remove the key"), required=False, widget=UnfoldBooleanSwitchWidget())
+
+    class Meta:
+        widgets = {"url": AddressInput()}
 
 
 class RankingAdmin(SingletonAdmin):

@@ -13,7 +13,7 @@ from unfold import forms as themed
 from balancer import roles
 from bowen.console import display
 from bowen.console.admins.base import ConsoleAdmin
-from bowen.console.forms import checkboxes
+from bowen.console.widgets import checkboxes
 
 _ROLES = _(
     "A viewer sees health and settings. An operator also changes providers, keys and clients. "

@@ -1,4 +1,4 @@
-// Charts, copy buttons, and the question that some buttons ask first.
+// Charts and copy buttons.
 "use strict";
 
 (() => {
@@ -76,8 +76,7 @@
   });
 
   document.addEventListener("click", (event) => {
-    const button = event.target.closest("[data-copy], [data-confirm]");
-    if (button?.dataset.copy) copy(button);
-    else if (button && !confirm(button.dataset.confirm)) event.preventDefault();
+    const button = event.target.closest("[data-copy]");
+    if (button) copy(button);
   });
 })();

@@ -3,10 +3,9 @@ from django.contrib.auth.models import Permission, User
 
 from balancer.models import AlertChannel, Change, RoutingSettings
 from providers.models import Provider
-from tests.support.console import PROVIDERS, staff
+from tests.support.console import CHANNELS, PROVIDERS, staff
 from tests.support.webhook import Webhook
 
-CHANNELS = "/admin/bowen_balancer/alertchannel/"
 PROXY = "http://user:proxy-password@proxy.sim:3128"
 
 
@@ -24,7 +23,7 @@ async def test_an_address_refused_for_holding_a_key_is_not_sent_back(world):
     page = await (await staff(world)).submit(f"{PROVIDERS}add/", kind="tavily", name="kept", base_url=address)
     assert "cannot hold a password" in page.text
     assert "very-secret" not in page.html
-    assert page.fields()["name"] == ["kept"]
+    assert (page.fields()["name"], page.fields()["base_url"]) == (["kept"], ["https://api.sim/"])
 
 
 async def test_a_proxy_is_write_only_and_stays_until_it_is_removed(world):

@@ -1,0 +1,78 @@
+"""The form of a stored row. It keeps what others saved while its page was open."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from bowen.console.forms import ConsoleForm
+
+Shown = str | bool | list[str]
+
+
+class RowForm(ConsoleForm):
+    """Merges three values of each field: as the page opened, as posted, and as stored now.
+
+    A field that the user left alone takes the stored value. One that both changed is an error, and saving again
+    replaces the other's value.
+    """
+
+    instance: Any
+    consequences_of: Callable[[Any], list[str]]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        editable = [each for each in self if not each.field.disabled] if self.instance.pk else []
+        self._stored = {each.name: _shown(each.field, each.field.prepare_value(each.initial)) for each in editable}
+        self._conflicts: list[str] = []
+        if isinstance(self.data, QueryDict):
+            self.data = self._merged(self.data.copy())
+
+    @property
+    def opened(self) -> str:
+        """What the page carries, to post back."""
+        return json.dumps(self._stored)
+
+    def consequences(self) -> list[str]:
+        return self.consequences_of(self.instance) if self.instance.pk else []
+
+    def clean(self) -> dict[str, Any] | None:
+        for name in self._conflicts:
+            stored = self._stored[name]
+            text = Truncator(", ".join(stored) if isinstance(stored, list) else str(stored)).chars(200)
+            problem = _("Since you opened this page, someone else saved “%s” here. Save again to replace it.")
+            self.add_error(name, problem % text)
+        return super().clean()
+
+    def _merged(self, data: QueryDict) -> QueryDict:
+        opened = _read_object(data.get("opened", ""))
+        for name, stored in self._stored.items():
+            if opened.get(name, stored) == stored:
+                continue
+            typed = _shown(self.fields[name], self[name].data)
+            if typed == opened[name]:
+                data.setlist(name, stored if isinstance(stored, list) else [str(stored)])
+            elif typed != stored:
+                self._conflicts.append(name)
+        return data
+
+
+def _shown(field: forms.Field, value: Any) -> Shown:
+    """One form for a stored value and for the same value as a browser posts it."""
+    if isinstance(field, forms.BooleanField):
+        return bool(value)
+    if isinstance(field, forms.MultipleChoiceField | forms.ModelMultipleChoiceField):
+        return sorted(map(str, value or ()))
+    return "" if value is None else str(value).replace("\r\n", "\n").strip()
+
+
+def _read_object(text: Any) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(value := json.loads(text), dict):
+            return value
+    return {}

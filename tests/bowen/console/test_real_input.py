@@ -1,0 +1,137 @@
+"""The admin under real keystrokes, double clicks, reloads, Back and a second tab."""
+
+import pytest
+from django.db import models
+from playwright.sync_api import expect
+
+from balancer.models.settings import Singleton
+from bowen.console.admins.base import ReadOnlyAdmin
+from bowen.console.display import admin_url
+from bowen.console.site import site
+from tests.support.browser import press
+from tests.support.console import CLIENTS, KEYS, PLAYGROUND, PROVIDERS, SEARCHES
+
+pytestmark = pytest.mark.browser
+
+TYPOS = {models.IntegerField: "10k", models.FloatField: "5,50", models.DecimalField: "50-", models.DateField: "2030-3"}
+BROWSER_PARSED = ", ".join(f"#content input[type={kind}]" for kind in ("number", "date", "datetime-local", "time"))
+
+
+def typos_for(model):
+    fields = [field for field in model._meta.fields if field.editable and not field.primary_key and not field.choices]
+    return {field.name: typo for field in fields for kind, typo in TYPOS.items() if isinstance(field, kind)}
+
+
+def retype(page, name, text):
+    page.locator(f"[name={name}]").select_text()
+    page.keyboard.type(text)
+
+
+def click_twice(page, name, gap):
+    button = page.get_by_role("button", name=name, exact=True).first
+    button.hover()
+    for wait in (gap, 0):
+        page.mouse.down()
+        page.mouse.up()
+        page.wait_for_timeout(wait)
+
+
+def test_a_typo_in_any_number_or_date_of_any_form_changes_nothing(install, open_page):
+    """It finds the forms and their fields by itself. A new model needs only a row, in the set-up below."""
+    install.add("tavily")
+    server = install.serve(BOWEN_TOKEN="bw-" + "t" * 40)
+    page, walked = open_page(server.url), set()
+    for model, pages in site._registry.items():
+        typos, table = typos_for(model), model._meta.db_table
+        if not typos or isinstance(pages, ReadOnlyAdmin):
+            continue
+        page.goto(admin_url(model))
+        if not issubclass(model, Singleton):
+            assert install.sql(f"SELECT id FROM {table}"), f"The walk needs a row of {model.__name__}."
+            page.locator("#result_list a[href$='/change/']").first.click()
+        expect(page.locator("[name=opened]")).to_be_attached()
+        typos = {name: typo for name, typo in typos.items() if page.locator(f"[name={name}]").count()}
+        before = install.sql(f"SELECT * FROM {table}")
+        assert page.locator(BROWSER_PARSED).count() == 0, model
+        for name, typo in typos.items():
+            retype(page, name, typo)
+        if typos:
+            page.keyboard.press("Enter")
+        for name, typo in typos.items():
+            expect(page.locator(f"[name={name}][aria-invalid=true]")).to_have_value(typo)
+            walked.add(f"{model.__name__}.{name}")
+        assert install.sql(f"SELECT * FROM {table}") == before, model
+    assert {
+        "Client.expires_at",
+        "Client.max_in_flight",
+        "ApiKey.monthly_limit",
+        "AuditSettings.retention_days",
+    } < walked
+    assert {"Provider.price", "RoutingSettings.monthly_budget", "RankingSettings.timeout"} < walked
+    for path in (PLAYGROUND, SEARCHES, f"{KEYS}add/", f"{CLIENTS}add/", f"{PROVIDERS}add/"):
+        page.goto(path)
+        assert page.locator(BROWSER_PARSED).count() == 0, path
+
+
+def test_edits_outlive_a_second_tab_a_button_and_an_error(install, open_page):
+    server = install.serve(BOWEN_TOKEN="bw-" + "t" * 40)
+    first = open_page(server.url, viewport={"width": 1280, "height": 600})
+    second, url = first.context.new_page(), f"{CLIENTS}1/change/"
+    first.goto(url)
+    second.goto(url)
+    retype(second, "monthly_budget", "$1,000")
+    press(second, "Save")
+    expect(second.locator("#main")).to_contain_text("changed successfully")
+
+    retype(first, "daily_limit", "40")
+    retype(first, "defaults", "{")
+    press(first, "Switch off")
+    expect(first.locator("#bw-summary")).to_contain_text("Switched off")
+    expect(first.locator("[name=enabled]")).not_to_be_checked()
+    press(first, "Save")
+    expect(first.locator("[name=defaults][aria-invalid=true]")).to_be_in_viewport()
+    retype(first, "defaults", "{}")
+    press(first, "Save")
+    expect(first.locator("#main")).to_contain_text("changed successfully")
+    stored = install.sql("SELECT monthly_budget, daily_limit, enabled FROM bowen_balancer_client")
+    assert stored == [(1000, 40, False)]
+
+
+def test_a_double_click_a_reload_and_back_do_nothing_twice(install, open_page):
+    simulators = [install.add(kind, latency=0.2) for kind in ("tavily", "brave")]
+    server = install.serve()
+    page = open_page(server.url)
+
+    def shows_a_token_that_works():
+        headers = {"authorization": f"Bearer {page.inner_text('#token')}"}
+        page.reload()
+        expect(page.locator("#bw-summary")).to_contain_text("Active")
+        return server.http.get("/api/v1/providers", headers=headers).status_code == 403  # known, but no admin
+
+    page.goto(f"{CLIENTS}add/")
+    retype(page, "name", "agent")
+    click_twice(page, "Save", 20)
+    assert shows_a_token_that_works()
+    for gap in (10, 120):
+        page.goto(f"{CLIENTS}1/token/")
+        page.select_option("[name=grace]", "0")
+        click_twice(page, "Make the token", gap)
+        assert shows_a_token_that_works()
+
+    page.goto(PLAYGROUND)
+    retype(page, "query", "tides")
+    click_twice(page, "Compare providers", 60)
+    expect(page.locator("#comparison tbody tr")).to_have_count(2)
+    page.reload()
+    expect(page.locator("#comparison tbody tr")).to_have_count(2)
+    page.goto(KEYS)
+    page.go_back()
+    expect(page.locator("#comparison tbody tr")).to_have_count(2)
+    expect(page.locator("[name=query]")).to_have_value("tides")
+    assert [len(each.calls) for each in simulators] == [1, 1]
+
+    page.goto(f"{KEYS}add/")
+    page.get_by_label("Provider").select_option(label="brave")
+    retype(page, "keys", simulators[1].new_key())
+    click_twice(page, "Add keys", 20)
+    expect(page.locator("#bw-messages li")).to_have_text(["Added: 1. Already there: 0. Doubtful: 0."])
