@@ -5,6 +5,7 @@ import string
 import unicodedata
 
 MAX_KEY_CHARS = 512
+WHOLLY_MASKED = "****"
 
 _SEPARATORS = re.compile(r"""[\s,;|、。"'`“”‘’「」\[\]{}]+""")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u2060\u00ad"))
@@ -58,4 +59,4 @@ def mask(key: str) -> str:
     """Enough to recognise a key, like `sk-81b7...e785`; a short one is hidden wholly."""
     if len(key) >= 28:
         return f"{key[:7]}...{key[-4:]}"
-    return f"...{key[-4:]}" if len(key) >= 16 else "****"
+    return f"...{key[-4:]}" if len(key) >= 16 else WHOLLY_MASKED

@@ -2,20 +2,23 @@
 
 import hmac
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models, transaction
+from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from providers import validators
 from providers.adapter import Adapter
 from providers.encryption import SealedField, decrypt, encrypt
-from providers.keys import mask
+from providers.keys import WHOLLY_MASKED, mask
 from providers.registry import ADAPTERS
+from providers.values import Query
 
 
 class Vault(models.Model):
@@ -196,6 +199,20 @@ class Provider(models.Model):
                 adapter.check_options(self.options)
         except ValueError as error:
             raise ValidationError({"options": str(error)}) from None
+        validators.refuse_new_problems(self)
+
+    def problems(self) -> Iterator[validators.Problem]:
+        yield from validators.name_problems(self)
+        if self._spends_no_credit():
+            for name in ("monthly_limit", "free_credits"):
+                if getattr(self, name) is not None:
+                    advice = gettext("This kind uses no credits, so this has no effect. Set a rate limit instead.")
+                    yield validators.Problem(name, advice)
+
+    def _spends_no_credit(self) -> bool:
+        if not (adapter := self.adapter) or adapter.needs_key:
+            return False
+        return adapter.keyless or not adapter.credits(Query(text="?", today=timezone.now().date()))
 
     def add_keys(self, secrets: Iterable[str], **fields: Any) -> AddedKeys:
         """Store the new ones. A key that looks like another provider's is held back, not sent to this one."""
@@ -216,6 +233,10 @@ class Provider(models.Model):
                     )
                 known.add(mark)
         return result
+
+    def lacks_prefix(self, secret: str) -> bool:
+        """Whether this key has neither the prefix that its vendor's keys have, nor that of another known one."""
+        return bool(self.adapter and not secret.startswith(self.adapter.key_prefix) and not self.likely_owner(secret))
 
     def likely_owner(self, secret: str) -> str | None:
         if self.kind == "tavily" and secret.startswith(("thb-", "bw-")):
@@ -272,7 +293,19 @@ class ApiKey(models.Model):
         constraints = [models.UniqueConstraint(fields=["provider", "fingerprint"], name="one_row_a_key")]
 
     def __str__(self) -> str:
-        return f"{self.provider} {self.mask}"
+        return f"{self.provider} {self.hint}"
+
+    @property
+    def hint(self) -> str:
+        """Its mask. A short key shows none of its characters, so its id tells it from others."""
+        return f"{self.mask} #{self.pk}" if self.mask == WHOLLY_MASKED else self.mask
+
+    def problems(self) -> Iterator[validators.Problem]:
+        provider = self.provider
+        if provider.adapter and not provider.base_url and provider.lacks_prefix(self.secret):  # a relay takes any
+            yield validators.Problem(
+                "mask", gettext("Keys start with “%(prefix)s”.") % {"prefix": provider.adapter.key_prefix}
+            )
 
     @property
     def secret(self) -> str:
@@ -281,4 +314,9 @@ class ApiKey(models.Model):
     @property
     def scope(self) -> str:
         """What its quota and rate are counted under. It outlives the row, so adding a key again resets nothing."""
-        return f"credits:{self.provider_id}:{self.account}" if self.account else f"credits:{self.fingerprint[:24]}"
+        return f"credits:{self.provider_id}:{self.account}" if self.account else self.own_scope
+
+    @property
+    def own_scope(self) -> str:
+        """Its scope while it has no account."""
+        return f"credits:{self.fingerprint[:24]}"

@@ -1,22 +1,52 @@
 """Checks on stored settings, shared by the admin, the management API and the import."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from providers.keys import MAX_KEY_CHARS, is_key
 from providers.registry import ADAPTERS
 from providers.units import parse_rate
 
+UNWORKABLE = "unworkable"  # the code of a `Problem`'s error. The import of a file only warns of these.
+
 _MAX_JSON_DEPTH = 16
 
 validate_name = RegexValidator(
     r"^\w[\w.-]*\Z", _("Use letters, digits, dots, hyphens and underscores, with no spaces.")
 )
+
+
+class Problem(NamedTuple):
+    """A value that can be stored, but cannot do what it seems to. A model's `problems()` yields them."""
+
+    field: str
+    message: str
+
+
+def refuse_new_problems(row: Any) -> None:
+    """For a model's `clean`. A problem that is already stored passes, so that the row can still be edited."""
+    stored = type(row)._default_manager.filter(pk=row.pk).first()
+    known, errors = set(stored.problems() if stored else ()), defaultdict(list)
+    for problem in row.problems():
+        if problem not in known:
+            errors[problem.field].append(ValidationError(problem.message, code=UNWORKABLE))
+    if errors:
+        raise ValidationError(dict(errors))
+
+
+def name_problems(row: Any) -> Iterator[Problem]:
+    others = type(row)._default_manager.filter(name__iexact=row.name).exclude(pk=row.pk).exclude(name=row.name)
+    for name in others.values_list("name", flat=True):
+        yield Problem("name", gettext("This differs only in case from “%s”, so the two would be confused.") % name)
 
 
 def validate_kind(kind: str) -> None:

@@ -6,7 +6,8 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from balancer.audit.erase import apply_retention
-from balancer.models import Alert, RollUp, Usage
+from balancer.audit.history import acting_as, record_event
+from balancer.models import Alert, AuditSettings, RollUp, SearchLog, Usage
 
 _RUN_REMEMBERED = timedelta(days=7)
 _ALERT_REMEMBERED = timedelta(days=90)
@@ -19,4 +20,17 @@ def tidy() -> None:
     Alert.objects.filter(created_at__lt=now - _ALERT_REMEMBERED).delete()
     RollUp.objects.filter(grain=RollUp.Grain.HOUR, start__lt=now - _HOUR_REMEMBERED).delete()
     call_command("clearsessions")
-    apply_retention()
+    if days := AuditSettings.load().retention_days:
+        _apply_retention(days)
+
+
+def _apply_retention(days: int) -> None:
+    # Rows go on expiring while the job runs, so the count takes in a day more than it has to.
+    oldest = SearchLog.objects.filter(created_at__lt=timezone.now() - timedelta(days=days - 1))
+    before = oldest.count()
+    try:
+        apply_retention()
+    finally:  # rows that went before an interruption are recorded too
+        if (deleted := before - oldest.count()) > 0:
+            with acting_as("scheduler"):
+                record_event("retention", SearchLog, rows=deleted, retention_days=days)

@@ -9,6 +9,7 @@ EVENTS = {
     "delete": _("Deleted"),
     "export": _("Exported"),
     "erase": _("Erased"),
+    "retention": _("Deleted by retention"),
     "clear_cache": _("Cleared the cache"),
     "rotate_keys": _("Re-encrypted secrets"),
 }

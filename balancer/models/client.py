@@ -1,21 +1,23 @@
 """Who may search, and how much."""
 
 import secrets
+from collections.abc import Iterator
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from balancer.core.callers import hash_token
-from balancer.core.errors import SearchError
-from balancer.core.request import SearchRequest, parse
-from balancer.models.scene import Scene
+from balancer.core.callers import ANONYMOUS, LOCAL, hash_token
+from balancer.models.client_defaults import problems_of_defaults
 from providers.models import Provider
-from providers.registry import ADAPTERS
-from providers.validators import validate_name, validate_rate
+from providers.validators import Problem, name_problems, refuse_new_problems, validate_name, validate_rate
+
+CONSOLE = "console"  # the playground and key tests
+TOKENLESS = (ANONYMOUS, LOCAL, CONSOLE)
 
 
 class Client(models.Model):
@@ -105,29 +107,32 @@ class Client(models.Model):
         self.defaults, self.allowed_providers = self.defaults or {}, self.allowed_providers or []
         if not isinstance(self.defaults, dict):
             raise ValidationError({"defaults": _("Write a JSON object.")})
-        if unknown := self.defaults.keys() - (SearchRequest.model_fields.keys() - {"query"}):
-            raise ValidationError({"defaults": _("Not a search field: %s.") % ", ".join(sorted(unknown))})
-        try:
-            usual = parse(SearchRequest, {"query": "?"}, self.defaults)
-        except SearchError as error:
-            raise ValidationError({"defaults": error.message}) from None
-        # What was stored stays valid when its provider or scene goes, so that the client can still be edited.
-        stored = Client.objects.filter(pk=self.pk).first() or Client()
-        names = [*Provider.objects.values_list("name", flat=True), *stored.allowed_providers]
-        if self.defaults != stored.defaults:
-            missing = [
-                name for name in usual.providers if name not in names and name.lower() not in (*names, *ADAPTERS)
-            ]
-            if (
-                usual.scene
-                and usual.scene.lower() != "auto"
-                and not Scene.objects.filter(name__iexact=usual.scene).exists()
-            ):
-                missing.append(usual.scene)
-            if missing:
-                raise ValidationError({"defaults": _("There is no such provider or scene: %s.") % ", ".join(missing)})
-        if not isinstance(self.allowed_providers, list) or any(n not in names for n in self.allowed_providers):
+        if not isinstance(self.allowed_providers, list) or not all(isinstance(n, str) for n in self.allowed_providers):
             raise ValidationError({"allowed_providers": _("Write a list of the names of providers.")})
+        refuse_new_problems(self)
+
+    def problems(self) -> Iterator[Problem]:
+        yield from name_problems(self)
+        if self.name not in TOKENLESS and self.name.lower() in TOKENLESS:
+            advice = gettext("To limit searches that carry no token, write “%s”. Otherwise choose another name.")
+            yield Problem("name", advice % self.name.lower())
+        if not (self.allowed_providers or self.defaults):
+            return
+        providers = {row.name: row for row in Provider.objects.all()}
+        for name in self.allowed_providers:
+            if name not in providers:
+                yield Problem("allowed_providers", gettext("There is no provider named “%s”.") % name)
+        for message in problems_of_defaults(self.defaults, self.allowed_providers, providers):
+            yield Problem("defaults", message)
+
+    @property
+    def in_grace(self) -> bool:
+        """Whether the token before its present one still works."""
+        return bool(self.old_token_hash and self.old_token_until and self.old_token_until > timezone.now())
+
+    @property
+    def token_count(self) -> int:
+        return bool(self.token_hash) + self.in_grace
 
     def issue_token(self, grace: timedelta = timedelta(), token: str = "") -> str:
         """Replace the token and save. The one returned is stored only as a hash."""

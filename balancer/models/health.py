@@ -118,3 +118,8 @@ class KeyCheck(models.Model):
 
     class Meta:
         default_permissions = ()
+        verbose_name = _("key check")
+        verbose_name_plural = _("key checks")
+
+    def __str__(self) -> str:
+        return str(self.key)

@@ -1,7 +1,13 @@
+from collections.abc import Iterator
+
 from django.db import models
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from providers.validators import validate_name
+from balancer.core.text import split_list
+from providers.models import Provider
+from providers.registry import ADAPTERS
+from providers.validators import Problem, name_problems, refuse_new_problems, validate_name
 
 
 class Scene(models.Model):
@@ -29,3 +35,28 @@ class Scene(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        offered, given = self.offered_providers(), split_list(self.providers)
+        by_case = {name.lower(): name for name in offered}
+        if (names := [name if name in offered else by_case.get(name.lower(), name) for name in given]) != given:
+            self.providers = ", ".join(names)
+        refuse_new_problems(self)
+
+    def problems(self) -> Iterator[Problem]:
+        yield from name_problems(self)
+        offered = self.offered_providers()
+        for name in split_list(self.providers):
+            if name not in offered:
+                yield Problem("providers", gettext("No provider that searches is named “%s”.") % name)
+
+    @staticmethod
+    def offered_providers() -> dict[str, bool]:
+        """Each name that a scene can use, and whether it is set up. A built-in kind may be set up later."""
+        stored = {row.name: row.adapter for row in Provider.objects.all()}
+        later = {kind: adapter for kind, adapter in ADAPTERS.items() if kind not in stored}
+        return {
+            name: name in stored
+            for name, adapter in (stored | later).items()
+            if adapter is None or "search" in adapter.operations
+        }

@@ -21,7 +21,7 @@ from bowen.config.upstream_variables import add_gateways, add_relay
 from bowen.config.yaml_file import YamlFile
 from providers.models import Provider, Vault, fingerprint
 from providers.registry import ADAPTERS
-from providers.validators import validate_key, validate_proxy
+from providers.validators import UNWORKABLE, validate_key, validate_proxy
 
 _SECTIONS = {"balancer": RoutingSettings, "cache": CacheSettings, "ranking": RankingSettings, "audit": AuditSettings}
 # These are stored encrypted, so the models' own validation cannot read them.
@@ -79,7 +79,7 @@ class _Importer:
         if row.pk is None:
             changes = {name: given.value for name, given in fields.items()}
         if changes or dropped:
-            self._write(row, _undone(row, dropped, changes) | changes, fields)
+            self._write(row, _undone(row, dropped, changes) | changes, fields, desired.warnings)
         for name, given in fields.items():
             last = self._last.get(prefix + name)
             # A stdio process that repeats the server's variable does not take it over.
@@ -88,17 +88,19 @@ class _Importer:
         if dropped:
             Imported.objects.filter(path__in=[prefix + name for name in dropped]).delete()
 
-    def _write(self, row: models.Model, values: dict[str, Any], fields: Fields) -> None:
+    def _write(self, row: models.Model, values: dict[str, Any], fields: Fields, warnings: list[str]) -> None:
         try:
             _check_secrets(values)
             for name, value in values.items():
                 setattr(row, name, value)
             row.full_clean()
         except ValidationError as error:
-            name, messages = next(iter(error.message_dict.items()))
-            if given := fields.get(name):
-                raise SettingsError(f"{given.where}: {messages[0]}") from None
-            raise SettingsError(f"{fields['name'].where if 'name' in fields else row}: {name}: {messages[0]}") from None
+            for name, errors in error.error_dict.items():
+                for each in errors:
+                    problem = f"{_place(row, name, fields)}: {each.messages[0]}"
+                    if each.code != UNWORKABLE:
+                        raise SettingsError(problem) from None
+                    warnings.append(problem)
         row.save()
 
     def _mark(self, value: Any) -> str:
@@ -110,6 +112,10 @@ class _Importer:
 
     def _remember(self, path: str, value: Any, source: str) -> None:
         Imported.objects.update_or_create(path=path, defaults={"source": source, "value": self._mark(value)})
+
+
+def _place(row: models.Model, name: str, fields: Fields) -> str:
+    return fields[name].where if name in fields else f"{fields['name'].where if 'name' in fields else row}: {name}"
 
 
 def _check_secrets(values: dict[str, Any]) -> None:

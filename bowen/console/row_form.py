@@ -10,7 +10,9 @@ from django.http import QueryDict
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
+from balancer.core.text import split_list
 from bowen.console.forms import ConsoleForm
+from bowen.console.widgets import OrderedPicker
 
 Shown = str | bool | list[str]
 
@@ -68,6 +70,8 @@ def _shown(field: forms.Field, value: Any) -> Shown:
         return bool(value)
     if isinstance(field, forms.MultipleChoiceField | forms.ModelMultipleChoiceField):
         return sorted(map(str, value or ()))
+    if isinstance(field.widget, OrderedPicker):
+        return split_list(value or "")
     return "" if value is None else str(value).replace("\r\n", "\n").strip()
 
 

@@ -9,11 +9,12 @@ from django.http import HttpRequest
 
 from balancer.core.callers import Caller
 from balancer.gateway import Gateway
+from balancer.models.client import CONSOLE
 from mcpapi.auth.access import Access
 
 T = TypeVar("T")
 
-CLIENT = "console"  # it has no limits until an operator gives it a row
+CLIENT = CONSOLE
 
 
 def gateway_of(request: HttpRequest) -> Gateway:

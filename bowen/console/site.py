@@ -17,13 +17,15 @@ from unfold.sites import UnfoldAdminSite
 from balancer import models, roles
 from balancer.audit.history import acting_as
 from bowen.console.admins.alerts import AlertAdmin, AlertChannelAdmin
+from bowen.console.admins.base import Refusal
 from bowen.console.admins.breakers import BreakerAdmin
 from bowen.console.admins.clients import ClientAdmin
 from bowen.console.admins.history import ChangeAdmin
 from bowen.console.admins.keys import ApiKeyAdmin
 from bowen.console.admins.providers import ProviderAdmin
+from bowen.console.admins.scenes import SceneAdmin
 from bowen.console.admins.searches import SearchLogAdmin
-from bowen.console.admins.settings import CacheAdmin, RankingAdmin, RoutingAdmin, SceneAdmin, SingletonAdmin
+from bowen.console.admins.settings import AuditAdmin, CacheAdmin, RankingAdmin, RoutingAdmin
 from bowen.console.admins.usage import UsageAdmin
 from bowen.console.admins.users import GroupAdmin, UserAdmin
 from bowen.console.dashboard import dashboard
@@ -44,6 +46,8 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
             try:
                 with acting_as(request.user, request.META.get("REMOTE_ADDR", "")):
                     return view(request, *args, **kwargs)
+            except Refusal as refusal:
+                return self.refusal(request, 403, refusal.reason, refusal.back)
             except PermissionDenied:
                 return self.refusal(request, 403, _("Your role does not allow this. A superuser can change your role."))
             except Http404:
@@ -73,8 +77,8 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
         request.current_app = self.name
         return TemplateResponse(request, template, {**self.each_context(request), "title": title, **context})
 
-    def refusal(self, request: HttpRequest, status: int, advice: str) -> HttpResponse:
-        response = self.page(request, "console/refusal.html", "Bowen", advice=advice)
+    def refusal(self, request: HttpRequest, status: int, advice: str, back: str = "") -> HttpResponse:
+        response = self.page(request, "console/refusal.html", "Bowen", advice=advice, back=back)
         response.status_code = status
         return response
 
@@ -115,7 +119,7 @@ for _model, _pages in {
     models.RankingSettings: RankingAdmin,
     models.Scene: SceneAdmin,
     models.CacheSettings: CacheAdmin,
-    models.AuditSettings: SingletonAdmin,
+    models.AuditSettings: AuditAdmin,
     models.AlertChannel: AlertChannelAdmin,
     User: UserAdmin,
     Group: GroupAdmin,

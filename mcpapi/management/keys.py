@@ -18,7 +18,7 @@ from mcpapi.management.base import EditableRows
 from mcpapi.management.pages import PageQuery
 from mcpapi.management.serializing import RowSerializer, Strict
 from providers.errors import ProviderError
-from providers.keys import split_keys
+from providers.keys import mask, split_keys
 from providers.models import ApiKey, Provider
 from providers.validators import demo_refuses
 
@@ -56,10 +56,13 @@ class PastedKeys(serializers.Field[list[str], Any, None, Any]):
 class NewKeysSerializer(Strict, serializers.ModelSerializer[ApiKey]):
     provider = serializers.CharField(max_length=64, help_text="Its name. A built-in kind is set up if need be.")
     keys = PastedKeys(write_only=True, help_text="One key or many, with any separator.")
+    any_prefix = serializers.BooleanField(
+        default=False, help_text="Also take keys that lack the vendor's usual prefix, as a relay's may."
+    )
 
     class Meta:
         model = ApiKey
-        fields = ["provider", "keys", *_SETTINGS]
+        fields = ["provider", "keys", "any_prefix", *_SETTINGS]
 
 
 class DoubtfulKeySerializer(Strict):
@@ -70,7 +73,9 @@ class DoubtfulKeySerializer(Strict):
 class AddedKeysSerializer(Strict):
     added = KeySerializer(many=True)
     doubled = serializers.IntegerField(help_text="How many were there already.")
-    doubtful = DoubtfulKeySerializer(many=True, help_text="Held back, since they look like another provider's.")
+    doubtful = DoubtfulKeySerializer(
+        many=True, help_text="Held back, since they look like another provider's or lack this one's prefix."
+    )
 
 
 class KeyCheckSerializer(Strict):
@@ -104,8 +109,11 @@ class Keys(EditableRows[ApiKey]):
             raise SearchError.bad_input("provider", str(error)) from None
         if not provider.pk:
             require(request, roles.permission("add", Provider))
-        result = provider.add_keys(fields.pop("keys"), source="API", **fields)
-        doubtful = [{"mask": mask, "looks_like": owner} for mask, owner in result.doubtful]
+        keys, any_prefix = fields.pop("keys"), fields.pop("any_prefix")
+        odd = [] if any_prefix else list(filter(provider.lacks_prefix, keys))
+        result = provider.add_keys([key for key in keys if key not in odd], source="API", **fields)
+        result.doubtful += [(mask(key), "another service (send any_prefix to add it)") for key in odd]
+        doubtful = [{"mask": shown, "looks_like": owner} for shown, owner in result.doubtful]
         body = AddedKeysSerializer({"added": result.added, "doubled": result.doubled, "doubtful": doubtful}).data
         return Response(body, 201 if result.added else 200)
 

@@ -61,4 +61,4 @@ class RowSerializer(Strict, serializers.ModelSerializer[M]):
         for name, value in attrs.items():
             setattr(row, name, value)
         row.full_clean()
-        return attrs
+        return {name: getattr(row, name) for name in attrs}  # as the model has tidied them

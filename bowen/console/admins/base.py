@@ -1,5 +1,6 @@
 """What every model's pages share: buttons, a summary above the form, and one history."""
 
+import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any
 from urllib.parse import urlencode
@@ -28,6 +29,14 @@ from bowen.console.row_form import RowForm
 Fieldsets = Sequence[tuple[Words | None, dict[str, Any]]]
 Summary = list[tuple[Words, object]]
 Column = Callable[[Any], object]
+
+
+class Refusal(PermissionDenied):
+    """A refusal that can say why, and which page to go back to."""
+
+    def __init__(self, reason: str, back: str) -> None:
+        super().__init__(reason)
+        self.reason, self.back = reason, back
 
 
 def column(heading: Words, cell: Column) -> Column:
@@ -68,6 +77,17 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     def consequences_of_change(self, stored: Any, edited: Any) -> list[str]:
         """What the user must confirm before the edit is saved."""
         return []
+
+    def consequences_of_deleting(self, rows: list[Any]) -> list[str]:
+        """What depends on these rows, beyond those that would be deleted with them."""
+        return []
+
+    def ask_first(self, request: HttpRequest, rows: Iterable[Model], label: Words, consequences: list[str]) -> Any:
+        """For an action on a list: the page that asks, or None once it is answered. A row's button asks by itself."""
+        if "action" not in request.POST or request.POST.get("post"):
+            return None
+        context = {"rows": rows, "consequences": consequences, "action": request.POST["action"]}
+        return self.page(request, "console/confirm_action.html", label, **context)
 
     def summary(self, request: HttpRequest, row: Any) -> Summary:
         return []
@@ -164,7 +184,10 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
         """A breaker goes with its key or provider, though nobody may delete one alone."""
         rows, counts, needed, protected = super().get_deleted_objects(objs, request)
-        return rows, counts, {name for name in needed if name != Breaker._meta.verbose_name}, protected
+        if not request.POST.get("post"):  # the page that asks
+            for consequence in self.consequences_of_deleting(list(objs)):
+                self.message_user(request, consequence, "warning")
+        return _named(rows), counts, {name for name in needed if name != Breaker._meta.verbose_name}, protected
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         if not (self.has_view_permission(request) and roles.may(request.user, "view", Change)):
@@ -193,28 +216,38 @@ class SwitchedAdmin(ConsoleAdmin):
 
     @admin.action(description=_("Switch on"), permissions=["change"])
     def enable(self, request: HttpRequest, rows: QuerySet[Any]) -> None:
-        self._switch(request, rows, on=True)
-        self.message_user(request, _("Switched on: %s.") % listed(rows), "success")
+        self.message_user(request, _("Switched on: %s.") % listed(self._switch(request, rows, on=True)), "success")
 
     @admin.action(description=_("Switch off"), permissions=["change"])
     def disable(self, request: HttpRequest, rows: QuerySet[Any]) -> None:
-        self._switch(request, rows, on=False)
-        self.message_user(request, _("Switched off: %s.") % listed(rows), "success")
+        self.message_user(request, _("Switched off: %s.") % listed(self._switch(request, rows, on=False)), "success")
 
     @transaction.atomic
-    def _switch(self, request: HttpRequest, rows: QuerySet[Any], *, on: bool) -> None:
-        for row in self.changeable(request, rows):
+    def _switch(self, request: HttpRequest, rows: QuerySet[Any], *, on: bool) -> list[Any]:
+        for row in (allowed := self.changeable(request, rows)):
             row.enabled = on
             row.save(update_fields=["enabled"])  # one by one, since running servers listen for saves
+        return allowed
 
-    def changeable(self, request: HttpRequest, rows: QuerySet[Any]) -> QuerySet[Any]:
-        if not all(self.has_change_permission(request, row) for row in rows):
-            raise PermissionDenied
-        return rows
+    def changeable(self, request: HttpRequest, rows: QuerySet[Any]) -> list[Any]:
+        """Those of the rows that this user may change. It names the others."""
+        allowed = [row for row in rows if self.has_change_permission(request, row)]
+        if others := [row for row in rows if row not in allowed]:
+            notice = _("Left as they are, since only a superuser may change them: %s.") % listed(others)
+            if not allowed:
+                raise Refusal(notice, back=admin_url(self.model))
+            self.message_user(request, notice, "warning")
+        return allowed
 
 
 def _field_of(lookup: str) -> str:
     return lookup.removesuffix("__exact").removesuffix("__id")
+
+
+def _named(rows: list[Any]) -> list[Any]:
+    """Django's tree of what a deletion takes along, less the links between rows, which have no name of their own."""
+    kept = (_named(row) if isinstance(row, list) else row for row in rows)
+    return [row for row in kept if row and not (isinstance(row, str) and re.search(r" object \(\d+\)$", row))]
 
 
 def listed(things: Iterable[object], most: int = 5) -> str:

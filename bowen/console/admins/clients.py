@@ -1,6 +1,7 @@
 """Clients, their limits, and the page that shows a token once."""
 
 import time
+from collections.abc import Iterable
 from datetime import timedelta
 from functools import cache
 from typing import Any
@@ -16,27 +17,25 @@ from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, get_script_prefix, path
 from django.utils import timezone
 from django.utils.text import format_lazy
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from balancer import roles
-from balancer.core.callers import ANONYMOUS, LOCAL
 from balancer.core.errors import SearchError
 from balancer.limits.periods import day_at, month_at
 from balancer.models import Client, SearchLog, Usage
+from balancer.models.client import TOKENLESS
 from bowen.console import display
 from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
 from bowen.console.display import admin_url
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
-from bowen.console.running import CLIENT
 from bowen.console.states import State
 from bowen.console.widgets import checkboxes
 from bowen.snippets import snippets
 from mcpapi.tools.toolsets import TOOLSETS, tools_of
 from providers.models import Provider
-
-_TOKENLESS = (ANONYMOUS, LOCAL, CLIENT)
 
 Used = dict[tuple[str, str], float]
 
@@ -92,10 +91,25 @@ def client_state(client: Client) -> State:
         return State("off", _("Switched off"))
     if client.expires_at and client.expires_at <= now:
         return State("bad", _("Expired"), display.moment(client.expires_at))
-    if not client.token_hash and client.name not in _TOKENLESS:
+    if not client.token_hash and client.name not in TOKENLESS:
         return State("warn", _("No token"))
     expiry = _("Expires at %(time)s.") % {"time": display.moment(client.expires_at)} if client.expires_at else ""
     return State("good", _("Active"), expiry)
+
+
+def _tokens_ending(clients: Iterable[Client]) -> list[str]:
+    counts = {client.name: client.token_count for client in clients if client.token_count}
+    warning = gettext("Tokens that will stop working at once: %(count)d, held by %(clients)s.")
+    return [warning % {"count": sum(counts.values()), "clients": listed(counts)}] if counts else []
+
+
+def _why_refused(client: Client) -> str:
+    """Why even a new token of this client would be refused, or ""."""
+    if not client.enabled:
+        return gettext("This client is switched off, so its token is refused until you switch it on.")
+    if client.expires_at and client.expires_at <= timezone.now():
+        return gettext("This client has expired, so its token is refused until you change when it expires.")
+    return ""
 
 
 def client_usage() -> Used:
@@ -149,9 +163,9 @@ class ClientAdmin(SwitchedAdmin):
         ]
 
     def summary(self, request: HttpRequest, client: Client) -> Summary:
-        until, grace = client.old_token_until, ""
-        if until and until > timezone.now():
-            grace = _("The old token works until %(time)s.") % {"time": display.moment(until)}
+        grace = ""
+        if client.in_grace:
+            grace = _("The old token works until %(time)s.") % {"time": display.moment(client.old_token_until)}
         facts: Summary = [
             (_("State"), self.condition(client)),
             (_("Token"), display.detailed(client.token_hint or display.NOTHING, grace)),
@@ -164,12 +178,23 @@ class ClientAdmin(SwitchedAdmin):
     def buttons(self, request: HttpRequest, client: Client) -> list[str]:
         if not self.has_change_permission(request, client):
             return []
-        question = _("Calls with this token will be refused at once. Revoke it?")
+        question = " ".join(_tokens_ending([client]))
         return [
             *(self.action_buttons(request, client, "revoke", question=question) if client.token_hash else ()),
             display.link_button(admin_url(client, "token"), _("New token")),
             *self.action_buttons(request, client, "disable" if client.enabled else "enable"),
         ]
+
+    def consequences_of_change(self, stored: Client, edited: Client) -> list[str]:
+        if not (edited.is_admin and not stored.is_admin and (ending := _tokens_ending([stored]))):
+            return []
+        return [
+            *ending,
+            gettext("A token that was given out earlier never becomes an admin token. Make a new one afterwards."),
+        ]
+
+    def consequences_of_deleting(self, rows: list[Client]) -> list[str]:
+        return _tokens_ending(rows)
 
     def has_change_permission(self, request: HttpRequest, obj: Client | None = None) -> bool:
         return super().has_change_permission(request) and (not obj or roles.may_touch_client(request.user, obj))
@@ -179,17 +204,22 @@ class ClientAdmin(SwitchedAdmin):
 
     @admin.action(description=_("Revoke token"), permissions=["change"])
     @transaction.atomic
-    def revoke(self, request: HttpRequest, rows: QuerySet[Client]) -> None:
-        for client in self.changeable(request, rows):
+    def revoke(self, request: HttpRequest, rows: QuerySet[Client]) -> HttpResponse | None:
+        clients = self.changeable(request, rows)
+        page: HttpResponse | None = self.ask_first(request, clients, _("Revoke token"), _tokens_ending(clients))
+        if page and any(client.token_count for client in clients):
+            return page
+        for client in clients:
             client.revoke_token()
-        self.message_user(request, _("Token revoked: %s.") % listed(rows), "success")
+        self.message_user(request, _("Token revoked: %s.") % listed(clients), "success")
+        return None
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.token_view)
         return [path("<int:pk>/token/", view, name=self.url_name("token")), *super().get_urls()]
 
     def response_add(self, request: HttpRequest, obj: Client, post_url_continue: str | None = None) -> HttpResponse:
-        if obj.name not in _TOKENLESS:
+        if obj.name not in TOKENLESS:
             return self._issue(request, obj, timedelta())
         response: HttpResponse = super().response_add(request, obj, post_url_continue)
         return response
@@ -215,12 +245,17 @@ class ClientAdmin(SwitchedAdmin):
             del form.fields["grace"]
         if form.is_valid():
             return self._issue(request, client, form.cleaned_data.get("grace", timedelta()))
+        warnings = [refusal] if (refusal := _why_refused(client)) else []
+        if client.in_grace:
+            warning = gettext("The token before the present one works until %(time)s. A new token ends it at once.")
+            warnings.append(warning % {"time": display.moment(client.old_token_until)})
         return self.page(
             request,
             "console/form_page.html",
             _("A new token for %s") % client,
             form=form,
-            intro=_("The new token works at once, and is shown only once. The client's limits and usage stay."),
+            warnings=warnings,
+            intro=_("The new token is shown only once. The client's limits and usage stay."),
             submit=_("Make the token"),
             back=admin_url(client),
         )
@@ -235,6 +270,7 @@ class ClientAdmin(SwitchedAdmin):
             _("A new token for %s") % client,
             client=client,
             token=token,
+            refusal=_why_refused(client),
             snippets=snippets(base, token),
             back=admin_url(Client),
             address=admin_url(client),

@@ -24,7 +24,7 @@ from bowen.console.forms import PlainForm
 from bowen.console.key_test import run_key_tests
 from bowen.console.running import caller_of, gateway_of
 from bowen.console.widgets import SecretArea
-from providers.keys import MAX_KEY_CHARS, MixedSettingsError, split_keys
+from providers.keys import MAX_KEY_CHARS, MixedSettingsError, mask, split_keys
 from providers.models import AddedKeys, ApiKey, Provider
 from providers.registry import ADAPTERS
 from providers.validators import demo_refuses
@@ -34,7 +34,9 @@ _MAX_MESSAGES = 8
 
 
 class PasteForm(PlainForm):
-    DEMO_RULE = _("The demo takes no real key. To try this page, make one up with the word “simulated” in it.")
+    DEMO_RULE = _(
+        "The demo takes no real key. To try this page, make one up with the word “simulated” in it, such as tvly-simulated-0001."
+    )
 
     provider = forms.ChoiceField(label=_("Provider"))
     keys = forms.CharField(
@@ -79,6 +81,16 @@ class PasteForm(PlainForm):
         if demo_refuses(keys):
             raise forms.ValidationError(self.DEMO_RULE)
         return keys
+
+    def consequences(self) -> list[str]:
+        provider, keys = self.cleaned_data["provider"], self.cleaned_data["keys"]
+        odd = {key: mask(key) for key in keys if provider.lacks_prefix(key)}
+        warning = gettext(
+            "Keys of %(vendor)s start with “%(prefix)s”, and these do not: %(keys)s. "
+            "If they are another service's, adding them gives them away to %(vendor)s."
+        )
+        facts = {"vendor": provider.adapter.label, "prefix": provider.adapter.key_prefix, "keys": listed(odd.values())}
+        return [warning % facts] if odd else []
 
     @transaction.atomic
     def save(self) -> AddedKeys:

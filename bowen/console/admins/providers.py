@@ -10,9 +10,9 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldBooleanSwitchWidget
 
 from balancer import roles
-from balancer.models import Breaker
+from balancer.models import Breaker, Client
 from bowen.console import display, states
-from bowen.console.admins.base import Fieldsets, Summary, SwitchedAdmin, column, without
+from bowen.console.admins.base import Fieldsets, Summary, SwitchedAdmin, column, listed, without
 from bowen.console.admins.breakers import BreakerActions, needs_reset
 from bowen.console.display import Words, admin_url
 from bowen.console.widgets import AddressInput, SecretInput
@@ -107,6 +107,21 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
         if row.adapter and not row.adapter.keyless and roles.may(request.user, "add", ApiKey):
             buttons.insert(0, display.link_button(f"{admin_url(ApiKey, 'add')}?provider={row.pk}", _("Add keys")))
         return buttons
+
+    def consequences_of_change(self, stored: Provider, edited: Provider) -> list[str]:
+        if edited.kind == stored.kind or not edited.adapter or not (count := stored.keys.count()):
+            return []
+        warning = gettext("Keys that will be sent to %(vendor)s, at %(address)s, from now on: %(count)d.")
+        address = edited.base_url or edited.adapter.base_url or edited.adapter.label
+        return [warning % {"vendor": edited.adapter.label, "address": address, "count": count}]
+
+    def consequences_of_deleting(self, rows: list[Provider]) -> list[str]:
+        names = {row.name for row in rows}
+        left = [
+            each for each in Client.objects.all() if each.allowed_providers and names >= set(each.allowed_providers)
+        ]
+        warning = gettext("Clients that will be left with no provider that they may use: %(count)d (%(names)s).")
+        return [warning % {"count": len(left), "names": listed(left)}] if left else []
 
     def breakers_of(self, rows: QuerySet[Any]) -> QuerySet[Breaker]:
         return Breaker.objects.filter(provider__in=list(rows), key=None)

@@ -1,20 +1,23 @@
-"""The settings of the whole install, and the scenes of mode `smart`."""
+"""The settings of the whole install."""
 
+from datetime import timedelta
 from typing import Any
 
 from asgiref.sync import async_to_sync
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.utils.text import Truncator
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldBooleanSwitchWidget
 
 from balancer import roles
+from balancer.audit.filters import filter_searches
 from balancer.audit.history import record_event
 from balancer.cache import clear_cache
-from balancer.models import CacheSettings, RankingSettings, Scene
+from balancer.models import AuditSettings, CacheSettings, RankingSettings
 from balancer.status import status
 from bowen.console import display
 from bowen.console.admins.base import ConsoleAdmin, Fieldsets, Summary, without
@@ -30,6 +33,10 @@ class SingletonAdmin(ConsoleAdmin):
         context = {"show_save_and_continue": False}
         response: HttpResponse = self.change_view(request, str(self.model.load().pk), extra_context=context)
         return response
+
+    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        self.message_user(request, _("The settings were saved."), "success")
+        return HttpResponseRedirect(display.admin_url(self.model))
 
     def _never(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
@@ -111,10 +118,14 @@ class CacheAdmin(SingletonAdmin):
         self.message_user(request, _("The cache was cleared in every process."), "success")
 
 
-class SceneAdmin(ConsoleAdmin):
-    intro = _("Mode smart picks a scene by the words of a query, and calls that scene's first two providers at once.")
-    list_display = ("name", "providers", "some_keywords", "include_answer")
-
-    @admin.display(description=_("keywords"))
-    def some_keywords(self, scene: Scene) -> str:
-        return Truncator(scene.keywords).chars(60)
+class AuditAdmin(SingletonAdmin):
+    def consequences_of_change(self, stored: AuditSettings, edited: AuditSettings) -> list[str]:
+        days = edited.retention_days
+        if not days or (stored.retention_days and days >= stored.retention_days):
+            return []
+        cutoff = timezone.now() - timedelta(days=days)
+        warning = gettext(
+            "Audit rows that will be deleted for good within an hour: %(count)s, all from before %(time)s."
+        )
+        count = filter_searches(until=cutoff).count()
+        return [warning % {"count": display.count(count), "time": display.moment(cutoff)}] if count else []

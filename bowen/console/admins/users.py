@@ -2,23 +2,44 @@
 
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, Permission, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold import forms as themed
 
 from balancer import roles
 from bowen.console import display
-from bowen.console.admins.base import ConsoleAdmin
+from bowen.console.admins.base import ConsoleAdmin, listed
 from bowen.console.widgets import checkboxes
 
 _ROLES = _(
     "A viewer sees health and settings. An operator also changes providers, keys and clients. "
     "An auditor reads and exports queries, and changes nothing."
 )
+
+
+_LAST_SUPERUSER = _("No other superuser can log in, so nobody could undo this. Make another superuser first.")
+_MAKE_A_SUPERUSER = {"is_superuser": True, "is_staff": True, "is_active": True}
+
+
+def _leaves_no_superuser(users: list[User]) -> bool:
+    superusers = set(User.objects.filter(**_MAKE_A_SUPERUSER).values_list("pk", flat=True))
+    return bool(superusers) and superusers <= {user.pk for user in users}
+
+
+class UserForm(themed.UserChangeForm):  # type: ignore[misc]
+    def clean(self) -> dict[str, Any]:
+        given: dict[str, Any] = super().clean()
+        if (dropped := [name for name in _MAKE_A_SUPERUSER if not given.get(name)]) and _leaves_no_superuser(
+            [self.instance]
+        ):
+            raise forms.ValidationError({dropped[0]: _LAST_SUPERUSER})
+        return given
 
 
 class SuperusersOnly(ConsoleAdmin):
@@ -30,7 +51,7 @@ class SuperusersOnly(ConsoleAdmin):
 
 class UserAdmin(SuperusersOnly, auth_admin.UserAdmin):  # type: ignore[type-arg,misc]
     intro = _ROLES
-    form, add_form = themed.UserChangeForm, themed.UserCreationForm
+    form, add_form = UserForm, themed.UserCreationForm
     change_password_form = themed.AdminPasswordChangeForm
     list_display = ("username", "role", "is_active", "last_seen")
     list_filter = ("groups", "is_active")
@@ -52,6 +73,13 @@ class UserAdmin(SuperusersOnly, auth_admin.UserAdmin):  # type: ignore[type-arg,
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         obj.is_staff |= not change  # Bowen has no other sort of user
         super().save_model(request, obj, form, change)
+
+    def consequences_of_deleting(self, rows: list[User]) -> list[str]:
+        return [str(_LAST_SUPERUSER)] if _leaves_no_superuser(rows) else []
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
+        rows, counts, needed, protected = super().get_deleted_objects(objs, request)
+        return rows, counts, needed, list(map(str, objs)) if _leaves_no_superuser(list(objs)) else protected
 
     @admin.display(description=_("Roles"))
     def role(self, user: User) -> str:
@@ -75,6 +103,16 @@ class GroupAdmin(SuperusersOnly, auth_admin.GroupAdmin):  # type: ignore[misc]
             field.label_from_instance = lambda permission: permission.name
             return field
         return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+    def consequences_of_deleting(self, rows: list[Group]) -> list[str]:
+        members = User.objects.filter(groups__in=rows).distinct().order_by("username")
+        warning = gettext("Users who will lose this role and all that it allows: %(count)d (%(names)s).")
+        consequences = [warning % {"count": len(members), "names": listed(members)}] if members else []
+        if any(group.name in roles.ROLES for group in rows):
+            consequences.append(
+                gettext("A built-in role comes back, with no members, when the database is next migrated.")
+            )
+        return consequences
 
     @admin.display(description=_("Users"))
     def members(self, group: Group) -> str:

@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.sessions.models import Session
 
-from balancer.models import Client, Scene
+from balancer.models import Change, Client, Scene
 from providers.models import Provider
 from tests.support.console import CLIENTS, HISTORY, staff
 
@@ -103,7 +103,12 @@ async def test_reloading_the_page_of_a_new_token_does_not_end_it(world):
 async def test_a_token_given_out_earlier_does_not_become_an_admin_token(world):
     await world.add("tavily")
     token = await world.token()
-    await (await staff(world)).submit(f"{CLIENTS}{Client.objects.get().pk}/change/", is_admin="on")
+    admin = await staff(world)
+    page = await admin.submit(f"{CLIENTS}{Client.objects.get().pk}/change/", is_admin="on")
+    assert "stop working at once: 1, held by app" in page.texts("#consequences")[0]
+    assert await status_with(world, token) == 200
+    await admin.confirm(page)
+    assert ("token_hash", "(hidden)", "") in Change.objects.first().details
     assert Client.objects.get().is_admin
     assert await status_with(world, token) == 401
 

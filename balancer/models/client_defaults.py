@@ -1,0 +1,55 @@
+"""Checks that a client could really search with its default fields."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from balancer.core.errors import SearchError
+from balancer.core.request import MAX_RESULTS, SearchRequest, parse
+from balancer.models.scene import Scene
+from providers.models import Provider
+from providers.registry import ADAPTERS
+
+
+def problems_of_defaults(
+    defaults: Mapping[str, Any], allowed: Sequence[str], providers: Mapping[str, Provider]
+) -> Iterator[str]:
+    if unknown := defaults.keys() - (SearchRequest.model_fields.keys() - {"query"}):
+        yield _("Not a search field: %s.") % ", ".join(sorted(unknown))
+    try:
+        usual = parse(SearchRequest, {"query": "?"}, defaults)
+    except SearchError as error:
+        yield error.message
+        return
+    # A caller's number is clamped, but a stored one would be wrong on every call.
+    if (asked := defaults.get("max_results")) is not None and str(asked).removesuffix(".0") != str(usual.max_results):
+        yield _("max_results must be from 1 to %(most)d, not %(asked)s.") % {"most": MAX_RESULTS, "asked": asked}
+    scene = usual.scene
+    if scene and scene.lower() != "auto" and not Scene.objects.filter(name__in=(scene, scene.lower())).exists():
+        yield _("There is no such provider or scene: %s.") % scene
+    yield from _problems_of_providers(usual, allowed, providers)
+
+
+def _problems_of_providers(
+    usual: SearchRequest, allowed: Sequence[str], providers: Mapping[str, Provider]
+) -> Iterator[str]:
+    adapters = ADAPTERS | {name: row.adapter for name, row in providers.items()}
+    for given in usual.providers:
+        name = given if given in adapters else given.lower()
+        if name not in adapters:
+            yield _("There is no such provider or scene: %s.") % given
+        elif allowed and name not in allowed:
+            yield _("“%s” is not among this client's allowed providers.") % given
+        elif usual.mode == "free" and (adapter := adapters[name]) and not adapter.keyless:
+            yield _("Mode free uses only keyless engines, and “%s” is not one.") % given
+    usable = [adapter for name in allowed if (adapter := adapters.get(name))]
+    if allowed and usual.mode == "free" and not any(each.keyless and "search" in each.operations for each in usable):
+        yield _("Mode free uses only keyless engines, and this client is allowed none.")
+    if (
+        allowed
+        and usual.mode == "answer"
+        and not usual.providers
+        and not any("answer" in each.operations for each in usable)
+    ):
+        yield _("Mode answer needs a provider that writes answers, and this client is allowed none.")
