@@ -19,8 +19,9 @@ from balancer.results.passages import excerpts
 from bench.report import Row, show
 from mcpapi.mcp.framing import MAX_FRAME_BYTES, read_frames
 from providers.adapters.public_engine import MAX_RESULTS_PAGE_BYTES
+from providers.direct.body import MAX_PAGE_BYTES
 from providers.direct.document import parse_page
-from providers.direct.guard import MAX_PAGE_BYTES, Fetched, PageError
+from providers.direct.values import Fetched, PageError
 from providers.errors import ProviderError
 from providers.exchange import Reply
 from providers.http.transport import MAX_REPLY_BYTES

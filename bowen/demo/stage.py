@@ -11,6 +11,7 @@ from balancer.limits.periods import month_at
 from balancer.models import Breaker, Client, Usage
 from bowen.demo.history import DAYS, invent_history
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
+from bowen.demo.simulators.web import SimulatedSite
 from providers.models import ApiKey, Provider
 
 # Each provider's priority, usual latency in seconds, and keys: sound ones, or with the fault named.
@@ -41,6 +42,9 @@ def set_stage(host: SimulatorHost) -> None:
                 _bench(key, fault)
             else:
                 sound[kind].append(key)
+    Provider.objects.update_or_create(
+        name="direct", defaults={"kind": "direct", "base_url": host.start(SimulatedSite())}
+    )
     ApiKey.objects.update(created_at=timezone.now() - timedelta(days=DAYS))  # forecasts go by a key's age
     invent_history(time.time(), sound)
     _set_limits(lasting=[sound["tavily"][0], *sound["brave"]], short=sound["exa"][0])

@@ -14,6 +14,7 @@ from providers.relay.text import Item, extract_answer, has_form, parse_items
 _SETTINGS = frozenset(field.name for field in fields(TavilyConfig))
 _SEARCH_SETTINGS = ("max_results", "search_depth", "topic", "days", "include_answer")
 _URL = re.compile(r"https?://[^\s<>\"')\]]+")
+_FAILED_LINE = re.compile(r"^Failed: (.+?) \((.*)\)$", re.MULTILINE)
 _NOTHING = ToolResult("", {}, failed=True)
 
 
@@ -77,7 +78,8 @@ class TavilyClient:
         except Exception as error:  # such as a setting of the wrong type
             return _NOTHING, f"the call failed ({type(error).__name__})"
         if result.failed:
-            return _NOTHING, text(result.document.get("error")) or result.text or "the tool failed"
+            error_text = text(result.document.get("error")) or result.text or "the tool failed"
+            return ToolResult("", {"failed": _failures(result)}, failed=True), error_text
         return result, None
 
 
@@ -106,9 +108,17 @@ def _pages(result: ToolResult, error: str | None) -> dict[str, Any]:
         }
         for row in _rows(result.document, "results")
     ]
-    failed = _rows(result.document, "failed") or _rows(result.document, "failed_results")
+    failed = _failures(result)
     truncated = result.document.get("truncated") is True
     return {"results": pages, "failed": failed, "truncated": truncated, "raw_text": result.text, "error": error}
+
+
+def _failures(result: ToolResult) -> list[dict[str, Any]]:
+    """A tool that read nothing gives an error, which names the causes only in its text."""
+    listed = _rows(result.document, "failed") or _rows(result.document, "failed_results")
+    if listed or not result.failed:
+        return listed
+    return [{"url": url, "error": cause} for url, cause in _FAILED_LINE.findall(result.text)]
 
 
 def _rows(document: Mapping[str, Any], name: str) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """Exa's API: search and contents."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from providers.adapter import Adapter
@@ -72,6 +73,8 @@ class Exa(Adapter):
                     text(row["id"] if row.get("id") in reading.urls else row["url"]),
                     text(row.get("title")),
                     text(row.get("text")),
+                    author=one_line(text(row.get("author")))[:300] or None,
+                    published=published(row.get("publishedDate"), datetime.now(UTC).date()),
                 )
                 for row in document["results"]
             ]

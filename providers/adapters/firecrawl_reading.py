@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
@@ -9,6 +10,8 @@ from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import read_complaint
+from providers.parsing.dates import published
+from providers.parsing.markup import one_line
 from providers.parsing.shapes import amount, text
 from providers.reading import Failure, Page, Read, Reading
 from providers.values import Endpoint
@@ -162,8 +165,20 @@ def _page(row: Any, url: str) -> Page | Failure:
     url = url or text(metadata.get("sourceURL") or metadata.get("url"))
     if (status := amount(metadata, "statusCode") or 200) >= 400:
         return Failure(url, f"HTTP {status:.0f}")
-    title = metadata.get("title")
-    return Page(url, text(title[0] if title and isinstance(title, list) else title), text(row.get("markdown")))
+    day = _first(metadata, "publishedTime", "article:published_time", "dcDate")
+    return Page(
+        url,
+        _first(metadata, "title"),
+        text(row.get("markdown")),
+        author=one_line(_first(metadata, "author"))[:300] or None,
+        published=published(day, datetime.now(UTC).date()),
+    )
+
+
+def _first(metadata: Any, *names: str) -> str:
+    """A page that repeats a meta tag gives a list of values."""
+    value = next(filter(None, map(metadata.get, names)), None)
+    return text(value[0] if isinstance(value, list) else value)
 
 
 def _file(read: Read, result: Page | Failure) -> None:

@@ -1,4 +1,4 @@
-"""Bowen's own page reader. Only `adapter` and `addresses` are loaded before the first page is asked for."""
+"""Bowen's own page reader. The web process fetches pages, and worker processes parse them (`formats`)."""
 
 import warnings
 

@@ -6,9 +6,11 @@ from importlib import import_module
 from typing import Any
 
 from providers.adapter import Adapter
+from providers.direct.capacity import Admission
 from providers.exchange import Send
 from providers.reading import Read, Reading
 from providers.values import Endpoint
+from providers.workers.errors import raise_if_out_of_files
 
 _DEFAULT_PACE = 0.5
 
@@ -20,7 +22,7 @@ class Direct(Adapter):
     keyless = True
     needs_key = False
     timeout = 15.0
-    notice = "It runs no JavaScript and uses no proxy. It reaches private networks only within BOWEN_FETCH_ALLOW."
+    notice = "It runs no JavaScript. It reaches private networks only within BOWEN_FETCH_ALLOW."
 
     def __init__(self) -> None:
         self._loaded = False
@@ -34,13 +36,22 @@ class Direct(Adapter):
             raise ValueError('The only option is the seconds between a crawl\'s requests, 0 to 60: {"pace": 0.5}.')
 
     async def read(self, reading: Reading, endpoint: Endpoint, send: Send) -> Read:
+        """Raises Overloaded when this node has no room for the call."""
         self.require_options(endpoint)
         until = asyncio.get_running_loop().time() + reading.seconds
-        if not self._loaded:  # its libraries take most of a second to load
-            await asyncio.to_thread(import_module, "providers.direct.crawler")
+        if not self._loaded:  # off the loop, and only for those who read pages
+            try:
+                await asyncio.to_thread(import_module, "providers.direct.crawler")
+            except OSError as error:
+                raise_if_out_of_files(error)
+                raise
             self._loaded = True
-        from providers.direct.crawler import Crawl, extract
+        from providers.direct.crawler import Crawl
+        from providers.direct.extract import extract
+        from providers.direct.fetch import Route
 
-        if reading.operation == "extract":
-            return await extract(reading, until)
-        return await Crawl(reading, until, endpoint.options.get("pace", _DEFAULT_PACE)).run()
+        route = Route(reading.proxy, simulated_web=endpoint.base_url)
+        with Admission().of(len(reading.urls)) as admission:
+            if reading.operation == "extract":
+                return await extract(reading, until, route, admission)
+            return await Crawl(reading, until, endpoint.options.get("pace", _DEFAULT_PACE), route, admission).run()

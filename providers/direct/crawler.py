@@ -1,4 +1,4 @@
-"""Reads the pages named, or walks a site. One page's failure never fails the rest."""
+"""Walks a site. One page's failure never fails the rest."""
 
 import asyncio
 import re
@@ -7,44 +7,30 @@ from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 from providers.direct.addresses import site_of
-from providers.direct.document import Link, read_document
-from providers.direct.guard import PageError, fetch
+from providers.direct.capacity import Admission
+from providers.direct.extract import PageReader
+from providers.direct.fetch import Route, Visit
 from providers.direct.robots import RobotsPolicy
+from providers.direct.values import Link, PageError
 from providers.parsing.relevance import fold, query_terms
 from providers.reading import Failure, Page, Read, Reading
+from providers.workers import Overloaded
 
 _PAGE_SECONDS = 15.0
 _MAX_PAGES_FOR_A_MAP = 100
 _MAX_LINKS_KNOWN = 5000
 _MAX_CHARS = 20_000_000
-_NOT_A_PAGE = re.compile(r"\.(png|jpe?g|gif|webp|svg|ico|css|js|woff2?|zip|gz|tar|exe|dmg|mp[34]|pdf)$", re.IGNORECASE)
+_NOT_A_PAGE = re.compile(r"\.(png|jpe?g|gif|webp|svg|ico|css|js|woff2?|zip|gz|tar|exe|dmg|mp[34])$", re.IGNORECASE)
 _FORBIDDEN = "the site's robots.txt forbids crawling it"
-
-
-async def extract(reading: Reading, until: float) -> Read:
-    read = Read(in_format=True)
-
-    async def one(url: str) -> None:
-        try:
-            async with asyncio.timeout_at(until):
-                document = await read_document(await fetch(url), reading.format)
-            read.pages.append(Page(url, document.title, document.content))
-        except PageError as error:
-            read.failed.append(Failure(url, str(error)))
-        except TimeoutError:
-            read.failed.append(Failure(url, _too_slow(reading.seconds)))
-
-    await asyncio.gather(*map(one, reading.urls))
-    return read
 
 
 class Crawl:
     """Breadth first, one request at a time, within the site of the first page."""
 
-    def __init__(self, reading: Reading, until: float, pace: float) -> None:
-        self._reading, self._until = reading, until
+    def __init__(self, reading: Reading, until: float, pace: float, route: Route, admission: Admission) -> None:
+        self._reading, self._until, self._route, self._admission = reading, until, route, admission
         self._mapping = reading.operation == "map"
-        self._robots = RobotsPolicy(pace)
+        self._robots = RobotsPolicy(pace, route)
         self._terms = [term for term in query_terms(reading.instructions) if len(term) > 1 or not term.isascii()]
         self._site: tuple[str, int | None] | None = None  # known once the first page has stopped redirecting
         self._queue = deque([(reading.url, 0)])
@@ -58,12 +44,14 @@ class Crawl:
         try:
             async with asyncio.timeout_at(self._until):
                 while self._queue and requests_left and len(read.pages) < reading.limit:
-                    requests_left -= 1
+                    requests_left, known = requests_left - 1, len(read.pages)
                     await self._visit(*self._queue.popleft())
                     if sum(len(page.content) for page in read.pages) > _MAX_CHARS:
                         read.partial = True
                         read.notes.append(f"The crawl stopped at its limit of {_MAX_CHARS:,} characters.")
                         break
+                    if read.pages[known:] and not self._admission.keep(read.pages[known].content):
+                        raise Overloaded("Bowen has no room for more text")
             if self._queue and not requests_left and len(read.pages) < reading.limit:
                 read.partial = True
                 read.notes.append("It stopped at its limit of requests, with links still unread.")
@@ -71,7 +59,14 @@ class Crawl:
             read.partial = True
             read.notes.append("Time ran out before the whole site was seen.")
             if not read.pages:
-                read.failed.append(Failure(reading.url, _too_slow(reading.seconds)))
+                read.failed.append(
+                    Failure(reading.url, f"the page is too slow: it was not read in {reading.seconds:.3g} s")
+                )
+        except Overloaded as error:
+            if not read.pages:
+                raise
+            read.partial = True
+            read.notes.append(f"It stopped early: {error}.")
         if reading.instructions:
             read.notes.append("direct cannot follow instructions; it took first the links that share their words.")
         return read
@@ -89,12 +84,14 @@ class Crawl:
             await self._robots.wait_for_turn(hop)
             limit.reschedule(loop.time() + left)
 
+        reader = PageReader(
+            Visit(self._route, before_each), None if self._mapping else self._reading.format, links=True
+        )
         try:
             async with asyncio.timeout(_PAGE_SECONDS) as limit:
-                page = await fetch(url, before_each)
-                document = await read_document(page, None if self._mapping else self._reading.format)
+                page, document = await reader.read(url, limit)
         except (PageError, TimeoutError) as error:
-            self._read.failed.append(Failure(url, str(error) or _too_slow(_PAGE_SECONDS)))
+            self._read.failed.append(Failure(url, str(error) or reader.why_late(_PAGE_SECONDS)))
             return
         if (key := _page_key(page.url)) in self._visited:
             return
@@ -102,7 +99,9 @@ class Crawl:
         self._visited.add(key)
         self._known.add(key)
         if not (self._mapping and depth):
-            self._read.pages.append(Page(page.url, document.title, document.content))
+            self._read.pages.append(page)
+        if document.note:
+            self._read.notes.append(f"{page.url} {document.note}.")
         if depth < self._reading.max_depth:
             await self._follow(document.links, depth + 1)
 
@@ -116,7 +115,9 @@ class Crawl:
                     if not await self._robots.allows(link.url):
                         continue
                 self._read.pages.append(Page(link.url))
-            is_page = not _NOT_A_PAGE.search(urlsplit(link.url).path)
+            path = urlsplit(link.url).path.lower()
+            # A map wants only links, and none are read from a PDF.
+            is_page = not (_NOT_A_PAGE.search(path) or (self._mapping and path.endswith(".pdf")))
             if is_page and (depth < self._reading.max_depth or not self._mapping):
                 self._queue.append((link.url, depth))
 
@@ -142,7 +143,3 @@ class Crawl:
 def _page_key(url: str) -> object:
     parts = urlsplit(url)
     return site_of(url), unquote(parts.path).rstrip("/"), parts.query
-
-
-def _too_slow(seconds: float) -> str:
-    return f"the page is too slow: it was not read in {seconds:.3g} s"

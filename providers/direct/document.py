@@ -1,109 +1,77 @@
-"""A fetched page as text and links. This blocks, so it runs in threads of its own."""
+"""Turns a fetched page into text and links, in a worker process."""
 
 import asyncio
-import codecs
+import math
 import re
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from itertools import islice
-from typing import NamedTuple
-from urllib.parse import urldefrag, urljoin
+import time
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
-from trafilatura.utils import decode_file
-
-from providers.direct.article import article
-from providers.direct.guard import Fetched, PageError
-from providers.parsing.html_limits import excess
+from providers.direct.values import MAX_PAGE_CHARS, Document, Fetched, PageError, is_pdf
 from providers.reading import Format
+from providers.workers import TEXT_WORKERS, WorkerCrash, WorkerOutOfMemory, WorkerTimeout
 
-_THREADS = ThreadPoolExecutor(3, "bowen-pages")
-_MAX_URL_CHARS = 4096
-_MAX_LINKS = 2000
-_META_CHARSET = re.compile(rb"<meta[^>]{0,200}?charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+_MAX_TITLE_CHARS = 300
 _LOOKS_LIKE_HTML = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
-# Pages that declare the first are written in the second, as browsers know.
-_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "ascii": "utf-8", "shift_jis": "cp932"}
-_BLOCKS = "p, div, li, tr, br, pre, h1, h2, h3, h4, h5, h6"
+# Zero-width spaces, soft hyphens and Unicode's tag characters. Joiners stay, since Persian and emoji need them.
+_INVISIBLE = re.compile("[\u00ad\u180e\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f]")
 
 
-class Link(NamedTuple):
-    url: str
-    text: str
+async def read_document(page: Fetched, form: Format | None, until: float, *, links: bool) -> Document:
+    """Raises PageError, Overloaded, or TimeoutError at `until` on the loop's clock."""
+
+    async def parse(*, main_text: bool) -> Document:
+        seconds = until - asyncio.get_running_loop().time()
+        arguments = page, form, links, time.time() + seconds, main_text
+        return await TEXT_WORKERS.run(parse_page, *arguments, timeout=seconds, size=len(page.body))
+
+    try:
+        try:
+            return await parse(main_text=True)
+        except (WorkerCrash, WorkerOutOfMemory):
+            if is_pdf(page.body):
+                raise
+            return await parse(main_text=False)
+    except (WorkerCrash, WorkerOutOfMemory) as error:
+        raise PageError(f"the page could not be parsed: {error}") from None
+    except WorkerTimeout:
+        raise TimeoutError from None
 
 
-class Document(NamedTuple):
-    title: str
-    content: str
-    links: list[Link]
+def parse_page(
+    page: Fetched, form: Format | None, links: bool = True, deadline: float = math.inf, main_text: bool = True
+) -> Document:
+    """With no `form`, only the title and links are read. `deadline` is on time.time(). Raises PageError."""
+    try:
+        document = _parse(page, form, links, deadline, main_text)
+    except (PageError, MemoryError):
+        raise
+    except Exception as error:  # whatever a strange page does to a library, only that page fails
+        raise PageError(f"the page could not be parsed ({type(error).__name__})") from None
+    document.title = _INVISIBLE.sub("", document.title.strip()[:_MAX_TITLE_CHARS])
+    document.author = " ".join(_INVISIBLE.sub("", document.author or "")[:_MAX_TITLE_CHARS].split()) or None
+    document.content = _INVISIBLE.sub("", document.content)
+    if len(document.content) > MAX_PAGE_CHARS:
+        document.content = document.content[:MAX_PAGE_CHARS]
+        document.note = f"was cut at the limit of {MAX_PAGE_CHARS:,} characters a page"
+    return document
 
 
-async def read_document(page: Fetched, form: Format | None) -> Document:
-    """With no `form`, only the title and links are read. Raises PageError."""
-    return await asyncio.get_running_loop().run_in_executor(_THREADS, parse_page, page, form)
+def _parse(page: Fetched, form: Format | None, links: bool, deadline: float, main_text: bool) -> Document:
+    # These are imported here so that only workers load the parsers.
+    if is_pdf(page.body):
+        from providers.direct.formats.pdf import read_pdf
 
+        return read_pdf(page.body, form, deadline)
 
-def parse_page(page: Fetched, form: Format | None) -> Document:
-    text = _decoded(page)
-    if "\x00" in text[:2000] or page.body.startswith(b"%PDF-"):
+    from w3lib.encoding import html_to_unicode
+
+    content_type = f"{page.media_type}; charset={page.charset}" if page.charset else None
+    _, text = html_to_unicode(content_type, page.body, url=page.url)
+    if "\x00" in text[:2000]:
         raise PageError("the page is not text")
-    if "html" not in page.media_type and (page.media_type or not _LOOKS_LIKE_HTML.match(text)):
-        return Document("", text, [])
-    if reason := excess(text):
-        raise PageError(f"the page is too big: {reason}")
-    tree = LexborHTMLParser(text)
-    title = node.text() if (node := tree.css_first("title")) else ""
-    links = _links(tree, page.url)
-    if form is None:
-        return Document(title, "", links)
-    tree.strip_tags(["script", "style", "template", "svg"])
-    if not (content := article(tree, page.url, form) or _all_text(tree)):
-        raise PageError("the page has no text; it may need JavaScript")
-    return Document(title, content, links)
+    is_text = page.media_type.startswith("text/") or page.media_type.endswith(("json", "xml"))
+    if "html" not in page.media_type and (is_text or not _LOOKS_LIKE_HTML.match(text)):
+        return Document(content=text)
 
+    from providers.direct.formats.html import read_html
 
-def _decoded(page: Fetched) -> str:
-    if page.body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return page.body.decode("utf-16", "replace")
-    if page.body.startswith(codecs.BOM_UTF8):
-        return page.body.decode("utf-8-sig", "replace")
-    declared = _META_CHARSET.search(page.body[:4096])
-    for label in (page.charset, declared and declared[1].decode()):
-        with suppress(LookupError, ValueError):
-            name = codecs.lookup(label or "").name
-            if name not in ("punycode", "idna"):  # codecs, but of no page, and very slow
-                return page.body.decode(_SUPERSETS.get(name, name), "replace")
-    with suppress(UnicodeError):
-        return page.body.decode()
-    # The guesser would unpack an archive, whatever its size. This opening hides one from it.
-    return decode_file(b" " + page.body)
-
-
-def _links(tree: LexborHTMLParser, url: str) -> list[Link]:
-    if (base := tree.css_first("base[href]")) is not None:
-        with suppress(ValueError):
-            url = urljoin(url, (base.attributes["href"] or "")[:_MAX_URL_CHARS])
-    links = []
-    for anchor in tree.css("a[href]")[:_MAX_LINKS]:
-        address = (anchor.attributes["href"] or "").strip()
-        if len(address) <= _MAX_URL_CHARS and "nofollow" not in (anchor.attributes.get("rel") or ""):
-            with suppress(ValueError):
-                target = urldefrag(urljoin(url, address)).url
-                if len(target) <= _MAX_URL_CHARS:
-                    links.append(Link(target, _label(anchor)))
-    return links
-
-
-def _label(anchor: LexborNode) -> str:
-    """Only its opening, since an unclosed link can hold the rest of the page."""
-    nodes = islice(anchor.traverse(include_text=True), 30)
-    return "".join((node.text_content or "")[:200] for node in nodes)[:200]
-
-
-def _all_text(tree: LexborHTMLParser) -> str:
-    if tree.body is None:
-        return ""
-    for block in tree.body.css(_BLOCKS):
-        block.insert_after("\n")
-    lines = (" ".join(line.split()) for line in tree.body.text().splitlines())
-    return "\n".join(filter(None, lines))
+    return read_html(text, page.url, form, links=links, deadline=deadline, main_text=main_text)

@@ -1,4 +1,4 @@
-"""What a crawl owes a site: its robots.txt, and a pause between requests."""
+"""Keeps a crawl to a site's robots.txt, and to a pause between requests."""
 
 import asyncio
 from urllib.parse import urljoin
@@ -7,7 +7,8 @@ from weakref import WeakKeyDictionary
 from protego import Protego
 
 from providers.direct.addresses import site_of
-from providers.direct.guard import AGENT, PageError, fetch
+from providers.direct.fetch import AGENT, Route, fetch
+from providers.direct.values import PageError
 
 _MAX_ROBOTS_BYTES = 512 * 1024
 _MAX_DELAY = 60.0
@@ -17,8 +18,8 @@ _turns: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[object, float]] = Weak
 
 
 class RobotsPolicy:
-    def __init__(self, pace: float) -> None:
-        self._pace = pace
+    def __init__(self, pace: float, route: Route) -> None:
+        self._pace, self._route = pace, route
         self._rules: dict[str, Protego] = {}
 
     async def allows(self, url: str) -> bool:
@@ -38,7 +39,7 @@ class RobotsPolicy:
         address = urljoin(url, "/robots.txt")
         if address not in self._rules:
             try:
-                text = (await fetch(address)).body[:_MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace")
+                text = (await fetch(address, self._route)).body[:_MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace")
             except PageError as error:
                 # No file, or no usable one, sets no rule. A site that is failing is left alone (RFC 9309).
                 if error.status >= 500 or error.status == 429:

@@ -19,6 +19,7 @@ _RAW_ENDS = {"": re.compile("--!?>")} | {
     name: re.compile(f"</{name}", re.IGNORECASE) for name in ("script", "style", "textarea", "title")
 }
 _NEED_NO_END = re.compile("a|area|br|col|d[dt]|hr|img|input|li|link|meta|option|p|path|source|t[dhr]|use|wbr")
+_SHAPES = frozenset({"circle", "ellipse", "g", "line", "polygon", "polyline", "rect", "stop"})  # may close themselves
 
 
 def excess(html: str) -> str | None:
@@ -36,6 +37,8 @@ def excess(html: str) -> str | None:
             if step > 0:
                 end = _RAW_ENDS[name].search(html, position - 2)  # <!--> is a whole comment
                 position = end.end() if end else len(html)
+        elif name in _SHAPES and opened["svg"] and html.startswith(("/>", " />"), position):
+            continue
         elif not _NEED_NO_END.fullmatch(name) and opened[name] + step >= 0:
             opened[name] += step
             if (depth := depth + step) > _MAX_DEPTH:

@@ -9,6 +9,7 @@ from aiohttp import web
 from bowen.demo.simulators.control import CONTROL_PATH, control
 from bowen.demo.simulators.messages import SimRequest
 from bowen.demo.simulators.simulator import Simulator
+from bowen.demo.simulators.web import SimulatedSite
 
 _BACKLOG = 4096  # a benchmark opens its connections all at once
 
@@ -28,7 +29,7 @@ class SimulatorHost:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def start(self, sim: Simulator, port: int = 0) -> str:
+    def start(self, sim: Simulator | SimulatedSite, port: int = 0) -> str:
         sim.url = asyncio.run_coroutine_threadsafe(self._listen(sim, port), self._loop).result()
         return sim.url
 
@@ -40,10 +41,10 @@ class SimulatorHost:
         self._thread.join()
         self._loop.close()
 
-    async def _listen(self, sim: Simulator, port: int) -> str:
+    async def _listen(self, sim: Simulator | SimulatedSite, port: int) -> str:
         async def serve(request: web.BaseRequest) -> web.Response:
             body = await request.read()
-            if request.method == "POST" and request.path == CONTROL_PATH:
+            if request.method == "POST" and request.path == CONTROL_PATH and isinstance(sim, Simulator):
                 reply = control(sim, body)
             else:
                 headers = {name.lower(): value for name, value in request.headers.items()}

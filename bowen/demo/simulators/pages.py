@@ -20,6 +20,9 @@ _FILLER = (
     "The address above leads nowhere. Add a provider key of your own to see pages from the open web, written "
     "by people, in place of these lines."
 )
+PDF_ENDING, HANGING_ENDING = ".pdf", "-hangs"
+# By rank: a word that, in a query, makes that result a PDF or a page that hangs.
+_SPECIAL_PAGES = {2: ("pdf", PDF_ENDING), 4: ("hangs", HANGING_ENDING)}
 _SITE = re.compile(r"\(?(-?)site:([^\s()]+)\)?(?: OR\b)?")
 _PUNCTUATION = re.compile(r"\W+")
 
@@ -68,13 +71,14 @@ def _pages(kind: str, asked: SimQuery) -> Iterator[Page]:
     subject = asked.text[:120]
     number = crc32(asked.text.encode(errors="replace"))
     slug = f"{quote(_PUNCTUATION.sub('-', subject[:40].lower()).strip('-'))}-{number:08x}"
-    rank = 0
+    rank, words = 0, _PUNCTUATION.split(subject.lower())
     while hosts:
         rank += 1
         source = kind if rank % 2 else "common"  # every provider finds the even ranks
+        word, ending = _SPECIAL_PAGES.get(rank, ("", ""))
         yield Page(
             f"{subject} (simulated, {source} {rank})",
-            f"https://{hosts[(number + rank) % len(hosts)]}/{slug}/{source}-{rank}",
+            f"https://{hosts[(number + rank) % len(hosts)]}/{slug}/{source}-{rank}{ending if word in words else ''}",
             f"Simulated result {rank} from {kind} about {subject}. {_FILLER}"[:_SNIPPET_CHARS].rstrip(),
             (number + rank) % 28 + 1,
         )

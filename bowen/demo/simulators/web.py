@@ -1,7 +1,13 @@
-"""The invented web that simulated providers read."""
+"""The invented web, which simulated providers read and the demo's own reader fetches."""
 
+import asyncio
 from collections.abc import Iterable
-from urllib.parse import urlsplit
+from html import escape
+from urllib.parse import unquote, urlsplit
+
+from bowen.demo.simulators.messages import SimReply, SimRequest
+from bowen.demo.simulators.pages import HANGING_ENDING, PDF_ENDING
+from bowen.demo.simulators.pdf import write_pdf
 
 _PAGES_A_SITE = 12
 _TEXT = (
@@ -13,7 +19,9 @@ _TEXT = (
 class SimulatedWeb(dict[str, str | None]):
     """Every URL has an invented page, unless it is set to other Markdown, or to None for a page that is missing."""
 
-    def __missing__(self, url: str) -> str:
+    def __missing__(self, url: str) -> str | None:
+        if url.endswith(HANGING_ENDING):
+            return None
         sections = (f"## Section {number}\n\n{_TEXT}" for number in range(1, 4))
         return "\n\n".join([f"# {self.title(url)}", *sections])
 
@@ -26,3 +34,26 @@ class SimulatedWeb(dict[str, str | None]):
     def site(self, url: str, limit: int) -> dict[str, str]:
         urls = [url, *(f"{url.rstrip('/')}/page-{number}" for number in range(1, _PAGES_A_SITE))]
         return {} if self[url] is None else self.pages(urls[:limit])
+
+
+class SimulatedSite:
+    """Serves an invented page at every path: a PDF if it ends in `.pdf`, and no reply if it ends in `-hangs`."""
+
+    url = ""
+
+    async def respond(self, request: SimRequest) -> SimReply:
+        if request.path.endswith(HANGING_ENDING):
+            await asyncio.Event().wait()
+        if request.path == "/robots.txt":
+            return SimReply(404)
+        title = f"Simulated page at {request.headers.get('host', '')}"
+        # A search result's path starts with the words of its query.
+        subject = " ".join(unquote(request.path).split("/")[1].split("-")[:-1]) or "nothing in particular"
+        sections = [f"Part {number} of a simulated text about {subject}.\n{_TEXT}" for number in range(1, 4)]
+        if request.path.endswith(PDF_ENDING):
+            return SimReply(200, write_pdf(sections, title=title), {"content-type": "application/pdf"})
+        body = "".join(f"<h2>Section {number}</h2><p>{escape(text)}</p>" for number, text in enumerate(sections, 1))
+        folder = escape(request.path.rstrip("/"))
+        menu = "".join(f'<a href="{folder}/page-{number}">{number}</a>' for number in range(1, _PAGES_A_SITE))
+        page = f"<title>{escape(title)}</title><nav>{menu}</nav><main><h1>{escape(title)}</h1>{body}</main>"
+        return SimReply(200, page.encode(errors="replace"), {"content-type": "text/html; charset=utf-8"})

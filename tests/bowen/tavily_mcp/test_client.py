@@ -77,6 +77,14 @@ def test_it_says_when_bowen_cut_a_page(install):
     assert [(reply["error"], reply["truncated"]) for reply in replies] == [(None, True), (None, False)]
 
 
+def test_when_every_url_fails_each_has_its_cause(install):
+    urls = ["https://clay.example/a_(b)", "https://clay.example/c"]
+    with TavilyClient(TavilyConfig(url=f"{install.serve().url}/api/mcp")) as client:
+        reply = client.extract(urls)
+    assert reply["error"] and reply["results"] == []
+    assert {each["url"]: "reserved" in each["error"] for each in reply["failed"]} == dict.fromkeys(urls, True)
+
+
 @pytest.mark.parametrize(("fault", "error"), [("invalid", "HTTP 401"), ("garbage", "not JSON"), ("stall", "timeout")])
 def test_a_failure_is_returned_without_the_key(relay, fault, error):
     relay.behaviour.fault, relay.behaviour.echo_key = fault, True

@@ -8,6 +8,10 @@ from ipaddress import ip_network
 
 import pytest
 
+from providers.reading import Reading
+from providers.registry import ADAPTERS
+from providers.values import Endpoint
+
 FILLER = "The workshop keeps its wheels, shelves and buckets in good order all year round."
 
 
@@ -15,6 +19,11 @@ def article(title, *paragraphs, links=()):
     body = "".join(f"<p>{text}</p>" for text in paragraphs or [f"{title} is the subject here. {FILLER}"] * 4)
     menu = "".join(f'<a href="{link}">{link}</a>' for link in links)
     return f"<html><head><title>{title}</title></head><body><nav>{menu}</nav><article><h1>{title}</h1>{body}</article>"
+
+
+async def read(operation, *urls, pace=0, seconds=30, **fields):
+    reading = Reading(operation, urls, seconds=seconds, **fields)
+    return await ADAPTERS["direct"].read(reading, Endpoint("", options={"pace": pace}), None)
 
 
 class Site(ThreadingHTTPServer):

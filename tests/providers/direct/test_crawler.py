@@ -4,15 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from providers.reading import Reading
-from providers.registry import ADAPTERS
-from providers.values import Endpoint
-from tests.providers.direct.site import FILLER, Site, article
-
-
-async def read(operation, *urls, pace=0, seconds=30, **fields):
-    reading = Reading(operation, urls, seconds=seconds, **fields)
-    return await ADAPTERS["direct"].read(reading, Endpoint("", options={"pace": pace}), None)
+from tests.providers.direct.site import FILLER, Site, article, read
 
 
 def paths(site, pages):
@@ -52,12 +44,12 @@ async def test_a_chinese_page_in_an_old_encoding(site, head, media_type):
 
 async def test_one_bad_page_fails_alone(site):
     good = [site.add("/plain", "a < b\nplain", content_type="text/plain"), site.add("/tiny", "<p>Closed.")]
-    await read("extract", good[0])  # the libraries load outside the short deadline
+    await read("extract", *(site.add(f"/{n}", article("Warm")) for n in range(9)))  # workers start before the deadline
     bad = {
         site.add("/slow", None): "too slow",
         site.add("/app", "<div id=app></div><script>go()</script>"): "JavaScript",
         site.add("/binary", b"\x00\x01\x02"): "not text",
-        site.add("/paper", "%PDF-1.7 stream", content_type="application/octet-stream"): "not text",
+        site.add("/paper", "%PDF-1.7 stream", content_type="application/octet-stream"): "PDF is damaged",
         site.add("/nested", "<div>x" * 50_000): "nested",
         site.add("/archive", gzip.compress(b"a" * 10**6)): "not text",
     }
@@ -112,14 +104,14 @@ async def test_a_crawl_is_not_redirected_off_its_site(pottery):
 async def test_crawls_of_one_site_share_its_pace(monkeypatch):
     from providers.direct import robots
 
-    async def fetch(url):
+    async def fetch(url, route):
         return type("Page", (), {"body": b"User-agent: *\nCrawl-delay: 3"})
 
     monkeypatch.setattr(robots, "fetch", fetch)
     moments = []
 
     async def crawl():
-        polite = robots.RobotsPolicy(0.5)
+        polite = robots.RobotsPolicy(0.5, None)
         for _ in range(3):
             await polite.wait_for_turn("https://paced.example/")
             moments.append(asyncio.get_running_loop().time())

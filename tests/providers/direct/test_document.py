@@ -1,50 +1,67 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from providers.direct.document import Link, parse_page
-from providers.direct.guard import Fetched
+from providers.direct.document import parse_page
+from providers.direct.values import MAX_PAGE_CHARS, Fetched
 
 
-def document(html):
-    return parse_page(Fetched("https://clay.example/", "text/html", None, html.encode()), "markdown")
-
-
-def test_a_long_run_of_spaces_is_one_space():
-    assert document(f"<p>Kiln{' ' * 30_000}glaze</p>").content == "Kiln glaze"
-
-
-def test_a_link_is_named_by_its_own_text():
-    assert document('<a href="/a">Cone <b>six</b></a> and more').links == [Link("https://clay.example/a", "Cone six")]
-
-
-def test_a_huge_base_is_not_repeated_for_every_link():
-    html = f'<base href="/{"a" * 100_000}/"><p>Text</p><a href="?1">1</a><a href="/b">2</a>'
-    assert [link.url for link in document(html).links] == ["https://clay.example/b"]
-
-
-PROSE = "<p>The kiln is fired <b>slowly</b>, so that the glaze melts and the clay does not crack.</p>" * 8
+def parse(body, media_type="text/html", charset=None):
+    return parse_page(Fetched("https://clay.example/", media_type, charset, body), "markdown")
 
 
 @pytest.mark.parametrize(
-    ("rest", "formatted"),
+    ("label", "codec", "text"),
     [
-        (f"<div>\n{' ' * 120}Indented</div>" * 2000, True),
-        ("<p>\\(x\\)</p>" * 500, True),
-        ("<p>a" + "&nbsp;<i></i>" * 6000 + "b", False),
-        ("<p>*" + "\\" * 6000, False),
-        ("<p>" + "\\(\n" * 6000, False),
-        ('<p><a href="//a' + "\u0315\u0300" * 3000 + '">a', False),
-        ("<table>" + "<tr><td colspan=900>a" * 600, False),
+        ("euc-kr", "cp949", "똠방각하"),
+        ("ks_c_5601-1987", "cp949", "똠방각하"),
+        ("windows-874", "cp874", "ภาษาไทย…"),
+        ("tis-620", "cp874", "ภาษาไทย…"),
+        ("gb2312", "gb18030", "镕𠀀"),
+        ("x-sjis", "cp932", "①髙"),
+        ("latin1", "cp1252", "“café” €"),
+        ("iso-8859-9", "cp1254", "ğ€"),
+        ("x-mac-cyrillic", "mac_cyrillic", "Глина"),
+        ("punycode", "utf-8", "陶瓷"),
     ],
-    ids=lambda value: str(value)[:16],
 )
-def test_a_page_that_would_be_slow_to_format_gives_its_plain_text(rest, formatted):
-    content = document(f"<article>{PROSE}{rest}").content
-    assert ("fired **slowly**," if formatted else "fired slowly,") in content
+def test_every_label_is_decoded_as_a_browser_does(label, codec, text):
+    assert parse(f"<p>{text}".encode(codec), charset=label).content == text
+    assert parse(f'<meta charset="{label}"><p>{text}'.encode(codec)).content == text
 
 
-def test_loading_the_reader_prints_nothing():
-    done = subprocess.run([sys.executable, "-c", "import providers.direct.document"], capture_output=True, check=True)
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_wins_over_the_header(codec):
+    assert parse("陶瓷".encode(codec), "text/plain", "latin1").content == "陶瓷"
+
+
+def test_invisible_characters_go_and_joiners_stay():
+    assert parse("ki\u200bl\u00adn\U000e0041 می\u200cرود".encode(), "text/plain").content == "kiln می\u200cرود"
+
+
+def test_a_huge_text_is_cut_with_a_note():
+    document = parse(b"a" * (MAX_PAGE_CHARS + 1), "text/plain")
+    assert (len(document.content), "2,000,000 characters" in document.note) == (MAX_PAGE_CHARS, True)
+
+
+def test_loading_the_parsers_prints_nothing_and_loads_no_django():
+    code = "import sys, providers.direct.formats.html, providers.direct.document; assert 'django' not in sys.modules"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     assert done.stdout + done.stderr == b""
+
+
+def test_the_web_process_reads_pages_without_loading_a_parser():
+    code = """
+import asyncio, ipaddress, sys
+from django.conf import settings
+settings.configure(BOWEN_DEMO=False, BOWEN_FETCH_ALLOW=[ipaddress.ip_network("127.0.0.1/32")])
+from bowen.demo.simulators.pdf import write_pdf
+from tests.providers.direct.site import Site, article, read
+with Site() as site:
+    result = asyncio.run(read("extract", site.add("/", article("Kilns")), site.add("/a", write_pdf(["Cones"]))))
+print(len(result.pages), {"trafilatura", "lxml", "pypdfium2", "w3lib"} & set(sys.modules))
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, cwd=Path(__file__).parents[3])
+    assert done.stdout.decode().strip() == "2 set()"

@@ -5,9 +5,13 @@ from ipaddress import ip_network
 import pytest
 
 from providers.direct.addresses import looks_private
-from providers.direct.guard import MAX_PAGE_BYTES, PageError, fetch, vetted_address
+from providers.direct.body import MAX_PAGE_BYTES, MAX_PDF_BYTES
+from providers.direct.fetch import Route, fetch
+from providers.direct.guard import vetted_address
+from providers.direct.values import PageError
 from tests.providers.direct.site import Site
 from tests.proxies.certificates import PrivateCa
+from tests.proxies.relays import HttpProxy, SocksProxy
 
 OTHER_RANGES = """
 0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 169.254.0.0/16 172.16.0.0/12 192.168.0.0/16 198.18.0.0/15 224.0.0.0/4 240.0.0.0/4
@@ -15,9 +19,9 @@ OTHER_RANGES = """
 """
 
 
-async def refusal(url):
+async def refusal(url, route=None):
     with pytest.raises(PageError) as caught:
-        await fetch(url)
+        await fetch(url, route)
     return str(caught.value)
 
 
@@ -102,6 +106,8 @@ async def test_each_bad_page_has_a_named_cause(site):
         site.add("/big", too_big): "5 MiB",
         site.add("/announced", "", content_length=str(len(too_big))): "5 MiB",
         site.add("/bomb", gzip.compress(too_big * 8), content_encoding="gzip"): "5 MiB",
+        site.add("/big.pdf", "", content_type="application/pdf", content_length=str(MAX_PDF_BYTES + 1)): "32 MiB",
+        site.add("/false.pdf", too_big, content_type="application/pdf"): "5 MiB",
         site.add("/image", "GIF89a", content_type="image/gif"): "not text but image/gif",
         site.add("/loop", status=302, location="/loop"): "redirects more than 5",
         site.add("/ftp", status=302, location="ftp://clay.example/"): "not http or https",
@@ -112,11 +118,57 @@ async def test_each_bad_page_has_a_named_cause(site):
         assert cause in await refusal(url), url
 
 
-async def test_gzip_is_read_and_cookies_are_not_kept(site):
+async def test_gzip_is_read_and_cookies_last_for_one_fetch(site):
     site.add("/b", gzip.compress(b"unpacked"), content_encoding="gzip")
     page = await fetch(site.add("/a", status=301, location="b", set_cookie="id=1"))
     assert (page.url, page.body) == (f"{site.url}/b", b"unpacked")
+    await fetch(page.url)
+    assert [headers["cookie"] for _, headers, _ in site.requests] == [None, "id=1", None]
+
+
+async def test_a_cookie_does_not_follow_a_redirect_to_another_host(site, monkeypatch):
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, port, *__: [(2, 1, 0, "", ("127.0.0.1", port))])
+    site.add("/a", status=302, location=f"http://other.test:{site.port}/b", set_cookie="id=1")
+    site.add("/b", "there")
+    await fetch(f"http://clay.test:{site.port}/a")
     assert "cookie" not in site.requests[1][1]
+
+
+async def test_a_large_body_arrives_whole_however_it_is_sent(site):
+    text, pdf = b"0123456789" * 300_000, b"%PDF-" + bytes(MAX_PAGE_BYTES)
+    assert (await fetch(site.add("/zipped", gzip.compress(text), content_encoding="gzip"))).body == text
+    assert (await fetch(site.add("/counted", text, content_length=str(len(text))))).body == text
+    assert (await fetch(site.add("/pdf", pdf, content_type="application/octet-stream"))).body == pdf
+
+
+@pytest.mark.parametrize("kind", [HttpProxy, SocksProxy])
+async def test_a_proxy_carries_the_request_and_tls_still_checks_the_name(site, kind, tmp_path, monkeypatch):
+    ca = PrivateCa(tmp_path)
+    monkeypatch.setenv("SSL_CERT_FILE", str(ca.ca_file))
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, port, *__: [(2, 1, 0, "", ("127.0.0.1", port))])
+    with Site(tls=ca.server_context()) as secure:
+        secure.add("/", "sealed")
+        async with kind("me:secret") as proxy:
+            assert (await fetch(f"https://localhost:{secure.port}/", Route(proxy.url))).body == b"sealed"
+            assert proxy.seen == [secure.port]
+            assert "TLS failed" in await refusal(f"https://other.test:{secure.port}/", Route(proxy.url))
+            wrong = Route(proxy.url.replace("secret", "wrong"))
+            assert await refusal(f"https://localhost:{secure.port}/", wrong) == "the proxy refused the connection"
+
+
+async def test_a_proxy_gets_names_that_only_it_can_resolve_but_no_private_one(site, settings, monkeypatch):
+    def resolve(*_):
+        raise socket.gaierror
+
+    settings.BOWEN_FETCH_ALLOW = []
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    site.add("/", "ok")
+    async with SocksProxy() as proxy:
+        assert "BOWEN_FETCH_ALLOW" in await refusal(site.url, Route(proxy.url))
+        assert "does not resolve" in await refusal(f"http://wiki.internal:{site.port}/", Route(proxy.url))
+        assert proxy.seen == []
+        assert (await fetch(f"http://clay.test:{site.port}/", Route(proxy.url))).body == b"ok"
+        assert proxy.host == "clay.test"
 
 
 def test_what_looks_private():

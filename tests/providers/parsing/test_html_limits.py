@@ -34,3 +34,8 @@ def test_a_costly_page_is_named(html, reason):
 )
 def test_a_long_ordinary_page_passes(html):
     assert excess(html) is None
+
+
+def test_shapes_that_close_themselves_are_not_nested():
+    assert excess('<svg><rect x="1"/><circle r="2" /></svg>' * 4000) is None
+    assert "nested" in excess("<svg>" + '<rect x="1">' * 4000)

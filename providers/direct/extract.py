@@ -1,0 +1,97 @@
+"""Reads the pages that a call names. One page's failure never fails the rest."""
+
+import asyncio
+
+from providers.direct.capacity import Admission
+from providers.direct.document import read_document
+from providers.direct.fetch import Route, Visit
+from providers.direct.values import Document, Fetched, PageError
+from providers.reading import Failure, Format, Page, Read, Reading
+from providers.workers import Overloaded
+
+MAX_CALL_CHARS = 4_000_000
+CHARS_ALWAYS_KEPT = 100_000
+
+
+class PageReader:
+    """Fetches and parses one page, following its meta refresh."""
+
+    def __init__(self, visit: Visit, form: Format | None, *, links: bool = False) -> None:
+        self._visit, self._form, self._links = visit, form, links
+        self._parsing = False
+
+    async def read(
+        self, url: str, limit: asyncio.Timeout, validators: tuple[str | None, str | None] = (None, None)
+    ) -> tuple[Page, Document]:
+        """The page has the URL at which it was found. Raises PageError, Overloaded or TimeoutError."""
+        with self._visit as visit:
+            while True:
+                self._parsing = False
+                fetched = await visit.get(url, validators)
+                if fetched.unchanged:
+                    return _page(fetched, Document()), Document()
+                self._parsing = True
+                document = await read_document(fetched, self._form, limit.when() or 0, links=self._links)
+                if not document.refresh:
+                    return _page(fetched, document), document
+                url = document.refresh
+                del fetched  # the next request gives up its room
+
+    def why_late(self, seconds: float) -> str:
+        """Says whether the time went to the site or to Bowen."""
+        if self._visit.room.waited > seconds / 2:
+            return f"Bowen was too busy to read the page in {seconds:.3g} s"
+        if self._parsing:
+            return f"the page was fetched, but Bowen had not parsed it after {seconds:.3g} s"
+        return f"the page is too slow: it was not read in {seconds:.3g} s"
+
+
+async def extract(reading: Reading, until: float, route: Route, admission: Admission) -> Read:
+    """Gives what was read by `until`. Raises Overloaded if the node's own limits left it with no page."""
+    read = Read(in_format=True)
+    overloads: list[Overloaded] = []
+
+    async def one(url: str) -> None:
+        reader = PageReader(Visit(route), reading.format)
+        try:
+            async with asyncio.timeout_at(until) as limit:
+                page, document = await reader.read(url, limit, reading.validators.get(url, (None, None)))
+        except PageError as error:
+            read.failed.append(Failure(url, str(error)))
+        except TimeoutError:
+            read.failed.append(Failure(url, reader.why_late(reading.seconds)))
+        except Overloaded as error:
+            overloads.append(error)
+            read.failed.append(Failure(url, str(error)))
+        else:
+            keep(url, page, document.note)
+
+    def keep(url: str, page: Page, note: str) -> None:
+        if len(page.content) > CHARS_ALWAYS_KEPT:
+            chars = len(page.content) + sum(len(each.content) for each in read.pages)
+            if chars > MAX_CALL_CHARS or not admission.keep(page.content):
+                page.content, page.storable, read.partial = page.content[:CHARS_ALWAYS_KEPT], False, True
+                note = f"was cut at {CHARS_ALWAYS_KEPT:,} characters for lack of room; ask for it alone"
+        page.url = url
+        read.pages.append(page)
+        if note:
+            read.notes.append(f"{url} {note}.")
+
+    await asyncio.gather(*map(one, reading.urls))
+    if overloads and not read.pages:
+        raise overloads[0]
+    return read
+
+
+def _page(fetched: Fetched, document: Document) -> Page:
+    return Page(
+        fetched.url,
+        document.title,
+        document.content,
+        author=document.author,
+        published=document.published,
+        etag=fetched.etag,
+        last_modified=fetched.last_modified,
+        storable=fetched.storable and not document.hurried,
+        unchanged=fetched.unchanged,
+    )

@@ -1,0 +1,161 @@
+"""The one way to fetch a URL that a caller supplied. Every hop passes the guard."""
+
+import asyncio
+import os
+import re
+import ssl
+import zlib
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple, Self
+
+import httpx
+from django.conf import settings
+from socksio import SOCKSError
+
+from providers.direct.body import read_page_body
+from providers.direct.capacity import Reservation
+from providers.direct.guard import vetted_address
+from providers.direct.values import Fetched, PageError
+from providers.http.body import TLS_FAILED, involves_tls, tls_context
+from providers.workers.errors import raise_if_out_of_files
+
+AGENT = "Bowen"
+
+_MAX_REDIRECTS = 5
+_HEADERS = {
+    "user-agent": f"Mozilla/5.0 (compatible; {AGENT})",
+    "accept": "text/html, application/xhtml+xml, text/*;q=0.9, application/pdf;q=0.9, */*;q=0.1",
+    "accept-encoding": "gzip",
+}
+_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # spares a plain request the loading of certificates
+# The last three are what servers call any file that they cannot name.
+_READABLE = ("json", "xml", "yaml", "javascript", "pdf", "octet-stream", "download", "binary")
+_VALIDATOR = re.compile(r"[!-~][ -~]{0,255}")
+_NOT_FOR_A_SHARED_CACHE = re.compile(r"\b(no-store|private)\b", re.IGNORECASE)
+_FAULTS = (httpx.HTTPError, httpx.InvalidURL, SOCKSError, OSError, ValueError, zlib.error)
+
+
+class Route(NamedTuple):
+    """How requests leave."""
+
+    proxy: str = ""
+    simulated_web: str = ""  # in the demo, the server that stands in for every invented site
+
+
+class Visit:
+    """The requests for one page. They share cookies and a count of redirects, and hold room for the body.
+
+    `before_each` sees every URL on the way, and may wait or refuse. The caller limits the time.
+    """
+
+    def __init__(self, route: Route, before_each: Callable[[str], Awaitable[None]] | None = None) -> None:
+        self._route, self._before_each = route, before_each
+        self._cookies = httpx.Cookies()
+        self._requests = 0
+        self.room = Reservation()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.room.release()
+
+    async def get(self, url: str, validators: tuple[str | None, str | None] = (None, None)) -> Fetched:
+        """Raises PageError or Overloaded. Calling it again, as for a meta refresh, counts as a redirect."""
+        named = zip(("if-none-match", "if-modified-since"), map(_validator, validators), strict=True)
+        conditions = {name: value for name, value in named if value}
+        try:
+            target = httpx.URL(url)
+            while self._requests <= _MAX_REDIRECTS:
+                self._requests += 1
+                self.room.release()
+                if target.scheme not in ("http", "https") or not target.host:
+                    raise PageError("it redirects to an address that is not http or https")
+                if self._before_each:
+                    await self._before_each(str(target))
+                await self.room.open()
+                reply = await self._request(target, conditions if self._requests == 1 else {})
+                if isinstance(reply, Fetched):
+                    return reply
+                target = target.join(reply)
+        except _FAULTS as error:
+            raise_if_out_of_files(error)
+            raise PageError(_describe(error, self._route.proxy)) from error
+        raise PageError(f"it redirects more than {_MAX_REDIRECTS} times")
+
+    async def _request(self, url: httpx.URL, conditions: dict[str, str]) -> Fetched | str:
+        """The page, or where it redirects to."""
+        host, proxy = url.raw_host.decode(), self._route.proxy
+        if self._route.simulated_web and host.endswith(".example") and settings.BOWEN_DEMO:
+            return await self._simulated(url)
+        address = await vetted_address(host, url.port or (443 if url.scheme == "https" else 80), proxied=bool(proxy))
+        by_name = httpx.Request("GET", url, headers=_HEADERS | conditions)
+        self._cookies.set_cookie_header(by_name)
+        extensions = {} if proxy else {"sni_hostname": host.rstrip(".")}
+        request = httpx.Request("GET", url.copy_with(host=address), headers=by_name.headers, extensions=extensions)
+        # A connection of its own: a pool would take two names at one address for the same server.
+        async with await _transport(request.url, proxy) as transport:
+            response = await transport.handle_async_request(request)
+            response.request = by_name
+            self._cookies.extract_cookies(response)
+            if response.has_redirect_location:
+                return response.headers["location"]
+            return await self._page(url, response, unchanged=response.status_code == 304 and bool(conditions))
+
+    async def _simulated(self, url: httpx.URL) -> Fetched:
+        target = httpx.URL(self._route.simulated_web).copy_with(raw_path=url.raw_path)
+        request = httpx.Request("GET", target, headers={"host": url.netloc.decode()})
+        async with await _transport(target, "") as transport:
+            return await self._page(url, await transport.handle_async_request(request), unchanged=False)
+
+    async def _page(self, url: httpx.URL, response: httpx.Response, *, unchanged: bool) -> Fetched:
+        headers = response.headers
+        if not (response.is_success or unchanged):
+            raise PageError(f"HTTP {response.status_code}", response.status_code)
+        media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
+        if media_type and not media_type.startswith("text/") and not media_type.endswith(_READABLE):
+            raise PageError(f"the page is not text but {media_type[:60]}")
+        # Validators hold for one URL, and the next redirect may lead to another.
+        redirected = self._requests > 1
+        return Fetched(
+            str(url),
+            media_type,
+            response.charset_encoding,
+            b"" if unchanged else await read_page_body(response, media_type, self.room),
+            etag=None if redirected else _validator(headers.get("etag")),
+            last_modified=None if redirected else _validator(headers.get("last-modified")),
+            storable=not _NOT_FOR_A_SHARED_CACHE.search(headers.get("cache-control", "")),
+            unchanged=unchanged,
+        )
+
+
+async def fetch(url: str, route: Route | None = None) -> Fetched:
+    """One body, for a caller that is done with it at once. Raises PageError or Overloaded."""
+    with Visit(route or Route()) as visit:
+        return await visit.get(url)
+
+
+async def _transport(url: httpx.URL, proxy: str) -> httpx.AsyncHTTPTransport:
+    tls_to_proxy = proxy.startswith("https:")
+    tls = _NO_TLS
+    if url.scheme == "https" or tls_to_proxy:
+        tls = await asyncio.to_thread(tls_context, os.environ.get("SSL_CERT_FILE"))
+    through = httpx.Proxy(proxy, ssl_context=tls if tls_to_proxy else None) if proxy else None
+    return httpx.AsyncHTTPTransport(verify=tls, proxy=through)
+
+
+def _validator(value: str | None) -> str | None:
+    return value if value and _VALIDATOR.fullmatch(value) else None
+
+
+def _describe(error: Exception, proxy: str) -> str:
+    """Names the fault without the library's text, which can hold a proxy's password."""
+    if involves_tls(error):
+        return TLS_FAILED
+    if proxy and isinstance(error, httpx.ProxyError | httpx.ConnectError | SOCKSError):
+        return "the proxy refused the connection"
+    if isinstance(error, httpx.ConnectError):
+        return "cannot connect"
+    if isinstance(error, httpx.InvalidURL | ValueError):
+        return "the address, or one that it redirects to, is malformed"
+    return f"the connection failed ({type(error).__name__})"

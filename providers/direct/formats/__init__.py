@@ -1,0 +1,1 @@
+"""The parsers of HTML and PDF. Only worker processes import them."""

@@ -1,0 +1,97 @@
+"""Rewrites formulas, superscripts and subscripts as TeX, each once."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
+_NOT_AN_EXPONENT = re.compile(r"st|nd|rd|th|e|er|re|ème|[ºª®™©*†‡]+|TM|\[.*\]")
+_NUMBER_OR_LETTER = re.compile(r"\d+|\w")
+_PICTURED = "img.tex, img.latex, img.math, .math > img, img[class*=math-fallback]"
+_MAX_DEPTH = 50
+_MAX_SCRIPT_CHARS = 40
+_MATHML = {
+    "msup": "{0}^{{{1}}}",
+    "msub": "{0}_{{{1}}}",
+    "msubsup": "{0}_{{{1}}}^{{{2}}}",
+    "munder": "{0}_{{{1}}}",
+    "mover": "{0}^{{{1}}}",
+    "munderover": "{0}_{{{1}}}^{{{2}}}",
+    "mfrac": "\\frac{{{0}}}{{{1}}}",
+    "mroot": "\\sqrt[{1}]{{{0}}}",
+    "semantics": "{0}",
+}
+
+
+def rewrite_formulas(tree: LexborHTMLParser) -> None:
+    """Each becomes an element `tex` that holds its source between \\( \\) or \\[ \\]."""
+    for node in tree.css("math:not(math math)"):
+        source = node.css_first('annotation[encoding="application/x-tex"]')
+        tex = source.text() if source else node.attributes.get("alttext") or _from_mathml(node)
+        _replace(_with_its_picture(node), tex, block=node.attributes.get("display") == "block")
+    for node in tree.css('script[type^="math/tex"]'):
+        _replace(node, node.text(), block="display" in (node.attributes["type"] or ""))
+    for node in tree.css(_PICTURED):
+        _replace(node, node.attributes.get("alt") or "", block=False)
+    for node in reversed(tree.css(".MathJax_Preview")):
+        node.decompose()
+
+
+def rewrite_scripts(tree: LexborHTMLParser) -> None:
+    """17<sup>3</sup> becomes 17^3, and x<sub>i</sub> x_i. Ordinals and chemical formulas stay as they are typed."""
+    for node in reversed(tree.css("sup, sub")):
+        text = node.text().strip()
+        before = (node.prev.text() if node.prev else "")[-2:]
+        if not text or len(text) > _MAX_SCRIPT_CHARS:
+            node.unwrap()
+        elif node.tag == "sup" and (node.css_first("a") or (node.parent and node.parent.tag == "a")):
+            node.replace_with(text if text.startswith("[") else f"[{text}]")  # a footnote's mark
+        elif node.tag == "sup":
+            is_exponent = not _NOT_AN_EXPONENT.fullmatch(text)
+            node.replace_with(f"^{_grouped(text, node)}" if is_exponent else text)
+        else:
+            is_chemistry = text.isdigit() and not before.islower()
+            node.replace_with(text if is_chemistry else f"_{_grouped(text, node)}")
+
+
+def _grouped(text: str, node: LexborNode) -> str:
+    runs_on = node.next is not None and (node.next.text_content or "")[:1].isdigit()
+    return text if _NUMBER_OR_LETTER.fullmatch(text) and not runs_on else f"{{{text}}}"
+
+
+def _with_its_picture(math: LexborNode) -> LexborNode:
+    """Renderers put MathML beside a drawing of the same formula, which they hide from screen readers."""
+    node = math
+    for _ in range(3):
+        if (parent := node.parent) is None or parent.tag not in ("span", "div", "mjx-container", "mjx-assistive-mml"):
+            break
+        others = [each for each in parent.iter(include_text=True, skip_empty=True) if each.mem_id != node.mem_id]
+        if others:
+            drawn = all(each.is_element_node and each.attributes.get("aria-hidden") == "true" for each in others)
+            return parent if drawn else math
+        node = parent
+    return math
+
+
+def _replace(node: LexborNode, tex: str, *, block: bool) -> None:
+    tex = " ".join(tex.split())
+    if wrapped := _STYLE_WRAPPER.fullmatch(tex):
+        tex = wrapped[1].strip()
+    formula = node.parser.create_node("tex")
+    if tex:
+        formula.insert_child(f" \\[{tex}\\] " if block else f"\\({tex}\\)")
+    node.insert_before(formula)
+    node.decompose(recursive=False)
+
+
+def _from_mathml(node: LexborNode, depth: int = 0) -> str:
+    children = [each for each in node.iter() if each.is_element_node]
+    if not children or depth > _MAX_DEPTH:
+        return node.text().strip()
+    parts = [_from_mathml(each, depth + 1) for each in children]
+    if form := _MATHML.get(node.tag or ""):
+        return form.format(*parts, "", "")
+    if node.tag == "mtable":
+        return "\\begin{matrix}" + " \\\\ ".join(parts) + "\\end{matrix}"
+    joined = (" & " if node.tag == "mtr" else "").join(parts)
+    return f"\\sqrt{{{joined}}}" if node.tag == "msqrt" else joined

@@ -1,0 +1,110 @@
+"""Removes what a person would not see, as far as the page's own markup and <style> elements tell."""
+
+import re
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_ZERO = r"(?:0+\.?0*|\.0+)(?:[a-z]+|%)?"
+_END = r"(?:!important)?(?:;|$)"
+_HIDES = re.compile(
+    rf"(?:^|;)(?:display:none|visibility:(?:hidden|collapse)|(?:left|top|text-indent):-\d{{4,}}[a-z]*){_END}"
+)
+_COLLAPSED = re.compile(rf"(?:^|;)(?:max-)?(?:height|width):{_ZERO}{_END}")
+_TRANSPARENT = re.compile(rf"(?:^|;)opacity:{_ZERO}{_END}")
+# Text inherits these, but an element inside may set them again.
+_UNREADABLE = re.compile(rf"(?:^|;)(?:font-size:(?:{_ZERO}|1px|0?\.\d+px)|color:transparent){_END}")
+_SETS_TEXT = re.compile(r"(?:^|;)(?:font|font-size|color):")
+_SAME_COLOURS = re.compile(rf"(?=(?:.*;)?color:([^;!]+){_END})(?:.*;)?background(?:-color)?:\1{_END}")
+_SHOWS = re.compile(r"(?:^|;)(?:display:(?!none)|visibility:visible)")
+_CSS_PIECE = re.compile(r"([^{}]*)([{}]|$)")
+_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
+_NAME = re.compile(r"[.#](?:\\.|[\w-])+")
+_MAX_STYLE_CHARS = 2000
+
+
+def remove_hidden(tree: LexborHTMLParser) -> None:
+    if (body := tree.body) is None:
+        return
+    hiding, showing = _style_rules(tree)
+    has_tabs = body.css_first("[role=tab]") is not None
+    pending = list(body.iter())
+    while pending:
+        node = pending.pop()
+        if not node.is_element_node:
+            continue
+        if attributes := node.attributes:
+            style = _compact(attributes.get("style") or "")
+            names = {f"#{attributes.get('id')}", *(f".{name}" for name in (attributes.get("class") or "").split())}
+            by_rule = not (names.isdisjoint(hiding) or names & showing or _SHOWS.search(style))
+            by_attribute = attributes.get("hidden", "until-found") != "until-found"
+            is_tab = has_tabs and attributes.get("role") == "tabpanel"  # one click away
+            if (by_rule or by_attribute or _hides(style)) and not is_tab and not _is_whole_page(node):
+                node.decompose()
+                continue
+            if style and _is_unreadable(style):
+                _remove_inheriting_text(node)
+        pending += node.iter()
+
+
+def _compact(style: str) -> str:
+    return "".join(style[:_MAX_STYLE_CHARS].lower().split())
+
+
+def _hides(style: str) -> bool:
+    if not style:
+        return False
+    fades_in = any(word in style for word in ("transform", "transition", "animation"))
+    return bool(
+        _HIDES.search(style)
+        or (_TRANSPARENT.search(style) and not fades_in)
+        or ("overflow:hidden" in style and "padding" not in style and _COLLAPSED.search(style))
+    )
+
+
+def _is_unreadable(style: str) -> bool:
+    return bool(_UNREADABLE.search(style) or _SAME_COLOURS.match(style)) and "background-clip:text" not in style
+
+
+def _is_whole_page(node: LexborNode) -> bool:
+    """Some pages hide all their content until a script has run."""
+    if node.css_first("h1, main") is None or (body := node.parser.body) is None:
+        return False
+    return 2 * len(node.text(strip=True)) > len(body.text(strip=True))
+
+
+def _remove_inheriting_text(node: LexborNode) -> None:
+    """A container often has font-size:0 only to close the gaps between children that have sizes of their own."""
+    pending = list(node.iter(include_text=True))
+    while pending:
+        if (child := pending.pop()).is_text_node:
+            child.replace_with(" ")
+        elif child.is_element_node:
+            attributes = child.attributes
+            if not (attributes.get("class") or _SETS_TEXT.search(_compact(attributes.get("style") or ""))):
+                pending += child.iter(include_text=True)
+
+
+def _style_rules(tree: LexborHTMLParser) -> tuple[set[str], set[str]]:
+    """The classes and ids that a rule always hides, and those that any rule may show."""
+    hiding: set[str] = set()
+    showing: set[str] = set()
+    for sheet in tree.css("style"):
+        always = sheet.attributes.get("media") in (None, "all", "screen")
+        for selectors, style, nested in _rules(sheet.text()):
+            if _SHOWS.search(style):
+                showing.update(name.replace("\\", "") for name in _NAME.findall(selectors))
+            elif always and not nested and _HIDES.search(style):
+                hiding.update(each for each in map(str.strip, selectors.split(",")) if _NAME.fullmatch(each))
+        sheet.decompose()
+    return hiding, showing
+
+
+def _rules(css: str) -> Iterator[tuple[str, str, bool]]:
+    """Each rule's selectors and declarations, and whether it is inside another, such as @media."""
+    opened: list[str] = []
+    for text, brace in _CSS_PIECE.findall(_COMMENT.sub("", css)):
+        if brace == "{":
+            opened.append(text.rpartition(";")[2])
+        elif brace and opened:
+            yield opened.pop(), _compact(text), bool(opened)

@@ -1,0 +1,46 @@
+"""What passes between the web process, which fetches a page, and the worker that parses it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+MAX_PAGE_CHARS = 2_000_000
+
+
+class PageError(Exception):
+    """Why one URL could not be read, in words for the caller."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Fetched(NamedTuple):
+    url: str  # after redirects
+    media_type: str
+    charset: str | None
+    body: bytes
+    etag: str | None = None
+    last_modified: str | None = None
+    storable: bool = True
+    unchanged: bool = False
+
+
+class Link(NamedTuple):
+    url: str
+    text: str
+
+
+@dataclass(slots=True)
+class Document:
+    title: str = ""
+    content: str = ""
+    links: list[Link] = field(default_factory=list)
+    author: str | None = None
+    published: str | None = None
+    refresh: str | None = None  # where a meta refresh leads; nothing else is then filled
+    note: str = ""  # what is missing from the content, as the rest of a sentence that starts with the URL
+    hurried: bool = False  # with more time, the content would have been better
+
+
+def is_pdf(body: bytes | bytearray) -> bool:
+    return body[:1024].lstrip().startswith(b"%PDF-")
