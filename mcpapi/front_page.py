@@ -5,6 +5,7 @@ from django.template.loader import render_to_string
 from balancer.status import VERSION
 from mcpapi.asgi import Receive, Scope, Send, method_not_allowed, respond
 from mcpapi.auth.access import Access
+from mcpapi.monitor import monitor_url
 
 ENDPOINTS = (
     ("POST", "/mcp", "MCP over Streamable HTTP"),
@@ -28,7 +29,8 @@ async def front_page(scope: Scope, receive: Receive, send: Send) -> None:
         raise method_not_allowed("GET")
     root = scope["root_path"]
     if "text/html" in Access.of(scope).headers.get("accept", ""):
-        page = render_to_string("bowen/front.html", {"endpoints": ENDPOINTS, "root": root, "version": VERSION})
+        context = {"endpoints": ENDPOINTS, "root": root, "version": VERSION, "monitor": monitor_url()}
+        page = render_to_string("bowen/front.html", context)
         return await respond(send, 200, page.encode(), "text/html; charset=utf-8")
     lines = [f"{method:<5}{root + path:<{len(root) + 18}}{purpose}" for method, path, purpose in ENDPOINTS]
     text = "\n".join([f"Bowen {VERSION}, a web-search gateway", "", *lines, ""])

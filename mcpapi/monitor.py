@@ -1,8 +1,10 @@
 """The monitor port: a page, /health, /status and the metrics. It shows no query and no key."""
 
 import asyncio
+import os
 from typing import Any
 
+from django.conf import settings
 from django.template.loader import render_to_string
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
@@ -11,6 +13,11 @@ from balancer.core import metrics
 from balancer.core.errors import SearchError
 from mcpapi.asgi import Receive, Scope, Send, method_not_allowed, respond, respond_json
 from mcpapi.auth.access import Access
+
+
+def monitor_url() -> str:
+    """Where this node's monitor listens, as `bowen serve` tells its workers. Behind a proxy no browser can reach it."""
+    return "" if settings.BOWEN_PUBLIC_URL else os.environ.get("BOWEN_OWN_MONITOR", "")
 
 
 class Monitor:

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db import connection
@@ -12,9 +12,11 @@ from balancer.audit.privacy import hashed
 from balancer.audit.rollups import roll_up
 from balancer.audit.text_index import provider_term, rows_holding, text_terms
 from balancer.core.text import one_line
-from balancer.models import SearchLog
+from balancer.models import Change, Client, SearchLog
 from balancer.models.search_log import MAX_NAME_CHARS, PARTIAL_INDEXES
 from providers.models import Vault
+
+_RENAME_LAG = timedelta(seconds=2)  # running processes use the old name until they reload
 
 
 def filter_searches(
@@ -52,6 +54,21 @@ def filter_searches(
             _indexed(Q(provider=provider) | Q(called__contains=f",{provider},"), [provider_term(provider)])
         )
     return rows.filter(_matching(one_line(text))) if one_line(text) else rows
+
+
+def under_every_name(client: str) -> QuerySet[SearchLog] | None:
+    """The rows of the client that has this name, with those from before it was renamed. None if it never was."""
+    row = Client.objects.filter(name=one_line(client)).first()
+    renames = (
+        Change.objects.get_for_object(row).filter(action=Change.Action.UPDATE, changes__has_key="name") if row else ()
+    )
+    if not renames:
+        return None
+    rows, began = Q(client=client), Q()
+    for change in sorted(renames, key=lambda change: change.timestamp):
+        rows |= began & Q(client=change.changes["name"][0], created_at__lt=change.timestamp + _RENAME_LAG)
+        began = Q(created_at__gte=change.timestamp)
+    return SearchLog.objects.filter(rows)
 
 
 def _matching(text: str) -> Q:

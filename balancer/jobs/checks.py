@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from balancer.core.config import KeyConfig, ProviderConfig
 from balancer.core.text import complaint
+from balancer.jobs.stored_text import CHECKS_FAIL, NO_CREDIT, NO_REPLY
 from balancer.limits.periods import month_at
 from balancer.models import Alert, Breaker, Heartbeat, KeyCheck, RoutingSettings, Usage
 from balancer.models.usage import MICRO
@@ -29,7 +30,7 @@ LATE_AFTER = timedelta(seconds=60)
 _AT_ONCE = 8
 _IDLE_AFTER = timedelta(minutes=15)
 _KEYS_A_RUN = 64
-_OPENED_BY_CHECKS = "Health checks fail: "
+_OPENED_BY_CHECKS = CHECKS_FAIL % {"cause": ""}
 
 
 class Checked(NamedTuple):
@@ -57,13 +58,16 @@ def check_due_keys() -> None:
         check_keys(due)
 
 
-def check_keys(keys: Sequence[tuple[ProviderConfig, KeyConfig]]) -> list[Checked]:
-    """Ask about these keys now, and store what is learnt. Their adapters must have a usage endpoint."""
+def check_keys(keys: Sequence[tuple[ProviderConfig, KeyConfig]], *, on_request: bool = False) -> list[Checked]:
+    """Ask about these keys now, and store what is learnt. Their adapters must have a usage endpoint.
+
+    `on_request` says that a person asked. Then a key that passes is put back in use even if that was tried lately.
+    """
     checked = asyncio.run(_ask_all(keys))
     by_provider = defaultdict(list)
     for each in checked:
         by_provider[each.provider.id].append(each)
-        _judge_key(each)
+        _judge_key(each, on_request)
     for provider_id, results in by_provider.items():
         _judge_provider(provider_id, results)
     return checked
@@ -93,7 +97,7 @@ async def _ask_all(keys: Sequence[tuple[ProviderConfig, KeyConfig]]) -> list[Che
                     key.endpoint, partial(transport.send, proxy=provider.proxy, secret=key.endpoint.key)
                 )
         except TimeoutError:
-            result = ProviderError(Outcome.TIMEOUT, f"no reply in {provider.timeout:g} s")
+            result = ProviderError(Outcome.TIMEOUT, NO_REPLY % {"seconds": f"{provider.timeout:g}"})
         except ProviderError as error:
             result = ProviderError(error.outcome, complaint(error.message, key.endpoint.key))
         return Checked(provider, key, began, result)
@@ -105,7 +109,7 @@ async def _ask_all(keys: Sequence[tuple[ProviderConfig, KeyConfig]]) -> list[Che
 
 
 @transaction.atomic
-def _judge_key(checked: Checked) -> None:
+def _judge_key(checked: Checked, on_request: bool) -> None:
     row = Breaker.objects.select_for_update().filter(key_id=checked.key.id).order_by("pk").first()
     if row is None:
         return
@@ -113,7 +117,7 @@ def _judge_key(checked: Checked) -> None:
     record.checked_at, result, before = timezone.now(), checked.result, (row.standing, row.state)
     # A search that failed after the check began has the later news.
     if row.standing_changed_at <= checked.began:
-        _set_cooldown(row, record, checked)
+        _set_cooldown(row, record, checked, on_request)
     record.error = result.message if isinstance(result, ProviderError) else ""
     if isinstance(result, Balance):
         record.remaining, record.resets_at = result.remaining, result.resets_at
@@ -124,7 +128,7 @@ def _judge_key(checked: Checked) -> None:
         row.save()
 
 
-def _set_cooldown(row: Breaker, record: KeyCheck, checked: Checked) -> None:
+def _set_cooldown(row: Breaker, record: KeyCheck, checked: Checked, on_request: bool) -> None:
     provider, result, now = checked.provider, checked.result, timezone.now()
     reset = datetime.fromtimestamp(month_at(now.timestamp(), provider.reset_timezone, provider.reset_day).end, UTC)
     if isinstance(result, ProviderError):
@@ -137,15 +141,17 @@ def _set_cooldown(row: Breaker, record: KeyCheck, checked: Checked) -> None:
         record.revived_with = None
     if result.remaining is not None and result.remaining <= 0:
         until = result.resets_at if result.resets_at and result.resets_at > now else reset
-        row.set_cooldown(Breaker.Cooldown.SPENT, "Its usage endpoint shows no credit.", until)
+        row.set_cooldown(Breaker.Cooldown.SPENT, NO_CREDIT, until)
     elif row.standing == Breaker.Cooldown.INVALID:
         # A key without the right to search passes every check, so reviving it each time would alert for ever.
         lately = Alert.objects.filter(
             event=Alert.Event.KEY_BACK, subject=str(row), created_at__gt=now - timedelta(days=1)
         )
-        if record.error or not lately.exists():
+        if on_request or record.error or not lately.exists():
             row.set_cooldown(Breaker.Cooldown.OK)
-    elif row.standing == Breaker.Cooldown.SPENT and result.remaining != record.revived_with:
+    elif row.standing == Breaker.Cooldown.SPENT and (
+        result.remaining != record.revived_with or (on_request and result.remaining)
+    ):
         record.revived_with = result.remaining
         row.set_cooldown(Breaker.Cooldown.OK)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
+from balancer.jobs.stored_text import RUNS_OUT
 from balancer.limits.periods import month_at
 from balancer.models import Alert, KeyCheck, Usage
 from balancer.storage.loading import provider_config
@@ -20,6 +21,7 @@ class Credit(NamedTuple):
     left: float | None  # None when neither a limit nor a usage endpoint says
     resets_at: datetime
     runs_out_at: datetime | None  # None when it lasts until the reset
+    limit: int | None  # Bowen's own, from the key, its account or its provider
 
 
 def credits_of_keys() -> Iterator[Credit]:
@@ -42,16 +44,14 @@ def credits_of_keys() -> Iterator[Credit]:
             if not (check and check.remaining is not None):  # then Bowen has counted only its own calls
                 sample = max(min(sample, now - key.created_at), _MIN_SAMPLE)
             short = left is not None and used > 0 and left / used < (resets_at - now) / sample
-            yield Credit(key, used, left, resets_at, now + sample * (left or 0) / used if short else None)
+            yield Credit(key, used, left, resets_at, now + sample * (left or 0) / used if short else None, limit)
 
 
 def warn_of_shortfalls() -> None:
     for credit in credits_of_keys():
         if credit.runs_out_at and credit.key.provider.enabled:
-            detail = (
-                f"{credit.left:,.0f} credits are left. At this month's pace they run out on "
-                f"{credit.runs_out_at:%Y-%m-%d}, before the reset on {credit.resets_at:%Y-%m-%d}."
-            )
+            dates = {"end": credit.runs_out_at.date(), "reset": credit.resets_at.date()}
+            detail = RUNS_OUT % {"left": f"{credit.left:,.0f}", **dates}
             Alert.objects.get_or_create(
                 once=f"{credit.key.scope}:{credit.resets_at:%Y-%m}",
                 defaults={"event": Alert.Event.CREDIT_LOW, "subject": str(credit.key), "detail": detail},

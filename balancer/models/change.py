@@ -1,8 +1,11 @@
+import json
+from contextlib import suppress
 from typing import Any
 
 from auditlog.models import LogEntry
 from django.utils.translation import gettext_lazy as _
 
+ROW_EVENTS = ("add", "change", "delete")  # by the library's number for each
 EVENTS = {
     "add": _("Added"),
     "change": _("Changed"),
@@ -38,7 +41,7 @@ class Change(LogEntry):  # type: ignore[misc]
 
     @property
     def event(self) -> str:
-        return str((self.additional_data or {}).get("event") or ("add", "change", "delete")[self.action])
+        return str((self.additional_data or {}).get("event") or ROW_EVENTS[self.action])
 
     @property
     def event_label(self) -> str:
@@ -56,5 +59,13 @@ def _sides(change: Any) -> tuple[str, str]:
     if isinstance(change, dict):  # members joined or left a many-to-many field
         members = ", ".join(change["objects"])
         return ("", members) if change["operation"] == "add" else (members, "")
-    before, after = ("" if side in (None, "None") else str(side) for side in change)
+    before, after = ("" if side in (None, "None") else _readable(str(side)) for side in change)
     return before, after
+
+
+def _readable(text: str) -> str:
+    """The library stores the value of a JSON field with every letter outside ASCII escaped."""
+    if text.startswith(("{", "[")) and "\\u" in text:
+        with suppress(ValueError):
+            return json.dumps(json.loads(text), ensure_ascii=False)
+    return text

@@ -4,6 +4,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from providers.models import ApiKey, Provider
+
 # Usage is counted in millionths, so that sums of prices stay exact.
 MICRO = 1_000_000
 
@@ -49,6 +51,19 @@ class Usage(models.Model):
     @property
     def amount(self) -> float:
         return self.used / MICRO
+
+
+def credit_owners() -> dict[str, str]:
+    """The name of the provider, key or account that each scope of credits belongs to."""
+    providers = dict(Provider.objects.values_list("pk", "name"))
+    owners = {f"credits:{pk}": name for pk, name in providers.items()}
+    owners |= {key.own_scope: str(key) for key in ApiKey.objects.select_related("provider")}
+    # An account is named by its scope, so it keeps its name when its last key has left.
+    for scope in Usage.objects.filter(scope__regex=r"^credits:[0-9]+:").values_list("scope", flat=True).distinct():
+        _measure, pk, account = scope.split(":", 2)
+        if int(pk) in providers:
+            owners[scope] = f"{providers[int(pk)]} {account}"
+    return owners
 
 
 class Imported(models.Model):

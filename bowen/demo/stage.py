@@ -11,6 +11,7 @@ from balancer.limits.periods import month_at
 from balancer.models import Breaker, Client, Usage
 from bowen.demo.history import DAYS, invent_history
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
+from bowen.demo.simulators.behaviour import Behaviour
 from bowen.demo.simulators.web import SimulatedSite
 from providers.models import ApiKey, Provider
 
@@ -25,12 +26,20 @@ _CAST = {
 }
 
 
+class _AnyMadeUpKey(dict[str, Behaviour]):
+    """A simulator's keys, which also take in any that a visitor makes up as the demo instructs."""
+
+    def __contains__(self, key: object) -> bool:
+        return "simulated" in str(key)
+
+
 @transaction.atomic
 def set_stage(host: SimulatorHost) -> None:
     sound = defaultdict(list)
     for kind, (priority, latency, faults) in _CAST.items():
         simulator = SIMULATORS[kind]()
         simulator.record, simulator.behaviour.latency = False, latency
+        simulator.keys = _AnyMadeUpKey()
         fields = {"kind": kind, "priority": priority, "base_url": host.start(simulator)}
         provider, _ = Provider.objects.update_or_create(name=kind, defaults=fields)
         for fault in faults:

@@ -128,7 +128,7 @@ class Keys(EditableRows[ApiKey]):
         provider = provider_config(key.provider, adapter)
         if not (asked := [(provider, each) for each in provider.keys if each.id == key.pk and provider.enabled]):
             raise SearchError(409, "cannot_check", "The key or its provider is switched off.")
-        result = check_keys(asked)[0].result
+        result = check_keys(asked, on_request=True)[0].result
         if isinstance(result, ProviderError):
             return Response({"outcome": result.outcome, "detail": result.message, "remaining": None})
         return Response({"outcome": "ok", "detail": "", "remaining": result.remaining})

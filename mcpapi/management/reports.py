@@ -12,10 +12,10 @@ from rest_framework.response import Response
 from balancer import roles
 from balancer.audit.rollups import SPANS, stats
 from balancer.models import Change, Client, Usage
+from balancer.models.usage import credit_owners
 from mcpapi.management.base import ManagementView, Rows
 from mcpapi.management.pages import PageQuery
 from mcpapi.management.serializing import Strict
-from providers.models import ApiKey, Provider
 
 
 class UsageSerializer(serializers.ModelSerializer[Usage]):
@@ -36,13 +36,8 @@ class UsageSerializer(serializers.ModelSerializer[Usage]):
 
     @cached_property
     def _subjects(self) -> Mapping[str, str]:
-        keys = ApiKey.objects.select_related("provider")
-        return (
-            {"": "all clients"}
-            | {str(pk): name for pk, name in Client.objects.values_list("pk", "name")}
-            | {f"credits:{pk}": name for pk, name in Provider.objects.values_list("pk", "name")}
-            | {key.scope: f"{key.provider} {key.account or key.mask}" for key in keys}
-        )
+        clients = {str(pk): name for pk, name in Client.objects.values_list("pk", "name")}
+        return {"": "all clients"} | clients | credit_owners()
 
 
 class UsageQuery(PageQuery):

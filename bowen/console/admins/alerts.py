@@ -10,6 +10,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from balancer.jobs.stored_text import translated
 from balancer.models import Alert, AlertChannel
 from bowen.console import display
 from bowen.console.admins.base import ReadOnlyAdmin, Summary, SwitchedAdmin
@@ -23,7 +24,7 @@ class AlertAdmin(ReadOnlyAdmin):
     list_display = ("time", "kind", "about", "sent_to")
     list_filter = ("event",)
     search_fields = ("subject",)
-    fields = ("time", "kind", "subject", "detail", "sent_to")
+    fields = ("time", "kind", "about", "sent_to")
     readonly_fields = fields
 
     @admin.display(description=_("Time"), ordering="created_at")
@@ -36,7 +37,7 @@ class AlertAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("Provider or key"))
     def about(self, alert: Alert) -> str:
-        return display.detailed(alert.subject, alert.detail)
+        return display.detailed(alert.subject, translated(alert.detail))
 
     @admin.display(description=_("Sent to"))
     def sent_to(self, alert: Alert) -> str:

@@ -1,23 +1,93 @@
 """Who changed, exported or erased what."""
 
+from typing import Any
+
+from django import forms
 from django.contrib import admin
+from django.db.models import Field, Q, QuerySet
+from django.http import HttpRequest
 from django.utils.html import format_html_join
 from django.utils.text import Truncator, capfirst
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from unfold.views import ChangeList
 
+from balancer.audit.history import hidden
 from balancer.models import Change
+from balancer.models.change import EVENTS, ROW_EVENTS
+from balancer.models.settings import Singleton
 from bowen.console import display
 from bowen.console.admins.base import ReadOnlyAdmin
+from bowen.console.fields import MomentField
+from bowen.console.forms import PlainForm
 
-_TONES: dict[str, display.Tone] = {"add": "good", "delete": "bad", "erase": "bad", "export": "warn"}
+_TONES: dict[str, display.Tone] = {"add": "good", "delete": "bad", "erase": "bad", "retention": "bad", "export": "warn"}
 _LINES_IN_THE_LIST = 3
+# For the secrets, and for the facts of events, which are no field of a form.
+_LABELS = {
+    "proxy": _("Proxy"),
+    "secret": _("API key"),
+    "key": _("API key"),
+    "url": _("Address"),
+    "token_hash": _("Token"),
+    "rows": _("Rows"),
+    "format": _("Format"),
+    "retention_days": _("retention"),
+    "since": _("From (UTC)"),
+    "until": _("Before (UTC)"),
+    "text": _("Query or id"),
+}
+
+
+class FilterForm(PlainForm):
+    since = MomentField(label=_("From (UTC)"))
+    until = MomentField(label=_("Before (UTC)"))
+    event = forms.ChoiceField(label=_("Event"), required=False, choices=[("", _("Any")), *EVENTS.items()])
+
+    def narrow(self, changes: QuerySet[Change]) -> QuerySet[Change]:
+        if not self.is_valid():
+            return changes.none()
+        since, until, event = (self.cleaned_data[name] for name in ("since", "until", "event"))
+        conditions = [
+            since and Q(timestamp__gte=since),
+            until and Q(timestamp__lt=until),
+            event and (Q(action=ROW_EVENTS.index(event)) if event in ROW_EVENTS else Q(additional_data__event=event)),
+        ]
+        return changes.filter(*filter(None, conditions))
+
+
+class HistoryList(ChangeList):  # type: ignore[misc]
+    def get_filters_params(self, params: Any = None) -> dict[str, Any]:
+        given = super().get_filters_params(params)
+        return {name: value for name, value in given.items() if name not in FilterForm.base_fields}
+
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Change]:
+        self.filter_form = form = FilterForm(request.GET)
+        self.other_params = {name: text for name, text in self.params.items() if name not in form.fields}
+        changes = form.narrow(super().get_queryset(request, exclude_parameters))
+        self.has_active_filters = bool(self.params)
+        return changes
 
 
 def _lines(change: Change) -> list[str]:
-    return [
-        f"{name}: {before} → {after or display.NOTHING}" if before else f"{name}: {after}"
-        for name, before, after in change.details
-    ]
+    model = change.content_type.model_class()
+    fields = {field.name: field for field in (*model._meta.fields, *model._meta.many_to_many)} if model else {}
+    lines = []
+    for name, before, after in change.details:
+        field = fields.get(name)
+        label = _LABELS.get(name) or (field.verbose_name if field else name)
+        sides = (before, after) if before or change.event == "change" else (after,)
+        lines.append(f"{label}: {' → '.join(_worded(field, side) for side in sides)}")
+    return lines
+
+
+def _worded(field: "Field[Any, Any] | None", value: str) -> str:
+    words = {"": display.NOTHING, hidden("?"): gettext("(hidden)")}
+    if field and field.get_internal_type() == "BooleanField":
+        words |= {"True": gettext("Yes"), "False": gettext("No")}
+    if field and field.choices:
+        words |= {str(stored): str(label) for stored, label in field.flatchoices}
+    return words.get(value, value)
 
 
 class ChangeAdmin(ReadOnlyAdmin):
@@ -28,6 +98,10 @@ class ChangeAdmin(ReadOnlyAdmin):
     search_fields = ("actor_email", "object_repr")
     fields = ("time", "actor_name", "kind", "subject", "all_details")
     readonly_fields = fields
+    list_before_template = "console/history_filters.html"
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[HistoryList]:
+        return HistoryList
 
     @admin.display(description=_("Time"), ordering="timestamp")
     def time(self, change: Change) -> str:
@@ -43,7 +117,11 @@ class ChangeAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("What"))
     def subject(self, change: Change) -> str:
-        return display.detailed(change.object_repr, capfirst(change.content_type.name))
+        kind, model = capfirst(change.content_type.name), change.content_type.model_class()
+        # Such an entry holds only the name of its kind, in the language of whoever made it.
+        if not change.object_pk or (model and issubclass(model, Singleton)):
+            return capfirst(str(model._meta.verbose_name_plural)) if model else kind
+        return display.detailed(change.object_repr, kind)
 
     @admin.display(description=_("Details"))
     def first_details(self, change: Change) -> str:

@@ -1,109 +1,34 @@
 """Provider keys: pasted in, never shown."""
 
+import re
 from functools import cache
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.decorators import method_decorator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 
-from balancer import roles
+from balancer.core.text import one_line
 from balancer.models import Breaker
 from bowen.console import display, states
 from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
 from bowen.console.admins.breakers import BreakerActions, needs_reset
+from bowen.console.admins.key_paste import PasteForm
 from bowen.console.display import Words, admin_url
-from bowen.console.forms import PlainForm
 from bowen.console.key_test import run_key_tests
 from bowen.console.running import caller_of, gateway_of
-from bowen.console.widgets import SecretArea
-from providers.keys import MAX_KEY_CHARS, MixedSettingsError, mask, split_keys
-from providers.models import AddedKeys, ApiKey, Provider
+from providers.keys import WHOLLY_MASKED, mask
+from providers.models import AddedKeys, ApiKey, Vault, fingerprint
 from providers.registry import ADAPTERS
-from providers.validators import demo_refuses
 
 _MAX_TESTED = 50
 _MAX_MESSAGES = 8
-
-
-class PasteForm(PlainForm):
-    DEMO_RULE = _(
-        "The demo takes no real key. To try this page, make one up with the word “simulated” in it, such as tvly-simulated-0001."
-    )
-
-    provider = forms.ChoiceField(label=_("Provider"))
-    keys = forms.CharField(
-        label=_("API keys"),
-        widget=SecretArea(),
-        help_text=_(
-            "One or many, with new lines, commas or spaces between. They are stored encrypted and never shown again."
-        ),
-    )
-    label = ApiKey._meta.get_field("label").formfield()
-    account = ApiKey._meta.get_field("account").formfield()
-
-    def __init__(self, request: HttpRequest) -> None:
-        data = request.POST if request.method == "POST" else None
-        super().__init__(data, initial={"provider": request.GET.get("provider")})
-        rows = list(Provider.objects.all())
-        self._targets = {str(row.pk): row for row in rows if row.adapter and not row.adapter.keyless}
-        if roles.may(request.user, "add", Provider):
-            taken = {row.name for row in rows} | {row.kind for row in rows}
-            self._targets |= {
-                kind: Provider(name=kind, kind=kind)
-                for kind, adapter in ADAPTERS.items()
-                if adapter.needs_key and adapter.base_url and kind not in taken
-            }
-        choices = [(value, row.name if row.pk else ADAPTERS[row.kind].label) for value, row in self._targets.items()]
-        self.fields["provider"].choices = [("", _("Choose a provider")), *choices]  # type: ignore[attr-defined]
-
-    def clean_provider(self) -> Provider:
-        return self._targets[self.cleaned_data["provider"]]
-
-    def clean_keys(self) -> list[str]:
-        try:
-            keys = split_keys(self.cleaned_data["keys"])
-        except MixedSettingsError:
-            problem = _("This names several settings, or one that is no key. Paste one provider's keys alone.")
-            raise forms.ValidationError(problem) from None
-        except ValueError:
-            problem = _("Some of this is not a key. A key is at most %d ASCII letters, digits and signs.")
-            raise forms.ValidationError(problem % MAX_KEY_CHARS) from None
-        if not keys:
-            raise forms.ValidationError(_("No key was found in this text."))
-        if demo_refuses(keys):
-            raise forms.ValidationError(self.DEMO_RULE)
-        return keys
-
-    def consequences(self) -> list[str]:
-        provider, keys = self.cleaned_data["provider"], self.cleaned_data["keys"]
-        odd = {key: mask(key) for key in keys if provider.lacks_prefix(key)}
-        warning = gettext(
-            "Keys of %(vendor)s start with “%(prefix)s”, and these do not: %(keys)s. "
-            "If they are another service's, adding them gives them away to %(vendor)s."
-        )
-        facts = {"vendor": provider.adapter.label, "prefix": provider.adapter.key_prefix, "keys": listed(odd.values())}
-        return [warning % facts] if odd else []
-
-    @transaction.atomic
-    def save(self) -> AddedKeys:
-        given = self.cleaned_data
-        provider, is_new = given["provider"], not given["provider"].pk
-        if is_new:
-            provider = Provider.objects.get_or_create(name=provider.name, kind=provider.kind)[0]
-        result: AddedKeys = provider.add_keys(
-            given["keys"], label=given["label"], account=given["account"], source="admin"
-        )
-        if is_new and not result.added:  # keys pasted under the wrong provider must not set that one up
-            transaction.set_rollback(True)
-        return result
+_MAX_SEARCH_WORDS = 10
 
 
 class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
@@ -123,6 +48,33 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
             column(_("Credit"), lambda key: states.credit_html(credits().get(key.pk))),
             self.buttons_column(request),
         ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """Its search box posts, since people paste whole keys into it, and an address is kept in logs and histories."""
+        typed = request.POST.get("q", request.GET.get("q", ""))
+        if typed or "q" in request.POST:
+            if not self.has_view_permission(request):
+                raise PermissionDenied
+            params = request.GET.copy()
+            params["q"] = " ".join(map(self._fit_for_an_address, one_line(typed).split()[:_MAX_SEARCH_WORDS]))
+            if "q" in request.POST or params["q"] != typed:
+                params.pop("p", None)
+                return HttpResponseRedirect(f"{admin_url(ApiKey)}?{params.urlencode()}")
+        return super().changelist_view(request, extra_context)
+
+    def _fit_for_an_address(self, word: str) -> str:
+        """A stored key becomes what finds it. A long word that finds nothing may be a key too, so it is masked."""
+        if key := ApiKey.objects.filter(fingerprint=fingerprint(word, Vault.pepper())).first():
+            return key.hint.split()[-1]
+        finds = ApiKey.objects.filter(
+            Q(*((f"{name}__icontains", word) for name in self.search_fields), _connector=Q.OR)
+        )
+        return word if mask(word) == WHOLLY_MASKED or finds.exists() else mask(word)
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[ApiKey], search_term: str) -> Any:
+        if by_id := re.fullmatch(r"#([0-9]{1,18})", search_term):
+            return queryset.filter(pk=by_id[1]), False
+        return super().get_search_results(request, queryset, search_term)
 
     @admin.display(description=_("API key"), ordering="provider__name")
     def title(self, key: ApiKey) -> str:
@@ -148,7 +100,10 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
             return self.action_buttons(request, key, "enable")
         adapter = key.provider.adapter
         question = gettext(states.NO_FREE_CHECK) if adapter and adapter.check_interval is None else ""
+        rejected = key.breaker.standing == Breaker.Cooldown.INVALID
+        replace = display.link_button(f"{admin_url(ApiKey, 'add')}?replaces={key.pk}", _("Replace"))
         return [
+            *([replace] if rejected and self.has_add_permission(request) else []),
             *self.action_buttons(request, key, *needs_reset(getattr(key, "breaker", None))),
             *self.action_buttons(request, key, "test", question=question),
             *self.action_buttons(request, key, "disable"),

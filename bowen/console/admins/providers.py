@@ -48,6 +48,7 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
     form = ProviderForm
     secret_fields = ("new_proxy", "drop_proxy")
     actions = ("enable", "disable", "reset", "hold")
+    search_fields = ("name",)
     sortable_by = ()  # the order is the one that searches follow
     fieldsets = (
         (None, {"fields": ("kind", "name", "enabled", "priority", "weight")}),

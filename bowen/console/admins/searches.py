@@ -12,7 +12,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from balancer.audit.export import FORMATS, export_response, page_after
-from balancer.audit.filters import filter_searches
+from balancer.audit.filters import filter_searches, under_every_name
 from balancer.core.callers import ANONYMOUS, LOCAL
 from balancer.models import AuditSettings, Client, SearchLog
 from bowen.console.admins.base import ReadOnlyAdmin
@@ -42,7 +42,12 @@ class FilterForm(PlainForm):
     provider = _text(_("Sent to"), list="providers")
 
     def rows(self) -> QuerySet[SearchLog]:
-        return filter_searches(**self.cleaned_data) if self.is_valid() else SearchLog.objects.none()
+        if not self.is_valid():
+            return SearchLog.objects.none()
+        given = self.cleaned_data
+        if given["client"] and (renamed := under_every_name(given["client"])) is not None:
+            return filter_searches(renamed, **{name: value for name, value in given.items() if name != "client"})
+        return filter_searches(**given)
 
 
 class CursorForm(forms.Form):

@@ -10,9 +10,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from balancer.models import Client, Usage
+from balancer.models.usage import credit_owners
 from bowen.console import display
 from bowen.console.admins.base import ReadOnlyAdmin, Summary, column
-from providers.models import ApiKey, Provider
 
 _MEASURES = {
     "dollars": _("Spend"),
@@ -37,10 +37,7 @@ def _owners() -> dict[str, str]:
     owners = {"dollars": gettext("All clients")}
     for pk, name in Client.objects.values_list("pk", "name"):
         owners |= {f"{measure}:{pk}": name for measure in ("dollars", "searches", "run")}
-    owners |= {f"credits:{pk}": name for pk, name in Provider.objects.values_list("pk", "name")}
-    for key in ApiKey.objects.select_related("provider"):
-        owners[key.scope] = f"{key.provider} ({key.account})" if key.account else str(key)
-    return owners
+    return owners | credit_owners()
 
 
 def _owner(row: Usage, owners: dict[str, str]) -> str:

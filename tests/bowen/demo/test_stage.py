@@ -10,6 +10,7 @@ from balancer.limits.periods import month_at
 from balancer.models import SearchLog, Usage
 from bowen.demo.simulators import SimulatorHost
 from bowen.demo.stage import set_stage
+from providers.models import ApiKey, Provider
 from tests.support.console import KEYS, SEARCHES, Staff, staff
 
 
@@ -31,3 +32,13 @@ async def test_the_demo_has_a_month_of_history_that_adds_up_and_says_it_is_simul
     ]
     pages += [await Staff(world.http).get("/admin/"), await admin.post("/admin/logout/")]
     assert all("is simulated" in page.texts(".bw-demo")[0] for page in pages)
+
+
+async def test_a_key_made_up_as_the_demo_instructs_works(world, settings):
+    settings.BOWEN_DEMO = True
+    admin = await staff(world)
+    with SimulatorHost() as host:
+        set_stage(host)
+        await admin.submit(f"{KEYS}add/", provider=Provider.objects.get(name="tavily").pk, keys="tvly-simulated-1")
+        page = await admin.post(f"{KEYS}{ApiKey.objects.latest('pk').pk}/run/test/")
+    assert "It works" in page.text

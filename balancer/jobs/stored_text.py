@@ -1,0 +1,26 @@
+"""Sentences that jobs store in English, for logs and webhooks, and that pages show in the reader's language."""
+
+import re
+from functools import cache
+
+from django.utils.translation import gettext, gettext_noop
+
+NO_CREDIT = gettext_noop("Its usage endpoint shows no credit.")
+CHECKS_FAIL = gettext_noop("Health checks fail: %(cause)s")
+RUNS_OUT = gettext_noop(
+    "%(left)s credits are left. At this month's pace they run out on %(end)s, before the reset on %(reset)s."
+)
+NO_REPLY = gettext_noop("no reply in %(seconds)s s")
+
+
+def translated(text: str) -> str:
+    """One of those sentences in the active language. Other text, such as a provider's own words, stays as it is."""
+    for sentence in (NO_CREDIT, CHECKS_FAIL, RUNS_OUT, NO_REPLY):
+        if match := _pattern(sentence).fullmatch(text):
+            return gettext(sentence) % {name: translated(part) for name, part in match.groupdict().items()}
+    return text
+
+
+@cache
+def _pattern(sentence: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"%\\\((\w+)\\\)s", r"(?P<\1>.+?)", re.escape(sentence)))
