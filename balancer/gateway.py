@@ -5,33 +5,31 @@ import random
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import structlog
 from django.conf import settings
 from django.db import Error
 
 from balancer.audit.writer import AuditWriter
-from balancer.cache import SearchCache
+from balancer.cache.single_flight import SingleFlight
+from balancer.cache.store import Cache
 from balancer.core import metrics
 from balancer.core.callers import Clients
 from balancer.core.config import Config
 from balancer.core.errors import SearchError
-from balancer.core.reply import SearchResults
+from balancer.limits.concurrency import CallsInFlight
 from balancer.limits.ledger import Ledger
 from balancer.limits.rate_limiter import RateLimiter
 from balancer.routing.pools import Pools
-from balancer.single_flight import SingleFlight
 from balancer.storage.changes import Changes, read_changes
 from balancer.storage.database import DatabaseThread
 from balancer.storage.health_rows import store_health
 from balancer.storage.redis import SharedRedis
-from balancer.upstream.request import Runtime
+from balancer.upstream.runtime import Runtime
 
 if TYPE_CHECKING:
     from providers.http.transport import HttpTransport
-
-MAX_IN_FLIGHT = 2000
 
 _FOLLOW_EVERY = 0.4
 _SILENCE_IS_AN_OUTAGE = 3.0
@@ -57,11 +55,11 @@ class Gateway:
         self.redis = SharedRedis(settings.BOWEN_REDIS_URL)
         self.runtime = Runtime(clock, rng, Ledger(self._database, clock), RateLimiter(self.redis), transport)
         self.pools = Pools(self.runtime.ledger.used, self.runtime.rates.wait, rng)
-        self.cache = SearchCache(self.redis, clock)
-        self.single_flight: SingleFlight[SearchResults] = SingleFlight()
+        self.cache = Cache(self.redis, clock)
+        self.single_flight: SingleFlight[Any] = SingleFlight()
         self.audit = AuditWriter(settings.BOWEN_HOME / "spool")
         self.started_at = self._followed_at = clock()
-        self.in_flight = 0
+        self.calls = CallsInFlight()
         self.draining = False
         self._revisions: dict[str, int] = {}
         self._loops: list[asyncio.Task[None]] = []
@@ -105,14 +103,13 @@ class Gateway:
         await self._database.close(1.0)
         self.cache.close()
 
+    @property
+    def in_flight(self) -> int:
+        return len(self.calls)
+
     def refusal(self) -> SearchError | None:
         """Why no search can be taken just now, if so."""
-        if self.audit.broken:
-            return self.audit.refusal()
-        if self.in_flight >= MAX_IN_FLIGHT:
-            message = f"This worker is at its limit of {MAX_IN_FLIGHT:,} searches in flight."
-            return SearchError(503, "overloaded", message, retry_after=1)
-        return None
+        return self.audit.refusal() if self.audit.broken else self.calls.refusal()
 
     def degraded(self) -> list[str]:
         silent = self.runtime.clock() - self._followed_at > _SILENCE_IS_AN_OUTAGE

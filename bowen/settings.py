@@ -109,7 +109,11 @@ if BOWEN_REDIS_URL:
         "BACKEND": "django_redis.cache.RedisCache",
         "LOCATION": BOWEN_REDIS_URL,
         "KEY_PREFIX": "bowen:search",
-        "OPTIONS": {"SERIALIZER": "balancer.cache.JsonSerializer", "SOCKET_CONNECT_TIMEOUT": 1, "SOCKET_TIMEOUT": 1},
+        "OPTIONS": {
+            "SERIALIZER": "balancer.cache.shared.JsonSerializer",
+            "SOCKET_CONNECT_TIMEOUT": 1,
+            "SOCKET_TIMEOUT": 1,
+        },
     }
     CHANNEL_LAYERS["default"] = {
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",

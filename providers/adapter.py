@@ -11,7 +11,7 @@ from providers.parsing.complaints import Complaint, read_complaint
 from providers.parsing.retry_after import retry_after
 from providers.query_text import add_sites, shorten
 from providers.reading import Read, Reading
-from providers.values import Balance, Endpoint, Found, Query
+from providers.values import UNSET_FILTERS, Balance, Endpoint, Found, Query
 
 T = TypeVar("T")
 
@@ -30,13 +30,6 @@ _DEFAULT_ERRORS = {
 _MAX_BYTES_ON_THE_LOOP = 100_000
 _KEY_FAULTS = (Outcome.INVALID, Outcome.SPENT)
 _DOMAIN_FILTERS = ("include_domains", "exclude_domains")
-_UNSET: Mapping[str, Any] = {
-    "topic": "general",
-    "search_depth": "basic",
-    "include_domains": (),
-    "exclude_domains": (),
-    "include_answer": False,
-}
 _SHAPE_ERRORS = (TypeError, LookupError, AttributeError, ValueError, ArithmeticError, RecursionError)
 
 
@@ -168,7 +161,7 @@ class Adapter:
             lost = {name: obstacles.get(name) for name in asked if name in obstacles or name not in self.filters}
             if lost:
                 notes = [self._note(name, reason) for name, reason in lost.items()]
-                unset: dict[str, Any] = {name: _UNSET.get(name) for name in lost}
+                unset: dict[str, Any] = {name: UNSET_FILTERS[name] for name in lost}
                 query = replace(query, **unset)
 
         room = self.room(query)

@@ -1,7 +1,7 @@
 """What goes into an adapter and what comes out of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
@@ -40,19 +40,13 @@ class Query:
 
     def filters(self) -> list[str]:
         """The names of the options that differ from a plain search."""
-        asked = {
-            "topic": self.topic != "general",
-            "search_depth": self.search_depth != "basic",
-            "time_range": self.time_range,
-            "start_date": self.start_date,
-            "end_date": self.end_date,
-            "include_domains": self.include_domains,
-            "exclude_domains": self.exclude_domains,
-            "country": self.country,
-            "language": self.language,
-            "include_answer": self.include_answer,
-        }
-        return [name for name, value in asked.items() if value]
+        return [name for name, unset in UNSET_FILTERS.items() if (getattr(self, name) or unset) != unset]
+
+
+# Each option of a query that an adapter must declare in its `filters`, with its value in a plain search.
+UNSET_FILTERS: Mapping[str, Any] = {
+    each.name: each.default for each in fields(Query) if each.name not in ("text", "today", "max_results", "extras")
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from balancer.audit.history import record_event
 from balancer.audit.rollups import give_way, roll_up
 from balancer.audit.spool import replay
 from balancer.audit.text_index import purge_deleted
-from balancer.cache import clear_cache
+from balancer.cache.shared import clear_cache
 from balancer.models import AuditSettings, Change, SearchLog
 
 _BATCH = 2000

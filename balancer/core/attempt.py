@@ -1,31 +1,37 @@
-"""The record of what a search tried."""
+"""The record of one call to a provider, or of why a provider was passed over."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
 
+from balancer.core.shape import HIDDEN, OPTIONAL, Served
 from providers.errors import Outcome
 
-# Why a call was made: in its turn, beside a slow one, to test an open breaker, or for want of anything else.
+# Why a call was made: in its turn, as a hedge (stored as "rival"), to test an open breaker, or as the last option.
 Role = Literal["turn", "rival", "probe", "last_resort"]
 
 
 @dataclass(slots=True)
-class Attempt:
+class Attempt(Served):
     provider: str
     outcome: Outcome
-    detail: str = ""
-    key: str = ""  # masked
-    role: Role = "turn"
-    started_ms: int = 0  # since the search began
+    detail: str = field(default="", metadata=OPTIONAL)
+    key: str = field(default="", metadata=HIDDEN)  # masked
+    role: Role = field(default="turn", metadata=HIDDEN)
+    started_ms: int = field(default=0, metadata=HIDDEN)  # since the search began
     latency_ms: int = 0
-    credits: float = 0
-    cost: float = 0
-    by_model: Mapping[str, str] | None = None  # an LLM gateway's failure for each model
+    credits: float = field(default=0, metadata=HIDDEN)
+    cost: float = field(default=0, metadata=HIDDEN)
+    by_model: Mapping[str, str] | None = field(default=None, metadata=HIDDEN)  # an LLM gateway's failures
 
-    def public(self) -> dict[str, Any]:
-        shown = {"provider": self.provider, "outcome": self.outcome.value, "latency_ms": self.latency_ms}
-        return shown | {"detail": self.detail} if self.detail else shown
+    @property
+    def is_listed(self) -> bool:
+        return self.outcome is not Outcome.SKIPPED
 
     def describe(self) -> str:
         return f"{self.provider}: {self.outcome}" + (f" ({self.detail})" if self.detail else "")
+
+
+def calls_made(attempts: Iterable[Attempt]) -> list[Attempt]:
+    """The attempts that reached a provider."""
+    return [each for each in attempts if each.outcome is not Outcome.SKIPPED]

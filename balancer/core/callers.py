@@ -23,6 +23,7 @@ class ClientConfig:
     daily_limit: int | None = None
     monthly_limit: int | None = None
     run_limit: int | None = None
+    max_in_flight: int | None = None
     monthly_budget: float | None = None
     allowed_providers: frozenset[str] = frozenset()  # empty allows all
     toolset: str = ""

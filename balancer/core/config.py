@@ -67,6 +67,7 @@ class Caching:
     enabled: bool
     ttl: float
     max_items: int
+    max_megabytes: int
 
 
 @dataclass(frozen=True, slots=True)

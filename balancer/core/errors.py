@@ -37,7 +37,7 @@ class SearchError(Exception):
         if self.field:
             error["field"] = self.field
         if self.attempts:
-            error["attempts"] = [attempt.public() for attempt in self.attempts]
+            error["attempts"] = [attempt.body() for attempt in self.attempts]
         return {"error": error}
 
     def headers(self) -> dict[str, str]:

@@ -1,47 +1,81 @@
-"""What reading gives back. Every interface formats these and nothing else."""
+"""What reading gives. The JSON body, the tools' schema and the OpenAPI schema all derive from these classes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from balancer.core.attempt import Attempt
-from providers.errors import Outcome
-from providers.reading import Failure, Page
+from balancer.core.shape import HIDDEN, Served
 
 
-@dataclass(slots=True)
-class ReadingReply:
-    id: str = ""
-    results: list[Page] = field(default_factory=list)
-    failed: list[Failure] = field(default_factory=list)
-    providers: list[str] = field(default_factory=list)  # those that gave a page
+@dataclass(frozen=True, slots=True)
+class Page(Served):
+    url: str
+    title: str
+    content: str
+    author: str | None = None
+    published: str | None = None
+    total_chars: int = 0  # of the whole text, of which `content` may be a part
+    next_offset: int | None = None
+    provider: str = field(default="", metadata=HIDDEN)
+    cost: float = field(default=0, metadata=HIDDEN)  # its share of the call that read it
+    etag: str | None = field(default=None, metadata=HIDDEN)
+    last_modified: str | None = field(default=None, metadata=HIDDEN)
+    storable: bool = field(default=True, metadata=HIDDEN)
+    unchanged: bool = field(default=False, metadata=HIDDEN)  # the cached copy is still good, and this has no content
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadPage(Served):
+    url: str
+    error: str
+
+
+@dataclass(frozen=True, slots=True)
+class ReadingResults:
+    """What the inner stages of a reading call pass back."""
+
+    pages: Sequence[Page] = ()
+    failed: Sequence[UnreadPage] = ()
+    notes: Sequence[str] = ()
     partial: bool = False  # time or a budget ran out
+    cached: bool = False  # this caller made no call for them
+
+    @property
+    def cost(self) -> float:
+        return sum(page.cost for page in self.pages)
+
+    @property
+    def providers(self) -> list[str]:
+        return list(dict.fromkeys(page.provider for page in self.pages))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BaseReadingReply(Served):
+    id: str
+    failed: Sequence[UnreadPage]
+    providers: Sequence[str]  # those that gave a page
+    partial: bool = False
     truncated: bool = False
-    notes: list[str] = field(default_factory=list)
+    cached: bool = field(default=False, metadata=HIDDEN)
+    notes: Sequence[str]
     latency_ms: int = 0
-    attempts: list[Attempt] = field(default_factory=list)
+    attempts: Sequence[Attempt]
+
+    @property
+    def outcome(self) -> str:
+        """How the audit sums it up."""
+        return "empty" if not self.providers else "partial" if self.partial or self.failed else "ok"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReadingReply(BaseReadingReply):
+    results: Sequence[Page]
 
     @property
     def urls(self) -> list[str]:
         return [page.url for page in self.results]
 
-    def body(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            **self._found(),
-            "failed": [{"url": each.url, "error": each.error} for each in self.failed],
-            "providers": self.providers,
-            "partial": self.partial,
-            "truncated": self.truncated,
-            "notes": self.notes,
-            "latency_ms": self.latency_ms,
-            "attempts": [each.public() for each in self.attempts if each.outcome is not Outcome.SKIPPED],
-        }
 
-    def _found(self) -> dict[str, Any]:
-        return {"results": [{"url": page.url, "title": page.title, "content": page.content} for page in self.results]}
-
-
-@dataclass(slots=True)
-class MapReply(ReadingReply):
-    def _found(self) -> dict[str, Any]:
-        return {"urls": self.urls}
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MapReply(BaseReadingReply):
+    urls: Sequence[str]

@@ -1,8 +1,9 @@
 """The reading requests. They validate for every interface, and yield the tool and OpenAPI schemas."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -10,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from balancer.core.canonical_url import MAX_URL_CHARS, locate
 from balancer.core.request import MAX_QUERY_CHARS, Fallback, Items, Name, Number, Request, Text, Word
 from balancer.core.text import one_line
-from providers.reading import Format
+from providers.reading import Format, Reading
 
 MAX_URLS = 20
 MAX_PAGES = 100
@@ -22,7 +23,7 @@ _BETWEEN_URLS = re.compile(r"""["']?\s?[,;\s]\s?["']?(?=https?://)|\n""")
 
 
 def flaw(url: str) -> str | None:
-    """Why it cannot be read."""
+    """Why the URL cannot be read, or None if it can."""
     if len(url) > MAX_URL_CHARS:
         return f"is over {MAX_URL_CHARS:,} characters"
     if _CREDENTIALS.match(url):
@@ -34,7 +35,7 @@ def flaw(url: str) -> str | None:
 
 
 def _tidied(url: str) -> str:
-    """A flaw stays, but not the password or the bulk, since the reply and the audit name the URL."""
+    """Adds a missing scheme. Masks a password and cuts an overlong URL, since the reply and the audit show it."""
     url = _CREDENTIALS.sub(r"\1***@", url)[: MAX_URL_CHARS + 1]
     return (f"https://{url}" if _BARE_HOST.match(url) else url).replace(" ", "%20")
 
@@ -60,7 +61,7 @@ def _split(text: str) -> list[str]:
 
 
 def _some_link(urls: tuple[str, ...]) -> tuple[str, ...]:
-    """A bad URL among good ones fails alone."""
+    """Drops repeats, and refuses the list only if no URL in it can be read."""
     if all(map(flaw, urls)):
         raise ValueError(f"{urls[0][:60]!r} {flaw(urls[0])}")
     return tuple(dict.fromkeys(urls))
@@ -69,6 +70,7 @@ def _some_link(urls: tuple[str, ...]) -> tuple[str, ...]:
 Url = Annotated[Text, AfterValidator(_tidied)]
 Words = Annotated[Text, Field(max_length=MAX_QUERY_CHARS)]
 Budget = Annotated[int, Field(ge=1, le=10**9), Number]
+Validators = Mapping[str, tuple[str | None, str | None]]  # by URL, the ETag and Last-Modified
 
 _FORMAT = "markdown, or text without markup."
 _BUDGET = "Budget for all text in the reply. Titles and URLs are always kept."
@@ -83,6 +85,14 @@ class ReadingRequest(Request):
         None, description="Deadline for the whole call, in seconds."
     )
 
+    def reading(self) -> Reading:
+        """The call as adapters get it."""
+        raise NotImplementedError
+
+    @property
+    def subject(self) -> str:
+        return " ".join(self.reading().urls)
+
 
 class ExtractRequest(ReadingRequest):
     urls: Annotated[
@@ -94,12 +104,32 @@ class ExtractRequest(ReadingRequest):
     query: Words | None = Field(None, description="What you look for. A page that must be cut keeps what matches it.")
     format: Annotated[Format, Word] = Field("markdown", description=_FORMAT)
     max_chars: Budget | None = Field(None, description=_BUDGET)
+    offset: Annotated[int, Field(ge=0, le=10**9), Number] = Field(
+        0, description="To read on in a long page, the next_offset of the part before."
+    )
+    cache: bool = Field(True, description="false skips the page cache.")
+
+    _validators: Validators | None = None
+
+    def with_validators(self, validators: Validators) -> Self:
+        """The request as a conditional one, for pages of which Bowen holds a copy."""
+        request = self.model_copy()
+        request._validators = {url: pair for url, pair in validators.items() if any(pair)}
+        return request
+
+    def reading(self) -> Reading:
+        return Reading("extract", self.urls, self.format, extras=self.passthrough, validators=self._validators or {})
 
 
 class SiteRequest(ReadingRequest):
     url: Annotated[Url, AfterValidator(_link)] = Field(description="The page to start from.")
     max_depth: Annotated[int, Field(ge=1, le=5), Number] = Field(1, description="How many links away to go, 1 to 5.")
     instructions: Words | None = Field(None, description="Which pages you want, in plain words.")
+
+    @property
+    def query(self) -> str | None:
+        """What a page that must be cut is cut by."""
+        return self.instructions
 
 
 class CrawlRequest(SiteRequest):
@@ -109,8 +139,16 @@ class CrawlRequest(SiteRequest):
     format: Annotated[Format, Word] = Field("markdown", description=_FORMAT)
     max_chars: Budget | None = Field(None, description=_BUDGET)
 
+    def reading(self) -> Reading:
+        wanted = (self.max_depth, self.limit, self.instructions or "")
+        return Reading("crawl", (self.url,), self.format, *wanted, extras=self.passthrough)
+
 
 class MapRequest(SiteRequest):
     limit: Annotated[int, Field(ge=1, le=MAX_LINKS), Number] = Field(
         50, description=f"The most URLs to list, 1 to {MAX_LINKS}."
     )
+
+    def reading(self) -> Reading:
+        wanted = (self.max_depth, self.limit, self.instructions or "")
+        return Reading("map", (self.url,), "text", *wanted, extras=self.passthrough)

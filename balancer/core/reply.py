@@ -1,91 +1,71 @@
-"""The one reply. Every interface formats this and nothing else."""
+"""What a search gives. The JSON body, the tools' schema and the OpenAPI schema all derive from these classes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from balancer.core.attempt import Attempt
-from providers.errors import Outcome
+from balancer.core.shape import OPTIONAL, Served
 
 
-@dataclass(slots=True)
-class Result:
-    """Shared between the cache and every reply that it serves: change a copy, never the result itself."""
-
+@dataclass(frozen=True, slots=True)
+class Result(Served):
     title: str
     url: str
     snippet: str
     published: str | None
     score: float
-    providers: list[str]
+    providers: Sequence[str]
     content: str | None = None
 
-    def body(self) -> dict[str, Any]:
-        return {
-            "title": self.title,
-            "url": self.url,
-            "snippet": self.snippet,
-            "published": self.published,
-            "score": self.score,
-            "providers": self.providers,
-            "content": self.content,
-        }
 
-
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class SearchResults:
-    """What the providers gave for one request, whoever asked. This is what is cached."""
+    """What the inner stages of a search pass back. The cache keeps it, and shares it between callers."""
 
-    results: list[Result]
-    providers: list[str]
+    results: Sequence[Result]
+    providers: Sequence[str]
     answer: str | None = None
     model: str | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: Sequence[str] = ()
     partial: bool = False
-    cost: float = 0
     truncated: bool = False
+    cost: float = 0  # of the calls that gave the results, whoever paid
+    cached: bool = False  # this caller made no call for them
+    stale: bool = False  # they have expired, and are served because every provider failed
 
 
-@dataclass(slots=True)
-class SearchReply:
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SearchReply(Served):
     id: str
     query: str
-    providers: list[str]
-    results: list[Result]
+    provider: str = field(init=False)
+    providers: Sequence[str]
+    total_count: int = field(init=False)
+    results: Sequence[Result]
     answer: str | None = None
-    model: str | None = None
-    scene: str | None = None
     cached: bool = False
     stale: bool = False
     partial: bool = False
     truncated: bool = False
-    notes: list[str] = field(default_factory=list)
+    notes: Sequence[str] = field(default_factory=list)
     latency_ms: int = 0
-    attempts: list[Attempt] = field(default_factory=list)
+    scene: str | None = field(default=None, metadata=OPTIONAL)
+    model: str | None = field(default=None, metadata=OPTIONAL)
+    attempts: Sequence[Attempt] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "provider", self.providers[0])
+        object.__setattr__(self, "total_count", len(self.results))
 
     @property
-    def provider(self) -> str:
-        return self.providers[0]
+    def urls(self) -> list[str]:
+        return [result.url for result in self.results]
 
-    def body(self, *, attempts: bool = True) -> dict[str, Any]:
-        body = {
-            "id": self.id,
-            "query": self.query,
-            "provider": self.provider,
-            "providers": self.providers,
-            "total_count": len(self.results),
-            "results": [result.body() for result in self.results],
-            "answer": self.answer,
-            "cached": self.cached,
-            "stale": self.stale,
-            "partial": self.partial,
-            "truncated": self.truncated,
-            "notes": self.notes,
-            "latency_ms": self.latency_ms,
-        }
-        if self.scene:
-            body["scene"] = self.scene
-        if self.model:
-            body["model"] = self.model
-        if attempts:
-            body["attempts"] = [each.public() for each in self.attempts if each.outcome is not Outcome.SKIPPED]
-        return body
+    @property
+    def outcome(self) -> str:
+        """How the audit sums it up."""
+        if self.stale:
+            return "stale"
+        if not (self.results or self.answer):
+            return "empty"
+        return "partial" if self.partial else "ok"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from datetime import date
 from functools import cache
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
 import pycountry
@@ -22,7 +22,7 @@ from pydantic import (
 
 from balancer.core.errors import SearchError
 from balancer.core.text import one_line, split_list
-from providers.values import Depth, TimeRange, Topic
+from providers.values import Depth, Query, TimeRange, Topic
 
 MAX_QUERY_CHARS = 2000
 MAX_DOMAINS = 100
@@ -44,7 +44,7 @@ def _text(value: object) -> object:
 
 
 def _query(value: object) -> object:
-    """One far past its limit is refused as it is, without the work of tidying it."""
+    """Tidies a query, unless it is so long that it will be refused anyway."""
     return value if isinstance(value, str) and len(value) > 10 * MAX_QUERY_CHARS else _text(value)
 
 
@@ -137,9 +137,34 @@ Domains = Annotated[
 
 
 class Request(BaseModel):
-    """Unknown fields are kept, so that the reply can say that they were ignored."""
+    """A validated call. Unknown fields are kept, so that the reply can say that they were ignored."""
 
     model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False)
+
+    # Not a field, since only the Tavily facade and toolset may set it.
+    _passthrough: Mapping[str, Any] | None = None
+
+    @property
+    def passthrough(self) -> Mapping[str, Any]:
+        """Tavily's own fields, which reach a Tavily upstream unchanged."""
+        return (self.__pydantic_private__ or {}).get("_passthrough") or {}
+
+    @property
+    def subject(self) -> str:
+        """What the call is about, as the audit lists it: the query, or the URLs to read."""
+        raise NotImplementedError
+
+    def with_passthrough(self, fields: Mapping[str, Any] | None) -> Self:
+        if not fields:
+            return self
+        request = self.model_copy()
+        request._passthrough = dict(fields)
+        return request
+
+    def notes(self) -> list[str]:
+        """What the caller should know about how the request was understood."""
+        ignored = one_line(", ".join(self.model_extra))[:200] if self.model_extra else ""
+        return [f"Unknown fields were ignored: {ignored}."] if ignored else []
 
 
 class SearchRequest(Request):
@@ -189,6 +214,32 @@ class SearchRequest(Request):
             raise ValueError("is before start_date")
         return end
 
+    @property
+    def subject(self) -> str:
+        return self.query
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.time_range and (self.start_date or self.end_date):
+            notes.append("time_range was ignored, because start_date and end_date override it.")
+        if self.scene and self.mode != "smart":
+            notes.append("scene was ignored, because only mode smart has scenes.")
+        if widened := [host for host in self.include_domains + self.exclude_domains if isinstance(host, WidenedHost)]:
+            hosts = ", ".join(dict.fromkeys(widened))[:200]
+            notes.append(f"Domain filters take no path, so they cover all of {hosts}.")
+        return notes + super().notes()
+
+    def upstream_query(self, today: date) -> Query:
+        """The search as adapters get it. A field that `Query` has too is passed on under its name."""
+        fields = {name: getattr(self, name) for name in _QUERY_FIELDS}
+        for name in ("include_domains", "exclude_domains"):  # sorted, so that their order is not in the cache key
+            fields[name] = tuple(sorted(set(fields[name])))
+        if self.start_date or self.end_date:
+            fields["time_range"] = None
+        return Query(self.query, today, extras=self.passthrough, **fields)
+
+
+_QUERY_FIELDS = tuple(name for name in Query.__dataclass_fields__ if name in SearchRequest.model_fields)
 
 R = TypeVar("R", bound=Request)
 

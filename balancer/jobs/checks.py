@@ -19,8 +19,8 @@ from balancer.limits.periods import month_at
 from balancer.models import Alert, Breaker, Heartbeat, KeyCheck, RoutingSettings, Usage
 from balancer.models.usage import MICRO
 from balancer.storage.loading import provider_config
+from balancer.upstream.runtime import build_transport
 from providers.errors import Outcome, ProviderError
-from providers.http.transport import HttpTransport
 from providers.models import Provider
 from providers.values import Balance
 
@@ -86,7 +86,7 @@ def _claim(provider: Provider, interval: timedelta) -> set[int]:
 
 
 async def _ask_all(keys: Sequence[tuple[ProviderConfig, KeyConfig]]) -> list[Checked]:
-    transport, room = HttpTransport(), asyncio.Semaphore(_AT_ONCE)
+    transport, room = build_transport(), asyncio.Semaphore(_AT_ONCE)
 
     async def ask(provider: ProviderConfig, key: KeyConfig) -> Checked:
         began = timezone.now()

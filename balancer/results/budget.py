@@ -20,12 +20,13 @@ _MIN_USEFUL_CHARS = 200
 _MAX_CHARS_ON_THE_LOOP = 8000
 
 
-async def fit(reply: SearchReply, max_chars: int) -> None:
+async def fit(reply: SearchReply, max_chars: int) -> SearchReply:
+    """The reply with its texts cut down, if they must be."""
     # An overestimate that costs microseconds, since most replies fit.
     dumped, objects = orjson.dumps(reply), len(reply.results) + len(reply.attempts) + 5
     indents = 2 * (dumped.count(b"\\n") + dumped.count(b"\xe2\x80") + dumped.count(b"\xc2\x85"))
     if len(dumped) + indents + _SPACING_CHARS * objects + _NOTICE_CHARS <= max_chars:
-        return
+        return reply
     results, count = reply.results, len(reply.results)
     texts = [*(each.content or "" for each in results), *(each.snippet for each in results)]
     bare = replace(reply, answer=None, results=[replace(each, snippet="", content=None) for each in results])
@@ -33,13 +34,13 @@ async def fit(reply: SearchReply, max_chars: int) -> None:
     # An answer reads badly with gaps, and is what was asked for, so it does not share.
     [answer] = await share_out([reply.answer], [0], reply.query, room) if reply.answer else [""]
     kept = await share_out(texts, [0] * count + [1] * count, reply.query, room - size(answer))
-    if kept != texts or answer != (reply.answer or ""):
-        reply.truncated = True
-        reply.answer = answer or None
-        reply.results = [
-            replace(each, content=content or None, snippet=snippet)
-            for each, content, snippet in zip(results, kept[:count], kept[count:], strict=True)
-        ]
+    if kept == texts and answer == (reply.answer or ""):
+        return reply
+    results = [
+        replace(each, content=content or None, snippet=snippet)
+        for each, content, snippet in zip(results, kept[:count], kept[count:], strict=True)
+    ]
+    return replace(reply, results=results, answer=answer or None, truncated=True)
 
 
 def frame(body: Mapping[str, Any]) -> int:

@@ -9,37 +9,36 @@ from providers.values import Hit
 _K = 60
 
 
-class Ranking(NamedTuple):
+class RankedList(NamedTuple):
     provider: str
     weight: float
     hits: Mapping[str, Hit]  # by identity, best first
 
 
-def merge(rankings: Sequence[Ranking], count: int) -> list[Result]:
+def merge(lists: Sequence[RankedList], count: int) -> list[Result]:
     """The best `count` results, with scores scaled so that the first has 1."""
-    merged: dict[str, Result] = {}
-    for provider, weight, hits in rankings:
-        for rank, (identity, hit) in enumerate(hits.items(), 1):
-            score = weight / (_K + rank)
-            if result := merged.get(identity):
-                _absorb(result, hit, provider, score)
-            else:
-                merged[identity] = Result(
-                    hit.title, hit.url, hit.snippet, hit.published, score, [provider], hit.content
-                )
-    results = sorted(merged.values(), key=lambda result: -result.score)[:count]
-    best = results[0].score if results else 1
-    for result in results:
-        result.score = round(result.score / best, 4)
+    hits: dict[str, Hit] = {}
+    scores: dict[str, float] = {}
+    providers: dict[str, list[str]] = {}
+    for provider, weight, ranked in lists:
+        for rank, (identity, hit) in enumerate(ranked.items(), 1):
+            hits[identity] = _combined(hits[identity], hit) if identity in hits else hit
+            scores[identity] = scores.get(identity, 0) + weight / (_K + rank)
+            providers.setdefault(identity, []).append(provider)
+    order = sorted(scores, key=scores.__getitem__, reverse=True)[:count]
+    results = []
+    for identity in order:
+        hit, score = hits[identity], round(scores[identity] / scores[order[0]], 4)
+        results.append(Result(hit.title, hit.url, hit.snippet, hit.published, score, providers[identity], hit.content))
     return results
 
 
-def _absorb(result: Result, hit: Hit, provider: str, score: float) -> None:
-    result.score += score
-    result.providers.append(provider)
-    result.title = max(result.title, hit.title, key=len)
-    result.snippet = max(result.snippet, hit.snippet, key=len)
-    result.content = max(result.content or "", hit.content or "", key=len) or None
-    result.published = result.published or hit.published
-    if hit.url.startswith("https:") and not result.url.startswith("https:"):
-        result.url = hit.url
+def _combined(first: Hit, other: Hit) -> Hit:
+    """Two providers' hits for one page as one: the longer texts, any date, and https if either has it."""
+    return Hit(
+        title=max(first.title, other.title, key=len),
+        url=other.url if other.url.startswith("https:") and not first.url.startswith("https:") else first.url,
+        snippet=max(first.snippet, other.snippet, key=len),
+        published=first.published or other.published,
+        content=max(first.content or "", other.content or "", key=len) or None,
+    )

@@ -1,29 +1,11 @@
-"""The breaker and the cooldown of one key or provider, and the form in which they are stored."""
+"""The breaker and the cooldown of one key or provider."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
+from balancer.core.health import Stamped, StoredHealth, Subject
 from balancer.routing.breaker import Breaker, State
 from balancer.routing.cooldown import Cooldown
 from providers.errors import Outcome
-
-
-class Subject(NamedTuple):
-    provider_id: int
-    key_id: int | None
-
-
-class Stamped(NamedTuple):
-    state: str
-    reason: str
-    until: float
-    changed_at: float
-
-
-class StoredHealth(NamedTuple):
-    breaker: Stamped
-    cooldown: Stamped
-    held: bool
 
 
 class Health:

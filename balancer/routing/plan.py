@@ -2,11 +2,12 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from balancer.core.callers import ClientConfig
-from balancer.core.config import Config
+from balancer.core.config import Config, SceneConfig
 from balancer.core.errors import SearchError
+from balancer.core.reading_request import ReadingRequest
 from balancer.core.request import Mode, SearchRequest
 from balancer.routing.pool import Pool
 from balancer.routing.pools import Pools
@@ -18,46 +19,60 @@ class LedSearch(SearchRequest):
     """A smart search whose `providers` are tried alone first. The scene is for when they fail."""
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Plan:
     """`leading` go first. Then `together` are called at once and merged. Then `in_turn` are tried one by one."""
 
-    mode: Mode
-    together: list[Pool]
-    in_turn: list[Pool]
+    in_turn: Sequence[Pool]
+    mode: Mode = "first"
+    together: Sequence[Pool] = ()
     leading: Sequence[Pool] = ()
-    scene: str | None = None
+    scene: SceneConfig | None = None
     chosen: bool = False  # the caller or a scene named the first providers
-    include_answer: bool = False
-    notes: list[str] = field(default_factory=list)
+    single_attempt: bool = False  # no retry and no hedge
+    accepts_stale: bool = False  # cached pages of any age will do, since the providers are failing
+    notes: Sequence[str] = ()
 
 
 def plan_search(
     request: SearchRequest, client: ClientConfig, pools: Pools, config: Config, rng: random.Random, now: float
 ) -> Plan:
-    plan = Plan(request.mode or _default_mode(pools, client), [], [], include_answer=request.include_answer)
-    operation = "answer" if plan.mode == "answer" else "search"
-    named = named_pools(request.providers, ("search", "answer"), client, pools, plan.notes)
+    """Raises SearchError if the request names what it may not use, or no provider is left."""
+    mode = request.mode or _default_mode(pools, client)
+    operation = "answer" if mode == "answer" else "search"
+    notes: list[str] = []
+    named = named_pools(request.providers, ("search", "answer"), client, pools, notes)
     others = ranked(pools, operation, client, rng, now) if request.fallback else []
-    if plan.mode == "free":
+    together: list[Pool] = []
+    leading: list[Pool] = []
+    scene = None
+    if mode == "free":
         if keyed := [pool.config.name for pool in named if not pool.config.adapter.keyless]:
             raise SearchError.bad_input("providers", f"mode free uses keyless engines only, and {keyed[0]} is not one")
         others = [pool for pool in others if pool.config.adapter.keyless]
-    elif plan.mode == "merge":
-        plan.together = named or [pool for pool in others if not pool.config.adapter.keyless] or others
-    elif plan.mode == "smart":
+    elif mode == "merge":
+        together = named or [pool for pool in others if not pool.config.adapter.keyless] or others
+    elif mode == "smart":
         scene = pick_scene(request, config.scenes)
-        if isinstance(request, LedSearch):
-            plan.leading = named
+        leading = named if isinstance(request, LedSearch) else []
         by_name = {pool.config.name: pool for pool in others}
         named = list(dict.fromkeys(named + [by_name[name] for name in scene.providers if name in by_name]))
-        plan.together = [pool for pool in named if pool not in plan.leading and _can_serve(pool, now)][:2]
-        plan.scene, plan.include_answer = scene.name, request.include_answer or scene.include_answer
-    plan.chosen = bool(named or plan.together)
-    plan.in_turn = named + [pool for pool in others if pool not in named]
-    if not plan.in_turn:
-        raise none_configured(plan.notes, operation, client)
-    return plan
+        together = [pool for pool in named if pool not in leading and _can_serve(pool, now)][:2]
+    if not (in_turn := named + [pool for pool in others if pool not in named]):
+        raise none_configured(notes, operation, client)
+    return Plan(in_turn, mode, together, leading, scene, chosen=bool(named or together), notes=notes)
+
+
+def plan_reading(request: ReadingRequest, client: ClientConfig, pools: Pools, rng: random.Random, now: float) -> Plan:
+    """The providers named, then the others that can do it. Raises SearchError as `plan_search` does."""
+    operation = request.reading().operation
+    notes: list[str] = []
+    route = named_pools(request.providers, (operation,), client, pools, notes)
+    if request.fallback:
+        route += [pool for pool in ranked(pools, operation, client, rng, now) if pool not in route]
+    if not route:
+        raise none_configured(notes, operation, client)
+    return Plan(route, notes=notes)
 
 
 def named_pools(
@@ -103,7 +118,7 @@ def none_configured(notes: list[str], operation: str, client: ClientConfig) -> S
 
 
 def _default_mode(pools: Pools, client: ClientConfig) -> Mode:
-    """Gateways answer by default only where they are the only keyed providers."""
+    """`first`, or `answer` where LLM gateways are the only keyed providers."""
     for operation in ("search", "answer"):
         for pool in pools.offering(operation):
             if not pool.config.adapter.keyless and client.may_use(pool.config.name):
@@ -112,7 +127,7 @@ def _default_mode(pools: Pools, client: ClientConfig) -> Mode:
 
 
 def _can_serve(pool: Pool, now: float) -> bool:
-    """An open breaker counts only when it is due a probe, which then runs beside the others."""
+    """Whether the provider can take a call now. One with an open breaker can if it is due a probe."""
     if pool.is_open(pool.health):
         return pool.health.breaker.wants_probe(now)
     return not pool.blocked_reason(now) and pool.offer(now, ()) is not None

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from balancer.core.config import KeyConfig, ProviderConfig
+from balancer.core.health import Subject
 from balancer.limits.ledger import Meter
 from balancer.limits.periods import month_at
-from balancer.routing.health import Health, Subject
+from balancer.routing.health import Health
 from balancer.routing.hedging import History
 from balancer.routing.score import Score
 from providers.errors import Outcome

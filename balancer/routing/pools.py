@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from balancer.core.config import Config
+from balancer.core.health import StoredHealth, Subject
 from balancer.limits.ledger import Meter
-from balancer.routing.health import Health, StoredHealth, Subject
+from balancer.routing.health import Health
 from balancer.routing.pool import Gauges, Pool
 
 

@@ -7,8 +7,8 @@ from django.db import connection
 
 from balancer.core.callers import Clients
 from balancer.core.config import Config
+from balancer.core.health import StoredHealth, Subject
 from balancer.models import Revision
-from balancer.routing.health import StoredHealth, Subject
 from balancer.storage.health_rows import load_health
 from balancer.storage.loading import load_clients, load_config
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from django.db import transaction
 
+from balancer.core.health import Stamped, StoredHealth, Subject
 from balancer.models import Breaker
-from balancer.routing.health import Stamped, StoredHealth, Subject
 
 _BREAKER = ("state", "reason", "until", "changed_at")
 _COOLDOWN = ("standing", "standing_reason", "standing_until", "standing_changed_at")

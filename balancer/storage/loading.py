@@ -100,6 +100,7 @@ def load_clients() -> Clients:
             daily_limit=row.daily_limit,
             monthly_limit=row.monthly_limit,
             run_limit=row.run_limit,
+            max_in_flight=row.max_in_flight,
             monthly_budget=row.monthly_budget,
             allowed_providers=frozenset(row.allowed_providers),
             toolset=row.toolset,

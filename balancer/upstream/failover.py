@@ -1,14 +1,30 @@
-"""Tries providers and keys until one delivers, the candidates run out, or the deadline passes."""
+"""Tries providers and keys until one gives results, the candidates run out, or the deadline passes.
+
+                 +-------- key refused, outage, or a first empty reply --------+
+                 v                                                             |
+    start --> CHOOSING ---- a key is free ----> CALLING -----------------------+
+               |  ^  |                          |  ^  |
+               |  |  | every key must wait      +--+  | results, or a second empty reply
+               |  |  v                     too slow:  |
+               | WAITING                  add a hedge v
+               +------------ no candidate ---------> DONE <-- the deadline, from any state
+
+At DONE, the calls that are still running are cancelled or left to finish, and outages are counted against their keys
+or providers.
+"""
 
 import asyncio
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Generic, TypeVar
 
+from balancer.core.errors import SearchError
 from balancer.routing.pool import Pool
-from balancer.upstream.attempt import RunningAttempt
+from balancer.upstream.attempt import AttemptEnd, RunningAttempt
 from balancer.upstream.health_reporter import KEY_REFUSALS, OUTAGES
-from balancer.upstream.request import AttemptResult, UpstreamRequest
+from balancer.upstream.operation import AttemptResult
+from balancer.upstream.request import UpstreamRequest, UpstreamResult
 from balancer.upstream.selector import Candidate, CandidateSelector
 from providers.errors import Outcome
 
@@ -20,45 +36,59 @@ _HEDGE_POLL = 0.1
 
 class Failover(Generic[T]):
     def __init__(
-        self, upstream: UpstreamRequest[T], route: Sequence[Pool], *, alone: bool = True, single_try: bool = False
+        self,
+        upstream: UpstreamRequest[T],
+        route: Sequence[Pool],
+        *,
+        is_last: bool = True,
+        single_attempt: bool = False,
+        over_budget: bool = False,
     ) -> None:
-        """Other races run beside one that is not `alone`. A `frugal` one neither retries nor hedges."""
-        self._upstream, self._alone = upstream, alone
-        self._retries = 0 if single_try else upstream.routing.retry_count
-        self._hedging = upstream.routing.hedge_enabled and not single_try
-        self._selector = CandidateSelector(upstream, route)
+        """`is_last`: the search has no other providers to turn to. `single_attempt`: no retry and no hedge."""
+        self._upstream, self._is_last = upstream, is_last
+        self._retries = 0 if single_attempt else upstream.routing.retry_count
+        self._hedging = upstream.routing.hedge_enabled and not single_attempt
+        self._selector = CandidateSelector(upstream, route, over_budget=over_budget)
         self._running: list[RunningAttempt[T]] = []
-        self._empties: list[AttemptResult[T]] = []
+        self._ended: dict[RunningAttempt[T], AttemptEnd[T]] = {}
+        self._hedged: set[RunningAttempt[T]] = set()
+        self._results: list[AttemptResult[T]] = []  # all are empty until there is a winner
         self._winner: RunningAttempt[T] | None = None
+        self._refusal: SearchError | None = None
+        self._overloaded = self._timed_out = False
         self._paused_until = 0.0
         self._loop = asyncio.get_running_loop()
         self._alarm: asyncio.Future[None] | None = None
 
-    async def run(self) -> AttemptResult[T] | None:
+    async def run(self) -> UpstreamResult[T]:
+        """Gives any empty replies, and the reply with results if there is one."""
         deadline = self._upstream.deadline
         try:
             while True:
                 self._collect()
                 if self._winner:
-                    return self._winner.result
+                    break
                 if self._loop.time() >= deadline - 0.001:
-                    self._upstream.timed_out = True
+                    self._timed_out = True
                     break
                 # Two providers that find nothing are believed.
-                if len(self._empties) >= 2 or (wake_at := self._advance()) is None:
+                if len(self._results) >= 2 or (wake_at := self._advance()) is None:
                     break
                 await self._sleep(min(wake_at, deadline))
-            return self._empties[0] if self._empties else None
         finally:
-            self._wind_up()
+            self._finish()
+        return UpstreamResult(self._results, self._timed_out, self._refusal, self._selector.retry_in)
 
     def _advance(self) -> float | None:
-        """Start what should start now. Gives the time to look again, or None when nothing is left to try."""
+        """Starts what should start now. Gives the time to look again, or None when nothing is left to try."""
         now = self._loop.time()
+        if self._overloaded:  # a call to any other provider would find no room either
+            return math.inf if self._running else None
         if not any(attempt.candidate.role != "probe" for attempt in self._running):
             if now < self._paused_until - 0.001:
                 return self._paused_until
-            choice = self._selector.choose(may_wait=not self._empties, alone=self._alone and not self._empties)
+            is_last = self._is_last and not self._results
+            choice = self._selector.choose(may_wait=not self._results, is_last=is_last)
             if choice.probe:
                 self._start(choice.probe)
             if choice.pause is not None:
@@ -66,15 +96,16 @@ class Failover(Generic[T]):
             if choice.candidate and not (self._running and choice.candidate.role == "last_resort"):
                 self._start(choice.candidate)
                 self._upstream.runtime.hedges.count_call(now)
-            elif not (self._running and self._alone and not self._empties):  # a probe is the last hope
+            elif not (self._running and is_last):  # a probe is waited for only when there is nothing else
                 return None
         return self._hedge(now) if self._hedging else math.inf
 
     def _hedge(self, now: float) -> float:
+        """Starts a hedge for each slow call, as far as the hedge budget allows. Gives the time to look again."""
         wake_at, hedges = math.inf, self._upstream.runtime.hedges
         for attempt in self._running:  # grows as hedges start, and each may get a hedge in its turn
             if (
-                attempt.hedged
+                attempt in self._hedged
                 or attempt.candidate.role == "probe"
                 or not self._upstream.operation.may_hedge(attempt.pool.config)
             ):
@@ -83,7 +114,7 @@ class Failover(Generic[T]):
             if not overtaken and (wait := attempt.slow_after() - attempt.elapsed()) > 0.001:
                 wake_at = min(wake_at, now + wait)
             elif (overtaken or hedges.allows(now)) and (candidate := self._selector.hedge()):
-                attempt.hedged = True
+                self._hedged.add(attempt)
                 self._start(candidate)
                 if not overtaken:
                     hedges.count_hedge(now)
@@ -92,63 +123,61 @@ class Failover(Generic[T]):
         return wake_at
 
     def _start(self, candidate: Candidate) -> None:
-        candidate.state.closed_keys.add(candidate.key)
-        candidate.state.in_flight += 1
-        candidate.state.admitted |= candidate.role in ("turn", "rival")
+        candidate.state.on_start(candidate.key, candidate.role)
         candidate.state.pool.watchers.add(self._wake)
-        self._running.append(RunningAttempt(self._upstream, candidate, self._wake))
+        self._running.append(attempt := RunningAttempt(self._upstream, candidate))
+        attempt.start().add_done_callback(partial(self._on_end, attempt))
+
+    def _on_end(self, attempt: RunningAttempt[T], task: "asyncio.Task[AttemptEnd[T]]") -> None:
+        self._ended[attempt] = AttemptEnd(Outcome.CANCELLED) if task.cancelled() or task.exception() else task.result()
+        self._wake()
 
     def _collect(self) -> None:
-        for attempt in [each for each in self._running if each.done]:
+        """Acts on the attempts that have ended, in the order in which they started."""
+        for attempt in [each for each in self._running if each in self._ended]:
             self._running.remove(attempt)
-            state, key, outcome = attempt.state, attempt.key, attempt.record.outcome
-            state.in_flight -= 1
-            if attempt.sent_at is None:  # it never left: no credit, no turn, or the key was withdrawn
-                if attempt.out_of_credit:
-                    state.short_of_credit = True
-                else:
-                    state.closed_keys.discard(key)
-            elif attempt.result:
-                state.attribute_failures(key)
-                state.done = True
-                if attempt.result.empty:
-                    self._empties.append(attempt.result)
-                else:
+            end, state, key = self._ended.pop(attempt), attempt.candidate.state, attempt.key
+            self._refusal = end.refusal or self._refusal
+            if end.outcome is Outcome.SKIPPED:
+                self._selector.over_budget |= bool(end.refusal)
+                state.on_not_sent(key, out_of_credit=end.out_of_credit, over_budget=bool(end.refusal))
+            elif end.result:
+                state.on_success(key)
+                self._results.append(end.result)
+                if not end.result.empty:
                     self._winner = self._winner or attempt
-            elif outcome in OUTAGES:
-                self._after_outage(attempt)
-            elif outcome not in KEY_REFUSALS:
-                state.done = True
-            elif outcome is Outcome.THROTTLED and key not in state.throttled_keys:
-                state.throttled_keys.add(key)
-                state.closed_keys.discard(key)
+            elif end.outcome in OUTAGES:
+                self._after_outage(attempt, end.outcome)
+            elif end.outcome in KEY_REFUSALS:
+                state.on_key_refused(key, end.outcome)
+            else:
+                self._overloaded |= bool(end.refusal)
+                state.on_request_refused()
             if attempt.candidate.role == "rival" and not self._winner:
-                for slow in self._running:  # its hedge came to nothing, so it may have another
-                    slow.hedged = slow is not self._running[-1]
+                self._hedged = set(self._running[:-1])  # the hedge failed, so the newest call may have another
 
-    def _after_outage(self, attempt: RunningAttempt[T]) -> None:
-        state, pool, role, runtime = attempt.state, attempt.pool, attempt.candidate.role, self._upstream.runtime
-        state.outages += 1
-        if role == "probe":  # its own breaker has taken the blame
+    def _after_outage(self, attempt: RunningAttempt[T], outcome: Outcome) -> None:
+        state, role, pool = attempt.candidate.state, attempt.candidate.role, attempt.pool
+        if role == "probe":
+            state.on_probe_failed()
             return
+        runtime, routing = self._upstream.runtime, self._upstream.routing
         only_chance = role == "last_resort" and not state.admitted
         self._selector.last_resort_failed |= only_chance
-        state.suspects.append(attempt.reporter)
-        state.closed_keys.discard(attempt.key)
-        state.failed_keys.add(attempt.key)
         # When every search is failing there, more keys will not help, and another provider may.
-        hopeless = pool.outages_in_a_row >= 2 * self._upstream.routing.failure_threshold and len(self._selector.all) > 1
-        state.done = state.outages > self._retries or only_chance or hopeless
-        sibling = pool.offer(runtime.clock(), state.closed_keys | state.failed_keys)
-        if (state.done or not sibling) and not state.in_flight:
+        hopeless = pool.outages_in_a_row >= 2 * routing.failure_threshold and len(self._selector.all) > 1
+        state.on_outage(attempt.reporter, 0 if only_chance or hopeless else self._retries)
+        other_key = state.untried_key(runtime.clock())
+        if (state.done or not other_key) and not state.in_flight:
             state.attribute_failures()
-        if attempt.record.outcome is Outcome.TIMEOUT:
+        if outcome is Outcome.TIMEOUT:
             self._selector.put_last(state)
-        elif not (state.done or sibling or pool.is_open(pool.health)):
+        elif not (state.done or other_key or pool.is_open(pool.health)):
             self._paused_until = self._loop.time() + runtime.rng.uniform(_RETRY_PAUSE / 2, _RETRY_PAUSE)
 
-    def _wind_up(self) -> None:
-        winner, timed_out = self._winner, self._upstream.timed_out
+    def _finish(self) -> None:
+        """Closes the records of calls that are still running, and counts the outages."""
+        winner = self._winner
         for attempt in self._running:
             if attempt.record.outcome is not Outcome.PROBING:  # it ended in the same instant
                 continue
@@ -157,21 +186,22 @@ class Failover(Generic[T]):
                 continue
             elapsed = attempt.elapsed()
             # A hedge that merely started later, or a call cut by a short deadline, has shown no fault.
-            slow = bool(winner or timed_out) and elapsed >= attempt.slow_after() - 0.002
+            slow = bool(winner or self._timed_out) and elapsed >= attempt.slow_after() - 0.002
             detail = f"no reply in {elapsed:.2f} s"
             if slow:
                 attempt.reporter.suspect(detail, slow_for=elapsed)
-                attempt.state.suspects.append(attempt.reporter)
+                attempt.candidate.state.suspect(attempt.reporter)
             if winner:
-                # It is billed either way, and only its answer can teach that such calls do take this long.
+                # A slow call is billed either way, and its late answer shows how long such calls can take.
                 attempt.abandon(Outcome.LOST, detail, run_on=slow)
             else:
-                attempt.abandon(Outcome.TIMEOUT if timed_out else Outcome.CANCELLED, detail)
+                attempt.abandon(Outcome.TIMEOUT if self._timed_out else Outcome.CANCELLED, detail)
         for state in self._selector.all:
             state.pool.watchers.discard(self._wake)
-            state.attribute_failures(winner.key if winner and state is winner.state else None)
+            state.attribute_failures(winner.key if winner and state is winner.candidate.state else None)
 
     async def _sleep(self, until: float) -> None:
+        """Waits until that time, or until an attempt ends or a breaker opens."""
         self._alarm = self._loop.create_future()
         timer = self._loop.call_at(until, self._wake)
         try:

@@ -1,24 +1,32 @@
-"""What the end of one call means for its key and its provider."""
+"""Applies the outcome of one call to the breakers, cooldowns and scores of its key and provider."""
 
+import re
 from typing import Any
+from urllib.parse import unquote_plus
 
 from balancer.routing.cooldown import DEFAULT_COOLDOWNS
 from balancer.routing.health import Health
 from balancer.routing.pool import Key, Pool
 from balancer.upstream.request import UpstreamRequest
 from providers.errors import Outcome, ProviderError
+from providers.parsing.relevance import fold, query_terms
 
 OUTAGES = (Outcome.OUTAGE, Outcome.TIMEOUT)
 KEY_REFUSALS = (Outcome.INVALID, Outcome.SPENT, Outcome.THROTTLED)
 
 MAX_COOLDOWN_AWAITED = 10.0
 
-_TOP_UP_PROBE = 3600.0  # where no check can see a top-up, a call looks for it; a refused one is free
+_TOP_UP_PROBE = 3600.0  # seconds between tries of a spent key whose provider has no usage endpoint
 _MAX_COOLDOWN = 32 * 86400.0
+_MAX_COMPARED_CHARS = 2000
 
 
 class HealthReporter:
-    """An outage alone does not show whose fault it is, so the search lays the blame once it knows more."""
+    """Reports one call.
+
+    An outage does not show whether the key or the provider is at fault. `suspect` notes it, and the search calls
+    `count_against_key` or `count_against_provider` once it has seen how the other keys did.
+    """
 
     def __init__(self, upstream: UpstreamRequest[Any], pool: Pool, key: Key, probing: Health | None) -> None:
         self._upstream, self._pool, self.key, self._probing = upstream, pool, key, probing
@@ -31,7 +39,7 @@ class HealthReporter:
 
     @property
     def overtaken(self) -> bool:
-        """The provider's breaker opened after this call was chosen."""
+        """Whether the provider's breaker opened after this call was chosen."""
         health = self._pool.health
         return self._pool.is_open(health) and health.breaker.generation != self._generations[health]
 
@@ -46,7 +54,7 @@ class HealthReporter:
 
     def succeed(self, seconds: float, *, late: bool) -> None:
         now, pool, key = self._clock(), self._pool, self.key
-        if late:  # slow is not down
+        if late:  # a late answer shows that the key is slow but works, so it may close the key's breaker
             self._generations[key.health] = key.health.breaker.generation
         for health, score in ((pool.health, pool.score), (key.health, key.score)):
             health.cooldown.succeed(self._began, now)
@@ -98,7 +106,7 @@ class HealthReporter:
             usual = min(usual, _TOP_UP_PROBE)
         named = None if outcome is Outcome.INVALID else error.retry_after
         seconds = min(named or usual, _MAX_COOLDOWN)
-        # With no key, a long rest is the provider's, where it is stored and shown. A short one is waited out.
+        # With no key, a long cooldown is the provider's, where it is stored and shown. A short one is waited out.
         if outcome not in KEY_REFUSALS or (not key.config.id and seconds > MAX_COOLDOWN_AWAITED):
             cooling = [pool.health]
         elif outcome is Outcome.INVALID or error.key_only:
@@ -107,3 +115,22 @@ class HealthReporter:
             cooling = [each.health for each in pool.sharing(key)]
         for health in cooling:
             health.cooldown.start(outcome, reason, seconds, self._began, now)
+
+
+def reason_without_query(error: ProviderError, query: str) -> str:
+    """The error's message with the query taken out, for a breaker or cooldown that other people can see.
+
+    A server error can quote any part of the request, so only its status is kept. The same goes for any other
+    message that holds a word of the query.
+    """
+
+    def quotes_it(text: str) -> bool:
+        plain = fold(unquote_plus(text[:_MAX_COMPARED_CHARS]))
+        return any(term in plain for term in query_terms(query[:_MAX_COMPARED_CHARS]) if len(term.encode()) > 2)
+
+    message = error.message.replace(query, "[query]") if len(query.encode()) > 5 else error.message
+    if error.outcome in OUTAGES or quotes_it(message):
+        message, statuses = re.subn(r"(?s)(HTTP \d{3}):.*", r"\1", message)
+        if not statuses and quotes_it(message):
+            return error.outcome.value
+    return message

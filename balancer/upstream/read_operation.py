@@ -1,4 +1,4 @@
-"""One reading call as the providers get it, and what they have read so far."""
+"""A reading call as one provider is asked for it."""
 
 import asyncio
 import re
@@ -7,7 +7,7 @@ from dataclasses import replace
 from balancer.core.canonical_url import locate
 from balancer.core.config import ProviderConfig
 from balancer.core.text import complaint, one_line, printable
-from balancer.upstream.request import AttemptResult, Operation
+from balancer.upstream.operation import AttemptResult, Operation
 from providers.exchange import Send
 from providers.parsing.markup import from_markdown
 from providers.reading import Failure, Page, Read, Reading
@@ -25,7 +25,6 @@ class ReadOperation(Operation[Read]):
     def __init__(self, reading: Reading, deadline: float, last_provider: str) -> None:
         self.reading = reading
         self.profile = reading.operation
-        self.results: list[AttemptResult[Read]] = []
         self._deadline, self._last_provider = deadline, last_provider
         self._seconds = deadline - asyncio.get_running_loop().time()
 
@@ -38,19 +37,17 @@ class ReadOperation(Operation[Read]):
         return round(self._seconds * (1 if provider.name == self._last_provider else _SHARE_WITH_A_SUCCESSOR), 1) + 0.1
 
     def may_hedge(self, provider: ProviderConfig) -> bool:
-        """A slow read is usually a slow site, which a hedge would meet too."""
-        return False
+        return False  # a slow read usually means a slow site, which a hedge would wait for too
 
     async def run(self, provider: ProviderConfig, endpoint: Endpoint, send: Send) -> AttemptResult[Read]:
         seconds = min(self.timeout(provider), self._deadline - asyncio.get_running_loop().time())
-        reading = replace(self.reading, seconds=seconds * _SHARE_FOR_PAGES)
+        reading = replace(self.reading, seconds=seconds * _SHARE_FOR_PAGES, proxy=provider.proxy)
         read = await provider.adapter.read(reading, endpoint, send)
         if _bulk(read) > _MAX_CHARS_ON_THE_LOOP:
             await asyncio.to_thread(_clean, read, reading, endpoint.key)
         else:
             _clean(read, reading, endpoint.key)
-        self.results.append(result := AttemptResult(provider, read, not read.pages, read.credits, read.cost))
-        return result
+        return AttemptResult(provider, read, not read.pages, read.credits, read.cost)
 
 
 def identity(url: str) -> str:
@@ -64,12 +61,12 @@ def _bulk(read: Read) -> int:
 
 
 def _clean(read: Read, reading: Reading, secret: str) -> None:
-    """Holds every provider to the same rules."""
+    """Tidies a provider's pages and errors in place, and drops repeats and pages with no text."""
     errors = {_link(each.url): complaint(each.error, secret) for each in read.failed}
     pages: dict[str, Page] = {}
     for page in read.pages:
         url = _link(page.url)
-        if reading.operation != "map" and not page.content.strip():
+        if reading.operation != "map" and not (page.unchanged or page.content.strip()):
             errors[url] = "the page has no text"
         elif identity(url):
             pages.setdefault(url, _cleaned(url, page, strip=reading.format == "text" and not read.in_format))
@@ -85,7 +82,7 @@ def _clean(read: Read, reading: Reading, secret: str) -> None:
 def _as_asked(
     urls: tuple[str, ...], pages: dict[str, Page], errors: dict[str, str]
 ) -> tuple[list[Page], list[Failure]]:
-    """Each URL as the caller spelt it, however the provider did."""
+    """Matches pages and errors to the URLs asked for, which a provider may have spelt differently."""
     strays = {identity(url): page for url, page in pages.items() if url not in urls}
     causes = {identity(url): error for url, error in errors.items()}
     found = {url: page for url in urls if (page := pages.get(url) or strays.get(identity(url)))}
@@ -111,4 +108,5 @@ def _cleaned(url: str, page: Page, *, strip: bool) -> Page:
     content = printable(page.content).strip()
     heading = _HEADING.search(content[:2000])
     title = one_line(page.title or (from_markdown(heading[1]) if heading else ""))[:_MAX_TITLE_CHARS]
-    return Page(url, title, from_markdown(content) if strip else content)
+    author = one_line(page.author)[:_MAX_TITLE_CHARS] if page.author else None
+    return replace(page, url=url, title=title, author=author, content=from_markdown(content) if strip else content)

@@ -1,10 +1,20 @@
-"""What one call may cost: set aside before it is made, and corrected once it ends."""
+"""What one call may cost: reserved before the call is made, and corrected once it ends."""
 
 from typing import Any
 
+import structlog
+
+from balancer.core.errors import SearchError
 from balancer.limits.ledger import Meter
 from balancer.routing.pool import Key, Pool
 from balancer.upstream.request import UpstreamRequest
+from providers.errors import Outcome, ProviderError
+
+# A provider may charge more than its price list says, but a report past this is a fault, and would empty a budget.
+_MAX_TIMES_THE_ESTIMATE = 10
+_MAX_UNLISTED_COST = 1.0  # US dollars a call, where the list price gives no useful bound
+
+log = structlog.get_logger(__name__)
 
 
 class Reservation:
@@ -14,10 +24,13 @@ class Reservation:
         self._budgets: list[Meter] = []
         self._free = 0.0
         self.credits = self.cost = 0.0
-        self.over_budget = False
+        self.refusal: SearchError | None = None  # set when a budget has no room
 
     async def reserve(self) -> bool:
-        """False when the key's limit or a budget has no room. What was taken stays until `settle`."""
+        """Takes the most that the call can cost. False when the key's limit or a budget has no room.
+
+        Either way, what was taken stays taken until `commit`.
+        """
         upstream, ledger, key = self._upstream, self._upstream.runtime.ledger, self._key
         credits = upstream.operation.credits(self._pool.config)
         if not await ledger.take(self._meter, credits):
@@ -30,17 +43,25 @@ class Reservation:
         self.cost = self._priced(credits, None)
         for budget in upstream.budgets:
             if not await ledger.take(budget.meter, self.cost):
-                upstream.refusal, self.over_budget = budget.refusal(upstream.runtime.clock()), True
+                self.refusal = budget.refusal(upstream.runtime.clock())
                 return False
             self._budgets.append(budget.meter)
         return True
 
     def quote(self) -> tuple[float, float]:
-        """The credits that `fill` takes, and their cost."""
+        """The credits that `reserve` would take, and their cost."""
         credits = self._upstream.operation.credits(self._pool.config)
         return credits, self._priced(credits, None)
 
+    def commit_reported(self, credits: float | None, cost: float | None) -> None:
+        """Commits what the provider says it charged, within bounds. Raises ProviderError if that is not a number."""
+        most = _MAX_TIMES_THE_ESTIMATE * max(self.credits, 1)
+        credits = self._bounded("credits", credits, most)
+        cost = self._bounded("cost", cost, max(most * self._pool.config.adapter.price, _MAX_UNLISTED_COST))
+        self.commit(self.credits if credits is None else credits, cost)
+
     def commit(self, credits: float, reported_cost: float | None = None) -> None:
+        """Corrects the key's count and the budgets to what the call really used."""
         ledger, cost = self._upstream.runtime.ledger, self._priced(credits, reported_cost)
         if credits != self.credits:
             ledger.give_back(self._meter, self.credits - credits)
@@ -51,8 +72,20 @@ class Reservation:
                 ledger.give_back(meter, self.cost - cost)
         self.credits, self.cost = credits, cost
 
+    def _bounded(self, name: str, reported: object, most: float) -> float | None:
+        """The reported amount, or None if there is none or it cannot be true."""
+        if reported is None:
+            return None
+        if not isinstance(reported, int | float):
+            fault = f"its adapter gave `{name}` as {type(reported).__name__}, not as a number"
+            raise ProviderError(Outcome.OUTAGE, fault)
+        if 0 <= reported <= most:
+            return reported
+        log.warning("A provider reported an impossible charge, so the estimate stands", provider=self._pool.config.name)
+        return None
+
     def _priced(self, credits: float, reported_cost: float | None) -> float:
-        """The operator's price, else what the provider says it charged, else the list price."""
+        """The cost in US dollars: at the operator's price, else as the provider reports it, else at the list price."""
         provider = self._pool.config
         price = provider.price
         if price is None:

@@ -7,27 +7,23 @@ from typing import NamedTuple
 
 from asgiref.sync import async_to_sync
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from balancer.context import RequestContext
 from balancer.core.callers import Caller
 from balancer.core.config import KeyConfig, ProviderConfig
 from balancer.core.errors import SearchError
+from balancer.core.health import StoredHealth, Subject
 from balancer.core.request import SearchRequest, parse
 from balancer.gateway import Gateway
 from balancer.jobs.checks import check_keys
 from balancer.models import Breaker
-from balancer.routing.health import StoredHealth, Subject
+from balancer.pipeline import search_with_pool
 from balancer.routing.pools import Pools
 from balancer.storage.health_rows import store_health
 from balancer.storage.loading import provider_config
-from balancer.upstream.dispatch import SearchOperation
-from balancer.upstream.failover import Failover
 from bowen.console import display
 from providers.errors import ProviderError
 from providers.models import ApiKey
-from providers.values import Query
 
 _QUERY = "weather"
 
@@ -95,14 +91,9 @@ async def _search_with(
     pools = Pools(runtime.ledger.used, runtime.rates.wait, runtime.rng)
     pools.configure(replace(gateway.config, providers=(replace(provider, keys=(key,)),)))
     request = parse(SearchRequest, {"query": _QUERY, "max_results": 1, "providers": [provider.name]})
-    operation = SearchOperation(Query(text=_QUERY, today=timezone.now().date(), max_results=1), wants_answer=False)
     failure = ""
     try:
-        async with RequestContext(gateway, caller, "search", _QUERY, request) as context:
-            upstream = context.upstream(operation, provider.timeout + 1)
-            if not (result := await Failover(upstream, list(pools.by_name.values()), single_try=True).run()):
-                raise upstream.failure()
-            context.provider, context.urls = provider.name, [hit.url for hit in result.value.hits.values()]
+        await search_with_pool(gateway, request, caller, pools.by_name[provider.name])
     except SearchError as error:
         failure = error.attempts[-1].detail if error.attempts and error.attempts[-1].detail else error.message
     return failure, {health.subject: health.stored() for health in pools.unsaved if health.subject.key_id}

@@ -18,7 +18,7 @@ from balancer.core.errors import SearchError
 from balancer.core.reply import SearchReply
 from balancer.core.request import Mode, SearchRequest, parse
 from balancer.gateway import Gateway
-from balancer.search import search
+from balancer.pipeline import search
 from bowen.console.forms import PlainForm, calendar_input, checkboxes
 from bowen.console.running import caller_of, gateway_of
 from bowen.console.timeline import timeline

@@ -11,7 +11,7 @@ from balancer.gateway import Gateway
 from balancer.jobs.checks import check_keys
 from balancer.jobs.forecast import credits_of_keys
 from balancer.models import Breaker
-from balancer.search import search
+from balancer.pipeline import search
 from balancer.storage.loading import load_config
 from bowen.doctor.result import CheckResult
 from bowen.management.base import local_caller, run_async

@@ -22,7 +22,6 @@ from mcpapi.asgi import App
 from mcpapi.mcp import sse
 from mcpapi.middleware import Guard
 from mcpapi.monitor import Monitor
-from providers.http.transport import HttpTransport
 
 if TYPE_CHECKING:
     from bowen.serving.daphne import HttpServer
@@ -77,7 +76,8 @@ async def run_extra_worker(fd: float, read_timeout: float, write_timeout: float)
 @asynccontextmanager
 async def _worker(listener: socket.socket, stop: "asyncio.Future[int]") -> AsyncIterator[Gateway]:
     allow_many_connections()
-    async with Gateway(HttpTransport()) as gateway:
+    async with Gateway() as gateway:
+        gateway.runtime.open_transport()  # now, so that the first search does not wait for its libraries to load
         server = _serve(build_application(gateway, on_loopback=on_loopback(listener)), listener)
         # What is loaded by now lives for good, and searches make few cycles, so collect less and later.
         gc.freeze()

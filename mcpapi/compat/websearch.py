@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from balancer.core.errors import SearchError
 from balancer.core.request import SearchRequest, parse
-from balancer.search import search
+from balancer.pipeline import search
 from mcpapi.rest.lean import LeanView
 from mcpapi.tools.answer import search_fields
 from mcpapi.tools.tool import ToolCall

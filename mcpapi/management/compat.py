@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from balancer import roles
 from balancer.audit.history import record_event
-from balancer.cache import clear_cache
+from balancer.cache.shared import clear_cache
 from balancer.models import CacheSettings
 from mcpapi.management.base import ManagementView
 from mcpapi.management.keys import Keys, KeySerializer

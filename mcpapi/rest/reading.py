@@ -3,7 +3,7 @@ from rest_framework.response import Response
 
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import parse
-from balancer.reading.service import crawl, extract, map_site
+from balancer.pipeline import crawl, extract, map_site
 from mcpapi.rest.lean import LeanView
 
 

@@ -2,7 +2,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from balancer.core.request import SearchRequest, parse
-from balancer.search import search
+from balancer.pipeline import search
 from mcpapi.rest.lean import LeanView
 
 

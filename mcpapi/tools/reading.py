@@ -7,37 +7,35 @@ from balancer.core.errors import SearchError
 from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import parse
-from balancer.reading.service import crawl, extract, map_site
-from mcpapi.tools.schemas import FLAG, TEXT, input_schema, list_of, object_of
-from mcpapi.tools.search import UNTRUSTED, inset, preamble
+from balancer.pipeline import crawl, extract, map_site
+from mcpapi.tools.schemas import input_schema, output_schema
+from mcpapi.tools.search import in_all_forms, inset, preamble
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply
 
 # Under the 25,000 tokens at which some clients refuse a tool's reply, even in Chinese.
 MAX_CHARS = 20_000
 
-_FAILED = list_of(object_of({"url": TEXT, "error": TEXT}))
-_COMMON = {"failed": _FAILED, "partial": FLAG, "truncated": FLAG, "notes": list_of(TEXT)}
-PAGES_SCHEMA = object_of({"results": list_of(object_of({"url": TEXT, "title": TEXT, "content": TEXT})), **_COMMON})
-URLS_SCHEMA = object_of({"urls": list_of(TEXT), **_COMMON})
+PAGES_SCHEMA = output_schema(ReadingReply)
 
 
-async def run_extract(call: ToolCall, extras: Mapping[str, Any] | None = None) -> ToolReply:
+async def run_extract(call: ToolCall, passthrough: Mapping[str, Any] | None = None) -> ToolReply:
     request = parse(ExtractRequest, call.arguments, {"max_chars": MAX_CHARS})
-    return _tool_reply(await extract(call.gateway, request, call.caller, extras))
+    return _tool_reply(await extract(call.gateway, request.with_passthrough(passthrough), call.caller))
 
 
-async def run_crawl(call: ToolCall, extras: Mapping[str, Any] | None = None) -> ToolReply:
+async def run_crawl(call: ToolCall, passthrough: Mapping[str, Any] | None = None) -> ToolReply:
     request = parse(CrawlRequest, call.arguments, {"max_chars": MAX_CHARS})
-    return _tool_reply(await crawl(call.gateway, request, call.caller, extras))
+    return _tool_reply(await crawl(call.gateway, request.with_passthrough(passthrough), call.caller))
 
 
-async def run_map(call: ToolCall, extras: Mapping[str, Any] | None = None) -> ToolReply:
-    return _tool_reply(await map_site(call.gateway, parse(MapRequest, call.arguments), call.caller, extras))
+async def run_map(call: ToolCall, passthrough: Mapping[str, Any] | None = None) -> ToolReply:
+    request = parse(MapRequest, call.arguments)
+    return _tool_reply(await map_site(call.gateway, request.with_passthrough(passthrough), call.caller))
 
 
-def _tool_reply(reply: ReadingReply) -> ToolReply:
+def _tool_reply(reply: ReadingReply | MapReply) -> ToolReply:
     failures = [f"Failed: {each.url} ({each.error})" for each in reply.failed]
-    if not reply.results:
+    if not reply.urls:
         raise SearchError(502, "nothing_read", "\n".join(["No page could be read.", *failures]))
     blocks = ["\n".join([preamble(reply.notes, truncated=reply.truncated), *failures])]
     if isinstance(reply, MapReply):
@@ -45,9 +43,7 @@ def _tool_reply(reply: ReadingReply) -> ToolReply:
     else:
         for number, page in enumerate(reply.results, 1):
             blocks.append(inset(f"{number}. {page.title}\n{page.url}\n{page.content}"))
-    full = reply.body()
-    structured = {name: value for name, value in full.items() if name != "attempts"} | {"notice": UNTRUSTED}
-    return ToolReply("\n\n".join(blocks), structured, full)
+    return in_all_forms("\n\n".join(blocks), reply)
 
 
 EXTRACT = Tool(
@@ -69,5 +65,5 @@ MAP = Tool(
     "List a site's URLs, without their text.",
     input_schema(MapRequest, ("url", "max_depth", "limit")),
     run_map,
-    URLS_SCHEMA,
+    output_schema(MapReply),
 )

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cache
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin
 
 from balancer.core.request import Request
+from balancer.core.shape import served_fields
 from mcpapi.tools.tool import Schema
 
 _PLAIN = ("type", "enum", "description")
+_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
 
 
 def input_schema(kind: type[Request], fields: Sequence[str]) -> Schema:
@@ -34,16 +38,18 @@ def _plain(schema: Schema) -> Schema:
     return plain
 
 
-def object_of(properties: Schema, description: str = "") -> Schema:
-    schema = {"type": "object", "properties": properties, "required": list(properties)}
-    return schema | {"description": description} if description else schema
+def output_schema(kind: type[Any]) -> Schema:
+    """The fields that a reply of this class always has, less the attempts, which tools leave out."""
+    fields = [each for each in served_fields(kind) if not each.optional and each.name != "attempts"]
+    properties = {each.name: _of_type(each.annotation) for each in fields}
+    return {"type": "object", "properties": properties, "required": list(properties)}
 
 
-def list_of(items: Schema) -> Schema:
-    return {"type": "array", "items": items}
-
-
-TEXT: Schema = {"type": "string"}
-MAYBE_TEXT: Schema = {"type": ["string", "null"]}
-FLAG: Schema = {"type": "boolean"}
-WHOLE: Schema = {"type": "integer"}
+def _of_type(annotation: Any) -> Schema:
+    if annotation in _TYPES:
+        return {"type": _TYPES[annotation]}
+    if isinstance(annotation, UnionType):
+        return {"type": [_TYPES[each] for each in get_args(annotation)]}
+    if get_origin(annotation) is Sequence:
+        return {"type": "array", "items": _of_type(get_args(annotation)[0])}
+    return output_schema(annotation)

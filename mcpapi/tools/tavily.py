@@ -23,7 +23,7 @@ class _LookBack(Request):
 
 
 def _split(arguments: Mapping[str, Any], kind: type[Request]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Bowen's fields, and Tavily's."""
+    """Splits the arguments into Bowen's fields and those that only Tavily knows."""
     given = {name: value for name, value in arguments.items() if not is_absent(value) and name != "api_key"}
     fields = {name: value for name, value in given.items() if name in kind.model_fields}
     return fields, {name: value for name, value in given.items() if name not in fields}
@@ -32,20 +32,20 @@ def _split(arguments: Mapping[str, Any], kind: type[Request]) -> tuple[dict[str,
 async def _search(call: ToolCall) -> ToolReply:
     if loops.THIS_PROCESS in loops.passed(call.arguments):
         raise SearchError(508, "loop", "This Bowen is its own upstream. Change the address of its tavily_mcp provider.")
-    fields, extras = _split(call.arguments, SearchRequest)
+    fields, passthrough = _split(call.arguments, SearchRequest)
     for name, nearest in NEAREST.items():
         if isinstance(value := fields.get(name), str) and value in nearest:
-            extras[name], fields[name] = value, nearest[value]
+            passthrough[name], fields[name] = value, nearest[value]
     if isinstance(fields.get("country"), str) and len(fields["country"].strip()) > 2:  # Tavily takes a name
-        extras["country"] = fields.pop("country")
+        passthrough["country"] = fields.pop("country")
         with suppress(ValueError):  # Tavily may know a name that Bowen does not
-            fields["country"] = country_code(extras["country"].strip().lower())
-    if extras.get("include_raw_content"):
+            fields["country"] = country_code(passthrough["country"].strip().lower())
+    if passthrough.get("include_raw_content"):
         fields.setdefault("read_top", MAX_PAGES_READ)
-    if days := parse(_LookBack, {"days": extras.get("days")}).days:
-        extras["days"] = days
+    if days := parse(_LookBack, {"days": passthrough.get("days")}).days:
+        passthrough["days"] = days
         fields |= look_back(days, fields, call.gateway.runtime.clock())
-    reply = await search_for(call, fields, extras)
+    reply = await search_for(call, fields, passthrough)
     items = [
         Item(title=each.title, url=each.url, snippet=f"{each.snippet}\n{each.content or ''}") for each in reply.results
     ]
@@ -53,22 +53,22 @@ async def _search(call: ToolCall) -> ToolReply:
 
 
 async def _extract(call: ToolCall) -> ToolReply:
-    fields, extras = _split(call.arguments, ExtractRequest)
-    if "chunks_per_source" in extras and "query" in fields:  # it means nothing to Tavily without the query
-        extras["query"] = fields["query"]
-    return await run_extract(call._replace(arguments=fields), extras)
+    fields, passthrough = _split(call.arguments, ExtractRequest)
+    if "chunks_per_source" in passthrough and "query" in fields:  # it means nothing to Tavily without the query
+        passthrough["query"] = fields["query"]
+    return await run_extract(call._replace(arguments=fields), passthrough)
 
 
 async def _crawl(call: ToolCall) -> ToolReply:
-    fields, extras = _split(call.arguments, CrawlRequest)
-    return await run_crawl(call._replace(arguments=fields), extras)
+    fields, passthrough = _split(call.arguments, CrawlRequest)
+    return await run_crawl(call._replace(arguments=fields), passthrough)
 
 
 async def _map(call: ToolCall) -> ToolReply:
-    fields, extras = _split(call.arguments, MapRequest)
-    if "depth" in extras:
-        fields["max_depth"] = extras.pop("depth")
-    return await run_map(call._replace(arguments=fields), extras)
+    fields, passthrough = _split(call.arguments, MapRequest)
+    if "depth" in passthrough:
+        fields["max_depth"] = passthrough.pop("depth")
+    return await run_map(call._replace(arguments=fields), passthrough)
 
 
 TAVILY_TOOLS = tuple(

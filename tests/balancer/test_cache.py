@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from balancer.cache import clear_cache
+from balancer.cache.shared import clear_cache
 from balancer.core.errors import SearchError
 from balancer.models import CacheSettings
 from providers.models import Provider

@@ -11,7 +11,7 @@ from balancer.core.callers import Caller
 from balancer.core.request import SearchRequest, parse
 from balancer.gateway import Gateway
 from balancer.models import Breaker, Client, RoutingSettings, SearchLog
-from balancer.search import search
+from balancer.pipeline import search
 from bowen.application import build_application
 from bowen.config.built_in import add_built_in
 from bowen.demo.simulators import SIMULATORS, transport

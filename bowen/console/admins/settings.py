@@ -16,7 +16,7 @@ from unfold.widgets import UnfoldBooleanSwitchWidget
 from balancer import roles
 from balancer.audit.filters import filter_searches
 from balancer.audit.history import record_event
-from balancer.cache import clear_cache
+from balancer.cache.shared import clear_cache
 from balancer.models import AuditSettings, CacheSettings, RankingSettings
 from balancer.status import status
 from bowen.console import display

@@ -8,7 +8,7 @@ from balancer.core.errors import SearchError
 from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest, parse
 from balancer.gateway import Gateway
-from balancer.search import search
+from balancer.pipeline import search
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand, local_caller, run_async
 

@@ -5,8 +5,7 @@ from rest_framework.response import Response
 
 from balancer.core.reading_request import ExtractRequest
 from balancer.core.request import parse
-from balancer.reading.service import extract
-from balancer.search import search
+from balancer.pipeline import extract, search
 from mcpapi.compat.facades.facade import Facade
 
 

@@ -12,8 +12,8 @@ from rest_framework.response import Response
 from balancer.core import request as core_request
 from balancer.core.errors import SearchError
 from balancer.core.reply import Result, SearchReply
+from balancer.pipeline import search
 from balancer.results.budget import share_out
-from balancer.search import search
 from mcpapi.compat.facades.facade import Facade
 
 MAX_QUERIES = 5

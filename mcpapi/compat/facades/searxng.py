@@ -13,7 +13,7 @@ from balancer.core import request as core_request
 from balancer.core.config import ProviderConfig
 from balancer.core.errors import SearchError
 from balancer.core.reply import Result, SearchReply
-from balancer.search import search
+from balancer.pipeline import search
 from balancer.status import VERSION
 from mcpapi.compat.facades.facade import Facade
 from providers.errors import Outcome

@@ -8,11 +8,12 @@ from pydantic import AfterValidator, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer.core import request as core_request
 from balancer.core.errors import SearchError
-from balancer.core.reading_reply import ReadingReply
+from balancer.core.reading_reply import BaseReadingReply
 from balancer.core.reply import Result, SearchReply
-from balancer.search import search
+from balancer.core.request import Number, Word, parse
+from balancer.core.request import Request as ValidatedRequest
+from balancer.pipeline import search
 from mcpapi.compat.facades.facade import Facade
 from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, look_back
 
@@ -23,13 +24,13 @@ _BOWENS_OWN = ("mode", "providers", "fallback", "scene", "cache")  # the SDKs pa
 _PASSED_ON = ("include_raw_content", "exact_match", "auto_parameters", "chunks_per_source", "max_age_hours")
 
 
-class Options(core_request.Request):
-    search_depth: Annotated[Literal["basic", "advanced", "fast", "ultra-fast"], core_request.Word] | None = None
-    topic: Annotated[Literal["general", "news", "finance"], core_request.Word] | None = None
-    time_range: Annotated[str, core_request.Word] = ""
-    days: Annotated[int, Field(ge=0, le=36500), core_request.Number] = 0
-    country: Annotated[str, core_request.Word, AfterValidator(country_code)] | None = None
-    language: Annotated[str, core_request.Word] = ""
+class Options(ValidatedRequest):
+    search_depth: Annotated[Literal["basic", "advanced", "fast", "ultra-fast"], Word] | None = None
+    topic: Annotated[Literal["general", "news", "finance"], Word] | None = None
+    time_range: Annotated[str, Word] = ""
+    days: Annotated[int, Field(ge=0, le=36500), Number] = 0
+    country: Annotated[str, Word, AfterValidator(country_code)] | None = None
+    language: Annotated[str, Word] = ""
     filter_by_language: bool = True
     include_domains_mode: Literal["restrict", "prefer"] = "restrict"
     include_answer: Literal["basic", "advanced"] | bool | None = None
@@ -37,8 +38,8 @@ class Options(core_request.Request):
     include_usage: bool = False
     exact_match: bool = False
     auto_parameters: bool = False
-    chunks_per_source: Annotated[int, Field(ge=1, le=10), core_request.Number] | None = None
-    max_age_hours: Annotated[int, Field(ge=1, le=10**6), core_request.Number] | None = None
+    chunks_per_source: Annotated[int, Field(ge=1, le=10), Number] | None = None
+    max_age_hours: Annotated[int, Field(ge=1, le=10**6), Number] | None = None
 
     def common_fields(self, given: Mapping[str, Any], now: float) -> dict[str, Any]:
         """The search as every provider can serve it."""
@@ -53,16 +54,16 @@ class Options(core_request.Request):
         return fields | look_back(self.days, fields, now)
 
     def tavily_fields(self) -> dict[str, Any]:
-        extras = {name: value for name in _PASSED_ON if (value := getattr(self, name))}
+        passthrough = {name: value for name in _PASSED_ON if (value := getattr(self, name))}
         if self.search_depth in ("fast", "ultra-fast"):
-            extras["search_depth"] = self.search_depth
+            passthrough["search_depth"] = self.search_depth
         if self.include_answer == "advanced":
-            extras["include_answer"] = self.include_answer
+            passthrough["include_answer"] = self.include_answer
         if self.topic == "finance":
-            extras["topic"] = self.topic
+            passthrough["topic"] = self.topic
         if not self.filter_by_language:
-            extras["filter_by_language"] = False
-        return extras
+            passthrough["filter_by_language"] = False
+        return passthrough
 
 
 class TavilyFacade(Facade):
@@ -75,13 +76,13 @@ class TavilyFacade(Facade):
 class TavilySearchView(TavilyFacade):
     async def post(self, request: Request) -> Response:
         given = self.fields(request)
-        options = core_request.parse(Options, given)
-        fields, extras = options.common_fields(given, self.gateway.runtime.clock()), options.tavily_fields()
+        options = parse(Options, given)
+        fields, passthrough = options.common_fields(given, self.gateway.runtime.clock()), options.tavily_fields()
         asked = self.search_request(fields)
         if options.include_domains_mode == "prefer" and given.get("include_domains"):  # a wish, not a filter
-            extras |= {"include_domains": list(asked.include_domains), "include_domains_mode": "prefer"}
+            passthrough |= {"include_domains": list(asked.include_domains), "include_domains_mode": "prefer"}
             asked = self.search_request(fields | {"include_domains": None})
-        reply = await search(self.gateway, asked, self.caller, extras)
+        reply = await search(self.gateway, asked.with_passthrough(passthrough), self.caller)
         body = {
             "query": reply.query,
             "follow_up_questions": None,
@@ -92,7 +93,7 @@ class TavilySearchView(TavilyFacade):
         return Response(body | envelope(reply, usage=options.include_usage))
 
 
-def envelope(reply: SearchReply | ReadingReply, *, usage: bool) -> dict[str, Any]:
+def envelope(reply: SearchReply | BaseReadingReply, *, usage: bool) -> dict[str, Any]:
     """What every reply has. `notes` is Bowen's addition, and the SDKs hand it on."""
     body: dict[str, Any] = {"response_time": reply.latency_ms / 1000, "request_id": reply.id}
     if usage:

@@ -1,16 +1,18 @@
 """Tavily's extract, crawl and map."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer.core import request as core_request
-from balancer.core.reading_reply import ReadingReply
+from balancer.core.reading_reply import BaseReadingReply, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest, ReadingRequest
-from balancer.reading.service import crawl, extract, map_site
+from balancer.core.request import Number, Text, parse
+from balancer.core.request import Request as ValidatedRequest
+from balancer.pipeline import crawl, extract, map_site
 from mcpapi.compat.facades.tavily import TavilyFacade, envelope
 
 R = TypeVar("R", bound=ReadingRequest)
@@ -21,21 +23,21 @@ _FAILURES_NAMED = 5
 _PATTERN_FIELDS = ("select_paths", "select_domains", "exclude_paths", "exclude_domains")
 _TAVILY_KINDS = ("tavily", "tavily_mcp")
 
-Patterns = Annotated[tuple[Annotated[core_request.Text, Field(max_length=500)], ...], Field(max_length=100)]
+Patterns = Annotated[tuple[Annotated[Text, Field(max_length=500)], ...], Field(max_length=100)]
 
 
-class Options(core_request.Request):
-    timeout: Annotated[float, Field(gt=0, le=600), core_request.Number] | None = None
+class Options(ValidatedRequest):
+    timeout: Annotated[float, Field(gt=0, le=600), Number] | None = None
     include_usage: bool = False
     # Only a Tavily upstream can act on the rest.
     extract_depth: Literal["basic", "advanced"] | None = None
-    max_breadth: Annotated[int, Field(ge=1, le=500), core_request.Number] | None = None
+    max_breadth: Annotated[int, Field(ge=1, le=500), Number] | None = None
     select_paths: Patterns | None = None
     select_domains: Patterns | None = None
     exclude_paths: Patterns | None = None
     exclude_domains: Patterns | None = None
     allow_external: bool | None = None
-    chunks_per_source: Annotated[int, Field(ge=1, le=10), core_request.Number] | None = None
+    chunks_per_source: Annotated[int, Field(ge=1, le=10), Number] | None = None
 
     def tavily_fields(self) -> dict[str, Any]:
         names = type(self).model_fields.keys() - {"timeout", "include_usage"}
@@ -47,29 +49,27 @@ class TavilyReadingView(TavilyFacade):
 
     def read(self, kind: type[R], request: Request, usual: Mapping[str, Any] | None = None) -> R:
         given = self.fields(request)
-        self.tavily_options = core_request.parse(Options, given)
+        self.tavily_options = parse(Options, given)
         fields = {name: given.get(name) for name in kind.model_fields}
-        return core_request.parse(
-            kind,
-            fields | {"timeout": self.tavily_options.timeout and self.tavily_options.timeout * _SHARE_OF_TIMEOUT},
-            usual,
-        )
+        fields["timeout"] = self.tavily_options.timeout and self.tavily_options.timeout * _SHARE_OF_TIMEOUT
+        return parse(kind, fields, usual).with_passthrough(self.tavily_options.tavily_fields())
 
-    def answer(self, reply: ReadingReply, **found: object) -> Response:
+    def answer(self, reply: BaseReadingReply, **found: object) -> Response:
+        notes = list(reply.notes)
         if patterns := ", ".join(name for name in _PATTERN_FIELDS if getattr(self.tavily_options, name)):
             pools = (self.gateway.pools.by_name.get(name) for name in reply.providers)
             others = [pool.config for pool in pools if pool and pool.config.adapter.kind not in _TAVILY_KINDS]
-            reply.notes += [f"{provider.name} could not apply {patterns}." for provider in others]
+            notes += [f"{provider.name} could not apply {patterns}." for provider in others]
         if "failed_results" not in found:  # only an extract has a place for them
-            reply.notes += [f"{each.url} was not read ({each.error})." for each in reply.failed[:_FAILURES_NAMED]]
-        return Response(found | envelope(reply, usage=self.tavily_options.include_usage))
+            notes += [f"{each.url} was not read ({each.error})." for each in reply.failed[:_FAILURES_NAMED]]
+        return Response(found | envelope(replace(reply, notes=notes), usage=self.tavily_options.include_usage))
 
 
 class TavilyExtractView(TavilyReadingView):
     async def post(self, request: Request) -> Response:
         asked = self.read(ExtractRequest, request)
-        extras = self.tavily_options.tavily_fields() | ({"query": asked.query} if asked.query else {})
-        reply = await extract(self.gateway, asked, self.caller, extras)
+        passthrough = {**asked.passthrough, "query": asked.query} if asked.query else None
+        reply = await extract(self.gateway, asked.with_passthrough(passthrough), self.caller)
         failed = [{"url": each.url, "error": each.error} for each in reply.failed]
         return self.answer(reply, results=_pages(reply), failed_results=failed)
 
@@ -77,14 +77,14 @@ class TavilyExtractView(TavilyReadingView):
 class TavilyCrawlView(TavilyReadingView):
     async def post(self, request: Request) -> Response:
         asked = self.read(CrawlRequest, request, {"limit": _DEFAULT_LIMIT})
-        reply = await crawl(self.gateway, asked, self.caller, self.tavily_options.tavily_fields())
+        reply = await crawl(self.gateway, asked, self.caller)
         return self.answer(reply, base_url=asked.url, results=_pages(reply))
 
 
 class TavilyMapView(TavilyReadingView):
     async def post(self, request: Request) -> Response:
         asked = self.read(MapRequest, request)
-        reply = await map_site(self.gateway, asked, self.caller, self.tavily_options.tavily_fields())
+        reply = await map_site(self.gateway, asked, self.caller)
         return self.answer(reply, base_url=asked.url, results=reply.urls)
 
 

@@ -5,10 +5,13 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
+from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
+from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
 from mcpapi.rest.openapi import shapes
 from mcpapi.rest.openapi.errors import Json, as_json, failures, reference
+from mcpapi.rest.openapi.shapes import body_of
 from mcpapi.routes import ROUTES
 
 _ANY_ROUTE = (400, 401, 403, 413)
@@ -26,10 +29,10 @@ class Described(NamedTuple):
 
 # The facades are left out: their shapes are other products', and so is their documentation.
 DESCRIBED = {
-    "api/v1/search": Described("search", SearchRequest, shapes.SearchReply, example={"query": "tides"}),
-    "api/v1/extract": Described("search", ExtractRequest, shapes.ReadingReply),
-    "api/v1/crawl": Described("search", CrawlRequest, shapes.ReadingReply),
-    "api/v1/map": Described("search", MapRequest, shapes.MapReply),
+    "api/v1/search": Described("search", SearchRequest, body_of(SearchReply), example={"query": "tides"}),
+    "api/v1/extract": Described("search", ExtractRequest, body_of(ReadingReply)),
+    "api/v1/crawl": Described("search", CrawlRequest, body_of(ReadingReply)),
+    "api/v1/map": Described("search", MapRequest, body_of(MapReply)),
     "health": Described("monitoring", None, shapes.Health, ()),
     "ready": Described("monitoring", None, shapes.Ready, (503,)),
     "status": Described("monitoring", None, shapes.Status, ()),

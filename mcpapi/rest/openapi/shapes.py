@@ -1,16 +1,31 @@
 """The bodies of the lean routes, which build plain dictionaries for speed. Tests hold real replies against these."""
 
-from typing import Any, Literal, NotRequired
+from functools import cache
+from types import GenericAlias
+from typing import Any, Literal, NotRequired, get_args
 
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
+from balancer.core import attempt
+from balancer.core.shape import served_fields
+from providers.errors import Outcome
 
-class Attempt(TypedDict):
-    provider: str
-    outcome: str
-    latency_ms: int
-    detail: NotRequired[str]
+
+@cache
+def body_of(kind: type[Any]) -> Any:
+    """The type of the JSON object that a reply class is served as."""
+    members: dict[str, Any] = {}
+    for name, annotation, optional, nested in served_fields(kind):
+        if nested:
+            annotation = GenericAlias(list, body_of(get_args(annotation)[0]))
+        elif annotation is Outcome or (optional and annotation == str | None):
+            annotation = str
+        members[name] = NotRequired[annotation] if optional else annotation
+    return TypedDict(kind.__name__, members)  # type: ignore[operator]
+
+
+Attempt: Any = body_of(attempt.Attempt)
 
 
 class Problem(TypedDict):
@@ -22,59 +37,6 @@ class Problem(TypedDict):
 
 class Failure(TypedDict):
     error: Problem
-
-
-class Result(TypedDict):
-    title: str
-    url: str
-    snippet: str
-    published: str | None
-    score: float
-    providers: list[str]
-    content: str | None
-
-
-class Reply(TypedDict):
-    id: str
-    providers: list[str]
-    partial: bool
-    truncated: bool
-    notes: list[str]
-    latency_ms: int
-    attempts: list[Attempt]
-
-
-class SearchReply(Reply):
-    query: str
-    provider: str
-    total_count: int
-    results: list[Result]
-    answer: str | None
-    cached: bool
-    stale: bool
-    scene: NotRequired[str]
-    model: NotRequired[str]
-
-
-class Page(TypedDict):
-    url: str
-    title: str
-    content: str
-
-
-class UnreadPage(TypedDict):
-    url: str
-    error: str
-
-
-class ReadingReply(Reply):
-    results: list[Page]
-    failed: list[UnreadPage]
-
-
-class MapReply(Reply):
-    urls: list[str]
-    failed: list[UnreadPage]
 
 
 class AnswerRequest(TypedDict):

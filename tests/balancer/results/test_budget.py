@@ -1,5 +1,6 @@
 import asyncio
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -16,7 +17,7 @@ FILLER = " ".join(f"Shelf {number} holds pots that are drying." for number in ra
 
 def reply_of(texts, query="kiln"):
     results = [Result(f"T{n}", f"https://clay.example/{n}", text, None, 1.0, ["exa"]) for n, text in enumerate(texts)]
-    return SearchReply("0" * 36, query, ["exa"], results)
+    return SearchReply(id="0" * 36, query=query, providers=["exa"], results=results)
 
 
 def cut(text, query, room):
@@ -31,8 +32,7 @@ def cut(text, query, room):
 )
 def test_every_form_of_a_reply_keeps_to_the_budget(pieces, repeats, budget):
     reply = reply_of([piece * repeats for piece in pieces])
-    reply.answer, reply.notes = pieces[0] * repeats, ["A note."]
-    asyncio.run(fit(reply, budget))
+    reply = asyncio.run(fit(replace(reply, answer=pieces[0] * repeats, notes=["A note."]), budget))
     shown = tool_reply(reply)
     relayed = render([result.body() for result in reply.results], reply.answer)
     forms = [shown.text, relayed, *(json.dumps(body, ensure_ascii=False) for body in (shown.structured, shown.full))]
@@ -42,14 +42,14 @@ def test_every_form_of_a_reply_keeps_to_the_budget(pieces, repeats, budget):
 async def test_a_reply_that_fits_is_untouched():
     reply = reply_of(["Short.", "Also short."])
     results = reply.results
-    await fit(reply, 900)
+    reply = await fit(reply, 900)
     assert reply.results is results and not reply.truncated
 
 
 async def test_titles_and_urls_outlast_any_budget_and_shared_results_are_not_changed():
     reply = reply_of([FILLER] * 3)
     shared = reply.results
-    await fit(reply, 1)
+    reply = await fit(reply, 1)
     assert [(each.title, each.url, each.snippet) for each in reply.results] == [(e.title, e.url, "") for e in shared]
     assert reply.truncated and shared[0].snippet == FILLER
 
@@ -84,8 +84,7 @@ def test_text_without_sentences_is_cut_around_the_match():
 
 async def test_an_answer_stays_whole_while_snippets_give_way():
     reply = reply_of([FILLER] * 5)
-    reply.answer = FILLER[:3000]
-    await fit(reply, 5000)
+    reply = await fit(replace(reply, answer=FILLER[:3000]), 5000)
     assert (reply.answer, reply.truncated) == (FILLER[:3000], True)
 
 

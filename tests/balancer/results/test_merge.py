@@ -3,13 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from balancer.core.canonical_url import locate
-from balancer.results.merge import Ranking, merge
+from balancer.results.merge import RankedList, merge
 from providers.values import Hit
 
 
 def ranking(provider, *hits, weight=1):
     hits = [Hit(hit, f"https://{hit}.example/") if isinstance(hit, str) else hit for hit in hits]
-    return Ranking(provider, weight, {locate(hit.url)[1]: hit for hit in hits})
+    return RankedList(provider, weight, {locate(hit.url)[1]: hit for hit in hits})
 
 
 def titles(*rankings):

@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from balancer.core.callers import Caller
 from balancer.core.request import SearchRequest, parse
 from balancer.models import AuditSettings, Change, SearchLog
-from balancer.search import search
+from balancer.pipeline import search
 from tests.support.console import HISTORY, PLAYGROUND, SEARCHES, staff
 
 MARKUP = '=1+1<img id="planted" src=x onerror=alert(1)>"\'</pre>{{ 7 }}'

@@ -65,7 +65,7 @@ async def test_settings_are_one_form_and_each_change_is_in_the_history(world):
     newest, *older = page.texts("#result_list tbody tr")
     assert "operator 127.0.0.1 Changed" in newest
     assert "deadline: 20.0 → 7.0" in newest
-    assert all("routing settings" in row for row in older)
+    assert all("routing settings" in row.lower() for row in older), older
 
 
 async def test_clearing_the_cache_empties_it_and_is_recorded(world):

@@ -177,15 +177,17 @@ async def test_each_failure_has_its_status(world):
     assert (reply.status_code, reply.json()["error"]["attempts"][0]["outcome"]) == (502, "invalid")
 
 
-async def test_past_its_limit_of_searches_in_flight_a_worker_refuses_at_once(world):
+async def test_past_its_share_of_searches_in_flight_a_client_is_refused_at_once_and_others_are_served(world):
     await world.add("tavily", latency=2)
-    held = asyncio.ensure_future(world.many(2000, 2000, query="tides"))
+    other = {"x-api-key": await world.token()}
+    held = asyncio.ensure_future(world.many(2100, 2100, query="tides"))
     await asyncio.sleep(1)
 
     reply = await world.http.post(URL, json={"query": "one more"})
 
-    assert (reply.status_code, reply.headers["retry-after"], held.done()) == (503, "1", False)
-    assert "2,000 searches in flight" in reply.json()["error"]["message"]
+    assert (reply.status_code, reply.headers["retry-after"], held.done()) == (429, "1", False)
+    assert "2,100 searches in flight" in reply.json()["error"]["message"]
+    assert (await world.http.post(URL, json={"query": "tides"}, headers=other)).status_code == 200
     await held
 
 

@@ -1,4 +1,4 @@
-"""Identical searches in flight share one piece of work, for as long as anyone waits for it."""
+"""Lets identical calls in flight share one task, for as long as anyone waits for it."""
 
 import asyncio
 from collections.abc import Callable, Hashable
@@ -19,6 +19,7 @@ class SingleFlight(Generic[T]):
         self._flights: dict[Hashable, _Flight[T]] = {}
 
     async def join(self, key: Hashable, start: Callable[[], "asyncio.Task[T]"]) -> T:
+        """The result of the task that runs under this key. If there is none, `start` makes it."""
         flight = self._flights.get(key)
         if flight is None or flight.task.done():
             flight = self._flights[key] = _Flight(start())

@@ -1,0 +1,106 @@
+"""The cache of one kind of value: an LRU in this process, and Redis behind it when there is one."""
+
+import math
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from cachetools import LRUCache
+
+from balancer.cache.shared import SharedCache
+
+T = TypeVar("T")
+
+STALE_SECONDS = 86400
+
+_MAX_SHARE_OF_ONE_ENTRY = 1 / 4
+
+
+class Entry(NamedTuple, Generic[T]):
+    value: T
+    stored_at: float
+    size: int  # bytes of memory
+
+
+class Lookup(NamedTuple, Generic[T]):
+    value: T
+    age: float
+    fresh: bool
+    from_redis: bool
+
+
+class Section(Generic[T]):
+    def __init__(
+        self,
+        name: str,
+        shared: SharedCache,
+        clock: Callable[[], float],
+        size_of: Callable[[T], int],
+        from_json: Callable[[Any], T],
+    ) -> None:
+        self._name, self._shared, self._clock = name, shared, clock
+        self._size_of, self._from_json = size_of, from_json
+        self._entries: LRUCache[str, Entry[T]] = LRUCache(0)
+        self._ttl, self._max_items = 0.0, 0
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    @property
+    def bytes(self) -> int:
+        return int(self._entries.currsize)
+
+    def configure(self, ttl: float, max_items: int, max_bytes: int) -> None:
+        """Sets the limits, and keeps what still fits. A `max_bytes` of 0 switches the section off."""
+        self._ttl = ttl
+        if (max_items, max_bytes) != (self._max_items, self._entries.maxsize):
+            before, self._max_items = self._entries, max_items
+            self._entries = LRUCache(max_bytes, attrgetter("size"))
+            for key, entry in before.items():
+                self._keep(key, entry)
+
+    def clear(self) -> None:
+        self._entries.clear()
+
+    async def get(self, key: str, usable: Callable[[T], bool]) -> Lookup[T] | None:
+        """The newest usable value under this key, if it is fresh or at most a day old."""
+        if not self._entries.maxsize:
+            return None
+        entry, from_redis = self._entries.get(key), False
+        if self._shared.up and not (entry and self._clock() - entry.stored_at < self._ttl and usable(entry.value)):
+            shared = self._parsed(await self._shared.get(key))
+            if shared and (not entry or shared.stored_at > entry.stored_at):
+                entry, from_redis = shared, True
+                self._keep(key, entry)
+        if not entry or not usable(entry.value):
+            return None
+        age = self._clock() - entry.stored_at
+        return Lookup(entry.value, age, age < self._ttl, from_redis) if age <= max(self._ttl, STALE_SECONDS) else None
+
+    async def put(self, key: str, value: T) -> None:
+        entry = Entry(value, self._clock(), self._size_of(value))
+        if self._keep(key, entry) and self._shared.up:
+            seconds = math.ceil(max(STALE_SECONDS, self._ttl))
+            await self._shared.put(self._name, key, (value, entry.stored_at), seconds, int(self._entries.maxsize))
+
+    async def forget(self, key: str) -> None:
+        if self._entries.pop(key, None) and self._shared.up:
+            await self._shared.delete(key)
+
+    def _keep(self, key: str, entry: Entry[T]) -> bool:
+        """Adds the entry to the LRU, unless it is so large that it would push out much of the rest."""
+        if entry.size > self._entries.maxsize * _MAX_SHARE_OF_ONE_ENTRY:
+            self._entries.pop(key, None)
+            return False
+        self._entries[key] = entry
+        while len(self._entries) > self._max_items:
+            self._entries.popitem()
+        return True
+
+    def _parsed(self, stored: Any) -> Entry[T] | None:
+        try:
+            fields, stored_at = stored
+            value = self._from_json(fields)
+            return Entry(value, float(stored_at), self._size_of(value))
+        except (TypeError, ValueError, KeyError):  # absent, or written by a release with other fields
+            return None

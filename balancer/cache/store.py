@@ -1,0 +1,66 @@
+"""One process's cache: a section for search results and one for pages, each with half of the memory."""
+
+import hashlib
+from collections.abc import Callable
+from sys import getsizeof
+from typing import Any
+
+from balancer.cache.section import Section
+from balancer.cache.shared import SharedCache
+from balancer.core.config import Caching
+from balancer.core.reading_reply import Page
+from balancer.core.reply import Result, SearchResults
+from balancer.storage.redis import SharedRedis
+
+_BYTES_AN_OBJECT = 500  # beyond its long texts
+
+
+class Cache:
+    def __init__(self, redis: SharedRedis, clock: Callable[[], float]) -> None:
+        self._shared = SharedCache(redis)
+        self._generation = 0
+        self.enabled = False
+        self.searches = Section("searches", self._shared, clock, _size_of_results, _results_from_json)
+        self.pages = Section("pages", self._shared, clock, _size_of_page, lambda fields: Page(**fields))
+
+    def __len__(self) -> int:
+        return len(self.searches)
+
+    @property
+    def bytes(self) -> int:
+        return self.searches.bytes + self.pages.bytes
+
+    def configure(self, settings: Caching) -> None:
+        self.enabled = settings.enabled
+        half = settings.max_megabytes * 1024 * 1024 // 2 if settings.enabled else 0
+        self.searches.configure(settings.ttl, settings.max_items, half)
+        self.pages.configure(settings.ttl, settings.max_items, half)
+
+    def begin_generation(self, generation: int) -> None:
+        """Clears the cache by moving to new keys, which holds even if Redis was unavailable at the time."""
+        self._generation = generation
+        self.searches.clear()
+        self.pages.clear()
+
+    def key(self, *parts: Any) -> str:
+        return f"{self._generation}:{hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()}"
+
+    def is_current(self, key: str) -> bool:
+        """False if the cache was cleared after the key was made, so that nothing should be stored under it."""
+        return key.startswith(f"{self._generation}:")
+
+    def close(self) -> None:
+        self._shared.close()
+
+
+def _size_of_results(found: SearchResults) -> int:
+    texts = (text for each in found.results for text in (each.title, each.url, each.snippet, each.content))
+    return sum(map(getsizeof, texts)) + getsizeof(found.answer) + _BYTES_AN_OBJECT * (len(found.results) + 1)
+
+
+def _size_of_page(page: Page) -> int:
+    return sum(map(getsizeof, (page.url, page.title, page.content, page.etag))) + _BYTES_AN_OBJECT
+
+
+def _results_from_json(fields: Any) -> SearchResults:
+    return SearchResults(**fields | {"results": [Result(**each) for each in fields["results"]]})

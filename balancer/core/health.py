@@ -1,0 +1,21 @@
+"""A breaker's and a cooldown's state as plain values, in which it travels between memory and the database."""
+
+from typing import NamedTuple
+
+
+class Subject(NamedTuple):
+    provider_id: int
+    key_id: int | None
+
+
+class Stamped(NamedTuple):
+    state: str
+    reason: str
+    until: float
+    changed_at: float
+
+
+class StoredHealth(NamedTuple):
+    breaker: Stamped
+    cooldown: Stamped
+    held: bool

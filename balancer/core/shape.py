@@ -1,0 +1,50 @@
+"""Derives a reply's JSON body and its schemas from its dataclass, so that each field is declared once."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields, is_dataclass
+from functools import cache
+from typing import Any, NamedTuple, get_args, get_type_hints
+
+# Metadata for a dataclass field.
+HIDDEN: Mapping[str, bool] = {"hidden": True}  # never served
+OPTIONAL: Mapping[str, bool] = {"optional": True}  # served only when it has a value
+
+
+class ServedField(NamedTuple):
+    name: str
+    annotation: Any
+    optional: bool
+    nested: bool  # it is a list of dataclasses
+
+
+def _served_fields(kind: type) -> tuple[ServedField, ...]:
+    hints = get_type_hints(kind)
+    served = ((each, hints[each.name]) for each in fields(kind) if not each.metadata.get("hidden"))
+    return tuple(
+        ServedField(each.name, hint, bool(each.metadata.get("optional")), any(map(is_dataclass, get_args(hint))))
+        for each, hint in served
+    )
+
+
+served_fields: Callable[[type], tuple[ServedField, ...]] = cache(_served_fields)
+
+
+class Served:
+    """The base of a dataclass that is served as a JSON object."""
+
+    __slots__ = ()
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether it appears when a list that holds it is served."""
+        return True
+
+    def body(self) -> dict[str, Any]:
+        body = {}
+        for name, _, optional, nested in served_fields(type(self)):
+            value = getattr(self, name)
+            if nested:
+                body[name] = [each.body() for each in value if each.is_listed]
+            elif value or not optional:
+                body[name] = value
+        return body

@@ -1,0 +1,115 @@
+"""The course of every call, from any interface to the providers and back.
+
+Each chain lists the stages of one operation, outermost first. A request goes down the list, and its reply comes back
+up. `balancer/stages/` has the stages. Every function here raises SearchError when the call fails.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from balancer.audit.rows import new_id
+from balancer.context import CallRecord, Next, RequestContext, S
+from balancer.core.callers import Caller
+from balancer.core.reading_reply import MapReply, ReadingReply
+from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
+from balancer.core.reply import SearchReply
+from balancer.core.request import SearchRequest
+from balancer.gateway import Gateway
+from balancer.routing.plan import Plan
+from balancer.routing.pool import Pool
+from balancer.stages.admit import admit
+from balancer.stages.audit import audit
+from balancer.stages.build_reply import build_map_reply, build_pages_reply, build_search_reply
+from balancer.stages.cache import derive_key, read_cache, write_cache
+from balancer.stages.coalesce import coalesce
+from balancer.stages.dispatch_reading import dispatch_reading
+from balancer.stages.dispatch_search import dispatch_search
+from balancer.stages.fit_budget import fit_pages, fit_search
+from balancer.stages.page_cache import page_cache
+from balancer.stages.read_pages import read_pages
+from balancer.stages.route import limit_to_one_attempt, route_reading, route_search
+from balancer.stages.shed_load import shed_load
+
+
+def chain(*stages: Callable[..., Awaitable[Any]]) -> Next[Any, Any]:
+    """Joins stages into one function of the context, by giving each the rest as its `call_next`."""
+    *outer, rest = stages
+    for stage in reversed(outer):
+        rest = partial(stage, call_next=rest)
+    return rest
+
+
+# What every call passes first.
+ENTRY = (
+    shed_load,  # refuse it if this node can take no call
+    audit,  # on the way back: the audit row, metrics and a log line
+    admit,  # the client's limits, and its share of the node
+)
+
+# The pages of a search's results. They are read on that search's account, so this has no ENTRY.
+RESULT_PAGES = chain(page_cache, coalesce, dispatch_reading)
+
+SEARCH = chain(
+    *ENTRY,
+    route_search,  # which providers, in what order, by when
+    fit_search,  # on the way back: cut the texts to max_chars
+    build_search_reply,  # on the way back: add the id, notes and attempts
+    partial(read_pages, read=RESULT_PAGES),  # on the way back: read_top
+    derive_key,
+    read_cache,  # answer from the cache; if every provider fails, from an expired entry
+    coalesce,  # join an identical search that is in flight
+    write_cache,
+    dispatch_search,  # call the providers, with failover, and merge their results
+)
+
+EXTRACT = chain(
+    *ENTRY, route_reading, fit_pages, build_pages_reply, partial(page_cache, revalidate=True), dispatch_reading
+)
+CRAWL = chain(*ENTRY, route_reading, fit_pages, build_pages_reply, dispatch_reading)
+MAP = chain(*ENTRY, route_reading, build_map_reply, dispatch_reading)
+
+# The admin's comparison of providers, and its test of a key, which brings its own plan. Neither uses the cache.
+SINGLE_ATTEMPT = chain(*ENTRY, route_search, limit_to_one_attempt, fit_search, build_search_reply, dispatch_search)
+KEY_TEST = chain(*ENTRY, build_search_reply, dispatch_search)
+
+
+async def search(
+    gateway: Gateway, request: SearchRequest, caller: Caller, *, single_attempt: bool = False
+) -> SearchReply:
+    """Searches the web. With `single_attempt`, only the first provider is called, once, and no page is read."""
+    pipeline: Next[SearchRequest, SearchReply] = SINGLE_ATTEMPT if single_attempt else SEARCH
+    return await pipeline(_context(gateway, request, caller, "search"))
+
+
+async def extract(gateway: Gateway, request: ExtractRequest, caller: Caller) -> ReadingReply:
+    """Reads the given pages."""
+    reply: ReadingReply = await EXTRACT(_context(gateway, request, caller, "extract"))
+    return reply
+
+
+async def crawl(gateway: Gateway, request: CrawlRequest, caller: Caller) -> ReadingReply:
+    """Reads a page, and the pages of its site that it leads to."""
+    reply: ReadingReply = await CRAWL(_context(gateway, request, caller, "crawl"))
+    return reply
+
+
+async def map_site(gateway: Gateway, request: MapRequest, caller: Caller) -> MapReply:
+    """Lists a site's URLs."""
+    reply: MapReply = await MAP(_context(gateway, request, caller, "map"))
+    return reply
+
+
+async def search_with_pool(gateway: Gateway, request: SearchRequest, caller: Caller, pool: Pool) -> SearchReply:
+    """Makes one call with a pool of the caller's own making, such as one that holds only the key to be tested."""
+    context = _context(gateway, request, caller, "search")
+    deadline = context.record.started + pool.config.timeout + 1
+    reply: SearchReply = await KEY_TEST(context.with_plan(Plan([pool], single_attempt=True), deadline))
+    return reply
+
+
+def _context(gateway: Gateway, request: S, caller: Caller, operation: str) -> RequestContext[S]:
+    now = gateway.runtime.clock()
+    record = CallRecord(new_id(now), operation, now, asyncio.get_running_loop().time())
+    return RequestContext(gateway, caller, request, record)

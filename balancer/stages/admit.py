@@ -1,0 +1,24 @@
+"""Holds a call to its client's rate, counts and share of the node."""
+
+from typing import TypeVar
+
+from balancer.context import Next, RequestContext, S
+from balancer.core.attempt import calls_made
+from balancer.limits import clients
+from providers.workers import current_client
+
+T = TypeVar("T")
+
+
+async def admit(context: RequestContext[S], call_next: Next[S, T]) -> T:
+    runtime, record, client = context.gateway.runtime, context.record, context.caller.client
+    current_client.set(client.name)  # queues further in use it to let clients take turns
+    with context.gateway.calls.slot(client, record.operation):
+        counts = await clients.admit(context.caller, runtime.rates, runtime.ledger, record.arrived)
+        try:
+            return await call_next(context)
+        except Exception:
+            if not calls_made(record.attempts):  # a call that failed before any provider saw it is not counted
+                for meter in counts:
+                    runtime.ledger.give_back(meter, 1)
+            raise

@@ -1,0 +1,69 @@
+"""Records every call, however it ends, in the audit, the metrics and the log. A reply waits for its audit row."""
+
+import asyncio
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import structlog
+
+from balancer.context import Next, RequestContext, S
+from balancer.core import metrics
+from balancer.core.errors import SearchError
+from balancer.stages.audit_row import Reply, build_row
+
+T = TypeVar("T", bound=Reply)
+
+log = structlog.get_logger("bowen.search")
+
+
+async def audit(context: RequestContext[S], call_next: Next[S, T]) -> T:
+    writer, record = context.gateway.audit, context.record
+    try:
+        reply = await call_next(context)
+    except asyncio.CancelledError:
+        _record_when_work_ends(context)
+        raise
+    except Exception as error:
+        failure = error if isinstance(error, SearchError) else _internal_error(record.id, error)
+        if not await _record(context, failure):
+            raise writer.refusal() from None
+        raise failure from None
+    reply = replace(reply, latency_ms=record.elapsed_ms())
+    if not await _record(context, reply):
+        raise writer.refusal()
+    return reply
+
+
+def _internal_error(call_id: str, error: Exception) -> SearchError:
+    log.error("A search crashed", id=call_id, exc_info=error)
+    return SearchError(500, "internal_error", f"Bowen failed. Its log has the cause, under {call_id}.")
+
+
+def _record_when_work_ends(context: RequestContext[Any]) -> None:
+    """Records a call whose caller left. Work that it shares with others goes on, and its row must show that cost."""
+    if running := [task for task in context.record.shared_tasks if not task.done()]:
+        running[0].add_done_callback(lambda _: _record_when_work_ends(context))
+    else:
+        _record(context, None)
+
+
+def _record(context: RequestContext[Any], end: Reply | SearchError | None) -> "asyncio.Future[bool]":
+    """Resolves to whether the row was kept."""
+    row = build_row(context, end)
+    if isinstance(end, SearchError):
+        metrics.ERRORS.labels(end.code).inc()
+    if counters := context.record.cache_counters:  # one count a call: a hit only if every look was one
+        (metrics.CACHE_MISSES if metrics.CACHE_MISSES in counters else counters[0]).inc()
+    metrics.SEARCHES.labels(row.provider or "none").inc()
+    metrics.DURATION.observe(row.latency_ms / 1000)
+    log.info(
+        row.operation,
+        id=row.id,
+        client=row.client,
+        door=row.door,
+        outcome=end.code if isinstance(end, SearchError) else row.outcome,
+        provider=row.provider,
+        cached=row.cached,
+        ms=row.latency_ms,
+    )
+    return context.gateway.audit.write(row)

@@ -1,0 +1,73 @@
+"""Builds the audit row of one call, keeping only what the privacy setting allows."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import orjson
+
+from balancer.audit.privacy import redact
+from balancer.audit.rows import Row
+from balancer.context import RequestContext
+from balancer.core.attempt import calls_made
+from balancer.core.errors import SearchError
+from balancer.core.reading_reply import MapReply, ReadingReply
+from balancer.core.reply import SearchReply
+from balancer.core.request import Request, SearchRequest
+from balancer.core.text import one_line, printable
+from balancer.models.search_log import MAX_NAME_CHARS
+
+Reply = SearchReply | ReadingReply | MapReply
+
+# Options that say how a search was run, and nothing of what it was about.
+_IMPERSONAL = frozenset({"max_results", "mode", "providers", "fallback", "search_depth", "cache", "timeout"})
+
+
+def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> Row:
+    """`end` is the reply, the error, or None if the caller left."""
+    caller, config, record = context.caller, context.gateway.config, context.record
+    full = config.privacy == "full"
+    reply = None if isinstance(end, SearchError) else end
+    outcome, error = reply.outcome if reply else "cancelled", ""
+    if isinstance(end, SearchError):
+        outcome = "refused" if end.status < 500 else "failed"
+        error = one_line(f"{end.code}: {end.message}") if full else end.code
+    # A provider's error text can quote the query.
+    attempts = record.attempts if full else [replace(each, detail="", by_model=None) for each in record.attempts]
+    called = dict.fromkeys(each.provider for each in calls_made(attempts))
+    urls = reply.urls if reply else ()
+    return Row(
+        id=record.id,
+        created_at=record.arrived,
+        client=caller.client.name,
+        end_user=one_line(caller.end_user)[:MAX_NAME_CHARS],
+        run=one_line(caller.run)[:MAX_NAME_CHARS],
+        address=one_line(caller.address)[:64],
+        door=caller.interface,
+        operation=record.operation,
+        query=redact(context.request.subject, config),
+        options=orjson.dumps(_options(context.request, full=full)).decode(),
+        outcome=outcome,
+        error=error,
+        provider=reply.providers[0] if reply and reply.providers else "",
+        called=f",{','.join(called)}," if called else "",
+        cached=bool(reply and reply.cached),
+        result_count=len(urls),
+        latency_ms=reply.latency_ms if reply else record.elapsed_ms(),
+        cost=round(sum(each.cost for each in attempts), 6),
+        saved=round(record.saved, 6),
+        attempts=orjson.dumps(attempts).decode(),
+        urls=orjson.dumps([kept for url in urls if (kept := redact(url, config))]).decode(),
+    )
+
+
+def _options(request: Request, *, full: bool) -> dict[str, Any]:
+    """The fields that the caller set. A search's query has a column of its own."""
+    names = request.model_fields_set & type(request).model_fields.keys()
+    if isinstance(request, SearchRequest):
+        names.discard("query")
+    options = {name: getattr(request, name) for name in sorted(names if full else names & _IMPERSONAL)}
+    if full and request.passthrough:
+        # As text, since unchecked JSON can hold values that a database's JSON column refuses.
+        options["passthrough"] = printable(json.dumps(request.passthrough, ensure_ascii=False, default=str))
+    return options

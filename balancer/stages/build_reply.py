@@ -1,0 +1,55 @@
+"""Turns what the inner stages found, which callers may share, into this caller's reply."""
+
+from typing import Any
+
+from balancer.context import Next, RequestContext
+from balancer.core.reading_reply import MapReply, ReadingReply, ReadingResults
+from balancer.core.reading_request import ReadingRequest
+from balancer.core.reply import SearchReply, SearchResults
+from balancer.core.request import SearchRequest
+
+Reading = RequestContext[ReadingRequest]
+
+
+async def build_search_reply(
+    context: RequestContext[SearchRequest], call_next: Next[SearchRequest, SearchResults]
+) -> SearchReply:
+    found, plan = await call_next(context), context.plan
+    first = 1 if found.stale else 0  # the note that says so stays in front
+    return SearchReply(
+        id=context.record.id,
+        query=context.request.query,
+        providers=found.providers,
+        results=found.results,
+        answer=found.answer,
+        model=found.model,
+        scene=plan.scene.name if plan.scene else None,
+        cached=found.cached,
+        stale=found.stale,
+        partial=found.partial,
+        truncated=found.truncated,
+        notes=[*found.notes[:first], *context.request.notes(), *plan.notes, *found.notes[first:]],
+        attempts=context.record.attempts,
+    )
+
+
+async def build_pages_reply(context: Reading, call_next: Next[ReadingRequest, ReadingResults]) -> ReadingReply:
+    read = await call_next(context)
+    return ReadingReply(results=read.pages, **_reading_fields(context, read))
+
+
+async def build_map_reply(context: Reading, call_next: Next[ReadingRequest, ReadingResults]) -> MapReply:
+    read = await call_next(context)
+    return MapReply(urls=[page.url for page in read.pages], **_reading_fields(context, read))
+
+
+def _reading_fields(context: Reading, read: ReadingResults) -> dict[str, Any]:
+    return {
+        "id": context.record.id,
+        "failed": read.failed,
+        "providers": read.providers,
+        "partial": read.partial,
+        "cached": read.cached,
+        "notes": [*context.request.notes(), *context.plan.notes, *read.notes],
+        "attempts": context.record.attempts,
+    }

@@ -1,0 +1,50 @@
+"""Serves a search from the cache, keeps whole results, and falls back on expired ones when every provider fails."""
+
+from dataclasses import replace
+from datetime import date
+
+from balancer.context import Next, RequestContext
+from balancer.core import metrics
+from balancer.core.errors import SearchError
+from balancer.core.reply import SearchResults
+from balancer.core.request import SearchRequest
+
+Context = RequestContext[SearchRequest]
+
+
+async def derive_key(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
+    """Keys the search by all that changes its results: the upstream query, the route and the client's scope."""
+    request, plan = context.request, context.plan
+    query = request.upstream_query(date.min)  # not today, so that entries outlive midnight
+    route = (plan.mode, plan.scene, request.providers, request.fallback, bool(plan.leading))
+    scope = sorted(context.caller.client.allowed_providers)
+    return await call_next(context.with_key(context.gateway.cache.key(query, route, scope)))
+
+
+async def read_cache(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
+    cache, record = context.gateway.cache, context.record
+    if not (cache.enabled and context.request.cache):
+        return await call_next(context)
+    usable = {pool.config.name for pool in context.plan.in_turn}
+    kept = await cache.searches.get(context.key, lambda found: usable.issuperset(found.providers))
+    if kept and kept.fresh:
+        record.cache_counters.append(metrics.CACHE_HITS_L2 if kept.from_redis else metrics.CACHE_HITS)
+        record.saved += kept.value.cost
+        return replace(kept.value, cached=True)
+    record.cache_counters.append(metrics.CACHE_MISSES)
+    try:
+        return await call_next(context)
+    except SearchError as error:
+        if kept is None or error.status < 500:
+            raise
+        note = f"Every provider failed, so these results are from {kept.age / 60:.0f} minutes ago."
+        return replace(kept.value, notes=[note, *kept.value.notes], cached=True, stale=True)
+
+
+async def write_cache(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
+    """Keeps whole results. It stands inside `coalesce`, so they are kept once, even if the first caller has left."""
+    cache, key = context.gateway.cache, context.key
+    found = await call_next(context)
+    if (found.results or found.answer) and not found.partial and cache.enabled and cache.is_current(key):
+        await cache.searches.put(key, found)
+    return found

@@ -1,0 +1,65 @@
+"""The last stage of a search: calls the providers, and merges their results."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from balancer.context import RequestContext
+from balancer.core.attempt import Attempt
+from balancer.core.config import ProviderConfig
+from balancer.core.reply import SearchResults
+from balancer.core.request import SearchRequest
+from balancer.core.text import one_line, printable
+from balancer.results.merge import RankedList, merge
+from balancer.routing.plan import Plan
+from balancer.upstream.modes import call_providers
+from balancer.upstream.search_operation import SearchOperation
+from providers.errors import Outcome
+
+_PASSED_OVER = (Outcome.SKIPPED, Outcome.PROBING)
+
+
+async def dispatch_search(context: RequestContext[SearchRequest]) -> SearchResults:
+    """Raises SearchError when no provider replies."""
+    request, plan = context.request, context.plan
+    query = request.upstream_query(datetime.fromtimestamp(context.record.arrived, UTC).date())
+    wants_answer = request.include_answer or bool(plan.scene and plan.scene.include_answer)
+    with context.upstream(SearchOperation(query, wants_answer=wants_answer)) as upstream:
+        outcome = await call_providers(plan, upstream)
+    if not outcome.results:
+        raise outcome.error(upstream)
+
+    useful = [each for each in outcome.results if not each.empty] or outcome.results
+    lists = [RankedList(each.provider.name, each.provider.merge_weight, each.value.hits) for each in useful]
+    answered = next((each.value.found for each in useful if each.value.found.answer), None)
+    led = any(not each.empty and each.provider.name == pool.config.name for each in useful for pool in plan.leading)
+    expected = [] if led else [pool.config.name for pool in plan.together]
+    missing = [name for name in expected if all(each.provider.name != name for each in outcome.results)]
+    missing_notes, failed = _describe_missing(missing, upstream.attempts)
+    notes = [one_line(note) for each in useful for note in each.value.found.notes]
+    return SearchResults(
+        results=merge(lists, query.max_results),
+        providers=[each.provider.name for each in useful],
+        answer=printable(answered.answer or "") if answered else None,
+        model=one_line(answered.model) if answered and answered.model else None,
+        notes=[*notes, *missing_notes, *_fallback_notes(plan, useful[0].provider)],
+        partial=failed and len(missing) < len(expected),
+        cost=sum(each.cost for each in upstream.attempts if each.outcome is Outcome.OK),
+    )
+
+
+def _describe_missing(names: Sequence[str], attempts: Sequence[Attempt]) -> tuple[list[str], bool]:
+    """A note on each provider that gave nothing to a merge, and whether any of them failed.
+
+    One that was passed over has not failed: it is not expected back soon, so the reply is as whole as it can be.
+    """
+    last = {attempt.provider: attempt for attempt in attempts}
+    notes = [f"No results from {last[name].describe() if name in last else name}." for name in names]
+    return notes, any(name not in last or last[name].outcome not in _PASSED_OVER for name in names)
+
+
+def _fallback_notes(plan: Plan, served_by: ProviderConfig) -> list[str]:
+    """A note if the caller got another provider than it asked for, or a keyless engine."""
+    intended = [pool.config.name for pool in plan.leading or plan.together or plan.in_turn[:1]]
+    if served_by.name in intended or not (plan.chosen or served_by.adapter.keyless):
+        return []
+    return [f"Fell back to {served_by.name}" + (", a keyless engine." if served_by.adapter.keyless else ".")]

@@ -1,0 +1,55 @@
+"""Serves pages from the cache, asks their sites whether older copies are still good, and keeps what is read."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from balancer.cache.section import Lookup
+from balancer.context import Next, RequestContext
+from balancer.core import metrics
+from balancer.core.errors import SearchError
+from balancer.core.reading_reply import Page, ReadingResults, UnreadPage
+from balancer.core.reading_request import ExtractRequest
+
+Context = RequestContext[ExtractRequest]
+
+
+async def page_cache(
+    context: Context, call_next: Next[ExtractRequest, ReadingResults], *, revalidate: bool = False
+) -> ReadingResults:
+    """With `revalidate`, even a fresh copy is checked, except for a later part, which must match the first."""
+    request, record, cache = context.request, context.record, context.gateway.cache
+    scope = (request.format, request.passthrough, sorted(context.caller.client.allowed_providers))
+    keys = {url: cache.key(url, scope) for url in request.urls}
+    copies = await _copies(context, keys) if request.cache else {}
+    any_age = bool(request.offset) or context.plan.accepts_stale
+    pages = {url: copy.value for url, copy in copies.items() if any_age or (copy.fresh and not revalidate)}
+    record.saved += sum(page.cost for page in pages.values())
+    if not (missing := tuple(url for url in request.urls if url not in pages)):
+        return ReadingResults(list(pages.values()), failed=[], cached=True)
+    if record.cache_counters:  # it is part of a search, which is now not wholly a hit
+        record.cache_counters.append(metrics.CACHE_MISSES)
+
+    validators = {url: (copies[url].value.etag, copies[url].value.last_modified) for url in missing if url in copies}
+    rest = request.model_copy(update={"urls": missing}).with_validators(validators)
+    readers = sorted(pool.config.name for pool in context.plan.in_turn)
+    try:
+        read = await call_next(context.with_request(rest).with_key(cache.key(missing, scope, validators, readers)))
+    except SearchError as error:
+        if not pages:
+            raise
+        read = ReadingResults(failed=[UnreadPage(url, error.message) for url in missing], partial=True)
+    for page in read.pages:
+        pages[page.url] = replace(copies[page.url].value, storable=page.storable) if page.unchanged else page
+        if not page.storable:
+            await cache.pages.forget(keys[page.url])
+        elif cache.enabled and cache.is_current(keys[page.url]):
+            await cache.pages.put(keys[page.url], pages[page.url])
+    return replace(read, pages=[pages[url] for url in request.urls if url in pages])
+
+
+async def _copies(context: Context, keys: Mapping[str, str]) -> dict[str, Lookup[Page]]:
+    """The cached pages, by URL, that came from a provider which this call may use."""
+    usable = {pool.config.name for pool in context.plan.in_turn}
+    section = context.gateway.cache.pages
+    found = {url: await section.get(key, lambda page: page.provider in usable) for url, key in keys.items()}
+    return {url: copy for url, copy in found.items() if copy}

@@ -1,0 +1,40 @@
+"""What is asked of whichever provider gets a call, and what a successful call gives."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from balancer.core.config import ProviderConfig
+from providers.exchange import Send
+from providers.values import Endpoint
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class AttemptResult(Generic[T]):
+    provider: ProviderConfig
+    value: T
+    empty: bool = False
+    credits: float | None = None  # what the provider says it charged
+    cost: float | None = None
+
+
+class Operation(ABC, Generic[T]):
+    """A search, an answer or a reading, in a form that any provider can be asked for."""
+
+    profile: str  # calls of one profile take about as long as each other
+
+    @abstractmethod
+    def credits(self, provider: ProviderConfig) -> float:
+        """The most that one call can cost."""
+
+    @abstractmethod
+    async def run(self, provider: ProviderConfig, endpoint: Endpoint, send: Send) -> AttemptResult[T]:
+        """Raises ProviderError when the call gives nothing usable."""
+
+    def timeout(self, provider: ProviderConfig) -> float:
+        return provider.timeout
+
+    def may_hedge(self, provider: ProviderConfig) -> bool:
+        return True
