@@ -14,7 +14,7 @@ from django.db import Error
 from balancer.audit.writer import AuditWriter
 from balancer.cache.single_flight import SingleFlight
 from balancer.cache.store import Cache
-from balancer.core import metrics
+from balancer.core import faults, metrics
 from balancer.core.callers import Clients
 from balancer.core.config import Config
 from balancer.core.errors import SearchError
@@ -166,6 +166,9 @@ class Gateway:
         self._published = set(keyed)
         for part in ("database", "redis", "audit"):
             metrics.DEGRADED.labels(part).set(part in degraded)
+        lasting = {fault.kind for fault in faults.current()}
+        for kind in faults.Kind:
+            metrics.FAULT.labels(kind).set(kind in lasting)
 
 
 async def _repeat(work: Callable[[], Awaitable[None]], seconds: float) -> None:

@@ -1,9 +1,10 @@
 """What a process says of itself on /health, /status and the monitor page. No query and no key."""
 
+from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
-from balancer.core import metrics
+from balancer.core import faults, metrics
 from balancer.gateway import Gateway
 
 VERSION = version("bowen")
@@ -29,10 +30,19 @@ def not_ready(gateway: Gateway) -> str:
 def status(gateway: Gateway) -> dict[str, Any]:
     now, cache, degraded = gateway.runtime.clock(), gateway.cache, gateway.degraded()
     l1_hits, l2_hits, misses = metrics.cache_counts()
-    hits = l1_hits + l2_hits
+    hits, current_faults = l1_hits + l2_hits, faults.current()
     return {
-        "status": "degraded" if degraded else "ok",
+        "status": "degraded" if degraded or current_faults else "ok",
         "degraded": degraded,
+        "faults": [
+            {
+                "kind": fault.kind.value,
+                "title": fault.title,
+                "detail": fault.detail,
+                "since": datetime.fromtimestamp(fault.since, UTC).isoformat(timespec="seconds"),
+            }
+            for fault in current_faults
+        ],
         "version": VERSION,
         "uptime": round(now - gateway.started_at),
         "providers": [

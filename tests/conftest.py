@@ -11,6 +11,7 @@ from django.db import connections
 from django.test import TransactionTestCase
 from hypothesis import settings as hypothesis
 
+from balancer.core import faults
 from bowen.config.built_in import add_built_in
 from tests.support.database_reset import take_snapshot
 from tests.support.fake_clock import FakeClockLoop
@@ -44,6 +45,14 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # the collector need not walk the imported modules again and again
+
+
+@pytest.fixture(autouse=True)
+def no_faults():
+    """Faults belong to the process, so one test's would show in the next."""
+    yield
+    for kind in faults.Kind:
+        faults.clear(kind)
 
 
 @pytest.fixture(scope="session")

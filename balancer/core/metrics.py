@@ -19,6 +19,7 @@ ACTIVE_KEYS = Gauge("bowen_active_keys", "Keys that can take a call", ["provider
 DEGRADED = Gauge(
     "bowen_degraded", "1 while the database, Redis or the audit is unavailable", ["part"], multiprocess_mode="livemax"
 )
+FAULT = Gauge("bowen_fault", "1 while a fault of this kind lasts", ["kind"], multiprocess_mode="livemax")
 
 
 def registry() -> CollectorRegistry:

@@ -8,6 +8,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from balancer.audit.aggregates import Aggregates
+from balancer.core import faults
+from balancer.core.faults import Kind
 from balancer.jobs.checks import LATE_AFTER, checks_are_late
 from balancer.models import Client, RoutingSettings
 from bowen.console import display, states
@@ -39,9 +41,28 @@ def of_the_process(degraded: Sequence[str], uptime: float) -> Iterator[Concern]:
     if "redis" in degraded:
         advice = _("Each process keeps its own cache and rates meanwhile. Run “bowen doctor”.")
         yield Concern("warn", _("Redis is unavailable"), advice)
-    if uptime > LATE_AFTER.total_seconds() and checks_are_late():
-        advice = _("Credit figures and alerts wait for them. Serve without --no-scheduler, or run “bowen scheduler”.")
-        yield Concern("warn", _("Checks are late"), advice)
+    lasting = faults.current()
+    for fault in lasting:
+        tone, advice = _advice(fault.kind)
+        yield Concern(tone, _(fault.title), f"{advice} {fault.detail}".strip())
+    said = any(fault.kind is Kind.CHECKS_LATE for fault in lasting)
+    if not said and uptime > LATE_AFTER.total_seconds() and checks_are_late():
+        yield Concern("warn", _("Checks are late"), _advice(Kind.CHECKS_LATE)[1])
+
+
+def _advice(kind: Kind) -> tuple[display.Tone, str]:
+    advice: dict[Kind, tuple[display.Tone, str]] = {
+        Kind.DISK_FULL: ("bad", _("Free some space in the data folder's disk. Bowen then recovers by itself.")),
+        Kind.OUT_OF_FILES: ("bad", _("Some calls are refused. Raise the limit of open files (ulimit -n).")),
+        Kind.LOG_STALLED: ("warn", _("Searches go on. Check the program or the file that takes Bowen's log.")),
+        Kind.CHECKS_LATE: (
+            "warn",
+            _("Credit figures and alerts wait for them. Serve without --no-scheduler, or run “bowen scheduler”."),
+        ),
+        Kind.ROWS_NOT_LOADED: ("bad", _("The rest are in use. Correct these, or delete them:")),
+        Kind.SPOOL_SET_ASIDE: ("warn", _("They were set aside in the data folder's spool, and the rest were stored.")),
+    }
+    return advice[kind]
 
 
 def of_providers(providers: Sequence[tuple[Provider, states.State]], credits: states.Credits) -> Iterator[Concern]:

@@ -93,6 +93,13 @@ class ProviderStatus(TypedDict):
     usable: bool
 
 
+class Fault(TypedDict):
+    kind: str
+    title: str
+    detail: str
+    since: str
+
+
 class CacheStatus(TypedDict):
     l1_hits: int
     l2_hits: int
@@ -104,6 +111,7 @@ class CacheStatus(TypedDict):
 class Status(TypedDict):
     status: Literal["ok", "degraded"]
     degraded: list[str]
+    faults: list[Fault]
     version: str
     uptime: int
     streams: int

@@ -1,0 +1,86 @@
+"""What is wrong with this process or its machine now, for /status, the monitor, the metrics and the dashboard.
+
+Whoever meets a fault reports it, and clears it when it has passed. Any thread may do either, as often as it likes:
+the log gets one line when a fault starts and one when it ends.
+"""
+
+import math
+import threading
+import time
+from enum import StrEnum
+from typing import NamedTuple
+
+import structlog
+from django.utils.translation import gettext_noop
+
+from balancer.core import metrics
+from balancer.core.text import one_line
+
+_MAX_DETAIL_CHARS = 500
+
+log = structlog.get_logger(__name__)
+
+
+class Kind(StrEnum):
+    DISK_FULL = "disk_full"
+    OUT_OF_FILES = "out_of_files"
+    LOG_STALLED = "log_stalled"
+    CHECKS_LATE = "checks_late"
+    ROWS_NOT_LOADED = "rows_not_loaded"
+    SPOOL_SET_ASIDE = "spool_set_aside"
+
+
+# The admin translates these.
+_TITLES = {
+    Kind.DISK_FULL: gettext_noop("The disk is full"),
+    Kind.OUT_OF_FILES: gettext_noop("Bowen has run out of file descriptors"),
+    Kind.LOG_STALLED: gettext_noop("Log lines are being dropped"),
+    Kind.CHECKS_LATE: gettext_noop("Checks are late"),
+    Kind.ROWS_NOT_LOADED: gettext_noop("Some stored settings cannot be loaded"),
+    Kind.SPOOL_SET_ASIDE: gettext_noop("Some audit rows could not be stored"),
+}
+
+
+class Fault(NamedTuple):
+    kind: Kind
+    detail: str
+    since: float  # Unix time
+    expires: float  # by time.monotonic
+
+    @property
+    def title(self) -> str:
+        return _TITLES[self.kind]
+
+
+_faults: dict[Kind, Fault] = {}
+_lock = threading.Lock()
+
+
+def report(kind: Kind, detail: str = "", *, lasts: float = math.inf) -> None:
+    """Starts a fault, or replaces its detail. Anyone who may search sees the detail, so it holds no key or query.
+
+    `lasts` is for a fault whose end nobody sees: it is over that many seconds after its last report.
+    """
+    detail = one_line(detail)[:_MAX_DETAIL_CHARS]
+    with _lock:
+        before = _faults.get(kind)
+        _faults[kind] = Fault(kind, detail, before.since if before else time.time(), time.monotonic() + lasts)
+    if not before:
+        metrics.FAULT.labels(kind).set(1)
+        log.error(_TITLES[kind], fault=kind.value, detail=detail)
+
+
+def clear(kind: Kind) -> None:
+    with _lock:
+        ended = _faults.pop(kind, None)
+    if ended:
+        metrics.FAULT.labels(kind).set(0)
+        log.warning("A fault has ended", fault=kind.value, seconds=round(time.time() - ended.since))
+
+
+def current() -> list[Fault]:
+    """The faults, oldest first. Those that have expired end here."""
+    for fault in list(_faults.values()):
+        if fault.expires <= time.monotonic():
+            clear(fault.kind)
+    return list(_faults.values())
