@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
+RERANK := .venv/.rerank
 # The checkers load Django's settings, which must not touch the real data folder.
 SCRATCH := BOWEN_HOME=.cache/home
 # Without cached bytecode, every pytest worker compiles the project and its tests anew.
@@ -30,7 +31,7 @@ test-processes test-browser test-installed test-fleet: test-%: $(READY)
 	$(BIN)/pytest -m $* $(PYTEST_FLAGS)
 
 # One process each: a second would load the model, or install every client, again.
-test-model: $(READY)
+test-model: $(RERANK)
 	$(BIN)/pytest -q -m model $(ARGS)
 
 interop: $(READY)
@@ -63,4 +64,8 @@ $(READY): pyproject.toml $(wildcard constraints.txt bowen/locale/*/LC_MESSAGES/*
 	@test -x $(BIN)/python || $(PYTHON) -m venv .venv >&2
 	@$(BIN)/python -m pip install -q uv >&2
 	@$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt --compile-bytecode --reinstall-package bowen -e '.[dev]' >&2
+	@touch $@
+
+$(RERANK): $(READY)
+	@$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt --compile-bytecode -r pyproject.toml --extra rerank >&2
 	@touch $@

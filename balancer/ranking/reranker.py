@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Protocol
 
+TOO_SLOW = "it did not answer in time"
+
 _MODEL_SHARE = 0.6
 
 

@@ -10,10 +10,11 @@ from balancer.ranking.candidates import Candidate, Lists, best_of, shortlist, wi
 from balancer.ranking.evidence import Document, Evidence, Quote, Source
 from balancer.ranking.excerpt import size
 from balancer.ranking.lexical import score_whole
+from balancer.ranking.local.reranker import LocalReranker, local_reranker
 from balancer.ranking.packing import heading_of, pack
 from balancer.ranking.passages import MAX_BLOCK_CHARS
 from balancer.ranking.remote import RemoteReranker
-from balancer.ranking.reranker import RankerError, Reranker, best_first, mixed
+from balancer.ranking.reranker import TOO_SLOW, RankerError, Reranker, best_first, mixed
 from balancer.ranking.sharing import MIN_USEFUL_CHARS, share
 from balancer.ranking.terms import Query, parse
 from providers.exchange import Send
@@ -56,9 +57,22 @@ class Ranking:
         self._reranker: Reranker | None = None
         if config.ranker == "remote":
             self._reranker = RemoteReranker(config.url, config.model, config.key, send)
+        elif config.ranker == "local":
+            self._reranker = local_reranker(config.model)
 
     def warm_up(self) -> None:
         """Starts loading a local model, and returns at once."""
+        if isinstance(self._reranker, LocalReranker):
+            self._reranker.warm_up()
+
+    async def ready(self, seconds: float) -> str:
+        """Waits for a local model, as a command that makes one call should. Gives why it is not ready, if it is not."""
+        try:
+            if isinstance(self._reranker, LocalReranker):
+                await self._reranker.ready(seconds)
+        except RankerError as error:
+            return str(error)
+        return ""
 
     async def evidence(
         self, queries: Sequence[str], documents: Sequence[Document], max_chars: int, seconds: float
@@ -167,7 +181,7 @@ class Ranking:
             async with asyncio.timeout(seconds):
                 return list(await asyncio.gather(*tasks))
         except TimeoutError:
-            cause = "it did not answer in time"
+            cause = TOO_SLOW
         except RankerError as error:
             cause = str(error)
         except Exception as error:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.db import Error
 
-from bowen.doctor import provider_checks, system_checks
+from bowen.doctor import provider_checks, ranker_checks, system_checks
 from bowen.doctor.result import CheckResult
 
 
@@ -19,6 +19,7 @@ def run_checks(*, live: bool) -> Iterator[CheckResult]:
                 return
         yield from system_checks.access()
         yield from system_checks.scheduler()
+        yield from ranker_checks.ranker(live=live)
         if live:  # first, so that the stored states below are fresh
             yield from provider_checks.live_calls()
         yield from provider_checks.providers()

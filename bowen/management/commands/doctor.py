@@ -10,13 +10,14 @@ from bowen.management.base import BowenCommand
 
 
 class Command(BowenCommand):
-    help = "Check the settings, database, Redis, encryption and keys, and name each fix. Exits 1 on a failure."
+    help = "Check the settings, database, Redis, encryption, ranker and keys, and name each fix. Exits 1 on a failure."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "--live",
             action="store_true",
-            help="Also call the providers: a free usage endpoint for each key, or one search where there is none.",
+            help="Also call the providers: a free usage endpoint for each key, or one search where there is none. "
+            "Also download the ranker's model, or call its service.",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:

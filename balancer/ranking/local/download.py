@@ -1,0 +1,52 @@
+"""Downloads a model from the hub into the hub client's cache. Importing this needs the `rerank` extra."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundError
+from tqdm import tqdm
+
+from balancer.ranking.local.files import FILES
+from balancer.ranking.reranker import RankerError
+
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_LINES = 5
+
+
+def download(model: str) -> Path:
+    """Blocks. Gives the folder that holds the files."""
+    log.warning("Downloading the ranking model %s. Until it is here, passages are ranked by words.", model)
+    progress = tqdm if sys.stderr.isatty() else _LoggedProgress
+    for name in FILES:
+        try:
+            path = hf_hub_download(model, name, tqdm_class=progress)
+        except RepositoryNotFoundError:
+            raise RankerError("the hub has no such model, or it needs HF_TOKEN") from None
+        except RemoteEntryNotFoundError:
+            raise RankerError(f"the hub has no {name} for the model") from None
+        except Exception as error:  # its text may hold a proxy's password
+            raise RankerError(f"the model could not be downloaded ({type(error).__name__})") from None
+    return Path(path).parent
+
+
+class _LoggedProgress(tqdm):  # type: ignore[misc]
+    """Log lines in place of a bar, which only a terminal can redraw."""
+
+    disable: bool
+
+    def __init__(self, **options: Any) -> None:
+        layout = "{desc}: {percentage:.0f}% of {total_fmt}B"
+        super().__init__(**options | {"bar_format": layout, "mininterval": _SECONDS_BETWEEN_LINES})
+
+    def display(self, msg: str | None = None, pos: int | None = None) -> None:
+        if self.n and msg is None:
+            log.warning("Downloading %s", str(self))
+
+    def close(self) -> None:
+        if not self.disable:
+            self.display()
+        self.disable = True

@@ -1,0 +1,100 @@
+"""The `local` ranker: has a worker process load a cross-encoder, and sends it the pairs to score."""
+
+import asyncio
+import logging
+import math
+import threading
+import time
+from collections.abc import Sequence
+from functools import lru_cache
+
+from balancer.core.text import printable
+from balancer.ranking.local import files, jobs
+from balancer.ranking.reranker import RankerError
+from providers.workers import WorkerError, WorkerPool
+
+log = logging.getLogger(__name__)
+
+# The runtime reserves far more address space than it uses, so there is no cap. The worker stays, to keep its model.
+MODEL_WORKER = WorkerPool(
+    "model",
+    size=1,
+    memory_bytes=None,
+    idle_seconds=30 * 24 * 3600,
+    max_queued_jobs=200,
+    max_queued_bytes=16 << 20,
+    # ONNX Runtime reports to its maker unless told not to, and NumPy would start a thread for each core.
+    environment={"ORT_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": "1"},
+)
+_LOAD_SECONDS = 300
+_RETRY_SECONDS = 60
+_STUCK_SECONDS = 30  # past a job's own deadline
+_POLL_SECONDS = 0.02
+_MAX_QUERY_CHARS = 500
+
+
+class LocalReranker:
+    def __init__(self, model: str) -> None:
+        self._model = model
+        self._lock = threading.Lock()
+        self._loading = self._loaded = False
+        self._failure, self._retry_at = "", 0.0
+
+    def warm_up(self) -> None:
+        """Loads in a thread that belongs to no call, so that no timeout ends a download."""
+        with self._lock:
+            if self._loaded or self._loading or time.monotonic() < self._retry_at:
+                return
+            self._loading = True
+        threading.Thread(target=self._load, name="bowen-model-load", daemon=True).start()
+
+    async def ready(self, seconds: float) -> None:
+        """Raises RankerError if the model cannot be loaded, or is not by then."""
+        self.warm_up()
+        for _ in range(math.ceil(seconds / _POLL_SECONDS)):
+            if not self._loading:
+                break
+            await asyncio.sleep(_POLL_SECONDS)
+        if not self._loaded:
+            raise RankerError("the model is still loading" if self._loading else self._failure)
+
+    async def score(self, query: str, texts: Sequence[str], seconds: float) -> list[float]:
+        deadline = time.monotonic() + seconds
+        await self.ready(seconds / 2)
+        pairs = printable(query[:_MAX_QUERY_CHARS]), [printable(text) for text in texts]
+        job = asyncio.create_task(self._run(*pairs, deadline))
+        job.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return await asyncio.shield(job)  # the pool kills a worker whose job is cancelled
+
+    async def _run(self, query: str, texts: Sequence[str], deadline: float) -> list[float]:
+        timeout, size = deadline - time.monotonic() + _STUCK_SECONDS, sum(map(len, texts))
+        try:
+            return await MODEL_WORKER.run(jobs.score, self._model, query, texts, deadline, timeout=timeout, size=size)
+        except jobs.NotLoaded:
+            self._loaded = False
+            self.warm_up()
+            raise
+        except WorkerError as error:
+            raise RankerError(str(error)) from None
+
+    def _load(self) -> None:
+        try:
+            if not (folder := files.on_disk(self._model)):
+                from balancer.ranking.local.download import download
+
+                folder = download(self._model)
+            asyncio.run(MODEL_WORKER.run(jobs.load, self._model, folder, timeout=_LOAD_SECONDS))
+            self._loaded = True
+        except Exception as error:
+            known = isinstance(error, RankerError | WorkerError)
+            self._failure = str(error) if known else f"the model could not be loaded ({type(error).__name__})"
+            self._retry_at = time.monotonic() + _RETRY_SECONDS
+            log.warning("The local ranker is not in use: %s.", self._failure)
+        finally:
+            self._loading = False
+
+
+@lru_cache(maxsize=1)
+def local_reranker(model: str) -> LocalReranker:
+    """One for the process, so that a change of other settings does not load the model again."""
+    return LocalReranker(model)

@@ -1,0 +1,56 @@
+"""Checks of the ranker. A fault here is a warning, since calls are then ranked by words."""
+
+from collections.abc import Iterator
+
+from balancer.models import RankingSettings
+from balancer.ranking.local import files
+from balancer.ranking.local.reranker import LocalReranker
+from balancer.ranking.reranker import RankerError
+from balancer.ranking.service import RankerConfig, Ranking
+from bowen.doctor.result import CheckResult
+from bowen.management.base import run_async
+from providers.http.transport import HttpTransport
+
+_MEANWHILE = "Passages are ranked by words instead."
+_NAME_A_MODEL = (
+    f"Set the model in the ranking settings to a cross-encoder on the hub, or a folder with {', '.join(files.FILES)}."
+)
+_LOAD_SECONDS = 3600
+
+
+def ranker(*, live: bool) -> Iterator[CheckResult]:
+    row = RankingSettings.load()
+    if row.ranker == RankingSettings.Ranker.LOCAL:
+        yield _local(row.model, live)
+    elif row.ranker == RankingSettings.Ranker.LEXICAL:
+        yield CheckResult("ok", "ranking", "By words, which needs no model.")
+    elif live:
+        yield run_async(_remote(RankerConfig(row.ranker, row.model, row.url, row.key, row.timeout)))
+    else:
+        yield CheckResult("ok", "ranking", "By a service, which `bowen doctor --live` calls.")
+
+
+def _local(model: str, live: bool) -> CheckResult:
+    if not files.has_extra():
+        fix = "Install Bowen again with the extra, as `bowen[rerank]`."
+        return CheckResult("warn", "ranking", f"The local ranker needs the `rerank` extra. {_MEANWHILE}", fix)
+    try:
+        if not live and not files.on_disk(model):
+            fix = "Run `bowen doctor --live` or `bowen serve` to download it. With no network, name a folder instead."
+            return CheckResult("warn", "ranking", f"{model} is not downloaded yet. {_MEANWHILE}", fix)
+        run_async(LocalReranker(model).ready(_LOAD_SECONDS))
+    except RankerError as error:
+        return CheckResult("warn", "ranking", f"{model}: {error}. {_MEANWHILE}", _NAME_A_MODEL)
+    return CheckResult("ok", "ranking", f"{model} loads and scores.")
+
+
+async def _remote(config: RankerConfig) -> CheckResult:
+    transport = HttpTransport()
+    try:
+        texts = ["Clay dries slowly.", "The moon raises the tides."]
+        _, notes = await Ranking(config, transport.send).order("ocean tides", texts, config.timeout + 1)
+    finally:
+        await transport.close()
+    if notes:
+        return CheckResult("warn", "ranking", notes[0], "Correct the address, model or key in the ranking settings.")
+    return CheckResult("ok", "ranking", "The service scored two texts.")
