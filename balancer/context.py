@@ -69,7 +69,7 @@ class RequestContext(Generic[R]):
     def upstream(self, operation: Operation[T]) -> Iterator[UpstreamRequest[T]]:
         """A request to the providers, within this call's deadline and budgets. Its attempts then join the record."""
         runtime, routing, record = self.gateway.runtime, self.gateway.config.routing, self.record
-        budgets = clients.budgets(self.caller.client, routing, record.arrived)
+        budgets = clients.budgets(self.caller.client, self.gateway.config, record.arrived)
         upstream = UpstreamRequest(
             operation, runtime, routing, record.started, self.deadline, [], budgets, self.request.subject
         )

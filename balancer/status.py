@@ -6,6 +6,7 @@ from typing import Any
 
 from balancer.core import faults, metrics
 from balancer.gateway import Gateway
+from balancer.states.sources import live_states
 
 VERSION = version("bowen")
 
@@ -29,6 +30,7 @@ def not_ready(gateway: Gateway) -> str:
 
 def status(gateway: Gateway) -> dict[str, Any]:
     now, cache, degraded = gateway.runtime.clock(), gateway.cache, gateway.degraded()
+    states = live_states(gateway)
     l1_hits, l2_hits, misses = metrics.cache_counts()
     hits, current_faults = l1_hits + l2_hits, faults.current()
     return {
@@ -51,8 +53,8 @@ def status(gateway: Gateway) -> dict[str, Any]:
                 "enabled": pool.config.enabled,
                 "active_keys": pool.active_keys(now),
                 "keyless": not pool.config.adapter.needs_key,
-                "usable": not (pool.blocked_reason(now) or pool.is_open(pool.health))
-                and pool.offer(now, ()) is not None,
+                "usable": states[name].serves,
+                "condition": states[name].code,
             }
             for name, pool in gateway.pools.by_name.items()
         ],

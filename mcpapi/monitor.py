@@ -11,6 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from balancer import status
 from balancer.core import metrics
 from balancer.core.errors import SearchError
+from balancer.states.rules import State
 from mcpapi.asgi import Receive, Scope, Send, method_not_allowed, respond, respond_json
 from mcpapi.auth.access import Access
 
@@ -46,6 +47,7 @@ class Monitor:
             "bowen/monitor.html",
             {
                 **report,
+                "providers": [each | {"state": State(each["condition"])} for each in report["providers"]],
                 "enabled_count": sum(each["enabled"] for each in report["providers"]),
                 "key_count": sum(each["active_keys"] for each in report["providers"] if each["enabled"]),
                 "percent": percent,

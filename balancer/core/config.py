@@ -17,6 +17,7 @@ class KeyConfig:
     spacing: float  # least seconds between calls
     monthly_limit: int | None
     free_credits: int | None
+    limit_is_providers: bool = False  # neither the key nor its account has a monthly limit of its own
 
     @property
     def allowance(self) -> int:
@@ -40,6 +41,8 @@ class ProviderConfig:
     reset_timezone: str
     keys: tuple[KeyConfig, ...]
     proxy: str = field(repr=False)
+    forbidden: bool = False  # switched on, but ruled out by BOWEN_KEYLESS or the demo
+    keys_off: int = 0  # how many more keys it has, which are switched off
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +81,12 @@ class Config:
     caching: Caching
     privacy: str
     pepper: bytes = field(repr=False)
+    keyless_engines: tuple[str, ...] = field(init=False)  # the names of those that mode `free` can use
+
+    def __post_init__(self) -> None:
+        keyless = (each for each in self.providers if each.enabled and each.adapter.keyless)
+        names = tuple(each.name for each in keyless if "search" in each.adapter.operations)
+        object.__setattr__(self, "keyless_engines", names)
 
 
 def copy_fields(kind: type[Any], row: object) -> Any:

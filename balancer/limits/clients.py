@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from balancer.core.callers import Caller, ClientConfig
-from balancer.core.config import Routing
+from balancer.core.config import Config
 from balancer.core.errors import SearchError
 from balancer.limits.ledger import Ledger, Meter
 from balancer.limits.periods import Period, day_at, month_at
@@ -52,10 +52,14 @@ async def admit(caller: Caller, rates: RateLimiter, ledger: Ledger, now: float) 
     return taken
 
 
-def budgets(client: ClientConfig, routing: Routing, now: float) -> list[Limit]:
+def budgets(client: ClientConfig, config: Config, now: float) -> list[Limit]:
     """Spending is counted even where no budget is set, so that one set mid-month starts from the truth."""
-    spent = " monthly budget of ${limit:g} is spent until {reset}. Searches with mode free still work."
-    limits = [Limit(Meter("dollars", month_at(now), routing.monthly_budget), "budget_exceeded", f"Bowen's{spent}")]
+    spent = " monthly budget of ${limit:g} is spent until {reset}."
+    if any(map(client.may_use, config.keyless_engines)):
+        spent += " Searches with mode free still work."
+    limits = [
+        Limit(Meter("dollars", month_at(now), config.routing.monthly_budget), "budget_exceeded", f"Bowen's{spent}")
+    ]
     if client.id:
         meter = Meter(f"dollars:{client.id}", month_at(now), client.monthly_budget)
         limits.append(Limit(meter, "budget_exceeded", f"This client's{spent}"))

@@ -31,8 +31,8 @@ def load_config() -> Config:
 
 def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
     base_url = (row.base_url or adapter.base_url).rstrip("/")
-    accounts = defaultdict(list)
-    for key in row.keys.all():
+    accounts, stored_keys = defaultdict(list), row.keys.all()
+    for key in stored_keys:
         if key.enabled:
             accounts[key.scope].append(key)
     keys = [config for scope, shared in accounts.items() for config in _account(row, base_url, scope, shared)]
@@ -60,6 +60,8 @@ def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
         reset_timezone=row.reset_timezone,
         keys=tuple(keys),
         proxy=row.proxy,
+        forbidden=row.enabled and forbidden,
+        keys_off=sum(not key.enabled for key in stored_keys),
     )
 
 
@@ -68,10 +70,8 @@ def _account(provider: Provider, base_url: str, scope: str, keys: list[ApiKey]) 
     spacing = max(_spacing(key.rate_limit) for key in keys) or _spacing(provider.rate_limit)
     limit = _least((key.monthly_limit for key in keys), provider.monthly_limit)
     free = _least((key.free_credits for key in keys), provider.free_credits)
-    return [
-        KeyConfig(key.pk, Endpoint(base_url, key.secret, provider.options), key.mask, scope, spacing, limit, free)
-        for key in keys
-    ]
+    shared = (scope, spacing, limit, free, all(key.monthly_limit is None for key in keys))
+    return [KeyConfig(key.pk, Endpoint(base_url, key.secret, provider.options), key.mask, *shared) for key in keys]
 
 
 def _least(values: Iterable[int | None], default: int | None) -> int | None:

@@ -1,6 +1,6 @@
 """The first page: is search healthy, what does it cost, and what should be done."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -12,9 +12,12 @@ from django.utils.translation import gettext as _
 from balancer import roles
 from balancer.audit.aggregates import Aggregates
 from balancer.audit.rollups import SPANS, Stats, stats
-from balancer.models import Breaker, Client, RollUp, SearchLog
+from balancer.models import Breaker, Client, RollUp, RoutingSettings, SearchLog
+from balancer.states.rules import State
+from balancer.states.sources import StoredStates
 from balancer.status import not_ready, status
 from bowen.console import states, warnings
+from bowen.console.admins.clients import client_usage
 from bowen.console.display import admin_url
 from bowen.console.running import CLIENT, read_live
 from providers.models import ApiKey, Provider
@@ -35,19 +38,19 @@ class Step(NamedTuple):
 def dashboard(request: HttpRequest) -> dict[str, Any]:
     span = request.GET.get("span", "")
     summary = stats(span if span in SPANS else "day")
-    credits = states.credits_by_key()
-    rows = states.with_health(Provider.objects.order_by(*states.IN_TURN))
-    providers = [(row, states.provider_state(row, credits)) for row in rows]
+    credits, known = states.credits_by_key(), states.states_for(request)
+    rows = Provider.objects.order_by(*states.IN_TURN).prefetch_related("keys")
+    providers = [(row, known.of(row)) for row in rows]
     searching = [
         (row, state) for row, state in providers if row.adapter and row.adapter.operations & {"search", "answer"}
     ]
-    concerns = _concerns(request, summary, providers, credits)
-    works = not read_live(request, not_ready) and any(state.tone == "good" for _row, state in searching)
+    concerns = _concerns(request, summary, rows, credits)
+    works = not read_live(request, not_ready) and any(state.serves for _row, state in searching)
     counted = RollUp.objects.filter(of=RollUp.Of.CLIENT)
     searched = counted.exists()
     return {
         "span": summary.span,
-        "spans": {"day": _("Day"), "week": _("Week"), "month": _("Month")},
+        "spans": {"day": _("24 hours"), "week": _("7 days"), "month": _("30 days")},
         "steps": [] if counted.exclude(name=CLIENT).exists() else _steps(request, searched=searched),
         "searched": searched,
         "overall": _overall_state(concerns, works=works),
@@ -57,13 +60,14 @@ def dashboard(request: HttpRequest) -> dict[str, Any]:
         "providers": [
             (row, admin_url(row), state, summary.by_provider.get(row.name) or Aggregates()) for row, state in providers
         ],
-        "keys": _keys(providers, credits),
+        "month": _month(),
+        "keys": _keys(providers, known, credits),
         "clients": list(summary.by_client.items())[:_MAX_ROWS],
     }
 
 
 def _concerns(
-    request: HttpRequest, summary: Stats, providers: Sequence[tuple[Provider, states.State]], credits: states.Credits
+    request: HttpRequest, summary: Stats, providers: Iterable[Provider], credits: states.Credits
 ) -> list[warnings.Concern]:
     hours = (summary if summary.span == "day" else stats("day")).buckets[-2:]
     failures = f"{admin_url(SearchLog)}?outcome=failed" if roles.may_read_queries(request.user) else admin_url(Breaker)
@@ -71,18 +75,27 @@ def _concerns(
     concerns = [
         *warnings.of_the_process(process["degraded"], process["uptime"]),
         *warnings.of_failures(Aggregates.sum_of(hour.aggregates for hour in hours), failures),
-        *warnings.of_providers(providers, credits),
+        *warnings.of_providers(providers, states.states_for(request), credits),
         *warnings.of_limits(),
+        *warnings.of_settings(),
     ]
     return sorted(concerns, key=lambda concern: concern.tone != "bad")
 
 
-def _overall_state(concerns: Sequence[warnings.Concern], *, works: bool) -> states.State:
+def _overall_state(concerns: Sequence[warnings.Concern], *, works: bool) -> warnings.Concern:
     if not works:
-        return states.State("bad", _("Search is down"), _("No provider can take a search. Add a key, or fix one."))
+        return warnings.Concern("bad", _("Search is down"), _("No provider can take a search. Add a key, or fix one."))
     if concerns:
-        return states.State("warn", _("Search works, but needs attention"))
-    return states.State("good", _("Search is healthy"))
+        return warnings.Concern("warn", _("Search works, but needs attention"))
+    return warnings.Concern("good", _("Search is healthy"))
+
+
+def _month() -> dict[str, Any]:
+    """The calendar month's spend, from the count that the budget is held to."""
+    spent, budget = client_usage().get(("dollars", "month"), 0), RoutingSettings.load().monthly_budget
+    share = 0 if budget is None else min(1, spent / budget) if budget else 1
+    tone = "bad" if share >= 1 else "warn" if share >= warnings.NEARLY_SPENT else "info"
+    return {"spent": spent, "budget": budget, "percent": round(100 * share), "tone": tone}
 
 
 def _steps(request: HttpRequest, *, searched: bool) -> list[Step]:
@@ -109,7 +122,9 @@ def _steps(request: HttpRequest, *, searched: bool) -> list[Step]:
     ]
 
 
-def _keys(providers: Sequence[tuple[Provider, states.State]], credits: states.Credits) -> list[dict[str, Any]]:
+def _keys(
+    providers: Sequence[tuple[Provider, State]], known: StoredStates, credits: states.Credits
+) -> list[dict[str, Any]]:
     """Those that run out soonest."""
     keys = [key for row, state in providers if state.tone != "off" for key in row.keys.all() if key.pk in credits]
     keys.sort(key=lambda key: (credits[key.pk].runs_out_at or _FAR_OFF, credits[key.pk].left is None))
@@ -117,7 +132,7 @@ def _keys(providers: Sequence[tuple[Provider, states.State]], credits: states.Cr
         {
             "key": key,
             "url": admin_url(key),
-            "state": states.key_state(key, credits),
+            "state": known.of(key),
             "credit": states.credit_html(credits[key.pk]),
         }
         for key in keys[:_MAX_ROWS]

@@ -16,11 +16,14 @@ from balancer.core.health import StoredHealth, Subject
 from balancer.core.request import SearchRequest, parse
 from balancer.gateway import Gateway
 from balancer.jobs.checks import check_keys
+from balancer.jobs.stored_text import translated
 from balancer.models import Breaker
 from balancer.pipeline import search_with_pool
 from balancer.routing.pools import Pools
+from balancer.states.rules import State
+from balancer.states.sources import StoredStates
 from balancer.storage.health_rows import store_health
-from balancer.storage.loading import provider_config
+from balancer.storage.loading import load_config
 from bowen.console import display
 from providers.errors import ProviderError
 from providers.models import ApiKey
@@ -37,26 +40,42 @@ class KeyTest(NamedTuple):
 
 
 def run_key_tests(gateway: Gateway, caller: Caller, keys: Sequence[ApiKey]) -> list[KeyTest]:
-    providers = {key.provider for key in keys}
-    configs = {row.pk: provider_config(row, row.adapter) for row in providers if row.adapter}
-    usable = {key.id: (each, key) for each in configs.values() if each.enabled for key in each.keys}
-    tests = [
-        KeyTest(key.pk, False, _("Not tested: it or its provider is switched off."))
-        for key in keys
-        if key.pk not in usable
-    ]
-    chosen = [usable[key.pk] for key in keys if key.pk in usable]
-    free = [each for each in chosen if each[0].adapter.check_interval is not None]
-    paid = [each for each in chosen if each[0].adapter.check_interval is None]
-    return [*tests, *(_check(free) if free else ()), *(_search(gateway, caller, paid) if paid else ())]
+    """A key is said to work only if searches go to it afterwards."""
+    rows, states = {key.pk: key for key in keys}, StoredStates()
+    loaded = {key.id: (each, key) for each in load_config().providers if each.enabled for key in each.keys}
+    tests, free, paid = [], [], []
+    for key in keys:
+        subject, state = loaded.get(key.pk), states.of(key)
+        held = [each for each in (state, states.of(key.provider)) if each.code == "held"]
+        if subject and subject[0].adapter.check_interval is not None:
+            free.append(subject)
+        elif subject and not held and state.code != "at_limit":
+            paid.append(subject)
+        else:
+            why = state if state.tone == "off" or not held else held[0]
+            tests.append(KeyTest(key.pk, False, _("Not tested. %(why)s") % {"why": _in_words(why)}))
+    made = [*(_check(free) if free else ()), *(_search(gateway, caller, paid) if paid else ())]
+    states = StoredStates()
+    return tests + [_unless_out_of_use(test, states.of(rows[test.key_id])) for test in made]
+
+
+def _unless_out_of_use(test: KeyTest, state: State) -> KeyTest:
+    if not test.works or state.serves:
+        return test
+    note = _("The provider accepts it, but no search goes to it. %(why)s") % {"why": _in_words(state)}
+    return KeyTest(test.key_id, False, note)
+
+
+def _in_words(state: State) -> str:
+    return state.reason if state.code in ("unused", "at_limit") else f"{state.label}. {state.reason}".strip()
 
 
 def _check(subjects: Subjects) -> list[KeyTest]:
     tests = []
-    for checked in check_keys(subjects):
+    for checked in check_keys(subjects, on_request=True):
         result = checked.result
         if isinstance(result, ProviderError):
-            tests.append(KeyTest(checked.key.id, False, result.message))
+            tests.append(KeyTest(checked.key.id, False, translated(result.message)))
         elif result.remaining is None:
             tests.append(KeyTest(checked.key.id, True, _("It works. The check was free.")))
         elif result.remaining > 0:

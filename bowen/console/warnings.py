@@ -1,6 +1,6 @@
 """What needs an operator's attention, each with the page that fixes it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -11,14 +11,17 @@ from balancer.audit.aggregates import Aggregates
 from balancer.core import faults
 from balancer.core.faults import Kind
 from balancer.jobs.checks import LATE_AFTER, checks_are_late
-from balancer.models import Client, RoutingSettings
+from balancer.jobs.forecast import Credit
+from balancer.models import Client, RoutingSettings, Scene
+from balancer.states.rules import State
+from balancer.states.sources import StoredStates
 from bowen.console import display, states
 from bowen.console.admins.clients import client_usage
 from bowen.console.display import admin_url
 from providers.models import ApiKey, Provider
 
 _KEYS_NAMED = 3  # for each provider; the rest are counted
-_NEARLY_SPENT = 0.8
+NEARLY_SPENT = 0.8
 _FAILURES_WORTH_A_WORD = 0.05
 _EXPIRING = timedelta(days=7)
 
@@ -65,24 +68,23 @@ def _advice(kind: Kind) -> tuple[display.Tone, str]:
     return advice[kind]
 
 
-def of_providers(providers: Sequence[tuple[Provider, states.State]], credits: states.Credits) -> Iterator[Concern]:
-    for provider, state in providers:
-        if state.tone == "off":
+def of_providers(providers: Iterable[Provider], known: StoredStates, credits: states.Credits) -> Iterator[Concern]:
+    for provider in providers:
+        if (state := known.of(provider)).tone == "off":
             continue
         if state.tone != "good":
-            url = admin_url(provider)
-            yield Concern(state.tone, f"{provider}: {state.label}", f"{state.reason} {state.when}".strip(), url)
-        of_keys = [concern for key in provider.keys.all() if (concern := _of_key(key, credits))]
+            yield Concern(state.tone, f"{provider}: {state.label}", states.explained(state), admin_url(provider))
+        keys = provider.keys.all() if provider.adapter else ()
+        of_keys = [concern for key in keys if (concern := _of_key(key, known.of(key), credits.get(key.pk)))]
         yield from of_keys[:_KEYS_NAMED]
         if more := len(of_keys[_KEYS_NAMED:]):
             title = _("%(provider)s: more keys need attention (%(count)d)") % {"provider": provider, "count": more}
             yield Concern("warn", title, url=f"{admin_url(ApiKey)}?provider__id__exact={provider.pk}")
 
 
-def _of_key(key: ApiKey, credits: states.Credits) -> Concern | None:
-    state, credit = states.key_state(key, credits), credits.get(key.pk)
-    if state.tone == "bad" or states.is_held(key):
-        return Concern(state.tone, f"{key}: {state.label}", f"{state.reason} {state.when}".strip(), admin_url(key))
+def _of_key(key: ApiKey, state: State, credit: Credit | None) -> Concern | None:
+    if not state.serves and state.tone != "off":
+        return Concern(state.tone, f"{key}: {state.label}", states.explained(state), admin_url(key))
     if credit and credit.runs_out_at:
         return Concern("warn", f"{key}: {_('Credit will run out')}", states.forecast(credit), admin_url(key))
     return None
@@ -99,7 +101,7 @@ def of_limits() -> Iterator[Concern]:
             return
         # A search that would pass the budget is refused, so the last cents stay.
         gone = spent >= budget or (spent > 0 and spent + dearest > budget)
-        if gone or spent >= budget * _NEARLY_SPENT:
+        if gone or spent >= budget * NEARLY_SPENT:
             title = _("The monthly budget is spent") if gone else _("The monthly budget is nearly spent")
             detail = f"{display.money(spent)} / {display.money(budget)}"
             yield Concern("bad" if gone else "warn", f"{owner}: {title}", detail, url)
@@ -114,6 +116,19 @@ def of_limits() -> Iterator[Concern]:
         if client.expires_at and abs(client.expires_at - now) < _EXPIRING:
             title = _("Its token expires soon") if client.expires_at > now else _("Expired")
             yield Concern("warn", f"{client}: {title}", display.moment(client.expires_at), url)
+
+
+def of_settings() -> Iterator[Concern]:
+    """Values that a form would refuse, which a file or an earlier release stored."""
+    rows: list[Provider | Client | Scene] = [
+        *Provider.objects.filter(enabled=True),
+        *Client.objects.filter(enabled=True),
+        *Scene.objects.all(),
+    ]
+    for row in rows:
+        for field, message in row.problems():
+            names = {"row": row, "field": getattr(row._meta.get_field(field), "verbose_name", field)}
+            yield Concern("warn", _("%(row)s: check its %(field)s") % names, message, admin_url(row))
 
 
 def of_failures(recent: Aggregates, url: str) -> Iterator[Concern]:

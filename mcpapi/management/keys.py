@@ -15,6 +15,7 @@ from balancer.jobs.checks import check_keys
 from balancer.storage.loading import provider_config
 from mcpapi.management.access import require
 from mcpapi.management.base import EditableRows
+from mcpapi.management.condition import ConditionSerializer
 from mcpapi.management.pages import PageQuery
 from mcpapi.management.serializing import RowSerializer, Strict
 from providers.errors import ProviderError
@@ -29,11 +30,16 @@ _SETTINGS = ["label", "enabled", "account", "rate_limit", "monthly_limit", "free
 
 class KeySerializer(RowSerializer[ApiKey]):
     provider = serializers.CharField(source="provider.name", read_only=True)
-    state = serializers.CharField(source="breaker.standing", read_only=True, help_text="Its breaker's `standing`.")
+    state = serializers.CharField(
+        source="breaker.standing",
+        read_only=True,
+        help_text="What the provider last said of it: its breaker's `standing`.",
+    )
+    condition = ConditionSerializer(read_only=True)
 
     class Meta:
         model = ApiKey
-        fields = ["id", "provider", "mask", "state", *_SETTINGS, "source", "created_at"]
+        fields = ["id", "provider", "mask", "state", "condition", *_SETTINGS, "source", "created_at"]
 
 
 @extend_schema_field({"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]})

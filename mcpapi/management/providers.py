@@ -11,6 +11,7 @@ from balancer import roles
 from balancer.models import Breaker, Scene
 from mcpapi.management.access import require
 from mcpapi.management.base import NAME, EditableRows, Rows
+from mcpapi.management.condition import ConditionSerializer
 from mcpapi.management.serializing import RowSerializer
 from providers.models import ApiKey, Provider
 from providers.registry import ADAPTERS
@@ -28,6 +29,7 @@ class ProviderSerializer(RowSerializer[Provider]):
         help_text="An HTTP or SOCKS URL. It may hold a password, so it is never shown.",
     )
     has_proxy = serializers.SerializerMethodField()
+    condition = ConditionSerializer(read_only=True)
     options = serializers.DictField(required=False, help_text="Settings that only this kind has.")
 
     class Meta:
@@ -54,17 +56,18 @@ class Providers(mixins.CreateModelMixin, EditableRows[Provider]):
 
 class BreakerSerializer(serializers.ModelSerializer[Breaker]):
     provider = serializers.CharField(source="provider.name", read_only=True)
+    condition = ConditionSerializer(read_only=True)
 
     class Meta:
         model = Breaker
         read_only_fields = ["key", "held", "state", "reason", "until", "standing", "standing_reason", "standing_until"]
-        fields = ["id", "provider", *read_only_fields]
+        fields = ["id", "provider", "condition", *read_only_fields]
 
 
 class Breakers(mixins.RetrieveModelMixin, Rows[Breaker]):
     """One breaker for each key, and one whose `key` is null for each provider."""
 
-    queryset = Breaker.objects.select_related("provider").order_by("pk")
+    queryset = Breaker.objects.select_related("provider").prefetch_related("key").order_by("pk")
     serializer_class = BreakerSerializer
 
     @extend_schema(request=None)

@@ -10,9 +10,10 @@ from django.utils.translation import gettext_lazy as _
 
 from balancer import roles
 from balancer.models import Breaker
+from balancer.states.sources import StoredStates
 from bowen.console import display
-from bowen.console.admins.base import ConsoleAdmin, ReadOnlyAdmin, Summary, listed
-from bowen.console.states import breaker_state
+from bowen.console.admins.base import Column, ConsoleAdmin, ReadOnlyAdmin, Summary, column, listed
+from bowen.console.states import StateFilter, state_html, states_for
 
 
 class BreakerActions(ConsoleAdmin):
@@ -27,7 +28,11 @@ class BreakerActions(ConsoleAdmin):
     def reset(self, request: HttpRequest, rows: QuerySet[Any]) -> None:
         for breaker in (breakers := self._locked(rows)):
             breaker.reset()
-        self.message_user(request, _("Back in use: %s.") % listed(breakers), "success")
+        states = StoredStates()
+        if back := [each for each in breakers if states.of(each).serves]:
+            self.message_user(request, _("Back in use: %s.") % listed(back), "success")
+        if out := [f"{each} ({states.of(each).label})" for each in breakers if each not in back]:
+            self.message_user(request, _("Reset, but still not in use: %s.") % listed(out), "warning")
 
     @admin.action(description=_("Hold open"), permissions=["steer"])
     @transaction.atomic
@@ -36,12 +41,14 @@ class BreakerActions(ConsoleAdmin):
             breaker.hold_open()
         self.message_user(request, _("Held open until you reset it: %s.") % listed(breakers), "success")
 
+    def state_column(self, request: HttpRequest) -> Column:
+        return column(_("State"), lambda row: state_html(states_for(request).of(row)))
+
+    def reset_button(self, request: HttpRequest, row: Any) -> list[str]:
+        return self.action_buttons(request, row, "reset") if states_for(request).needs_reset(row) else []
+
     def _locked(self, rows: QuerySet[Any]) -> list[Breaker]:
         return list(self.breakers_of(rows).select_for_update().order_by("pk"))
-
-
-def needs_reset(breaker: Breaker | None) -> list[str]:
-    return [] if breaker_state(breaker).tone == "good" else ["reset"]
 
 
 class BreakerAdmin(BreakerActions, ReadOnlyAdmin):
@@ -51,26 +58,26 @@ class BreakerAdmin(BreakerActions, ReadOnlyAdmin):
     )
     actions = ("reset", "hold")
     keeps_history = True
-    list_filter = ("provider", "state", "standing", "held")
-    list_select_related = ("provider", "key__provider")
-    fields = ("provider", "key", "state", "reason", "until", "standing", "standing_reason", "standing_until", "held")
+    list_filter = ("provider", StateFilter)
+    lookups = ("state", "standing", "held")
+    fields = ("provider", "key")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Breaker]:
+        rows: QuerySet[Breaker] = super().get_queryset(request)
+        return rows.select_related("provider", "key__provider")
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
-        return ["subject", "condition", "state", self.buttons_column(request)]
+        return ["subject", self.state_column(request), self.buttons_column(request)]
 
     @admin.display(description=_("Provider or key"))
     def subject(self, row: Breaker) -> str:
         return display.detailed(row, row.key.label if row.key else _("The whole provider"))
 
-    @admin.display(description=_("State"))
-    def condition(self, row: Breaker) -> str:
-        return breaker_state(row).html()
-
     def summary(self, request: HttpRequest, row: Breaker) -> Summary:
-        return [(_("State"), self.condition(row))]
+        return [(_("State"), state_html(states_for(request).of(row)))]
 
     def buttons(self, request: HttpRequest, row: Breaker) -> list[str]:
-        return self.action_buttons(request, row, *needs_reset(row), *([] if row.held else ["hold"]))
+        return [*self.reset_button(request, row), *([] if row.held else self.action_buttons(request, row, "hold"))]
 
     def breakers_of(self, rows: QuerySet[Any]) -> QuerySet[Breaker]:
         return Breaker.objects.filter(pk__in=[row.pk for row in rows])

@@ -31,7 +31,6 @@ from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
 from bowen.console.display import admin_url
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
-from bowen.console.states import State
 from bowen.console.widgets import checkboxes
 from bowen.snippets import snippets
 from mcpapi.tools.toolsets import TOOLSETS, tools_of
@@ -85,16 +84,20 @@ class GraceForm(PlainForm):
     )
 
 
-def client_state(client: Client) -> State:
+def _state_html(tone: display.Tone, label: display.Words, detail: str = "") -> str:
+    return display.detailed(display.pill(tone, label), detail)
+
+
+def client_state(client: Client) -> str:
     now = timezone.now()
     if not client.enabled:
-        return State("off", _("Switched off"))
+        return _state_html("off", _("Switched off"))
     if client.expires_at and client.expires_at <= now:
-        return State("bad", _("Expired"), display.moment(client.expires_at))
+        return _state_html("bad", _("Expired"), display.moment(client.expires_at))
     if not client.token_hash and client.name not in TOKENLESS:
-        return State("warn", _("No token"))
+        return _state_html("warn", _("No token"))
     expiry = _("Expires at %(time)s.") % {"time": display.moment(client.expires_at)} if client.expires_at else ""
-    return State("good", _("Active"), expiry)
+    return _state_html("good", _("Active"), expiry)
 
 
 def _tokens_ending(clients: Iterable[Client]) -> list[str]:
@@ -152,7 +155,7 @@ class ClientAdmin(SwitchedAdmin):
 
     @admin.display(description=_("State"))
     def condition(self, client: Client) -> str:
-        return client_state(client).html()
+        return client_state(client)
 
     def _usage_columns(self) -> list[Any]:
         used = cache(client_usage)

@@ -17,7 +17,7 @@ from balancer.core.text import one_line
 from balancer.models import Breaker
 from bowen.console import display, states
 from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
-from bowen.console.admins.breakers import BreakerActions, needs_reset
+from bowen.console.admins.breakers import BreakerActions
 from bowen.console.admins.key_paste import PasteForm
 from bowen.console.display import Words, admin_url
 from bowen.console.key_test import run_key_tests
@@ -35,7 +35,8 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
     intro = _("Testing a key is free where its provider has a usage endpoint. Elsewhere it costs one search.")
     add_label = _("Add keys")
     actions = ("test", "enable", "disable", "reset", "hold")
-    list_filter = ("provider", "enabled", "breaker__standing")
+    list_filter = ("provider", states.StateFilter)
+    lookups = ("enabled", "breaker__standing")
     list_select_related = ("provider", "breaker")
     search_fields = ("mask", "label", "account", "provider__name")
     fields = ("label", "enabled", "account", "rate_limit", "monthly_limit", "free_credits")
@@ -44,7 +45,7 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
         credits = cache(states.credits_by_key)
         return [
             "title",
-            column(_("State"), lambda key: states.key_state(key, credits()).html()),
+            self.state_column(request),
             column(_("Credit"), lambda key: states.credit_html(credits().get(key.pk))),
             self.buttons_column(request),
         ]
@@ -84,8 +85,9 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
         credits, adapter, check = states.credits_by_key(), key.provider.adapter, getattr(key, "last_check", None)
         checked = display.moment(check.checked_at if check and check.checked_at.timestamp() else None)
         note = adapter and states.check_note(adapter)
+        stored = ApiKey.objects.get(pk=key.pk)  # a refused form has changed the one given
         return [
-            (_("State"), states.key_state(key, credits).html()),
+            (_("State"), states.state_html(states.states_for(request).of(stored))),
             (_("Credit"), states.credit_html(credits.get(key.pk))),
             (_("Last check"), display.detailed(checked, check and check.error, note)),
             (_("Added"), display.detailed(display.moment(key.created_at), key.source)),
@@ -104,7 +106,7 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
         replace = display.link_button(f"{admin_url(ApiKey, 'add')}?replaces={key.pk}", _("Replace"))
         return [
             *([replace] if rejected and self.has_add_permission(request) else []),
-            *self.action_buttons(request, key, *needs_reset(getattr(key, "breaker", None))),
+            *self.reset_button(request, key),
             *self.action_buttons(request, key, "test", question=question),
             *self.action_buttons(request, key, "disable"),
         ]

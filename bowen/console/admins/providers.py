@@ -1,4 +1,3 @@
-from functools import cache
 from typing import Any
 
 from django import forms
@@ -12,8 +11,8 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, U
 from balancer import roles
 from balancer.models import Breaker, Client
 from bowen.console import display, states
-from bowen.console.admins.base import Fieldsets, Summary, SwitchedAdmin, column, listed, without
-from bowen.console.admins.breakers import BreakerActions, needs_reset
+from bowen.console.admins.base import Fieldsets, Summary, SwitchedAdmin, listed, without
+from bowen.console.admins.breakers import BreakerActions
 from bowen.console.display import Words, admin_url
 from bowen.console.widgets import AddressInput, SecretInput
 from providers.models import ApiKey, Provider
@@ -63,9 +62,6 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
         ),
     )
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Provider]:
-        return states.with_health(super().get_queryset(request))
-
     def get_fieldsets(self, request: HttpRequest, obj: Provider | None = None) -> Fieldsets:
         return without(super().get_fieldsets(request, obj), () if obj and obj.proxy_sealed else ("drop_proxy",))
 
@@ -73,9 +69,7 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
         return states.IN_TURN
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
-        credits = cache(states.credits_by_key)
-        state = column(_("State"), lambda row: states.provider_state(row, credits()).html())
-        return ["title", state, "priority", "weight", "unit_price", self.buttons_column(request)]
+        return ["title", self.state_column(request), "priority", "weight", "unit_price", self.buttons_column(request)]
 
     @admin.display(description=_("Provider"))
     def title(self, row: Provider) -> str:
@@ -91,10 +85,10 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
 
     def summary(self, request: HttpRequest, row: Provider) -> Summary:
         row = self.get_queryset(request).get(pk=row.pk)  # as stored: a refused form has changed the one given
-        facts: Summary = [(_("State"), states.provider_state(row, states.credits_by_key()).html())]
+        facts: Summary = [(_("State"), states.state_html(states.states_for(request).of(row)))]
         if not (adapter := row.adapter):
             return facts
-        keys = display.link(f"{admin_url(ApiKey)}?provider__id__exact={row.pk}", len(row.keys.all()))
+        keys = display.link(f"{admin_url(ApiKey)}?provider__id__exact={row.pk}", row.keys.count())
         facts.append((_("API keys"), display.detailed(keys, states.check_note(adapter))))
         if adapter.key_page:
             facts.append((_("Where keys come from"), display.web_link(adapter.key_page)))
@@ -103,8 +97,8 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
         return [*facts, (_("Calls go to"), display.detailed(address, proxied))]
 
     def buttons(self, request: HttpRequest, row: Provider) -> list[str]:
-        names = (*needs_reset(states.own_breaker(row)), "disable" if row.enabled else "enable")
-        buttons = self.action_buttons(request, row, *names)
+        buttons = self.reset_button(request, row)
+        buttons += self.action_buttons(request, row, "disable" if row.enabled else "enable")
         if row.adapter and not row.adapter.keyless and roles.may(request.user, "add", ApiKey):
             buttons.insert(0, display.link_button(f"{admin_url(ApiKey, 'add')}?provider={row.pk}", _("Add keys")))
         return buttons

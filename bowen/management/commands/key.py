@@ -8,6 +8,7 @@ from django.core.management.base import CommandError
 
 from balancer.core.text import one_line
 from balancer.jobs.forecast import credits_of_keys
+from balancer.states.sources import StoredStates
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
 from providers.keys import split_keys
@@ -40,11 +41,12 @@ class Command(BowenCommand):
     def _list(self) -> None:
         credits = {credit.key.pk: credit for credit in credits_of_keys()}
         table = [("ID", "PROVIDER", "KEY", "STATE", "USED", "LEFT", "LABEL")]
-        for key in ApiKey.objects.select_related("provider", "breaker"):
-            credit = credits.get(key.pk)
+        states = StoredStates()
+        for key in ApiKey.objects.select_related("provider"):
+            credit, state = credits.get(key.pk), states.of(key).code
             amounts = (credit.used, credit.left) if credit else (None, None)
             used, left = ("-" if amount is None else f"{amount:,.0f}" for amount in amounts)
-            table.append((str(key.pk), key.provider.name, key.mask, _state(key), used, left, one_line(key.label)))
+            table.append((str(key.pk), key.provider.name, key.mask, state, used, left, one_line(key.label)))
         if len(table) == 1:
             return self.stderr.write("There is no key yet. `bowen key add PROVIDER` adds some.", str)
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
@@ -81,12 +83,3 @@ class Command(BowenCommand):
         for key in keys.values():
             self.stdout.write(f"{key} is deleted. If it has leaked, revoke it with the provider too.")
             key.delete()
-
-
-def _state(key: ApiKey) -> str:
-    breaker = key.breaker
-    if not (key.enabled and key.provider.enabled):
-        return "disabled"
-    if breaker.held:
-        return "held"
-    return breaker.state if breaker.standing == "ok" and breaker.state != "closed" else breaker.standing

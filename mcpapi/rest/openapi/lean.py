@@ -15,6 +15,7 @@ from mcpapi.rest.openapi.shapes import body_of
 from mcpapi.routes import ROUTES
 
 _ANY_ROUTE = (400, 401, 403, 413)
+_A_SITE = "https://example.com/"
 _UPSTREAM = (429, 502, 503, 504)
 
 
@@ -30,9 +31,9 @@ class Described(NamedTuple):
 # The facades are left out: their shapes are other products', and so is their documentation.
 DESCRIBED = {
     "api/v1/search": Described("search", SearchRequest, body_of(SearchReply), example={"query": "tides"}),
-    "api/v1/extract": Described("search", ExtractRequest, body_of(ReadingReply)),
-    "api/v1/crawl": Described("search", CrawlRequest, body_of(ReadingReply)),
-    "api/v1/map": Described("search", MapRequest, body_of(MapReply)),
+    "api/v1/extract": Described("search", ExtractRequest, body_of(ReadingReply), example={"urls": [_A_SITE]}),
+    "api/v1/crawl": Described("search", CrawlRequest, body_of(ReadingReply), example={"url": _A_SITE, "limit": 3}),
+    "api/v1/map": Described("search", MapRequest, body_of(MapReply), example={"url": _A_SITE}),
     "health": Described("monitoring", None, shapes.Health, ()),
     "ready": Described("monitoring", None, shapes.Ready, (503,)),
     "status": Described("monitoring", None, shapes.Status, ()),

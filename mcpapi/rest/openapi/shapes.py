@@ -91,6 +91,7 @@ class ProviderStatus(TypedDict):
     active_keys: int
     keyless: bool
     usable: bool
+    condition: str
 
 
 class Fault(TypedDict):

@@ -81,7 +81,7 @@ async def test_credit_budgets_and_expiry_are_warned_of(world):
     assert "0 left, 4 used Comes back on" in page.texts("#credit")[0]
     assert concerns(page).keys() == {
         "tavily: No working key",
-        f"{ApiKey.objects.get()}: Out of quota",
+        f"{ApiKey.objects.get()}: At its limit",
         "app: The monthly budget is spent",  # what is left buys no search
         "app: It has used all its searches",
         "app: Its token expires soon",

@@ -1,0 +1,63 @@
+"""The two places that the rules get their facts from: the database, and a running process's memory."""
+
+import time
+from functools import cache
+
+from django.utils.translation import gettext as _
+
+from balancer.core.health import Subject
+from balancer.gateway import Gateway
+from balancer.limits.ledger import Meter
+from balancer.limits.periods import Period
+from balancer.models import Breaker, Usage
+from balancer.states.rules import Facts, State, of_health, states_of
+from balancer.storage.health_rows import load_health
+from balancer.storage.loading import load_config
+from providers.models import ApiKey, Provider
+
+
+class StoredStates:
+    """Every provider's and key's state at one moment. Make one for a whole list, not one for each row."""
+
+    def __init__(self) -> None:
+        config, credits_in = load_config(), cache(_credits_in)
+        self._facts = Facts(
+            load_health(),
+            lambda scope, period: credits_in(period).get(scope, 0),
+            config.routing.breaker_enabled,
+            time.time(),
+        )
+        self._by_provider = {each.id: states_of(each, self._facts) for each in config.providers}
+
+    def of(self, row: Provider | ApiKey | Breaker) -> State:
+        if isinstance(row, Breaker):
+            return self.of(row.key or row.provider)
+        if not row.enabled:
+            return State("disabled")
+        states = self._by_provider.get(row.provider_id if isinstance(row, ApiKey) else row.pk)
+        state = states and (states.keys.get(row.pk) if isinstance(row, ApiKey) else states.provider)
+        return state or State("not_loaded", _("Its plug-in is missing, or its stored settings cannot be read."))
+
+    def needs_reset(self, row: Provider | ApiKey | Breaker) -> bool:
+        if isinstance(row, Breaker):
+            return self.needs_reset(row.key or row.provider)
+        subject = Subject(row.provider_id, row.pk) if isinstance(row, ApiKey) else Subject(row.pk, None)
+        return of_health(subject, self._facts).code != "ok"
+
+
+def _credits_in(period: str) -> dict[str, float]:
+    return {row.scope: row.amount for row in Usage.objects.filter(period=period, scope__startswith="credits:")}
+
+
+def live_states(gateway: Gateway) -> dict[str, State]:
+    """Each provider's state by name, from memory, so that it can be told while the database is down."""
+    pools, runtime = gateway.pools.by_name, gateway.runtime
+    healths = [pool.health for pool in pools.values()]
+    healths += [key.health for pool in pools.values() for key in pool.keys.values() if key.config.id]
+    facts = Facts(
+        {health.subject: health.stored() for health in healths},
+        lambda scope, period: runtime.ledger.used(Meter(scope, Period(period, 0, 0), None)),
+        gateway.config.routing.breaker_enabled,
+        runtime.clock(),
+    )
+    return {name: states_of(pool.config, facts).provider for name, pool in pools.items()}
