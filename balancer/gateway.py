@@ -18,6 +18,7 @@ from balancer.core import faults, metrics
 from balancer.core.callers import Clients
 from balancer.core.config import Config
 from balancer.core.errors import SearchError
+from balancer.core.machine import MachineWatch
 from balancer.limits.concurrency import CallsInFlight
 from balancer.limits.ledger import Ledger
 from balancer.limits.rate_limiter import RateLimiter
@@ -77,6 +78,7 @@ class Gateway:
                 (self.runtime.ledger.save, 2.0),
                 (self.audit.replay_spool, 1.0),
                 (self._publish, 1.0),
+                (MachineWatch(settings.BOWEN_HOME).check, 2.0),
                 *([(self.redis.ping, 0.25)] if self.redis.configured else []),
             )
         ]

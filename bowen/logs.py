@@ -1,22 +1,20 @@
 """Logs go to stderr, one line an event: coloured for people, JSON in production."""
 
-import asyncio
 import atexit
 import logging
 import os
 import re
 import sys
 import warnings
-from collections import deque
-from contextlib import suppress
 from typing import Any
 
 import structlog
 from structlog.typing import EventDict, Processor
 
+from balancer.core.log_writer import STDERR
+
 _TOKENS = re.compile(r"(?<=/compat/t/)[^/\s'\"]+|\bbw-[\w-]{20,}|(?<=session_id=)[\w-]+")
 _COLOURS = {"debug": 36, "info": 32, "warning": 33}
-_BATCH_DELAY = 0.02
 
 
 def configure_logs(*, as_json: bool, level: str) -> None:
@@ -28,20 +26,21 @@ def configure_logs(*, as_json: bool, level: str) -> None:
         structlog.processors.format_exc_info,
         _make_safe,
     ]
-    stderr = _Stderr()
-    atexit.register(stderr.flush)
+    STDERR.on_recovery = lambda count: structlog.get_logger().warning("Log lines were dropped", count=count)
+    atexit.register(STDERR.wait_until_written)
     structlog.configure(
         processors=[*steps, render],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=lambda *_: stderr,
+        logger_factory=lambda *_: _Lines(),
         cache_logger_on_first_use=True,
     )
-    handler = logging.StreamHandler(sys.stderr)
+    handler = logging.StreamHandler(STDERR)
     drop_meta = structlog.stdlib.ProcessorFormatter.remove_processors_meta
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processors=[drop_meta, *steps, render]))
     # Libraries stay at this level whatever Bowen's is: their debug lines hold whole requests.
     handler.setLevel(logging.WARNING)
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)  # Python would write them to stderr itself, and could block
     logging.getLogger("django.request").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # from trafilatura's downloader, which is unused
     # While Redis is unavailable, which Bowen reports once, these print a traceback for every retry.
@@ -49,36 +48,13 @@ def configure_logs(*, as_json: bool, level: str) -> None:
         logging.getLogger(name).setLevel(logging.CRITICAL)
 
 
-class _Stderr:
-    """Every search logs a line, so on the event loop those of the same moment go out in one write."""
-
-    def __init__(self) -> None:
-        self._lines: deque[str] = deque()
+class _Lines:
+    """What structlog needs of a logger."""
 
     def info(self, line: str) -> None:
-        self._lines.append(line)
-        if len(self._lines) == 1:
-            try:
-                loop = asyncio.get_running_loop()
-            except RuntimeError:
-                self.flush()
-            else:  # a task, since a loop that ends drops its timers but cancels its tasks
-                loop.create_task(asyncio.sleep(_BATCH_DELAY)).add_done_callback(lambda _: self.flush())
+        STDERR.write(f"{line}\n")
 
-    def warning(self, line: str) -> None:
-        self._lines.append(line)
-        self.flush()
-
-    debug, error, critical = info, warning, warning
-
-    def flush(self) -> None:
-        lines = []
-        with suppress(IndexError):  # another thread may be flushing too
-            while True:
-                lines.append(f"{self._lines.popleft()}\n")
-        with suppress(OSError, ValueError):  # a closed log must not fail a search
-            sys.stderr.write("".join(lines))
-            sys.stderr.flush()
+    debug = warning = error = critical = info
 
 
 class _Console:

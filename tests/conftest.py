@@ -12,6 +12,7 @@ from django.test import TransactionTestCase
 from hypothesis import settings as hypothesis
 
 from balancer.core import faults
+from balancer.core.log_writer import STDERR
 from bowen.config.built_in import add_built_in
 from tests.support.database_reset import take_snapshot
 from tests.support.fake_clock import FakeClockLoop
@@ -41,6 +42,17 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for name in implied_markers(item):
             item.add_marker(name)
+
+
+@pytest.hookimpl(wrapper=True, trylast=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    finally:
+        STDERR.wait_until_written()  # while pytest still captures it
+
+
+pytest_runtest_setup = pytest_runtest_teardown = pytest_runtest_call
 
 
 def pytest_collection_finish():

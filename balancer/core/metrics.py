@@ -20,6 +20,9 @@ DEGRADED = Gauge(
     "bowen_degraded", "1 while the database, Redis or the audit is unavailable", ["part"], multiprocess_mode="livemax"
 )
 FAULT = Gauge("bowen_fault", "1 while a fault of this kind lasts", ["kind"], multiprocess_mode="livemax")
+WRONG_TOKENS = Counter("bowen_wrong_tokens_total", "Requests with a wrong, expired or revoked token")
+LOG_LINES_DROPPED = Counter("bowen_log_lines_dropped_total", "Log lines that standard error did not take")
+STREAMS = Gauge("bowen_streams", "Open SSE streams", multiprocess_mode="livesum")
 
 
 def registry() -> CollectorRegistry:

@@ -1,51 +1,66 @@
-"""The calls in flight on one node, shared fairly between clients."""
+"""Bounds on what one process holds at once, each shared fairly between clients."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from balancer.core.callers import ClientConfig
 from balancer.core.errors import SearchError
 from providers.workers.shares import Shares
 
-MAX_SEARCHES = 2400
+MAX_SEARCHES = 2200
 MAX_READINGS = 1000  # counted apart, so that crawls that last minutes cannot take the places of searches
 
 _READING = frozenset({"extract", "crawl", "map"})
 
 
-class CallsInFlight:
-    def __init__(self) -> None:
-        self._searches, self._readings = Shares(MAX_SEARCHES), Shares(MAX_READINGS)
+class FairLimit(Shares):
+    """Shares that refuse by name: 429 for a client that has used its share, and 503 when nothing is left."""
 
-    def __len__(self) -> int:
-        return self._searches.used + self._readings.used
+    def __init__(self, capacity: int, what: str, *, code: str = "too_many_calls", retry_after: int = 1) -> None:
+        """`what` names the unit in messages, such as "streams"."""
+        super().__init__(capacity)
+        self._what, self._code, self._retry_after = what, code, retry_after
 
-    def refusal(self) -> SearchError | None:
-        """The error for a node with no room for a search, even from a client that has none in flight."""
-        return None if self._searches.fits("", 1) else _full(self._searches, "searches")
+    def refusal(self, client: str, amount: int = 1) -> SearchError | None:
+        if self.fits(client, amount):
+            return None
+        if held := self.held_by(client):
+            message = f"This client has {held:,} {self._what}, which is its share of this worker. Try again shortly."
+            return SearchError(429, self._code, message, retry_after=self._retry_after)
+        message = f"This worker is at its limit of {self.capacity:,} {self._what}."
+        return SearchError(503, "overloaded", message, retry_after=self._retry_after)
+
+    def claim(self, client: str, amount: int = 1) -> None:
+        """Takes the amount, or raises SearchError."""
+        if refusal := self.refusal(client, amount):
+            raise refusal
+        self.take(client, amount)
 
     @contextmanager
-    def slot(self, client: ClientConfig, operation: str) -> Iterator[None]:
-        """Counts one call while it runs. Raises SearchError if the client or the node has no room for it."""
-        shares, kind = (self._readings, "reading calls") if operation in _READING else (self._searches, "searches")
-        name, cap = client.name, client.max_in_flight
-        if cap is not None and self._searches.held_by(name) + self._readings.held_by(name) >= cap:
-            raise _too_many(f"This client may have {cap:,} calls in flight.")
-        if not shares.fits(name, 1):
-            if held := shares.held_by(name):
-                raise _too_many(f"This client has {held:,} {kind} in flight, which is its share of this worker.")
-            raise _full(shares, kind)
-        shares.take(name, 1)
+    def held(self, client: str, amount: int = 1) -> Iterator[None]:
+        self.claim(client, amount)
         try:
             yield
         finally:
-            shares.release(name, 1)
+            self.release(client, amount)
 
 
-def _too_many(message: str) -> SearchError:
-    return SearchError(429, "too_many_calls", f"{message} Wait for one to end.", retry_after=1)
+class CallsInFlight:
+    def __init__(self) -> None:
+        self.searches = FairLimit(MAX_SEARCHES, "searches in flight")
+        self.readings = FairLimit(MAX_READINGS, "reading calls in flight")
 
+    def __len__(self) -> int:
+        return self.searches.used + self.readings.used
 
-def _full(shares: Shares, kind: str) -> SearchError:
-    message = f"This worker is at its limit of {shares.capacity:,} {kind} in flight."
-    return SearchError(503, "overloaded", message, retry_after=1)
+    def refusal(self) -> SearchError | None:
+        """The error for a node with no room for a search, even from a client that has none in flight."""
+        return self.searches.refusal("")
+
+    def slot(self, client: ClientConfig, operation: str) -> AbstractContextManager[None]:
+        """Counts one call while it runs. Raises SearchError if the client or the node has no room for it."""
+        name, cap = client.name, client.max_in_flight
+        if cap is not None and self.searches.held_by(name) + self.readings.held_by(name) >= cap:
+            message = f"This client may have {cap:,} calls in flight. Wait for one to end."
+            raise SearchError(429, "too_many_calls", message, retry_after=1)
+        return (self.readings if operation in _READING else self.searches).held(name)

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.db.models import Q
 
-from balancer.core.callers import ClientConfig, Clients
+from balancer.core.callers import ClientConfig, Clients, hash_token
 from balancer.core.config import Caching, Config, KeyConfig, ProviderConfig, Routing, SceneConfig, copy_fields
 from balancer.core.text import split_list
 from balancer.models import AuditSettings, CacheSettings, Client, RoutingSettings, Scene
@@ -87,9 +88,13 @@ def _scene(row: Scene) -> SceneConfig:
     return SceneConfig(row.name, tuple(split_list(row.providers)), tuple(split_list(row.keywords)), row.include_answer)
 
 
-def load_clients() -> Clients:
+def load_clients(token: str = "") -> Clients:
+    """All the clients or, given a token, only those that have or had it."""
+    rows = Client.objects.all()
+    if token:
+        rows = rows.filter(Q(token_hash=hash_token(token)) | Q(old_token_hash=hash_token(token)))
     by_name, by_token_hash = {}, {}
-    for row in Client.objects.all():
+    for row in rows:
         by_name[row.name] = client = ClientConfig(
             name=row.name,
             id=row.pk,

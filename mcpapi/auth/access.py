@@ -1,4 +1,4 @@
-"""Who a request comes from. The guard puts one of these in every request's scope."""
+"""Who a request comes from. Every token is checked here. The middleware puts an Access in each request's scope."""
 
 import base64
 from collections.abc import Mapping
@@ -7,10 +7,12 @@ from urllib.parse import unquote
 
 from django.conf import settings
 
-from balancer.core.callers import ANONYMOUS, Caller, ClientConfig
+from balancer.core.callers import ANONYMOUS, Caller, ClientConfig, Clients
 from balancer.core.errors import SearchError
 from balancer.gateway import Gateway
+from balancer.storage.loading import load_clients
 from mcpapi.asgi import Scope
+from mcpapi.auth.wrong_tokens import wrong_tokens
 
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via")
 _HOW = "Send a client token as 'Authorization: Bearer <token>'. 'bowen token NAME' makes one."
@@ -49,12 +51,20 @@ class Access:
         gateway = self.gateway
         if not token:
             return self._anonymous()
-        if not (client := gateway.clients.holding(token, gateway.runtime.clock())):
-            await gateway.catch_up()  # it may have been made a moment ago; the wait also slows guessing
-            client = gateway.clients.holding(token, gateway.runtime.clock())
-        if not client:
-            raise SearchError(401, "invalid_token", f"The token is wrong, expired or revoked. {_HOW}")
-        return client
+        if client := gateway.clients.holding(token, gateway.runtime.clock()):
+            return client
+        await gateway.catch_up()  # it may have been made a moment ago; the wait also slows guessing
+        return self._holder(token, gateway.clients, _HOW)
+
+    def stored_client(self, token: str, advice: str) -> ClientConfig:
+        """The token's holder by the database, which knows of a revocation at once. It blocks. Raises SearchError."""
+        return self._holder(token, load_clients(token), advice)
+
+    def client_name(self, token: str) -> str | None:
+        """The name of the client that `client` would give at this moment, or None. It neither waits nor logs."""
+        clients = self.gateway.clients
+        client = clients.holding(token, self.gateway.runtime.clock()) if token else clients.named(ANONYMOUS)
+        return client.name if client and client.enabled else None
 
     async def caller(self, interface: str, token: str | None = None) -> Caller:
         client = await self.client(self.token() if token is None else token)
@@ -63,6 +73,13 @@ class Access:
     def header(self, *names: str) -> str:
         """The first of these that is set. Clients percent-encode names that a header cannot carry."""
         return next((unquote(self.headers[name]) for name in names if self.headers.get(name)), "")
+
+    def _holder(self, token: str, clients: Clients, advice: str) -> ClientConfig:
+        now = self.gateway.runtime.clock()
+        if client := clients.holding(token, now):
+            return client
+        wrong_tokens.note(self.address, now)
+        raise SearchError(401, "invalid_token", f"The token is wrong, expired or revoked. {advice}")
 
     def _anonymous(self) -> ClientConfig:
         mode, headers = settings.BOWEN_ANONYMOUS, self.headers

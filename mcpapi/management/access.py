@@ -2,17 +2,13 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q
-from django.utils import timezone
 from rest_framework.authentication import BaseAuthentication, SessionAuthentication
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from balancer.core.callers import hash_token
 from balancer.core.errors import SearchError
-from balancer.models import Client
 from mcpapi.auth.access import Access
 
 _HOW = "Log in to the admin, or send an admin token as 'Authorization: Bearer <token>'."
@@ -43,16 +39,14 @@ def access_of(request: Request) -> Access:
 
 
 class TokenAuthentication(BaseAuthentication):
-    """Asks the database and not the gateway's snapshot, so a revoked token manages nothing from that moment."""
+    """Gives DRF the holder of the request's token as its user."""
 
     def authenticate(self, request: Request) -> tuple[TokenHolder, None] | None:
-        token = access_of(request).token()
+        access = access_of(request)
+        token = access.token()
         if token.lower() in ("", "basic"):  # a Basic password is meant for a proxy in front
             return None
-        now, mark = timezone.now(), hash_token(token)
-        holders = Client.objects.filter(Q(token_hash=mark) | Q(old_token_hash=mark, old_token_until__gt=now))
-        if not (client := holders.filter(Q(expires_at=None) | Q(expires_at__gt=now), enabled=True).first()):
-            raise SearchError(401, "invalid_token", f"The token is wrong, expired or revoked. {_HOW}")
+        client = access.stored_client(token, _HOW)
         return TokenHolder(client.name, client.is_admin), None
 
 

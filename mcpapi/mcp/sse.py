@@ -1,7 +1,8 @@
-"""MCP over SSE: `GET /sse` holds the stream, and `POST /messages` feeds it from any node."""
+"""MCP over SSE: `GET /sse` holds a stream open for answers, and `POST /messages`, on any node, sends requests."""
 
 import asyncio
 import secrets
+from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
@@ -14,19 +15,24 @@ from mcp.shared.message import ServerMessageMetadata, SessionMessage
 from pydantic import ValidationError
 
 from balancer.core.errors import SearchError
+from balancer.limits.concurrency import FairLimit
 from mcpapi.asgi import Message, Receive, Scope, Send, method_not_allowed, query_value, read_body, respond
 from mcpapi.auth.access import Access
 from mcpapi.mcp import relay
+from mcpapi.mcp.open_streams import OpenStreams
 from mcpapi.mcp.relay import Post
 from mcpapi.mcp.server import Context, Session, build_server
 from mcpapi.tools.toolsets import tools_of
 
-MAX_STREAMS = 5000
+MAX_UNANSWERED_BYTES = 64 * 1024 * 1024
 
+_BYTES_A_REQUEST = 16 * 1024  # beyond its body, for its task; so the bound in bytes is also one in count
 _UNREAD_MESSAGES = 256
 _HEADERS = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
 
-streams: dict[str, "SseConsumer"] = {}  # those that this process holds
+streams: OpenStreams["SseConsumer"] = OpenStreams()
+# A POST is over once it has its 202, so nothing else limits a client that sends requests and reads no answers.
+_unanswered = FairLimit(MAX_UNANSWERED_BYTES, "bytes of unanswered SSE requests")
 
 
 def _session_of(context: Context) -> Session:
@@ -38,6 +44,8 @@ _server = build_server(_session_of)
 
 
 class SseConsumer(AsyncConsumer):  # type: ignore[misc]
+    """One stream. Messages go from `deliver` through an inbox to the MCP server, whose answers go to `answer`."""
+
     # The relay joins the channel layer in the background, so that a stream opens and lives without Redis.
     channel_layer_alias = None
 
@@ -46,47 +54,83 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
         self.opener = await access.caller("sse")
         if scope["method"] != "GET":
             raise method_not_allowed("GET")
-        self._gateway = access.gateway
+        self._gateway, self._client = access.gateway, self.opener.client.name
         self._tools = tools_of(query_value(scope, "toolset") or self.opener.client.toolset)
-        if len(streams) >= MAX_STREAMS:
-            message = f"This worker is at its limit of {MAX_STREAMS:,} streams."
-            raise SearchError(503, "overloaded", message, retry_after=5)
         self._id = secrets.token_urlsafe(24)
-        self._inbox, self._incoming = anyio.create_memory_object_stream[SessionMessage | Exception](_UNREAD_MESSAGES)
         self._tasks: list[asyncio.Task[None]] = []
-        streams[self._id] = self
-        try:
-            await super().__call__(scope, receive, send)
-        finally:
-            del streams[self._id]
-            self._inbox.close()
-            for task in self._tasks:
-                task.cancel()
-            await asyncio.gather(*self._tasks, return_exceptions=True)
+        self._request_sizes: defaultdict[object, list[int]] = defaultdict(list)  # by id, which a client may repeat
+        with streams.holding(self._id, self, self._client, access, self._close):
+            self._inbox, self._incoming = anyio.create_memory_object_stream[SessionMessage | Exception](
+                _UNREAD_MESSAGES
+            )
+            try:
+                await super().__call__(scope, receive, send)
+            finally:
+                self._inbox.close()
+                self._close()
+                _unanswered.release(self._client, sum(map(sum, self._request_sizes.values())))
+                self._request_sizes.clear()
+                await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def dispatch(self, message: Message) -> None:
-        """Channels' own visits a thread for each message, to close database connections that this never opens."""
+        """Starts the stream on the request's first ASGI message, and stops when the caller disconnects.
+
+        Channels' own version closes database connections for each message, in a thread. A stream opens none.
+        """
         if message["type"] == "http.disconnect":
             raise StopConsumer
         if not self._tasks:
             self._tasks.append(asyncio.create_task(self._stream()))
 
     def deliver(self, post: Post, message: types.JSONRPCMessage | None = None) -> None:
-        """Limits and permissions are the client's present ones, not those it had when the stream opened."""
-        caller = post.caller(self._gateway.clients.named(self.opener.client.name), self.opener)
-        metadata = ServerMessageMetadata(request_context=Session(self._gateway, caller, self._tools))
+        """Hands a posted message to the MCP server. Raises SearchError if there is no room, or the stream has ended."""
+        message = message or _parsed(post.body)
+        # The client's present limits and permissions apply, not those that it had when the stream opened.
+        caller = post.caller(self._gateway.clients.named(self._client), self.opener)
+        request_id = message.id if isinstance(message, types.JSONRPCRequest) else None
+
+        async def on_cancelled() -> None:
+            self._release(request_id)
+
+        session = Session(self._gateway, caller, self._tools)
+        metadata = ServerMessageMetadata(request_context=session, on_request_unanswered=on_cancelled)
+        size = len(post.body) + _BYTES_A_REQUEST
+        if request_id is not None and (refusal := _unanswered.refusal(self._client, size)):
+            raise refusal
         try:
-            self._inbox.send_nowait(SessionMessage(message or _parsed(post.body), metadata))
+            self._inbox.send_nowait(SessionMessage(message, metadata))
         except anyio.WouldBlock:
             raise SearchError(503, "overloaded", "This stream has too many unread messages.", retry_after=1) from None
         except (anyio.BrokenResourceError, anyio.ClosedResourceError):
             raise _no_session() from None
+        if request_id is not None:
+            _unanswered.take(self._client, size)
+            self._request_sizes[request_id].append(size)
+
+    async def answer(self, message: types.JSONRPCMessage) -> None:
+        """Writes a message to the stream. It waits while the caller is not reading."""
+        try:
+            await self._write(f"event: message\ndata: {message.model_dump_json(by_alias=True, exclude_unset=True)}\n\n")
+        finally:
+            if isinstance(message, types.JSONRPCResponse | types.JSONRPCError):
+                self._release(message.id)
+
+    def _release(self, request_id: object) -> None:
+        if sizes := self._request_sizes.get(request_id):
+            _unanswered.release(self._client, sizes.pop())
+            if not sizes:
+                del self._request_sizes[request_id]
+
+    def _close(self) -> None:
+        """Stops the stream's calls and ends its response."""
+        for task in self._tasks:
+            task.cancel()
 
     async def _stream(self) -> None:
         try:
+            await self.send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
             if self._gateway.redis.configured:
                 await self._join_relay()
-            await self.send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
             # Relative, so that it resolves under whatever prefix a proxy serves this at.
             step_up = "../" if self.scope["path"].endswith("/") else ""
             await self._write(f"event: endpoint\ndata: {step_up}messages?session_id={self._id}\n\n")
@@ -98,7 +142,7 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
                 await self.send({"type": "http.response.body", "body": b""})
 
     async def _join_relay(self) -> None:
-        listener = relay.Listener(self._gateway.redis, self._id, self.opener.client.name, self.deliver)
+        listener = relay.Listener(self._gateway.redis, self._id, self._client, self.deliver)
         self._tasks.append(asyncio.create_task(listener.run()))
         await listener.first_try.wait()
 
@@ -112,15 +156,13 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
 
 
 class _Outbox:
-    """The SDK's write stream, straight onto the wire."""
+    """Gives a consumer the shape of the stream that the MCP SDK writes its answers to."""
 
     def __init__(self, consumer: SseConsumer) -> None:
-        self._write = consumer._write
+        self._consumer = consumer
 
     async def send(self, item: SessionMessage, /) -> None:
-        await self._write(
-            f"event: message\ndata: {item.message.model_dump_json(by_alias=True, exclude_unset=True)}\n\n"
-        )
+        await self._consumer.answer(item.message)
 
     async def aclose(self) -> None:
         """The consumer ends the response."""
@@ -140,7 +182,7 @@ async def post_message(scope: Scope, receive: Receive, send: Send) -> None:
     session_id = query_value(scope, "session_id") or query_value(scope, "sessionId")
     post = Post(await read_body(receive), caller.end_user, caller.run, caller.address)
     message = _parsed(post.body)
-    if (stream := streams.get(session_id)) and stream.opener.client.name == caller.client.name:
+    if stream := streams.get(session_id, caller.client.name):
         stream.deliver(post, message)
     elif not await relay.forward(access.gateway.redis, session_id, caller.client.name, post):
         raise _no_session()

@@ -1,11 +1,11 @@
 import httpx
-from structlog.testing import capture_logs
 
 from balancer.core import faults, metrics
 from balancer.core.faults import Kind
 from mcpapi.middleware import Guard
 from mcpapi.monitor import Monitor
 from tests.support.console import staff
+from tests.support.observed import logged
 
 DETAIL = "provider <b>tavily</b>: its proxy cannot be decrypted"
 
@@ -41,15 +41,15 @@ async def test_the_dashboard_has_advice_for_every_kind(world):
     assert len(set(filter(None, page.texts("#attention li .bw-quiet")))) == len(Kind)
 
 
-def test_the_log_gets_one_line_at_the_start_and_one_at_the_end(monkeypatch):
-    monkeypatch.setattr(faults, "log", faults.structlog.get_logger())  # one that has not cached its processors
-    with capture_logs() as lines:
-        for number in range(3):
-            faults.report(Kind.SPOOL_SET_ASIDE, f"{number} rows")
-        assert [fault.detail for fault in faults.current()] == ["2 rows"]
-        faults.clear(Kind.SPOOL_SET_ASIDE)
-        faults.clear(Kind.SPOOL_SET_ASIDE)
-    assert [line["event"] for line in lines] == ["Some audit rows could not be stored", "A fault has ended"]
+def test_the_log_gets_one_line_at_the_start_and_one_at_the_end(capfd):
+    for number in range(3):
+        faults.report(Kind.SPOOL_SET_ASIDE, f"{number} rows")
+    assert [fault.detail for fault in faults.current()] == ["2 rows"]
+    faults.clear(Kind.SPOOL_SET_ASIDE)
+    faults.clear(Kind.SPOOL_SET_ASIDE)
+
+    start, end = logged(capfd, "spool_set_aside")
+    assert "Some audit rows could not be stored" in start and "A fault has ended" in end
 
 
 def test_a_fault_that_is_not_reported_again_expires():

@@ -1,8 +1,12 @@
-import asyncio
 import json
+import os
 
 import pytest
-import structlog
+
+from balancer.core import faults
+from balancer.core.log_writer import MAX_BYTES, LogWriter
+from balancer.core.machine import MachineWatch
+from tests.support.observed import sample
 
 LOG = r"""
 import logging, structlog
@@ -23,9 +27,28 @@ def test_an_event_is_one_line_on_stderr_with_no_token(install, env):
         assert "\x1b[32minfo" in ours and ours.endswith(" path=/compat/t/[token]/searxng")
 
 
-def test_a_line_is_written_by_the_time_its_event_loop_ends(capsys):
-    async def speak():
-        structlog.get_logger().info("last words")
+async def test_a_pipe_that_nobody_reads_costs_lines_and_never_blocks(tmp_path):
+    reader, descriptor = os.pipe()
+    writer, recoveries = LogWriter(descriptor), []
+    writer.on_recovery = recoveries.append
+    watch, counted = MachineWatch(tmp_path, writer), sample("bowen_log_lines_dropped_total")
+    line = "x" * 999 + "\n"
 
-    asyncio.run(speak())
-    assert "last words" in capsys.readouterr().err
+    for _ in range(6000):
+        writer.write(line)
+    await watch.check()
+
+    assert 6000 - MAX_BYTES // 1000 - 70 <= writer.dropped <= 6000 - MAX_BYTES // 1000  # a pipe holds 64 KiB
+    assert sample("bowen_log_lines_dropped_total") - counted == writer.dropped
+    assert [fault.kind for fault in faults.current()] == ["log_stalled"]
+
+    with os.fdopen(reader, "rb") as pipe:
+        kept = 6000 - writer.dropped
+        assert pipe.read(kept * 1000) == line.encode() * kept
+    assert writer.wait_until_written(60)
+    await watch.check()
+    assert (sum(recoveries), faults.current()) == (writer.dropped, [])
+
+    writer.write("to a pipe that is closed\n")
+    assert writer.wait_until_written(60) and writer.stalled
+    os.close(descriptor)

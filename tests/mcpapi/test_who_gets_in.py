@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from balancer.models import Client
+from tests.support.observed import logged, sample
 from tests.support.replies import tool_call
 
 pytestmark = pytest.mark.fake_clock
@@ -120,3 +121,16 @@ async def test_a_clients_limit_holds_across_interfaces(world):
         True,
         True,
     )
+
+
+async def test_wrong_tokens_are_all_counted_and_logged_once_in_ten_seconds(world, capfd):
+    before, wrong = sample("bowen_wrong_tokens_total"), {"x-api-key": "hunter2"}
+    world.skip(3600)  # past any line of an earlier test
+    for path in (SEARCH, "/api/v1/keys", "/mcp", "/compat/searxng?q=tides"):
+        assert await status(world, wrong, path=path) == 401
+    world.skip(10)
+    await status(world, wrong)
+
+    first, second = logged(capfd, "token was refused")
+    assert sample("bowen_wrong_tokens_total") - before == 5
+    assert ("address=127.0.0.1" in first, "since_last_line=4" in second, "hunter2" in first) == (True, True, False)

@@ -16,6 +16,7 @@ from bowen.serving.sockets import allow_many_connections
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is Linux's")
 
 MEBIBYTE = bytes(2**20)
+OTHER_TOKEN = "sk-the-token-of-another-client"
 
 
 class Flood(BaseHTTPRequestHandler):
@@ -86,16 +87,16 @@ def test_each_limit_refuses_by_name_and_the_server_goes_on(install, flood):
     assert "MemoryError" not in server.log
 
 
-def test_past_its_limit_of_streams_a_worker_refuses_and_still_searches(install):
+def test_past_its_share_of_streams_a_client_is_refused_and_others_are_served(install):
     install.add("tavily")
-    server = install.serve(BOWEN_REDIS_URL="")
+    server = install.serve(BOWEN_REDIS_URL="", BOWEN_TOKEN=OTHER_TOKEN)
     cap_memory(server, 500)
     allow_many_connections()
     with ExitStack() as stack:
-        for _ in range(50):
+        for _ in range(35):
             batch = [
                 stack.enter_context(socket.create_connection(("127.0.0.1", httpx.URL(server.url).port), 60))
-                for _ in range(100)
+                for _ in range(125)
             ]
             for stream in batch:
                 stream.sendall(b"GET /sse HTTP/1.1\r\nHost: localhost\r\n\r\n")
@@ -103,9 +104,8 @@ def test_past_its_limit_of_streams_a_worker_refuses_and_still_searches(install):
 
         refused = server.http.get("/sse")
 
-        assert (refused.status_code, refused.headers["retry-after"], "5,000 streams" in refused.text) == (
-            503,
-            "5",
-            True,
-        )
+        assert (refused.status_code, refused.headers["retry-after"]) == (429, "5")
+        assert "4,375 streams" in refused.text
+        with server.http.stream("GET", "/sse", headers={"x-api-key": OTHER_TOKEN}) as other:
+            assert other.status_code == 200
         assert server.search("tides").status_code == 200

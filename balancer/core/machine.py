@@ -1,0 +1,34 @@
+"""Looks at the disk and the log, and reports their faults."""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+from balancer.core import faults, metrics
+from balancer.core.faults import Kind
+from balancer.core.log_writer import STDERR, LogWriter
+
+_MIN_FREE_BYTES = 1024 * 1024  # a file system refuses writes a little before it reads zero
+
+
+class MachineWatch:
+    def __init__(self, data_folder: Path, log: LogWriter = STDERR) -> None:
+        self._data_folder, self._log = data_folder, log
+        self._lines_counted = log.dropped
+
+    async def check(self) -> None:
+        self._check_log()
+        free = (await asyncio.to_thread(shutil.disk_usage, self._data_folder)).free
+        if free < _MIN_FREE_BYTES:
+            faults.report(Kind.DISK_FULL, f"{free // 1024:,} KiB free")
+        else:
+            faults.clear(Kind.DISK_FULL)
+
+    def _check_log(self) -> None:
+        dropped = self._log.dropped
+        metrics.LOG_LINES_DROPPED.inc(dropped - self._lines_counted)
+        self._lines_counted = dropped
+        if self._log.stalled:
+            faults.report(Kind.LOG_STALLED, f"{dropped:,} lines dropped")
+        else:
+            faults.clear(Kind.LOG_STALLED)

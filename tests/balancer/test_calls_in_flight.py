@@ -1,0 +1,61 @@
+import asyncio
+from collections import Counter
+
+import pytest
+
+from balancer.core.callers import Caller, ClientConfig
+from balancer.core.errors import SearchError
+from balancer.core.reading_request import CrawlRequest
+from balancer.core.request import parse
+from balancer.limits.concurrency import MAX_READINGS, MAX_SEARCHES, CallsInFlight
+from balancer.pipeline import crawl
+
+pytestmark = pytest.mark.fake_clock
+
+
+def ends(replies):
+    return Counter((each.status, each.retry_after) if isinstance(each, SearchError) else 200 for each in replies)
+
+
+async def test_a_client_with_2000_slow_searches_gets_429_and_others_are_served(world):
+    await world.add("tavily", latency=3)
+    flood = asyncio.create_task(world.many(2000, 2000, client="flood"))
+    await asyncio.sleep(1)
+
+    assert (await world.http.get("/ready")).status_code == 200
+    assert ends(await world.many(100, 100, client="quiet")) == {200: 100}
+    assert ends(await flood) == {200: MAX_SEARCHES * 7 // 8, (429, 1): 75}
+
+
+async def test_2000_crawls_take_no_place_of_a_search_or_of_another_clients_crawl(world):
+    await world.add("tavily", latency=3)
+
+    def start(client):
+        request = parse(CrawlRequest, {"url": "https://docs.example/", "limit": 1, "providers": ["tavily"]})
+        return crawl(world.gateway, request, Caller(ClientConfig(client), "test"))
+
+    flood = asyncio.gather(*(start("flood") for _ in range(2000)), return_exceptions=True)
+    await asyncio.sleep(1)
+
+    assert (await world.http.get("/ready")).status_code == 200
+    assert ends(await asyncio.gather(start("quiet"), world.search(client="flood"))) == {200: 2}
+    assert ends(await flood) == {200: MAX_READINGS * 7 // 8, (429, 1): 1125}
+
+
+async def test_an_operator_can_cap_a_clients_calls_in_flight(world):
+    await world.add("tavily", latency=1)
+    await world.token("app", max_in_flight=3)
+
+    assert ends(await world.many(5, 5, client="app")) == {200: 3, (429, 1): 2}
+    assert ends(await world.many(9, 3, client="app")) == {200: 9}
+
+
+def test_a_node_that_many_clients_have_filled_says_so():
+    calls = CallsInFlight()
+    for number in range(MAX_SEARCHES - 1):
+        calls.searches.claim(f"client {number}")
+
+    assert (calls.refusal().status, calls.refusal().message) == (
+        503,
+        "This worker is at its limit of 2,200 searches in flight.",
+    )
