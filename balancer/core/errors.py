@@ -26,6 +26,7 @@ class SearchError(Exception):
         self.field = field
         self.attempts = attempts
         self.retry_after = None if retry_after is None else max(1, math.ceil(round(retry_after, 3)))
+        self.call_id = ""  # the id of the failed call's audit row, if it has one
         self.extra_headers: dict[str, str] = {}
 
     @classmethod

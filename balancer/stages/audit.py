@@ -27,6 +27,7 @@ async def audit(context: RequestContext[S], call_next: Next[S, T]) -> T:
         failure = error if isinstance(error, SearchError) else _internal_error(record.id, error)
         if not await _record(context, failure):
             raise writer.refusal() from None
+        failure.call_id = record.id
         raise failure from None
     reply = replace(reply, latency_ms=record.elapsed_ms())
     if not await _record(context, reply):

@@ -7,7 +7,6 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from unfold import widgets
 
-from bowen.console import widgets as console_widgets
 from bowen.console.fields import parsed_on_server
 from bowen.console.widgets import SecretWidget
 
@@ -60,11 +59,3 @@ class PlainForm(ConsoleForm, forms.Form):
                 field.widget = themed(attrs=field.widget.attrs)
                 if isinstance(field, forms.ChoiceField):
                     field.choices = field.choices  # hands them to the new widget
-
-
-def calendar_input() -> forms.Widget:
-    return forms.DateInput()
-
-
-def checkboxes() -> forms.Widget:
-    return console_widgets.checkboxes()

@@ -31,7 +31,7 @@ from bowen.console.admins.users import GroupAdmin, UserAdmin
 from bowen.console.dashboard import dashboard
 from bowen.console.display import Words
 from bowen.console.navigation import sidebar
-from bowen.console.playground import playground
+from bowen.console.playground.runs import playground
 from providers.models import ApiKey, Provider
 
 View = Callable[..., HttpResponse]

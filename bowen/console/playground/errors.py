@@ -1,0 +1,39 @@
+"""The API's errors, in the words of the playground's form and in the user's language."""
+
+from django.utils.translation import gettext as _
+from pydantic_core import ErrorDetails
+
+from balancer.core.errors import SearchError
+from balancer.core.request import MAX_DOMAINS, MAX_QUERY_CHARS
+
+
+def advice(field: str, error: ErrorDetails) -> str:
+    """What to type into a field that the request's model refused."""
+    bounds = error.get("ctx", {})
+    for bound, message in (
+        ("le", _("Write a number of at most %s.")),
+        ("ge", _("Write a number of at least %s.")),
+        ("gt", _("Write a number above %s.")),
+    ):
+        if bound in bounds:
+            return message % f"{bounds[bound]:,.0f}"
+    domains = _("Write up to %d host names, such as example.com, with commas between.") % MAX_DOMAINS
+    return {
+        "query": _("Write from 1 to %d characters.") % MAX_QUERY_CHARS,
+        "end_date": _("This is before the date in “From”."),
+        "include_domains": domains,
+        "exclude_domains": domains,
+        "country": _("Write a country's two-letter code, such as US or CN."),
+        "language": _("Write a language's code, such as en or zh-CN."),
+        "only": _("Tick at least one provider, or switch this off."),
+    }.get(field, error["msg"])
+
+
+def headline(error: SearchError) -> str:
+    """It goes above the error's own message, which is what a client gets, and is in English."""
+    return {
+        429: _("A limit or a budget stopped this search."),
+        502: _("No provider gave results."),
+        503: _("No provider can take this search just now."),
+        504: _("The deadline passed before a provider replied."),
+    }.get(error.status, _("The search was refused.") if error.status < 500 else _("The search failed."))

@@ -1,0 +1,132 @@
+"""The playground's form, which becomes one request, or one for each provider of a comparison."""
+
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from asgiref.sync import async_to_sync
+from django import forms
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+from pydantic import ValidationError
+
+from balancer.core.request import MAX_RESULTS, Mode, SearchRequest, is_absent
+from balancer.gateway import Gateway
+from bowen.console.display import Words
+from bowen.console.fields import DayField
+from bowen.console.forms import PlainForm
+from bowen.console.playground.errors import advice
+from bowen.console.running import CLIENT, caller_of, gateway_of
+from bowen.console.widgets import checkboxes
+from providers.adapter import Adapter
+from providers.values import Depth, TimeRange, Topic
+
+_ALWAYS_SHOWN = ("query", "providers")
+_SWITCHED_OFF_BY = {"cache": "fresh", "fallback": "only"}  # the API's field, and the form's switch
+_NOT_IN_A_COMPARISON = ("scene", "read_top")
+
+
+def _options(literal: object) -> list[tuple[str, Any]]:
+    """The values as the API spells them, so that what works here can be copied into a call."""
+    return [("", _("Default")), *((value, value) for value in get_args(literal))]
+
+
+class SearchForm(PlainForm):
+    """It only gathers the fields. The request model judges them, as it does for every interface."""
+
+    query = forms.CharField(label=_("Query"), widget=forms.TextInput({"autofocus": True}))
+    providers = forms.MultipleChoiceField(
+        label=_("Providers"),
+        required=False,
+        widget=checkboxes(),
+        help_text=_("Those to prefer, or to compare. With none ticked, Bowen chooses, or compares them all."),
+    )
+    mode = forms.ChoiceField(label=_("Mode"), required=False, choices=_options(Mode))
+    scene = forms.ChoiceField(label=_("Scene"), required=False)
+    max_results = forms.IntegerField(label=_("Results"), required=False, min_value=1, max_value=MAX_RESULTS)
+    topic = forms.ChoiceField(label=_("Topic"), required=False, choices=_options(Topic))
+    search_depth = forms.ChoiceField(label=_("Depth"), required=False, choices=_options(Depth))
+    time_range = forms.ChoiceField(label=_("Time range"), required=False, choices=_options(TimeRange))
+    start_date = DayField(label=_("From"))
+    end_date = DayField(label=_("To"))
+    include_domains = forms.CharField(label=_("Only these domains"), required=False)
+    exclude_domains = forms.CharField(label=_("Not these domains"), required=False)
+    country = forms.CharField(label=_("Country"), required=False, widget=forms.TextInput({"placeholder": "US"}))
+    language = forms.CharField(label=_("Language"), required=False, widget=forms.TextInput({"placeholder": "en"}))
+    read_top = forms.IntegerField(label=_("Pages to read"), required=False)
+    max_chars = forms.IntegerField(label=_("Most characters"), required=False)
+    timeout = forms.FloatField(label=_("Deadline in seconds"), required=False)
+    include_answer = forms.BooleanField(label=_("Ask for an answer"), required=False)
+    fresh = forms.BooleanField(label=_("Skip the cache"), required=False)
+    only = forms.BooleanField(label=_("No other providers"), required=False)
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.POST if request.method == "POST" else None)
+        self.usable, scenes = async_to_sync(_on_offer)(gateway_of(request))
+        self.fields["providers"].choices = [(name, name) for name in self.usable]  # type: ignore[attr-defined]
+        self.fields["scene"].choices = [("", _("Default")), *((name, name) for name in scenes)]  # type: ignore[attr-defined]
+        self.action = "compare" if "compare" in self.data else "search"
+        self.requests: list[SearchRequest] = []
+        self._defaults = caller_of(request, "").client.defaults
+
+    @property
+    def options(self) -> list[forms.BoundField]:
+        return [each for each in self if each.name not in _ALWAYS_SHOWN]
+
+    @property
+    def options_in_use(self) -> bool:
+        return any(each.errors or each.data for each in self.options)
+
+    def clean(self) -> None:
+        given = {
+            name: value for name, value in self.cleaned_data.items() if value is not False and not is_absent(value)
+        }
+        for field, message in self._conflicts(given):
+            self.add_error(field, message)
+        given |= {field: False for field, switch in _SWITCHED_OFF_BY.items() if given.pop(switch, False)}
+        if self.action == "compare":
+            alone = {"fallback": False, "cache": False, "mode": "first", "scene": None, "read_top": 0}
+            variants = [given | alone | {"providers": [name]} for name in self._compared(given)]
+        else:
+            variants = [given]
+        try:
+            self.requests = [SearchRequest.model_validate({**self._defaults, **each}) for each in variants or [given]]
+        except ValidationError as invalid:
+            self._add_errors(invalid)
+
+    def _add_errors(self, invalid: ValidationError) -> None:
+        for error in invalid.errors():
+            name = _SWITCHED_OFF_BY.get(name := str(error["loc"][0]), name)
+            if name not in self.errors:
+                self.add_error(name if name in self.fields else None, advice(name, error))
+
+    def _conflicts(self, given: dict[str, Any]) -> Iterator[tuple[str, Words]]:
+        """Choices that are each valid, but that cannot all be kept."""
+        mode = given.get("mode")
+        keyed = [name for name in given.get("providers", ()) if not self.usable[name].keyless]
+        if mode == "free" and keyed:
+            yield "providers", _("Mode free uses only keyless engines, and “%s” is not one.") % keyed[0]
+        if self.action != "compare":
+            return
+        if len(self._compared(given)) < 2:
+            yield "providers", _("A comparison needs two providers or more.")
+        ruled_out = [name for name in _NOT_IN_A_COMPARISON if given.get(name)]
+        for name in ruled_out + (["mode"] if mode in ("merge", "smart") else []):
+            yield name, _("A comparison makes one plain call to each provider, so it cannot use this.")
+
+    def _compared(self, given: dict[str, Any]) -> list[str]:
+        """The providers ticked, or else all that the mode would use."""
+        mode = given.get("mode")
+        return given.get("providers") or [
+            name
+            for name, adapter in self.usable.items()
+            if (mode != "free" or adapter.keyless) and (mode != "answer" or "answer" in adapter.operations)
+        ]
+
+
+async def _on_offer(gateway: Gateway) -> tuple[dict[str, Adapter], list[str]]:
+    """The providers that the playground's client may use, and the scenes."""
+    await gateway.catch_up()
+    client = gateway.clients.named(CLIENT)
+    providers = [pool.config for pool in gateway.pools.offering("search", "answer") if client.may_use(pool.config.name)]
+    providers.sort(key=lambda each: each.adapter.keyless)
+    return {each.name: each.adapter for each in providers}, list(gateway.config.scenes)

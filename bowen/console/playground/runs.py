@@ -1,0 +1,96 @@
+"""Makes the playground's calls, and lays out what came of each."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import orjson
+from asgiref.sync import async_to_sync
+from django.http import HttpRequest
+
+from balancer import pipeline
+from balancer.core.attempt import Attempt, calls_made
+from balancer.core.canonical_url import locate
+from balancer.core.errors import SearchError
+from balancer.core.reply import SearchReply
+from balancer.core.request import SearchRequest
+from bowen.console.playground.errors import headline
+from bowen.console.playground.form import SearchForm
+from bowen.console.running import caller_of, gateway_of
+from bowen.console.timeline import timeline
+
+
+@dataclass
+class Run:
+    request: SearchRequest
+    id: str  # of its audit row, or ""
+    latency_ms: int
+    attempts: Sequence[Attempt]
+    reply: SearchReply | None = None
+    error: SearchError | None = None
+    finders: list[int] = field(default_factory=list)  # for each result, how many other providers found it
+    overlap: list[int | None] = field(default_factory=list)  # with each run of the comparison
+
+    @property
+    def outcome(self) -> str:
+        """The reply's, or else that of the call that failed."""
+        if self.reply:
+            return self.reply.outcome
+        attempts = calls_made(self.attempts) or self.attempts
+        return attempts[-1].outcome if attempts else "refused"
+
+    @property
+    def headline(self) -> str:
+        return headline(self.error) if self.error else ""
+
+    @property
+    def cost(self) -> float:
+        return sum(each.cost for each in self.attempts)
+
+    @property
+    def timeline(self) -> list[dict[str, Any]]:
+        return timeline([asdict(each) for each in self.attempts])
+
+    @property
+    def pages(self) -> list[str]:
+        """The identity of each result."""
+        return [(locate(url) or (url,))[-1] for url in self.reply.urls] if self.reply else []
+
+    @property
+    def results(self) -> list[tuple[Any, int]]:
+        return list(zip(self.reply.results, self.finders, strict=True)) if isinstance(self.reply, SearchReply) else []
+
+    @property
+    def unique(self) -> int:
+        return self.finders.count(0)
+
+    @property
+    def json(self) -> str:
+        return orjson.dumps(self.reply and self.reply.body(), option=orjson.OPT_INDENT_2).decode()
+
+
+def playground(request: HttpRequest) -> dict[str, Any]:
+    form = SearchForm(request)
+    runs = async_to_sync(_run_all)(request, form) if form.is_valid() else []
+    found = [set(run.pages) for run in runs]
+    finders = Counter(page for pages in found for page in pages)
+    for run, pages in zip(runs, found, strict=True):
+        run.finders = [finders[page] - 1 for page in run.pages]
+        run.overlap = [None if other is pages else len(pages & other) for other in found]
+    return {"form": form, "runs": runs}
+
+
+async def _run_all(request: HttpRequest, form: SearchForm) -> list[Run]:
+    gateway, caller, loop = gateway_of(request), caller_of(request, "playground"), asyncio.get_running_loop()
+
+    async def run(asked: SearchRequest) -> Run:
+        began = loop.time()
+        try:
+            reply = await pipeline.search(gateway, asked, caller, single_attempt=form.action == "compare")
+        except SearchError as error:
+            return Run(asked, error.call_id, round((loop.time() - began) * 1000), error.attempts, error=error)
+        return Run(asked, reply.id, reply.latency_ms, reply.attempts, reply)
+
+    return await asyncio.gather(*map(run, form.requests))
