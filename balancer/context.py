@@ -22,6 +22,7 @@ S = TypeVar("S", bound=Request)
 T = TypeVar("T")
 
 _NO_PLAN = Plan(())
+_MIN_SECONDS_TO_CUT = 0.25
 
 
 @dataclass(slots=True)
@@ -29,7 +30,7 @@ class CallRecord:
     """What has happened in one call so far. Its sub-requests add to the same record, and the audit row sums it up."""
 
     id: str
-    operation: str  # search, extract, crawl or map
+    operation: str  # search, context, extract, crawl or map
     arrived: float  # by the clock
     started: float  # in the event loop's time
     attempts: list[Attempt] = field(default_factory=list)
@@ -64,6 +65,10 @@ class RequestContext(Generic[R]):
 
     def seconds_left(self) -> float:
         return self.deadline - asyncio.get_running_loop().time()
+
+    def seconds_to_cut(self) -> float:
+        """The time for cutting texts. A call that used all its time upstream still gets a moment for that."""
+        return max(self.seconds_left(), _MIN_SECONDS_TO_CUT)
 
     @contextmanager
     def upstream(self, operation: Operation[T]) -> Iterator[UpstreamRequest[T]]:

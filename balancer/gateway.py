@@ -16,12 +16,13 @@ from balancer.cache.single_flight import SingleFlight
 from balancer.cache.store import Cache
 from balancer.core import faults, metrics
 from balancer.core.callers import Clients
-from balancer.core.config import Config
+from balancer.core.config import Config, RankerConfig
 from balancer.core.errors import SearchError
 from balancer.core.machine import MachineWatch
 from balancer.limits.concurrency import CallsInFlight
 from balancer.limits.ledger import Ledger
 from balancer.limits.rate_limiter import RateLimiter
+from balancer.ranking.service import Ranking
 from balancer.routing.pools import Pools
 from balancer.storage.changes import Changes, read_changes
 from balancer.storage.database import DatabaseThread
@@ -44,6 +45,7 @@ class Gateway:
 
     config: Config
     clients: Clients
+    ranking: Ranking
 
     def __init__(
         self,
@@ -142,6 +144,7 @@ class Gateway:
             self.config = changes.config
             self.pools.configure(changes.config)
             self.cache.configure(changes.config.caching)
+            self._configure_ranking(changes.config.ranking)
         if changes.clients:
             self.clients = changes.clients
         if changes.health is not None:
@@ -149,6 +152,10 @@ class Gateway:
         if changes.cache_generation is not None:
             self.cache.begin_generation(changes.cache_generation)
         self._revisions = changes.revisions
+
+    def _configure_ranking(self, config: RankerConfig) -> None:
+        self.ranking = Ranking(config, lambda call: self.runtime.open_transport().send(call, secret=config.key))
+        self.ranking.warm_up()
 
     async def _store_health(self) -> None:
         if unsaved := set(self.pools.unsaved):

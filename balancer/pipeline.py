@@ -12,6 +12,8 @@ from typing import Any
 from balancer.audit.rows import new_id
 from balancer.context import CallRecord, Next, RequestContext, S
 from balancer.core.callers import Caller
+from balancer.core.context_reply import ContextReply
+from balancer.core.context_request import ContextRequest
 from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.reply import SearchReply
@@ -28,8 +30,11 @@ from balancer.stages.dispatch_reading import dispatch_reading
 from balancer.stages.dispatch_search import dispatch_search
 from balancer.stages.fit_budget import fit_pages, fit_search
 from balancer.stages.page_cache import page_cache
-from balancer.stages.read_pages import read_pages
+from balancer.stages.rank_evidence import rank_evidence
+from balancer.stages.read_pages import read_for_evidence, read_top
+from balancer.stages.rerank import rerank
 from balancer.stages.route import limit_to_one_attempt, route_reading, route_search
+from balancer.stages.search_each_query import search_each_query
 from balancer.stages.shed_load import shed_load
 
 
@@ -48,6 +53,16 @@ ENTRY = (
     admit,  # the client's limits, and its share of the node
 )
 
+# The results of one query.
+RESULTS = (
+    derive_key,
+    read_cache,  # answer from the cache; if every provider fails, from an expired entry
+    coalesce,  # join an identical search that is in flight
+    write_cache,
+    rerank,
+    dispatch_search,  # call the providers, with failover, and merge their results
+)
+
 # The pages of a search's results. They are read on that search's account, so this has no ENTRY.
 RESULT_PAGES = chain(page_cache, coalesce, dispatch_reading)
 
@@ -56,12 +71,17 @@ SEARCH = chain(
     route_search,  # which providers, in what order, by when
     fit_search,  # on the way back: cut the texts to max_chars
     build_search_reply,  # on the way back: add the id, notes and attempts
-    partial(read_pages, read=RESULT_PAGES),  # on the way back: read_top
-    derive_key,
-    read_cache,  # answer from the cache; if every provider fails, from an expired entry
-    coalesce,  # join an identical search that is in flight
-    write_cache,
-    dispatch_search,  # call the providers, with failover, and merge their results
+    partial(read_top, read=RESULT_PAGES),  # on the way back: read the first results' pages
+    *RESULTS,
+)
+
+CONTEXT = chain(
+    *ENTRY,
+    route_search,
+    rank_evidence,  # on the way back: the best passages of all the pages, as the reply
+    partial(read_for_evidence, read=RESULT_PAGES),  # on the way back: read the results' pages
+    search_each_query,
+    *RESULTS,
 )
 
 EXTRACT = chain(
@@ -80,36 +100,42 @@ async def search(
 ) -> SearchReply:
     """Searches the web. With `single_attempt`, only the first provider is called, once, and no page is read."""
     pipeline: Next[SearchRequest, SearchReply] = SINGLE_ATTEMPT if single_attempt else SEARCH
-    return await pipeline(_context(gateway, request, caller, "search"))
+    return await pipeline(_start(gateway, request, caller, "search"))
+
+
+async def context(gateway: Gateway, request: ContextRequest, caller: Caller) -> ContextReply:
+    """Searches, reads the pages, and gives the passages that answer the question best."""
+    reply: ContextReply = await CONTEXT(_start(gateway, request, caller, "context"))
+    return reply
 
 
 async def extract(gateway: Gateway, request: ExtractRequest, caller: Caller) -> ReadingReply:
     """Reads the given pages."""
-    reply: ReadingReply = await EXTRACT(_context(gateway, request, caller, "extract"))
+    reply: ReadingReply = await EXTRACT(_start(gateway, request, caller, "extract"))
     return reply
 
 
 async def crawl(gateway: Gateway, request: CrawlRequest, caller: Caller) -> ReadingReply:
     """Reads a page, and the pages of its site that it leads to."""
-    reply: ReadingReply = await CRAWL(_context(gateway, request, caller, "crawl"))
+    reply: ReadingReply = await CRAWL(_start(gateway, request, caller, "crawl"))
     return reply
 
 
 async def map_site(gateway: Gateway, request: MapRequest, caller: Caller) -> MapReply:
     """Lists a site's URLs."""
-    reply: MapReply = await MAP(_context(gateway, request, caller, "map"))
+    reply: MapReply = await MAP(_start(gateway, request, caller, "map"))
     return reply
 
 
 async def search_with_pool(gateway: Gateway, request: SearchRequest, caller: Caller, pool: Pool) -> SearchReply:
     """Makes one call with a pool of the caller's own making, such as one that holds only the key to be tested."""
-    context = _context(gateway, request, caller, "search")
-    deadline = context.record.started + pool.config.timeout + 1
-    reply: SearchReply = await KEY_TEST(context.with_plan(Plan([pool], single_attempt=True), deadline))
+    call = _start(gateway, request, caller, "search")
+    deadline = call.record.started + pool.config.timeout + 1
+    reply: SearchReply = await KEY_TEST(call.with_plan(Plan([pool], single_attempt=True), deadline))
     return reply
 
 
-def _context(gateway: Gateway, request: S, caller: Caller, operation: str) -> RequestContext[S]:
+def _start(gateway: Gateway, request: S, caller: Caller, operation: str) -> RequestContext[S]:
     now = gateway.runtime.clock()
     record = CallRecord(new_id(now), operation, now, asyncio.get_running_loop().time())
     return RequestContext(gateway, caller, request, record)

@@ -14,8 +14,10 @@ from balancer.core.canonical_url import locate
 from balancer.core.errors import SearchError
 from balancer.core.reading_request import ExtractRequest
 from balancer.core.request import SearchRequest, parse
+from balancer.ranking.candidates import shortlist
+from balancer.ranking.sharing import share
+from balancer.ranking.terms import parse as parse_query
 from balancer.results.clean import clean
-from balancer.results.passages import excerpts
 from bench.report import Row, show
 from mcpapi.mcp.framing import MAX_FRAME_BYTES, read_frames
 from providers.adapters.public_engine import MAX_RESULTS_PAGE_BYTES
@@ -71,6 +73,10 @@ def _request(fields: Mapping[str, Any]) -> None:
 def _keys(text: str) -> None:
     with suppress(ValueError):
         split_keys(text)
+
+
+def _cut(text: str) -> None:
+    share([text], [0], shortlist([text], [""], [parse_query(_QUERY.text, [text])], 1000, 8000), 2000)
 
 
 def _relay(text: str) -> None:
@@ -141,7 +147,7 @@ SUBJECTS = (
         "unclosed links": _of("[a](/" + "a" * 60),
         "unclosed tags": _of("<a " + "a" * 20),
     }),
-    Subject("Passages", MAX_PAGE_BYTES, lambda text: excerpts([text], _QUERY.text)[0].cut(2000), {
+    Subject("Passages", MAX_PAGE_BYTES, _cut, {
         "prose": _of(_PROSE),
         "one huge word": _of("a"),
         "spaces": _of(" ", "a", "b"),

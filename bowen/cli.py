@@ -17,6 +17,7 @@ Bowen, a web-search gateway for AI agents.
   bowen stdio              Speak MCP on stdin and stdout, with no server
   bowen demo               Serve simulated providers from a throwaway folder
   bowen search QUERY       Search from the terminal
+  bowen context QUESTION   Get the passages that answer a question
   bowen token NAME         Make a client, or replace its token
   bowen key ACTION         List, add or revoke provider keys
   bowen connect CLIENT     Print the configuration for an MCP client or app

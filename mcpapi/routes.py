@@ -14,10 +14,11 @@ from mcpapi.mcp.sse import SseConsumer, post_message
 from mcpapi.mcp.streamable import StreamableHttp
 from mcpapi.rest.probes import HealthView, ReadyView, StatusView
 from mcpapi.rest.reading import CrawlView, ExtractView, MapView
-from mcpapi.rest.search import SearchView
+from mcpapi.rest.search import ContextView, SearchView
 
 ROUTES: Mapping[str, App] = {
     "api/v1/search": SearchView.as_asgi(),
+    "api/v1/context": ContextView.as_asgi(),
     "api/v1/extract": ExtractView.as_asgi(),
     "api/v1/crawl": CrawlView.as_asgi(),
     "api/v1/map": MapView.as_asgi(),

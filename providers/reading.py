@@ -23,6 +23,7 @@ class Reading:
     proxy: str = field(default="", repr=False)  # the provider's, for an adapter that makes its own connections
     # By URL, the ETag and Last-Modified of a copy that the caller holds. Either may be empty.
     validators: Mapping[str, tuple[str | None, str | None]] = field(default_factory=dict)
+    site_seconds: float | None = None  # a site that takes longer to send its page is not waited for
 
     @property
     def url(self) -> str:
@@ -46,6 +47,7 @@ class Page:
 class Failure:
     url: str
     error: str
+    try_another: bool = False  # a reader that runs JavaScript, or calls from elsewhere, may get the page
 
 
 @dataclass(slots=True)

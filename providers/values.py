@@ -30,6 +30,7 @@ class Query:
     language: str | None = None  # ISO 639, lower case, perhaps with a subtag: "en", "zh-tw"
     include_answer: bool = False
     extras: Mapping[str, Any] = field(default_factory=dict)  # Tavily's own fields, passed to it unchanged
+    with_content: bool = False  # the pages' whole text is wanted, from a provider that adds it at no charge
 
     @property
     def since(self) -> date | None:
@@ -45,7 +46,9 @@ class Query:
 
 # Each option of a query that an adapter must declare in its `filters`, with its value in a plain search.
 UNSET_FILTERS: Mapping[str, Any] = {
-    each.name: each.default for each in fields(Query) if each.name not in ("text", "today", "max_results", "extras")
+    each.name: each.default
+    for each in fields(Query)
+    if each.name not in ("text", "today", "max_results", "extras", "with_content")
 }
 
 

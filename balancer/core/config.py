@@ -74,11 +74,21 @@ class Caching:
 
 
 @dataclass(frozen=True, slots=True)
+class RankerConfig:
+    ranker: str = "lexical"
+    model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    url: str = ""
+    key: str = field(default="", repr=False)
+    timeout: float = 2.0
+
+
+@dataclass(frozen=True, slots=True)
 class Config:
     providers: tuple[ProviderConfig, ...]
     scenes: Mapping[str, SceneConfig]
     routing: Routing
     caching: Caching
+    ranking: RankerConfig
     privacy: str
     pepper: bytes = field(repr=False)
     keyless_engines: tuple[str, ...] = field(init=False)  # the names of those that mode `free` can use

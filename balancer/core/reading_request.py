@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated, Self
 from urllib.parse import urlsplit
 
@@ -110,6 +111,7 @@ class ExtractRequest(ReadingRequest):
     cache: bool = Field(True, description="false skips the page cache.")
 
     _validators: Validators | None = None
+    _site_seconds: float | None = None
 
     def with_validators(self, validators: Validators) -> Self:
         """The request as a conditional one, for pages of which Bowen holds a copy."""
@@ -117,8 +119,15 @@ class ExtractRequest(ReadingRequest):
         request._validators = {url: pair for url, pair in validators.items() if any(pair)}
         return request
 
+    def with_site_seconds(self, seconds: float) -> Self:
+        """The request as one that leaves out a page whose site takes longer than this."""
+        request = self.model_copy()
+        request._site_seconds = seconds
+        return request
+
     def reading(self) -> Reading:
-        return Reading("extract", self.urls, self.format, extras=self.passthrough, validators=self._validators or {})
+        reading = Reading("extract", self.urls, self.format, extras=self.passthrough)
+        return replace(reading, validators=self._validators or {}, site_seconds=self._site_seconds)
 
 
 class SiteRequest(ReadingRequest):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from balancer.core.attempt import Attempt
-from balancer.core.shape import OPTIONAL, Served
+from balancer.core.shape import HIDDEN, OPTIONAL, Served
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,7 @@ class SearchResults:
     partial: bool = False
     truncated: bool = False
     cost: float = 0  # of the calls that gave the results, whoever paid
+    cacheable: bool = True
     cached: bool = False  # this caller made no call for them
     stale: bool = False  # they have expired, and are served because every provider failed
 
@@ -52,6 +53,8 @@ class SearchReply(Served):
     scene: str | None = field(default=None, metadata=OPTIONAL)
     model: str | None = field(default=None, metadata=OPTIONAL)
     attempts: Sequence[Attempt] = field(default_factory=list)
+    # The same reply with longer texts, for a form that needs less of `max_chars` for its structure than JSON does.
+    for_text: "SearchReply | None" = field(default=None, metadata=HIDDEN)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "provider", self.providers[0])

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from functools import cache
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -21,6 +21,7 @@ from pydantic import (
 )
 
 from balancer.core.errors import SearchError
+from balancer.core.reply import SearchReply
 from balancer.core.text import one_line, split_list
 from providers.values import Depth, Query, TimeRange, Topic
 
@@ -130,6 +131,8 @@ Items = BeforeValidator(_items)
 Text = Annotated[str, BeforeValidator(_text)]
 Name = Annotated[str, Field(max_length=64), BeforeValidator(_text)]
 Fallback = Annotated[bool, AfterValidator(_has_providers)]
+Count = Annotated[int, BeforeValidator(_clamped)]
+QueryText = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS), BeforeValidator(_query)]
 Day = Annotated[date, BeforeValidator(_day)]
 Domains = Annotated[
     tuple[Annotated[Text, AfterValidator(_host)], ...], Field(max_length=MAX_DOMAINS, fail_fast=True), Items
@@ -168,10 +171,8 @@ class Request(BaseModel):
 
 
 class SearchRequest(Request):
-    query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS), BeforeValidator(_query)] = Field(
-        description="What to search for."
-    )
-    max_results: Annotated[int, BeforeValidator(_clamped)] = Field(5, description="How many results, 1 to 20.")
+    query: QueryText = Field(description="What to search for.")
+    max_results: Count = Field(5, description="How many results, 1 to 20.")
     mode: Annotated[Mode, Word] | None = Field(
         None,
         description="first: the first provider that succeeds (default). merge: all providers at once, merged. "
@@ -199,6 +200,7 @@ class SearchRequest(Request):
     read_top: Annotated[int, Field(ge=0, le=MAX_READ_TOP), Number] = Field(
         0, description="Read the first N result pages (0 to 5) into content."
     )
+    rerank: bool = Field(False, description="Fetch more results, and keep those that best match the query.")
     max_chars: Annotated[int, Field(ge=1, le=10**9), Number] | None = Field(
         None, description="Budget for all text in the reply. Titles and URLs are always kept."
     )
@@ -206,6 +208,8 @@ class SearchRequest(Request):
     timeout: Annotated[float, Field(gt=0, le=600), Number] | None = Field(
         None, description="Deadline for the whole search, in seconds."
     )
+
+    _text_frame: Callable[[SearchReply], int] | None = None
 
     @field_validator("end_date")
     @classmethod
@@ -217,6 +221,16 @@ class SearchRequest(Request):
     @property
     def subject(self) -> str:
         return self.query
+
+    @property
+    def text_frame(self) -> Callable[[SearchReply], int] | None:
+        """For an interface that also sends the reply as text: what that form takes up, given a reply with no texts."""
+        return (self.__pydantic_private__ or {}).get("_text_frame")
+
+    def with_text_frame(self, measure: Callable[[SearchReply], int]) -> Self:
+        request = self.model_copy()
+        request._text_frame = measure
+        return request
 
     def notes(self) -> list[str]:
         notes = []

@@ -10,7 +10,7 @@ from providers.workers.shares import Shares
 MAX_SEARCHES = 2200
 MAX_READINGS = 1000  # counted apart, so that crawls that last minutes cannot take the places of searches
 
-_READING = frozenset({"extract", "crawl", "map"})
+_READING = frozenset({"context", "extract", "crawl", "map"})
 
 
 class FairLimit(Shares):

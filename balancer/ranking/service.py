@@ -3,9 +3,9 @@
 import asyncio
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from balancer.core.config import RankerConfig
 from balancer.ranking.candidates import Candidate, Lists, best_of, shortlist, with_positions
 from balancer.ranking.evidence import Document, Evidence, Quote, Source
 from balancer.ranking.excerpt import size
@@ -40,22 +40,13 @@ _MAX_CANDIDATE_CHARS = 400_000
 _LAST_STEP = 0.15  # the share of the time that is kept for putting the result together
 
 
-@dataclass(frozen=True, slots=True)
-class RankerConfig:
-    ranker: str = "lexical"
-    model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    url: str = ""
-    key: str = field(default="", repr=False)
-    timeout: float = 2.0
-
-
 class Ranking:
     """Cheap to make: a local model outlives it, in its own process."""
 
-    def __init__(self, config: RankerConfig, send: Send) -> None:
+    def __init__(self, config: RankerConfig, send: Send | None = None) -> None:
         self.config = config
         self._reranker: Reranker | None = None
-        if config.ranker == "remote":
+        if config.ranker == "remote" and send:
             self._reranker = RemoteReranker(config.url, config.model, config.key, send)
         elif config.ranker == "local":
             self._reranker = local_reranker(config.model)

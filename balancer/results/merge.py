@@ -1,8 +1,11 @@
 """Reciprocal rank fusion. Providers' own scores are on different scales, so only ranks count."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
+from balancer.core.canonical_url import locate
 from balancer.core.reply import Result
 from providers.values import Hit
 
@@ -31,6 +34,22 @@ def merge(lists: Sequence[RankedList], count: int) -> list[Result]:
         hit, score = hits[identity], round(scores[identity] / scores[order[0]], 4)
         results.append(Result(hit.title, hit.url, hit.snippet, hit.published, score, providers[identity], hit.content))
     return results
+
+
+def interleave(lists: Sequence[Sequence[Result]]) -> list[Result]:
+    """The results of several queries: every first, then every second, and so on, with each page once."""
+    pages: dict[str, Result] = {}
+    for result in filter(None, chain.from_iterable(zip_longest(*lists))):
+        identity = located[1] if (located := locate(result.url)) else result.url
+        first = pages.setdefault(identity, result)
+        if first is not result:
+            # A provider chooses the snippet for the query, so each may hold something that the others lack.
+            snippet = first.snippet if result.snippet in first.snippet else f"{first.snippet}\n\n{result.snippet}"
+            providers = list(dict.fromkeys([*first.providers, *result.providers]))
+            pages[identity] = replace(
+                first, snippet=snippet, providers=providers, content=first.content or result.content
+            )
+    return list(pages.values())
 
 
 def _combined(first: Hit, other: Hit) -> Hit:

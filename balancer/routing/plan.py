@@ -31,6 +31,7 @@ class Plan:
     chosen: bool = False  # the caller or a scene named the first providers
     single_attempt: bool = False  # no retry and no hedge
     accepts_stale: bool = False  # cached pages of any age will do, since the providers are failing
+    own_reader_first: bool = False  # other readers get only the pages that Bowen's own is not able to read
     notes: Sequence[str] = ()
 
 

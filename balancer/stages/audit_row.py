@@ -10,6 +10,7 @@ from balancer.audit.privacy import redact
 from balancer.audit.rows import Row
 from balancer.context import RequestContext
 from balancer.core.attempt import calls_made
+from balancer.core.context_reply import ContextReply
 from balancer.core.errors import SearchError
 from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reply import SearchReply
@@ -17,10 +18,10 @@ from balancer.core.request import Request, SearchRequest
 from balancer.core.text import one_line, printable
 from balancer.models.search_log import MAX_NAME_CHARS
 
-Reply = SearchReply | ReadingReply | MapReply
+Reply = SearchReply | ContextReply | ReadingReply | MapReply
 
 # Options that say how a search was run, and nothing of what it was about.
-_IMPERSONAL = frozenset({"max_results", "mode", "providers", "fallback", "search_depth", "cache", "timeout"})
+_IMPERSONAL = frozenset({"max_results", "mode", "providers", "fallback", "search_depth", "rerank", "cache", "timeout"})
 
 
 def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> Row:

@@ -13,12 +13,13 @@ Context = RequestContext[SearchRequest]
 
 
 async def derive_key(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
-    """Keys the search by all that changes its results: the upstream query, the route and the client's scope."""
+    """Keys the search by all that changes its results: the query, the route, the ranker and the client's scope."""
     request, plan = context.request, context.plan
     query = request.upstream_query(date.min)  # not today, so that entries outlive midnight
     route = (plan.mode, plan.scene, request.providers, request.fallback, bool(plan.leading))
+    ranker = request.rerank and context.gateway.config.ranking
     scope = sorted(context.caller.client.allowed_providers)
-    return await call_next(context.with_key(context.gateway.cache.key(query, route, scope)))
+    return await call_next(context.with_key(context.gateway.cache.key(query, route, ranker, scope)))
 
 
 async def read_cache(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
@@ -45,6 +46,7 @@ async def write_cache(context: Context, call_next: Next[SearchRequest, SearchRes
     """Keeps whole results. It stands inside `coalesce`, so they are kept once, even if the first caller has left."""
     cache, key = context.gateway.cache, context.key
     found = await call_next(context)
-    if (found.results or found.answer) and not found.partial and cache.enabled and cache.is_current(key):
+    whole = (found.results or found.answer) and found.cacheable and not found.partial
+    if whole and cache.enabled and cache.is_current(key):
         await cache.searches.put(key, found)
     return found

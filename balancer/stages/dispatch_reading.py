@@ -1,6 +1,7 @@
 """The last stage of a reading call: gets the pages, with the key pools, failover and costs of a search.
 
 The first provider that works gets every URL. What it cannot read goes to Bowen's own reader, which costs nothing.
+When that one went first, the others get only the pages that they may do better on, such as those that need JavaScript.
 """
 
 import asyncio
@@ -54,14 +55,18 @@ async def dispatch_reading(context: Context) -> ReadingResults:
 
 
 async def _read_public(context: Context, reading: Reading, urls: list[str], own: list[Pool]) -> list[_Round]:
-    rounds = await _read(context, reading, urls, context.plan.in_turn)
+    route = context.plan.in_turn
+    rounds = await _read(context, reading, urls, own if own and context.plan.own_reader_first else route)
     results = [result for each in rounds for result in each.results]
     read = {page.url for result in results for page in result.value.pages}
     if not results or (read and reading.operation != "extract") or context.seconds_left() <= 0:
         return rounds
     asked = {result.provider.name for result in results}
-    others = [pool for pool in own if pool.config.name not in asked]
-    return rounds + await _read(context, reading, [url for url in urls if url not in read], others)
+    if others := [pool for pool in own if pool.config.name not in asked]:
+        return rounds + await _read(context, reading, [url for url in urls if url not in read], others)
+    worth_paying = {each.url for result in results for each in result.value.failed if each.try_another} - read
+    others = [pool for pool in route if pool.config.name not in asked]
+    return rounds + await _read(context, reading, [url for url in urls if url in worth_paying], others)
 
 
 async def _read(context: Context, reading: Reading, urls: list[str], route: Sequence[Pool]) -> list[_Round]:

@@ -31,7 +31,7 @@ async def page_cache(
 
     validators = {url: (copies[url].value.etag, copies[url].value.last_modified) for url in missing if url in copies}
     rest = request.model_copy(update={"urls": missing}).with_validators(validators)
-    readers = sorted(pool.config.name for pool in context.plan.in_turn)
+    readers = sorted(pool.config.name for pool in context.plan.in_turn), context.plan.own_reader_first
     try:
         read = await call_next(context.with_request(rest).with_key(cache.key(missing, scope, validators, readers)))
     except SearchError as error:

@@ -1,50 +1,105 @@
-"""Reads a search's first `read_top` results, on the search's own account and within its deadline."""
+"""Reads the pages of a search's results, on the search's own account and within its deadline.
 
+`read` is the pipeline that gets pages. A page that cannot be read becomes a note, and never fails the call.
+"""
+
+import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
 from balancer.context import Next, RequestContext
+from balancer.core.context_request import ContextRequest
 from balancer.core.errors import SearchError
 from balancer.core.reading_reply import ReadingResults
-from balancer.core.reading_request import ExtractRequest
-from balancer.core.reply import SearchResults
+from balancer.core.reading_request import MAX_URLS, ExtractRequest
+from balancer.core.reply import Result, SearchResults
 from balancer.core.request import SearchRequest
-from balancer.results.budget import share_out
 from balancer.routing.plan import Plan, ranked
 
 MAX_PAGE_CHARS = 50_000
 
+_SHARE_FOR_A_SITE = 0.2  # of the time that `context` has for searching and reading
+_MIN_SITE_SECONDS = 1.0
+_SITE_WAITS_IN_ALL = 3  # one for Bowen's own reader, and the rest for parsing and for another reader
 
-async def read_pages(
-    context: RequestContext[SearchRequest],
-    call_next: Next[SearchRequest, SearchResults],
-    *,
-    read: Next[ExtractRequest, ReadingResults],
+Read = Next[ExtractRequest, ReadingResults]
+
+
+async def read_top(
+    context: RequestContext[SearchRequest], call_next: Next[SearchRequest, SearchResults], *, read: Read
 ) -> SearchResults:
-    """`read` is the pipeline that gets pages. A page that cannot be read becomes a note, and never fails the search."""
+    """Reads the first `read_top` results, and cuts a very long page to the passages that match the query."""
     found, request = await call_next(context), context.request
-    ranks = {each.url: rank for rank, each in enumerate(found.results[: request.read_top], 1) if not each.content}
-    if not ranks:
+    if not (request.read_top and (wanted := _extract_request(request, found.results[: request.read_top]))):
         return found
-    if not (plan := _plan(context, found)).in_turn:
+    found = await _with_pages(
+        found, context.with_request(wanted).with_plan(_plan(context, found), context.deadline), read
+    )
+    results = list(found.results)
+    for at, result in enumerate(results):
+        if result.url in wanted.urls and result.content and len(result.content) > MAX_PAGE_CHARS:
+            cutting = [result.content], [0], request.query, MAX_PAGE_CHARS, context.seconds_to_cut()
+            [content], _ = await context.gateway.ranking.share_out(*cutting)
+            results[at] = replace(result, content=content)
+    return replace(found, results=results, truncated=found.truncated or results != found.results)
+
+
+async def read_for_evidence(
+    context: RequestContext[ContextRequest], call_next: Next[ContextRequest, SearchResults], *, read: Read
+) -> SearchResults:
+    """Reads whole pages, from the cheapest reader first, and does not wait for a slow site."""
+    found, request = await call_next(context), context.request
+    count = MAX_URLS if request.read_top is None else request.read_top
+    if request.read_top is not None:
+        rest = [replace(each, content=None) for each in found.results[count:]]
+        found = replace(found, results=[*found.results[:count], *rest])
+    if not (wanted := _extract_request(request, found.results[:count])):
+        return found
+    site_seconds = max(_MIN_SITE_SECONDS, _SHARE_FOR_A_SITE * (context.deadline - context.record.started))
+    deadline = min(context.deadline, asyncio.get_running_loop().time() + _SITE_WAITS_IN_ALL * site_seconds)
+    plan = replace(_plan(context, found), own_reader_first=True)
+    reading = context.with_request(wanted.with_site_seconds(site_seconds)).with_plan(plan, deadline)
+    return await _with_pages(found, reading, read)
+
+
+def _extract_request(request: SearchRequest, results: Sequence[Result]) -> ExtractRequest | None:
+    """The request for those results that came without their page's text, if there are any."""
+    urls = tuple(each.url for each in results if not each.content)
+    return ExtractRequest.model_construct(urls=urls, cache=request.cache, timeout=request.timeout) if urls else None
+
+
+async def _with_pages(found: SearchResults, context: RequestContext[ExtractRequest], read: Read) -> SearchResults:
+    if not context.plan.in_turn:
         return replace(found, notes=[*found.notes, "No page was read: no provider that reads pages is switched on."])
-    wanted = ExtractRequest.model_construct(urls=tuple(ranks), cache=request.cache, timeout=request.timeout)
     try:
-        got = await read(context.with_request(wanted).with_plan(plan, context.deadline))
+        got = await read(context)
     except SearchError as error:
-        return replace(
-            found, notes=[*found.notes, f"No page was read. {error.message}"], partial=True, cached=found.stale
-        )
-    texts = {page.url: page.content for page in got.pages}
-    for url in (too_long := [url for url, text in texts.items() if len(text) > MAX_PAGE_CHARS]):
-        [texts[url]] = await share_out([texts[url]], [0], request.query, MAX_PAGE_CHARS)
+        notes = [*found.notes, f"No page was read. {error.message}"]
+        return replace(found, notes=notes, partial=True, cached=found.stale)
+    pages = {page.url: page for page in got.pages}
+    results = [
+        replace(each, content=page.content, published=each.published or page.published)
+        if (page := pages.get(each.url))
+        else each
+        for each in found.results
+    ]
     return replace(
         found,
-        results=[replace(each, content=texts[each.url]) if each.url in texts else each for each in found.results],
-        notes=[*found.notes, *(f"Result {ranks[each.url]} was not read ({each.error})." for each in got.failed)],
+        results=results,
+        notes=[*found.notes, *_unread_notes(found, got, brief=context.plan.own_reader_first)],
         partial=found.partial or got.partial or bool(got.failed),
-        truncated=found.truncated or bool(too_long),
         cached=found.stale or (found.cached and got.cached),
     )
+
+
+def _unread_notes(found: SearchResults, got: ReadingResults, *, brief: bool) -> list[str]:
+    """A note on each page that was not read. Evidence lists no results to refer to, so it gets one for all."""
+    if brief and got.failed:
+        causes = "; ".join(dict.fromkeys(each.error for each in got.failed))[:200]
+        count = f"{len(got.failed)} of {len(got.failed) + len(got.pages)}"
+        return [f"{count} pages were not read, so their snippets stood in ({causes})."]
+    ranks = {each.url: rank for rank, each in enumerate(found.results, 1)}
+    return [f"Result {ranks[each.url]} was not read ({each.error})." for each in got.failed]
 
 
 def _plan(context: RequestContext[SearchRequest], found: SearchResults) -> Plan:

@@ -3,15 +3,25 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db.models import Q
 
 from balancer.core.callers import ClientConfig, Clients, hash_token
-from balancer.core.config import Caching, Config, KeyConfig, ProviderConfig, Routing, SceneConfig, copy_fields
+from balancer.core.config import (
+    Caching,
+    Config,
+    KeyConfig,
+    ProviderConfig,
+    RankerConfig,
+    Routing,
+    SceneConfig,
+    copy_fields,
+)
 from balancer.core.text import split_list
-from balancer.models import AuditSettings, CacheSettings, Client, RoutingSettings, Scene
+from balancer.models import AuditSettings, CacheSettings, Client, RankingSettings, RoutingSettings, Scene
 from providers.adapter import Adapter
 from providers.models import ApiKey, Provider, Vault
 from providers.units import parse_rate
@@ -25,9 +35,17 @@ def load_config() -> Config:
         scenes={row.name: _scene(row) for row in Scene.objects.all()},
         routing=copy_fields(Routing, RoutingSettings.load()),
         caching=copy_fields(Caching, CacheSettings.load()),
+        ranking=_ranker(RankingSettings.load()),
         privacy=AuditSettings.load().privacy,
         pepper=Vault.pepper(),
     )
+
+
+def _ranker(row: RankingSettings) -> RankerConfig:
+    calls_out = not Path(row.model).is_dir() if row.ranker == "local" else urlsplit(row.url).hostname != "127.0.0.1"
+    if row.ranker == "lexical" or (settings.BOWEN_DEMO and calls_out):
+        return RankerConfig()
+    return RankerConfig(row.ranker, row.model, row.url, row.key if row.ranker == "remote" else "", row.timeout)
 
 
 def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:

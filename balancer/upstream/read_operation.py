@@ -71,7 +71,9 @@ def _clean(read: Read, reading: Reading, secret: str) -> None:
         elif identity(url):
             pages.setdefault(url, _cleaned(url, page, strip=reading.format == "text" and not read.in_format))
     if reading.operation == "extract":
-        read.pages, read.failed = _as_asked(reading.urls, pages, errors)
+        try_another = {each.url for each in read.failed if each.try_another}
+        read.pages, failed = _as_asked(reading.urls, pages, errors)
+        read.failed = [replace(each, try_another=each.url in try_another) for each in failed]
     else:
         distinct = {identity(url): page for url, page in reversed(pages.items())}
         read.pages = [page for url, page in pages.items() if distinct[identity(url)] is page][: reading.limit]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from balancer.core.errors import SearchError
-from balancer.core.reading_reply import MapReply, ReadingReply
+from balancer.core.reading_reply import MapReply, Page, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import parse
 from balancer.pipeline import crawl, extract, map_site
@@ -41,15 +41,22 @@ def _tool_reply(reply: ReadingReply | MapReply) -> ToolReply:
     if isinstance(reply, MapReply):
         blocks.append("\n".join(reply.urls))
     else:
-        for number, page in enumerate(reply.results, 1):
-            blocks.append(inset(f"{number}. {page.title}\n{page.url}\n{page.content}"))
+        blocks += [_page_text(number, page) for number, page in enumerate(reply.results, 1)]
     return in_all_forms("\n\n".join(blocks), reply)
+
+
+def _page_text(number: int, page: Page) -> str:
+    byline = ", ".join(filter(None, (page.author, page.published)))
+    text = inset(f"{number}. {page.title}{f' ({byline})' if byline else ''}\n{page.url}\n{page.content}")
+    if page.next_offset is None:
+        return text
+    return f"{text}\nTo read on, call extract with offset {page.next_offset} (of {page.total_chars} characters)."
 
 
 EXTRACT = Tool(
     "extract",
-    "Read web pages as Markdown. Give a query, and a long page is cut to the passages that match it.",
-    input_schema(ExtractRequest, ("urls", "query", "format", "max_chars")),
+    "Read web pages and PDFs as Markdown. Give a query, and a long page is cut to the passages that match it.",
+    input_schema(ExtractRequest, ("urls", "query", "format", "max_chars", "offset")),
     run_extract,
     PAGES_SCHEMA,
 )

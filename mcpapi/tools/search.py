@@ -1,6 +1,7 @@
 """The `web_search` tool, and the form in which every search tool replies."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from balancer.core.reply import SearchReply
@@ -24,11 +25,11 @@ async def search_for(
 ) -> SearchReply:
     """Search with these request fields, over the client's defaults and the tools' own budget."""
     request = parse(kind, fields, {"max_chars": MAX_CHARS, **call.caller.client.defaults})
-    return await search(call.gateway, request.with_passthrough(passthrough), call.caller)
+    return await search(call.gateway, request.with_passthrough(passthrough).with_text_frame(_text_frame), call.caller)
 
 
 def tool_reply(reply: SearchReply) -> ToolReply:
-    return in_all_forms(_markdown(reply), reply)
+    return in_all_forms(_markdown(reply.for_text or reply), reply)
 
 
 def in_all_forms(text: str, reply: Served) -> ToolReply:
@@ -49,6 +50,11 @@ def _markdown(reply: SearchReply) -> str:
     if len(blocks) == 1:
         blocks.append("No results.")
     return "\n\n".join(blocks)
+
+
+def _text_frame(bare: SearchReply) -> int:
+    """What the text form takes up around the answer, the snippets and the pages."""
+    return len(_markdown(replace(bare, truncated=True, answer="."))) + 2 * len("\n ") * len(bare.results)
 
 
 def preamble(notes: Sequence[str], *, truncated: bool) -> str:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from balancer.core.errors import SearchError
 from balancer.core.text import split_list
 from mcpapi.tools.answer import ANSWER
+from mcpapi.tools.context import WEB_CONTEXT
 from mcpapi.tools.reading import CRAWL, EXTRACT, MAP
 from mcpapi.tools.search import PLAIN_WEB_SEARCH, WEB_SEARCH
 from mcpapi.tools.smart import SMART_TOOLS
@@ -13,7 +14,7 @@ from mcpapi.tools.tavily import TAVILY_TOOLS
 from mcpapi.tools.tool import Tool
 
 TOOLSETS: Mapping[str, tuple[Tool, ...]] = {
-    "default": (WEB_SEARCH, EXTRACT, CRAWL, MAP),
+    "default": (WEB_SEARCH, WEB_CONTEXT, EXTRACT, CRAWL, MAP),
     "minimal": (PLAIN_WEB_SEARCH,),
     "smart": SMART_TOOLS,
     "answer": (ANSWER,),

@@ -126,6 +126,8 @@ def search_body(query: Query) -> dict[str, Any]:
     body = _passed_on(query.extras) | {"query": query.text, "max_results": min(query.max_results, 20)}
     for name in query.filters():  # Bowen's filters have Tavily's names
         body[name] = (name == "include_answer" and body.get(name)) or getattr(query, name)
+    if query.with_content:
+        body["include_raw_content"] = True
     if _days_say_it(query):
         body.pop("time_range", None)
         body.pop("start_date", None)

@@ -16,8 +16,10 @@ CHARS_ALWAYS_KEPT = 100_000
 class PageReader:
     """Fetches and parses one page, following its meta refresh."""
 
-    def __init__(self, visit: Visit, form: Format | None, *, links: bool = False) -> None:
-        self._visit, self._form, self._links = visit, form, links
+    def __init__(
+        self, visit: Visit, form: Format | None, *, links: bool = False, site_seconds: float | None = None
+    ) -> None:
+        self._visit, self._form, self._links, self._site_seconds = visit, form, links, site_seconds
         self._parsing = False
 
     async def read(
@@ -27,7 +29,7 @@ class PageReader:
         with self._visit as visit:
             while True:
                 self._parsing = False
-                fetched = await visit.get(url, validators)
+                fetched = await self._fetch(visit, url, validators)
                 if fetched.unchanged:
                     return _page(fetched, Document()), Document()
                 self._parsing = True
@@ -36,6 +38,13 @@ class PageReader:
                     return _page(fetched, document), document
                 url = document.refresh
                 del fetched  # the next request gives up its room
+
+    async def _fetch(self, visit: Visit, url: str, validators: tuple[str | None, str | None]) -> Fetched:
+        try:
+            async with asyncio.timeout(self._site_seconds):
+                return await visit.get(url, validators)
+        except TimeoutError:
+            raise PageError(self.why_late(self._site_seconds or 0)) from None
 
     def why_late(self, seconds: float) -> str:
         """Says whether the time went to the site or to Bowen."""
@@ -52,12 +61,12 @@ async def extract(reading: Reading, until: float, route: Route, admission: Admis
     overloads: list[Overloaded] = []
 
     async def one(url: str) -> None:
-        reader = PageReader(Visit(route), reading.format)
+        reader = PageReader(Visit(route), reading.format, site_seconds=reading.site_seconds)
         try:
             async with asyncio.timeout_at(until) as limit:
                 page, document = await reader.read(url, limit, reading.validators.get(url, (None, None)))
         except PageError as error:
-            read.failed.append(Failure(url, str(error)))
+            read.failed.append(Failure(url, str(error), error.try_another))
         except TimeoutError:
             read.failed.append(Failure(url, reader.why_late(reading.seconds)))
         except Overloaded as error:

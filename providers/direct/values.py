@@ -13,6 +13,17 @@ class PageError(Exception):
         super().__init__(message)
         self.status = status
 
+    @property
+    def try_another(self) -> bool:
+        """Whether another reader may get the page. Sites turn programs away with these statuses."""
+        return self.status in (403, 429, 503)
+
+
+class NeedsAnotherReaderError(PageError):
+    """The page has its text in a form that this reader cannot use: in scripts, or in images."""
+
+    try_another = True
+
 
 class Fetched(NamedTuple):
     url: str  # after redirects

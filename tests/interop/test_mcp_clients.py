@@ -16,7 +16,13 @@ def given(bowen, request):
 
 
 def check(seen, bowen, given, interface):
-    assert [tool["name"] for tool in seen["listed"]["tools"]] == ["web_search", "extract", "crawl", "map"]
+    assert [tool["name"] for tool in seen["listed"]["tools"]] == [
+        "web_search",
+        "web_context",
+        "extract",
+        "crawl",
+        "map",
+    ]
     found = seen["found"]["structuredContent"]
     assert (found["query"], found["provider"], len(found["results"])) == (given["query"], "brave", 3)
     assert found["results"][0]["url"] in seen["found"]["content"][0]["text"]

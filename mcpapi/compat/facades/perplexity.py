@@ -13,12 +13,12 @@ from balancer.core import request as core_request
 from balancer.core.errors import SearchError
 from balancer.core.reply import Result, SearchReply
 from balancer.pipeline import search
-from balancer.results.budget import share_out
 from mcpapi.compat.facades.facade import Facade
 
 MAX_QUERIES = 5
 
 _CHARS_A_TOKEN = 4
+_SECONDS_TO_CUT = 5.0
 _AMERICAN_DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})")
 
 Tokens = Annotated[int, Field(ge=1, le=10**8), core_request.Number]
@@ -68,7 +68,8 @@ class PerplexitySearchView(Facade):
         rows = list(by_url.values())
         if options.max_tokens:  # it bounds the pages' text alone
             snippets, room = [row["snippet"] for row in rows], options.max_tokens * _CHARS_A_TOKEN
-            kept = await share_out(snippets, range(len(rows)), " ".join(each.query for each in replies), room)
+            words = " ".join(each.query for each in replies)
+            kept, _ = await self.gateway.ranking.share_out(snippets, range(len(rows)), words, room, _SECONDS_TO_CUT)
             rows = [row | {"snippet": snippet} for row, snippet in zip(rows, kept, strict=True)]
         return Response({"object": "search", "id": replies[0].id, "results": rows})
 

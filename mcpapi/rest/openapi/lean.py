@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
+from balancer.core.context_reply import ContextReply
+from balancer.core.context_request import ContextRequest
 from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.reply import SearchReply
@@ -31,6 +33,9 @@ class Described(NamedTuple):
 # The facades are left out: their shapes are other products', and so is their documentation.
 DESCRIBED = {
     "api/v1/search": Described("search", SearchRequest, body_of(SearchReply), example={"query": "tides"}),
+    "api/v1/context": Described(
+        "search", ContextRequest, body_of(ContextReply), example={"query": "why are there tides"}
+    ),
     "api/v1/extract": Described("search", ExtractRequest, body_of(ReadingReply), example={"urls": [_A_SITE]}),
     "api/v1/crawl": Described("search", CrawlRequest, body_of(ReadingReply), example={"url": _A_SITE, "limit": 3}),
     "api/v1/map": Described("search", MapRequest, body_of(MapReply), example={"url": _A_SITE}),

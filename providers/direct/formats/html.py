@@ -16,7 +16,7 @@ from providers.direct.formats.links import MAX_URL_CHARS, base_url, links_of
 from providers.direct.formats.main_text import choose_main_text
 from providers.direct.formats.render import Renderer
 from providers.direct.formats.time_limit import Overrun, time_limit
-from providers.direct.values import Document, PageError
+from providers.direct.values import Document, NeedsAnotherReaderError, PageError
 from providers.parsing.html_limits import excess
 from providers.reading import Format
 
@@ -66,9 +66,9 @@ def read_html(html: str, url: str, form: Format | None, *, links: bool, deadline
     if not document.content and tree.body:
         document.content = Renderer(base, markdown=form == "markdown").render(tree.body)
     if not document.content.strip():
-        raise PageError("the page has no text; it may need JavaScript")
+        raise NeedsAnotherReaderError("the page has no text; it may need JavaScript")
     if len(document.content) < _SHELL_CHARS and _ASKS_FOR_SCRIPTS.search(document.content):
-        raise PageError("the page needs JavaScript")
+        raise NeedsAnotherReaderError("the page needs JavaScript")
     return document
 
 

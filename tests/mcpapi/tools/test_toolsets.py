@@ -30,7 +30,7 @@ def calls(world):
 
 async def test_each_set_lists_its_tools_in_order(world):
     sets = {
-        "/mcp": "web_search extract crawl map",
+        "/mcp": "web_search web_context extract crawl map",
         "/api/mcp": "search extract crawl map",
         "/mcp?toolset=answer": "web_search",
         SMART: "smart_search search_free search_bing search_duckduckgo "

@@ -1,0 +1,55 @@
+"""What `context` gives. The JSON body and the OpenAPI schema derive from these classes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from balancer.core.attempt import Attempt
+from balancer.core.shape import HIDDEN, Served
+
+
+@dataclass(frozen=True, slots=True)
+class Passage(Served):
+    text: str
+    heading: str
+    score: float
+    start: int = field(metadata=HIDDEN)  # it is its source's `page_text[start:end]`
+    end: int = field(metadata=HIDDEN)
+
+
+@dataclass(frozen=True, slots=True)
+class Source(Served):
+    n: int  # its number in the reply's text
+    url: str
+    title: str
+    published: str | None
+    providers: Sequence[str]
+    passages: Sequence[Passage]
+    page_text: str = field(metadata=HIDDEN)  # the whole page, or the snippet of one that was not read
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ContextReply(Served):
+    id: str
+    query: str
+    text: str
+    sources: Sequence[Source]
+    ranker: str
+    cached: bool
+    partial: bool
+    notes: Sequence[str]
+    cost_usd: float
+    latency_ms: int = 0
+    attempts: Sequence[Attempt]
+    providers: Sequence[str] = field(metadata=HIDDEN)  # those that gave the search results
+    stale: bool = field(metadata=HIDDEN)
+
+    @property
+    def urls(self) -> list[str]:
+        return [source.url for source in self.sources]
+
+    @property
+    def outcome(self) -> str:
+        """How the audit sums it up."""
+        if self.stale:
+            return "stale"
+        return "empty" if not self.sources else "partial" if self.partial else "ok"

@@ -1,0 +1,57 @@
+"""Fits pages to a budget: as consecutive parts, or as the passages that match a query."""
+
+from dataclasses import replace
+
+from balancer.core.reading_reply import Page, ReadingReply
+from balancer.ranking.service import size
+from balancer.ranking.sharing import fair_share
+from balancer.results.budget import Budget, frame
+
+_BREAKS = ("\n\n", "\n", ". ", "。", " ")  # where a part may end, best first
+_MAX_CHARS_GIVEN_UP = 300  # to reach such a place
+
+
+def parts(reply: ReadingReply, offset: int, max_chars: int | None) -> ReadingReply:
+    """Each page from `offset` on, as far as fits. Nothing is added or dropped, so parts join to the whole text."""
+    notes = [f"offset is past the end of {page.url}." for page in reply.results if offset > len(page.content)]
+    reply = replace(reply, notes=[*reply.notes, *notes])
+    if max_chars is None:
+        return replace(reply, results=[_part(page, offset, page.content[offset:]) for page in reply.results])
+    room = max(0, max_chars - _frame(reply))
+    texts = [page.content[offset : offset + room + 1] for page in reply.results]
+    # A text longer than the room is cut in any case, so its exact size does not matter.
+    share = fair_share([size(text) if len(text) <= room else len(text) for text in texts], room)
+    pages = [_part(page, offset, _head(text, share)) for page, text in zip(reply.results, texts, strict=True)]
+    if any(page.next_offset == offset for page in pages):
+        reply = replace(reply, notes=[*reply.notes, "max_chars leaves no room for text."])
+    return replace(reply, results=pages, truncated=any(page.next_offset is not None for page in pages))
+
+
+async def best_passages(reply: ReadingReply, query: str, budget: Budget) -> ReadingReply:
+    texts, room = [page.content for page in reply.results], budget.max_chars - _frame(reply)
+    kept, notes = await budget.share_out(texts, [0] * len(texts), query, room, note_no_match=True)
+    pages = [replace(page, content=text) for page, text in zip(reply.results, kept, strict=True)]
+    return replace(reply, results=pages, notes=[*reply.notes, *notes], truncated=kept != texts)
+
+
+def _frame(reply: ReadingReply) -> int:
+    # A number stands in for `next_offset`, at least as wide as it or null will be.
+    bare = [replace(page, content="", next_offset=max(1000, page.total_chars)) for page in reply.results]
+    return frame(replace(reply, results=bare).body())
+
+
+def _part(page: Page, offset: int, text: str) -> Page:
+    end = offset + len(text)
+    return replace(page, content=text, next_offset=end if end < len(page.content) else None)
+
+
+def _head(text: str, room: int) -> str:
+    """As much of the start as fits, ending at a break if one is near."""
+    head = text[:room]
+    while (excess := size(head) - room) > 0:
+        head = head[: -max(1, excess // 6)]  # no character has a size above 6
+    if head == text:
+        return head
+    near = len(head) - min(_MAX_CHARS_GIVEN_UP, len(head) // 4)
+    ends = (at + len(mark) for mark in _BREAKS if (at := head.rfind(mark, near)) >= 0)
+    return head[: next(ends, len(head))]

@@ -1,0 +1,47 @@
+"""Ranks the passages of all the results together, and replies with the best that fit `max_chars`."""
+
+from balancer.context import Next, RequestContext
+from balancer.core.context_reply import ContextReply, Passage, Source
+from balancer.core.context_request import ContextRequest
+from balancer.core.reply import Result, SearchResults
+from balancer.ranking.service import Document, Quote
+
+_SHARE_FOR_RANKING = 0.2  # of the call's time
+
+
+async def rank_evidence(
+    context: RequestContext[ContextRequest], call_next: Next[ContextRequest, SearchResults]
+) -> ContextReply:
+    request, record, ranking = context.request, context.record, context.gateway.ranking
+    ranking.warm_up()
+    ranking_starts = context.deadline - _SHARE_FOR_RANKING * context.seconds_left()
+    found = await call_next(context.with_plan(context.plan, ranking_starts))
+    documents = [
+        # A page that is shorter than its snippet is a wall or a stub.
+        Document(each.url, each.title, max(each.content or "", each.snippet, key=len), each.published, rank)
+        for rank, each in enumerate(found.results, 1)
+    ]
+    evidence = await ranking.evidence(request.all_queries, documents, request.max_chars, context.seconds_left())
+    sources = [
+        _source(number, found.results[each.document], documents[each.document], each.passages)
+        for number, each in enumerate(evidence.sources, 1)
+    ]
+    return ContextReply(
+        id=record.id,
+        query=request.query,
+        text=evidence.text,
+        sources=sources,
+        ranker=evidence.ranker,
+        cached=found.cached,
+        partial=found.partial,
+        notes=[*request.notes(), *context.plan.notes, *found.notes, *evidence.notes],
+        cost_usd=round(sum(each.cost for each in record.attempts), 6),
+        attempts=record.attempts,
+        providers=found.providers,
+        stale=found.stale,
+    )
+
+
+def _source(number: int, result: Result, document: Document, quotes: tuple[Quote, ...]) -> Source:
+    passages = [Passage(each.text, each.heading, each.score, each.start, each.end) for each in quotes]
+    return Source(number, result.url, result.title, result.published, result.providers, passages, document.text)

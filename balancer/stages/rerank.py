@@ -1,0 +1,30 @@
+"""With `rerank`, asks the providers for more results than are wanted, and keeps those that match the query best."""
+
+from dataclasses import replace
+
+from balancer.context import Next, RequestContext
+from balancer.core.reply import SearchResults
+from balancer.core.request import MAX_RESULTS, SearchRequest
+
+_MIN_CANDIDATES = 10
+
+
+async def rerank(
+    context: RequestContext[SearchRequest], call_next: Next[SearchRequest, SearchResults]
+) -> SearchResults:
+    request, ranking = context.request, context.gateway.ranking
+    if not request.rerank:
+        return await call_next(context)
+    if context.plan.mode == "answer":
+        found = await call_next(context)
+        return replace(found, notes=[*found.notes, "rerank was ignored: an answer cites its sources by number."])
+    ranking.warm_up()
+    candidates = min(MAX_RESULTS, max(_MIN_CANDIDATES, 2 * request.max_results))
+    found = await call_next(context.with_request(request.model_copy(update={"max_results": candidates})))
+    texts = [f"{each.title}\n{each.snippet}" for each in found.results]
+    order, notes = await ranking.order(request.query, texts, context.seconds_left())
+    # A score belongs to a place in the list, so scores still fall from first to last.
+    places = zip(order[: request.max_results], found.results, strict=False)
+    results = [replace(found.results[at], score=place.score) for at, place in places]
+    # A note means that the ranker failed, and the next search should ask it again.
+    return replace(found, results=results, notes=[*found.notes, *notes], cacheable=not notes)

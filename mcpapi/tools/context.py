@@ -1,0 +1,27 @@
+"""The `web_context` tool."""
+
+from balancer.core.context_request import ContextRequest, context_defaults
+from balancer.core.request import parse
+from balancer.pipeline import context
+from mcpapi.tools.schemas import input_schema
+from mcpapi.tools.search import preamble
+from mcpapi.tools.tool import Tool, ToolCall, ToolReply
+
+# The tool takes a search's other fields too. They are left out of its schema, which every conversation pays for.
+_FIELDS = ("query", "queries", "max_chars", "topic", "time_range", "include_domains", "exclude_domains", "read_top")
+
+
+async def _web_context(call: ToolCall) -> ToolReply:
+    """There is no structured form, since clients would show a model the evidence twice."""
+    request = parse(ContextRequest, call.arguments, context_defaults(call.caller.client.defaults))
+    reply = await context(call.gateway, request, call.caller)
+    return ToolReply(f"{preamble(reply.notes, truncated=False)}\n\n{reply.text or 'No results.'}", full=reply.body())
+
+
+WEB_CONTEXT = Tool(
+    "web_context",
+    "Answer a question from the web: searches, reads the pages, and gives only the best passages, with numbered "
+    "sources to cite. Prefer it to web_search when you need facts or an explanation rather than a list of links.",
+    input_schema(ContextRequest, _FIELDS),
+    _web_context,
+)
