@@ -125,7 +125,7 @@ class Gateway:
         return [part for part, is_unavailable in unavailable.items() if is_unavailable]
 
     async def follow(self) -> None:
-        """Take up what any process has changed, and store this one's breakers and cooldowns."""
+        """Loads what any process has changed, and stores this one's breakers and cooldowns."""
         followed, self._next_follow = self._next_follow, asyncio.Event()
         try:
             self._apply(await self._database.run(read_changes, self._revisions))
@@ -135,23 +135,31 @@ class Gateway:
         await self._store_health()
 
     async def catch_up(self) -> None:
-        """Wait for the next look at the database, so that what was saved a moment ago is known."""
+        """Waits for the next reload, so that what was saved a moment ago is known."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._next_follow.wait(), _SILENCE_IS_AN_OUTAGE / 2)
 
     def _apply(self, changes: Changes) -> None:
+        if changes.clients:
+            self.clients = changes.clients
         if changes.config:
             self.config = changes.config
             self.pools.configure(changes.config)
             self.cache.configure(changes.config.caching)
             self._configure_ranking(changes.config.ranking)
-        if changes.clients:
-            self.clients = changes.clients
         if changes.health is not None:
             self.pools.adopt(changes.health)
         if changes.cache_generation is not None:
             self.cache.begin_generation(changes.cache_generation)
         self._revisions = changes.revisions
+        problems = [*self.config.problems, *self.clients.problems]
+        problems += [
+            f"Changes to {topic} are not in use ({type(error).__name__})." for topic, error in changes.failures.items()
+        ]
+        if problems:
+            faults.report(faults.Kind.ROWS_NOT_LOADED, " ".join(problems))
+        else:
+            faults.clear(faults.Kind.ROWS_NOT_LOADED)
 
     def _configure_ranking(self, config: RankerConfig) -> None:
         self.ranking = Ranking(config, lambda call: self.runtime.open_transport().send(call, secret=config.key))

@@ -3,6 +3,7 @@
 import time
 from functools import partial
 from typing import Any
+from zoneinfo import ZoneInfoNotFoundError
 
 from django.db import models, transaction
 from django.db.models import F
@@ -106,7 +107,10 @@ def _carry_month(instance: Provider, raw: bool, **_: Any) -> None:
     if before is None:
         return
     now = time.time()
-    old, new = (month_at(now, each.reset_timezone, each.reset_day).name for each in (before, instance))
+    try:
+        old, new = (month_at(now, each.reset_timezone, each.reset_day).name for each in (before, instance))
+    except (ZoneInfoNotFoundError, ValueError):  # the provider was out of use, and this may be the save that mends it
+        return
     if old == new:
         return
     rows = Usage.objects.select_for_update().filter(scope__in={key.scope for key in before.keys.all()})

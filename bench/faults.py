@@ -102,13 +102,13 @@ def _sigterm() -> Result:
         return f"{in_flight} calls in flight; {_tally(timings + other)}", passed and node.process.wait(30) == 0
 
 
-def _redis(fail: str, replay_spool: str) -> Result:
+def _redis(fail: str, restore: str) -> Result:
     with _two_nodes(rate_limit="1000/s") as fleet:
         with _load_on(*fleet.nodes) as timings:
             getattr(fleet.redis, fail)()
             time.sleep(6)
             said = all(_degraded(node) == ["redis"] for node in fleet.nodes)
-            getattr(fleet.redis, replay_spool)()
+            getattr(fleet.redis, restore)()
             began = time.monotonic()
             eventually(lambda: not any(map(_degraded, fleet.nodes)))
             healed = time.monotonic() - began
@@ -119,13 +119,13 @@ def _redis(fail: str, replay_spool: str) -> Result:
 
 
 def _database_unavailable(
-    install: Any, nodes: list[Any], seconds: int, fail: Callable[[], Any], replay_spool: Callable[[], Any]
+    install: Any, nodes: list[Any], seconds: int, fail: Callable[[], Any], restore: Callable[[], Any]
 ) -> Result:
     with _load_on(*nodes) as timings:
         fail()
         time.sleep(seconds)
         said = all(_degraded(node) == ["database"] for node in nodes)
-        replay_spool()
+        restore()
     whole = _rows_match(install, timings)
     rows = len(install.audit("id"))
     result = f"{_tally(timings)}; {rows:,} rows; the slowest took {slowest(timings):.2f} s"

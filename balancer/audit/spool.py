@@ -5,28 +5,35 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import orjson
-import structlog
+from django.db import DataError, IntegrityError
 
 from balancer.audit.rows import Row, store_rows
+from balancer.core import faults
 
 _FILES_A_REPLAY = 500
-
-log = structlog.get_logger(__name__)
+_SET_ASIDE = ".damaged"
+# Errors that a row's values cause, in the database or on the way to it.
+_REJECTIONS = (DataError, IntegrityError, ValueError, TypeError, AttributeError, OverflowError)
 
 
 def spool_rows(folder: Path, rows: Sequence[Row]) -> None:
-    """One file a group, renamed into place, so that a replay never meets half of one."""
+    """Writes a group of rows as one file."""
     folder.mkdir(mode=0o700, exist_ok=True)
-    draft = folder / f"{rows[0].id}.draft"
+    _write(folder / f"{rows[0].id}.json", rows)
+
+
+def _write(path: Path, rows: Sequence[Row]) -> None:
+    """Writes a draft and renames it, so that a replay never meets half of a file."""
+    draft = path.with_suffix(".draft")
     with draft.open("wb") as file:
         file.write(orjson.dumps([row._asdict() for row in rows]))
         file.flush()
         os.fsync(file.fileno())
-    draft.replace(draft.with_suffix(".json"))
+    draft.replace(path)
 
 
 def replay(folder: Path) -> bool:
-    """Store some of the spooled rows. True if more are waiting."""
+    """Stores some of the spooled rows, and sets aside any that cannot be stored. True if more are waiting."""
     files = sorted(folder.glob("*.json"))
     rows: list[Row] = []
     for file in files[:_FILES_A_REPLAY]:
@@ -35,11 +42,26 @@ def replay(folder: Path) -> bool:
         except FileNotFoundError:  # another process got there first
             continue
         except (ValueError, TypeError):
-            log.error(
-                "A spool file is damaged, and was set aside", file=str(file.replace(file.with_suffix(".damaged")))
-            )
-    if rows:
-        store_rows(rows)
+            file.replace(file.with_suffix(_SET_ASIDE))
+    if rejected := _store_all_but_rejected(rows):
+        _write(folder / f"{files[0].stem}-rejected{_SET_ASIDE}", rejected)
     for file in files[:_FILES_A_REPLAY]:
         file.unlink(missing_ok=True)
+    if names := sorted(file.name for file in folder.glob(f"*{_SET_ASIDE}")):
+        faults.report(faults.Kind.SPOOL_SET_ASIDE, ", ".join(names))
+    else:
+        faults.clear(faults.Kind.SPOOL_SET_ASIDE)
     return len(files) > _FILES_A_REPLAY
+
+
+def _store_all_but_rejected(rows: Sequence[Row]) -> list[Row]:
+    """Gives the rows that the database rejects, which it finds by halving. An outage is raised."""
+    try:
+        if rows:
+            store_rows(rows)
+    except _REJECTIONS:
+        if len(rows) == 1:
+            return list(rows)
+        half = len(rows) // 2
+        return _store_all_but_rejected(rows[:half]) + _store_all_but_rejected(rows[half:])
+    return []

@@ -46,6 +46,7 @@ class Caller:
 class Clients:
     by_name: Mapping[str, ClientConfig] = field(default_factory=dict)
     by_token_hash: Mapping[str, tuple[ClientConfig, float]] = field(default_factory=dict)  # and its last moment
+    problems: tuple[str, ...] = ()  # a sentence for each row that could not be loaded
 
     def named(self, name: str) -> ClientConfig:
         """A client that needs no token. It has no limits until an operator gives it a row."""

@@ -43,6 +43,7 @@ class ProviderConfig:
     proxy: str = field(repr=False)
     forbidden: bool = False  # switched on, but ruled out by BOWEN_KEYLESS or the demo
     keys_off: int = 0  # how many more keys it has, which are switched off
+    problems: tuple[str, ...] = ()  # why it, or one of its keys, could not be loaded
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +92,7 @@ class Config:
     ranking: RankerConfig
     privacy: str
     pepper: bytes = field(repr=False)
+    problems: tuple[str, ...] = ()  # a sentence for each row that could not be loaded
     keyless_engines: tuple[str, ...] = field(init=False)  # the names of those that mode `free` can use
 
     def __post_init__(self) -> None:

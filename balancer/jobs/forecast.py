@@ -30,12 +30,13 @@ def credits_of_keys() -> Iterator[Credit]:
     for row in Provider.objects.prefetch_related("keys"):
         if not row.adapter:
             continue
-        period = month_at(now.timestamp(), row.reset_timezone, row.reset_day)
+        provider = provider_config(row, row.adapter)
+        period = month_at(now.timestamp(), provider.reset_timezone, row.reset_day)
         usage = {
             each.scope: each.amount for each in Usage.objects.filter(period=period.name, scope__startswith="credits:")
         }
-        limits = {key.id: key.monthly_limit for key in provider_config(row, row.adapter).keys}
-        for key in (key for key in row.keys.all() if key.enabled):
+        limits = {key.id: key.monthly_limit for key in provider.keys}
+        for key in (key for key in row.keys.all() if key.pk in limits):
             used, limit, check = usage.get(key.scope, 0.0), limits[key.pk], checks.get(key.pk)
             bounds = (None if limit is None else limit - used, check.remaining if check else None)
             left = min((max(0.0, bound) for bound in bounds if bound is not None), default=None)

@@ -71,19 +71,19 @@ def _counts(caller: Caller, now: float) -> Iterator[Limit]:
     if caller.run and client.run_limit is not None:
         run = hashlib.sha256(caller.run.encode()).hexdigest()[:32]
         yield Limit(
-            Meter(f"run:{client.id}:{run}", _WHOLE_RUN, client.run_limit, blind_share=1),
+            Meter(f"run:{client.id}:{run}", _WHOLE_RUN, client.run_limit, offline_share=1),
             "run_limit_reached",
             "This run has used all {limit} of its searches. Do not search again: answer from the results that "
             "you already have, and say what is still unknown.",
         )
     scope, used = f"searches:{client.id}", "This client has used its {limit} searches for the "
     yield Limit(
-        Meter(scope, day_at(now), client.daily_limit, blind_share=1),
+        Meter(scope, day_at(now), client.daily_limit, offline_share=1),
         "daily_limit_reached",
         used + "day. More at {reset}.",
     )
     yield Limit(
-        Meter(scope, month_at(now), client.monthly_limit, blind_share=1),
+        Meter(scope, month_at(now), client.monthly_limit, offline_share=1),
         "monthly_limit_reached",
         used + "month. More at {reset}.",
     )

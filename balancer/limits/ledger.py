@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from django.db import Error, connection, transaction
+from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -33,7 +33,7 @@ class Meter(NamedTuple):
     scope: str
     period: Period
     limit: float | None
-    blind_share: float = 0.25  # of what was last known to be left, for a process that cannot reach the database
+    offline_share: float = 0.25  # of what was last known to be left, for a process that cannot reach the database
 
 
 @dataclass(slots=True)
@@ -41,10 +41,10 @@ class _Account:
     drawn: int = 0  # by all processes, when last read
     held: int = 0  # drawn by this one and unspent; negative when it has spent ahead
     unsaved: int = 0
-    blind: int = 0  # spent without being drawn, since the database became unavailable
+    offline: int = 0  # spent without being drawn, since the database became unavailable
     limit: float | None = None  # the one that `held` was drawn under
     touched: float = -math.inf
-    dry_until: float = -math.inf
+    exhausted_until: float = -math.inf
     drawing: "asyncio.Future[None] | None" = None
 
 
@@ -68,12 +68,12 @@ class Ledger:
             while account.held < units or account.limit != meter.limit:
                 if self._unavailable:
                     lacking = max(0, units - max(0, account.held))
-                    was_left = limit - (account.drawn - account.held) + account.blind
-                    if account.blind + lacking > was_left * meter.blind_share:
+                    was_left = limit - (account.drawn - account.held) + account.offline
+                    if account.offline + lacking > was_left * meter.offline_share:
                         return False
-                    account.blind += lacking
+                    account.offline += lacking
                     break
-                if self._clock() < account.dry_until and account.drawn - account.held + units > limit:
+                if self._clock() < account.exhausted_until and account.drawn - account.held + units > limit:
                     return False
                 await self._draw(meter, account, units)
         account.held -= units
@@ -97,7 +97,7 @@ class Ledger:
                 self._move(account, -account.unsaved, -released)
         try:
             drawn = await asyncio.shield(self._database.run(_store, changes, now))  # a stop must not drop them
-        except Error:
+        except Exception:
             self._unavailable = True
             for name, (used, released) in changes.items():
                 self._move(self._accounts[name], used, released)
@@ -105,7 +105,7 @@ class Ledger:
         if self._unavailable:
             self._unavailable = False
             for account in self._accounts.values():
-                account.blind = 0
+                account.offline = 0
         for name, total in drawn.items():
             self._accounts.setdefault(name, _Account()).drawn = total
         self._forget_idle(now, keep=drawn)
@@ -132,16 +132,16 @@ class Ledger:
             self._unavailable = True
 
     async def _fetch_block(self, meter: Meter, account: _Account, units: int) -> None:
-        handed_in, account.held = account.held, 0
+        returned, account.held = account.held, 0
         try:
-            granted, account.drawn = await self._database.run(_exchange, meter, handed_in, units)
+            granted, account.drawn = await self._database.run(_exchange, meter, returned, units)
         except Exception:
-            account.held += handed_in
+            account.held += returned
             self._unavailable = True
         else:
             account.held += granted
             account.limit = meter.limit
-            account.dry_until = self._clock() + 1 if granted < units else -math.inf
+            account.exhausted_until = self._clock() + 1 if granted < units else -math.inf
         finally:
             account.drawing = None
 
@@ -152,16 +152,16 @@ class Ledger:
                 del self._accounts[name]
 
 
-def _exchange(meter: Meter, handed_in: int, units: int) -> tuple[int, int]:
-    """Hand in what is left of the last block and draw the next. Gives its size, and all that is now drawn."""
+def _exchange(meter: Meter, returned: int, units: int) -> tuple[int, int]:
+    """Returns the rest of the last block and draws the next. Gives its size, and all that is now drawn."""
     limit = round((meter.limit or 0) * MICRO)
     with transaction.atomic():
         row, _ = Usage.objects.select_for_update().get_or_create(scope=meter.scope, period=meter.period.name)
-        left = limit - (row.drawn - handed_in)
+        left = limit - (row.drawn - returned)
         # Blocks shrink toward the end, so that no process sits on the last credits.
         granted = max(units, min(limit // _BLOCKS_A_LIMIT, left // 4) // units * units) if left >= units else 0
-        Usage.objects.filter(pk=row.pk).update(drawn=F("drawn") - handed_in + granted, updated_at=timezone.now())
-    return granted, row.drawn - handed_in + granted
+        Usage.objects.filter(pk=row.pk).update(drawn=F("drawn") - returned + granted, updated_at=timezone.now())
+    return granted, row.drawn - returned + granted
 
 
 def _store(changes: dict[_Name, tuple[int, int]], now: float) -> dict[_Name, int]:

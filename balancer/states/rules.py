@@ -99,6 +99,8 @@ def of_health(subject: Subject, facts: Facts) -> State:
 
 
 def _of_settings(provider: ProviderConfig) -> State | None:
+    if provider.problems and not provider.keys:
+        return State("not_loaded", _("Its plug-in is missing, or its stored settings cannot be read."))
     if provider.forbidden:
         why = _("The demo calls only its own simulators.") if settings.BOWEN_DEMO else _("BOWEN_KEYLESS is off.")
         return State("unused", why)

@@ -1,9 +1,9 @@
 """Finds what has changed in the database since a process last looked."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, TypeVar
 
-from django.db import connection
+from django.db import Error, connection
 
 from balancer.core.callers import Clients
 from balancer.core.config import Config
@@ -12,6 +12,8 @@ from balancer.models import Revision
 from balancer.storage.health_rows import load_health
 from balancer.storage.loading import load_clients, load_config
 
+T = TypeVar("T")
+
 
 class Changes(NamedTuple):
     revisions: dict[str, int]
@@ -19,18 +21,30 @@ class Changes(NamedTuple):
     clients: Clients | None
     health: dict[Subject, StoredHealth] | None
     cache_generation: int | None
+    failures: dict[str, Exception]  # by topic; these are loaded again next time
 
 
 def read_changes(seen: Mapping[str, int]) -> Changes:
+    """Loads each changed topic alone, so that a revoked token ends whatever is wrong with the providers."""
     topic = Revision.Topic
     with connection.cursor() as cursor:  # runs several times a second, so it skips the ORM
         cursor.execute(f"SELECT topic, number FROM {Revision._meta.db_table}")
         revisions = dict.fromkeys(topic.values, 0) | dict(cursor.fetchall())
     changed = {name for name, number in revisions.items() if seen.get(name) != number}
-    return Changes(
-        revisions,
-        load_config() if topic.CONFIG in changed else None,
-        load_clients() if topic.CLIENTS in changed else None,
-        load_health() if changed & {topic.CONFIG, topic.HEALTH} else None,
-        revisions[topic.CACHE] if topic.CACHE in changed else None,
-    )
+    failures: dict[str, Exception] = {}
+
+    def load(name: str, loader: Callable[[], T]) -> T | None:
+        try:
+            return loader() if name in changed else None
+        except Error:
+            raise
+        except Exception as error:
+            if not seen:  # there is nothing older to go on with
+                raise
+            failures[name], revisions[name] = error, -1
+            return None
+
+    if config := load(topic.CONFIG, load_config):
+        changed.add(topic.HEALTH)
+    clients, health = load(topic.CLIENTS, load_clients), load(topic.HEALTH, load_health)
+    return Changes(revisions, config, clients, health, load(topic.CACHE, lambda: revisions[topic.CACHE]), failures)

@@ -1,10 +1,15 @@
-"""Reads the rows into the immutable configuration."""
+"""Reads the rows into the immutable configuration.
+
+A row that cannot be loaded is switched off and named among the `problems`. It is never used without the limit or the
+proxy that it was given, and never keeps another row from loading.
+"""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.conf import settings
 from django.db.models import Q
@@ -23,22 +28,41 @@ from balancer.core.config import (
 from balancer.core.text import split_list
 from balancer.models import AuditSettings, CacheSettings, Client, RankingSettings, RoutingSettings, Scene
 from providers.adapter import Adapter
+from providers.encryption import WrongEncryptionKey
 from providers.models import ApiKey, Provider, Vault
 from providers.units import parse_rate
 from providers.values import Endpoint
 
+_BAD_ROW = (WrongEncryptionKey, ZoneInfoNotFoundError, ValueError, TypeError)
+
 
 def load_config() -> Config:
-    providers = Provider.objects.prefetch_related("keys")
+    rows = Provider.objects.prefetch_related("keys")
+    providers = tuple(provider_config(row, row.adapter) for row in rows if row.adapter)
+    problems = [problem for provider in providers for problem in provider.problems]
+    try:
+        ranking = _ranker(RankingSettings.load())
+    except _BAD_ROW as error:
+        ranking = RankerConfig()
+        problems.append(_problem("The ranker", error))
     return Config(
-        providers=tuple(provider_config(row, row.adapter) for row in providers if row.adapter),
+        providers=providers,
         scenes={row.name: _scene(row) for row in Scene.objects.all()},
         routing=copy_fields(Routing, RoutingSettings.load()),
         caching=copy_fields(Caching, CacheSettings.load()),
-        ranking=_ranker(RankingSettings.load()),
+        ranking=ranking,
         privacy=AuditSettings.load().privacy,
         pepper=Vault.pepper(),
+        problems=tuple(problems),
     )
+
+
+def _problem(subject: str, error: Exception) -> str:
+    causes: dict[type, str] = {
+        WrongEncryptionKey: "its secret cannot be decrypted",
+        ZoneInfoNotFoundError: "its time zone is unknown",
+    }
+    return f"{subject} is not in use: {causes.get(type(error), 'its rate limit or another field is malformed')}."
 
 
 def _ranker(row: RankingSettings) -> RankerConfig:
@@ -49,26 +73,23 @@ def _ranker(row: RankingSettings) -> RankerConfig:
 
 
 def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
-    base_url = (row.base_url or adapter.base_url).rstrip("/")
-    accounts, stored_keys = defaultdict(list), row.keys.all()
-    for key in stored_keys:
-        if key.enabled:
-            accounts[key.scope].append(key)
-    keys = [config for scope, shared in accounts.items() for config in _account(row, base_url, scope, shared)]
-    if not adapter.needs_key and not keys:
-        endpoint, spacing = Endpoint(base_url, "", row.options), _spacing(row.rate_limit)
-        keys = [KeyConfig(0, endpoint, "", f"credits:{row.pk}", spacing, row.monthly_limit, row.free_credits)]
+    base_url, problems = (row.base_url or adapter.base_url).rstrip("/"), list[str]()
+    try:
+        ZoneInfo(row.reset_timezone)
+        proxy, zone, keys = row.proxy, row.reset_timezone, _keys(row, adapter, base_url, problems)
+        loaded = True
+    except _BAD_ROW as error:
+        proxy, zone, keys, loaded = "", "UTC", [], False
+        problems.append(_problem(f"Provider {row.name}", error))
     # The switch is about where queries go; reading a page that the caller named sends none.
     forbidden = adapter.keyless and "search" in adapter.operations and not settings.BOWEN_KEYLESS
     # The demo makes no outside call, whatever is typed into its admin.
-    forbidden |= (
-        settings.BOWEN_DEMO and bool(base_url) and (urlsplit(base_url).hostname != "127.0.0.1" or bool(row.proxy))
-    )
+    forbidden |= settings.BOWEN_DEMO and bool(base_url) and (urlsplit(base_url).hostname != "127.0.0.1" or bool(proxy))
     return ProviderConfig(
         id=row.pk,
         name=row.name,
         adapter=adapter,
-        enabled=row.enabled and not forbidden,
+        enabled=row.enabled and loaded and not forbidden,
         timeout=row.timeout or adapter.timeout,
         max_results=row.max_results,
         priority=row.priority,
@@ -76,21 +97,42 @@ def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
         merge_weight=row.merge_weight,
         price=row.price,
         reset_day=row.reset_day,
-        reset_timezone=row.reset_timezone,
+        reset_timezone=zone,
         keys=tuple(keys),
-        proxy=row.proxy,
+        proxy=proxy,
+        problems=tuple(problems) if row.enabled else (),
         forbidden=row.enabled and forbidden,
-        keys_off=sum(not key.enabled for key in stored_keys),
+        keys_off=sum(not key.enabled for key in row.keys.all()),
     )
 
 
-def _account(provider: Provider, base_url: str, scope: str, keys: list[ApiKey]) -> list[KeyConfig]:
+def _keys(row: Provider, adapter: Adapter, base_url: str, problems: list[str]) -> list[KeyConfig]:
+    spacing, accounts = _spacing(row.rate_limit), defaultdict[str, dict[ApiKey, str]](dict)
+    enabled = [key for key in row.keys.all() if key.enabled]
+    if not (adapter.needs_key or enabled):
+        endpoint = Endpoint(base_url, "", row.options)
+        return [KeyConfig(0, endpoint, "", f"credits:{row.pk}", spacing, row.monthly_limit, row.free_credits)]
+    for key in enabled:
+        try:
+            _spacing(key.rate_limit)
+            secret = key.secret
+        except _BAD_ROW as error:
+            problems.append(_problem(f"Key {key.pk} of {row.name}", error))
+        else:
+            accounts[key.scope][key] = secret
+    return [config for scope, shared in accounts.items() for config in _account(row, base_url, scope, shared)]
+
+
+def _account(provider: Provider, base_url: str, scope: str, keys: dict[ApiKey, str]) -> list[KeyConfig]:
     """Keys that share an account share the strictest limits set on any of them."""
     spacing = max(_spacing(key.rate_limit) for key in keys) or _spacing(provider.rate_limit)
     limit = _least((key.monthly_limit for key in keys), provider.monthly_limit)
     free = _least((key.free_credits for key in keys), provider.free_credits)
     shared = (scope, spacing, limit, free, all(key.monthly_limit is None for key in keys))
-    return [KeyConfig(key.pk, Endpoint(base_url, key.secret, provider.options), key.mask, *shared) for key in keys]
+    return [
+        KeyConfig(key.pk, Endpoint(base_url, secret, provider.options), key.mask, *shared)
+        for key, secret in keys.items()
+    ]
 
 
 def _least(values: Iterable[int | None], default: int | None) -> int | None:
@@ -111,26 +153,36 @@ def load_clients(token: str = "") -> Clients:
     rows = Client.objects.all()
     if token:
         rows = rows.filter(Q(token_hash=hash_token(token)) | Q(old_token_hash=hash_token(token)))
-    by_name, by_token_hash = {}, {}
+    by_name, by_token_hash, problems = {}, {}, []
     for row in rows:
-        by_name[row.name] = client = ClientConfig(
-            name=row.name,
-            id=row.pk,
-            enabled=row.enabled,
-            is_admin=row.is_admin,
-            expires_at=row.expires_at.timestamp() if row.expires_at else math.inf,
-            rate=parse_rate(row.rate_limit),
-            daily_limit=row.daily_limit,
-            monthly_limit=row.monthly_limit,
-            run_limit=row.run_limit,
-            max_in_flight=row.max_in_flight,
-            monthly_budget=row.monthly_budget,
-            allowed_providers=frozenset(row.allowed_providers),
-            toolset=row.toolset,
-            defaults=row.defaults,
-        )
+        try:
+            client = _client(row)
+        except _BAD_ROW as error:
+            # It is kept, switched off, since a client that needs no token has no limits when it has no row.
+            client = ClientConfig(row.name, row.pk, enabled=False)
+            problems.append(_problem(f"Client {row.pk}", error))
+        by_name[row.name] = client
         if row.old_token_hash and row.old_token_until:
             by_token_hash[row.old_token_hash] = (client, row.old_token_until.timestamp())
         if row.token_hash:
             by_token_hash[row.token_hash] = (client, math.inf)
-    return Clients(by_name, by_token_hash)
+    return Clients(by_name, by_token_hash, tuple(problems))
+
+
+def _client(row: Client) -> ClientConfig:
+    return ClientConfig(
+        name=row.name,
+        id=row.pk,
+        enabled=row.enabled,
+        is_admin=row.is_admin,
+        expires_at=row.expires_at.timestamp() if row.expires_at else math.inf,
+        rate=parse_rate(row.rate_limit),
+        daily_limit=row.daily_limit,
+        monthly_limit=row.monthly_limit,
+        run_limit=row.run_limit,
+        max_in_flight=row.max_in_flight,
+        monthly_budget=row.monthly_budget,
+        allowed_providers=frozenset(row.allowed_providers),
+        toolset=row.toolset,
+        defaults=dict(row.defaults),
+    )
