@@ -44,7 +44,10 @@ class CallRecord:
 
 @dataclass(frozen=True, slots=True)
 class RequestContext(Generic[R]):
-    """A stage that changes the request or the plan passes a copy on, so the stages before it keep their own view."""
+    """One call: who made it, what it asks, and how it is routed.
+
+    A stage that changes the request or the plan passes a copy on, so the stages before it keep their own view.
+    """
 
     gateway: Gateway
     caller: Caller

@@ -41,7 +41,7 @@ log = structlog.get_logger(__name__)
 
 
 class Gateway:
-    """Use as `async with Gateway() as gateway`. Interfaces are handed it, and pass it to `search`."""
+    """One process's configuration, pools, cache and ledger. Use it as `async with Gateway() as gateway`."""
 
     config: Config
     clients: Clients

@@ -62,7 +62,7 @@ ROLES = {
 
 
 def may(actor: Actor, action: str, model: type[models.Model]) -> bool:
-    """`action` is view, add, change or delete."""
+    """Whether the actor may view, add, change or delete rows of this model."""
     return actor.has_perm(permission(action, model))
 
 
@@ -75,12 +75,12 @@ def may_manage_keys(actor: Actor) -> bool:
 
 
 def may_grant_access(actor: Actor) -> bool:
-    """Users, groups and admin tokens. Whoever can make one of these can give themselves anything."""
+    """Whether the actor may make users, groups and admin tokens, any of which can grant every right."""
     return bool(getattr(actor, "is_superuser", False))
 
 
 def may_touch_client(actor: Actor, client: Client) -> bool:
-    """Ask this, of the row as stored, beside the permission to change or delete it or to issue its token."""
+    """Whether the actor may touch this client as stored. Check the model's own permission as well."""
     return not client.is_admin or may_grant_access(actor)
 
 

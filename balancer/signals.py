@@ -57,7 +57,7 @@ def _add_breaker(instance: Provider | ApiKey, created: bool, raw: bool, **_: Any
 
 
 def _end_lesser_tokens(instance: Client, raw: bool, **_: Any) -> None:
-    """Whoever saw a client's token before it became an admin was never trusted that far."""
+    """Ends a client's tokens when it becomes an admin, since whoever has them was not trusted that far."""
     if instance.is_admin and not raw and (before := Client.objects.filter(pk=instance.pk, is_admin=False).first()):
         instance.old_token_hash, instance.old_token_until = "", None
         if instance.token_hash == before.token_hash:
@@ -65,7 +65,7 @@ def _end_lesser_tokens(instance: Client, raw: bool, **_: Any) -> None:
 
 
 def _carry_name(instance: Provider, raw: bool, **_: Any) -> None:
-    """Clients and scenes name providers, and follow one that is renamed."""
+    """Renames a provider in the clients and scenes that name it."""
     before = None if raw else Provider.objects.filter(pk=instance.pk).exclude(name=instance.name).first()
     if before is None:
         return
@@ -87,7 +87,7 @@ def _carry_name(instance: Provider, raw: bool, **_: Any) -> None:
 
 
 def _carry_usage(instance: ApiKey, raw: bool, **_: Any) -> None:
-    """A key that joins or leaves an account takes this month's count along, or its limit would start afresh."""
+    """Moves this month's count with a key that joins or leaves an account, or its limit would start afresh."""
     before = None if raw else ApiKey.objects.filter(pk=instance.pk).first()
     if before is None or before.scope == instance.scope:
         return

@@ -11,7 +11,7 @@ from mcpapi.routes import router
 
 
 class _Django:
-    """Built on first use, so that a node that only searches never loads the admin's middleware and files."""
+    """Django's handler, built on first use, so that a node that only searches never loads the admin."""
 
     def __init__(self) -> None:
         self._handler: asyncio.Future[ASGIHandler] | None = None

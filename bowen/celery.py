@@ -61,7 +61,7 @@ app.conf.update(
 
 
 def _keep_our_logging(**_: object) -> None:
-    """Celery leaves logging alone when this signal has a receiver."""
+    """Stops Celery from setting up logging, which it skips when this signal has a receiver."""
 
 
 setup_logging.connect(_keep_our_logging)

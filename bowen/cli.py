@@ -49,7 +49,7 @@ def main() -> None:
 
 
 def expand_aliases(arguments: list[str]) -> list[str]:
-    """Go Bowen had flags and no commands, and took them with one dash or two."""
+    """Turns Go Bowen's flags, which had one dash or two and no command, into today's command line."""
     if arguments and not arguments[0].startswith("-"):
         return arguments
     flags = [f"-{each}" if each.partition("=")[0] in ("-port", "-config", "-stdio") else each for each in arguments]

@@ -17,7 +17,7 @@ class EncryptedValue(NamedTuple):
 
 
 def encrypted_values() -> Iterator[EncryptedValue]:
-    """Inside a transaction, their rows stay locked until it ends."""
+    """Yields every encrypted value in the database. Inside a transaction, their rows stay locked."""
     for model in apps.get_models():
         for column in (field.name for field in model._meta.local_fields if isinstance(field, SealedField)):
             rows = model._base_manager.exclude(**{column: ""}).order_by("pk")

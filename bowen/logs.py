@@ -58,7 +58,7 @@ class _Lines:
 
 
 class _Console:
-    """A fraction of the cost of structlog's own, which every search would pay."""
+    """Formats a log line for a terminal, at a fraction of the cost of structlog's own renderer."""
 
     def __init__(self, coloured: bool) -> None:
         self._form = "\x1b[2m{0}\x1b[0m \x1b[{1}m{2:<7}\x1b[0m \x1b[1m{3}\x1b[0m" if coloured else "{0} {2:<7} {3}"

@@ -33,7 +33,7 @@ class Snippet(NamedTuple):
 
 
 def snippets(base_url: str, token: str = "") -> list[Snippet]:
-    """One for each client, to reach the Bowen at `base_url`. With no token they search anonymously."""
+    """A configuration for each MCP client, to reach `base_url`. With no token they search anonymously."""
     return [http_snippet(client, base_url, token) for client in LABELS]
 
 
@@ -66,7 +66,7 @@ def http_snippet(client: str, base_url: str, token: str = "") -> Snippet:
 
 
 def stdio_snippet(client: str, command: Sequence[str], environment: Mapping[str, str]) -> Snippet:
-    """For an MCP client that starts Bowen itself, with no server running."""
+    """The configuration for an MCP client that starts Bowen itself, with no server running."""
     if client == "claude-code":
         flags = [part for name, value in environment.items() for part in ("--env", f"{name}={value}")]
         text = shlex.join(["claude", "mcp", "add", "bowen", *flags, "--", *command])

@@ -73,7 +73,7 @@ class Guard:
 
 @lru_cache(maxsize=256)
 def _is_ours(host: str, names: tuple[str, ...]) -> bool:
-    """Any IP address passes: DNS rebinding, which this check stops, needs a name."""
+    """Whether the host is one of Bowen's. Any IP address passes, since DNS rebinding needs a name."""
     name = split_domain_port(host)[0] or host.rpartition(":")[0] or host  # Django's refuses underscores
     return bool(_ip(name.strip("[]"))) or validate_host(name.lower(), names)
 
@@ -99,7 +99,7 @@ def _ip(text: str) -> IPv4Address | IPv6Address | None:
 
 
 def _sharing(send: Send, headers: dict[str, str]) -> Send:
-    """CORS for an allowed origin. It never allows cookies, so such a page needs a token of its own."""
+    """Adds CORS headers for an allowed origin. They never allow cookies, so such a page needs its own token."""
     shared = [
         (b"access-control-allow-origin", headers["origin"].encode()),
         (b"access-control-allow-headers", headers.get("access-control-request-headers", "*").encode()),

@@ -127,10 +127,10 @@ class Adapter:
         return 1
 
     def check_options(self, options: Mapping[str, Any]) -> None:
-        """Raises ValueError, with advice for the operator, if a provider of this kind cannot work with these."""
+        """Checks a provider's options. Raises ValueError, with advice for the operator, if they cannot work."""
 
     def require_options(self, endpoint: Endpoint) -> None:
-        """For options that were stored without being checked."""
+        """Raises ProviderError for wrong options, which may have been stored without being checked."""
         try:
             self.check_options(endpoint.options)
         except ValueError as advice:

@@ -26,7 +26,7 @@ _KEY = re.compile(rf"[!-~]{{1,{MAX_KEY_CHARS}}}")
 
 
 class MixedSettingsError(ValueError):
-    """Taking every value would send other secrets to the provider."""
+    """The text holds other settings beside keys, and taking them all would send those to the provider."""
 
 
 def split_keys(text: str) -> list[str]:

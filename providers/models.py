@@ -172,7 +172,7 @@ class Provider(models.Model):
 
     @property
     def adapter(self) -> Adapter | None:
-        """None when the plug-in that supplied this kind is not installed."""
+        """Its adapter, or None when the plug-in that supplied this kind is not installed."""
         return ADAPTERS.get(self.kind)
 
     @property

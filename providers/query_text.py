@@ -44,5 +44,5 @@ def add_sites(text: str, query: Query, max_chars: int, max_words: int) -> tuple[
 
 
 def quote_bangs(text: str) -> str:
-    """Some engines answer `!word` with a redirect to another site; in quotes it is an ordinary word."""
+    """Puts each `!word` in quotes, since some engines answer a bare one with a redirect to another site."""
     return _BANG.sub(r'"\g<0>"', text)

@@ -38,7 +38,7 @@ ADAPTERS: dict[str, Adapter] = {
 
 
 def _add_plug_ins() -> None:
-    """A broken plug-in is skipped: its providers go idle, and the others still search."""
+    """Registers the installed plug-ins. A broken one is skipped, so the other providers still search."""
     for entry in entry_points(group="bowen.providers"):
         try:
             adapter = entry.load()()

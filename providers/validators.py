@@ -33,7 +33,7 @@ class Problem(NamedTuple):
 
 
 def refuse_new_problems(row: Any) -> None:
-    """For a model's `clean`. A problem that is already stored passes, so that the row can still be edited."""
+    """Raises the row's problems from its `clean`. One that is already stored passes, so the row stays editable."""
     stored = type(row)._default_manager.filter(pk=row.pk).first()
     known, errors = set(stored.problems() if stored else ()), defaultdict(list)
     for problem in row.problems():

@@ -31,7 +31,7 @@ class Aggregates:
 
     @property
     def success(self) -> float | None:
-        """From 0 to 1, or None with nothing to judge by. A refused or abandoned search is no failure."""
+        """The share of searches that were served, or None with none. Refused and abandoned ones are left out."""
         return self.served / (self.served + self.failed) if self.served + self.failed else None
 
     @property
@@ -40,7 +40,7 @@ class Aggregates:
 
     @property
     def p50(self) -> int | None:
-        """In milliseconds, like `p95`."""
+        """The median latency in milliseconds."""
         return self._percentile(0.5)
 
     @property

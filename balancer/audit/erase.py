@@ -27,7 +27,7 @@ def rows_to_erase(*, client: str = "", end_user: str = "", before: datetime | No
 
 
 def erase(*, client: str = "", end_user: str = "", before: datetime | None = None) -> Change:
-    """Delete those rows, or all with no filter, and clear the cache. Gives the receipt; see `receipt.details`.
+    """Deletes the matching rows, or all with no filter, and clears the cache. Gives the receipt.
 
     It is in the name of the current actor, and holds the end user only as a keyed hash.
     """
@@ -48,7 +48,7 @@ def apply_retention() -> None:
 
 
 def _delete(rows: QuerySet[SearchLog], deleted: list[int]) -> None:
-    """In short transactions, adding the size of each to `deleted`."""
+    """Deletes the rows in short transactions, adding the size of each to `deleted`."""
     if connection.vendor == "sqlite":
         _sqlite("PRAGMA secure_delete=ON")  # freed pages would otherwise keep the text
     while True:

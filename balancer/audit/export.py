@@ -61,7 +61,10 @@ def page_after(rows: QuerySet[SearchLog], last: Mapping[str, Any] | None, size: 
 
 
 async def _chunks(rows: QuerySet[SearchLog], format: str) -> AsyncIterator[bytes]:
-    """Asynchronous, because under ASGI Django reads a plain iterator to its end before it sends anything."""
+    """Yields the export in pieces.
+
+    Asynchronous, because under ASGI Django reads a plain iterator to its end before it sends anything.
+    """
     render: Callable[[Sequence[Values]], bytes] = _as_csv if format == "csv" else _as_json_lines
 
     def read(last: Values | None) -> tuple[bytes, Values | None]:

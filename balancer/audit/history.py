@@ -43,7 +43,7 @@ _acting: ContextVar[tuple[object, str] | None] = ContextVar("acting", default=No
 
 @contextmanager
 def acting_as(user_or_name: object, address: str = "") -> Iterator[None]:
-    """Put what is saved inside on this actor's account: a user, or anything whose `str` is a name. May be nested."""
+    """Records what is saved inside as this actor's: a user, or anything whose `str` is a name. May be nested."""
     outer = _acting.get()
     token = _acting.set((user_or_name, address or (outer[1] if outer else "")))
     try:
@@ -69,7 +69,7 @@ def record_event(event: str, subject: models.Model | type[models.Model], **facts
 
 
 def hidden(value: str) -> str:
-    """All that an entry says of a secret. The library's own mask keeps half of it."""
+    """What a history entry shows in place of a secret. The library's own mask would keep half of it."""
     return "" if value in ("", "None") else "(hidden)"
 
 

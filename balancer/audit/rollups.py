@@ -39,7 +39,7 @@ class Bucket(NamedTuple):
 
 @dataclass(frozen=True)
 class Stats:
-    """A provider's searches are those sent to it or served from its cached replies; it served those it answered."""
+    """The dashboard's figures. A provider's searches are those sent to it or answered from its cached replies."""
 
     span: str
     buckets: list[Bucket]  # oldest first, with no gaps; the last is still filling
@@ -56,7 +56,7 @@ class _Place(NamedTuple):
 
 
 def stats(span: str, now: datetime | None = None) -> Stats:
-    """For "day", 24 hours; for "week" and "month", 7 and 30 UTC days. It first counts any rows that are waiting."""
+    """The figures for a "day" (24 hours), "week" or "month" (7 or 30 UTC days), with all waiting rows counted."""
     grain, count = SPANS[span]
     roll_up()
     last = _start_of(grain, now or timezone.now())
@@ -85,7 +85,7 @@ def roll_up() -> None:
 
 
 def give_way() -> None:
-    """Between the transactions of a long job. SQLite has one writer and no queue, and searches wait to write."""
+    """Pauses between the transactions of a long job, since SQLite has one writer and searches wait to write."""
     time.sleep(0.02)
 
 
@@ -138,7 +138,7 @@ def _by_provider(attempts: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, l
 
 
 def _add_calls(aggregates: Aggregates, calls: Sequence[Mapping[str, Any]]) -> None:
-    """One provider's part in a search that it did not simply serve alone."""
+    """Counts one provider's calls in a search that had retries or several providers."""
     answers = [each for each in calls if each["outcome"] in (Outcome.OK, Outcome.EMPTY)]
     aggregates.searches += 1
     aggregates.spend += sum(each.get("cost", 0) for each in calls)

@@ -42,7 +42,7 @@ def new_id(now: float) -> str:
 
 
 def store_rows(rows: Sequence[Row]) -> None:
-    """Storing a row twice keeps one, which is what makes a replay safe."""
+    """Inserts the rows. One that is already there is skipped, so a spool file can be replayed twice."""
     stamp = connection.ops.adapt_datetimefield_value
     values = [(row.id.replace("-", ""), stamp(datetime.fromtimestamp(row.created_at, UTC)), *row[2:]) for row in rows]
     insert_rows(SearchLog, Row._fields, values, "DO NOTHING")

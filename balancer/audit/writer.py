@@ -100,6 +100,6 @@ class AuditWriter:
 
 
 def _try_writing() -> None:
-    """A write that changes nothing: a locked or read-only database still answers reads."""
+    """Tests the database with a write that changes nothing, since a locked or read-only one still answers reads."""
     with connection.cursor() as cursor:
         cursor.execute("UPDATE bowen_balancer_revision SET number = number WHERE topic = ''")

@@ -19,7 +19,7 @@ MAX_CHARS = 1_000_000
 
 
 def _listed(value: object) -> object:
-    """A text is one query a line, since a query may hold commas. Some models send a list as its JSON."""
+    """Splits a text into one query a line, since a query may hold commas. Some models send a list as its JSON."""
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
             value = json.loads(value) if value.lstrip().startswith('["') else value

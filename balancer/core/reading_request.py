@@ -55,7 +55,7 @@ def _listed(value: object) -> object:
 
 
 def _split(text: str) -> list[str]:
-    """A comma can be part of a URL, so text is split only where another URL begins."""
+    """Splits a text into URLs. A comma can be part of a URL, so text is split only where another URL begins."""
     lines = (text[1:-1].strip().strip("\"'") if text[:1] + text[-1:] == "[]" else text).split("\n")
     # Single spaces keep the pattern linear. A blank line is not a URL.
     return _BETWEEN_URLS.split("\n".join(filter(None, map(one_line, lines))), MAX_URLS)
@@ -137,7 +137,7 @@ class SiteRequest(ReadingRequest):
 
     @property
     def query(self) -> str | None:
-        """What a page that must be cut is cut by."""
+        """The words by which a page that is too long is cut."""
         return self.instructions
 
 

@@ -224,7 +224,7 @@ class SearchRequest(Request):
 
     @property
     def text_frame(self) -> Callable[[SearchReply], int] | None:
-        """For an interface that also sends the reply as text: what that form takes up, given a reply with no texts."""
+        """Measures the reply's text form without its texts. Only an interface that has such a form sets it."""
         return (self.__pydantic_private__ or {}).get("_text_frame")
 
     def with_text_frame(self, measure: Callable[[SearchReply], int]) -> Self:

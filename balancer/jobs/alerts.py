@@ -25,7 +25,7 @@ def send_alerts() -> None:
 
 
 def notify(url: str, title: str, body: str, *, good: bool = False) -> bool:
-    """Blocks. The text is marked as plain, so that a provider's words are not read as markup."""
+    """Sends one alert, and blocks meanwhile. The text is marked as plain, so that it is not read as markup."""
     sender = apprise.Apprise()
     kind = apprise.NotifyType.SUCCESS if good else apprise.NotifyType.WARNING
     return bool(sender.add(url) and sender.notify(body, title, kind, body_format=apprise.NotifyFormat.TEXT))

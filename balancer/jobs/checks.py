@@ -74,7 +74,7 @@ def check_keys(keys: Sequence[tuple[ProviderConfig, KeyConfig]], *, on_request: 
 
 
 def _claim(provider: Provider, interval: timedelta) -> set[int]:
-    """Each check is claimed in one update, so it runs once an interval however many nodes schedule it."""
+    """Claims the keys that are due a check. Each claim is one update, so only one node checks a key."""
     now, keys = timezone.now(), provider.keys.filter(enabled=True)
     if unchecked := [KeyCheck(key=key) for key in keys.filter(last_check=None)]:
         KeyCheck.objects.bulk_create(unchecked, ignore_conflicts=True)
@@ -192,7 +192,10 @@ def _judge_provider(provider_id: int, results: list[Checked]) -> None:
 
 
 def _revive_if_idle(row: Breaker) -> None:
-    """A usage endpoint can be up while search is down, so searches that are probing the breaker decide it."""
+    """Lets a passing check end the provider's outage only while no search is probing it.
+
+    A usage endpoint can be up while search is down, so searches that are probing the breaker decide it.
+    """
     unprobed = row.until is None or row.until <= timezone.now() - _IDLE_AFTER
     if row.state != Breaker.State.CLOSED and (unprobed or row.reason.startswith(_OPENED_BY_CHECKS)):
         row.set_state(Breaker.State.CLOSED)

@@ -25,7 +25,7 @@ class Credit(NamedTuple):
 
 
 def credits_of_keys() -> Iterator[Credit]:
-    """One for each enabled key."""
+    """What each enabled key has used and has left."""
     now, checks = timezone.now(), KeyCheck.objects.in_bulk()
     for row in Provider.objects.prefetch_related("keys"):
         if not row.adapter:

@@ -14,7 +14,7 @@ NO_REPLY = gettext_noop("no reply in %(seconds)s s")
 
 
 def translated(text: str) -> str:
-    """One of those sentences in the active language. Other text, such as a provider's own words, stays as it is."""
+    """Translates a sentence that Bowen stored in English. Other text, such as a provider's words, stays as it is."""
     for sentence in (NO_CREDIT, CHECKS_FAIL, RUNS_OUT, NO_REPLY):
         if match := _pattern(sentence).fullmatch(text):
             return gettext(sentence) % {name: translated(part) for name, part in match.groupdict().items()}

@@ -53,7 +53,7 @@ async def admit(caller: Caller, rates: RateLimiter, ledger: Ledger, now: float) 
 
 
 def budgets(client: ClientConfig, config: Config, now: float) -> list[Limit]:
-    """Spending is counted even where no budget is set, so that one set mid-month starts from the truth."""
+    """The budgets that a call spends from. Spending is counted even with none set, as one may be set mid-month."""
     spent = " monthly budget of ${limit:g} is spent until {reset}."
     if any(map(client.may_use, config.keyless_engines)):
         spent += " Searches with mode free still work."

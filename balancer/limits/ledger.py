@@ -56,7 +56,7 @@ class Ledger:
         self._unavailable = False
 
     def used(self, meter: Meter) -> float:
-        """As far as this process knows. Blocks that other processes hold count as used."""
+        """How much is used, as far as this process knows. Blocks that other processes hold count as used."""
         account = self._accounts.get((meter.scope, meter.period.name))
         return (account.drawn - account.held) / MICRO if account else 0.0
 

@@ -1,3 +1,5 @@
+"""The history of changes."""
+
 import json
 from contextlib import suppress
 from typing import Any

@@ -14,7 +14,7 @@ NEVER = datetime.fromtimestamp(0, UTC)
 
 
 class Breaker(models.Model):
-    """One row for each key, and one with no key for each provider.
+    """The stored health of one key or, in the row with no key, of one provider.
 
     The breaker and the cooldown each carry the time of their last change. Between processes the later one wins.
     """
@@ -102,7 +102,7 @@ class Breaker(models.Model):
 
 
 def _after(last: datetime) -> datetime:
-    """Now, unless a faster clock wrote `last`: a change must outrank the state that it replaces."""
+    """The time to stamp a change with: now, or just after `last` if a faster clock wrote that."""
     return max(timezone.now(), last + timedelta(milliseconds=2))
 
 

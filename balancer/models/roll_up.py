@@ -1,3 +1,5 @@
+"""Hourly sums of the audit, which outlive its rows."""
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 

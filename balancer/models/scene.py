@@ -1,3 +1,5 @@
+"""Scenes: the orders of providers that mode `smart` chooses between."""
+
 from collections.abc import Iterator
 
 from django.db import models

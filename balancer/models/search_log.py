@@ -1,3 +1,5 @@
+"""The audit's rows, and their text index."""
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 

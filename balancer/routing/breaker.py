@@ -30,7 +30,7 @@ class Breaker:
         return not self.closed and not self.held and now >= self.until
 
     def begin_probe(self, now: float, timeout: float) -> None:
-        """Another probe is admitted after `timeout`, so that one lost with its process blocks nothing."""
+        """Starts a probe. Another is admitted after `timeout`, in case this one's process has died."""
         self._move(State.HALF_OPEN, now, self.reason, now + timeout)
 
     def drop_probe(self, now: float) -> None:
@@ -52,7 +52,7 @@ class Breaker:
             self._move(State.OPEN, now, reason, now + cooldown)
 
     def adopt(self, state: State, reason: str, until: float, changed_at: float) -> None:
-        """Take over what another process or an operator stored, if that is the later news."""
+        """Takes the state that another process or an operator stored, if it is newer."""
         if changed_at > self.changed_at:
             self._set(state, reason, until, changed_at)
 
@@ -68,5 +68,5 @@ class Breaker:
 
 
 def later_than(last: float, now: float) -> float:
-    """A stamp that outranks `last` whatever the clocks say, and survives storage unchanged."""
+    """A time after `last` even if the clocks disagree, rounded so that the database stores it unchanged."""
     return round(max(now, last + 0.002), 3)

@@ -12,7 +12,10 @@ _MAX_THROTTLE = 86400.0
 
 
 class Cooldown:
-    """Once a cooldown is over the state stays as it is, and calls go one at a time until one succeeds."""
+    """A pause in the use of a key or provider that was rejected, spent or throttled.
+
+    Once a cooldown is over the state stays as it is, and calls go one at a time until one succeeds.
+    """
 
     def __init__(self, on_change: Callable[[], None] = lambda: None) -> None:
         self.state = Outcome.OK
@@ -44,7 +47,7 @@ class Cooldown:
             self._changed(now)
 
     def adopt(self, state: Outcome, reason: str, until: float, changed_at: float) -> None:
-        """Take over what another process or an operator stored, if that is the later news."""
+        """Takes the state that another process or an operator stored, if it is newer."""
         if changed_at <= self.changed_at:
             return
         self.changed_at = changed_at

@@ -22,7 +22,7 @@ class History:
 
 
 class HedgeBudget:
-    """In any ten seconds, hedges number at most a tenth of the other calls, plus five."""
+    """Limits hedges: in any ten seconds, to a tenth of the other calls, plus five."""
 
     def __init__(self) -> None:
         self._calls: deque[float] = deque()

@@ -21,7 +21,7 @@ class LedSearch(SearchRequest):
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """`leading` go first. Then `together` are called at once and merged. Then `in_turn` are tried one by one."""
+    """The providers for a call: `leading` first, then `together` at once and merged, then `in_turn` one by one."""
 
     in_turn: Sequence[Pool]
     mode: Mode = "first"
@@ -38,7 +38,10 @@ class Plan:
 def plan_search(
     request: SearchRequest, client: ClientConfig, pools: Pools, config: Config, rng: random.Random, now: float
 ) -> Plan:
-    """Raises SearchError if the request names what it may not use, or no provider is left."""
+    """Chooses and orders the providers for a search.
+
+    Raises SearchError if the request names what it may not use, or no provider is left.
+    """
     mode = request.mode or _default_mode(pools, client)
     operation = "answer" if mode == "answer" else "search"
     notes: list[str] = []
@@ -98,7 +101,7 @@ def named_pools(
 
 
 def ranked(pools: Pools, operation: str, client: ClientConfig, rng: random.Random, now: float) -> list[Pool]:
-    """Keyed before keyless, then by priority, then by a draw in proportion to weight and health."""
+    """Orders the providers: keyed before keyless, then by priority, then at random by weight and health."""
 
     def place(pool: Pool) -> tuple[bool, int, float]:
         weight = pool.config.weight * pool.score.success(now)

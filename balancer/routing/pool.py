@@ -153,7 +153,7 @@ class Pool:
         self.unavailable_reason = f"{summary}: {reason}" if reason else summary
 
     def _place(self, key: Key, now: float) -> str:
-        """File the key under what it can do, and say why if it is out of use."""
+        """Sorts the key among the usable or the waiting ones. Gives the reason if it is out of use."""
         cooldown, config = key.health.cooldown, key.config
         if key.health.breaker.held:
             return "held open"

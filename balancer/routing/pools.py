@@ -35,7 +35,7 @@ class Pools:
             pool.sort_again()
 
     def offering(self, *operations: str) -> list[Pool]:
-        """Those that are switched on, have a key if they need one, and do any of these."""
+        """The providers that are switched on, have a key if they need one, and do any of these operations."""
         return [
             pool
             for pool in self.by_name.values()

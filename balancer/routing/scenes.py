@@ -27,7 +27,7 @@ def pick_scene(request: SearchRequest, scenes: Mapping[str, SceneConfig]) -> Sce
 
 @lru_cache(maxsize=64)
 def _pattern(keywords: tuple[str, ...]) -> re.Pattern[str]:
-    """Latin keywords match whole words only; Chinese has no spaces to go by."""
+    """Compiles a scene's keywords. Latin ones match whole words only; Chinese has no spaces to go by."""
 
     def bounded(word: str) -> str:
         before = "(?<![a-z0-9])" if word[0].isascii() else ""

@@ -26,7 +26,7 @@ class Score:
         return max(1 - faded, _MIN_SUCCESS)
 
     def weight(self, now: float, usual_latency: float | None) -> float:
-        """An untried key counts as its provider's usual one, so that it is neither shunned nor flooded."""
+        """How often to pick this key. An untried one counts as its provider's average, so it gets a normal share."""
         latency = self.latency or usual_latency or _UNTRIED_LATENCY
         return self.success(now) / (max(latency, 0.001) * (1 + self.in_flight))
 

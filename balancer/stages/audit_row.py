@@ -25,7 +25,7 @@ _IMPERSONAL = frozenset({"max_results", "mode", "providers", "fallback", "search
 
 
 def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> Row:
-    """`end` is the reply, the error, or None if the caller left."""
+    """Builds the row. `end` is the reply, the error, or None if the caller left."""
     caller, config, record = context.caller, context.gateway.config, context.record
     full = config.privacy == "full"
     reply = None if isinstance(end, SearchError) else end

@@ -39,7 +39,7 @@ class _Round(NamedTuple):
 
 
 async def dispatch_reading(context: Context) -> ReadingResults:
-    """Raises SearchError when no provider worked, which is not the same as no page being readable."""
+    """Reads the pages. Raises SearchError if no provider worked, but not if they all found a page unreadable."""
     reading = context.request.reading()
     links = [url for url in reading.urls if not flaw(url)]
     # An intranet's addresses are not for third parties, and a self-hosted provider would not check them.

@@ -19,7 +19,7 @@ _PASSED_OVER = (Outcome.SKIPPED, Outcome.PROBING)
 
 
 async def dispatch_search(context: RequestContext[SearchRequest]) -> SearchResults:
-    """Raises SearchError when no provider replies."""
+    """Runs the plan. Raises SearchError when no provider replies."""
     request, plan = context.request, context.plan
     query = request.upstream_query(datetime.fromtimestamp(context.record.arrived, UTC).date())
     wants_answer = request.include_answer or bool(plan.scene and plan.scene.include_answer)

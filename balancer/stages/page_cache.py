@@ -16,7 +16,10 @@ Context = RequestContext[ExtractRequest]
 async def page_cache(
     context: Context, call_next: Next[ExtractRequest, ReadingResults], *, revalidate: bool = False
 ) -> ReadingResults:
-    """With `revalidate`, even a fresh copy is checked, except for a later part, which must match the first."""
+    """Passes on only the URLs that the cache cannot serve.
+
+    With `revalidate`, even a fresh copy is checked, except for a later part, which must match the first.
+    """
     request, record, cache = context.request, context.record, context.gateway.cache
     scope = (request.format, request.passthrough, sorted(context.caller.client.allowed_providers))
     keys = {url: cache.key(url, scope) for url in request.urls}

@@ -12,7 +12,7 @@ from balancer.results.merge import interleave
 async def search_each_query(
     context: RequestContext[ContextRequest], call_next: Next[ContextRequest, SearchResults]
 ) -> SearchResults:
-    """A search that fails becomes a note, unless they all do."""
+    """Runs the inner stages once for each query. A search that fails becomes a note, unless they all do."""
     request = context.request
     if len(queries := request.all_queries) == 1:
         return await call_next(context)

@@ -36,7 +36,7 @@ CODES: dict[str, tuple[Tone, str]] = {
 
 
 class State(NamedTuple):
-    """Its words are in the active language."""
+    """A key's or provider's state, with its reason in the active language."""
 
     code: str
     reason: str = ""
@@ -82,7 +82,7 @@ def states_of(provider: ProviderConfig, facts: Facts) -> ProviderStates:
 
 
 def of_health(subject: Subject, facts: Facts) -> State:
-    """What its breaker and its cooldown alone say, which is what a reset undoes."""
+    """The state by its breaker and cooldown alone, which are what a reset clears."""
     if not (health := facts.health.get(subject)):
         return WORKING
     if health.held:

@@ -35,7 +35,7 @@ def _reconnecting(work: Callable[..., T], *args: Any) -> T:
 def insert_rows(
     model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[Any]], on_conflict: str
 ) -> None:
-    """Many rows in one statement, at a tenth of the ORM's cost. `{table}` in `on_conflict` is the table."""
+    """Inserts many rows a statement, at a tenth of the ORM's cost. `{table}` in `on_conflict` is the table."""
     table = model._meta.db_table
     names = ", ".join(f'"{column}"' for column in columns)
     slots = f"({', '.join(['%s'] * len(columns))})"

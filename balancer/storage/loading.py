@@ -124,7 +124,7 @@ def _keys(row: Provider, adapter: Adapter, base_url: str, problems: list[str]) -
 
 
 def _account(provider: Provider, base_url: str, scope: str, keys: dict[ApiKey, str]) -> list[KeyConfig]:
-    """Keys that share an account share the strictest limits set on any of them."""
+    """The keys of one account, each with the strictest limits that are set on any of them."""
     spacing = max(_spacing(key.rate_limit) for key in keys) or _spacing(provider.rate_limit)
     limit = _least((key.monthly_limit for key in keys), provider.monthly_limit)
     free = _least((key.free_credits for key in keys), provider.free_credits)

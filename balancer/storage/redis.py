@@ -18,7 +18,7 @@ log = structlog.get_logger(__name__)
 
 
 class SharedRedis:
-    """An error turns it off, and only the background ping turns it on again.
+    """The connection to Redis. After an error it is not used until the background ping succeeds.
 
     A call that is merely slow may have queued behind a burst here, so whether Redis has frozen is left to the ping,
     which has a connection of its own.
@@ -35,7 +35,7 @@ class SharedRedis:
             self._pinger = Redis.from_url(url)
 
     async def call(self, work: Callable[[], Awaitable[T]]) -> T | None:
-        """None while Redis is not there."""
+        """Runs a command. Gives None while Redis is unavailable."""
         if not self.up:
             return None
         try:

@@ -44,7 +44,7 @@ class HealthReporter:
         return self._pool.is_open(health) and health.breaker.generation != self._generations[health]
 
     def begin(self) -> bool:
-        """False if the key went out of use while the call waited for credit or its turn."""
+        """Marks the call as started. False if the key went out of use while the call waited for credit or its turn."""
         self._began = now = self._clock()
         pool, health = self._pool, self.key.health
         withdrawn = not pool.config.enabled or pool.keys.get(self.key.config.id) is not self.key

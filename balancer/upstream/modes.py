@@ -37,13 +37,13 @@ async def _answer(plan: Plan, upstream: Upstream) -> Progress:
 
 
 async def _merge(plan: Plan, upstream: Upstream) -> Progress:
-    """All the chosen providers at once. The others only if those give nothing."""
+    """Calls all the chosen providers at once, and the others only if those give nothing."""
     progress = await _together(upstream, plan.together, _NOTHING, single_attempt=plan.single_attempt)
     return await _in_turn(upstream, _not_called(plan.in_turn, upstream), progress)
 
 
 async def _smart(plan: Plan, upstream: Upstream) -> Progress:
-    """Any leading providers, then the scene's two at once, then the other keyed ones, then the keyless engines."""
+    """Calls any leading providers, then the scene's two at once, then the other keyed ones, then the keyless."""
     progress = await _in_turn(upstream, plan.leading, _NOTHING, single_attempt=True)
     if _settled(progress) or progress.timed_out:
         return progress

@@ -31,7 +31,7 @@ class Operation(ABC, Generic[T]):
 
     @abstractmethod
     async def run(self, provider: ProviderConfig, endpoint: Endpoint, send: Send) -> AttemptResult[T]:
-        """Raises ProviderError when the call gives nothing usable."""
+        """Asks one provider. Raises ProviderError when the call gives nothing usable."""
 
     def timeout(self, provider: ProviderConfig) -> float:
         return provider.timeout

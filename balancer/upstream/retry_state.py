@@ -10,7 +10,7 @@ from providers.errors import Outcome
 
 @dataclass(eq=False, slots=True)
 class ProviderRetryState:
-    """Only its own methods change it."""
+    """What one request has tried at one provider, and whether it may try again."""
 
     pool: Pool
     done: bool = False  # the search will make no more calls to this provider

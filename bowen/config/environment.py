@@ -93,7 +93,10 @@ def redis_url(from_file: Redis) -> str:
 
 
 def _checked(url: str, schemes: tuple[str, ...], advice: str) -> str:
-    """A library's own complaint about a URL quotes it, password and all."""
+    """Parses a URL, with an error that does not quote it.
+
+    A library's own complaint about a URL quotes it, password and all.
+    """
     with suppress(ValueError):
         parts = urlsplit(url)
         if parts.scheme in schemes and parts.port != 0 and "@" not in parts.path + parts.fragment:

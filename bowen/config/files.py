@@ -39,7 +39,10 @@ def kept_secret(file: Path, generate: Callable[[], str] = lambda: secrets.token_
 
 
 def config_file(*, nearby: bool = False) -> Path | None:
-    """Only `serve` looks `nearby`: an editor starts `stdio` inside repositories that anyone may have written."""
+    """Finds the settings file.
+
+    Only `serve` looks `nearby`: an editor starts `stdio` inside repositories that anyone may have written.
+    """
     usual = (data_folder() / "config.yaml", Path("/etc/bowen/config.yaml"))
     return _find("BOWEN_CONFIG", _CONFIGS_NEARBY if nearby else (), usual)
 

@@ -31,7 +31,7 @@ log = structlog.get_logger(__name__)
 
 
 def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
-    """All or nothing: raises SettingsError, or gives the warnings that it has logged."""
+    """Imports all the settings or none. Raises SettingsError, or gives the warnings that it has logged."""
     with transaction.atomic(), acting_as("settings import"):
         add_built_in()
         desired, importer = from_file(file), _Importer()

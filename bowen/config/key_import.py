@@ -30,7 +30,7 @@ def import_keys(desired: DesiredState, *, serving: bool) -> None:
 
 
 def _described(name: str, desired: DesiredState) -> Provider:
-    """A new key brings a deleted provider back, at the address and under the limits that its entry gives."""
+    """The provider as its entry describes it, for when a new key brings back one that was deleted."""
     fields = {field: given.value for field, given in desired.providers.get(name, {}).items()}
     return Provider(**{"name": name, "kind": name.lower(), **fields})
 
@@ -47,7 +47,7 @@ def _add(provider: Provider, keys: list[str], given: Given, desired: DesiredStat
 
 
 def _follow(provider: Provider, mark: str, record: Imported, *, listed: bool) -> None:
-    """Switch off a key that the server's own list has lost, and on again if it returns."""
+    """Switches off a key that has left the server's own list, and on again if it returns."""
     state = _SEEN_BY_SERVER if listed else _SEEN if record.value == _SEEN else _DROPPED
     if state == record.value:
         return

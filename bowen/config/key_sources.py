@@ -15,7 +15,10 @@ from providers.registry import ADAPTERS
 
 
 def add_keys(desired: DesiredState, stored_names: Iterable[str], keys_file: Path | None) -> None:
-    """A variable wins over the file. A key for a built-in kind is enough to make its provider."""
+    """Gathers the keys from the variables and the file.
+
+    A variable wins over the file. A key for a built-in kind is enough to make its provider.
+    """
     built_in = [kind for kind, adapter in ADAPTERS.items() if adapter.needs_key and adapter.base_url]
     names = {name.lower(): name for name in (*built_in, *desired.providers, *stored_names)}
     from_file = _read_keys_file(keys_file) if keys_file else {}
@@ -42,7 +45,7 @@ def keys_in(desired: DesiredState, provider: str, variable: str) -> list[str]:
 
 
 def load_json(content: str | bytes, where: object) -> Any:
-    """A name that is given twice is refused: JSON would silently keep the last."""
+    """Parses JSON, and refuses a name that is given twice, of which it would silently keep the last."""
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         seen: dict[str, Any] = {}

@@ -103,7 +103,7 @@ def _slug(name: str) -> str:
 
 
 def _is_this_bowen(url: str, keys: list[str], own_port: int) -> bool:
-    """By its address or, since a machine has many names, by a key that is one of its own client tokens."""
+    """Whether a relay's address leads back here, judged also by its key being one of this Bowen's tokens."""
     try:
         parts = urlsplit(url)
         here = parts.hostname in _THIS_MACHINE and parts.port == own_port

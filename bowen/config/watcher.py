@@ -53,7 +53,7 @@ def _stamp(file: Path | None) -> _Stamp | None:
 
 
 def _reload(serving: bool) -> bool:
-    """False if it should be tried again."""
+    """Imports the changed files. False if that should be tried again."""
     try:
         file = read_yaml(config_file())
         with alone():

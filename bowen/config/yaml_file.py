@@ -43,7 +43,7 @@ class YamlFile:
 
 
 def read_yaml(path: Path | None) -> YamlFile:
-    """Raises SettingsError for a bad file. A bad provider entry or an unknown field is only a warning."""
+    """Reads the file, or raises SettingsError. A bad provider entry or an unknown field is only a warning."""
     file = YamlFile(path)
     if path is None:
         return file
@@ -93,7 +93,7 @@ def _note_lines(file: YamlFile, place: Place, node: yaml.Node | None) -> None:
 
 
 def _without_blanks(data: Any, place: Place = ()) -> Any:
-    """A field with no value is not set. A provider with no fields still counts."""
+    """Drops the fields that have no value. A provider with no fields is kept."""
     if not isinstance(data, dict) or len(place) >= _MAX_DEPTH:
         return data
     # In braces, `name:value` with no space is one name with no value. It stays, to be warned of.

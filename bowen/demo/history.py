@@ -46,7 +46,7 @@ _OUTAGE_DAYS_AGO = 9  # Tavily is down for most of that day
 
 
 def invent_history(now: float, keys: Mapping[str, list[ApiKey]]) -> None:
-    """`keys` are each provider's sound ones, which the searches are billed to."""
+    """Stores a month of simulated searches, billed to `keys`, which are each provider's working ones."""
     rng, used = random.Random(1), Counter[tuple[str, str]]()
     clients = {name: Client.objects.create(name=name) for name in _CLIENTS}
     for client in clients.values():
@@ -77,7 +77,7 @@ def _last_moment(period: str, now: float) -> datetime:
 
 
 def _arrivals(now: float, rng: random.Random) -> Iterator[float]:
-    """Busier by day and on weekdays, and growing through the month."""
+    """The times of the searches: busier by day and on weekdays, and growing through the month."""
     at = now - DAYS * 86400
     while True:
         when, age = datetime.fromtimestamp(at, UTC), (now - at) / (DAYS * 86400)

@@ -48,7 +48,7 @@ def set_stage(host: SimulatorHost) -> None:
             label = f"Simulated, always {fault}" if fault else "Simulated"
             key = provider.add_keys([secret], label=label, source="demo").added[0]
             if fault:
-                _bench(key, fault)
+                _put_out_of_use(key, fault)
             else:
                 sound[kind].append(key)
     Provider.objects.update_or_create(
@@ -59,8 +59,8 @@ def set_stage(host: SimulatorHost) -> None:
     _set_limits(lasting=[sound["tavily"][0], *sound["brave"]], short=sound["exa"][0])
 
 
-def _bench(key: ApiKey, fault: str) -> None:
-    """As the month's searches would have left it."""
+def _put_out_of_use(key: ApiKey, fault: str) -> None:
+    """Marks a key as out of use, as the month's searches would have left it."""
     reset = datetime.fromtimestamp(month_at(time.time()).end, UTC)
     breaker = Breaker.objects.get(key=key)
     if fault == Breaker.Cooldown.SPENT:
@@ -71,7 +71,7 @@ def _bench(key: ApiKey, fault: str) -> None:
 
 
 def _set_limits(lasting: list[ApiKey], short: ApiKey) -> None:
-    """One key is set to run out halfway to its reset, whatever today's date."""
+    """Sets the keys' limits, so that one runs out halfway to its reset, whatever today's date."""
     now = time.time()
     month = month_at(now)
     used = sum(row.amount for row in Usage.objects.filter(scope=short.scope, period=month.name))

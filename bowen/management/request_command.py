@@ -51,7 +51,7 @@ class RequestCommand(BowenCommand):
 
 
 async def wait_for_ranker(gateway: Gateway) -> None:
-    """A command makes only one call, so it gives a local model the time to load, and at first to download."""
+    """Waits for a local model to load, and at first to download, since a command makes only one call."""
     await gateway.ranking.ready(_MODEL_SECONDS)
 
 

@@ -92,7 +92,7 @@ class _Factory(HTTPFactory):  # type: ignore[misc]
         return channel
 
     def log(self, request: object) -> None:
-        """There is no access log: a path can hold a token, and a query string a query."""
+        """Writes no access log: a path can hold a token, and a query string a query."""
 
 
 class HttpServer(Server):  # type: ignore[misc]
@@ -118,7 +118,10 @@ class HttpServer(Server):  # type: ignore[misc]
         return queue
 
     def _forget(self, request: _Request, task: "asyncio.Task[None]") -> None:
-        """daphne would keep a finished request for a second, and a thousand of them crowd the CPU's cache."""
+        """Drops a finished request at once.
+
+        daphne would keep a finished request for a second, and a thousand of them crowd the CPU's cache.
+        """
         if request.finished and not task.cancelled() and not task.exception():
             self.connections.pop(request, None)
 

@@ -79,7 +79,7 @@ def _start_log() -> None:
 
 
 def _log_frame(direction: str, method: str, request_id: object, size: int) -> None:
-    """Never the arguments, which hold queries and may hold a key."""
+    """Logs a message without its arguments, which hold queries and may hold a key."""
     if direction == "end":
         log.info("end of input (EOF)")
     else:

@@ -19,7 +19,10 @@ _NOTHING = ToolResult("", {}, failed=True)
 
 
 class TavilyClient:
-    """In `**overrides`, a field of the config replaces it for that call, and any other name goes to the tool."""
+    """Calls Tavily's tools over MCP.
+
+    In `**overrides`, a field of the config replaces it for that call, and any other name goes to the tool.
+    """
 
     def __init__(self, config: TavilyConfig | None = None) -> None:
         self.config = config or TavilyConfig.from_env()
@@ -114,7 +117,7 @@ def _pages(result: ToolResult, error: str | None) -> dict[str, Any]:
 
 
 def _failures(result: ToolResult) -> list[dict[str, Any]]:
-    """A tool that read nothing gives an error, which names the causes only in its text."""
+    """Reads the failed URLs from an error's text, which is all that a tool that read nothing gives."""
     listed = _rows(result.document, "failed") or _rows(result.document, "failed_results")
     if listed or not result.failed:
         return listed

@@ -19,11 +19,11 @@ _MAX_REPLY_BYTES = 64 * 1024 * 1024
 
 
 class CallError(Exception):
-    """Its text is for the user, and holds no secret."""
+    """A call that failed. Its text is for the user, and holds no secret."""
 
 
 class Connection:
-    """Safe to share between threads."""
+    """One MCP connection, which is safe to share between threads."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -21,7 +21,7 @@ class PageQuery(Strict):
 
 
 class Pages(BasePagination):
-    """By primary key, in the direction of the view's queryset."""
+    """Pages a list by primary key, in the direction of the view's queryset."""
 
     next: str | None = None
 
@@ -32,7 +32,7 @@ class Pages(BasePagination):
         return self.cut(list(queryset[: limit + 1]), limit, request, lambda row: str(row.pk))
 
     def cut(self, rows: Sequence[T], limit: int, request: Request, cursor_of: Callable[[T], str]) -> list[T]:
-        """`rows` holds one more than a page if there is another page."""
+        """Makes one page of `rows`, which holds one more than a page if there is another page."""
         if len(rows) > limit:
             base = settings.BOWEN_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
             self.next = replace_query_param(base + request.get_full_path_info(), "cursor", cursor_of(rows[limit - 1]))

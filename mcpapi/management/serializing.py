@@ -35,7 +35,7 @@ class StorableJsonParser(JsonParser):
 
 
 class Strict(serializers.Serializer[Any]):
-    """A misspelt field is an error, or a change or filter would silently not apply. Read-only ones are let pass."""
+    """Refuses unknown fields, since a misspelt change or filter would silently not apply. Read-only ones pass."""
 
     def to_internal_value(self, data: Any) -> Any:
         for name in data if isinstance(data, Mapping) else ():

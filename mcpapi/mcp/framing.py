@@ -18,7 +18,7 @@ class Frame(NamedTuple):
 
 
 def read_frames(stream: IO[bytes]) -> Iterator[Frame]:
-    """Blocks. A frame that is too large is reported at once, and then skipped without being kept."""
+    """Yields each frame, and blocks meanwhile. One that is too large is reported at once, and skipped unread."""
     length: bytes | None = None
     while line := stream.readline(MAX_FRAME_BYTES + 2):
         text = line.removeprefix(codecs.BOM_UTF8).strip()

@@ -31,7 +31,10 @@ def _lease(session_id: str, client: str) -> str:
 
 
 async def forward(redis: SharedRedis, session_id: str, client: str, post: Post) -> bool:
-    """False if no node holds that stream. Sending to a dead channel would succeed, so a lease says who lives."""
+    """Sends a message to the node that holds its stream.
+
+    False if no node holds that stream. Sending to a dead channel would succeed, so a lease marks the live ones.
+    """
 
     async def send() -> bool:
         channel = await redis.client.get(_lease(session_id, client))

@@ -21,7 +21,7 @@ Observer = Callable[[str, str, object, int], None]
 
 
 def claim_stdout() -> IO[bytes]:
-    """Keep the real stdout for the wire, and send every stray print to stderr."""
+    """Keeps the real stdout for MCP messages, and sends every stray print to stderr."""
     sys.stdout.flush()
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -64,7 +64,7 @@ class _Pipes:
             self._close(message.get("id"))
 
     async def flush(self) -> None:
-        """Each write is flushed."""
+        """Does nothing, since each write is flushed."""
 
     def _write(self, frame: bytes) -> None:
         with suppress(OSError):  # the client has gone, and the end of its input follows

@@ -51,7 +51,10 @@ class StreamableHttp:
 
 
 def _streams(access: Access, body: bytes) -> bool:
-    """A stream costs more than plain JSON, so it is kept for calls that may need progress or keep-alives."""
+    """Whether to answer with an event stream.
+
+    A stream costs more than plain JSON, so it is kept for calls that may need progress or keep-alives.
+    """
     accept = access.headers.get("accept", "")
     if "text/event-stream" not in accept:
         return False

@@ -1,3 +1,5 @@
+"""The REST views that read pages."""
+
 from rest_framework.request import Request
 from rest_framework.response import Response
 

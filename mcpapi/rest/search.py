@@ -1,3 +1,5 @@
+"""The REST views that search."""
+
 from rest_framework.request import Request
 from rest_framework.response import Response
 

@@ -12,7 +12,7 @@ _FIELDS = ("query", "queries", "max_chars", "topic", "time_range", "include_doma
 
 
 async def _web_context(call: ToolCall) -> ToolReply:
-    """There is no structured form, since clients would show a model the evidence twice."""
+    """Replies with text alone, since clients would show a model a structured form as well."""
     request = parse(ContextRequest, call.arguments, context_defaults(call.caller.client.defaults))
     reply = await context(call.gateway, request, call.caller)
     return ToolReply(f"{preamble(reply.notes, truncated=False)}\n\n{reply.text or 'No results.'}", full=reply.body())

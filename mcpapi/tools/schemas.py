@@ -14,7 +14,7 @@ _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneT
 
 
 def input_schema(kind: type[Request], fields: Sequence[str]) -> Schema:
-    """One type for each property: no unions, references or formats. The request model does the checking."""
+    """A tool's arguments, with one type each and no unions, references or formats. The request model checks them."""
     whole = _schema_of(kind)
     return {
         "type": "object",

@@ -48,7 +48,7 @@ def _by_mode(call: ToolCall) -> dict[str, Any]:
 
 
 def _of_kind(call: ToolCall, kind: str) -> list[str]:
-    """An operator may have named the provider otherwise, or have several."""
+    """The names of the providers of this kind. An operator may have renamed one, or have several."""
     pools = sorted(call.gateway.pools.offering("search"), key=lambda pool: pool.config.priority)
     names = [pool.config.name for pool in pools if pool.config.adapter.kind == kind]
     return [name for name in names if call.caller.client.may_use(name)] or names or [kind]

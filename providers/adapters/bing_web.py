@@ -34,7 +34,7 @@ class BingWeb(PublicEngine):
         return Call("GET", f"{endpoint.base_url}/search", browser_headers(query.language), params)
 
     async def fetch(self, call: Call, send: Send) -> Reply:
-        """Bing sends a visitor to one of its two hosts, by location. That one hop is followed."""
+        """Sends the search, and follows the one redirect by which Bing picks a host for the visitor's location."""
         reply = await send(call)
         location = reply.headers.get("location", "")
         if not (300 <= reply.status < 400 and call.url.startswith(_HOMES) and location.startswith(_HOMES)):

@@ -28,7 +28,7 @@ class FirecrawlReader:
         self._until = asyncio.get_running_loop().time() + reading.seconds
 
     async def extract(self) -> Read:
-        """One call a page. If the key gives out half way, the pages already paid for are kept."""
+        """Reads each page with a call of its own. If the key fails half way, the pages already paid for are kept."""
         read, slots = Read(), asyncio.Semaphore(_AT_ONCE)
         errors: list[ProviderError] = []
         billed = 0
@@ -127,7 +127,7 @@ class FirecrawlReader:
         return await self._adapter.understand(reply, parse)
 
     def _milliseconds(self) -> int:
-        """A little less than what is left, so that Firecrawl gives up on the site before Bowen gives up on it."""
+        """Firecrawl's timeout: a little less than what is left, so that it reports a slow site in time."""
         return min(max(round((self._until - asyncio.get_running_loop().time()) * 900), 1000), 300_000)
 
     async def _call(self, method: str, path: str, body: Any = None, params: dict[str, str] | None = None) -> Reply:
@@ -176,7 +176,7 @@ def _page(row: Any, url: str) -> Page | Failure:
 
 
 def _first(metadata: Any, *names: str) -> str:
-    """A page that repeats a meta tag gives a list of values."""
+    """One value of a meta tag. A page that repeats the tag gives a list."""
     value = next(filter(None, map(metadata.get, names)), None)
     return text(value[0] if isinstance(value, list) else value)
 

@@ -56,7 +56,7 @@ def joined(frames: list[Any]) -> dict[str, Any]:
 
 
 def read_answer(document: dict[str, Any], today: date) -> Found:
-    """Whichever format came back is read, whichever was asked for."""
+    """Reads the answer in whichever format came back, which may not be the one that was asked for."""
     output = document.get("output") or ()
     if "choices" in document or "output" not in document:
         parts = [choice["message"] for choice in document["choices"][:1]]
@@ -83,7 +83,7 @@ def read_answer(document: dict[str, Any], today: date) -> Found:
 
 
 def _sources(document: dict[str, Any], parts: list[Any], answer: str) -> Iterator[Any]:
-    """Those that the text numbers come first, so that [1] is the first; those that were only consulted, last."""
+    """Orders the sources: those that the text cites by number first, and those only consulted last."""
     yield from _rows(document.get("citations"))
     for part in parts:
         for note in _rows(part.get("annotations")):

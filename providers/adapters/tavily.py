@@ -157,7 +157,7 @@ def read_hit(row: Any, query: Query) -> Hit:
 
 
 def _passed_on(extras: Mapping[str, Any]) -> dict[str, Any]:
-    """A caller's credential is for Bowen."""
+    """The caller's extra fields, less its credential and the loop header, which are meant for Bowen."""
     return {name: value for name, value in extras.items() if name not in ("api_key", VIA)}
 
 

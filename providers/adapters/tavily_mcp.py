@@ -102,7 +102,7 @@ class TavilyMcp(Tavily):
 
 
 def _in_tavilys_words(row: Any) -> Any:
-    """Another Bowen's result has other names."""
+    """Renames the fields of a result from another Bowen to Tavily's."""
     if "snippet" not in row:
         return row
     return row | {"content": row["snippet"], "raw_content": row.get("content"), "published_date": row.get("published")}

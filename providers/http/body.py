@@ -10,7 +10,7 @@ TLS_FAILED = "TLS failed; for a private CA, set SSL_CERT_FILE"
 
 
 class BodyError(Exception):
-    """Its text follows "the reply" or "the page"."""
+    """A body that cannot be read. Its message continues "the reply" or "the page"."""
 
 
 @cache

@@ -37,7 +37,7 @@ class HttpTransport:
         self._transports: dict[str, httpx.AsyncBaseTransport] = {"": transport} if transport else {}
 
     async def send(self, call: Call, proxy: str = "", secret: str = "") -> Reply:
-        """Should the provider echo the `secret`, it is struck out before anything reads the reply."""
+        """Sends a call. If the provider echoes the `secret`, it is removed before anything reads the reply."""
         try:
             request = _request(call)
             proxy = proxy or _proxy_from_environment(call.url)

@@ -45,7 +45,7 @@ def read_complaint(reply: Reply) -> Complaint:
 
 
 def _descend(node: Any) -> tuple[str, set[str]]:
-    """Providers nest the same few field names in different orders; follow them down to the text."""
+    """Finds the message in an error body. Providers nest the same few field names in different orders."""
     codes: set[str] = set()
     field = ""
     while node and not isinstance(node, str):

@@ -13,7 +13,7 @@ _LINE_END = re.compile(r"\r\n|\n|\r")  # not splitlines(), which also breaks at 
 
 
 def is_stream(reply: Reply) -> bool:
-    """By its opening, since gateways label a stream as JSON and JSON as a stream."""
+    """Whether a body is an event stream, judged by its start, since gateways mislabel both it and JSON."""
     return reply.body[:200].lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"data:", b"event:", b"id:", b"retry:", b":"))
 
 

@@ -48,7 +48,7 @@ def lost_session(reply: Reply) -> bool:
 
 
 def result_of(reply: Reply) -> dict[str, Any]:
-    """Raises ProviderError. A stream may hold notifications before the result."""
+    """The result in a JSON-RPC reply, or raises ProviderError. A stream may hold notifications before it."""
     for message in events(reply) if is_stream(reply) else [reply.json()]:
         if isinstance(message, dict) and isinstance(message.get("result"), dict):
             result: dict[str, Any] = message["result"]

@@ -25,7 +25,10 @@ class Item(TypedDict):
 
 
 def render(items: Sequence[Item], answer: str | None) -> str:
-    """Web text never starts a line at the margin where it could pose as a heading or another result."""
+    """Writes results in the relay's text form.
+
+    Web text never starts a line at the margin where it could pose as a heading or another result.
+    """
     lines = [ANSWER_HEADING, _POSING.sub(" ", "\n".join(answer.splitlines()))] if answer else []
     lines.append(f"{RESULTS_HEADING} ({len(items)} 条)")
     for number, item in enumerate(items, 1):

@@ -23,7 +23,7 @@ Fault = Literal[
 
 @dataclass(slots=True)
 class Behaviour:
-    """A key's fields win over the simulator's where they are set.
+    """How a simulator, or one of its keys, acts. A key's fields win over the simulator's where they are set.
 
     `credits` and `rate` on the simulator are one allowance, shared by its keys as by those of one account.
     """

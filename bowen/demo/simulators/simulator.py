@@ -93,7 +93,7 @@ class Simulator:
         raise NotImplementedError
 
     def render_block(self) -> SimReply:
-        """An API shows no challenge, but a firewall in front of it can."""
+        """The page that turns a robot away. An API has none, but a firewall in front of it can."""
         return html_reply("<h1>Access denied</h1>", 403)
 
     def wait_headers(self, fault: Fault, wait: float | None) -> dict[str, str]:

@@ -54,6 +54,6 @@ class Command(BowenCommand):
 
 
 def _program() -> list[str]:
-    """Absolute, since an editor does not have the shell's PATH."""
+    """The absolute path of `bowen`, since an editor does not have the shell's PATH."""
     script = Path(sys.executable).with_name("bowen.exe" if os.name == "nt" else "bowen")
     return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "bowen"]

@@ -51,7 +51,7 @@ class Facade(LeanView):
 
 
 def _subject(jwt: str) -> str:
-    """Whom a JWT names. Like the plain headers, it is taken on the word of the client, so no signature is checked."""
+    """The user that a JWT names. Like the plain headers, it is the client's word, so no signature is checked."""
     if not jwt:
         return ""
     try:

@@ -1,3 +1,5 @@
+"""The routes of the facades."""
+
 from collections.abc import Mapping
 
 from mcpapi.asgi import App

@@ -17,7 +17,10 @@ def without_slashes(endpoints: Sequence[Endpoint]) -> list[Endpoint]:
 
 
 def without_reply_patterns(result: Json, **_: Any) -> Json:
-    r"""A name may be Chinese. Python's \w allows that, and the \w of a client's validator would not."""
+    r"""Drops the patterns from the schemas of replies.
+
+    A name may be Chinese. Python's \w allows that, and the \w of a client's validator would not.
+    """
     for name, schema in result["components"]["schemas"].items():
         for field in () if name.endswith("Request") else schema.get("properties", {}).values():
             field.pop("pattern", None)
@@ -25,5 +28,8 @@ def without_reply_patterns(result: Json, **_: Any) -> Json:
 
 
 def undocumented_bases() -> list[type]:
-    """Their docstrings are for maintainers, and would otherwise describe every class below them."""
+    """The base classes whose docstrings stay out of the schema.
+
+    Their docstrings are for maintainers, and would otherwise describe every class below them.
+    """
     return [*get_lib_doc_excludes(), Strict, RowSerializer, Rows]  # type: ignore[no-untyped-call]
