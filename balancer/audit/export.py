@@ -71,7 +71,7 @@ async def _chunks(rows: QuerySet[SearchLog], format: str) -> AsyncIterator[bytes
         page = page_after(rows, last, _PAGE)
         return render(page), page[-1] if len(page) == _PAGE else None
 
-    if format == "csv":  # without the mark, Excel garbles Chinese
+    if format == "csv":  # without a byte order mark, Excel garbles Chinese
         yield f"{','.join(COLUMNS)}\r\n".encode("utf-8-sig")
     chunk, last = await sync_to_async(read)(None)
     yield chunk

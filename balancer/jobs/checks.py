@@ -115,7 +115,7 @@ def _judge_key(checked: Checked, on_request: bool) -> None:
         return
     record, _ = KeyCheck.objects.get_or_create(key_id=checked.key.id)
     record.checked_at, result, before = timezone.now(), checked.result, (row.standing, row.state)
-    # A search that failed after the check began has the later news.
+    # A search that failed after the check began is newer evidence than the check.
     if row.standing_changed_at <= checked.began:
         _set_cooldown(row, record, checked, on_request)
     record.error = result.message if isinstance(result, ProviderError) else ""
@@ -143,7 +143,7 @@ def _set_cooldown(row: Breaker, record: KeyCheck, checked: Checked, on_request: 
         until = result.resets_at if result.resets_at and result.resets_at > now else reset
         row.set_cooldown(Breaker.Cooldown.SPENT, NO_CREDIT, until)
     elif row.standing == Breaker.Cooldown.INVALID:
-        # A key without the right to search passes every check, so reviving it each time would alert for ever.
+        # A key that may not search still passes every check, so putting it back each time would alert for ever.
         lately = Alert.objects.filter(
             event=Alert.Event.KEY_BACK, subject=str(row), created_at__gt=now - timedelta(days=1)
         )
@@ -183,7 +183,7 @@ def _judge_provider(provider_id: int, results: list[Checked]) -> None:
         _revive_if_idle(row)
     elif len(outages) == len(results):
         row.failed_checks += 1
-        # Only as the count reaches the threshold: if searches then close the breaker, they know better.
+        # Only as the count reaches the threshold: if searches then close the breaker, that must stand.
         if row.failed_checks == row.provider.check_failure_threshold and routing.breaker_enabled:
             until = timezone.now() + timedelta(seconds=routing.cooldown)
             row.set_state(Breaker.State.OPEN, _OPENED_BY_CHECKS + outages[0].message, until)

@@ -43,7 +43,9 @@ class Alert(models.Model):
     event = models.CharField(_("event"), max_length=16, choices=Event)
     subject = models.CharField(_("subject"), max_length=200)
     detail = models.TextField(_("detail"), blank=True)
-    once = models.CharField(max_length=220, null=True, unique=True, editable=False)  # for news that recurs
+    once = models.CharField(
+        max_length=220, null=True, unique=True, editable=False
+    )  # keeps an event that recurs from being sent twice
     delivered_to = models.JSONField(default=list, editable=False)
     tries = models.PositiveSmallIntegerField(default=0, editable=False)
     next_try_at = models.DateTimeField(null=True, default=timezone.now, editable=False, db_index=True)

@@ -17,7 +17,7 @@ class Breaker:
         self.reason = ""
         self.until = 0.0
         self.changed_at = 0.0
-        # A call reports under the generation that it began in, so news from before it opened changes nothing.
+        # Counts changes of state. A call's outcome is ignored if the state has changed since the call began.
         self.generation = 0
         self._failures = 0
         self._on_change = on_change

@@ -32,7 +32,7 @@ class Cooldown:
     def start(self, state: Outcome, reason: str, seconds: float, began: float, now: float) -> None:
         """Start a cooldown after a call that `began` at that time was turned away."""
         if state is Outcome.THROTTLED:
-            # The other calls of one burst are the same news, not a repeat.
+            # Calls that were already in flight at the first refusal do not count as repeats of it.
             if self.state is Outcome.THROTTLED and began >= self.until:
                 self._repeats = min(self._repeats + 1, 16)
             backoff = min(max(seconds, 1) * 2**self._repeats, _MAX_BACKOFF) if self._repeats else 0

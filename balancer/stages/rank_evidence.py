@@ -17,7 +17,7 @@ async def rank_evidence(
     ranking_starts = context.deadline - _SHARE_FOR_RANKING * context.seconds_left()
     found = await call_next(context.with_plan(context.plan, ranking_starts))
     documents = [
-        # A page that is shorter than its snippet is a wall or a stub.
+        # A page that is shorter than its snippet is usually only a paywall's notice.
         Document(each.url, each.title, max(each.content or "", each.snippet, key=len), each.published, rank)
         for rank, each in enumerate(found.results, 1)
     ]

@@ -71,7 +71,7 @@ class Failover(Generic[T]):
                 if self._loop.time() >= deadline - 0.001:
                     self._timed_out = True
                     break
-                # Two providers that find nothing are believed.
+                # Once two providers have found nothing, the search ends as empty.
                 if len(self._results) >= 2 or (wake_at := self._advance()) is None:
                     break
                 await self._sleep(min(wake_at, deadline))

@@ -79,7 +79,7 @@ class TavilySearchView(TavilyFacade):
         options = parse(Options, given)
         fields, passthrough = options.common_fields(given, self.gateway.runtime.clock()), options.tavily_fields()
         asked = self.search_request(fields)
-        if options.include_domains_mode == "prefer" and given.get("include_domains"):  # a wish, not a filter
+        if options.include_domains_mode == "prefer" and given.get("include_domains"):  # it only prefers those domains
             passthrough |= {"include_domains": list(asked.include_domains), "include_domains_mode": "prefer"}
             asked = self.search_request(fields | {"include_domains": None})
         reply = await search(self.gateway, asked.with_passthrough(passthrough), self.caller)
