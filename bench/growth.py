@@ -22,7 +22,7 @@ from bench.report import Row, show
 from mcpapi.mcp.framing import MAX_FRAME_BYTES, read_frames
 from providers.adapters.public_engine import MAX_RESULTS_PAGE_BYTES
 from providers.direct.body import MAX_PAGE_BYTES
-from providers.direct.document import parse_page
+from providers.direct.formats.parse import parse_page
 from providers.direct.values import Fetched, PageError
 from providers.errors import ProviderError
 from providers.exchange import Reply

@@ -32,6 +32,7 @@ async def read_page_body(response: httpx.Response, media_type: str, room: Reserv
             limit = _check_size(len(body), pdf=is_pdf(body))
             await room.grow(max(len(body), min(exact, limit)), min(exact or limit, limit))
         _check_size(received, pdf=is_pdf(body))
+        await room.take_turn()
     room.settle(len(body))
     return bytes(body)
 

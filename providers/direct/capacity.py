@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from providers.direct.fair_semaphore import FairSemaphore
 from providers.workers import Overloaded, current_client
 from providers.workers.shares import Shares
 
@@ -19,44 +20,7 @@ MAX_MEDIUM_BYTES = 32 * _MIB
 MAX_LARGE_BYTES = 64 * _MIB
 MAX_TEXT_BYTES = 64 * _MIB
 
-
-class _Waiter(NamedTuple):
-    client: str
-    amount: int
-    granted: asyncio.Future[None]
-
-
-class FairSemaphore:
-    """A weighted semaphore that serves first the client that holds least."""
-
-    def __init__(self, capacity: int) -> None:
-        self.shares = Shares(capacity)
-        self._waiters: list[_Waiter] = []
-
-    async def acquire(self, client: str, amount: int) -> None:
-        waiter = _Waiter(client, amount, asyncio.get_running_loop().create_future())
-        self._waiters.append(waiter)
-        self._grant()
-        try:
-            await asyncio.shield(waiter.granted)
-        except asyncio.CancelledError:
-            if not waiter.granted.done():
-                self._waiters.remove(waiter)
-            self.release(client, amount if waiter.granted.done() else 0)
-            raise
-
-    def release(self, client: str, amount: int) -> None:
-        self.shares.release(client, amount)
-        self._grant()
-
-    def _grant(self) -> None:
-        while self._waiters:
-            waiter = min(self._waiters, key=lambda each: (self.shares.held_by(each.client), each.amount))
-            if not self.shares.fits(waiter.client, waiter.amount):
-                return
-            self._waiters.remove(waiter)
-            self.shares.take(waiter.client, waiter.amount)
-            waiter.granted.set_result(None)
+_PAGES_WITHOUT_TURNS = 20
 
 
 class _Capacity:
@@ -66,6 +30,7 @@ class _Capacity:
         self.open = FairSemaphore(MAX_PAGES_OPEN)
         self.medium = FairSemaphore(MAX_MEDIUM_BYTES)
         self.large = FairSemaphore(MAX_LARGE_BYTES)
+        self.steps = FairSemaphore(2)  # one at a time, since a share always leaves some free
 
 
 _by_loop: WeakKeyDictionary[asyncio.AbstractEventLoop, _Capacity] = WeakKeyDictionary()
@@ -105,6 +70,12 @@ class Admission:
             self._text_bytes += size
         return fits
 
+    def require(self, text: str) -> None:
+        """As `keep`, but raises Overloaded when there is no room."""
+        if not self.keep(text):
+            own_share = self._capacity.text.held_by(self._client) > 0
+            raise Overloaded("there is no room for more text from crawls", own_share=own_share, retry_after=5)
+
     @contextmanager
     def of(self, pages: int) -> Iterator["Admission"]:
         """Raises Overloaded unless all the pages can be queued."""
@@ -133,6 +104,17 @@ class Reservation:
     async def open(self) -> None:
         await self._acquire(self._capacity.open, 1)
         self.bytes = SMALL_BODY_BYTES
+        await self.take_turn()
+
+    async def take_turn(self) -> None:
+        """With many pages open, one advances in each pass of the event loop, so that they cannot stall a search."""
+        if self._capacity.open.shares.used <= _PAGES_WITHOUT_TURNS:
+            return
+        await self._acquire(self._capacity.steps, 1)
+        try:
+            await asyncio.sleep(0)
+        finally:
+            self._shrink(self._capacity.steps, 0)
 
     async def grow(self, at_least: int, at_most: int) -> None:
         """Waits for room for a body whose size is known to lie between the two."""

@@ -30,7 +30,7 @@ class Crawl:
     def __init__(self, reading: Reading, until: float, pace: float, route: Route, admission: Admission) -> None:
         self._reading, self._until, self._route, self._admission = reading, until, route, admission
         self._mapping = reading.operation == "map"
-        self._robots = RobotsPolicy(pace, route)
+        self._robots = RobotsPolicy(pace, route, admission)
         self._terms = [term for term in query_terms(reading.instructions) if len(term) > 1 or not term.isascii()]
         self._site: tuple[str, int | None] | None = None  # known once the first page has stopped redirecting
         self._queue = deque([(reading.url, 0)])
@@ -50,8 +50,8 @@ class Crawl:
                         read.partial = True
                         read.notes.append(f"The crawl stopped at its limit of {_MAX_CHARS:,} characters.")
                         break
-                    if read.pages[known:] and not self._admission.keep(read.pages[known].content):
-                        raise Overloaded("Bowen has no room for more text")
+                    if read.pages[known:]:
+                        self._admission.require(read.pages[known].content)
             if self._queue and not requests_left and len(read.pages) < reading.limit:
                 read.partial = True
                 read.notes.append("It stopped at its limit of requests, with links still unread.")
@@ -77,7 +77,7 @@ class Crawl:
         async def before_each(hop: str) -> None:
             if self._site and site_of(hop) != self._site:
                 raise PageError("it redirects to another site")
-            if not await self._robots.allows(hop):
+            if await self._robots.forbidden([hop]):
                 raise PageError(_FORBIDDEN)
             left = (limit.when() or 0) - loop.time()
             limit.reschedule(None)  # waiting for a turn is not the page being slow
@@ -106,20 +106,32 @@ class Crawl:
             await self._follow(document.links, depth + 1)
 
     async def _follow(self, links: list[Link], depth: int) -> None:
-        for link in await asyncio.to_thread(self._new_links, links):
+        links = await asyncio.to_thread(self._new_links, links)
+        forbidden = await self._forbidden(links) if self._mapping else set()
+        for link in links:
             if len(self._read.pages) >= self._reading.limit or len(self._known) >= _MAX_LINKS_KNOWN:
                 return
+            self._admission.require(2 * link.url)  # it is held in the queue, and again among the known
             self._known.add(_page_key(link.url))
+            if link.url in forbidden:
+                continue
             if self._mapping:
-                with suppress(PageError, ValueError):
-                    if not await self._robots.allows(link.url):
-                        continue
                 self._read.pages.append(Page(link.url))
             path = urlsplit(link.url).path.lower()
             # A map wants only links, and none are read from a PDF.
             is_page = not (_NOT_A_PAGE.search(path) or (self._mapping and path.endswith(".pdf")))
             if is_page and (depth < self._reading.max_depth or not self._mapping):
                 self._queue.append((link.url, depth))
+
+    async def _forbidden(self, links: list[Link]) -> set[str]:
+        by_origin: dict[tuple[str, ...], list[str]] = {}
+        for link in links:
+            by_origin.setdefault(urlsplit(link.url)[:2], []).append(link.url)
+        forbidden: set[str] = set()
+        for urls in by_origin.values():
+            with suppress(PageError, ValueError):
+                forbidden.update(await self._robots.forbidden(urls))
+        return forbidden
 
     def _new_links(self, links: list[Link]) -> list[Link]:
         """Those that match the instructions come first, then those under the first page's path, then beside it."""

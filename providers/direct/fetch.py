@@ -52,6 +52,7 @@ class Visit:
         self._route, self._before_each = route, before_each
         self._cookies = httpx.Cookies()
         self._requests = 0
+        self._storable = True  # until any reply on the way says otherwise
         self.room = Reservation()
 
     def __enter__(self) -> Self:
@@ -98,6 +99,7 @@ class Visit:
             response = await transport.handle_async_request(request)
             response.request = by_name
             self._cookies.extract_cookies(response)
+            self._storable &= not _NOT_FOR_A_SHARED_CACHE.search(response.headers.get("cache-control", ""))
             if response.has_redirect_location:
                 return response.headers["location"]
             return await self._page(url, response, unchanged=response.status_code == 304 and bool(conditions))
@@ -124,7 +126,7 @@ class Visit:
             b"" if unchanged else await read_page_body(response, media_type, self.room),
             etag=None if redirected else _validator(headers.get("etag")),
             last_modified=None if redirected else _validator(headers.get("last-modified")),
-            storable=not _NOT_FOR_A_SHARED_CACHE.search(headers.get("cache-control", "")),
+            storable=self._storable,
             unchanged=unchanged,
         )
 

@@ -35,6 +35,7 @@ class _Slot:
     """A thread, and the process that it drives."""
 
     inbox: SimpleQueue[Job] = field(default_factory=SimpleQueue)
+    has_thread: bool = False
     process: WorkerProcess | None = None
     job: Job | None = None
     started: float = 0.0
@@ -73,7 +74,7 @@ class WorkerPool:
         self._memory_bytes, self._idle_seconds, self._environment = memory_bytes, idle_seconds, environment or {}
         self._lock = threading.RLock()
         self._queue = JobQueue(name, size, max_queued_jobs, max_queued_bytes)
-        self._slots: list[_Slot] = []
+        self._slots = [_Slot() for _ in range(size)]
         self._kills = dict.fromkeys(("timeout", "cancelled", "memory", "crash"), 0)
 
     async def run(self, function: Callable[..., T], *args: Any, timeout: float, size: int = 0) -> T:
@@ -123,15 +124,17 @@ class WorkerPool:
         while len(running := self._running()) < self.size and (job := self._queue.pop(running)):
             if not job.future.set_running_or_notify_cancel():
                 continue
-            # The first free slot is always preferred, so that the others become idle and end.
-            if (slot := next((slot for slot in self._slots if not slot.job), None)) is None:
-                slot = _Slot()
+            # Small jobs fill the slots from one end and large ones from the other. Spare workers so become idle and
+            # end, and a small job seldom finds that its worker was taken, or killed, and must be started again.
+            order = self._slots if job.small else reversed(self._slots)
+            slot = next(slot for slot in order if not slot.job)
+            if not slot.has_thread:
                 try:
                     threading.Thread(target=self._serve, args=(slot,), name=f"bowen-{self.name}", daemon=True).start()
                 except RuntimeError:
                     job.future.set_exception(Overloaded("Bowen cannot start another thread"))
                     continue
-                self._slots.append(slot)
+                slot.has_thread = True
             slot.job, slot.started = job, time.monotonic()
             slot.inbox.put(job)
 
@@ -143,7 +146,7 @@ class WorkerPool:
                 with self._lock:
                     if slot.job:
                         continue
-                    self._slots.remove(slot)
+                    self._slots[self._slots.index(slot)] = _Slot()
                 self._close(slot)
                 return
 

@@ -1,1 +1,1 @@
-"""The parsers of HTML and PDF. Only worker processes import them."""
+"""The parsers of HTML and PDF, which run in worker processes."""

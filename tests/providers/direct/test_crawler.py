@@ -4,6 +4,8 @@ from itertools import pairwise
 
 import pytest
 
+from providers.direct import capacity
+from providers.workers import Overloaded
 from tests.providers.direct.site import FILLER, Site, article, read
 
 
@@ -111,7 +113,8 @@ async def test_crawls_of_one_site_share_its_pace(monkeypatch):
     moments = []
 
     async def crawl():
-        polite = robots.RobotsPolicy(0.5, None)
+        polite = robots.RobotsPolicy(0.5, None, capacity.Admission())
+        assert not await polite.forbidden(["https://paced.example/"])
         for _ in range(3):
             await polite.wait_for_turn("https://paced.example/")
             moments.append(asyncio.get_running_loop().time())
@@ -142,3 +145,18 @@ async def test_slow_pages_do_not_hold_back_a_quick_one(site):
     await read("extract", quick)
     result = await read("extract", *(site.add(f"/{number}", None) for number in range(12)), quick, seconds=2)
     assert paths(site, result.pages) == ["/quick"]
+
+
+async def test_the_links_that_a_crawl_holds_are_bounded(site, monkeypatch):
+    monkeypatch.setattr(capacity, "MAX_TEXT_BYTES", 50_000)
+    url = site.add("/", article("Home", links=[f"/{number}/{'a' * 1000}" for number in range(100)]))
+    result = await read("map", url, limit=1000)
+    assert 10 < len(result.pages) < 25
+    assert result.partial and "no room" in result.notes[0]
+
+
+async def test_a_robots_txt_counts_towards_that_bound(site, monkeypatch):
+    monkeypatch.setattr(capacity, "MAX_TEXT_BYTES", 50_000)
+    site.add("/robots.txt", "#" * 60_000, content_type="text/plain")
+    with pytest.raises(Overloaded, match="no room"):
+        await read("crawl", site.add("/", article("Home")))

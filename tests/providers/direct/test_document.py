@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from providers.direct.document import parse_page
+from providers.direct.formats.parse import parse_page
 from providers.direct.values import MAX_PAGE_CHARS, Fetched
 
 
@@ -61,7 +61,9 @@ from bowen.demo.simulators.pdf import write_pdf
 from tests.providers.direct.site import Site, article, read
 with Site() as site:
     result = asyncio.run(read("extract", site.add("/", article("Kilns")), site.add("/a", write_pdf(["Cones"]))))
-print(len(result.pages), {"trafilatura", "lxml", "pypdfium2", "w3lib"} & set(sys.modules))
+    site.add("/robots.txt", "User-agent: *\\nDisallow: /a", content_type="text/plain")
+    assert asyncio.run(read("map", site.url)).pages
+print(len(result.pages), {"trafilatura", "lxml", "pypdfium2", "w3lib", "protego"} & set(sys.modules))
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, cwd=Path(__file__).parents[3])
     assert done.stdout.decode().strip() == "2 set()"

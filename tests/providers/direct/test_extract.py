@@ -7,9 +7,11 @@ import psutil
 import pytest
 
 from bowen.demo.simulators.pdf import write_pdf
-from providers.direct import capacity
+from providers.direct import capacity, fetch
+from providers.direct.body import MAX_PAGE_BYTES, MAX_PDF_BYTES
 from providers.direct.capacity import reading_stats
 from providers.direct.extract import CHARS_ALWAYS_KEPT
+from providers.direct.values import PageError
 from providers.workers import TEXT_WORKERS, Overloaded, current_client
 from tests.providers.direct.site import Site, article, read
 from tests.proxies.relays import SocksProxy
@@ -83,6 +85,20 @@ async def test_a_site_can_forbid_storing(site, rule, storable):
     assert (await read("extract", site.add("/", "<p>Open.", cache_control=rule))).pages[0].storable is storable
 
 
+async def test_so_can_a_redirect_on_the_way(site):
+    url = site.add("/", status=302, location=site.add("/today", "<p>Open."), cache_control="no-store")
+    assert not (await read("extract", url)).pages[0].storable
+
+
+async def test_a_pdf_may_be_larger_than_a_page_and_is_refused_by_name_past_its_own_limit(site):
+    pdf = write_pdf(["One"]).replace(b"\n", b"\n%" + b"x" * MAX_PAGE_BYTES + b"\n", 1)
+    large = site.add("/large", pdf, content_type="application/pdf")
+    huge = site.add("/huge", b"%PDF-1.4", content_type="application/pdf", content_length=MAX_PDF_BYTES + 1)
+    result = await read("extract", large, huge)
+    assert [page.content for page in result.pages] == ["## Page 1\n\nOne"]
+    assert [each.error for each in result.failed] == ["the PDF is over the limit of 32 MiB"]
+
+
 async def test_a_crawl_and_its_robots_txt_go_through_the_proxy(site):
     async with SocksProxy() as proxy:
         assert (await read("crawl", site.add("/", article("Home")), proxy=proxy.url)).pages
@@ -125,6 +141,22 @@ async def test_large_bodies_are_fetched_only_as_there_is_room_and_all_arrive(sit
         await asyncio.sleep(0.001)
     assert sorted(page.content for page in call.result().pages) == [f"Page {number}" for number in range(8)]
     assert 2_000_000 < most <= 11 * 2**20
+
+
+async def test_a_flood_of_pages_does_not_start_in_one_pass_of_the_event_loop(site, monkeypatch):
+    started, passes = [], 0
+
+    async def resolve(host, port, **_):
+        started.append(passes)
+        raise PageError("no further")
+
+    monkeypatch.setattr(fetch, "vetted_address", resolve)
+    monkeypatch.setattr(capacity, "_PAGES_WITHOUT_TURNS", 0)
+    flood = asyncio.create_task(read("extract", *(f"{site.url}/{number}" for number in range(100))))
+    while not flood.done():
+        await asyncio.sleep(0)
+        passes += 1
+    assert len(set(started)) == len(flood.result().failed) == 100
 
 
 async def test_a_page_that_never_got_its_turn_is_not_called_slow(site, monkeypatch):

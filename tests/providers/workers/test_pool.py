@@ -160,6 +160,14 @@ async def test_a_worker_is_kept_for_another_clients_small_job(make_pool, tmp_pat
     await asyncio.gather(*held)
 
 
+async def test_a_large_job_that_is_killed_does_not_cost_small_ones_their_worker(make_pool):
+    pool = make_pool(3)
+    first = await pool.run(os.getpid, timeout=30)
+    with pytest.raises(WorkerCrash):
+        await pool.run(os.abort, timeout=30, size=MB)
+    assert await pool.run(os.getpid, timeout=30) == first
+
+
 async def test_clients_take_turns(make_pool, tmp_path):
     pool, order = make_pool(), []
     tasks = [await start(pool, "a", jobs.wait_for, tmp_path / "go")]

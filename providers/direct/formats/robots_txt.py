@@ -1,0 +1,21 @@
+"""What a robots.txt allows. The largest take a second to parse, and tens of megabytes to hold."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from protego import Protego
+
+
+def apply_rules(text: str, agent: str, urls: Sequence[str]) -> tuple[list[str], float]:
+    """The URLs that are forbidden, and the seconds that the site asks for between requests."""
+    rules = _parse(text)
+    return [url for url in urls if not rules.can_fetch(url, agent)], rules.crawl_delay(agent) or 0
+
+
+@lru_cache(maxsize=2)
+def _parse(text: str) -> "Protego":
+    from protego import Protego  # only workers load it
+
+    return Protego.parse(text)
