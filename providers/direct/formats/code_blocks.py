@@ -6,10 +6,16 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight(?:-source)?)-(?!default|none|text)([\w+#]{1,20})")
 _LINE_CLASS = re.compile(r"(?:^|[\s-])line(?:\s|$)")
-_NOT_CODE = "pre button, .linenos, .lineno, pre .line-number, pre .line-numbers-rows, td.gutter, td.rouge-gutter"
+_NOT_CODE = "pre :is(button, .line-number, .line-numbers-rows, .ttc), .linenos, .lineno, td.gutter, td.rouge-gutter"
+
+# Doxygen's listings, and what an editor leaves when code is pasted into a page.
+_STYLED_AS_CODE = "div.fragment:has(> div.line), div[style*=monospace][style*=white-space]"
 
 
 def rewrite_code_blocks(tree: LexborHTMLParser) -> None:
+    for node in reversed(tree.css(f":is({_STYLED_AS_CODE}, code:has(br)):not(pre *)")):
+        if node.css_first("pre") is None:
+            _wrap_in_pre(node)
     for node in reversed(tree.css(_NOT_CODE)):
         node.decompose()
     for block in tree.css("pre:not(pre pre)"):
@@ -27,6 +33,13 @@ def rewrite_code_blocks(tree: LexborHTMLParser) -> None:
                 for frame in outer.css("figure, figcaption, table, tbody, tr, td"):
                     frame.unwrap()
                 break
+
+
+def _wrap_in_pre(node: LexborNode) -> None:
+    block = node.parser.create_node("pre")
+    block.insert_child(node)  # a copy
+    node.insert_before(block)
+    node.decompose()
 
 
 def _ancestors(node: LexborNode, count: int) -> list[LexborNode]:

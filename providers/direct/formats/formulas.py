@@ -5,9 +5,11 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
+_DELIMITED = re.compile(r"\$\$?(?P<dollars>[^$]+)\$\$?|\\[\[(](?P<brackets>.+)\\[\])]", re.DOTALL)
 _NOT_AN_EXPONENT = re.compile(r"st|nd|rd|th|e|er|re|ème|[ºª®™©*†‡]+|TM|\[.*\]")
 _NUMBER_OR_LETTER = re.compile(r"\d+|\w")
-_PICTURED = "img.tex, img.latex, img.math, .math > img, img[class*=math-fallback]"
+_PICTURED = "img.tex, img.latex, img.math, .math > img, img[class*=math-fallback], img.formulaInl, img.formulaDsp"
+_WRITTEN_AS_TEX = "span.math, div.math, .arithmatex"  # for a script to draw
 _MAX_DEPTH = 50
 _MAX_SCRIPT_CHARS = 40
 _MATHML = {
@@ -32,7 +34,10 @@ def rewrite_formulas(tree: LexborHTMLParser) -> None:
     for node in tree.css('script[type^="math/tex"]'):
         _replace(node, node.text(), block="display" in (node.attributes["type"] or ""))
     for node in tree.css(_PICTURED):
-        _replace(node, node.attributes.get("alt") or "", block=False)
+        _replace_delimited(node, node.attributes.get("alt") or "")
+    for node in reversed(tree.css(_WRITTEN_AS_TEX)):
+        if _DELIMITED.fullmatch(text := node.text().strip()) and node.css_first("tex") is None:
+            _replace_delimited(node, text)
     for node in reversed(tree.css(".MathJax_Preview")):
         node.decompose()
 
@@ -71,6 +76,12 @@ def _with_its_picture(math: LexborNode) -> LexborNode:
             return parent if drawn else math
         node = parent
     return math
+
+
+def _replace_delimited(node: LexborNode, source: str) -> None:
+    found = _DELIMITED.fullmatch(source := source.strip())
+    tex = (found["dollars"] or found["brackets"]) if found else source
+    _replace(node, tex, block=source.startswith(("\\[", "$$")))
 
 
 def _replace(node: LexborNode, tex: str, *, block: bool) -> None:

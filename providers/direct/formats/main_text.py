@@ -10,6 +10,10 @@ from providers.direct.formats.render import Renderer
 _MAIN = ("main, [role=main]", "article")
 _AROUND_THE_TEXT = "nav, footer, [role=navigation], [role=search], [role=contentinfo], [role=complementary]"
 _NOT_A_WORD = re.compile(r"\]\(http[^\s)]*\)|[\W_]+")
+_MANUAL_GENERATORS = re.compile(
+    "Antora|AsciiDoc|DocBook|Docusaurus|Docutils|Doxygen|javadoc|mkdocs|rustdoc|Sphinx|Starlight|VitePress",
+    re.IGNORECASE,
+)
 _SHORT_CHARS = 300
 _MOST_OF_THE_REGION = 0.7
 
@@ -17,10 +21,12 @@ _MOST_OF_THE_REGION = 0.7
 def choose_main_text(tree: LexborHTMLParser, html: str, base: str, *, markdown: bool, replies: bool) -> str:
     """`html` is the tree's source, and `replies` keeps readers' comments. The result may be empty."""
     form = "markdown" if markdown else "txt"
-    found = trafilatura.extract(
-        html, base, output_format=form, include_links=markdown, include_comments=replies, fast=True
-    )
-    text = found or ""
+    text = ""
+    if not _is_generated_manual(tree):
+        found = trafilatura.extract(
+            html, base, output_format=form, include_links=markdown, include_comments=replies, fast=True
+        )
+        text = found or ""
     if (region := _region(tree)) is None:
         return text
     for node in reversed(region.css(_AROUND_THE_TEXT)):
@@ -36,6 +42,12 @@ def _region(tree: LexborHTMLParser) -> LexborNode | None:
     """The element that the page marks as its content, or else its body."""
     marked = (found[0] for selector in _MAIN if len(found := tree.css(selector)) == 1)
     return next((node for node in marked if len(node.text(strip=True)) >= _SHORT_CHARS), tree.body)
+
+
+def _is_generated_manual(tree: LexborHTMLParser) -> bool:
+    generators = (node.attributes.get("content") or "" for node in tree.css("meta[name=generator]"))
+    is_sphinx_index = tree.css_first(".toctree-wrapper") is not None
+    return is_sphinx_index or any(map(_MANUAL_GENERATORS.match, generators))
 
 
 def _is_manual(region: LexborNode, text: str) -> bool:

@@ -59,5 +59,5 @@ def _read_pages(pdf: pypdfium2.PdfDocument, document: Document, form: Format, de
     if not parts:
         raise PageError("the PDF is scanned: it has images but no text" if scanned else "the PDF has no text")
     if scanned and not document.note:
-        document.note = f"has scanned pages, which were not read: {scanned} of {len(pdf)}"
+        document.note = f"has pages with images but no text, which were not read: {scanned} of {len(pdf)}"
     document.content = "\n\n".join(parts)

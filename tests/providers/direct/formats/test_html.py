@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from providers.direct.document import parse_page
 from providers.direct.formats import html as html_format
+from providers.direct.formats.parse import parse_page
 from providers.direct.values import Fetched, Link, PageError
 
 PROSE = "".join(
@@ -47,6 +47,9 @@ def test_a_huge_base_is_not_repeated_for_every_link():
     "code",
     [
         "<pre><code><div>if a:</div><div>    b = 2</div></code></pre>",
+        "<div class=fragment><div class=line>if a:</div>\n<div class=line>    b = 2</div><p class=ttc>Tip</div>",
+        '<div style="font-family:Menlo,monospace;white-space:pre"><div>if a:</div><div>    b = 2</div></div>',
+        "<div><code>if a:<br>&nbsp;&nbsp;&nbsp;&nbsp;b = 2</code></div>",
         "<pre>if a:<br>&nbsp;&nbsp;&nbsp;&nbsp;b = 2</pre>",
         '<pre><span class="line">if a:</span>\n<span class="line">    b = 2</span></pre>',
         '<pre><span class="token-line">if a:<br></span><span class="token-line">    b = 2<br></span></pre>',
@@ -82,6 +85,8 @@ def test_code_keeps_its_language_and_blank_lines(content):
             "$y_i$",
         ),
         ('<span class="MathJax_Preview">z</span><script type="math/tex">z < 1</script>', "$z < 1$"),
+        ('<img class="formulaInl" alt="$ a_i $">', "$a_i$"),
+        (r'<span class="math">\(a_{i} * b_{j} < \pi\)</span>', r"$a_{i} * b_{j} < \pi$"),
         ('<img class="latex" alt="e^x">', "$e^x$"),
     ],
 )
@@ -171,6 +176,13 @@ def test_a_manual_keeps_headings_lists_tables_and_code():
         "## Steps\n\n2. Run `fire()`\n   ```\n   fire(6)\n   ```\n3. Wait\n   - long\n\nMind the heat.\n\n"
         "| Name | Type |\n| --- | --- |\n| [cone](https://clay.example/c) | int \\| str |\n|  | None |"
     )
+
+
+def test_a_generated_manual_keeps_its_list_of_chapters():
+    chapters = "".join(f'<li><a href="/{number}">Chapter {number}</a>' for number in range(9))
+    page = f'<meta name="generator" content="Docutils 0.19"><nav>Menu</nav><main>{PROSE}<div><ul>{chapters}</ul></div>'
+    text = document(page).content
+    assert text.startswith("Kiln 0") and text.endswith("- [Chapter 8](https://clay.example/8)")
 
 
 def test_comments_are_kept_only_in_a_discussion():

@@ -43,6 +43,7 @@ def test_an_unreadable_file_fails_by_name(body, cause):
 
 def test_pages_that_were_not_read_are_noted():
     mixed = read(write_pdf([None, "Text"]))
-    assert (mixed.content, mixed.note) == ("## Page 2\n\nText", "has scanned pages, which were not read: 1 of 2")
+    assert mixed.content == "## Page 2\n\nText"
+    assert mixed.note == "has pages with images but no text, which were not read: 1 of 2"
     late = read(write_pdf(["One", "Two"]), seconds=-1)
     assert (late.content, late.hurried, "to page 1 of 2" in late.note) == ("## Page 1\n\nOne", True, True)
