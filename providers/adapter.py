@@ -51,6 +51,10 @@ class Adapter:
     max_query_words: ClassVar[int] = 2000
     filters: ClassVar[frozenset[str]] = frozenset()  # the names in Query.filters() that it can send
     site_operators: ClassVar[bool] = False  # domain filters reach `build` as site: words in the text
+    parsed_operators: ClassVar[bool] = False  # operators such as site: reach it as filters; else the text is as typed
+    topics: ClassVar[frozenset[str]] = frozenset({"general", "news"})  # it is passed over for any other
+    max_page: ClassVar[int] = 1  # the last of its own pages that can be asked for
+    max_hits: ClassVar[int] = 20  # the most that one call gives
     errors: ClassVar[Mapping[int, Outcome]] = {}
     check_interval: ClassVar[float | None] = None  # least seconds between usage calls; None: no such endpoint
     shows_balance: ClassVar[bool] = False  # that endpoint tells when a spent key has credit again

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, fields
 from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
-Topic = Literal["general", "news"]
+Topic = Literal["general", "news", "images", "academic"]
+SafeSearch = Literal["off", "moderate", "strict"]
 Depth = Literal["basic", "advanced"]
 TimeRange = Literal["day", "week", "month", "year"]
 
@@ -31,6 +32,12 @@ class Query:
     include_answer: bool = False
     extras: Mapping[str, Any] = field(default_factory=dict)  # Tavily's own fields, passed to it unchanged
     with_content: bool = False  # the pages' whole text is wanted, from a provider that adds it at no charge
+    page: int = 1  # the provider's own page, of `max_results` each; never past its adapter's `max_page`
+    safe_search: SafeSearch | None = None  # None leaves the provider's default
+    filetypes: tuple[str, ...] = ()  # extensions in lower case, such as "pdf"; any of them will do
+    # From operators that name a path, as "example.com/docs". An included one's host is in `include_domains` too.
+    include_paths: tuple[str, ...] = ()
+    exclude_paths: tuple[str, ...] = ()
 
     @property
     def since(self) -> date | None:
@@ -44,12 +51,9 @@ class Query:
         return [name for name, unset in UNSET_FILTERS.items() if (getattr(self, name) or unset) != unset]
 
 
+_NOT_FILTERS = ("text", "today", "max_results", "extras", "with_content", "page", "include_paths", "exclude_paths")
 # Each option of a query that an adapter must declare in its `filters`, with its value in a plain search.
-UNSET_FILTERS: Mapping[str, Any] = {
-    each.name: each.default
-    for each in fields(Query)
-    if each.name not in ("text", "today", "max_results", "extras", "with_content")
-}
+UNSET_FILTERS: Mapping[str, Any] = {each.name: each.default for each in fields(Query) if each.name not in _NOT_FILTERS}
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +65,14 @@ class Endpoint:
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, slots=True)
+class Image:
+    url: str
+    thumbnail: str | None = None
+    width: int | None = None
+    height: int | None = None
+
+
 @dataclass(slots=True)
 class Hit:
     title: str
@@ -68,6 +80,8 @@ class Hit:
     snippet: str = ""
     published: str | None = None  # YYYY-MM-DD
     content: str | None = None
+    score: float | None = None  # the provider's own relevance, on its own scale
+    image: Image | None = None  # for topic images, where `url` is the page that shows it
 
 
 @dataclass(slots=True)
@@ -80,6 +94,7 @@ class Found:
     credits: float | None = None  # what the provider says it charged, if it says
     cost: float | None = None  # likewise, in US dollars
     model: str | None = None
+    images: list[Image] = field(default_factory=list)  # those that came beside the hits of a web search
 
 
 @dataclass(frozen=True, slots=True)
