@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from bench import console, failures, growth, scale, servers, speed
+from bench import against, console, failures, growth, scale, servers, speed
 from bench.report import show
 from bowen.serving.sockets import allow_many_connections
 
@@ -24,6 +24,7 @@ def main() -> None:
         "parts", nargs="*", help="speed, failures, peer-failures, scale, growth, console. Default: all."
     )
     parser.add_argument("--no-peer", action="store_true", help="Leave LiteLLM out.")
+    parser.add_argument("--against", metavar="PROGRAM", help="Adds the part `against`: CPU beside this `bowen`.")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.isolated:
@@ -38,6 +39,8 @@ def main() -> None:
         "growth": ("Ten times the input", growth.run),
         "console": ("The admin at a million audit rows", console.run),
     }
+    if options.against:
+        parts["against"] = ("Beside another Bowen", partial(against.run, os.path.abspath(options.against)))
     if not options.isolated:
         del parts["peer-failures"]
     if unknown := set(options.parts) - parts.keys():
