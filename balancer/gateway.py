@@ -11,6 +11,7 @@ import structlog
 from django.conf import settings
 from django.db import Error
 
+from balancer.audit.refusals import RefusalCounter
 from balancer.audit.writer import AuditWriter
 from balancer.cache.single_flight import SingleFlight
 from balancer.cache.store import Cache
@@ -19,6 +20,7 @@ from balancer.core.callers import Clients
 from balancer.core.config import Config, RankerConfig
 from balancer.core.errors import SearchError
 from balancer.core.machine import MachineWatch
+from balancer.core.worker_gauges import WorkerGauges
 from balancer.limits.concurrency import CallsInFlight
 from balancer.limits.ledger import Ledger
 from balancer.limits.rate_limiter import RateLimiter
@@ -54,24 +56,27 @@ class Gateway:
         rng: random.Random | None = None,
     ) -> None:
         rng = rng or random.Random()
-        self._database = DatabaseThread("state")
+        self.database = DatabaseThread("state")
         self.redis = SharedRedis(settings.BOWEN_REDIS_URL)
-        self.runtime = Runtime(clock, rng, Ledger(self._database, clock), RateLimiter(self.redis), transport)
+        self.runtime = Runtime(clock, rng, Ledger(self.database, clock), RateLimiter(self.redis), transport)
         self.pools = Pools(self.runtime.ledger.used, self.runtime.rates.wait, rng)
         self.cache = Cache(self.redis, clock)
         self.single_flight: SingleFlight[Any] = SingleFlight()
         self.audit = AuditWriter(settings.BOWEN_HOME / "spool")
+        self.refusals = RefusalCounter()
         self.started_at = self._followed_at = clock()
         self.calls = CallsInFlight()
         self.draining = False
         self._revisions: dict[str, int] = {}
         self._loops: list[asyncio.Task[None]] = []
+        self._worker_gauges = WorkerGauges()
         self._published: set[str] = set()
         self._next_follow = asyncio.Event()
 
     async def __aenter__(self) -> Self:
         await self.follow()
         await self.runtime.ledger.save()
+        await self.audit.connect()
         await self._publish()
         self._loops = [
             asyncio.create_task(_repeat(work, seconds))
@@ -79,6 +84,7 @@ class Gateway:
                 (self.follow, _FOLLOW_EVERY),
                 (self.runtime.ledger.save, 2.0),
                 (self.audit.replay_spool, 1.0),
+                (self._store_refusals, 5.0),
                 (self._publish, 1.0),
                 (MachineWatch(settings.BOWEN_HOME).check, 2.0),
                 *([(self.redis.ping, 0.25)] if self.redis.configured else []),
@@ -94,6 +100,8 @@ class Gateway:
         for task in self.runtime.tasks:
             task.cancel()
         await asyncio.gather(*self.runtime.tasks, return_exceptions=True)
+        self.runtime.rates.close()
+        await self._store_refusals()
         await self.audit.close()
         try:
             async with asyncio.timeout(_CLOSING_TIMEOUT):
@@ -104,7 +112,7 @@ class Gateway:
         if self.runtime.transport:
             await self.runtime.transport.close()
         await self.redis.close()
-        await self._database.close(1.0)
+        await self.database.close(1.0)
         self.cache.close()
 
     @property
@@ -128,7 +136,7 @@ class Gateway:
         """Loads what any process has changed, and stores this one's breakers and cooldowns."""
         followed, self._next_follow = self._next_follow, asyncio.Event()
         try:
-            self._apply(await self._database.run(read_changes, self._revisions))
+            self._apply(await self.database.run(read_changes, self._revisions))
         finally:
             followed.set()
         self._followed_at = self.runtime.clock()
@@ -169,10 +177,14 @@ class Gateway:
         if unsaved := set(self.pools.unsaved):
             self.pools.unsaved.clear()
             try:
-                await self._database.run(store_health, {health.subject: health.stored() for health in unsaved})
+                await self.database.run(store_health, {health.subject: health.stored() for health in unsaved})
             except BaseException:
                 self.pools.unsaved |= unsaved
                 raise
+
+    async def _store_refusals(self) -> None:
+        for row in self.refusals.take_summaries(self.runtime.clock()):
+            self.audit.write(row)
 
     async def _publish(self) -> None:
         now, degraded = self.runtime.clock(), self.degraded()
@@ -183,6 +195,10 @@ class Gateway:
         self._published = set(keyed)
         for part in ("database", "redis", "audit"):
             metrics.DEGRADED.labels(part).set(part in degraded)
+        metrics.CACHE_BYTES.set(self.cache.bytes)
+        metrics.IN_FLIGHT.labels("search").set(self.calls.searches.used)
+        metrics.IN_FLIGHT.labels("reading").set(self.calls.readings.used)
+        self._worker_gauges.publish()
         lasting = {fault.kind for fault in faults.current()}
         for kind in faults.Kind:
             metrics.FAULT.labels(kind).set(kind in lasting)

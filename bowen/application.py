@@ -1,25 +1,43 @@
-"""The ASGI application: the guard, then the lean routes, then Django."""
+"""The ASGI application: the middleware, then the routes that skip Django's handler, then Django."""
 
 import asyncio
 
 from django.core.handlers.asgi import ASGIHandler
 
 from balancer.gateway import Gateway
-from mcpapi.asgi import App, Receive, Scope, Send
+from balancer.limits.concurrency import FairLimit
+from mcpapi.asgi import App, Receive, Scope, Send, read_body, replaying
+from mcpapi.auth.access import Access
 from mcpapi.middleware import Guard
 from mcpapi.routes import router
+from providers.direct.fair_semaphore import FairSemaphore
+
+MAX_VIEWS_RUNNING = 32
+MAX_VIEWS_ADMITTED = 500
 
 
 class _Django:
-    """Django's handler, built on first use, so that a node that only searches never loads the admin."""
+    """The admin and the management API. Each running view has a thread and a database connection, so few run at once.
+
+    The handler is built on first use, so that a node that only searches never loads the admin's middleware and files.
+    """
 
     def __init__(self) -> None:
         self._handler: asyncio.Future[ASGIHandler] | None = None
+        self._admitted = FairLimit(MAX_VIEWS_ADMITTED, "admin and management requests in progress")
+        self._running = FairSemaphore(MAX_VIEWS_RUNNING)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        body = await read_body(receive)  # first, so that a slow one holds no place
         self._handler = self._handler or asyncio.ensure_future(asyncio.to_thread(ASGIHandler))
-        handler = await asyncio.shield(self._handler)
-        await handler(scope, receive, send)  # type: ignore[arg-type]
+        sender = Access.of(scope).sender().name
+        with self._admitted.held(sender):
+            handler = await asyncio.shield(self._handler)
+            await self._running.acquire(sender, 1)
+            try:
+                await handler(scope, replaying(body, receive), send)  # type: ignore[arg-type]
+            finally:
+                self._running.release(sender, 1)
 
 
 def build_application(gateway: Gateway, *, on_loopback: bool) -> App:

@@ -33,16 +33,10 @@ def _broker() -> dict[str, object]:
         if url.scheme == "rediss" and "ssl_cert_reqs=" not in url.query:  # unlike redis-py, kombu would not verify
             url = url._replace(query=f"{url.query}&ssl_cert_reqs=required".lstrip("&"))
         return {"broker_url": url.geturl(), "broker_transport_options": options}
-    folder = settings.BOWEN_HOME / "broker"
-    (folder / "queue").mkdir(parents=True, exist_ok=True)
-    folders = {
-        "data_folder_in": folder / "queue",
-        "data_folder_out": folder / "queue",
-        "control_folder": folder / "control",
-    }
     return {
-        "broker_url": "filesystem://localhost",
-        "broker_transport_options": {name: str(path) for name, path in folders.items()},
+        "broker_url": "localhost",
+        "broker_transport": "bowen.folder_broker:Transport",
+        "broker_transport_options": {"folder": str(settings.BOWEN_HOME / "broker" / "queue")},
     }
 
 

@@ -1,4 +1,4 @@
-"""The few ASGI moves that every interface outside Django's handler makes."""
+"""Helpers for the routes that speak ASGI themselves, without Django's handler."""
 
 from collections.abc import Awaitable, Callable, Mapping, MutableMapping
 from typing import Any
@@ -15,6 +15,7 @@ Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Scope, Receive, Send], Awaitable[None]]
 
 MAX_BODY_BYTES = 1024 * 1024
+SMALL_BODY_BYTES = 16 * 1024  # up to this, a body is read at once and counts toward no bound
 
 
 def body_too_large() -> SearchError:
@@ -32,14 +33,25 @@ def query_value(scope: Scope, name: str) -> str:
 
 
 async def read_body(receive: Receive) -> bytes:
+    """Raises SearchError if the body passes a bound of `mcpapi.bodies`, or is cut short."""
     body = bytearray()
     while True:
         message = await receive()
+        if message["type"] == "http.disconnect":
+            raise SearchError.bad_input(None, "The connection closed before the body was complete.")
         body += message.get("body", b"")
-        if len(body) > MAX_BODY_BYTES:
-            raise body_too_large()
         if not message.get("more_body"):
             return bytes(body)
+
+
+def replaying(body: bytes, receive: Receive) -> Receive:
+    """A `receive` that first gives a body that has already been read."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
 
 
 async def respond(

@@ -1,4 +1,10 @@
-"""What every request meets first: the Host and Origin checks, and the view from behind a proxy."""
+"""The ASGI middleware that every request passes first. In order, it:
+
+1. finds the caller's address, and undoes what a reverse proxy did to the path and the Host header;
+2. refuses a Host or an Origin that is not Bowen's, and adds CORS headers for an allowed origin;
+3. makes the request wait for its turn, and bounds its body;
+4. renders any SearchError that the route raises.
+"""
 
 import re
 from functools import lru_cache
@@ -10,10 +16,13 @@ from django.http.request import split_domain_port, validate_host
 
 from balancer.core.errors import SearchError
 from balancer.gateway import Gateway
-from mcpapi.asgi import App, Message, Receive, Scope, Send, refuse, respond
+from mcpapi.asgi import SMALL_BODY_BYTES, App, Message, Receive, Scope, Send, refuse, respond
 from mcpapi.auth.access import Access
+from mcpapi.bodies import Bodies
+from mcpapi.request_queue import RequestQueue
 
 _TOKEN_IN_PATH = re.compile(r"/compat/t/([^/]+)(?=/|$)")
+_OPERATORS_PATHS = ("/admin", "/static/", "/health", "/ready")
 
 
 class Guard:
@@ -22,6 +31,7 @@ class Guard:
         self._public = public = urlsplit(settings.BOWEN_PUBLIC_URL)
         self._names = (".localhost", *([public.hostname] if public.hostname else []), *settings.BOWEN_ALLOWED_HOSTS)
         self._prefix = public.path.rstrip("/")
+        self._queue, self._bodies = RequestQueue(), Bodies()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers: dict[str, str] = {}
@@ -33,12 +43,24 @@ class Guard:
         try:
             self._check(headers)
             if headers.get("origin") in settings.BOWEN_ALLOWED_ORIGINS:
-                send = _sharing(send, headers)
+                send = _with_cors(send, headers)
                 if scope["method"] == "OPTIONS":
                     return await respond(send, 200, b"", "text/plain")
-            await self._app(scope, receive, send)
+            await self._run_within_bounds(access, scope, receive, send)
         except SearchError as error:
             await refuse(send, error)
+
+    async def _run_within_bounds(self, access: Access, scope: Scope, receive: Receive, send: Send) -> None:
+        sender, length = access.sender(), access.headers.get("content-length", "")
+        # An operator or a load balancer may share its address with a caller that floods.
+        is_operators = scope["path"].startswith(_OPERATORS_PATHS, len(self._prefix))
+        await self._queue.await_turn(f"{sender.name}, operating" if is_operators else sender.name)
+        declared = int(length) if length.isdecimal() and len(length) < 20 else None
+        if declared is not None and declared <= SMALL_BODY_BYTES:
+            await self._app(scope, receive, send)
+        else:
+            with self._bodies.limited(receive, sender, declared) as limited:
+                await self._app(scope, limited, send)
 
     def _check(self, headers: dict[str, str]) -> None:
         host = headers.get("host", "")
@@ -53,7 +75,7 @@ class Guard:
             raise SearchError(403, "origin_not_allowed", f"Pages at {origin[:100]!r} may not call Bowen. {advice}")
 
     def _normalise(self, scope: Scope, access: Access) -> None:
-        """Give the scope the same form whether or not a proxy stripped the prefix."""
+        """Rewrites the scope to the address that the caller used, whether or not a proxy stripped the path's prefix."""
         path, prefix = scope["path"], self._prefix
         if prefix and (path == prefix or path.startswith(f"{prefix}/")):
             path = path[len(prefix) :] or "/"
@@ -73,13 +95,13 @@ class Guard:
 
 @lru_cache(maxsize=256)
 def _is_ours(host: str, names: tuple[str, ...]) -> bool:
-    """Whether the host is one of Bowen's. Any IP address passes, since DNS rebinding needs a name."""
+    """Whether the Host header is one of these names, or an IP address: DNS rebinding, the threat, needs a name."""
     name = split_domain_port(host)[0] or host.rpartition(":")[0] or host  # Django's refuses underscores
     return bool(_ip(name.strip("[]"))) or validate_host(name.lower(), names)
 
 
 def _address(scope: Scope, headers: dict[str, str]) -> str:
-    """The nearest address that is not a trusted proxy's."""
+    """The caller's address. X-Forwarded-For is followed back only through proxies that are trusted."""
     address: str = (scope.get("client") or ("",))[0]
     forwarded = headers.get("x-forwarded-for") or headers.get("x-real-ip")
     for hop in reversed(forwarded.split(",")[-10:] if forwarded else ()):
@@ -98,9 +120,9 @@ def _ip(text: str) -> IPv4Address | IPv6Address | None:
     return getattr(address, "ipv4_mapped", None) or address
 
 
-def _sharing(send: Send, headers: dict[str, str]) -> Send:
-    """Adds CORS headers for an allowed origin. They never allow cookies, so such a page needs its own token."""
-    shared = [
+def _with_cors(send: Send, headers: dict[str, str]) -> Send:
+    """Adds CORS headers to the reply. They never allow cookies, so the calling page needs a token of its own."""
+    cors = [
         (b"access-control-allow-origin", headers["origin"].encode()),
         (b"access-control-allow-headers", headers.get("access-control-request-headers", "*").encode()),
         (b"access-control-allow-methods", b"*"),
@@ -108,9 +130,9 @@ def _sharing(send: Send, headers: dict[str, str]) -> Send:
         (b"vary", b"Origin"),
     ]
 
-    async def send_shared(message: Message) -> None:
+    async def send_with_cors(message: Message) -> None:
         if message["type"] == "http.response.start":
-            message = {**message, "headers": [*message["headers"], *shared]}
+            message = {**message, "headers": [*message["headers"], *cors]}
         await send(message)
 
-    return send_shared
+    return send_with_cors

@@ -17,6 +17,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from balancer.audit.aggregates import SUMS, Aggregates
+from balancer.audit.refusals import COUNT_OPTION
 from balancer.audit.text_index import index_rows
 from balancer.models import Heartbeat, RollUp, SearchLog
 from providers.errors import Outcome
@@ -99,11 +100,14 @@ def _count_a_batch() -> bool:
     rows = waiting[: bisect(list(accumulate(len(row.query) for row in waiting)), _BATCH_CHARACTERS) + 1]
     shared = [row.id for row in rows if row.called not in ("", f",{row.provider},") or row.outcome == "stale"]
     attempts = dict(SearchLog.objects.filter(pk__in=shared).order_by().values_list("id", "attempts"))
+    unserved = [row.id for row in rows if not (row.query or row.called or row.provider)]
+    summaries = SearchLog.objects.filter(pk__in=unserved, options__has_key=COUNT_OPTION).order_by()
+    calls = {pk: options[COUNT_OPTION] for pk, options in summaries.values_list("id", "options")}
     hours: dict[tuple[datetime, str, str], Aggregates] = defaultdict(Aggregates)
     for row in rows:
         hour = _start_of(RollUp.Grain.HOUR, row.created_at)
-        _add_search(hours[hour, RollUp.Of.ALL, ""], row)
-        _add_search(hours[hour, RollUp.Of.CLIENT, row.client], row)
+        for aggregates in (hours[hour, RollUp.Of.ALL, ""], hours[hour, RollUp.Of.CLIENT, row.client]):
+            _add_search(aggregates, row, calls=calls.get(row.id, 1), timed=row.id not in calls)
         if row.id in attempts:
             for provider, its_own in _by_provider(attempts[row.id]):
                 _add_calls(hours[hour, RollUp.Of.PROVIDER, provider], its_own)
@@ -119,11 +123,12 @@ def _count_a_batch() -> bool:
     return len(rows) < len(waiting) or len(rows) == _BATCH
 
 
-def _add_search(aggregates: Aggregates, row: Any, *, timed: bool = True) -> None:
+def _add_search(aggregates: Aggregates, row: Any, *, calls: int = 1, timed: bool = True) -> None:
+    """`calls` is more than 1 for a row that stands for many refusals."""
     served, failed = row.outcome in _SERVED, row.outcome == SearchLog.Outcome.FAILED
-    aggregates.searches += 1
+    aggregates.searches += calls
     aggregates.served += served
-    aggregates.failed += failed
+    aggregates.failed += failed * calls
     aggregates.cache_hits += row.cached
     aggregates.spend += row.cost
     aggregates.saved += row.saved

@@ -25,11 +25,14 @@ def spool_rows(folder: Path, rows: Sequence[Row]) -> None:
 def _write(path: Path, rows: Sequence[Row]) -> None:
     """Writes a draft and renames it, so that a replay never meets half of a file."""
     draft = path.with_suffix(".draft")
-    with draft.open("wb") as file:
-        file.write(orjson.dumps([row._asdict() for row in rows]))
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    try:
+        with draft.open("wb") as file:
+            file.write(orjson.dumps([row._asdict() for row in rows]))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def replay(folder: Path) -> bool:

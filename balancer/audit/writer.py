@@ -9,6 +9,7 @@ from django.db import Error, connection
 from balancer.audit.rows import Row, store_rows
 from balancer.audit.spool import replay, spool_rows
 from balancer.core.errors import SearchError
+from balancer.models import SearchLog
 from balancer.storage.database import DatabaseThread
 
 _DATABASE_TIMEOUT = 1.0
@@ -26,6 +27,10 @@ class AuditWriter:
         self._writing: asyncio.Task[None] | None = None
         self.spooling = False
         self.broken = ""  # why rows can be neither stored nor spooled
+
+    async def connect(self) -> None:
+        """Opens the database ahead of the first row, when there might be no file descriptor left."""
+        await self._database.run(lambda: SearchLog.objects.exists())
 
     def write(self, row: Row) -> "asyncio.Future[bool]":
         """Resolves to False if the row could not be kept. It is then held in memory and tried again."""

@@ -1,4 +1,4 @@
-"""Looks at the disk and the log, and reports their faults."""
+"""Reports the faults of the disk, the log and the supply of file descriptors."""
 
 import asyncio
 import shutil
@@ -9,6 +9,11 @@ from balancer.core.faults import Kind
 from balancer.core.log_writer import STDERR, LogWriter
 
 _MIN_FREE_BYTES = 1024 * 1024  # a file system refuses writes a little before it reads zero
+_OUT_OF_FILES_LASTS = 30.0
+
+
+def report_out_of_files() -> None:
+    faults.report(Kind.OUT_OF_FILES, lasts=_OUT_OF_FILES_LASTS)
 
 
 class MachineWatch:

@@ -22,6 +22,13 @@ DEGRADED = Gauge(
 FAULT = Gauge("bowen_fault", "1 while a fault of this kind lasts", ["kind"], multiprocess_mode="livemax")
 WRONG_TOKENS = Counter("bowen_wrong_tokens_total", "Requests with a wrong, expired or revoked token")
 LOG_LINES_DROPPED = Counter("bowen_log_lines_dropped_total", "Log lines that standard error did not take")
+CACHE_BYTES = Gauge("bowen_cache_bytes", "Memory that the cache holds", multiprocess_mode="livesum")
+IN_FLIGHT = Gauge("bowen_calls_in_flight", "Calls that are running", ["kind"], multiprocess_mode="livesum")
+WORKERS = Gauge("bowen_workers", "Worker processes", ["pool"], multiprocess_mode="livesum")
+WORKER_JOBS = Gauge("bowen_worker_jobs", "Jobs, running or queued", ["pool", "state"], multiprocess_mode="livesum")
+WORKER_QUEUE_BYTES = Gauge("bowen_worker_queue_bytes", "Size of the queued jobs", ["pool"], multiprocess_mode="livesum")
+WORKER_KILLS = Counter("bowen_worker_kills_total", "Workers that were killed or died", ["pool", "cause"])
+READING_BYTES = Gauge("bowen_reading_bytes", "Memory set aside for pages being read", multiprocess_mode="livesum")
 STREAMS = Gauge("bowen_streams", "Open SSE streams", multiprocess_mode="livesum")
 
 

@@ -7,7 +7,7 @@ from balancer.core.callers import ClientConfig
 from balancer.core.errors import SearchError
 from providers.workers.shares import Shares
 
-MAX_SEARCHES = 2200
+MAX_SEARCHES = 2400
 MAX_READINGS = 1000  # counted apart, so that crawls that last minutes cannot take the places of searches
 
 _READING = frozenset({"context", "extract", "crawl", "map"})

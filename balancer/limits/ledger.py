@@ -25,6 +25,7 @@ _BLOCKS_A_LIMIT = 50
 _DRAW_TIMEOUT = 1.0
 _IDLE_SECONDS = 3.0  # then an unspent block goes back, for other processes
 _FORGET_SECONDS = 600.0
+_MANY_ACCOUNTS = 10_000
 
 _Name = tuple[str, str]
 
@@ -146,9 +147,11 @@ class Ledger:
             account.drawing = None
 
     def _forget_idle(self, now: float, keep: Iterable[_Name]) -> None:
+        # Callers name their own runs, each of which has an account, so with many the idle ones go sooner.
+        limit = _FORGET_SECONDS if len(self._accounts) <= _MANY_ACCOUNTS else _IDLE_SECONDS
         for name in self._accounts.keys() - keep:
             account = self._accounts[name]
-            if now - account.touched > _FORGET_SECONDS and not (account.held or account.unsaved):
+            if now - account.touched > limit and not (account.held or account.unsaved):
                 del self._accounts[name]
 
 

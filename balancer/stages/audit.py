@@ -8,8 +8,9 @@ import structlog
 
 from balancer.context import Next, RequestContext, S
 from balancer.core import metrics
+from balancer.core.attempt import calls_made
 from balancer.core.errors import SearchError
-from balancer.stages.audit_row import Reply, build_row
+from balancer.stages.audit_row import Reply, build_row, outcome_of
 
 T = TypeVar("T", bound=Reply)
 
@@ -25,7 +26,7 @@ async def audit(context: RequestContext[S], call_next: Next[S, T]) -> T:
         raise
     except Exception as error:
         failure = error if isinstance(error, SearchError) else _internal_error(record.id, error)
-        if not await _record(context, failure):
+        if not _only_counted(context, failure) and not await _record(context, failure):
             raise writer.refusal() from None
         failure.call_id = record.id
         raise failure from None
@@ -38,6 +39,18 @@ async def audit(context: RequestContext[S], call_next: Next[S, T]) -> T:
 def _internal_error(call_id: str, error: Exception) -> SearchError:
     log.error("A search crashed", id=call_id, exc_info=error)
     return SearchError(500, "internal_error", f"Bowen failed. Its log has the cause, under {call_id}.")
+
+
+def _only_counted(context: RequestContext[Any], error: SearchError) -> bool:
+    """Counts a refusal in place of recording it, once its client has had many. A call that a provider saw never is."""
+    record, refusals, client = context.record, context.gateway.refusals, context.caller.client.name
+    is_refusal = (error.status < 500 or error.status == 503) and not calls_made(record.attempts)
+    if not is_refusal or refusals.stores_in_full(client, context.gateway.runtime.clock()):
+        return False
+    refusals.count(client, context.caller.interface, record.operation, outcome_of(error), error.code)
+    metrics.ERRORS.labels(error.code).inc()
+    metrics.SEARCHES.labels("none").inc()
+    return True
 
 
 def _record_when_work_ends(context: RequestContext[Any]) -> None:

@@ -31,7 +31,7 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
     reply = None if isinstance(end, SearchError) else end
     outcome, error = reply.outcome if reply else "cancelled", ""
     if isinstance(end, SearchError):
-        outcome = "refused" if end.status < 500 else "failed"
+        outcome = outcome_of(end)
         error = one_line(f"{end.code}: {end.message}") if full else end.code
     # A provider's error text can quote the query.
     attempts = record.attempts if full else [replace(each, detail="", by_model=None) for each in record.attempts]
@@ -60,6 +60,10 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
         attempts=orjson.dumps(attempts).decode(),
         urls=orjson.dumps([kept for url in urls if (kept := redact(url, config))]).decode(),
     )
+
+
+def outcome_of(error: SearchError) -> str:
+    return "refused" if error.status < 500 else "failed"
 
 
 def _options(request: Request, *, full: bool) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import structlog
 
 from balancer.core.attempt import Attempt
 from balancer.core.errors import SearchError
+from balancer.core.machine import report_out_of_files
 from balancer.core.text import complaint
 from balancer.upstream.health_reporter import HealthReporter, reason_without_query
 from balancer.upstream.operation import AttemptResult
@@ -16,6 +17,7 @@ from balancer.upstream.selector import Candidate
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
 from providers.workers import Overloaded
+from providers.workers.errors import OutOfFiles, raise_if_out_of_files
 
 T = TypeVar("T")
 
@@ -82,7 +84,7 @@ class RunningAttempt(Generic[T]):
         upstream = self._upstream
         if not await self._reservation.reserve():
             return AttemptEnd(Outcome.SKIPPED, out_of_credit=True, refusal=self._reservation.refusal)
-        if self._turn and not await upstream.runtime.rates.await_turn(self._turn, self.candidate.timeout):
+        if self._turn and not await self._turn.wait(self.candidate.timeout):
             return AttemptEnd(Outcome.SKIPPED)
         if not self.reporter.begin():
             return AttemptEnd(Outcome.SKIPPED)
@@ -102,6 +104,10 @@ class RunningAttempt(Generic[T]):
         except Overloaded as error:
             return self._overloaded(error)
         except Exception as error:  # an adapter's bug costs one attempt, not the search
+            try:
+                raise_if_out_of_files(error)  # as from a module that is imported on first use
+            except OutOfFiles as cause:
+                return self._overloaded(cause)
             log.error("The adapter failed", provider=self._provider.name, cause=type(error).__name__)
             return self._failed(ProviderError(Outcome.OUTAGE, f"the adapter failed ({type(error).__name__})"))
         self.reporter.succeed(self.elapsed(), late=self._abandoned)
@@ -125,6 +131,8 @@ class RunningAttempt(Generic[T]):
 
     def _overloaded(self, error: Overloaded) -> AttemptEnd[T]:
         """Ends a call that this node had no room for. Nothing is held against the provider or the key."""
+        if isinstance(error, OutOfFiles):
+            report_out_of_files()
         if not self._answered:
             self._reservation.commit(0)
         self._close_record(Outcome.CANCELLED if self._answered else Outcome.SKIPPED, str(error))
@@ -145,7 +153,7 @@ class RunningAttempt(Generic[T]):
         if self._sent_at is None:
             self._reservation.commit(0)
             if self._turn:
-                self._upstream.runtime.rates.give_up(self._turn)
+                self._turn.give_up()
         self.pool.score.in_flight -= 1
         self.key.score.in_flight -= 1
         self.reporter.end()

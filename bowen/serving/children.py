@@ -13,6 +13,7 @@ from django.conf import settings
 from prometheus_client.multiprocess import mark_process_dead
 
 _MAX_PAUSE = 30.0
+_RETRY_PAUSE = 5.0
 
 log = structlog.get_logger(__name__)
 
@@ -59,7 +60,16 @@ class Child:
             pause = 0.5 if time.monotonic() - started > _MAX_PAUSE else min(pause * 2, _MAX_PAUSE)
             log.warning(f"The {self._name} ended, and will be started again", code=self._process.returncode)
             await asyncio.sleep(pause)
-            self._process = self._start()
+            await self._start_again()
+
+    async def _start_again(self) -> None:
+        while True:
+            try:
+                self._process = self._start()
+                return
+            except OSError as error:  # no memory or file descriptor just now
+                log.warning(f"The {self._name} could not be started", cause=error.strerror)
+                await asyncio.sleep(_RETRY_PAUSE)
 
 
 def when_parent_ends(act: Callable[[], None]) -> None:

@@ -1,4 +1,4 @@
-"""daphne, with what it lacks: a limit on bodies before they are read, back-pressure on replies, and draining.
+"""daphne, with what it lacks: bounds on connections, back-pressure on bodies and replies, and draining.
 
 Importing this ties Twisted to the running event loop, so import it from inside that loop.
 """
@@ -9,87 +9,44 @@ import sys
 from functools import partial
 from typing import Any
 
-import orjson
 from twisted.internet import asyncioreactor
 
 asyncioreactor.install(asyncio.get_running_loop())  # type: ignore[no-untyped-call]
 
-from daphne.http_protocol import HTTPFactory, WebRequest  # noqa: E402
+from daphne.http_protocol import HTTPFactory  # noqa: E402
 from daphne.server import Server  # noqa: E402
 from twisted.internet import reactor as _reactor  # noqa: E402
 from twisted.logger import globalLogBeginner  # noqa: E402
 
-from mcpapi.asgi import MAX_BODY_BYTES, App, Message, Scope, body_too_large  # noqa: E402
+from balancer.core.machine import report_out_of_files  # noqa: E402
+from bowen.serving.connections import Connection, Connections  # noqa: E402
+from bowen.serving.request import Request  # noqa: E402
+from bowen.serving.sockets import max_connections  # noqa: E402
+from mcpapi.asgi import App, Message, Scope  # noqa: E402
+
+
+def _observe(event: dict[str, Any]) -> None:
+    """Twisted's log is dropped. But only it says that connections were turned away for lack of file descriptors."""
+    if "EMFILE" in (event.get("log_format") or ""):
+        report_out_of_files()
+
 
 reactor: Any = _reactor
-globalLogBeginner.beginLoggingTo([lambda _: None], redirectStandardIO=False, discardBuffer=True)  # type: ignore[list-item]
+globalLogBeginner.beginLoggingTo([_observe], redirectStandardIO=False, discardBuffer=True)  # type: ignore[list-item]
 reactor.startRunning(installSignalHandlers=False)
-
-_LINGER_SECONDS = 2
-
-
-class _Request(WebRequest):  # type: ignore[misc]
-    refused = False
-    writable: asyncio.Event | None = None
-    _received = 0
-
-    def gotLength(self, length: int | None) -> None:
-        super().gotLength(0)  # keeps the body in memory, where a declared length would open a file
-        if length and length > MAX_BODY_BYTES:
-            self._refuse()
-
-    def handleContentChunk(self, data: bytes) -> None:
-        self._received += len(data)
-        if self._received > MAX_BODY_BYTES:
-            self._refuse()
-        elif not self.refused:
-            super().handleContentChunk(data)
-
-    def requestReceived(self, command: bytes, path: bytes, version: bytes) -> None:
-        if not self.refused:
-            self.requestHeaders.removeHeader(b"upgrade")  # Bowen has no WebSocket route
-            # Unless it is hidden, Twisted parses it and any form, slowly and for nobody.
-            self._content_types = self.requestHeaders.getRawHeaders(b"content-type")
-            self.requestHeaders.removeHeader(b"content-type")
-            super().requestReceived(command, path, version)
-
-    def process(self) -> None:
-        if self._content_types:
-            self.requestHeaders.setRawHeaders(b"content-type", self._content_types)
-        super().process()
-
-    def pauseProducing(self) -> None:
-        if self.writable:
-            self.writable.clear()
-
-    def resumeProducing(self) -> None:
-        if self.writable:
-            self.writable.set()
-
-    stopProducing = resumeProducing
-
-    def connectionLost(self, reason: object) -> None:
-        self.resumeProducing()
-        super().connectionLost(reason)
-
-    def _refuse(self) -> None:
-        if self.refused:
-            return
-        self.refused = True
-        self.requestHeaders.removeHeader(b"expect")
-        body, transport = orjson.dumps(body_too_large().body()), self.channel.transport
-        head = b"HTTP/1.1 413 Content Too Large\r\nContent-Type: application/json\r\nConnection: close\r\n"
-        transport.write(head + b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        # Closing while the client still writes would reset the connection before it had read the refusal.
-        reactor.callLater(_LINGER_SECONDS, transport.abortConnection)
 
 
 class _Factory(HTTPFactory):  # type: ignore[misc]
-    def buildProtocol(self, address: object) -> Any:
-        channel = super().buildProtocol(address)
-        channel.requestFactory = _Request
-        channel.abortTimeout = self.server.write_timeout
-        return channel
+    def __init__(self, server: "HttpServer", read_timeout: float, write_timeout: float) -> None:
+        super().__init__(server)
+        self._timeouts = read_timeout or None, write_timeout
+        self._connections = Connections(max_connections())
+
+    def buildProtocol(self, address: object) -> Connection:
+        connection: Any = Connection()  # type: ignore[no-untyped-call]
+        connection.factory, connection.requestFactory, connection.all = self, Request, self._connections
+        connection.timeOut, connection.abortTimeout = self._timeouts
+        return connection  # type: ignore[no-any-return]
 
     def log(self, request: object) -> None:
         """Writes no access log: a path can hold a token, and a query string a query."""
@@ -97,12 +54,10 @@ class _Factory(HTTPFactory):  # type: ignore[misc]
 
 class HttpServer(Server):  # type: ignore[misc]
     def __init__(self, app: App, listener: socket.socket, read_timeout: float, write_timeout: float) -> None:
-        super().__init__(app, endpoints=[listener], request_buffer_size=MAX_BODY_BYTES + 1, server_name="bowen")
-        self.connections: dict[_Request, dict[str, Any]] = {}
-        self.write_timeout = write_timeout
+        super().__init__(app, endpoints=[listener], server_name="bowen")
+        self.connections: dict[Request, dict[str, Any]] = {}
         self._closing = False
-        factory = _Factory(self)
-        factory.timeOut = read_timeout or None  # Twisted suspends it while a request is being answered
+        factory = _Factory(self, read_timeout, write_timeout)
         if sys.platform == "win32":  # where Twisted cannot adopt a socket
             host, port = listener.getsockname()[:2]
             listener.close()
@@ -111,26 +66,25 @@ class HttpServer(Server):  # type: ignore[misc]
             self._port = reactor.adoptStreamPort(listener.fileno(), listener.family, factory)
         self.application_checker()
 
-    def create_application(self, request: _Request, scope: Scope) -> Any:
-        queue = super().create_application(request, scope)
-        if queue is not None:
-            self.connections[request]["application_instance"].add_done_callback(partial(self._forget, request))
-        return queue
+    def create_application(self, request: Request, scope: Scope) -> None:
+        """Starts the application. It gives daphne no queue to put the body in, since the request delivers that."""
+        scope["asgi"] = {"version": "3.0"}
+        task = asyncio.create_task(self.application(scope, request.receive, partial(self.handle_reply, request)))
+        task.add_done_callback(partial(self._forget, request))
+        self.connections[request]["application_instance"] = task
 
-    def _forget(self, request: _Request, task: "asyncio.Task[None]") -> None:
-        """Drops a finished request at once.
-
-        daphne would keep a finished request for a second, and a thousand of them crowd the CPU's cache.
-        """
+    def _forget(self, request: Request, task: "asyncio.Task[None]") -> None:
+        """Drops a finished request. daphne would keep it a second, and a thousand of them crowd the CPU's cache."""
         if request.finished and not task.cancelled() and not task.exception():
             self.connections.pop(request, None)
 
-    def protocol_disconnected(self, request: _Request) -> None:
+    def protocol_disconnected(self, request: Request) -> None:
         if request in self.connections:
             super().protocol_disconnected(request)
 
-    async def handle_reply(self, request: _Request, message: Message) -> None:
-        if self._closing and message["type"] == "http.response.start" and request.channel:
+    async def handle_reply(self, request: Request, message: Message) -> None:
+        closing = self._closing or not (request.arrived or request.is_small)
+        if closing and message["type"] == "http.response.start" and request.channel:
             request.channel.persistent = False
             message = {**message, "headers": [*message["headers"], (b"connection", b"close")]}
         streaming = message.get("more_body")

@@ -17,6 +17,7 @@ from bowen.application import build_application
 from bowen.config.watcher import watch_files
 from bowen.serving.banner import banner
 from bowen.serving.children import Child, when_parent_ends
+from bowen.serving.late_checks import watch_checks
 from bowen.serving.sockets import allow_many_connections, on_loopback, url_of
 from mcpapi.asgi import App
 from mcpapi.mcp import sse
@@ -82,7 +83,9 @@ async def _worker(listener: socket.socket, stop: "asyncio.Future[int]") -> Async
         # What is loaded by now lives for good, and searches make few cycles, so collect less and later.
         gc.freeze()
         gc.set_threshold(20_000, 10, 10)
+        watching = asyncio.create_task(watch_checks(gateway))
         yield gateway
+        watching.cancel()
         await _drain(gateway, server, listener, settings.BOWEN_DRAIN_DELAY if stop.result() == signal.SIGTERM else 0)
 
 

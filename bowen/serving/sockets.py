@@ -8,6 +8,8 @@ from ipaddress import ip_address
 
 from bowen.config.errors import SettingsError
 
+MAX_CONNECTIONS = 16_000
+
 _BACKLOG = 2048
 
 
@@ -44,3 +46,13 @@ def allow_many_connections() -> None:
         target = 16384 if hard == resource.RLIM_INFINITY else min(hard, 65536)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, target), hard))
+
+
+def max_connections() -> int:
+    """How many connections from callers to hold. A quarter of the file descriptors is left for everything else."""
+    if sys.platform == "win32":
+        return MAX_CONNECTIONS
+    import resource
+
+    files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return MAX_CONNECTIONS if files == resource.RLIM_INFINITY else min(MAX_CONNECTIONS, files * 3 // 4)

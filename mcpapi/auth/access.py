@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from django.conf import settings
@@ -16,6 +17,13 @@ from mcpapi.auth.wrong_tokens import wrong_tokens
 
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via")
 _HOW = "Send a client token as 'Authorization: Bearer <token>'. 'bowen token NAME' makes one."
+
+
+class Sender(NamedTuple):
+    """Whose share of the node a request uses before its route has identified the caller."""
+
+    name: str  # the client's, or else the address
+    has_token: bool
 
 
 @dataclass(slots=True)
@@ -65,6 +73,10 @@ class Access:
         clients = self.gateway.clients
         client = clients.holding(token, self.gateway.runtime.clock()) if token else clients.named(ANONYMOUS)
         return client.name if client and client.enabled else None
+
+    def sender(self) -> Sender:
+        name = self.client_name(token) if (token := self.token(basic=True)) else None
+        return Sender(name, True) if name else Sender(f"address {self.address}", False)
 
     async def caller(self, interface: str, token: str | None = None) -> Caller:
         client = await self.client(self.token() if token is None else token)

@@ -4,7 +4,7 @@ import secrets
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from mcpapi.asgi import Message, Receive, Scope, Send, method_not_allowed, query_value, read_body
+from mcpapi.asgi import Message, Receive, Scope, Send, method_not_allowed, query_value, read_body, replaying
 from mcpapi.auth.access import Access
 from mcpapi.mcp.server import Context, Session, build_server
 from mcpapi.tools.toolsets import tools_of
@@ -35,11 +35,7 @@ class StreamableHttp:
         tools = tools_of(query_value(scope, "toolset") or self._toolset or caller.client.toolset)
         scope[_SESSION] = Session(access.gateway, caller, tools)
         body = await read_body(receive)
-        unread: list[Message] = [{"type": "http.request", "body": body}]
-
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
-
+        replay = replaying(body, receive)
         # Hand-written clients send any Accept and Content-Type, and the SDK would refuse them.
         scope["headers"] = [pair for pair in scope["headers"] if pair[0] not in (b"accept", b"content-type")]
         scope["headers"] += _STANDARD_HEADERS

@@ -57,8 +57,12 @@ class LeanView(APIView):
     def gateway(self) -> Gateway:
         return self.access.gateway
 
-    async def identify(self, request: Request) -> None:
+    async def identify(self) -> None:
+        """Sets `caller` by the headers, before the body is read. Raises SearchError."""
         self.caller = await self.access.caller(self.interface)
+
+    async def identify_by_body(self, request: Request) -> None:
+        """For a view whose callers may send their token in the body."""
 
     def error_response(self, error: SearchError) -> Response:
         return Response(error.body(), error.status, headers=error.headers())
@@ -82,6 +86,7 @@ class LeanView(APIView):
             try:
                 if scope["method"] not in allowed:
                     raise method_not_allowed(*allowed)
+                await view.identify()
                 response = await view._answer(scope, await read_body(receive), receive)
             except SearchError as error:
                 response = view.error_response(error)
@@ -102,7 +107,7 @@ class LeanView(APIView):
         plain.META["CONTENT_LENGTH"] = len(body)  # a chunked request has none, and DRF would read nothing
         self.args, self.kwargs = (), scope["url_route"]["kwargs"]
         self.request = request = self.initialize_request(plain)
-        await self.identify(request)
+        await self.identify_by_body(request)
         self.initial(request)
         # After the body, the only message left is the one that says the caller has gone.
         task, gone = asyncio.current_task(), asyncio.ensure_future(receive())

@@ -15,9 +15,9 @@ class OpenView(LeanView):
     answers_head = True
     permission_classes = ()  # type: ignore[assignment]
 
-    async def identify(self, request: Request) -> None:
+    async def identify(self) -> None:
         try:
-            await super().identify(request)
+            await super().identify()
         except SearchError:
             if self.access.token():
                 raise

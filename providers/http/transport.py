@@ -18,6 +18,7 @@ from socksio import SOCKSError
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
 from providers.http.body import TLS_FAILED, BodyError, involves_tls, read_body, tls_context
+from providers.workers.errors import raise_if_out_of_files
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
 
@@ -47,6 +48,7 @@ class HttpTransport:
             finally:
                 await response.aclose()
         except _FAULTS as error:
+            raise_if_out_of_files(error)
             raise ProviderError(Outcome.OUTAGE, _describe(error, proxy)) from error
         if len(secret) >= _MIN_SECRET_CHARS:
             reply.body = reply.body.replace(secret.encode(), b"[key]")
@@ -136,5 +138,6 @@ def _proxy(url: str) -> httpx.Proxy:
 def _tls() -> ssl.SSLContext:
     try:
         return tls_context(os.environ.get("SSL_CERT_FILE"))
-    except OSError:
+    except OSError as error:
+        raise_if_out_of_files(error)
         raise ProviderError(Outcome.OUTAGE, "SSL_CERT_FILE names no readable file of PEM certificates") from None

@@ -28,12 +28,16 @@ class Overloaded(WorkerError):
         self.retry_after = retry_after
 
 
+class OutOfFiles(Overloaded):
+    """The process or the machine has no file descriptor left."""
+
+
 class QueueFull(Overloaded):
     """A queue has reached its bound in jobs or in bytes."""
 
 
 def raise_if_out_of_files(error: BaseException) -> None:
-    """Raises Overloaded if the error, or any error behind it, is a lack of file descriptors."""
+    """Raises OutOfFiles if the error, or any error behind it, is a lack of file descriptors."""
     pending: list[BaseException | None] = [error]
     seen = set()
     while pending:
@@ -41,7 +45,7 @@ def raise_if_out_of_files(error: BaseException) -> None:
             continue
         seen.add(id(each))
         if isinstance(each, OSError) and each.errno in (errno.EMFILE, errno.ENFILE):
-            raise Overloaded("Bowen has run out of file descriptors; raise its limit of open files") from error
+            raise OutOfFiles("Bowen has run out of file descriptors; raise its limit of open files") from error
         pending += [
             each.__cause__,
             each.__context__,

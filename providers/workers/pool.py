@@ -9,6 +9,7 @@ from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakSet
 
 from providers.workers.errors import Overloaded, WorkerCrash, WorkerOutOfMemory, WorkerTimeout, raise_if_out_of_files
 from providers.workers.job_queue import Job, JobQueue
@@ -20,6 +21,7 @@ T = TypeVar("T")
 # A job that nobody waits for may still run this long in all, which is cheaper than starting a new worker.
 _GRACE_SECONDS = 1.0
 _TOO_SLOW = "the work did not finish in time"
+POOLS: "WeakSet[WorkerPool]" = WeakSet()  # all that this process has made, for its metrics
 
 
 class PoolStats(NamedTuple):
@@ -76,6 +78,7 @@ class WorkerPool:
         self._queue = JobQueue(name, size, max_queued_jobs, max_queued_bytes)
         self._slots = [_Slot() for _ in range(size)]
         self._kills = dict.fromkeys(("timeout", "cancelled", "memory", "crash"), 0)
+        POOLS.add(self)
 
     async def run(self, function: Callable[..., T], *args: Any, timeout: float, size: int = 0) -> T:
         """Runs a module-level function in a worker, and returns or raises what it does. Raises WorkerError.

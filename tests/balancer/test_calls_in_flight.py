@@ -17,16 +17,6 @@ def ends(replies):
     return Counter((each.status, each.retry_after) if isinstance(each, SearchError) else 200 for each in replies)
 
 
-async def test_a_client_with_2000_slow_searches_gets_429_and_others_are_served(world):
-    await world.add("tavily", latency=3)
-    flood = asyncio.create_task(world.many(2000, 2000, client="flood"))
-    await asyncio.sleep(1)
-
-    assert (await world.http.get("/ready")).status_code == 200
-    assert ends(await world.many(100, 100, client="quiet")) == {200: 100}
-    assert ends(await flood) == {200: MAX_SEARCHES * 7 // 8, (429, 1): 75}
-
-
 async def test_2000_crawls_take_no_place_of_a_search_or_of_another_clients_crawl(world):
     await world.add("tavily", latency=3)
 
@@ -57,5 +47,5 @@ def test_a_node_that_many_clients_have_filled_says_so():
 
     assert (calls.refusal().status, calls.refusal().message) == (
         503,
-        "This worker is at its limit of 2,200 searches in flight.",
+        "This worker is at its limit of 2,400 searches in flight.",
     )

@@ -207,10 +207,25 @@ async def test_the_turns_of_callers_who_left_go_to_others(world):
     await world.add("tavily", rate_limit="1/s")
     searches = []
     for _ in range(120):
-        searches.append(asyncio.ensure_future(asyncio.wait_for(world.search(), 5)))
+        searches.append(asyncio.ensure_future(asyncio.wait_for(world.search(), 5.05)))  # never just as its turn comes
         await asyncio.sleep(0.5)
 
-    assert served(await asyncio.gather(*searches, return_exceptions=True)) >= 50
+    assert served(await asyncio.gather(*searches, return_exceptions=True)) >= 58
+
+
+async def test_clients_take_turns_on_a_paced_key(world):
+    tavily = await world.add("tavily", rate_limit="5/s")
+    tavily.behaviour.rate = (5, 1.0)
+    flood = asyncio.create_task(world.many(150, 150, client="flood"))
+    await asyncio.sleep(1)
+
+    quiet = await world.many(20, client="quiet")
+    flooded = await flood
+
+    assert served(quiet) == 20 and max(reply.latency_ms for reply in quiet) <= 440  # two turns
+    assert {(each.status, each.code) for each in flooded if isinstance(each, SearchError)} == {(503, "overloaded")}
+    assert {call.status for call in tavily.calls} == {200}
+    assert tavily.call_count >= 18 / 0.22  # the key never stood idle
 
 
 async def test_a_throttled_provider_that_has_no_key_is_waited_for(world):

@@ -32,11 +32,17 @@ class Facade(LeanView):
             message = self.field_names[field] + message.removeprefix(field)
         return Response(self.error_body(error, message), error.status, headers=error.headers())
 
-    async def identify(self, request: Request) -> None:
+    async def identify(self) -> None:
+        if token := self.access.token(basic=True):
+            await self._identify_by(token)
+
+    async def identify_by_body(self, request: Request) -> None:
+        if not self.access.token(basic=True):
+            fields = request.data if request.method == "POST" and isinstance(request.data, Mapping) else {}
+            await self._identify_by(str(fields.get("api_key") or "").strip())
+
+    async def _identify_by(self, token: str) -> None:
         access = self.access
-        token = access.token(basic=True)
-        if not token and request.method == "POST" and isinstance(request.data, Mapping):
-            token = str(request.data.get("api_key") or "").strip()
         end_user = access.header(*_USER_HEADERS) or _subject(access.headers.get("x-openwebui-user-jwt", ""))
         client = await access.client(token)
         self.caller = Caller(client, self.interface, end_user, access.header(*_RUN_HEADERS), access.address)

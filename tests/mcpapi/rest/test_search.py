@@ -188,6 +188,7 @@ async def test_past_its_share_of_searches_in_flight_a_client_is_refused_at_once_
     assert (reply.status_code, reply.headers["retry-after"], held.done()) == (429, "1", False)
     assert "2,100 searches in flight" in reply.json()["error"]["message"]
     assert (await world.http.post(URL, json={"query": "tides"}, headers=other)).status_code == 200
+    assert (await world.http.get("/ready")).status_code == 200
     await held
 
 

@@ -1,0 +1,59 @@
+"""Keeps a flood of refused calls from filling the audit: past a rate they are counted, and one row has the count."""
+
+from collections import Counter
+
+import orjson
+
+from balancer.audit.rows import Row, new_id
+
+IN_FULL_A_MINUTE = 60  # for each client
+COUNT_OPTION = "refused_calls"  # where a summary row keeps its count
+
+
+class RefusalCounter:
+    def __init__(self) -> None:
+        self._minute = 0
+        self._in_full: Counter[str] = Counter()
+        self._counts: Counter[tuple[str, str, str, str, str]] = Counter()
+
+    def stores_in_full(self, client: str, now: float) -> bool:
+        """Whether this refusal may have a row of its own. If not, pass it to `count`."""
+        if (minute := int(now // 60)) != self._minute:
+            self._minute = minute
+            self._in_full.clear()
+        self._in_full[client] += 1
+        return self._in_full[client] <= IN_FULL_A_MINUTE
+
+    def count(self, client: str, door: str, operation: str, outcome: str, code: str) -> None:
+        self._counts[client, door, operation, outcome, code] += 1
+
+    def take_summaries(self, now: float) -> list[Row]:
+        """A row for each kind of refusal that was counted since the last call."""
+        counts, self._counts = self._counts, Counter()
+        return [_summary(now, count, *kind) for kind, count in counts.items()]
+
+
+def _summary(now: float, count: int, client: str, door: str, operation: str, outcome: str, code: str) -> Row:
+    return Row(
+        id=new_id(now),
+        created_at=now,
+        client=client,
+        end_user="",
+        run="",
+        address="",
+        door=door,
+        operation=operation,
+        query="",
+        options=orjson.dumps({COUNT_OPTION: count}).decode(),
+        outcome=outcome,
+        error=f"{code}: {count:,} more calls were refused, and only counted.",
+        provider="",
+        called="",
+        cached=False,
+        result_count=0,
+        latency_ms=0,
+        cost=0,
+        saved=0,
+        attempts="[]",
+        urls="[]",
+    )

@@ -1,0 +1,106 @@
+"""HTTP connections, with a deadline for each request's arrival and bounds on their number and their unsent replies."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import orjson
+from twisted.web.http import HTTPChannel
+
+from balancer.core.errors import SearchError
+from mcpapi.asgi import SMALL_BODY_BYTES
+
+MAX_UNSENT_BYTES = 256 * 1024 * 1024
+
+
+class Connections:
+    """One server's connections. At either bound, it closes the one that has kept it waiting longest."""
+
+    def __init__(self, max_open: int, max_unsent_bytes: int = MAX_UNSENT_BYTES) -> None:
+        self._max_open, self._max_unsent_bytes = max_open, max_unsent_bytes
+        self._open: set[Connection] = set()
+        self._awaiting_request: dict[Connection, None] = {}  # oldest first, like `_unsent`
+        self._unsent: dict[Connection, int] = {}
+        self._unsent_bytes = 0
+
+    def add(self, connection: "Connection") -> None:
+        self._open.add(connection)
+        self.awaits_request(connection)
+        if len(self._open) > self._max_open:
+            self._close(next(iter(self._awaiting_request)))
+
+    def remove(self, connection: "Connection") -> None:
+        self._open.discard(connection)
+        self.has_request(connection)
+        self.has_sent_all(connection)
+
+    def awaits_request(self, connection: "Connection") -> None:
+        self._awaiting_request[connection] = None
+
+    def has_request(self, connection: "Connection") -> None:
+        self._awaiting_request.pop(connection, None)
+
+    def has_buffered(self, connection: "Connection", size: int) -> None:
+        if connection not in self._open:
+            return
+        self._unsent[connection] = self._unsent.get(connection, 0) + size
+        self._unsent_bytes += size
+        while self._unsent_bytes > self._max_unsent_bytes:
+            self._close(next(iter(self._unsent)))
+
+    def has_sent_all(self, connection: "Connection") -> None:
+        self._unsent_bytes -= self._unsent.pop(connection, 0)
+
+    def _close(self, connection: "Connection") -> None:
+        self.remove(connection)
+        connection.transport.abortConnection()
+
+
+class Connection(HTTPChannel):
+    """Twisted's timeout, `timeOut`, runs between requests and while one arrives, and never while one is answered."""
+
+    transport: Any
+    timeOut: Any
+    all: Connections
+
+    def connectionMade(self) -> None:
+        self.transport.bufferSize = SMALL_BODY_BYTES  # the most that one read takes in before it can be paused
+        super().connectionMade()  # type: ignore[no-untyped-call]
+        self.all.add(self)
+
+    def connectionLost(self, reason: Any = None) -> None:
+        self.all.remove(self)
+        super().connectionLost(reason)  # type: ignore[no-untyped-call]
+
+    def resetTimeout(self) -> None:
+        """Twisted restarts the timeout with every byte, so a request that trickles in would never be cut."""
+
+    def allContentReceived(self) -> None:
+        self.all.has_request(self)
+        super().allContentReceived()  # type: ignore[no-untyped-call]
+
+    def requestDone(self, request: Any) -> None:
+        self.all.awaits_request(self)
+        if not self.persistent:  # Twisted would wait for ever for the caller to read the reply
+            self.setTimeout(self._savedTimeOut)  # type: ignore[no-untyped-call]
+        super().requestDone(request)  # type: ignore[no-untyped-call]
+
+    def timeoutConnection(self) -> None:
+        if self.requests and not self.requests[-1].startedWriting:
+            error = SearchError(408, "request_timeout", f"The request did not arrive within {self.timeOut:g} s.")
+            head = b"HTTP/1.1 408 Request Timeout\r\nContent-Type: application/json\r\nConnection: close\r\n"
+            body = orjson.dumps(error.body())
+            self.transport.write(head + b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        super().timeoutConnection()  # type: ignore[no-untyped-call]
+
+    def write(self, data: bytes) -> None:
+        self.writeSequence([data])
+
+    def writeSequence(self, iovec: Iterable[bytes]) -> None:
+        parts = list(iovec)
+        self.transport.writeSequence(parts)
+        if self._waitingForTransport:  # its buffer is full, until `resumeProducing`
+            self.all.has_buffered(self, sum(map(len, parts)))
+
+    def resumeProducing(self) -> None:
+        self.all.has_sent_all(self)
+        super().resumeProducing()  # type: ignore[no-untyped-call]

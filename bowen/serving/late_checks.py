@@ -1,0 +1,29 @@
+"""Reports a fault while the scheduled checks, having once run, have stopped."""
+
+import asyncio
+from contextlib import suppress
+
+from django.db import Error
+
+from balancer.core import faults
+from balancer.core.faults import Kind
+from balancer.gateway import Gateway
+from balancer.jobs.checks import HEARTBEAT, LATE_AFTER, checks_are_late
+from balancer.models import Heartbeat
+
+_LOOK_EVERY = 3.0
+
+
+async def watch_checks(gateway: Gateway) -> None:
+    await asyncio.sleep(LATE_AFTER.total_seconds())  # they have had no time to run yet
+    while True:
+        with suppress(Error):  # an unavailable database is reported by itself
+            if await gateway.database.run(_have_stopped):
+                faults.report(Kind.CHECKS_LATE)
+            else:
+                faults.clear(Kind.CHECKS_LATE)
+        await asyncio.sleep(_LOOK_EVERY)
+
+
+def _have_stopped() -> bool:
+    return checks_are_late() and Heartbeat.objects.filter(job=HEARTBEAT).exists()

@@ -1,0 +1,47 @@
+"""Bounds on request bodies: on each one's size, and on the bytes of all that a process holds."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from balancer.limits.concurrency import FairLimit
+from mcpapi.asgi import MAX_BODY_BYTES, SMALL_BODY_BYTES, Message, Receive, body_too_large
+from mcpapi.auth.access import Sender
+
+MAX_CLIENT_BYTES = 64 * 1024 * 1024
+MAX_STRANGER_BYTES = 16 * 1024 * 1024
+
+
+class Bodies:
+    """Small bodies are not counted, so ordinary calls go on however full this is."""
+
+    def __init__(self) -> None:
+        self._of_clients = FairLimit(MAX_CLIENT_BYTES, "bytes of large request bodies")
+        # Apart, so that callers from many addresses cannot together take the room of those who have a token.
+        self._of_strangers = FairLimit(MAX_STRANGER_BYTES, "bytes of large request bodies without a token")
+
+    @contextmanager
+    def limited(self, receive: Receive, sender: Sender, declared: int | None) -> Iterator[Receive]:
+        """Gives a `receive` that raises SearchError past a bound. The body counts until the block ends."""
+        limit = self._of_clients if sender.has_token else self._of_strangers
+        received = claimed = 0
+
+        def make_room(size: int) -> None:
+            nonlocal claimed
+            if size > MAX_BODY_BYTES:
+                raise body_too_large()
+            if size > max(claimed, SMALL_BODY_BYTES):
+                limit.claim(sender.name, size - claimed)
+                claimed = size
+
+        async def receive_within_bounds() -> Message:
+            nonlocal received
+            make_room(declared or 0)
+            message = await receive()
+            received += len(message.get("body", b""))
+            make_room(received)
+            return message
+
+        try:
+            yield receive_within_bounds
+        finally:
+            limit.release(sender.name, claimed)
