@@ -23,18 +23,23 @@ async def read_page_body(response: httpx.Response, media_type: str, room: Reserv
     exact = 0 if unpacker or "transfer-encoding" in response.headers else announced
     _check_size(announced, pdf=media_type.endswith(("pdf", "octet-stream")))
     assert isinstance(response.stream, httpx.AsyncByteStream)
-    body, received = bytearray(), 0
+    pieces: list[bytes] = []
+    size = received = 0
     async for chunk in response.stream:
         received += len(chunk)
         while piece := (unpacker.decompress(chunk, _STEP_BYTES) if unpacker else chunk):
             chunk = unpacker.unconsumed_tail if unpacker else b""
-            body += piece
-            limit = _check_size(len(body), pdf=is_pdf(body))
-            await room.grow(max(len(body), min(exact, limit)), min(exact or limit, limit))
-        _check_size(received, pdf=is_pdf(body))
+            if pieces and len(pieces[-1]) < _STEP_BYTES:  # a site that drips must not cost an object for each byte
+                pieces[-1] += piece
+            else:
+                pieces.append(piece)
+            size += len(piece)
+            limit = _check_size(size, pdf=is_pdf(pieces[0]))
+            await room.grow(max(size, min(exact, limit)), min(exact or limit, limit))
+        _check_size(received, pdf=bool(pieces) and is_pdf(pieces[0]))
         await room.take_turn()
-    room.settle(len(body))
-    return bytes(body)
+    room.settle(size)
+    return b"".join(pieces)
 
 
 def _check_size(size: int, *, pdf: bool) -> int:

@@ -27,9 +27,10 @@ class _Capacity:
     def __init__(self) -> None:
         self.admitted, self.text = Shares(MAX_PAGES_ADMITTED), Shares(MAX_TEXT_BYTES)
         # A body that grows waits for these in order, so bodies that are half read cannot block each other for ever.
-        self.open = FairSemaphore(MAX_PAGES_OPEN)
-        self.medium = FairSemaphore(MAX_MEDIUM_BYTES)
-        self.large = FairSemaphore(MAX_LARGE_BYTES)
+        # In a long queue the oldest page is about to time out, so fetching it would be wasted.
+        self.open = FairSemaphore(MAX_PAGES_OPEN, newest_first=True)
+        self.medium = FairSemaphore(MAX_MEDIUM_BYTES, newest_first=True)
+        self.large = FairSemaphore(MAX_LARGE_BYTES, newest_first=True)
         self.steps = FairSemaphore(2)  # one at a time, since a share always leaves some free
 
 

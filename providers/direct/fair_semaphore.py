@@ -17,10 +17,10 @@ class _Waiter(NamedTuple):
 class FairSemaphore:
     """Serves first the client that holds least, and each client's smallest request first."""
 
-    def __init__(self, capacity: int) -> None:
+    def __init__(self, capacity: int, *, newest_first: bool = False) -> None:
         self.shares = Shares(capacity)
         self._waiting: dict[str, list[_Waiter]] = {}  # a heap for each client
-        self._arrivals = itertools.count()
+        self._arrivals = itertools.count(step=-1 if newest_first else 1)
 
     async def acquire(self, client: str, amount: int) -> None:
         waiter = _Waiter(amount, next(self._arrivals), asyncio.get_running_loop().create_future())

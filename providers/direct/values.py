@@ -53,5 +53,5 @@ class Document:
     hurried: bool = False  # with more time, the content would have been better
 
 
-def is_pdf(body: bytes | bytearray) -> bool:
+def is_pdf(body: bytes) -> bool:
     return body[:1024].lstrip().startswith(b"%PDF-")

@@ -60,8 +60,10 @@ class JobQueue:
         large_may_start = sum(not job.small for job in running) < self._all_but_one
         for client in sorted(self._waiting, key=lambda client: sum(job.client == client for job in running)):
             small_may_start = sum(job.small and job.client == client for job in running) < self._all_but_one
-            allowed = (job for job in self._waiting[client] if (small_may_start if job.small else large_may_start))
-            if job := min(allowed, key=lambda job: not job.small, default=None):
+            small = (job for job in self._waiting[client] if job.small and small_may_start)
+            # Newest first: in a long queue, the oldest would be killed at its deadline with the work half done.
+            large = (job for job in reversed(self._waiting[client]) if not job.small and large_may_start)
+            if job := next(small, None) or next(large, None):
                 self.discard(job)
                 return job
         return None

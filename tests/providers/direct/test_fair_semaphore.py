@@ -43,3 +43,14 @@ async def test_a_cancelled_request_holds_nothing_and_blocks_nobody():
     granted_too_late.cancel()
     await asyncio.wait([granted_too_late])
     assert semaphore.shares.used == 0
+
+
+async def test_the_newest_request_can_go_first():
+    semaphore = FairSemaphore(2, newest_first=True)
+    await semaphore.acquire("a", 1)
+    older, newer = await waiting(semaphore, "a", 1), await waiting(semaphore, "a", 1)
+    semaphore.release("a", 1)
+    await newer
+    assert not older.done()
+    semaphore.release("a", 1)
+    await older

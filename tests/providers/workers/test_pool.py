@@ -179,6 +179,17 @@ async def test_clients_take_turns(make_pool, tmp_path):
     assert "".join(order) == "bcabaa"
 
 
+async def test_a_clients_small_jobs_go_in_order_and_then_its_newest_large_one(make_pool, tmp_path):
+    pool, order = make_pool(), []
+    tasks = [await start(pool, "a", jobs.wait_for, tmp_path / "go")]
+    for name in "AbCd":
+        tasks.append(await start(pool, "a", str, name, size=MB * name.isupper()))
+        tasks[-1].add_done_callback(lambda task: order.append(task.result()))
+    (tmp_path / "go").touch()
+    await asyncio.gather(*tasks)
+    assert "".join(order) == "bdCA"
+
+
 @pytest.mark.parametrize("bound", [{"max_queued_jobs": 16}, {"max_queued_bytes": 1600}])
 async def test_a_client_can_fill_most_of_the_queue_but_not_all(make_pool, tmp_path, bound):
     pool = make_pool(**bound)
