@@ -3,6 +3,7 @@ import pytest
 from balancer.routing.breaker import State
 from providers.models import Provider
 from tests.providers.direct.site import FILLER, article
+from tests.proxies.relays import SocksProxy
 
 A, B = "https://clay.example/a", "https://clay.example/b"
 fake_clock = pytest.mark.fake_clock
@@ -147,6 +148,21 @@ async def test_a_private_address_goes_to_no_third_party(world, site, settings):
     for operation, fields in {"extract": {"urls": [page]}, "crawl": {"url": page}, "map": {"url": page}}.items():
         assert "BOWEN_FETCH_ALLOW" in (await post(world, operation, **fields))["failed"][0]["error"]
     assert (len(sim.calls), site.connections) == (1, 1)
+
+
+async def test_direct_uses_its_providers_proxy(world, site):
+    async with SocksProxy() as proxy:
+        await world.change(Provider.objects.get(name="direct"), proxy=proxy.url)
+        assert (await post(world, "extract", urls=[site.add("/", article("Kilns"))]))["results"]
+    assert len(proxy.seen) == site.connections == 1
+
+
+async def test_an_app_shell_goes_to_the_next_reader(world, site, monkeypatch):
+    monkeypatch.setattr("balancer.stages.dispatch_reading.looks_private", lambda url: False)
+    await world.add("tavily")
+    shell = site.add("/app", "<noscript>You need to enable JavaScript to run this app.</noscript><div id=root></div>")
+    reply = await post(world, "extract", urls=[shell, site.add("/", article("Kilns"))], providers=["direct"])
+    assert (reply["providers"], reply["failed"]) == (["tavily", "direct"], [])
 
 
 async def test_a_late_fact_in_a_long_page_is_in_a_short_reply(world, site):
