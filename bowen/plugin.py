@@ -10,7 +10,7 @@ from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import Complaint
 from providers.parsing.dates import published
 from providers.parsing.shapes import read_hits
-from providers.values import Balance, Endpoint, Found, Hit, Query
+from providers.values import Balance, Endpoint, Found, Hit, Image, Query
 
 __all__ = [
     "Adapter",
@@ -20,6 +20,7 @@ __all__ = [
     "Endpoint",
     "Found",
     "Hit",
+    "Image",
     "Outcome",
     "ProviderError",
     "Query",

@@ -9,7 +9,7 @@ from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import Complaint, read_complaint
 from providers.parsing.retry_after import retry_after
-from providers.query_text import add_sites, shorten
+from providers.query_text import OPERATOR_FILTERS, add_operators, add_words, shorten
 from providers.reading import Read, Reading
 from providers.values import UNSET_FILTERS, Balance, Endpoint, Found, Query
 
@@ -29,7 +29,9 @@ _DEFAULT_ERRORS = {
 }
 _MAX_BYTES_ON_THE_LOOP = 100_000
 _KEY_FAULTS = (Outcome.INVALID, Outcome.SPENT)
-_DOMAIN_FILTERS = ("include_domains", "exclude_domains")
+_DOMAINS_OF_PATHS = {"include_paths": "include_domains", "exclude_paths": "exclude_domains"}
+# What notes call the filters that callers know only as operators.
+_NOTED_AS = {"filetypes": "filetype", "include_paths": "a site's path", "exclude_paths": "an excluded site's path"}
 _SHAPE_ERRORS = (TypeError, LookupError, AttributeError, ValueError, ArithmeticError, RecursionError)
 
 
@@ -50,7 +52,7 @@ class Adapter:
     max_query_chars: ClassVar[int] = 2000
     max_query_words: ClassVar[int] = 2000
     filters: ClassVar[frozenset[str]] = frozenset()  # the names in Query.filters() that it can send
-    site_operators: ClassVar[bool] = False  # domain filters reach `build` as site: words in the text
+    site_operators: ClassVar[bool] = False  # its site and file type filters reach `build` as operators in the text
     parsed_operators: ClassVar[bool] = False  # operators such as site: reach it as filters; else the text is as typed
     topics: ClassVar[frozenset[str]] = frozenset({"general", "news"})  # it is passed over for any other
     max_page: ClassVar[int] = 1  # the last of its own pages that can be asked for
@@ -70,6 +72,18 @@ class Adapter:
     def obstacles(self, query: Query) -> dict[str, str]:
         """Those of `filters` that this query's values rule out, each with the reason."""
         return {}
+
+    def operators(self, query: Query) -> frozenset[str]:
+        """Those of `filters` that are written into this query's text."""
+        return OPERATOR_FILTERS if self.site_operators else frozenset()
+
+    def last_page(self, query: Query) -> int:
+        """`max_page`, for the provider whose topics differ in it."""
+        return self.max_page
+
+    def most_hits(self, query: Query) -> int:
+        """`max_hits`, for the provider whose topics differ in it."""
+        return self.max_hits
 
     def room(self, query: Query) -> int:
         """How many characters of this query can be sent."""
@@ -159,27 +173,38 @@ class Adapter:
 
     def _fit(self, query: Query) -> tuple[Query, list[str]]:
         """The query as this provider can take it, and a note on each thing that was lost."""
-        notes = []
-        if asked := query.filters():
-            obstacles = self.obstacles(query)
-            lost = {name: obstacles.get(name) for name in asked if name in obstacles or name not in self.filters}
-            if lost:
-                notes = [self._note(name, reason) for name, reason in lost.items()]
-                unset: dict[str, Any] = {name: UNSET_FILTERS[name] for name in lost}
-                query = replace(query, **unset)
+        asked, extensions = query.filters(), query.filetypes
+        lost = self._lost(query, asked) if asked else {}
+        notes = [self._note(name, reason) for name, reason in lost.items()]
+        if lost:
+            unset: dict[str, Any] = {name: UNSET_FILTERS[name] for name in lost}
+            query = replace(query, **unset)
 
-        room = self.room(query)
-        text = shorten(query.text, room, self.max_query_words)
+        limits = self.room(query), self.max_query_words
+        text = shorten(query.text, *limits)
         if text != query.text:
             notes.append(f"The query was shortened to {len(text)} characters to fit {self.label}'s limit.")
-        if asked and self.site_operators:
-            text, left_out = add_sites(text, query, room, self.max_query_words)
-            notes += [self._note(name, "not every domain fits in the query") for name in left_out]
+        if "filetypes" in lost:  # as a plain word, the extension still makes such files likelier
+            text = add_words(text, extensions, *limits)
+        if asked and (operators := self.operators(query)):
+            text, left_out = add_operators(text, query, operators, *limits)
+            notes += [self._note(name, "not all of it fits in the query") for name in left_out]
         return (query if text == query.text else replace(query, text=text)), notes
 
+    def _lost(self, query: Query, asked: list[str]) -> dict[str, str | None]:
+        """The filters that cannot be sent, each with the reason if it is one of this query's own."""
+        obstacles = self.obstacles(query)
+        # Paths travel in the lists of domains, so what stops a list stops its paths too.
+        of_paths = {paths: obstacles[domains] for paths, domains in _DOMAINS_OF_PATHS.items() if domains in obstacles}
+        obstacles = obstacles | of_paths
+        sendable = self.filters
+        if query.topic not in Adapter.topics:  # to declare such a topic is to have it
+            sendable = sendable | {"topic"} if query.topic in self.topics else sendable - {"topic"}
+        return {name: obstacles.get(name) for name in asked if name in obstacles or name not in sendable}
+
     def _note(self, name: str, reason: str | None) -> str:
-        note = f"{self.label} could not apply {name}" + (f": {reason}." if reason else ".")
-        return f"{note} Its results were filtered instead." if name in _DOMAIN_FILTERS else note
+        note = f"{self.label} could not apply {_NOTED_AS.get(name, name)}" + (f": {reason}." if reason else ".")
+        return f"{note} Its results were filtered instead." if name in OPERATOR_FILTERS else note
 
 
 def _unreadable(reply: Reply) -> ProviderError:

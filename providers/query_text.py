@@ -1,10 +1,12 @@
-"""Fitting a query, and its domain filters as site: operators, into a provider's limits."""
+"""Fitting a query, and its filters as operators, into a provider's limits."""
 
 import re
+from collections.abc import Container, Sequence
 
 from providers.values import Query
 
-_BANG = re.compile(r"(?<!\S)!\S*")
+SITE_FILTERS = frozenset({"include_domains", "include_paths", "exclude_domains", "exclude_paths"})
+OPERATOR_FILTERS = SITE_FILTERS | {"filetypes"}  # those that can be written into a query's text
 
 
 def shorten(text: str, max_chars: int, max_words: int) -> str:
@@ -20,29 +22,44 @@ def shorten(text: str, max_chars: int, max_words: int) -> str:
     return whole_words if len(whole_words) > max_chars // 2 else head.rstrip()
 
 
-def add_sites(text: str, query: Query, max_chars: int, max_words: int) -> tuple[str, list[str]]:
-    """The text with the operators that fit after it, and the names of the filters that did not wholly fit."""
-
-    def fits(candidate: str) -> bool:
-        return len(candidate) <= max_chars and len(candidate.split()) <= max_words
-
+def add_operators(
+    text: str, query: Query, names: Container[str], max_chars: int, max_words: int
+) -> tuple[str, list[str]]:
+    """The text with the named filters after it as operators, and the names of those that did not wholly fit."""
+    # Alternatives go all or none: naming only some would rule out the others.
+    operators = [
+        ("include_domains", _any_of("site", query.included_sites)),
+        ("filetypes", _any_of("filetype", query.filetypes)),
+        *(("exclude_domains", f"-site:{domain}") for domain in query.exclude_domains),
+        *(("exclude_paths", f"-site:{path}") for path in query.exclude_paths),
+    ]
     left_out = []
-    if query.include_domains:
-        # All or none: naming only some would rule out the others.
-        sites = " OR ".join(f"site:{domain}" for domain in query.include_domains)
-        longer = f"{text} ({sites})" if len(query.include_domains) > 1 else f"{text} {sites}"
-        if fits(longer):
-            text = longer
-        else:
-            left_out.append("include_domains")
-    for domain in query.exclude_domains:
-        if not fits(longer := f"{text} -site:{domain}"):
-            left_out.append("exclude_domains")
-            break
-        text = longer
+    for name, operator in operators:
+        if operator and name in names and name not in left_out:
+            if fits(longer := f"{text} {operator}", max_chars, max_words):
+                text = longer
+            else:
+                left_out.append(name)
     return text, left_out
 
 
-def quote_bangs(text: str) -> str:
-    """Puts each `!word` in quotes, since some engines answer a bare one with a redirect to another site."""
-    return _BANG.sub(r'"\g<0>"', text)
+def add_words(text: str, words: Sequence[str], max_chars: int, max_words: int) -> str:
+    """The text with those of the words that it lacks and that fit."""
+    for word in words:
+        if word not in text.lower().split() and fits(longer := f"{text} {word}", max_chars, max_words):
+            text = longer
+    return text
+
+
+def fits(text: str, max_chars: int, max_words: int) -> bool:
+    return len(text) <= max_chars and len(text.split()) <= max_words
+
+
+def quote_commands(text: str, command: re.Pattern[str]) -> str:
+    """Puts in quotes each word that an engine would obey instead of searching for, such as `!w`."""
+    return command.sub(r'"\g<0>"', text)
+
+
+def _any_of(operator: str, values: Sequence[str]) -> str:
+    alternatives = " OR ".join(f"{operator}:{value}" for value in values)
+    return f"({alternatives})" if len(values) > 1 else alternatives

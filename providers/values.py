@@ -46,12 +46,22 @@ class Query:
             return self.today - timedelta(days=RANGE_DAYS[self.time_range])
         return self.start_date
 
+    @property
+    def included_sites(self) -> tuple[str, ...]:
+        """The included domains, each narrowed to its paths if it has any."""
+        narrowed = {path.partition("/")[0] for path in self.include_paths}
+        return (*(domain for domain in self.include_domains if domain not in narrowed), *self.include_paths)
+
+    @property
+    def excluded_sites(self) -> tuple[str, ...]:
+        return self.exclude_domains + self.exclude_paths
+
     def filters(self) -> list[str]:
         """The names of the options that differ from a plain search."""
         return [name for name, unset in UNSET_FILTERS.items() if (getattr(self, name) or unset) != unset]
 
 
-_NOT_FILTERS = ("text", "today", "max_results", "extras", "with_content", "page", "include_paths", "exclude_paths")
+_NOT_FILTERS = ("text", "today", "max_results", "extras", "with_content", "page")
 # Each option of a query that an adapter must declare in its `filters`, with its value in a plain search.
 UNSET_FILTERS: Mapping[str, Any] = {each.name: each.default for each in fields(Query) if each.name not in _NOT_FILTERS}
 

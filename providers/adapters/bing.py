@@ -9,7 +9,8 @@ from providers.exchange import Call, Reply
 from providers.parsing.complaints import Complaint
 from providers.parsing.dates import closed_range, published
 from providers.parsing.markup import from_html
-from providers.parsing.shapes import read_hits
+from providers.parsing.shapes import read_hits, read_image
+from providers.query_text import OPERATOR_FILTERS
 from providers.values import Endpoint, Found, Hit, Query
 
 _ENCODED_QUERY_CHARS = 1700  # what a URL of 2,048 leaves after the host and the other parameters
@@ -23,9 +24,17 @@ class Bing(Adapter):
     notice = "Microsoft retired this API on 11 August 2025. It works only with a compatible service's address."
     max_query_chars = _ENCODED_QUERY_CHARS
     site_operators = True
-    filters = frozenset(
-        {"time_range", "start_date", "end_date", "include_domains", "exclude_domains", "country", "language"}
-    )
+    parsed_operators = True
+    filters = OPERATOR_FILTERS | {"time_range", "start_date", "end_date", "country", "language", "safe_search"}
+    topics = Adapter.topics | {"images"}
+    max_page = 10
+    max_hits = 50
+
+    def obstacles(self, query: Query) -> dict[str, str]:
+        if query.topic != "images":
+            return {}
+        dates = ["start_date", "end_date", *(["time_range"] if query.time_range == "year" else [])]
+        return dict.fromkeys(dates, "it takes only the last day, week or month for images")
 
     def room(self, query: Query) -> int:
         # The limit is on the URL, in which a Chinese character takes nine places.
@@ -37,11 +46,14 @@ class Bing(Adapter):
         return len(query.text) + left // 2  # site: operators also grow when encoded
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
-        params: dict[str, str | int] = {
-            "q": query.text,
-            "count": query.max_results,
-            "responseFilter": "Webpages",
-        }
+        count = min(query.max_results, self.max_hits)
+        params: dict[str, str | int] = {"q": query.text, "count": count}
+        if query.topic != "images":
+            params["responseFilter"] = "Webpages"
+        if query.page > 1:
+            params["offset"] = (query.page - 1) * count
+        if query.safe_search:
+            params["safeSearch"] = query.safe_search.capitalize()
         if query.time_range and query.time_range != "year":
             params["freshness"] = query.time_range.capitalize()
         elif query.since or query.end_date:
@@ -54,7 +66,8 @@ class Bing(Adapter):
             headers["accept-language"] = "en"  # required beside cc
         if query.language:
             params["setLang"] = query.language
-        return Call("GET", f"{endpoint.base_url}/v7.0/search", headers, params)
+        path = "images/search" if query.topic == "images" else "search"
+        return Call("GET", f"{endpoint.base_url}/v7.0/{path}", headers, params)
 
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:
@@ -62,6 +75,8 @@ class Bing(Adapter):
             return Hit(from_html(row.get("name")), row["url"], from_html(row.get("snippet")), day)
 
         document = reply.json()
+        if query.topic == "images":
+            return Found(read_hits(document["value"], _image_hit))
         if document.get("webPages") is None and document.get("_type") == "SearchResponse":
             return Found([])
         return Found(read_hits(document["webPages"]["value"], read))
@@ -73,3 +88,8 @@ class Bing(Adapter):
             error.outcome = Outcome.SPENT
         elif "InsufficientAuthorization" in complaint.codes:
             error.outcome = Outcome.INVALID
+
+
+def _image_hit(row: Any) -> Hit:
+    image = read_image(row["contentUrl"], row.get("thumbnailUrl"), row.get("width"), row.get("height"))
+    return Hit(from_html(row.get("name")), row["hostPageUrl"], image=image)

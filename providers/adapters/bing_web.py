@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from providers.adapters.public_engine import PublicEngine, browser_headers, link_in, text_of
 from providers.exchange import Call, Reply, Send
 from providers.parsing.dates import published
+from providers.query_text import OPERATOR_FILTERS
 from providers.values import Endpoint, Hit, Query
 
 _HOMES = ("https://www.bing.com/", "https://cn.bing.com/")
@@ -20,18 +21,21 @@ class BingWeb(PublicEngine):
     label = "Bing"
     base_url = "https://www.bing.com"
     max_query_chars = 500
-    filters = frozenset({"include_domains", "exclude_domains", "country", "language"})
+    filters = OPERATOR_FILTERS | {"country", "language", "safe_search"}
     hit_selector = "#b_results > li.b_algo:not(.b_ad)"
     nothing_found_selector = "li.b_no"
     challenge_selector = "[id*='captcha' i], [class*='captcha' i]"
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         params = {"q": query.text}
-        if query.country and query.language:
-            params["mkt"] = f"{query.language.partition('-')[0]}-{query.country}"
-        elif query.country:
-            params["cc"] = query.country
-        return Call("GET", f"{endpoint.base_url}/search", browser_headers(query.language), params)
+        accepted = query.language
+        if query.country:
+            language = (query.language or "en").partition("-")[0]
+            params |= {"mkt": f"{language}-{query.country}"} if query.language else {"cc": query.country}
+            accepted = f"{language}-{query.country},{language};q=0.9"  # Bing heeds this more than the parameters
+        if query.safe_search:
+            params["adlt"] = query.safe_search
+        return Call("GET", f"{endpoint.base_url}/search", browser_headers(accepted), params)
 
     async def fetch(self, call: Call, send: Send) -> Reply:
         """Sends the search, and follows the one redirect by which Bing picks a host for the visitor's location."""

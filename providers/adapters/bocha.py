@@ -10,6 +10,8 @@ from providers.parsing.markup import from_html
 from providers.parsing.shapes import read_hits
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
+_MAX_DOMAINS = 100
+
 
 class Bocha(Adapter):
     kind = "bocha"
@@ -19,11 +21,20 @@ class Bocha(Adapter):
     notice = "A new key is refused as out of credit until a package is claimed in Bocha's console."
     price = 0.005
     filters = frozenset({"time_range", "start_date", "end_date", "include_domains", "exclude_domains"})
+    parsed_operators = True
+    max_hits = 50
     errors = {403: Outcome.SPENT}
     check_interval = 300.0
 
+    def obstacles(self, query: Query) -> dict[str, str]:
+        return {
+            name: f"it takes {_MAX_DOMAINS} domains at most"
+            for name in ("include_domains", "exclude_domains")
+            if len(getattr(query, name)) > _MAX_DOMAINS
+        }
+
     def build(self, query: Query, endpoint: Endpoint) -> Call:
-        body = {"query": query.text, "count": query.max_results, "summary": True}
+        body = {"query": query.text, "count": min(query.max_results, self.max_hits), "summary": True}
         if query.time_range:
             body["freshness"] = f"one{query.time_range.capitalize()}"
         elif query.start_date or query.end_date:
@@ -37,12 +48,9 @@ class Bocha(Adapter):
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:
             snippet = from_html(row.get("summary") or row.get("snippet"))
-            return Hit(
-                from_html(row.get("name")),
-                row["url"],
-                snippet,
-                published(row.get("datePublished"), query.today),
-            )
+            # Despite its name, Bocha's dateLastCrawled is the time of publication.
+            day = published(row.get("datePublished") or row.get("dateLastCrawled"), query.today)
+            return Hit(from_html(row.get("name")), row["url"], snippet, day)
 
         pages = self._data(reply).get("webPages")
         return Found([] if pages is None else read_hits(pages["value"], read))

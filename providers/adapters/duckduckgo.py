@@ -1,5 +1,6 @@
 """DuckDuckGo's page for browsers without JavaScript."""
 
+import re
 from urllib.parse import unquote, urljoin, urlsplit
 
 from selectolax.lexbor import LexborNode
@@ -7,7 +8,7 @@ from selectolax.lexbor import LexborNode
 from providers.adapters.public_engine import PublicEngine, browser_headers, link_in, text_of
 from providers.exchange import Call
 from providers.parsing.dates import published
-from providers.query_text import quote_bangs
+from providers.query_text import OPERATOR_FILTERS, quote_commands
 from providers.values import Endpoint, Hit, Query
 
 # Country, then language. The first that fits is used, so each language's main country comes early.
@@ -20,6 +21,17 @@ _REGIONS = """
 # Its `sl` is Slovenia, so Sierra Leone is given a code that fits no region.
 _OWN_COUNTRY_CODES = {"GB": "uk", "SA": "xa", "SI": "sl", "SL": "--"}
 _OWN_LANGUAGE_CODES = {"ja": "jp", "ko": "kr", "nb": "no", "zh-tw": "tzh", "zh-hk": "tzh", "zh-hant": "tzh"}
+_FILETYPES = frozenset({"pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "html"})
+_SAFE_SEARCH = {"strict": "1", "moderate": "-1", "off": "-2"}
+# It answers a !bang, or an opening backslash, with a redirect to another site.
+_COMMAND = re.compile(r"(?<!\S)!\S*|^\\\S*")
+# What a browser sends with a form. DuckDuckGo's check for robots has read them.
+_SUBMITTED_FORM = {
+    "sec-fetch-dest": "document",
+    "sec-fetch-mode": "navigate",
+    "sec-fetch-site": "same-origin",
+    "sec-fetch-user": "?1",
+}
 
 
 class DuckDuckGo(PublicEngine):
@@ -28,7 +40,7 @@ class DuckDuckGo(PublicEngine):
     base_url = "https://html.duckduckgo.com"
     timeout = 4.5
     max_query_chars = 499
-    filters = frozenset({"time_range", "include_domains", "exclude_domains", "country", "language"})
+    filters = OPERATOR_FILTERS | {"time_range", "country", "language", "safe_search"}
     hit_selector = "div.web-result:not(.result--ad):not(.result--no-result)"
     nothing_found_selector = ".no-results, .result--no-result"
     challenge_selector = "#challenge-form, [class*='anomaly-modal']"
@@ -39,20 +51,24 @@ class DuckDuckGo(PublicEngine):
             obstacles["country"], country = f"it has no region for {country}", None
         if query.language and not _region(country, query.language):
             obstacles["language"] = f"it has no such region in {query.language}"
+        if not _FILETYPES.issuperset(query.filetypes):
+            obstacles["filetypes"] = "it knows only PDF, HTML and Office files"
         return obstacles
 
     def room(self, query: Query) -> int:
-        quotes = len(quote_bangs(query.text)) - len(query.text)
+        quotes = len(quote_commands(query.text, _COMMAND)) - len(query.text)
         return max(self.max_query_chars - quotes, self.max_query_chars // 2 - 1)
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         url = f"{endpoint.base_url}/html/"
-        form = {"q": quote_bangs(query.text), "b": "", "kl": "wt-wt"}
+        form = {"q": quote_commands(query.text, _COMMAND), "b": "", "kl": "wt-wt"}
         if query.country or query.language:
             form["kl"] = _region(query.country, query.language)
         if query.time_range:
             form["df"] = query.time_range[0]
-        return Call("POST", url, browser_headers(query.language) | {"referer": url}, form=form)
+        if query.safe_search:
+            form["kp"] = _SAFE_SEARCH[query.safe_search]
+        return Call("POST", url, browser_headers(query.language) | _SUBMITTED_FORM | {"referer": url}, form=form)
 
     def read_hit(self, node: LexborNode, query: Query) -> Hit:
         title, address = link_in(node, "a.result__a")

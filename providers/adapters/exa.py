@@ -10,10 +10,13 @@ from providers.parsing.complaints import Complaint
 from providers.parsing.dates import published
 from providers.parsing.markup import from_markdown, one_line
 from providers.parsing.shapes import amount, read_hits, text
+from providers.query_text import SITE_FILTERS
 from providers.reading import Failure, Page, Read, Reading
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
 _SNIPPET_CHARS = 600
+_CATEGORIES = {"news": "news", "academic": "publication"}
+_MAX_CRAWL_MILLISECONDS = 90_000
 
 
 class Exa(Adapter):
@@ -23,28 +26,30 @@ class Exa(Adapter):
     operations = frozenset({"search", "extract"})
     key_page = "https://dashboard.exa.ai/api-keys"
     price = 0.007  # Exa bills in dollars; a credit here is one search of up to ten results
-    filters = frozenset(
-        {"topic", "time_range", "start_date", "end_date", "include_domains", "exclude_domains", "country"}
-    )
+    parsed_operators = True
+    filters = SITE_FILTERS | {"topic", "time_range", "start_date", "end_date", "country", "safe_search"}
+    topics = Adapter.topics | {"academic"}
+    max_hits = 100
     check_interval = 300.0
 
     def obstacles(self, query: Query) -> dict[str, str]:
         return {"exclude_domains": "it takes only one list of domains"} if query.include_domains else {}
 
     def credits(self, query: Query) -> float:
-        return 1 + max(query.max_results - 10, 0) / 7  # each further result costs a seventh of a search
+        return 1 + max(min(query.max_results, self.max_hits) - 10, 0) / 7  # a further result costs a seventh
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         body = {
             "query": query.text,
-            "numResults": query.max_results,
+            "numResults": min(query.max_results, self.max_hits),
             "type": "auto",
             "contents": {"highlights": {"maxCharacters": _SNIPPET_CHARS}},  # else hits have no text at all
-            "category": query.topic == "news" and "news",
+            "category": _CATEGORIES.get(query.topic),
             "startPublishedDate": query.since and f"{query.since}T00:00:00.000Z",
             "endPublishedDate": query.end_date and f"{query.end_date}T23:59:59.999Z",
-            "includeDomains": query.include_domains,
-            "excludeDomains": query.exclude_domains,
+            "includeDomains": query.included_sites,
+            "excludeDomains": query.excluded_sites,
+            "moderation": query.safe_search in ("moderate", "strict"),
             "userLocation": query.country,
         }
         given = {name: value for name, value in body.items() if value}
@@ -56,7 +61,8 @@ class Exa(Adapter):
             passages = filter(None, map(text, highlights)) if isinstance(highlights, list) else ()
             snippet = " … ".join(passages) or text(row.get("summary")) or text(row.get("text"))[:_SNIPPET_CHARS]
             day = published(row.get("publishedDate"), query.today)
-            return Hit(text(row.get("title")), row["url"], one_line(from_markdown(snippet)), day)
+            snippet = one_line(from_markdown(snippet))
+            return Hit(text(row.get("title")), row["url"], snippet, day, score=amount(row, "score"))
 
         document = reply.json()
         return Found(read_hits(document["results"], read), cost=amount(document, "costDollars", "total"))
@@ -85,7 +91,8 @@ class Exa(Adapter):
             ]
             return Read(pages, failed, credits=len(pages) / 7, cost=amount(document, "costDollars", "total"))
 
-        body = {"urls": reading.urls, "text": True, "livecrawlTimeout": max(round(reading.seconds * 900), 1000)}
+        milliseconds = min(max(round(reading.seconds * 900), 1000), _MAX_CRAWL_MILLISECONDS)
+        body = {"urls": reading.urls, "text": True, "livecrawlTimeout": milliseconds}
         call = Call("POST", f"{endpoint.base_url}/contents", {"x-api-key": endpoint.key}, json=body)
         return await self.understand(await send(call), parse)
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,7 +14,8 @@ from providers.parsing.complaints import Complaint, read_complaint
 from providers.parsing.dates import google_range, published
 from providers.parsing.markup import from_markdown
 from providers.parsing.retry_after import seconds
-from providers.parsing.shapes import amount, read_hits, text
+from providers.parsing.shapes import amount, read_hits, read_image, text
+from providers.query_text import OPERATOR_FILTERS
 from providers.reading import Read, Reading
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
@@ -29,34 +31,51 @@ class Firecrawl(Adapter):
     key_page = "https://www.firecrawl.dev/app/api-keys"
     price = 0.0032
     max_query_chars = 500
-    filters = frozenset(
-        {"topic", "time_range", "start_date", "end_date", "include_domains", "exclude_domains", "country"}
-    )
+    parsed_operators = True
+    filters = OPERATOR_FILTERS | {"topic", "time_range", "start_date", "end_date", "country", "safe_search"}
+    topics = Adapter.topics | {"images", "academic"}
+    max_hits = 100
     errors = {404: Outcome.REFUSED}
     check_interval = 60.0
     shows_balance = True
 
     def obstacles(self, query: Query) -> dict[str, str]:
         obstacles = {}
-        if query.topic == "news":
-            obstacles = dict.fromkeys(("time_range", "start_date", "end_date"), "it takes no dates for news")
-        if query.include_domains:
+        if _source(query) != "web":
+            obstacles = dict.fromkeys(("time_range", "start_date", "end_date"), f"it takes no dates for {query.topic}")
+        if query.include_domains and _sites_fit_fields(query):
             obstacles["exclude_domains"] = "it takes only one list of domains"
         return obstacles
 
+    def operators(self, query: Query) -> frozenset[str]:
+        return frozenset({"filetypes"}) if _sites_fit_fields(query) else OPERATOR_FILTERS
+
     def credits(self, query: Query) -> float:
-        return 2 * math.ceil(query.max_results / 10)
+        return 2 * math.ceil(min(query.max_results, self.max_hits) / 10)
+
+    async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
+        try:
+            return await super().search(query, endpoint, send)
+        except ProviderError as error:
+            if error.outcome is not Outcome.REFUSED or not _is_safe(query):
+                raise
+        # An older self-hosted server refuses any field that it does not know, and some apps ask for this one always.
+        found = await super().search(replace(query, safe_search=None), endpoint, send)
+        found.notes.append(self._note("safe_search", "this server refuses it"))
+        return found
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         body = {
             "query": query.text,
-            "limit": query.max_results,
+            "limit": min(query.max_results, self.max_hits),
             "sources": [{"type": _source(query)}],
             "tbs": google_range(query),
-            "includeDomains": query.include_domains,
-            "excludeDomains": query.exclude_domains,
+            "categories": query.topic == "academic" and [{"type": "research"}],
             "country": query.country,
+            "safe": _is_safe(query),
         }
+        if _sites_fit_fields(query):
+            body |= {"includeDomains": query.include_domains, "excludeDomains": query.exclude_domains}
         given = {name: value for name, value in body.items() if value}
         return Call("POST", f"{endpoint.base_url}/v2/search", _headers(endpoint), json=given)
 
@@ -72,7 +91,8 @@ class Firecrawl(Adapter):
         rows = document["data"]  # a list in version 1, and on older self-hosted servers
         if isinstance(rows, dict):
             rows = rows[_source(query)] if any(rows.values()) else []
-        return Found(read_hits(rows, read), credits=amount(document, "creditsUsed"))
+        hits = read_hits(rows, _image_hit if query.topic == "images" else read)
+        return Found(hits, credits=amount(document, "creditsUsed"))
 
     def reading_credits(self, reading: Reading) -> float:
         return {"extract": len(reading.urls), "crawl": reading.limit, "map": 1}[reading.operation]
@@ -99,7 +119,22 @@ def _headers(endpoint: Endpoint) -> dict[str, str]:
 
 
 def _source(query: Query) -> str:
-    return "news" if query.topic == "news" else "web"
+    return query.topic if query.topic in ("news", "images") else "web"
+
+
+def _is_safe(query: Query) -> bool:
+    return query.safe_search in ("moderate", "strict")
+
+
+def _sites_fit_fields(query: Query) -> bool:
+    """Its lists of domains refuse a path, or an ending alone such as `gov`. Its site: operator takes both."""
+    domains = query.include_domains + query.exclude_domains
+    return not (query.include_paths or query.exclude_paths) and all("." in domain for domain in domains)
+
+
+def _image_hit(row: Any) -> Hit:
+    image = read_image(row["imageUrl"], None, row.get("imageWidth"), row.get("imageHeight"))
+    return Hit(text(row.get("title")), row["url"], image=image)
 
 
 def _moment(value: object) -> datetime | None:

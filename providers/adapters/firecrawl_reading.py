@@ -71,6 +71,8 @@ class FirecrawlReader:
     async def crawl(self) -> Read:
         reading = self._reading
         body = {"url": reading.url, "limit": reading.limit, "maxDiscoveryDepth": reading.max_depth}
+        # By default every page in the sitemap has depth 0, and only paths below the first page's are followed.
+        body |= {"sitemap": "skip", "crawlEntireDomain": True}
         body |= {"prompt": reading.instructions} if reading.instructions else {}
         reply = await self._call("POST", "crawl", body)
         if reply.status == 402 and reading.limit > 1:  # the key may still have credit for smaller things

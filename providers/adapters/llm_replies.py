@@ -26,6 +26,7 @@ def joined(frames: list[Any]) -> dict[str, Any]:
     document: dict[str, Any] = {}
     pieces: list[str] = []
     annotations: list[Any] = []
+    tools: list[Any] = []
     items: list[Any] = []
     ended, reason = False, None
     for frame in frames:
@@ -45,13 +46,14 @@ def joined(frames: list[Any]) -> dict[str, Any]:
             if _content(message):  # all of it so far
                 pieces = [_content(message)]
             annotations += [*(delta.get("annotations") or ()), *(message.get("annotations") or ())]
+            tools += [*_rows(delta.get("executed_tools")), *_rows(message.get("executed_tools"))]
             reason = choice.get("finish_reason") or reason
             ended |= bool(reason or (message and not delta))
     if not ended:
         raise ProviderError(Outcome.OUTAGE, "the stream was cut off")
     if items:
         return document | {"output": items}
-    message = {"content": "".join(pieces), "annotations": annotations}
+    message = {"content": "".join(pieces), "annotations": annotations, "executed_tools": tools}
     return document | {"choices": [{"message": message, "finish_reason": reason}]}
 
 
@@ -95,6 +97,9 @@ def _sources(document: dict[str, Any], parts: list[Any], answer: str) -> Iterato
             yield from _rows(item.get("results"))
     for label, url in _INLINE_LINK.findall(answer):
         yield {"url": url, "title": "" if label.isdigit() else label}
+    for part in parts:
+        for tool in _rows(part.get("executed_tools")):  # Groq's place for them
+            yield from _rows((tool.get("search_results") or {}).get("results"))
     for item in output:
         if item.get("type") == "web_search_call":
             yield from _rows((item.get("action") or {}).get("sources"))

@@ -21,6 +21,7 @@ class Perplexity(Adapter):
     key_prefix = "pplx-"
     key_page = "https://www.perplexity.ai/account/api"
     price = 0.005
+    parsed_operators = True
     filters = frozenset(
         {"time_range", "start_date", "end_date", "include_domains", "exclude_domains", "country", "language"}
     )
@@ -40,7 +41,7 @@ class Perplexity(Adapter):
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         body = {
             "query": query.text,
-            "max_results": min(query.max_results, 20),
+            "max_results": min(query.max_results, self.max_hits),
             "search_context_size": "low",  # the default makes each snippet pages long
             "search_domain_filter": query.include_domains or [f"-{name}" for name in query.exclude_domains],
             "search_recency_filter": query.time_range,

@@ -26,6 +26,8 @@ class PublicEngine(Adapter):
     keyless = True
     needs_key = False
     site_operators = True
+    parsed_operators = True
+    max_hits = 10
     notice = "It reads a public results page, which can block this address or change without warning."
 
     # CSS selectors

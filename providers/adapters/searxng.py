@@ -1,5 +1,6 @@
 """A SearXNG instance of the operator's own."""
 
+import re
 from typing import Any
 
 from providers.adapter import Adapter
@@ -7,9 +8,16 @@ from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
 from providers.parsing.complaints import Complaint
 from providers.parsing.dates import published
-from providers.parsing.shapes import read_hits, text
-from providers.query_text import quote_bangs
-from providers.values import Endpoint, Found, Hit, Query
+from providers.parsing.shapes import amount, read_hits, read_image, text
+from providers.query_text import OPERATOR_FILTERS, quote_commands
+from providers.values import Endpoint, Found, Hit, Image, Query
+
+# Words that it takes out of a query: !engine, :language and <timeout.
+_COMMAND = re.compile(r"(?<!\S)(?:!\S*|:[\w-]+|<\d+)(?!\S)")
+_SAFE_SEARCH = {"off": "0", "moderate": "1", "strict": "2"}
+_RESOLUTION = re.compile(r"(\d{1,6}) ?[x\u00d7] ?(\d{1,6})")
+# Why an engine could not be reached just now. One that is suspended or blocked is listed in every reply.
+_UNREACHABLE = ("timeout", "HTTP connection error", "network error", "proxy error")
 
 
 class SearXNG(Adapter):
@@ -18,13 +26,21 @@ class SearXNG(Adapter):
     needs_key = False
     notice = "The instance must list json under search.formats, and its limiter must let Bowen through."
     site_operators = True
-    filters = frozenset({"topic", "time_range", "include_domains", "exclude_domains", "language"})
+    parsed_operators = True
+    filters = OPERATOR_FILTERS | {"topic", "time_range", "language", "safe_search"}
+    topics = Adapter.topics | {"images", "academic"}
+    max_page = 10
 
     def credits(self, query: Query) -> float:
         return 0
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
-        params = {"q": quote_bangs(query.text), "format": "json", "categories": query.topic}
+        category = "science" if query.topic == "academic" else query.topic
+        params = {"q": quote_commands(query.text, _COMMAND), "format": "json", "categories": category}
+        if query.page > 1:
+            params["pageno"] = str(query.page)
+        if query.safe_search:
+            params["safesearch"] = _SAFE_SEARCH[query.safe_search]
         if query.time_range:
             params["time_range"] = query.time_range
         if query.language:
@@ -36,15 +52,31 @@ class SearXNG(Adapter):
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:
             day = published(row.get("publishedDate"), query.today)
-            return Hit(text(row.get("title")), row["url"], text(row.get("content")), day)
+            image = _image(row) if query.topic == "images" else None
+            score = amount(row, "score")
+            return Hit(text(row.get("title")), row["url"], text(row.get("content")), day, score=score, image=image)
 
         document = reply.json()
-        hits = read_hits(document["results"], read)
-        if not hits and document.get("unresponsive_engines"):
-            raise ProviderError(Outcome.OUTAGE, "it found nothing, and some of its engines did not answer")
-        return Found(hits)
+        # It regroups its results by their layout on the page, after it has ranked them.
+        hits = sorted(read_hits(document["results"], read), key=lambda hit: -(hit.score or 0))
+        if hits or not (failures := document.get("unresponsive_engines")):
+            return Found(hits)
+        if query.page == 1 and any(reason in _UNREACHABLE for _, reason in failures):
+            raise ProviderError(Outcome.OUTAGE, "it found nothing, and could not reach some of its engines")
+        return Found([], notes=[f"{self.label} found nothing, but some of its engines did not answer."])
 
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
         if reply.status == 403:
             error.outcome = Outcome.OUTAGE
             error.message = "HTTP 403: JSON output seems to be off; add json to search.formats in settings.yml"
+
+
+def _image(row: Any) -> Image:
+    size = _RESOLUTION.match(text(row.get("resolution")))
+    width, height = map(int, size.groups()) if size else (None, None)
+    return read_image(_with_scheme(row["img_src"]), _with_scheme(row.get("thumbnail_src")), width, height)
+
+
+def _with_scheme(address: Any) -> str:
+    """Some of its engines give addresses that begin with //."""
+    return f"https:{address}" if text(address).startswith("//") else text(address)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import cache
 from typing import Any, ClassVar
 
@@ -12,10 +12,10 @@ from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import Complaint
 from providers.parsing.dates import published
 from providers.parsing.markup import from_markdown
-from providers.parsing.shapes import amount, read_hits, text
+from providers.parsing.shapes import MAX_HITS, amount, read_hits, text
 from providers.reading import Failure, Page, Read, Reading
 from providers.relay.loops import VIA
-from providers.values import Balance, Endpoint, Found, Hit, Query
+from providers.values import Balance, Endpoint, Found, Hit, Image, Query
 
 # Tavily refuses the whole search for any other country.
 _COUNTRIES = """
@@ -29,6 +29,8 @@ _COUNTRIES = """
 _COUNTRY_NAMES = {"BN": "brunei", "CV": "cape verde", "CZ": "czech republic", "RU": "russia", "TR": "turkey"}
 # What was checked and paid for, which no extra field may change.
 _PRICED = ("url", "urls", "limit", "max_depth", "instructions")
+_MAX_DOMAINS = {"include_domains": 300, "exclude_domains": 150}
+_SAME_NAMES = ("topic", "search_depth", "time_range", "exclude_domains")  # filters that it takes as they are
 
 
 class Tavily(Adapter):
@@ -40,24 +42,35 @@ class Tavily(Adapter):
     key_page = "https://app.tavily.com"
     price = 0.008
     max_query_chars = 400
+    parsed_operators = True
     filters = frozenset(
         {"topic", "search_depth", "time_range", "start_date", "end_date", "country", "language"}
-        | {"include_domains", "exclude_domains", "include_answer"}
+        | {"include_domains", "include_paths", "exclude_domains", "include_answer", "safe_search"}
     )
     errors = {432: Outcome.SPENT, 433: Outcome.SPENT}
     check_interval: ClassVar[float | None] = 120.0  # half of its allowance of ten calls in ten minutes
     shows_balance = True
 
     def obstacles(self, query: Query) -> dict[str, str]:
+        obstacles = {
+            name: f"it takes {most} domains at most"
+            for name, most in _MAX_DOMAINS.items()
+            if len(getattr(query, name)) > most
+        }
         if query.country and (topic := query.extras.get("topic", query.topic)) != "general":
-            return {"country": f"it takes none for {topic}"}
-        if query.country and not _country_name(query.country):
-            return {"country": f"{query.country} is not on its list"}
-        return {}
+            obstacles["country"] = f"it takes none for {topic}"
+        elif query.country and not _country_name(query.country):
+            obstacles["country"] = f"{query.country} is not on its list"
+        if query.safe_search == "moderate":
+            obstacles["safe_search"] = "it has only strict"
+        elif query.safe_search == "strict" and (depth := query.extras.get("search_depth")) in ("fast", "ultra-fast"):
+            obstacles["safe_search"] = f"it has none at depth {depth}"
+        return obstacles
 
     def credits(self, query: Query) -> float:
         depth = query.extras.get("search_depth")
-        return 2 if "advanced" in (query.search_depth, depth) or query.extras.get("auto_parameters") else 1
+        may_choose = query.extras.get("auto_parameters") and not depth
+        return 2 if may_choose or "advanced" in (query.search_depth, depth) else 1
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         body = {"include_published_date": True, **search_body(query), "include_usage": True}
@@ -67,7 +80,8 @@ class Tavily(Adapter):
         document = reply.json()
         rows = document.get("results")
         hits = [] if rows is None and "query" in document else read_hits(rows, lambda row: read_hit(row, query))
-        return Found(hits, text(document.get("answer")) or None, credits=amount(document, "usage", "credits"))
+        answer, credits = text(document.get("answer")) or None, amount(document, "usage", "credits")
+        return Found(hits, answer, search_notes(query), credits, images=read_images(document))
 
     def reading_credits(self, reading: Reading) -> float:
         return _reading_credits(reading, len(reading.urls) if reading.operation == "extract" else reading.limit)
@@ -124,16 +138,21 @@ class Tavily(Adapter):
 
 def search_body(query: Query) -> dict[str, Any]:
     body = _passed_on(query.extras) | {"query": query.text, "max_results": min(query.max_results, 20)}
-    for name in query.filters():  # Bowen's filters have Tavily's names
-        body[name] = (name == "include_answer" and body.get(name)) or getattr(query, name)
+    body |= {name: getattr(query, name) for name in query.filters() if name in _SAME_NAMES}
+    if query.include_domains:
+        body["include_domains"] = query.included_sites
+    if query.include_answer:
+        body["include_answer"] = body.get("include_answer") or True
+    if query.safe_search:
+        body["safe_search"] = query.safe_search == "strict"
     if query.with_content:
         body["include_raw_content"] = True
     if _days_say_it(query):
         body.pop("time_range", None)
         body.pop("start_date", None)
     else:
-        for name in ("start_date", "end_date"):
-            if day := getattr(query, name):
+        for name, day in (("start_date", query.start_date), ("end_date", _end_date(query))):
+            if day:
                 body[name] = day.isoformat()
                 # Tavily refuses a relative range beside a date.
                 body.pop("days", None)
@@ -141,7 +160,7 @@ def search_body(query: Query) -> dict[str, Any]:
     if query.country:
         body["country"] = _country_name(query.country)
     if query.language:
-        body["language"] = query.language.partition("-")[0]
+        body["language"] = _language(query.language)
         body.setdefault("filter_by_language", True)
     return body
 
@@ -153,7 +172,32 @@ def read_hit(row: Any, query: Query) -> Hit:
         from_markdown(row.get("content")),
         published(row.get("published_date"), query.today),
         text(row.get("raw_content")) or None,
+        amount(row, "score"),
     )
+
+
+def read_images(document: Any) -> list[Image]:
+    """Each is an address, or an object if descriptions were asked for."""
+    listed = document.get("images")
+    rows = [row if isinstance(row, dict) else {"url": row} for row in listed[:MAX_HITS]] if type(listed) is list else []
+    return [Image(row["url"]) for row in rows if text(row.get("url"))]
+
+
+def search_notes(query: Query) -> list[str]:
+    widened = _end_date(query) != query.end_date
+    return ["Tavily takes no range of one day, so it was asked for the next day too."] if widened else []
+
+
+def _end_date(query: Query) -> date | None:
+    """Tavily refuses a range that ends on the day it starts."""
+    if query.end_date and query.start_date == query.end_date < date.max:
+        return query.end_date + timedelta(days=1)
+    return query.end_date
+
+
+def _language(tag: str) -> str:
+    """It takes plain ISO 639-1 codes, and `zh-cn`."""
+    return "zh-cn" if tag.startswith(("zh-cn", "zh-hans")) else tag.partition("-")[0]
 
 
 def _passed_on(extras: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
-from providers.adapters.tavily import Tavily, read_hit, search_body
+from providers.adapters.tavily import Tavily, read_hit, read_images, search_body, search_notes
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.markup import from_markdown, one_line
@@ -34,6 +34,7 @@ class TavilyMcp(Tavily):
     key_page = ""
     price = 0.0
     timeout = 15.0
+    filters = Tavily.filters - {"include_paths"}  # a Bowen would widen a path to its host
     check_interval = None
     notice = "It needs the server's MCP address, such as https://relay.example/api/mcp."
 
@@ -63,7 +64,7 @@ class TavilyMcp(Tavily):
                 break
             self._sessions.pop(known, None)
         found = await self.understand(reply, lambda reply: self.parse(reply, query))
-        found.notes[:0] = notes
+        found.notes[:0] = notes + search_notes(query)
         return found
 
     async def _shake_hands(self, endpoint: Endpoint, header: str, send: Send) -> Session:
@@ -91,7 +92,7 @@ class TavilyMcp(Tavily):
             raise relayed or ProviderError(Outcome.OUTAGE, one_line(result.text) or "the tool failed")
         if "results" in document:
             hits = read_hits(document["results"], lambda row: read_hit(_in_tavilys_words(row), query))
-            return Found(hits, text(document.get("answer")) or None)
+            return Found(hits, text(document.get("answer")) or None, images=read_images(document))
         if not has_form(result.text):
             raise ValueError("the text is not a search's")
         hits = [
@@ -105,4 +106,5 @@ def _in_tavilys_words(row: Any) -> Any:
     """Renames the fields of a result from another Bowen to Tavily's."""
     if "snippet" not in row:
         return row
-    return row | {"content": row["snippet"], "raw_content": row.get("content"), "published_date": row.get("published")}
+    names = {"content": "snippet", "raw_content": "content", "published_date": "published", "score": "provider_score"}
+    return row | {tavilys: row.get(bowens) for tavilys, bowens in names.items()}

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from providers.values import Hit
+from providers.values import Hit, Image
 
 MAX_HITS = 300  # that are read of one reply: far more than any provider is asked for
 _MAX_AMOUNT = 1e15
+_MAX_PIXELS = 1_000_000
 
 
 def read_hits(rows: Any, read: Callable[[Any], Hit]) -> list[Hit]:
@@ -24,6 +25,17 @@ def read_hits(rows: Any, read: Callable[[Any], Hit]) -> list[Hit]:
     if rows and not hits:
         raise ValueError("no hit could be read")
     return hits
+
+
+def read_image(url: Any, thumbnail: Any = None, width: Any = None, height: Any = None) -> Image:
+    """Raises ValueError if there is no address, so that `read_hits` skips the row."""
+    if not text(url):
+        raise ValueError("the image has no address")
+    return Image(url, text(thumbnail) or None, _pixels(width), _pixels(height))
+
+
+def _pixels(value: Any) -> int | None:
+    return value if type(value) is int and 0 < value <= _MAX_PIXELS else None
 
 
 def text(value: Any) -> str:

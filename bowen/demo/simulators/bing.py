@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
 from bowen.demo.simulators.pages import Page, SimQuery
-from bowen.demo.simulators.simulator import Simulator, require, require_pattern
+from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 _CODES = {
     "invalid": "InvalidAuthorization",
@@ -18,7 +18,7 @@ _CODES = {
 class BingSimulator(Simulator):
     kind = "bing"
     method = "GET"
-    search_paths = ("/v7.0/search",)
+    search_paths = ("/v7.0/search", "/v7.0/images/search")
     query_field = "q"
     key_header = "ocp-apim-subscription-key"
     faults = {"spent": (403, "The monthly call volume is used up.")}
@@ -26,13 +26,24 @@ class BingSimulator(Simulator):
     def read(self, call: SeenCall) -> SimQuery:
         count = int(call.params.get("count", 10))
         require(len(call.path) + len(urlencode(call.params)) <= 2000, "The URL is too long.")
-        require(1 <= count <= 50, "count is out of range.")
-        require_pattern(call.params, "freshness", r"Day|Week|Month|\d{4}-\d\d-\d\d(\.\.\d{4}-\d\d-\d\d)?")
+        images, offset = call.path.endswith("/images/search"), int(call.params.get("offset", 0))
+        require(1 <= count <= (150 if images else 50) and offset >= 0, "count or offset is out of range.")
+        dates = "" if images else r"|\d{4}-\d\d-\d\d(\.\.\d{4}-\d\d-\d\d)?"
+        require_pattern(call.params, "freshness", f"Day|Week|Month{dates}")
+        require_choice(call.params, "safeSearch", ("Off", "Moderate", "Strict"))
         require_pattern(call.params, "mkt", "[a-z]{2,3}-[A-Z]{2}")
         require("cc" not in call.params or "accept-language" in call.headers, "cc needs Accept-Language.")
-        return SimQuery.from_operators(call.query, count)
+        asked = SimQuery(call.query, count, topic="images" if images else "general", skipped=offset)
+        return asked.with_operators().between(call.params.get("freshness"), call.params.get("freshness"))
 
     def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+        if asked.topic == "images":
+            images = [
+                {"name": page.title, "hostPageUrl": page.url, "contentUrl": page.picture}
+                | {"thumbnailUrl": page.thumbnail, "width": page.width, "height": page.height}
+                for page in pages
+            ]
+            return json_reply({"_type": "Images", "value": images})
         rows = [
             {
                 "name": page.title,

@@ -21,13 +21,14 @@ class BingWebSimulator(Simulator):
 
     def read(self, call: SeenCall) -> SimQuery:
         require_pattern(call.params, "mkt", "[a-z]{2,3}-[A-Z]{2}")
-        return SimQuery.from_operators(call.query)
+        require_pattern(call.params, "adlt", "off|moderate|strict")
+        return SimQuery(call.query).with_operators()
 
     def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         hits = "".join(
             '<li class="b_algo"><a class="tilk" href="https://badge.example/">Badge</a>'
             f'<h2><a href="{_wrap(page.url)}">{escape(page.title)}</a></h2><div class="b_caption"><p>'
-            f'<span class="news_dt">Jan {page.day}, 2026</span>&nbsp;· {escape(page.snippet)}</p></div></li>'
+            f'<span class="news_dt">{page.written_date}</span>&nbsp;· {escape(page.snippet)}</p></div></li>'
             for page in pages
         )
         return html_reply(f'<ol id="b_results">{_ADVERT + hits if hits else _NOTHING}</ol>')

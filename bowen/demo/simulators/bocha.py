@@ -19,7 +19,8 @@ class BochaSimulator(Simulator):
         require_pattern(body, "freshness", r"noLimit|one(Day|Week|Month|Year)|[\d-]{10}(\.\.[\d-]{10})?")
         include, exclude = (_domains(body.get(name)) for name in ("include", "exclude"))
         require(max(len(include), len(exclude)) <= 100, "Give up to 100 domains.")
-        return SimQuery(call.query, int(body.get("count", 10)), include, exclude)
+        asked = SimQuery(call.query, int(body.get("count", 10)), include, exclude)
+        return asked.between(body.get("freshness"), body.get("freshness"))
 
     def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         rows = [

@@ -1,5 +1,6 @@
 """A simulated Brave."""
 
+from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -9,8 +10,9 @@ from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_pattern
 
 _COUNTRIES = (
-    "ALL|AR|AT|AU|BE|BR|CA|CH|CL|CN|DE|DK|ES|FI|FR|GB|HK|ID|IN|IT|JP|KR|MX|MY|NL|NO|NZ|PH|PL|PT|RU|SA|SE|TR|TW|US|ZA"
+    "ALL|AR|AT|AU|BE|BR|CA|CH|CL|CN|DE|DK|ES|FI|FR|GB|GR|HK|ID|IN|IT|JP|KR|MX|MY|NL|NO|NZ|PH|PL|PT|RU|SA|SE|TR|TW|US|ZA"
 )
+_MAX_COUNTS = {"web": 20, "news": 50, "images": 200}
 _CODES = {
     "invalid": "SUBSCRIPTION_TOKEN_INVALID",
     "spent": "QUOTA_LIMITED",
@@ -22,7 +24,7 @@ _CODES = {
 class BraveSimulator(Simulator):
     kind = "brave"
     method = "GET"
-    search_paths = ("/res/v1/web/search", "/res/v1/news/search")
+    search_paths = ("/res/v1/web/search", "/res/v1/news/search", "/res/v1/images/search")
     query_field = "q"
     key_header = "x-subscription-token"
     key_prefix = "BSA"
@@ -33,15 +35,28 @@ class BraveSimulator(Simulator):
     }
 
     def read(self, call: SeenCall) -> SimQuery:
-        news, count = call.path.endswith("/news/search"), int(call.params.get("count", 20))
+        topic, count, offset = call.path.split("/")[-2], int(call.params.get("count", 20)), call.params.get("offset")
         require(len(call.query) <= 400 and len(call.query.split()) <= 50, "q is over 400 characters or 50 words.")
-        require(1 <= count <= (50 if news else 20), "count is out of range.")
+        require(1 <= count <= _MAX_COUNTS[topic], "count is out of range.")
+        require_pattern(call.params, "offset", "[0-9]")
+        require_pattern(call.params, "safesearch", "off|strict" if topic == "images" else "off|moderate|strict")
         require_pattern(call.params, "freshness", r"p[dwmy]|\d{4}-\d\d-\d\dto\d{4}-\d\d-\d\d")
         require_pattern(call.params, "country", _COUNTRIES)
         require_pattern(call.params, "search_lang", "(?!zh|ja|pt|no)[a-z]{2}|zh-han[st]|pt-br|pt-pt|en-gb")
-        return SimQuery.from_operators(call.query, count, news=news)
+        asked = SimQuery(call.query, count, topic=topic).with_operators()
+        if topic == "images":  # which have neither pages nor dates
+            return asked
+        freshness = call.params.get("freshness")
+        return replace(asked, skipped=int(offset or 0) * count).between(freshness, freshness)
 
     def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+        if asked.topic == "images":
+            images = [
+                {"type": "image_result", "title": page.title, "url": page.url, "thumbnail": {"src": page.thumbnail}}
+                | {"properties": {"url": page.picture, "width": page.width, "height": page.height}}
+                for page in pages
+            ]
+            return json_reply({"type": "images", "query": {"original": call.query}, "results": images})
         results = [
             {
                 "title": escape(page.title),
@@ -52,10 +67,10 @@ class BraveSimulator(Simulator):
             for page in pages
         ]
         document: dict[str, Any] = {
-            "type": "news" if asked.news else "search",
+            "type": "news" if asked.topic == "news" else "search",
             "query": {"original": call.query},
         }
-        if asked.news:
+        if asked.topic == "news":
             document["results"] = results
         elif results:
             document["web"] = {"type": "search", "results": results}

@@ -26,9 +26,11 @@ class DuckDuckGoSimulator(Simulator):
     def read(self, call: SeenCall) -> SimQuery:
         require(len(call.query) <= 499, "The query is too long.")
         require(not any(word.startswith("!") for word in call.query.split()), "A bang leads to another site.")
+        require(not call.query.startswith("\\"), "A backslash leads to the first result's site.")
         require_pattern(call.form, "df", "[dwmy]?")
         require_pattern(call.form, "kl", "[a-z]{2}-[a-z]{2,3}")
-        return SimQuery.from_operators(call.query)
+        require_pattern(call.form, "kp", "1|-1|-2")
+        return SimQuery(call.query).with_operators()
 
     def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         hits = "".join(

@@ -39,7 +39,10 @@ class ExaSimulator(Simulator):
         require(isinstance(include, list) and isinstance(exclude, list), "Domains must be lists.")
         require(not (include and exclude), "Give includeDomains or excludeDomains, not both.")
         count = int(body.get("numResults", 10))
-        return SimQuery(call.query, count, include, exclude, cost=1 + max(count - 10, 0) / 7)
+        require_choice(body, "moderation", (True, False))
+        topic = "academic" if body.get("category") == "publication" else "general"
+        asked = SimQuery(call.query, count, include, exclude, topic, cost=1 + max(count - 10, 0) / 7)
+        return asked.between(body.get("startPublishedDate"), body.get("endPublishedDate"))
 
     def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         contents = call.json.get("contents")
@@ -60,6 +63,7 @@ class ExaSimulator(Simulator):
     def read_pages(self, call: SeenCall) -> tuple[SimReply, float]:
         urls = call.json["urls"]
         require(isinstance(urls, list), "urls must be a list.")
+        require_choice(call.json, "livecrawlTimeout", range(1, 90_001))
         pages = self.web.pages(urls)
         results = [
             {"id": url, "url": url, "title": self.web.title(url)} | ({"text": text} if call.json.get("text") else {})

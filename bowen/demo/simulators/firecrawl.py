@@ -15,6 +15,8 @@ _FIELDS = {
     "query",
     "limit",
     "sources",
+    "categories",
+    "safe",
     "tbs",
     "country",
     "location",
@@ -26,7 +28,7 @@ _DOMAIN_FIELDS = ("includeDomains", "excludeDomains")
 _READING_FIELDS = {
     "scrape": {"url", "formats", "onlyMainContent", "timeout", "maxAge"},
     "map": {"url", "search", "limit", "sitemap", "includeSubdomains", "timeout"},
-    "crawl": {"url", "limit", "maxDiscoveryDepth", "prompt", "scrapeOptions"},
+    "crawl": {"url", "limit", "maxDiscoveryDepth", "sitemap", "crawlEntireDomain", "prompt", "scrapeOptions"},
 }
 _PAGES_A_POLL = 5
 
@@ -92,16 +94,19 @@ class FirecrawlSimulator(Simulator):
         include, exclude = (body.get(name) or [] for name in _DOMAIN_FIELDS)
         require(isinstance(include, list) and isinstance(exclude, list), "Domains must be lists.")
         require(not (include and exclude), "Give includeDomains or excludeDomains, not both.")
-        count, news = int(body.get("limit", 10)), {"type": "news"} in body.get("sources", [])
-        return SimQuery(call.query, count, include, exclude, news, 2 * math.ceil(count / 10))
+        require(all("." in name and "/" not in name for name in include + exclude), "Domains must be host names.")
+        count, topic = int(body.get("limit", 10)), body.get("sources", [{"type": "web"}])[0]["type"]
+        require(topic in ("web", "news", "images"), "There is no such source.")
+        dates = body.get("tbs") if topic == "web" else None
+        if {"type": "research"} in body.get("categories", []):
+            topic = "academic"
+        asked = SimQuery(call.query, count, include, exclude, topic, 2 * math.ceil(count / 10))
+        return asked.with_operators().between(dates, dates)
 
     def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
-        rows = [
-            {"url": page.url, "title": page.title, "position": position}
-            | ({"snippet": page.snippet, "date": "3 hours ago"} if asked.news else {"description": page.snippet})
-            for position, page in enumerate(pages, 1)
-        ]
-        data = {"news" if asked.news else "web": rows} if rows else {}
+        source = "web" if asked.topic == "academic" else asked.topic
+        rows = [{"url": page.url, "title": page.title, "position": page.rank} | _body(page, source) for page in pages]
+        data = {source: rows} if rows else {}
         return json_reply({"success": True, "data": data, "creditsUsed": asked.cost})
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
@@ -116,3 +121,9 @@ class FirecrawlSimulator(Simulator):
         plan = None if remaining is None else used + remaining
         data = {"remainingCredits": remaining, "planCredits": plan, "billingPeriodEnd": None}
         return json_reply({"success": True, "data": data})
+
+
+def _body(page: Page, source: str) -> dict[str, Any]:
+    if source == "images":
+        return {"imageUrl": page.picture, "imageWidth": page.width, "imageHeight": page.height}
+    return {"snippet": page.snippet, "date": "3 hours ago"} if source == "news" else {"description": page.snippet}

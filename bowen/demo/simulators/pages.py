@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from itertools import islice
+from typing import Self
 from urllib.parse import quote
 from zlib import crc32
+
+from bowen.demo.simulators.png import thumbnail
 
 _HOSTS = tuple(
     f"{name}.example"
     for name in ("almanac", "bulletin", "commons", "digest", "fieldnotes", "gazette", "handbook", "ledger")
 )
+_JOURNALS = ("annals.example", "preprints.example", "proceedings.example")
+_RESULTS_A_SEARCH = 200
+_USUAL_DAYS = date(2026, 1, 1), date(2026, 1, 28)
 _SNIPPET_CHARS = 600
 _FILLER = (
     "Nobody wrote this page and no search engine was asked for it. A simulator made it up so that routing, "
@@ -23,7 +30,9 @@ _FILLER = (
 PDF_ENDING, HANGING_ENDING = ".pdf", "-hangs"
 # By rank: a word that, in a query, makes that result a PDF or a page that hangs.
 _SPECIAL_PAGES = {2: ("pdf", PDF_ENDING), 4: ("hangs", HANGING_ENDING)}
-_SITE = re.compile(r"\(?(-?)site:([^\s()]+)\)?(?: OR\b)?")
+_OPERATOR = re.compile(r"\(?(-?site|filetype):([^\s()]+)\)?(?: OR\b)?")
+_AMERICAN_DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _PUNCTUATION = re.compile(r"\W+")
 
 
@@ -35,15 +44,27 @@ class SimQuery:
     count: int = 10
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
-    news: bool = False
+    topic: str = "general"
     cost: float = 1
+    skipped: int = 0  # results on earlier pages
+    filetypes: Sequence[str] = ()
+    first_day: date | None = None
+    last_day: date | None = None
 
-    @classmethod
-    def from_operators(cls, text: str, count: int = 10, *, news: bool = False, cost: float = 1) -> "SimQuery":
-        sites = _SITE.findall(text)
-        include = [domain for minus, domain in sites if not minus]
-        exclude = [domain for minus, domain in sites if minus]
-        return cls(_SITE.sub("", text).strip(), count, include, exclude, news, cost)
+    def with_operators(self) -> Self:
+        """The search with its operators moved from the text to the filters."""
+        written = _OPERATOR.findall(self.text)
+        include, exclude, filetypes = (
+            [value for name, value in written if name == wanted] for wanted in ("site", "-site", "filetype")
+        )
+        text = _OPERATOR.sub("", self.text).strip()
+        include, exclude = [*self.include, *include], [*self.exclude, *exclude]
+        return replace(self, text=text, include=include, exclude=exclude, filetypes=filetypes)
+
+    def between(self, first: str | None, last: str | None) -> Self:
+        """The search within the first date written in `first` and the last one in `last`, in ISO or American form."""
+        firsts, lasts = _dates(first), _dates(last)
+        return replace(self, first_day=min(firsts, default=None), last_day=max(lasts, default=None))
 
 
 @dataclass(slots=True)
@@ -51,34 +72,66 @@ class Page:
     title: str
     url: str
     snippet: str
-    day: int  # of January 2026
+    date: date
+    rank: int = 1
+    picture: str = ""  # the address of the image that it shows
+    width: int = 1200
+    height: int = 800
 
     @property
-    def date(self) -> str:
-        return f"2026-01-{self.day:02}"
+    def written_date(self) -> str:
+        return f"{self.date.ctime()[4:7]} {self.date.day}, {self.date.year}"
+
+    @property
+    def thumbnail(self) -> str:
+        return thumbnail(crc32(self.url.encode(errors="replace")))
 
 
 def invent_pages(kind: str, asked: SimQuery) -> list[Page]:
-    return list(islice(_pages(kind, asked), asked.count))
+    return list(islice(_pages(kind, asked), asked.skipped, asked.skipped + asked.count))
 
 
 def _pages(kind: str, asked: SimQuery) -> Iterator[Page]:
-    hosts = [
-        host
-        for host in asked.include or _HOSTS
-        if not any(f".{host}".endswith(f".{domain}") for domain in asked.exclude)
-    ]
+    usual = _JOURNALS if asked.topic == "academic" else _HOSTS
+    # An ending alone, such as gov, stands for a site under it.
+    named = [site if "." in site else f"simulated.{site}" for site in asked.include]
+    sites = [site for site in named or usual if not _is_excluded(site, asked.exclude)]
     subject = asked.text[:120]
     number = crc32(asked.text.encode(errors="replace"))
     slug = f"{quote(_PUNCTUATION.sub('-', subject[:40].lower()).strip('-'))}-{number:08x}"
-    rank, words = 0, _PUNCTUATION.split(subject.lower())
-    while hosts:
-        rank += 1
+    words = _PUNCTUATION.split(subject.lower())
+    form = {"images": " picture", "academic": " paper"}.get(asked.topic, "")
+    first_day, days = _period(asked)
+    for rank in range(1, _RESULTS_A_SEARCH + 1 if sites else 0):
         source = kind if rank % 2 else "common"  # every provider finds the even ranks
         word, ending = _SPECIAL_PAGES.get(rank, ("", ""))
+        extension = f".{asked.filetypes[rank % len(asked.filetypes)]}" if asked.filetypes else ""
+        address = f"{sites[(number + rank) % len(sites)].rstrip('/')}/{slug}/{source}-{rank}"
+        if asked.exclude and _is_excluded(address, asked.exclude):
+            continue
         yield Page(
-            f"{subject} (simulated, {source} {rank})",
-            f"https://{hosts[(number + rank) % len(hosts)]}/{slug}/{source}-{rank}{ending if word in words else ''}",
+            f"{subject} (simulated{form}, {source} {rank})",
+            f"https://{address}{(asked.topic != 'images' and extension) or (ending if word in words else '')}",
             f"Simulated result {rank} from {kind} about {subject}. {_FILLER}"[:_SNIPPET_CHARS].rstrip(),
-            (number + rank) % 28 + 1,
+            first_day + timedelta((number + rank) % days),
+            rank,
+            f"https://{address}{extension or '.png'}",
         )
+
+
+def _is_excluded(address: str, sites: Sequence[str]) -> bool:
+    host, _, path = address.partition("/")
+    parts = (site.partition("/") for site in sites)
+    return any(f".{host}".endswith(f".{domain}") and path.startswith(folder) for domain, _, folder in parts)
+
+
+def _period(asked: SimQuery) -> tuple[date, int]:
+    """The first day on which the pages were published, and how many days they span."""
+    first, last = asked.first_day or date.min, asked.last_day or date.max
+    start = min(max(first, _USUAL_DAYS[0]), last)
+    return start, max((min(last, _USUAL_DAYS[1]) - start).days + 1, 1)
+
+
+def _dates(written: str | None) -> list[date]:
+    american = [date(int(year), int(month), int(day)) for month, day, year in _AMERICAN_DATE.findall(written or "")]
+    return american + [date.fromisoformat(each) for each in _ISO_DATE.findall(written or "")]

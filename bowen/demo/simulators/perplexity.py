@@ -28,10 +28,14 @@ class PerplexitySimulator(Simulator):
         include = [name for name in domains if not name.startswith("-")]
         exclude = [name[1:] for name in domains if name.startswith("-")]
         require(len(domains) <= 20 and not (include and exclude), "Give up to 20 domains, all of one kind.")
-        return SimQuery(call.query, int(body.get("max_results", 10)), include, exclude)
+        require("search_mode" not in body, "search_mode is not supported")
+        asked = SimQuery(call.query, int(body.get("max_results", 10)), include, exclude)
+        return asked.between(body.get("search_after_date_filter"), body.get("search_before_date_filter"))
 
     def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
-        results = [{"title": page.title, "url": page.url, "snippet": page.snippet, "date": page.date} for page in pages]
+        results = [
+            {"title": page.title, "url": page.url, "snippet": page.snippet, "date": str(page.date)} for page in pages
+        ]
         return json_reply({"id": f"simulated-{self.call_count}", "results": results})
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:

@@ -1,11 +1,15 @@
 """A simulated SearXNG instance."""
 
+import re
 from html import escape
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, html_reply, json_reply
 from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
+
+_A_PAGE = 20
+_COMMAND = re.compile(r"(?<!\S)(?::[a-z]{2,3}|<\d+)(?!\S)")  # a language or a timeout, which is not searched for
 
 
 class SearXNGSimulator(Simulator):
@@ -19,14 +23,21 @@ class SearXNGSimulator(Simulator):
         require(call.params.get("format") == "json", "Only the json format is simulated.")
         require_choice(call.params, "time_range", ("day", "week", "month", "year"))
         require_pattern(call.params, "language", "all|auto|[a-z]{2,3}(-[A-Z]{2})?")
-        return SimQuery.from_operators(call.query, 20, news=call.params.get("categories") == "news")
+        require_pattern(call.params, "pageno", "[1-9][0-9]*")
+        require_pattern(call.params, "safesearch", "[012]")
+        category, skipped = call.params.get("categories", "general"), (int(call.params.get("pageno", 1)) - 1) * _A_PAGE
+        topic = "academic" if category == "science" else category
+        return SimQuery(_COMMAND.sub("", call.query), _A_PAGE, topic=topic, skipped=skipped).with_operators()
 
     def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
-        results = [
-            {"url": page.url, "title": page.title, "content": page.snippet, "engines": ["simulated"]}
-            | {"publishedDate": f"{page.date}T00:00:00" if asked.news else None}
-            for page in pages
-        ]
+        results = []
+        for position, page in enumerate(pages, 1):
+            result = {"url": page.url, "title": page.title, "content": page.snippet, "engines": ["simulated"]}
+            day = f"{page.date}T00:00:00" if asked.topic in ("news", "academic") else None
+            if asked.topic == "images":
+                size = f"{page.width} x {page.height}"
+                result |= {"img_src": page.picture, "thumbnail_src": page.thumbnail, "resolution": size}
+            results.append({**result, "score": 1 / position, "publishedDate": day})
         return json_reply({"query": call.query, "results": results, "answers": [], "unresponsive_engines": []})
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:

@@ -1,14 +1,18 @@
 """A simulated Serper."""
 
+from typing import Any
+
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
 from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
+_TOPICS = {"search": "general", "news": "news", "images": "images", "scholar": "academic"}
+
 
 class SerperSimulator(Simulator):
     kind = "serper"
-    search_paths = ("/search", "/news")
+    search_paths = tuple(f"/{name}" for name in _TOPICS)
     usage_path = "/account"
     query_field = "q"
     key_header = "x-api-key"
@@ -20,15 +24,14 @@ class SerperSimulator(Simulator):
         require_pattern(call.json, "tbs", r"qdr:[hdwmy]|cdr:1,cd_min:[\d/]{10},cd_max:[\d/]{10}")
         count = int(call.json.get("num", 10))
         require(count <= 10 or "site:" not in call.query, "Query pattern not allowed for free accounts")
-        news = call.path.endswith("/news")
-        return SimQuery.from_operators(call.query, count, news=news, cost=1 if count <= 10 else 2)
+        require_choice(call.json, "page", range(1, 101))
+        topic, skipped = _TOPICS[call.path.rpartition("/")[2]], (call.json.get("page", 1) - 1) * count
+        asked = SimQuery(call.query, count, topic=topic, cost=1 if count <= 10 else 2, skipped=skipped)
+        return asked.with_operators().between(call.json.get("tbs"), call.json.get("tbs"))
 
     def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
-        rows = [
-            {"title": page.title, "link": page.url, "snippet": page.snippet, "date": f"Jan {page.day}, 2026"}
-            for page in pages
-        ]
-        section = "news" if asked.news else "organic"
+        rows = [{"title": page.title, "link": page.url} | _body(page, asked.topic) for page in pages]
+        section = asked.topic if asked.topic in ("news", "images") else "organic"
         return json_reply({"searchParameters": {"q": call.query}, section: rows, "credits": asked.cost})
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
@@ -36,3 +39,12 @@ class SerperSimulator(Simulator):
 
     def render_usage(self, used: float, remaining: float | None) -> SimReply:
         return json_reply({"balance": remaining, "rateLimit": 5})
+
+
+def _body(page: Page, topic: str) -> dict[str, Any]:
+    if topic == "images":
+        size = {"imageWidth": page.width, "imageHeight": page.height}
+        return {"imageUrl": page.picture, "thumbnailUrl": page.thumbnail, **size}
+    if topic == "academic":
+        return {"snippet": page.snippet, "publicationInfo": f"Simulated authors - {page.date.year}", "citedBy": 0}
+    return {"snippet": page.snippet, "date": page.written_date}

@@ -1,7 +1,7 @@
 """A simulated Tavily."""
 
 import math
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from email.utils import format_datetime
 from typing import Any, ClassVar
 
@@ -32,15 +32,20 @@ class TavilySimulator(Simulator):
         require_choice(body, "time_range", ("day", "week", "month", "year"))
         dates = [date.fromisoformat(body[name]) for name in ("start_date", "end_date") if body.get(name)]
         require(not (dates and body.get("time_range")), "time_range cannot be set together with a date.")
+        require(len(set(dates)) == len(dates), "start_date and end_date cannot be the same.")
+        require_choice(body, "safe_search", (False,) if "fast" in body.get("search_depth", "") else (False, True))
+        require(body.get("language") or not body.get("filter_by_language"), "filter_by_language needs language.")
         if country := body.get("country"):
             require(len(country) > 3 and country not in _SOME_UNLISTED, "country must be a name on the list.")
             require(body.get("topic", "general") == "general", "country needs the general topic.")
         include, exclude = body.get("include_domains") or [], body.get("exclude_domains") or []
         require(isinstance(include, list) and len(include) <= 300, "include_domains must list up to 300.")
         require(isinstance(exclude, list) and len(exclude) <= 150, "exclude_domains must list up to 150.")
-        cost = 2 if body.get("search_depth") == "advanced" else 1
+        depth = body.get("search_depth", "advanced" if body.get("auto_parameters") else "basic")
+        cost = 2 if depth == "advanced" else 1
         count = int(body.get("max_results", 5))
-        return SimQuery(call.query, count, include, exclude, body.get("topic") == "news", cost)
+        asked = SimQuery(call.query, count, include, exclude, body.get("topic", "general"), cost)
+        return asked.between(body.get("start_date"), body.get("end_date"))
 
     def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
         results = []
@@ -52,14 +57,17 @@ class TavilySimulator(Simulator):
                 "score": (95 - rank) / 100,
                 "raw_content": page.snippet * 4 if call.json.get("include_raw_content") else None,
             }
-            if asked.news:
-                result["published_date"] = format_datetime(datetime(2026, 1, page.day, tzinfo=UTC), True)
+            if asked.topic == "news":
+                result["published_date"] = format_datetime(datetime.combine(page.date, time(), UTC), True)
             results.append(result)
+        pictured = pages[:5] if call.json.get("include_images") else []
+        described = call.json.get("include_image_descriptions")
+        images = [{"url": page.picture, "description": page.title} if described else page.picture for page in pictured]
         answered = pages and call.json.get("include_answer")
         document: dict[str, Any] = {
             "query": call.query,
             "answer": f"A simulated answer about {asked.text}." if answered else None,
-            "images": [],
+            "images": images,
             "results": results,
             "response_time": 0.0,
             "request_id": f"simulated-{self.call_count}",

@@ -4,7 +4,7 @@ from providers.errors import ProviderError
 from providers.exchange import Reply
 from providers.registry import ADAPTERS
 from providers.values import Endpoint, Hit
-from tests.providers.adapters.harness import parsed, query
+from tests.providers.adapters.harness import parsed, query, sent
 
 
 async def test_the_date_is_taken_off_the_snippet():
@@ -32,3 +32,8 @@ async def test_only_one_hop_between_bings_hosts_is_followed(base, location, hops
         await ADAPTERS["bing_web"].search(query(), Endpoint(base), send)
     assert [call.url for call in calls[1:]] == hops
     assert calls[-1].params["q"] == "kiln glaze"
+
+
+@pytest.mark.parametrize(("language", "accepted"), [(None, "en-CH,en;q=0.9"), ("fr", "fr-CH,fr;q=0.9")])
+async def test_the_country_is_in_accept_language_too(language, accepted):
+    assert (await sent("bing_web", country="CH", language=language))[0].headers["accept-language"] == accepted

@@ -39,3 +39,15 @@ async def test_errors(status, code, outcome, wait):
     body = {"errors": [{"code": code, "detail": "See your quota"}]}
     error = await failure("brave", body, status, {"x-ratelimit-reset": "1, 900"})
     assert (error.outcome, error.retry_after) == (outcome, wait)
+
+
+async def test_it_takes_greek():
+    call, found = await sent("brave", country="GR", language="el")
+    assert (call.params["country"], call.params["search_lang"], found.notes) == ("GR", "el", [])
+
+
+async def test_paths_and_file_types_go_as_operators():
+    sites = {"include_domains": ("a.example",), "include_paths": ("a.example/x",), "exclude_paths": ("a.example/x/y",)}
+    call, _ = await sent("brave", **sites, filetypes=("doc", "pdf"), page=3)
+    assert call.query == "kiln glaze site:a.example/x (filetype:doc OR filetype:pdf) -site:a.example/x/y"
+    assert call.params["offset"] == "2"

@@ -20,7 +20,9 @@ FILTERS = {
     "country": "DE",
     "language": "de",
     "include_answer": True,
+    "safe_search": "strict",
 }
+TOPICS = [(kind, topic) for kind in KINDS for topic in ("images", "academic") if topic in ADAPTERS[kind].topics]
 
 
 class Upstream:
@@ -123,6 +125,39 @@ class TestEveryAdapter:
     @pytest.mark.parametrize("body", [{}, [], None, {"surprise": [1]}, b""])
     async def test_a_strange_shape_is_an_outage(self, kind, body):
         assert (await failure(kind, body)).outcome is Outcome.OUTAGE
+
+
+@pytest.mark.parametrize(("kind", "topic"), TOPICS)
+class TestTopics:
+    async def test_its_hits_are_of_that_topic_and_nothing_is_noted(self, up, topic):
+        found = await up.search(topic=topic, safe_search="moderate" if "safe_search" in up.adapter.filters else None)
+        assert len(found.hits) >= 5 and found.notes == []
+        for hit in found.hits:
+            if topic == "images":
+                assert (hit.image.url, hit.image.width, hit.image.height) == (f"{hit.url}.png", 1200, 800)
+            else:
+                assert "simulated paper" in hit.title and hit.image is None
+
+    async def test_every_other_filter_is_accepted_beside_it(self, up, topic):
+        for dates in ({"time_range": None}, dict.fromkeys(DATES)):
+            assert (await up.search(**FILTERS | dates | {"topic": topic, "filetypes": ("pdf",)})).hits
+
+    async def test_nothing_found_is_not_a_failure(self, up, topic):
+        up.sim.behaviour.fault = "empty"
+        assert (await up.search(topic=topic)).hits == []
+
+
+@pytest.mark.parametrize(("kind", "topic"), [*TOPICS, *((kind, "general") for kind in KINDS)])
+async def test_the_deepest_call_is_accepted_and_costs_what_was_reserved(up, topic):
+    up.sim.behaviour.credits = 1000
+    asked = query(topic=topic)
+    deepest = {"topic": topic, "max_results": up.adapter.most_hits(asked), "page": up.adapter.last_page(asked)}
+    hits = (await up.search(**deepest)).hits
+    if up.adapter.needs_key:
+        assert up.sim.behaviour.credits == pytest.approx(1000 - up.adapter.credits(query(**deepest)))
+    first = (await up.search(**deepest | {"page": 1})).hits
+    assert len(first) == deepest["max_results"]
+    assert (hits == first) is (deepest["page"] == 1)
 
 
 @pytest.mark.parametrize("kind", KEYED)

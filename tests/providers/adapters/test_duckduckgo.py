@@ -47,3 +47,20 @@ async def test_a_challenge_is_a_block_at_any_status(status):
 async def test_a_page_nested_without_end_is_an_outage():
     error = await failure("duckduckgo", "<div>" * 5000)
     assert (error.outcome, "nested" in error.message) == (Outcome.OUTAGE, True)
+
+
+async def test_it_is_sent_the_headers_of_a_submitted_form():
+    headers = (await sent("duckduckgo"))[0].headers
+    assert (headers["sec-fetch-mode"], headers["sec-fetch-site"]) == ("navigate", "same-origin")
+
+
+async def test_an_opening_backslash_does_not_lead_to_another_site():
+    call, found = await sent("duckduckgo", r"\frac or \over")
+    assert call.query == r'"\frac" or \over'
+    assert found.hits
+
+
+async def test_a_file_type_that_it_does_not_know_is_a_plain_word():
+    call, found = await sent("duckduckgo", filetypes=("csv",))
+    assert call.query == "kiln glaze csv"
+    assert "filetype" in found.notes[0]

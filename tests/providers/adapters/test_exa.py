@@ -1,5 +1,10 @@
 import pytest
 
+from bowen.demo.simulators import SIMULATORS, transport
+from providers.http.transport import HttpTransport
+from providers.reading import Reading
+from providers.registry import ADAPTERS
+from providers.values import Endpoint
 from tests.providers.adapters.harness import failure, sent
 
 
@@ -24,3 +29,30 @@ async def test_dialect():
 async def test_errors(status, tag, outcome, key_only):
     error = await failure("exa", {"error": "No", "tag": tag}, status)
     assert (error.outcome, error.key_only) == (outcome, key_only)
+
+
+async def test_a_long_deadline_is_cut_to_the_longest_crawl_that_it_takes():
+    sim, reading = SIMULATORS["exa"](), Reading("extract", ("https://clay.example/",), seconds=300)
+    send = HttpTransport(transport({"up": sim})).send
+    assert (await ADAPTERS["exa"].read(reading, Endpoint("http://up.sim", sim.new_key()), send)).pages
+    assert sim.calls[0].json["livecrawlTimeout"] == 90_000
+
+
+async def test_a_path_narrows_only_its_own_host():
+    call, _ = await sent("exa", include_domains=("a.example", "b.example"), include_paths=("a.example/docs",))
+    assert call.json["includeDomains"] == ["b.example", "a.example/docs"]
+
+
+async def test_excluded_paths_are_lost_with_their_list():
+    call, found = await sent("exa", include_domains=("a.example",), exclude_paths=("a.example/old",))
+    assert "excludeDomains" not in call.json
+    assert found.notes == [
+        "Exa could not apply an excluded site's path: it takes only one list of domains. "
+        "Its results were filtered instead."
+    ]
+
+
+@pytest.mark.parametrize(("text", "asked"), [("kiln", "kiln pdf"), ("kiln PDF", "kiln PDF")])
+async def test_a_file_type_becomes_a_plain_word(text, asked):
+    call, found = await sent("exa", text, filetypes=("pdf",))
+    assert (call.query, found.notes) == (asked, ["Exa could not apply filetype. Its results were filtered instead."])

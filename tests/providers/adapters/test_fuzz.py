@@ -19,14 +19,14 @@ JUNK = st.recursive(
 )
 
 
-async def sound_body(kind):
+async def sound_body(kind, topic):
     sim, replies = SIMULATORS[kind](), []
 
     async def send(call):
         replies.append(await HttpTransport(transport({"up": sim})).send(call))
         return replies[-1]
 
-    await ADAPTERS[kind].search(query(max_results=2), Endpoint("http://up.sim", sim.new_key()), send)
+    await ADAPTERS[kind].search(query(max_results=2, topic=topic), Endpoint("http://up.sim", sim.new_key()), send)
     return replies[-1].body.removeprefix(b": working\n\ndata: ")
 
 
@@ -48,12 +48,20 @@ def damage(body, draw):
     return json.dumps(document).encode()
 
 
-@pytest.mark.parametrize("kind", [kind for kind in SIMULATORS if "search" in ADAPTERS[kind].operations])
+SEARCHES = [
+    (kind, topic)
+    for kind in SIMULATORS
+    for topic in ("general", "images")
+    if "search" in ADAPTERS[kind].operations and topic in ADAPTERS[kind].topics
+]
+
+
+@pytest.mark.parametrize(("kind", "topic"), SEARCHES)
 @settings(derandomize=True, database=None, deadline=None, max_examples=80)
 @given(data=st.data(), status=st.sampled_from([200, 200, 200, 302, 401, 429]))
-def test_a_damaged_reply_gives_typed_hits_or_a_provider_error(kind, data, status):
+def test_a_damaged_reply_gives_typed_hits_or_a_provider_error(kind, topic, data, status):
     async def search():
-        return await parsed(kind, damage(await sound_body(kind), data.draw), status)
+        return await parsed(kind, damage(await sound_body(kind, topic), data.draw), status, topic=topic)
 
     try:
         found = asyncio.run(search())

@@ -150,3 +150,13 @@ async def test_an_answer_that_was_cut_short_says_so():
 async def test_thinking_that_never_ends_is_no_answer():
     with pytest.raises(ProviderError):
         await parsed(stream(delta("<think>Let me see"), "[DONE]"))
+
+
+@pytest.mark.parametrize("streams", [False, True])
+async def test_groqs_sources_are_under_its_executed_tools(streams):
+    results = [{"url": "https://a.example/", "title": "Kilns", "content": "Hot"}]
+    tools = [{"type": "python", "search_results": None}, {"type": "search", "search_results": {"results": results}}]
+    said = {"content": "They are hot.", "executed_tools": tools}
+    body = stream({"choices": [{"delta": said}]}, "[DONE]") if streams else {"choices": [{"message": said}]}
+    found = await parsed(body)
+    assert [(hit.url, hit.title, hit.snippet) for hit in found.hits] == [("https://a.example/", "Kilns", "Hot")]

@@ -1,5 +1,8 @@
+import pytest
+
 from providers.errors import Outcome
-from tests.providers.adapters.harness import failure, sent
+from providers.values import Image
+from tests.providers.adapters.harness import failure, parsed, sent
 
 
 async def test_dialect():
@@ -16,3 +19,29 @@ async def test_a_403_names_the_setting_to_change():
 async def test_no_hits_from_failed_engines_is_an_outage():
     body = {"results": [], "unresponsive_engines": [["one", "timeout"]]}
     assert (await failure("searxng", body)).outcome is Outcome.OUTAGE
+
+
+@pytest.mark.parametrize("reason", ["Suspended: timeout", "CAPTCHA", "access denied"])
+async def test_an_engine_that_is_always_listed_as_failing_does_not_make_an_outage(reason):
+    found = await parsed("searxng", {"results": [], "unresponsive_engines": [["one", reason]]})
+    assert (found.hits, found.notes) == ([], ["SearXNG found nothing, but some of its engines did not answer."])
+
+
+async def test_words_that_it_would_obey_are_searched_for():
+    call, found = await sent("searxng", "css :has under <500 :is(a) a<5")
+    assert call.query == 'css ":has" under "<500" :is(a) a<5'
+    assert found.hits[0].title.startswith(call.query)
+
+
+async def test_hits_are_sorted_by_score():
+    rows = [{"url": f"https://a.example/{score}", "score": score} for score in (4.0, 0.5, None, 2.0)]
+    assert [hit.score for hit in (await parsed("searxng", {"results": rows})).hits] == [4.0, 2.0, 0.5, None]
+
+
+async def test_an_image_needs_an_address_and_gets_a_scheme():
+    rows = [
+        {"url": "https://a.example/", "img_src": ""},
+        {"url": "https://b.example/", "img_src": "//b.example/1.jpg", "resolution": "640\u00d7480"},
+    ]
+    found = await parsed("searxng", {"results": rows}, topic="images")
+    assert [hit.image for hit in found.hits] == [Image("https://b.example/1.jpg", None, 640, 480)]

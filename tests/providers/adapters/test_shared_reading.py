@@ -44,3 +44,18 @@ def test_a_wait_is_finite_and_not_negative(value, wait):
 def test_code_is_not_mistaken_for_markup():
     code = "C# has no f(**a, **b), 2**3**4, vector<int> or ?a=1&copy=2"
     assert from_markdown(code) == from_html(code) == code
+
+
+@pytest.mark.parametrize(
+    ("day", "ages"),
+    [
+        ("2026-03-20", "5 mins ago|vor 2 Stunden|il y a 3\u00a0heures|3 小时前|3時間前|10 分钟前"),
+        ("2026-03-17", "vor 3 Tagen|il y a 3 jours|hace 3 días|há 3 dias|3 giorni fa|3 дня назад|3 日前|3일 전"),
+        ("2026-03-06", "2 周前|2週間前|vor 2 Wochen|2 weken geleden|2 weeks ago"),
+        ("2026-02-18", "1 个月前|1 か月前|vor 1 Monat|hace 1 mes|1개월 전"),
+        ("2025-03-20", "1 年前|vor 1 Jahr|il y a 1 an|hace 1 año"),
+        (None, "3 apples ago|vor 3 Zeugen|3 days|2 号门前"),
+    ],
+)
+def test_ages_are_read_in_other_languages(day, ages):
+    assert {age: published(age, TODAY) for age in ages.split("|")} == dict.fromkeys(ages.split("|"), day)

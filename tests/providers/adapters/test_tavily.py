@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from providers.values import Balance, Hit
@@ -72,3 +74,30 @@ async def test_a_country_outside_its_list_is_noted(code):
     call, found = await sent("tavily", country=code)
     assert "country" not in call.json
     assert found.notes == [f"Tavily could not apply country: {code} is not on its list."]
+
+
+async def test_a_range_of_one_day_is_widened_with_a_note():
+    call, found = await sent("tavily", start_date=date(2026, 3, 2), end_date=date(2026, 3, 2))
+    assert (call.json["start_date"], call.json["end_date"]) == ("2026-03-02", "2026-03-03")
+    assert found.notes == ["Tavily takes no range of one day, so it was asked for the next day too."]
+
+
+@pytest.mark.parametrize(("given", "language"), [("zh-cn", "zh-cn"), ("zh-hans", "zh-cn"), ("en-gb", "en")])
+async def test_only_chinese_keeps_its_region(given, language):
+    assert (await sent("tavily", language=given))[0].json["language"] == language
+
+
+@pytest.mark.parametrize("described", [False, True])
+async def test_it_gives_its_scores_and_the_images_asked_for(described):
+    _, found = await sent("tavily", extras={"include_images": True, "include_image_descriptions": described})
+    assert [hit.score for hit in found.hits[:2]] == [0.95, 0.94]
+    assert [image.url for image in found.images] == [f"{hit.url}.png" for hit in found.hits]
+
+
+@pytest.mark.parametrize(
+    ("level", "depth", "value", "noted"),
+    [("strict", "basic", True, False), ("moderate", "basic", None, True), ("strict", "fast", None, True)],
+)
+async def test_safe_search_is_sent_only_where_it_has_it(level, depth, value, noted):
+    call, found = await sent("tavily", safe_search=level, extras={"search_depth": depth})
+    assert (call.json.get("safe_search"), bool(found.notes)) == (value, noted)

@@ -88,7 +88,7 @@ async def test_filters_reach_the_provider(world):
     await ask(world, time_range="day", language="zh-CN", categories="general,news")  # Dify sends day by default
     await ask(world, engines="bing news", language="auto")
     first, second = (call.json for call in tavily.calls)
-    assert (first["time_range"], first["language"], first.get("topic")) == ("day", "zh", None)
+    assert (first["time_range"], first["language"], first.get("topic")) == ("day", "zh-cn", None)
     assert (second["topic"], second.get("language")) == ("news", None)
 
 
