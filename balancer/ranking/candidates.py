@@ -10,8 +10,10 @@ from balancer.ranking.passages import Passage, split
 from balancer.ranking.terms import Query
 
 _MAX_CANDIDATES = 20_000  # of one text for one query
-_RANK_SHARE, _HALF_AT_RANK = 0.3, 4
-_EARLY_SHARE, _HALF_AT_CHAR = 0.3, 1500
+_RANK_POWER = 0.12
+_DEPTH_POWER = 0.2
+_DEPTH_CHARS = 300
+_LEAST_DEPTH_FACTOR = 0.55  # the end of a long manual is no worse than its middle
 _UNMATCHED = 1e-4  # above zero, so that the openings of the best pages come first among passages with no match
 
 
@@ -50,17 +52,14 @@ def _best(passages: Sequence[Passage], scores: Sequence[float], chars: int) -> l
 def with_positions(lists: Lists, ranks: Sequence[int]) -> Lists:
     """Lowers the scores of pages that the providers ranked low, and of passages far down their page."""
     order = sorted(ranks)
-    weighed = []
-    for own, rank in zip(lists, ranks, strict=True):
-        page = 1 - _RANK_SHARE + _RANK_SHARE * _HALF_AT_RANK / (_HALF_AT_RANK + bisect_left(order, rank))
-        factors = [page * (1 - _EARLY_SHARE * start / (_HALF_AT_CHAR + start)) for (start, _, _), _ in own]
-        weighed.append(
-            [
-                Candidate(passage, tuple(factor * (score or _UNMATCHED) for score in scores))
-                for (passage, scores), factor in zip(own, factors, strict=True)
-            ]
-        )
-    return weighed
+    places = [1 + bisect_left(order, rank) for rank in ranks]
+    return [[_lowered(each, place) for each in own] for own, place in zip(lists, places, strict=True)]
+
+
+def _lowered(candidate: Candidate, place: int) -> Candidate:
+    passage, scores = candidate
+    factor = place**-_RANK_POWER * max(_LEAST_DEPTH_FACTOR, (1 + passage.start / _DEPTH_CHARS) ** -_DEPTH_POWER)
+    return Candidate(passage, tuple([factor * (score or _UNMATCHED / place) for score in scores]))
 
 
 def best_of(lists: Lists, chars: int) -> Lists:

@@ -11,9 +11,12 @@ from balancer.ranking.terms import Query, find, fold
 
 # How much a term counts when the passage lacks it, but it stands...
 _IN_HEADING = 0.7
-_BESIDE = 0.35
-_IN_TITLE = 0.3
-_PHRASE = 0.2  # added for two terms that follow each other as in the query
+_BEFORE = 0.2
+_AFTER = 0.35
+_IN_TITLE = 0.2
+_TITLE_SHARE = 0.15  # of the score, for how well the page's title matches
+_RARITY_POWER = 0.6  # pages found for a query are full of its most telling words, so rarity among them counts less
+_PHRASE = 0.5  # added for two terms that follow each other as in the query
 _PHRASE_GAP_CHARS = 6
 _FADE = 0.8  # spare room is better spent on what follows a match than on the page's opening
 _ECHO = 0.25
@@ -53,7 +56,7 @@ class Weights:
             holders = sum(mask >> number & 1 for mask in matched)
             # A term that is nowhere, such as a misspelt one, must not outweigh those that were found.
             rarity = math.log(1 + (len(masks) - holders + 0.5) / (holders + 0.5)) if holders else 1.0
-            rarities.append(term.weight * rarity)
+            rarities.append(term.weight * rarity**_RARITY_POWER)
         phrases = [_PHRASE * min(pair) for pair in zip([0.0, *rarities], rarities, strict=False)]
         total = sum(rarities) + sum(phrases)
         self._shares = [each / total for each in rarities + phrases]
@@ -99,20 +102,26 @@ class Corpus:
 def _in_context(
     passages: Sequence[Passage], masks: list[int], labels: dict[int, int], title: int, weights: Weights
 ) -> list[float]:
-    worth, scores, echo, heading = weights.of, [], 0.0, 0
+    worth, scores, echo, heading, before = weights.of, [], 0.0, 0, 0
+    of_title = worth(title)
     section: object = ()
-    for at, (passage, own) in enumerate(zip(passages, masks, strict=True)):
-        beside = masks[at - 1] if at else 0
+    for passage, own, following, after in zip(passages, masks, [*passages[1:], None], [*masks[1:], 0], strict=False):
         if passage.labels != section:
-            section, heading, beside, echo = passage.labels, 0, 0, 0.0
+            section, heading, before, echo = passage.labels, 0, 0, 0.0
             for label in passage.labels:
                 heading |= labels[label.start]
-        if at + 1 < len(masks) and passages[at + 1].labels == section:
-            beside |= masks[at + 1]
-        score = worth(own) + _IN_HEADING * worth(heading & ~own)
-        score += _BESIDE * worth(beside & ~(own | heading)) + _IN_TITLE * worth(title & ~(own | heading | beside))
+        if after and following and following.labels != section:
+            after = 0
+        if near := own | heading | after | before:
+            # Each term counts once, at the best place that has it.
+            score = worth(own) + _IN_HEADING * worth(heading & ~own) + _AFTER * worth(after & ~(own | heading))
+            score += _BEFORE * worth(before & ~(own | heading | after))
+            score = (1 - _TITLE_SHARE) * (score + _IN_TITLE * worth(title & ~near)) + _TITLE_SHARE * of_title
+        else:
+            score = (1 - _TITLE_SHARE) * _IN_TITLE * of_title
         echo = max(_FADE * echo, _ECHO * score)
         scores.append(max(score, echo))
+        before = own
     return scores
 
 

@@ -1,42 +1,51 @@
 """Chooses the passages that say most in the fewest characters, and writes them out as numbered sources."""
 
 import heapq
-from collections import Counter
+import math
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from balancer.core.text import one_line
 from balancer.ranking.candidates import Candidate
 from balancer.ranking.evidence import Document, Quote, Source
 from balancer.ranking.excerpt import Excerpt, Part, parts_of
 from balancer.ranking.passages import Passage, heading_text
-from balancer.ranking.terms import Query, vocabulary
+from balancer.ranking.terms import Query, names, vocabulary
 
 _MAX_TITLE_CHARS = 150
 _SOURCE_BREAK = "\n\n"
-_SHARPNESS = 2.0
-_BASE_COST = 200
-_HEADER_COST = 0.5
-_NEAR_REPEAT = 0.85
-_AGREEMENT = 1.0
-_FLOOR = 0.01
+_SHARPNESS = 2.2  # how much more a good match is worth than a fair one
+_BASE_COST = 120  # characters added to each passage's length, or scraps would always win
+# The powers to which the parts of a passage's worth are raised.
+_NEW_WORDS, _NEW_NAMES, _AGREEMENT, _SUPPORT = 0.4, 0.4, 0.5, 0.3
+_MAX_NAMES = 6
+_WORTH_OF_A_REPEAT = 0.01
 
 
-class _Option(NamedTuple):
+@dataclass
+class _Option:
     document: int
     passage: Passage
     scores: tuple[float, ...]
-    words: frozenset[str]
+    text: str
+    language: str
+    names: frozenset[str]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return vocabulary(self.text, self.language)
 
 
 def pack(
     documents: Sequence[Document], candidates: Sequence[Sequence[Candidate]], queries: Sequence[Query], max_chars: int
 ) -> tuple[str, tuple[Source, ...]]:
-    options = [
-        _Option(at, passage, scores, vocabulary(documents[at].text[passage.start : passage.end], queries[0].language))
-        for at, own in enumerate(candidates)
-        for passage, scores in own
-    ]
+    options, language = [], queries[0].language
+    for at, own in enumerate(candidates):
+        for passage, scores in own:
+            text = documents[at].text[passage.start : passage.end]
+            options.append(_Option(at, passage, scores, text, language, names(text, language)))
     draft = _Draft(documents, max_chars)
     turns = [_Turn(number, query, options, draft) for number, query in enumerate(queries)]
     while turns:
@@ -72,7 +81,7 @@ class _Draft:
     def add(self, option: _Option, score: float) -> bool:
         at, passage = option.document, option.passage
         text = self.documents[at].text
-        words = " ".join(text[passage.start : passage.end].casefold().split())
+        words = " ".join(option.text.casefold().split())
         if words in self._texts:
             return False
         excerpt = self.excerpts.get(at) or Excerpt(text, len, mark_ends=False)
@@ -139,9 +148,9 @@ class _Turn:
         while self._heap:
             _, at = heapq.heappop(self._heap)
             option = self._options[at]
-            if at not in self._left or option.passage.end - option.passage.start > self._draft.room:
+            if at not in self._left or len(option.text) > self._draft.room:
                 continue
-            entry = -self._worth(at), at
+            entry = -self._worth(at) * self._novelty(at), at
             if not self._heap or entry <= self._heap[0]:
                 self._left.remove(at)
                 return option
@@ -154,29 +163,39 @@ class _Turn:
             if self._options[at].document == document:
                 heapq.heappush(self._heap, (-self._worth(at), at))
 
-    def _count_support(self) -> dict[str, float]:
-        """How strongly the pages agree that a word belongs with the query's words."""
+    def _count_support(self) -> dict[int, dict[str, float]]:
+        """For each page's names, how strongly the other pages tie them to the query."""
         by_page: dict[int, dict[str, float]] = {}
         for option, relevance in zip(self._options, self._relevance, strict=True):
             own = by_page.setdefault(option.document, {})
-            for word in option.words:
-                if relevance > own.get(word, 0.0):
-                    own[word] = relevance
-        support: Counter[str] = Counter()
+            for name in option.names - self._asked:
+                if relevance > own.get(name, 0.0):
+                    own[name] = relevance
+        total: dict[str, float] = defaultdict(float)
         for own in by_page.values():
-            support.update(own)
-        top = max((value for word, value in support.items() if word not in self._asked), default=1.0)
-        return {word: 0.0 if word in self._asked else (value / top) ** 2 for word, value in support.items()}
+            for name, relevance in own.items():
+                total[name] += relevance
+        return {
+            at: {name: (total[name] - relevance) ** _SUPPORT for name, relevance in own.items()}
+            for at, own in by_page.items()
+        }
 
     def _worth(self, at: int) -> float:
-        (document, passage, _, words), draft = self._options[at], self._draft
-        new = words - draft.words
-        novelty = _FLOOR + (len(new) / len(words) if words else 0.0) ** 0.5
-        agreed = sum(map(self._support.__getitem__, new))
-        cost = _BASE_COST + passage.end - passage.start
-        if document not in draft.excerpts:
-            cost += int(_HEADER_COST * len(draft.headers[document]))
-        return float(self._relevance[at] * (novelty + _AGREEMENT * agreed) / cost)
+        """Relevance for each character, raised for new names, and most for those that other pages give too."""
+        option, draft = self._options[at], self._draft
+        cost = _BASE_COST + len(option.text)
+        if option.document not in draft.excerpts:
+            cost += len(draft.headers[option.document])
+        new_names = option.names - draft.words - self._asked
+        agreed = math.fsum(map(self._support[option.document].__getitem__, new_names))
+        gain = (1 + min(_MAX_NAMES, len(new_names))) ** _NEW_NAMES * (1 + agreed) ** _AGREEMENT
+        return float(self._relevance[at] * gain / cost)
+
+    def _novelty(self, at: int) -> float:
+        """At most 1, so it need be counted only for an option that comes up."""
+        words = self._options[at].words
+        new = len(words - self._draft.words) / len(words) if words else 0.0
+        return float(max(_WORTH_OF_A_REPEAT, new**_NEW_WORDS))
 
 
 def heading_of(text: str, passage: Passage) -> str:

@@ -9,7 +9,7 @@ from balancer.ranking.sentences import GAP, Span, at_pauses, between, joined, se
 
 MAX_BLOCK_CHARS = 1200  # a longer table, list or piece of code is cut
 MAX_SENTENCE_CHARS = 400
-MIN_PASSAGE_CHARS = 60
+MIN_PASSAGE_CHARS = 40
 MAX_PASSAGES = 40_000  # past these, the rest of a text is cut without regard to its structure
 
 _LINE = re.compile(r"\n")

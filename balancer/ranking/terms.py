@@ -29,6 +29,7 @@ _OPERATOR = re.compile(r"\(?-?\b(?:site|filetype|inurl):\S+(?: OR\b)?|(?<!\S)-(?
 _QUESTION_WORDS = re.compile(
     "是什么|为什么|什么是|怎么样|什么|怎么|如何|哪些|多少|[的吗呢]|ですか|ますか|とは|อะไร|อย่างไร"
 )
+_INNER_WORD = re.compile(rf" (?<=[^.!?\s] )([^\W\da-z_{_UNSPACED}]\w*)")
 _CAMEL_JOINT = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
@@ -90,6 +91,12 @@ def vocabulary(text: str, language: str) -> frozenset[str]:
     else:
         words = _WORD.findall(folded)
     common = COMMON_WORDS[language]
+    return frozenset(_stem(language, word) for word in words if word not in common)
+
+
+def names(text: str, language: str) -> frozenset[str]:
+    """The part of the vocabulary that has a capital letter in the middle of a sentence."""
+    common, words = COMMON_WORDS[language], (fold(word[:40]) for word in _INNER_WORD.findall(text) if word[0].isupper())
     return frozenset(_stem(language, word) for word in words if word not in common)
 
 

@@ -150,3 +150,10 @@ async def test_order_puts_the_best_match_first_and_keeps_ties_as_they_came():
     assert await LEXICAL.order("raku glaze", texts, 1) == ([3, 2, 0, 1], [])
     assert await LEXICAL.order("", texts, 1) == ([0, 1, 2, 3], [])
     assert await LEXICAL.order("raku", [], 1) == ([], [])
+
+
+async def test_a_passage_that_adds_a_name_goes_before_one_that_repeats_the_question():
+    vague = "The prize for raku was won this year, to much applause in the hall."
+    named = "The prize for raku was won this year by Mara Okonkwo, to applause."
+    pages = documents(f"{vague}\n\n{FILLER[:300]}\n\n{named}")
+    assert "Okonkwo" in (await evidence("who won the prize for raku", pages, 110)).text
