@@ -37,6 +37,8 @@ class CallRecord:
     saved: float = 0  # US dollars that the cache, or an identical call, spared this one
     cache_counters: list[Counter] = field(default_factory=list)  # the hit or miss of each look in the cache
     shared_tasks: list["asyncio.Task[Any]"] = field(default_factory=list)  # others may wait for these too
+    recording: str = ""  # the name of the one in use
+    replayed: bool = False  # the reply came from it
 
     def elapsed_ms(self) -> int:
         return round((asyncio.get_running_loop().time() - self.started) * 1000)

@@ -25,6 +25,8 @@ from balancer.limits.concurrency import CallsInFlight
 from balancer.limits.ledger import Ledger
 from balancer.limits.rate_limiter import RateLimiter
 from balancer.ranking.service import Ranking
+from balancer.recordings.replay_file import load_replay_file
+from balancer.recordings.store import RecordingStore
 from balancer.routing.pools import Pools
 from balancer.storage.changes import Changes, read_changes
 from balancer.storage.database import DatabaseThread
@@ -64,6 +66,9 @@ class Gateway:
         self.single_flight: SingleFlight[Any] = SingleFlight()
         self.audit = AuditWriter(settings.BOWEN_HOME / "spool")
         self.refusals = RefusalCounter()
+        self.recordings = RecordingStore()
+        self.default_recording: str = settings.BOWEN_RECORDING
+        self.replay_file = load_replay_file(settings.BOWEN_REPLAY) if settings.BOWEN_REPLAY else None
         self.started_at = self._followed_at = clock()
         self.calls = CallsInFlight()
         self.draining = False
@@ -113,6 +118,7 @@ class Gateway:
             await self.runtime.transport.close()
         await self.redis.close()
         await self.database.close(1.0)
+        await self.recordings.close()
         self.cache.close()
 
     @property

@@ -32,6 +32,7 @@ from balancer.stages.fit_budget import fit_pages, fit_search
 from balancer.stages.page_cache import page_cache
 from balancer.stages.rank_evidence import rank_evidence
 from balancer.stages.read_pages import read_for_evidence, read_top
+from balancer.stages.replay import replay
 from balancer.stages.rerank import rerank
 from balancer.stages.route import limit_to_one_attempt, route_reading, route_search
 from balancer.stages.search_each_query import search_each_query
@@ -68,6 +69,7 @@ RESULT_PAGES = chain(page_cache, coalesce, dispatch_reading)
 
 SEARCH = chain(
     *ENTRY,
+    replay,  # answer from a recording; on the way back, record the reply
     route_search,  # which providers, in what order, by when
     fit_search,  # on the way back: cut the texts to max_chars
     build_search_reply,  # on the way back: add the id, notes and attempts
@@ -77,6 +79,7 @@ SEARCH = chain(
 
 CONTEXT = chain(
     *ENTRY,
+    replay,
     route_search,
     rank_evidence,  # on the way back: the best passages of all the pages, as the reply
     partial(read_for_evidence, read=RESULT_PAGES),  # on the way back: read the results' pages
@@ -85,12 +88,13 @@ CONTEXT = chain(
 )
 
 EXTRACT = chain(
-    *ENTRY, route_reading, fit_pages, build_pages_reply, partial(page_cache, revalidate=True), dispatch_reading
+    *ENTRY, replay, route_reading, fit_pages, build_pages_reply, partial(page_cache, revalidate=True), dispatch_reading
 )
-CRAWL = chain(*ENTRY, route_reading, fit_pages, build_pages_reply, dispatch_reading)
-MAP = chain(*ENTRY, route_reading, build_map_reply, dispatch_reading)
+CRAWL = chain(*ENTRY, replay, route_reading, fit_pages, build_pages_reply, dispatch_reading)
+MAP = chain(*ENTRY, replay, route_reading, build_map_reply, dispatch_reading)
 
-# The admin's comparison of providers, and its test of a key, which brings its own plan. Neither uses the cache.
+# The admin's comparison of providers, and its test of a key, which brings its own plan. Neither uses the cache
+# or a recording.
 SINGLE_ATTEMPT = chain(*ENTRY, route_search, limit_to_one_attempt, fit_search, build_search_reply, dispatch_search)
 KEY_TEST = chain(*ENTRY, build_search_reply, dispatch_search)
 

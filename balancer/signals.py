@@ -18,11 +18,13 @@ from balancer.models import (
     CacheSettings,
     Client,
     RankingSettings,
+    Recording,
     Revision,
     RoutingSettings,
     Scene,
     Usage,
 )
+from balancer.models.client import TOKENLESS
 from providers.models import ApiKey, Provider
 
 _TOPICS: dict[str, tuple[type[models.Model], ...]] = {
@@ -43,6 +45,8 @@ def connect() -> None:
     pre_save.connect(_carry_name, Provider)
     pre_save.connect(_carry_month, Provider)
     pre_save.connect(_end_lesser_tokens, Client)
+    pre_save.connect(_carry_recordings, Client)
+    post_delete.connect(_delete_recordings, Client)
 
 
 def _announce(topic: str, raw: bool = False, **_: Any) -> None:
@@ -62,6 +66,23 @@ def _end_lesser_tokens(instance: Client, raw: bool, **_: Any) -> None:
         instance.old_token_hash, instance.old_token_until = "", None
         if instance.token_hash == before.token_hash:
             instance.token_hash = instance.token_hint = ""
+
+
+def _carry_recordings(instance: Client, raw: bool, **_: Any) -> None:
+    """Keeps a renamed client's recordings with it. Those of a client that needs no token stay with the name."""
+    before = None if raw else Client.objects.filter(pk=instance.pk).exclude(name=instance.name).first()
+    if before and before.name not in TOKENLESS:
+        if instance.name in TOKENLESS:  # anyone could then replay them
+            _delete_recordings(before)
+        else:
+            Recording.objects.filter(client=instance.name).delete()  # made while an earlier client was being deleted
+            Recording.objects.filter(client=before.name).update(client=instance.name)
+
+
+def _delete_recordings(instance: Client, **_: Any) -> None:
+    """A later client of the same name must not get them."""
+    if instance.name not in TOKENLESS:
+        Recording.objects.filter(client=instance.name).delete()
 
 
 def _carry_name(instance: Provider, raw: bool, **_: Any) -> None:

@@ -25,7 +25,11 @@ def not_ready(gateway: Gateway) -> str:
         return "Bowen is shutting down."
     if refusal := gateway.refusal():
         return refusal.message
-    return "" if gateway.pools.offering("search", "answer") else "No provider is set up."
+    return (
+        ""
+        if gateway.replay_file is not None or gateway.pools.offering("search", "answer")
+        else "No provider is set up."
+    )
 
 
 def status(gateway: Gateway) -> dict[str, Any]:

@@ -13,6 +13,8 @@ from django.core.management import call_command
 from django.db import OperationalError, connection
 from filelock import FileLock
 
+from balancer.recordings.file import BadFile
+from balancer.recordings.replay_file import load_replay_file
 from bowen.config import environment
 from bowen.config.errors import DatabaseUnavailable, SettingsError
 from bowen.config.importer import import_settings
@@ -35,6 +37,15 @@ def prepare(*, serving: bool = False) -> list[str]:
         except WrongEncryptionKey as error:
             raise SettingsError(str(error)) from None
         return import_settings(settings.BOWEN_FILE, serving=serving)
+
+
+def check_replay_file() -> None:
+    """Loads the file that BOWEN_REPLAY names, if any. Raises SettingsError."""
+    try:
+        if settings.BOWEN_REPLAY:
+            load_replay_file(settings.BOWEN_REPLAY)
+    except BadFile as error:
+        raise SettingsError(f"BOWEN_REPLAY: {error}") from None
 
 
 def create_first_admin() -> str | None:

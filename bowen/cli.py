@@ -22,7 +22,8 @@ Bowen, a web-search gateway for AI agents.
   bowen key ACTION         List, add or revoke provider keys
   bowen connect CLIENT     Print the configuration for an MCP client or app
   bowen password [USER]    Set a staff password
-  bowen erase              Delete audit rows
+  bowen recording ACTION   List, export, import or delete recordings
+  bowen erase              Delete audit rows and recorded calls
   bowen backup FOLDER      Copy the database and its secrets
   bowen doctor             Check the install, and name each fix
   bowen rotate_keys        Re-encrypt stored secrets under the first encryption key

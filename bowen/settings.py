@@ -30,6 +30,8 @@ BOWEN_TRUSTED_PROXIES = env.networks("BOWEN_TRUSTED_PROXIES", "127.0.0.0/8, ::1"
 BOWEN_FETCH_ALLOW = env.networks("BOWEN_FETCH_ALLOW")
 BOWEN_ANONYMOUS = env.choice("BOWEN_ANONYMOUS", ("local", "on", "off"), "off" if _PRODUCTION else "local")
 BOWEN_KEYLESS = env.choice("BOWEN_KEYLESS", ("on", "off"), "off" if _PRODUCTION else "on") == "on"
+BOWEN_RECORDING = env.recording_name()
+BOWEN_REPLAY = env.path("BOWEN_REPLAY")
 BOWEN_ALERT_URLS = env.text("BOWEN_ALERT_URLS").split()
 BOWEN_SSE_HEARTBEAT = max(0.1, env.seconds("BOWEN_SSE_HEARTBEAT", "15s"))
 BOWEN_DRAIN_DELAY = env.seconds("BOWEN_DRAIN_DELAY", "1s")

@@ -6,7 +6,7 @@ from typing import Any
 
 import pycountry
 
-from balancer.core.request import MAX_READ_TOP
+from balancer.core.request import MAX_READ_TOP, Derived
 from providers.values import RANGE_DAYS
 
 # Tavily's values that Bowen has no word for, and the nearest that other providers can be given.
@@ -39,4 +39,4 @@ def look_back(days: int, fields: Mapping[str, Any], now: float) -> dict[str, Any
         return {}
     if days in _RANGES:
         return {"time_range": _RANGES[days]}
-    return {"start_date": datetime.fromtimestamp(now, UTC).date() - timedelta(days)}
+    return {"start_date": Derived(datetime.fromtimestamp(now, UTC).date() - timedelta(days), f"{days} days ago")}

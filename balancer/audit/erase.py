@@ -15,6 +15,7 @@ from balancer.audit.spool import replay
 from balancer.audit.text_index import purge_deleted
 from balancer.cache.shared import clear_cache
 from balancer.models import AuditSettings, Change, SearchLog
+from balancer.recordings.rows import delete_calls, to_erase
 
 _BATCH = 2000
 
@@ -27,18 +28,26 @@ def rows_to_erase(*, client: str = "", end_user: str = "", before: datetime | No
 
 
 def erase(*, client: str = "", end_user: str = "", before: datetime | None = None) -> Change:
-    """Deletes the matching rows, or all with no filter, and clears the cache. Gives the receipt.
+    """Deletes the matching rows and recorded calls, or all with no filter, and clears the cache. Gives the receipt.
 
     It is in the name of the current actor, and holds the end user only as a keyed hash.
     """
     rows = rows_to_erase(client=client, end_user=end_user, before=before)
     filters = described({"client": client, "end_user": end_user, "until": before})
     deleted: list[int] = []
+    recorded = 0
     try:
+        _overwrite_deleted()
+        for count in delete_calls(to_erase(client=client, end_user=end_user, before=before)):
+            recorded += count
+            give_way()
         _delete(rows, deleted)
+        if recorded:
+            _empty_write_ahead_log()
     finally:  # rows that went before an interruption are on the receipt too
         clear_cache()
-        receipt = record_event("erase", SearchLog, rows=sum(deleted), **filters)
+        also = {"recorded_calls": recorded} if recorded else {}
+        receipt = record_event("erase", SearchLog, rows=sum(deleted), **also, **filters)
     return receipt
 
 
@@ -49,8 +58,7 @@ def apply_retention() -> None:
 
 def _delete(rows: QuerySet[SearchLog], deleted: list[int]) -> None:
     """Deletes the rows in short transactions, adding the size of each to `deleted`."""
-    if connection.vendor == "sqlite":
-        _sqlite("PRAGMA secure_delete=ON")  # freed pages would otherwise keep the text
+    _overwrite_deleted()
     while True:
         roll_up()
         batch = rows.filter(counted=True).order_by().values("pk")[:_BATCH]
@@ -60,8 +68,19 @@ def _delete(rows: QuerySet[SearchLog], deleted: list[int]) -> None:
             break
         give_way()
     if connection.vendor == "sqlite" and any(deleted) and not connection.in_atomic_block:
-        purge_deleted(give_way)  # and so would the index
-        _sqlite("PRAGMA wal_checkpoint(TRUNCATE)")  # and the write-ahead log
+        purge_deleted(give_way)  # the index would keep the text too
+        _empty_write_ahead_log()
+
+
+def _overwrite_deleted() -> None:
+    """SQLite's freed pages would otherwise keep the text."""
+    if connection.vendor == "sqlite":
+        _sqlite("PRAGMA secure_delete=ON")
+
+
+def _empty_write_ahead_log() -> None:
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        _sqlite("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _sqlite(pragma: str) -> None:

@@ -40,6 +40,8 @@ class Caller:
     end_user: str = ""
     run: str = ""
     address: str = ""
+    recording: str = ""  # this and `replay` are from headers, and apply to each of its calls
+    replay: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,7 +41,7 @@ class ProviderConfig:
     reset_timezone: str
     keys: tuple[KeyConfig, ...]
     proxy: str = field(repr=False)
-    forbidden: bool = False  # switched on, but ruled out by BOWEN_KEYLESS or the demo
+    forbidden: bool = False  # switched on, but ruled out by BOWEN_KEYLESS, BOWEN_REPLAY or the demo
     keys_off: int = 0  # how many more keys it has, which are switched off
     problems: tuple[str, ...] = ()  # why it, or one of its keys, could not be loaded
 
@@ -93,6 +93,7 @@ class Config:
     privacy: str
     pepper: bytes = field(repr=False)
     problems: tuple[str, ...] = ()  # a sentence for each row that could not be loaded
+    permits_recordings: bool = True
     keyless_engines: tuple[str, ...] = field(init=False)  # the names of those that mode `free` can use
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from balancer.core.attempt import Attempt
-from balancer.core.shape import HIDDEN, Served
+from balancer.core.shape import HIDDEN, INTERNAL, Served
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,8 +12,8 @@ class Passage(Served):
     text: str
     heading: str
     score: float
-    start: int = field(metadata=HIDDEN)  # it is its source's `page_text[start:end]`
-    end: int = field(metadata=HIDDEN)
+    start: int = field(default=0, metadata=INTERNAL)  # it is its source's `page_text[start:end]`
+    end: int = field(default=0, metadata=INTERNAL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +24,7 @@ class Source(Served):
     published: str | None
     providers: Sequence[str]
     passages: Sequence[Passage]
-    page_text: str = field(metadata=HIDDEN)  # the whole page, or the snippet of one that was not read
+    page_text: str = field(default="", metadata=INTERNAL)  # the whole page, or the snippet of one that was not read
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from balancer.core.attempt import Attempt
-from balancer.core.shape import HIDDEN, Served
+from balancer.core.shape import HIDDEN, INTERNAL, Served
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,11 +17,11 @@ class Page(Served):
     total_chars: int = 0  # of the whole text, of which `content` may be a part
     next_offset: int | None = None
     provider: str = field(default="", metadata=HIDDEN)
-    cost: float = field(default=0, metadata=HIDDEN)  # its share of the call that read it
-    etag: str | None = field(default=None, metadata=HIDDEN)
-    last_modified: str | None = field(default=None, metadata=HIDDEN)
-    storable: bool = field(default=True, metadata=HIDDEN)
-    unchanged: bool = field(default=False, metadata=HIDDEN)  # the cached copy is still good, and this has no content
+    cost: float = field(default=0, metadata=INTERNAL)  # its share of the call that read it
+    etag: str | None = field(default=None, metadata=INTERNAL)
+    last_modified: str | None = field(default=None, metadata=INTERNAL)
+    storable: bool = field(default=True, metadata=INTERNAL)
+    unchanged: bool = field(default=False, metadata=INTERNAL)  # the cached copy is still good, so this is empty
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,18 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from balancer.core.canonical_url import MAX_URL_CHARS, locate
-from balancer.core.request import MAX_QUERY_CHARS, Fallback, Items, Name, Number, Request, Text, Word
+from balancer.core.request import (
+    MAX_QUERY_CHARS,
+    Fallback,
+    Items,
+    Name,
+    Number,
+    RecordingName,
+    Replay,
+    Request,
+    Text,
+    Word,
+)
 from balancer.core.text import one_line
 from providers.reading import Format, Reading
 
@@ -85,6 +96,8 @@ class ReadingRequest(Request):
     timeout: Annotated[float, Field(gt=0, le=600), Number] | None = Field(
         None, description="Deadline for the whole call, in seconds."
     )
+    recording: RecordingName = None
+    replay: Replay = False
 
     def reading(self) -> Reading:
         """The call as adapters get it."""

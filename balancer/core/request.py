@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from datetime import date
 from functools import cache
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 from urllib.parse import urlsplit
 
 import pycountry
@@ -22,7 +22,7 @@ from pydantic import (
 
 from balancer.core.errors import SearchError
 from balancer.core.reply import SearchReply
-from balancer.core.text import one_line, split_list
+from balancer.core.text import MAX_RECORDING_NAME_CHARS, one_line, split_list
 from providers.values import Depth, Query, TimeRange, Topic
 
 MAX_QUERY_CHARS = 2000
@@ -137,6 +137,28 @@ Day = Annotated[date, BeforeValidator(_day)]
 Domains = Annotated[
     tuple[Annotated[Text, AfterValidator(_host)], ...], Field(max_length=MAX_DOMAINS, fail_fast=True), Items
 ]
+RecordingName = Annotated[
+    Annotated[str, Field(min_length=1, max_length=MAX_RECORDING_NAME_CHARS), BeforeValidator(_text)] | None,
+    Field(description="Answer from the recording of this name if it holds the call; otherwise make it and record it."),
+]
+Replay = Annotated[bool, Field(description="Answer only from the recording, and call no provider.")]
+
+
+class Derived(NamedTuple):
+    """A field's value that an interface worked out from today's date or this install's providers.
+
+    A recording matches on what the caller `said`, which is the same on another day and another install.
+    """
+
+    value: Any
+    said: Any
+
+
+class Origin(NamedTuple):
+    """The fields that did not come from the caller as they are."""
+
+    defaulted: Mapping[str, Any] = {}  # the values that defaults gave
+    derived: Mapping[str, Any] = {}  # what the caller said instead
 
 
 class Request(BaseModel):
@@ -146,6 +168,11 @@ class Request(BaseModel):
 
     # Not a field, since only the Tavily facade and toolset may set it.
     _passthrough: Mapping[str, Any] | None = None
+
+    @property
+    def origin(self) -> Origin:
+        origin: Origin = (self.__pydantic_private__ or {}).get("_origin", Origin())
+        return origin
 
     @property
     def passthrough(self) -> Mapping[str, Any]:
@@ -208,6 +235,8 @@ class SearchRequest(Request):
     timeout: Annotated[float, Field(gt=0, le=600), Number] | None = Field(
         None, description="Deadline for the whole search, in seconds."
     )
+    recording: RecordingName = None
+    replay: Replay = False
 
     _text_frame: Callable[[SearchReply], int] | None = None
 
@@ -265,12 +294,28 @@ def parse(kind: type[R], data: object, defaults: Mapping[str, Any] | None = None
     if len(data) > MAX_FIELDS:
         raise SearchError.bad_input(None, f"The request is over the limit of {MAX_FIELDS} fields.")
     given = {name: value for name, value in data.items() if not is_absent(value)}
+    if derived := {name: value for name, value in given.items() if type(value) is Derived}:
+        given |= {name: each.value for name, each in derived.items()}
+        given = {name: value for name, value in given.items() if not is_absent(value)}
     try:
-        return kind.model_validate({**defaults, **given} if defaults else given)
+        request = kind.model_validate({**defaults, **given} if defaults else given)
     except ValidationError as invalid:
         first = invalid.errors(include_url=False, include_input=False)[0]
         problem = "is required" if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
         raise SearchError.bad_input(str(first["loc"][0]) if first["loc"] else None, problem) from None
+    if defaults or derived:
+        assert request.__pydantic_private__ is not None
+        said = {name: each.said for name, each in derived.items()}
+        defaulted = {name: vars(request).get(name) for name in defaults or () if name not in given}
+        request.__pydantic_private__["_origin"] = Origin(defaulted, said)
+    return request
+
+
+class RecordingChoice(Request):
+    """The two fields alone, for headers and for interfaces whose requests are another product's."""
+
+    recording: RecordingName = None
+    replay: Replay = False
 
 
 def is_absent(value: object) -> bool:

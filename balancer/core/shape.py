@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 
 # Metadata for a dataclass field.
 HIDDEN: Mapping[str, bool] = {"hidden": True}  # never served
+INTERNAL: Mapping[str, bool] = {"hidden": True, "unrecorded": True}  # never served, and left out of a recording
 OPTIONAL: Mapping[str, bool] = {"optional": True}  # served only when it has a value
 
 

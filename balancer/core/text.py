@@ -2,6 +2,8 @@
 
 import re
 
+MAX_RECORDING_NAME_CHARS = 200
+
 # Control characters, lone surrogates, and the marks that reorder or hide text.
 _UNSAFE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]"

@@ -2,6 +2,7 @@ from balancer.models.alert import Alert, AlertChannel
 from balancer.models.change import Change
 from balancer.models.client import Client
 from balancer.models.health import Breaker, KeyCheck
+from balancer.models.recording import RecordedCall, Recording
 from balancer.models.roll_up import RollUp
 from balancer.models.scene import Scene
 from balancer.models.search_log import SearchLog, SearchTerms
@@ -20,6 +21,8 @@ __all__ = [
     "Imported",
     "KeyCheck",
     "RankingSettings",
+    "RecordedCall",
+    "Recording",
     "Revision",
     "RollUp",
     "RoutingSettings",

@@ -13,6 +13,7 @@ EVENTS = {
     "change": _("Changed"),
     "delete": _("Deleted"),
     "export": _("Exported"),
+    "import": _("Imported"),
     "erase": _("Erased"),
     "retention": _("Deleted by retention"),
     "clear_cache": _("Cleared the cache"),

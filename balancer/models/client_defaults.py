@@ -15,7 +15,7 @@ from providers.registry import ADAPTERS
 def problems_of_defaults(
     defaults: Mapping[str, Any], allowed: Sequence[str], providers: Mapping[str, Provider]
 ) -> Iterator[str]:
-    if unknown := defaults.keys() - (SearchRequest.model_fields.keys() - {"query"}):
+    if unknown := defaults.keys() - (SearchRequest.model_fields.keys() - {"query", "recording", "replay"}):
         yield _("Not a search field: %s.") % ", ".join(sorted(unknown))
     try:
         usual = parse(SearchRequest, {"query": "?"}, defaults)

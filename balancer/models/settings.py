@@ -170,7 +170,17 @@ class AuditSettings(Singleton):
         validators=[MinValueValidator(1), MaxValueValidator(36500)],
         help_text=_("Days for which audit rows are kept. Leave empty to keep them for ever."),
     )
+    allow_recordings = models.BooleanField(
+        _("allow recordings"),
+        default=False,
+        db_default=False,
+        help_text=_("Recordings keep queries and pages in full. Unless the audit does too, they need this switch."),
+    )
 
     class Meta:
         verbose_name = verbose_name_plural = _("audit settings")
         default_permissions = ("view", "change")
+
+    @property
+    def permits_recordings(self) -> bool:
+        return self.privacy == self.Privacy.FULL or self.allow_recordings

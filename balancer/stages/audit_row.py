@@ -8,7 +8,7 @@ import orjson
 
 from balancer.audit.privacy import redact
 from balancer.audit.rows import Row
-from balancer.context import RequestContext
+from balancer.context import CallRecord, RequestContext
 from balancer.core.attempt import calls_made
 from balancer.core.context_reply import ContextReply
 from balancer.core.errors import SearchError
@@ -47,7 +47,7 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
         door=caller.interface,
         operation=record.operation,
         query=redact(context.request.subject, config),
-        options=orjson.dumps(_options(context.request, full=full)).decode(),
+        options=orjson.dumps(_options(context.request, full=full) | _recording(record, full=full)).decode(),
         outcome=outcome,
         error=error,
         provider=reply.providers[0] if reply and reply.providers else "",
@@ -76,3 +76,10 @@ def _options(request: Request, *, full: bool) -> dict[str, Any]:
         # As text, since unchecked JSON can hold values that a database's JSON column refuses.
         options["passthrough"] = printable(json.dumps(request.passthrough, ensure_ascii=False, default=str))
     return options
+
+
+def _recording(record: CallRecord, *, full: bool) -> dict[str, Any]:
+    """The recording that the call used, however it was named."""
+    if not record.recording:
+        return {}
+    return {"replayed": record.replayed} | ({"recording": record.recording} if full else {})

@@ -103,6 +103,7 @@ def _of_settings(provider: ProviderConfig) -> State | None:
         return State("not_loaded", _("Its plug-in is missing, or its stored settings cannot be read."))
     if provider.forbidden:
         why = _("The demo calls only its own simulators.") if settings.BOWEN_DEMO else _("BOWEN_KEYLESS is off.")
+        why = _("BOWEN_REPLAY is set, so every call is answered from a file.") if settings.BOWEN_REPLAY else why
         return State("unused", why)
     return None if provider.enabled else State("disabled")
 

@@ -45,13 +45,15 @@ def load_config() -> Config:
     except _BAD_ROW as error:
         ranking = RankerConfig()
         problems.append(_problem("The ranker", error))
+    audit = AuditSettings.load()
     return Config(
         providers=providers,
         scenes={row.name: _scene(row) for row in Scene.objects.all()},
         routing=copy_fields(Routing, RoutingSettings.load()),
         caching=copy_fields(Caching, CacheSettings.load()),
         ranking=ranking,
-        privacy=AuditSettings.load().privacy,
+        privacy=audit.privacy,
+        permits_recordings=audit.permits_recordings,
         pepper=Vault.pepper(),
         problems=tuple(problems),
     )
@@ -67,7 +69,7 @@ def _problem(subject: str, error: Exception) -> str:
 
 def _ranker(row: RankingSettings) -> RankerConfig:
     calls_out = not Path(row.model).is_dir() if row.ranker == "local" else urlsplit(row.url).hostname != "127.0.0.1"
-    if row.ranker == "lexical" or (settings.BOWEN_DEMO and calls_out):
+    if row.ranker == "lexical" or settings.BOWEN_REPLAY or (settings.BOWEN_DEMO and calls_out):
         return RankerConfig()
     return RankerConfig(row.ranker, row.model, row.url, row.key if row.ranker == "remote" else "", row.timeout)
 
@@ -85,6 +87,7 @@ def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
     forbidden = adapter.keyless and "search" in adapter.operations and not settings.BOWEN_KEYLESS
     # The demo makes no outside call, whatever is typed into its admin.
     forbidden |= settings.BOWEN_DEMO and bool(base_url) and (urlsplit(base_url).hostname != "127.0.0.1" or bool(proxy))
+    forbidden |= bool(settings.BOWEN_REPLAY)
     return ProviderConfig(
         id=row.pk,
         name=row.name,

@@ -20,7 +20,7 @@ SECTIONS = {
     },
     "cache": {"enabled": "enabled", "ttl": "ttl", "max_items": "max_items", "max_megabytes": "max_megabytes"},
     "ranking": {"ranker": "ranker", "model": "model", "url": "url", "key": "key", "timeout": "timeout"},
-    "audit": {"privacy": "privacy", "retention_days": "retention_days"},
+    "audit": {"privacy": "privacy", "retention_days": "retention_days", "allow_recordings": "allow_recordings"},
 }
 HEALTH_CHECK = {"health_check.interval": "check_interval", "health_check.failure_threshold": "check_failure_threshold"}
 

@@ -11,6 +11,7 @@ import environ
 from cryptography.fernet import Fernet
 from pydantic import ValidationError
 
+from balancer.core.text import MAX_RECORDING_NAME_CHARS, one_line
 from bowen.config.errors import SettingsError
 from bowen.config.files import kept_secret
 from bowen.config.schema import Redis
@@ -50,6 +51,17 @@ def networks(name: str, default: str = "") -> list[IPv4Network | IPv6Network]:
         return [ip_network(item, strict=False) for item in items(name, default)]
     except ValueError:
         raise SettingsError(f"{name} must list addresses or networks, such as 10.0.0.0/8.") from None
+
+
+def path(name: str) -> Path | None:
+    return Path(value).expanduser().absolute() if (value := text(name)) else None
+
+
+def recording_name() -> str:
+    name = one_line(text("BOWEN_RECORDING"))
+    if len(name) > MAX_RECORDING_NAME_CHARS:
+        raise SettingsError(f"BOWEN_RECORDING must have at most {MAX_RECORDING_NAME_CHARS} characters.")
+    return name
 
 
 def public_url() -> str:

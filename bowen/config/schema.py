@@ -109,6 +109,7 @@ class Ranking(Section):
 class Audit(Section):
     privacy: Annotated[str, Lower] | None = None
     retention_days: Whole | None = None
+    allow_recordings: bool | None = None
 
 
 class Document(Section):

@@ -11,7 +11,7 @@ from balancer.core.errors import SearchError
 from balancer.core.request import SearchRequest
 from balancer.core.shape import Served
 from balancer.gateway import Gateway
-from bowen.bootstrap import prepare
+from bowen.bootstrap import check_replay_file, prepare
 from bowen.management.base import BowenCommand, local_caller, run_async
 
 _MODEL_SECONDS = 300
@@ -36,6 +36,7 @@ class RequestCommand(BowenCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         fields = {name: _joined(name, options[name]) for name in self.request_kind.model_fields}
+        check_replay_file()
         prepare()
         try:
             reply, text = run_async(self._run(fields))

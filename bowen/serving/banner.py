@@ -22,6 +22,8 @@ def banner(gateway: Gateway, url: str, monitor_url: str | None, password: str | 
         "Read": ", ".join(files) or "no settings file",
         "Providers": _providers(gateway),
     }
+    if settings.BOWEN_RECORDING and not settings.BOWEN_REPLAY:
+        rows["Recording"] = f"{settings.BOWEN_RECORDING} (of each client that has a token)"
     server: dict[str, object] = {"type": "http", "url": f"{base}/mcp"}
     if not anonymous:
         server["headers"] = {"Authorization": "Bearer <the output of `bowen token NAME`>"}
@@ -36,6 +38,8 @@ def _providers(gateway: Gateway) -> str:
     def describe(name: str, keys: int) -> str:
         return f"{name} ({keys} {'key' if keys == 1 else 'keys'})" if keys else f"{name} (keyless)"
 
+    if (file := gateway.replay_file) is not None:
+        return f"none: replaying {file.name} ({len(file):,} recorded)"
     pools = sorted(gateway.pools.offering("search", "answer"), key=lambda pool: pool.config.adapter.keyless)
     described = [describe(pool.config.name, sum(map(bool, pool.keys))) for pool in pools]
     return ", ".join(described) or "none yet: add a key in the admin"

@@ -3,13 +3,14 @@
 import base64
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from django.conf import settings
 
 from balancer.core.callers import ANONYMOUS, Caller, ClientConfig, Clients
 from balancer.core.errors import SearchError
+from balancer.core.request import RecordingChoice, parse
 from balancer.gateway import Gateway
 from balancer.storage.loading import load_clients
 from mcpapi.asgi import Scope
@@ -80,7 +81,23 @@ class Access:
 
     async def caller(self, interface: str, token: str | None = None) -> Caller:
         client = await self.client(self.token() if token is None else token)
-        return Caller(client, interface, self.header("x-bowen-user"), self.header("x-bowen-run"), self.address)
+        end_user, run = self.header("x-bowen-user"), self.header("x-bowen-run")
+        return Caller(client, interface, end_user, run, self.address, *self.recording())
+
+    def recording(self, *fields: Mapping[str, Any]) -> tuple[str, bool]:
+        """The recording that these fields or else the headers name, and whether any asks for a replay.
+
+        Raises SearchError.
+        """
+        if not fields and "x-bowen-recording" not in self.headers and "x-bowen-replay" not in self.headers:
+            return "", False
+        name, replay = "", False
+        headers = {"recording": self.header("x-bowen-recording"), "replay": self.header("x-bowen-replay")}
+        for given in (*fields, headers):
+            if given.get("recording") or given.get("replay"):
+                choice = parse(RecordingChoice, {each: given.get(each) for each in RecordingChoice.model_fields})
+                name, replay = name or choice.recording or "", replay or choice.replay
+        return name, replay
 
     def header(self, *names: str) -> str:
         """The first of these that is set. Clients percent-encode names that a header cannot carry."""

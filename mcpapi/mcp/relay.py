@@ -20,9 +20,13 @@ class Post(NamedTuple):
     end_user: str
     run: str
     address: str
+    recording: str = ""
+    replay: bool = False
 
     def caller(self, client: ClientConfig, opener: Caller) -> Caller:
-        return Caller(client, opener.interface, self.end_user or opener.end_user, self.run or opener.run, self.address)
+        end_user, run = self.end_user or opener.end_user, self.run or opener.run
+        recording, replay = self.recording or opener.recording, self.replay or opener.replay
+        return Caller(client, opener.interface, end_user, run, self.address, recording, replay)
 
 
 def _lease(session_id: str, client: str) -> str:
@@ -40,7 +44,9 @@ async def forward(redis: SharedRedis, session_id: str, client: str, post: Post) 
         channel = await redis.client.get(_lease(session_id, client))
         if not isinstance(channel, bytes) or not (await redis.client.pubsub_numsub(channel))[0][1]:
             return False
-        await get_channel_layer().send(channel.decode(), {"type": "mcp.post", "post": list(post)})
+        # During an upgrade the other node may be older, and take only the first four.
+        message = {"type": "mcp.post", "post": list(post[:4]), "more": list(post[4:])}
+        await get_channel_layer().send(channel.decode(), message)
         return True
 
     sent = await redis.call(send)
@@ -76,4 +82,4 @@ class Listener:
         while True:
             message = await get_channel_layer().receive(channel)
             with suppress(SearchError):  # its sender has had a 202, and there is nobody to tell
-                self._deliver(Post(*message["post"]))
+                self._deliver(Post(*message["post"], *message.get("more", ())))

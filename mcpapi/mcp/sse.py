@@ -180,7 +180,7 @@ async def post_message(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["method"] != "POST":
         raise method_not_allowed("POST")
     session_id = query_value(scope, "session_id") or query_value(scope, "sessionId")
-    post = Post(await read_body(receive), caller.end_user, caller.run, caller.address)
+    post = Post(await read_body(receive), caller.end_user, caller.run, caller.address, caller.recording, caller.replay)
     message = _parsed(post.body)
     if stream := streams.get(session_id, caller.client.name):
         stream.deliver(post, message)

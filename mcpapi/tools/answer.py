@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from balancer.core.errors import SearchError
-from balancer.core.request import MAX_QUERY_CHARS, MAX_RESULTS, Name, Request, Text, parse
+from balancer.core.request import MAX_QUERY_CHARS, MAX_RESULTS, Derived, Name, Request, Text, parse
 from mcpapi.tools.schemas import input_schema
 from mcpapi.tools.search import REPLY_SCHEMA, search_for, tool_reply
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply
@@ -22,9 +22,11 @@ def search_fields(call: ToolCall) -> Mapping[str, Any]:
     request = parse(AnswerRequest, call.arguments)
     fields = {"query": request.query, "max_results": MAX_RESULTS, **(request.model_extra or {}), "mode": "answer"}
     gateways = [pool.config.name for pool in call.gateway.pools.offering("answer")]
-    if not (request.provider and gateways):
+    if not request.provider:
         return fields
     name = "-".join(request.provider.split())  # as the import spells it
+    if not gateways:
+        return fields | {"providers": Derived(None, [name]), "fallback": Derived(None, False)}
     if name not in gateways:
         known = ", ".join(filter(call.caller.client.may_use, gateways)) or "none"
         raise SearchError.bad_input("provider", f"there is no gateway {name!r}; there are: {known}")

@@ -73,7 +73,7 @@ async def _web_search(call: ToolCall) -> ToolReply:
 
 _DESCRIPTION = "Search the web for current information. Gives each page's title, URL and a passage from it."
 # The tool takes these too. They are left out of its schema, which every conversation pays for in tokens.
-_UNLISTED = ("fallback", "scene", "cache", "timeout")
+_UNLISTED = ("fallback", "scene", "cache", "timeout", "recording", "replay")
 _FIELDS = [name for name in SearchRequest.model_fields if name not in _UNLISTED]
 
 WEB_SEARCH = Tool("web_search", _DESCRIPTION, input_schema(SearchRequest, _FIELDS), _web_search, REPLY_SCHEMA)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from balancer.core.errors import SearchError
-from balancer.core.request import SearchRequest, is_absent
+from balancer.core.request import Derived, SearchRequest, is_absent
 from balancer.routing.plan import LedSearch
 from mcpapi.tools.schemas import input_schema
 from mcpapi.tools.search import REPLY_SCHEMA, search_for, tool_reply
@@ -57,7 +57,9 @@ def _of_kind(call: ToolCall, kind: str) -> list[str]:
 def _only(name: str, kind: str, label: str) -> Tool:
     description = f"Search {label} with no key, and with no fallback."
     return _tool(
-        name, description, lambda call: {"mode": "first", "providers": _of_kind(call, kind), "fallback": False}
+        name,
+        description,
+        lambda call: {"mode": "first", "providers": Derived(_of_kind(call, kind), [kind]), "fallback": False},
     )
 
 
@@ -65,7 +67,7 @@ def _first(kind: str, strength: str) -> Tool:
     return _tool(
         f"search_{kind}",
         f"Search with {kind.capitalize()}, {strength}. Other providers take over if it fails.",
-        lambda call: {"mode": "smart", "scene": "auto", "providers": _of_kind(call, kind)},
+        lambda call: {"mode": "smart", "scene": "auto", "providers": Derived(_of_kind(call, kind), f"{kind} first")},
         LedSearch,
     )
 

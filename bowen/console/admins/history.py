@@ -31,6 +31,7 @@ _LABELS = {
     "url": _("Address"),
     "token_hash": _("Token"),
     "rows": _("Rows"),
+    "recorded_calls": _("Recorded calls"),
     "format": _("Format"),
     "retention_days": _("retention"),
     "since": _("From (UTC)"),

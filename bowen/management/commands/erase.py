@@ -7,12 +7,13 @@ from django.core.management.base import CommandError
 
 from balancer.audit.erase import erase, rows_to_erase
 from balancer.core.text import one_line
+from balancer.recordings.rows import to_erase
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
 
 
 class Command(BowenCommand):
-    help = "Delete the audit rows that match every flag given, clear the cache, and leave a receipt in the history."
+    help = "Delete the audit rows and recorded calls that match every flag given, clear the cache, and leave a receipt."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--client", type=_name, help="The rows of this client.")
@@ -24,16 +25,22 @@ class Command(BowenCommand):
         prepare()
         filters = {name: options[name] for name in ("client", "end_user", "before") if options[name]}
         if not options["yes"]:
-            which = f"{rows_to_erase(**filters).count():,} audit rows" + ("" if filters else ", which is all of them,")
+            which = _counted(rows_to_erase(**filters).count(), to_erase(**filters).count())
+            which += "" if filters else ", which is all of them,"
             self.stderr.write(f"Erase {which} for good? [y/N] ", str, ending="")
             self.stderr.flush()
             if sys.stdin.readline().strip().lower() not in ("y", "yes"):
                 raise CommandError("Nothing was erased.")
         receipt = erase(**filters)
+        facts = receipt.additional_data["facts"]
         self.stdout.write(
-            f"Erased {receipt.additional_data['facts']['rows']:,} audit rows and cleared the cache.\n"
+            f"Erased {_counted(facts['rows'], facts.get('recorded_calls', 0))} and cleared the cache.\n"
             f"Receipt {receipt.pk} is in the history: {receipt.who}, {receipt.timestamp:%Y-%m-%d %H:%M:%S} UTC."
         )
+
+
+def _counted(rows: int, recorded_calls: int) -> str:
+    return f"{rows:,} audit rows" + (f" and {recorded_calls:,} recorded calls" if recorded_calls else "")
 
 
 def _name(text: str) -> str:

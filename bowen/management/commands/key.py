@@ -10,7 +10,7 @@ from balancer.core.text import one_line
 from balancer.jobs.forecast import credits_of_keys
 from balancer.states.sources import StoredStates
 from bowen.bootstrap import prepare
-from bowen.management.base import BowenCommand
+from bowen.management.base import BowenCommand, as_table
 from providers.keys import split_keys
 from providers.models import ApiKey, Provider
 
@@ -49,8 +49,7 @@ class Command(BowenCommand):
             table.append((str(key.pk), key.provider.name, key.mask, state, used, left, one_line(key.label)))
         if len(table) == 1:
             return self.stderr.write("There is no key yet. `bowen key add PROVIDER` adds some.", str)
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        return self.stdout.write("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table))
+        return self.stdout.write(as_table(table))
 
     def _add(self, name: str, **fields: str) -> None:
         try:

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError
 
-from bowen.bootstrap import create_first_admin, prepare
+from bowen.bootstrap import check_replay_file, create_first_admin, prepare
 from bowen.config.errors import SettingsError
 from bowen.management.base import BowenCommand, run_async
 from bowen.serving.node import Node, run_extra_worker
@@ -31,6 +31,7 @@ class Command(BowenCommand):
         workers = options["workers"]
         if workers < 1 or (workers > 1 and (not settings.BOWEN_REDIS_URL or os.name == "nt")):
             raise CommandError("--workers is 1 or more. Several need Redis (BOWEN_REDIS_URL), and Linux or macOS.")
+        check_replay_file()
         document = settings.BOWEN_FILE.document
         server, metrics = document.server, document.metrics
         port = server.port if options["port"] is None else options["port"]
@@ -41,7 +42,8 @@ class Command(BowenCommand):
             port = metrics.port if options["metrics_port"] is None else options["metrics_port"]
             monitor = self._monitor_socket(options["metrics_host"] or metrics.host, port, options["metrics_port"])
         self.set_up()
-        node = Node(main, monitor, workers, scheduler=not options["no_scheduler"])
+        # A replay makes no outside call, and the scheduler would send alerts.
+        node = Node(main, monitor, workers, scheduler=not (options["no_scheduler"] or settings.BOWEN_REPLAY))
         return run_async(node.run(self.stdout.write, self.first_password()))
 
     def set_up(self) -> None:

@@ -7,7 +7,7 @@ from django.core.management.base import CommandError
 
 from balancer.core.errors import SearchError
 from balancer.gateway import Gateway
-from bowen.bootstrap import prepare
+from bowen.bootstrap import check_replay_file, prepare
 from bowen.config.watcher import watch_files
 from bowen.management.base import BowenCommand, local_caller, run_async
 from mcpapi.mcp.server import Session, build_server
@@ -27,6 +27,7 @@ class Command(BowenCommand):
         except SearchError as error:
             raise CommandError(error.message) from None
         output = claim_stdout()
+        check_replay_file()
         prepare()
         run_async(_serve(output, options["toolset"]))
 

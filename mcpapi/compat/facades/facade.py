@@ -3,6 +3,7 @@
 import base64
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from rest_framework.request import Request
@@ -37,9 +38,12 @@ class Facade(LeanView):
             await self._identify_by(token)
 
     async def identify_by_body(self, request: Request) -> None:
+        fields = request.data if request.method == "POST" and isinstance(request.data, Mapping) else {}
         if not self.access.token(basic=True):
-            fields = request.data if request.method == "POST" and isinstance(request.data, Mapping) else {}
             await self._identify_by(str(fields.get("api_key") or "").strip())
+        recording, replay = self.access.recording(fields, request.query_params)
+        if recording or replay:
+            self.caller = replace(self.caller, recording=recording, replay=replay)
 
     async def _identify_by(self, token: str) -> None:
         access = self.access

@@ -70,7 +70,7 @@ class SearxngSearchView(SearxngFacade):
         first_page = self.search_request(
             {
                 "query": given.get("q"),
-                "providers": self._preferred(options.engines),
+                "providers": core_request.Derived(self._preferred(options.engines), list(options.engines)),
                 "topic": "news" if options.wants_news else None,
                 "time_range": given.get("time_range"),
                 "language": None if options.language in _ANY_LANGUAGE else options.language,

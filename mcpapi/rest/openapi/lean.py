@@ -18,7 +18,7 @@ from mcpapi.routes import ROUTES
 
 _ANY_ROUTE = (400, 401, 403, 413)
 _A_SITE = "https://example.com/"
-_UPSTREAM = (429, 502, 503, 504)
+_UPSTREAM = (404, 409, 429, 502, 503, 504)
 
 
 class Described(NamedTuple):
@@ -48,7 +48,12 @@ DESCRIBED = {
         "compatibility", shapes.AnswerRequest, shapes.AnswerReply, failure_shapes=(shapes.AnswerFailure, shapes.Failure)
     ),
 }
-_ATTRIBUTION = {"X-Bowen-User": "The person that the call serves.", "X-Bowen-Run": "The agent run that it is part of."}
+_HEADERS = {
+    "X-Bowen-User": "The person that the call serves.",
+    "X-Bowen-Run": "The agent run that it is part of.",
+    "X-Bowen-Recording": "The recording, for a call that has no such field.",
+    "X-Bowen-Replay": "true answers only from the recording.",
+}
 
 
 def add_lean_routes(result: Json, **_: Any) -> Json:
@@ -95,7 +100,7 @@ def _operation(path: str, method: str, handler: object, described: Described, sc
             body["content"]["application/json"]["example"] = described.example
     else:
         parameters += _query_parameters(schemas[described.request.__name__])
-    parameters += [_text_parameter(name, "header", purpose) for name, purpose in _ATTRIBUTION.items()]
+    parameters += [_text_parameter(name, "header", purpose) for name, purpose in _HEADERS.items()]
     return operation
 
 

@@ -169,7 +169,7 @@ async def test_no_value_in_any_field_crashes_a_facade(world):
         for name, value in product(dict.fromkeys(names), [10**30, float("nan"), "\ud800\0", [["a"], None], {"a": 1}]):
             body = json.dumps({"query": "tides", "url": page, "urls": [page], name: value})
             reply = await world.http.post(f"/compat/{interface}", content=body)
-            assert reply.status_code in (200, 400, 401), (interface, name, value)
+            assert reply.status_code in (200, 400, 401, 403), (interface, name, value)
 
 
 @pytest.mark.parametrize("charset", ["hex", "utf-16", "unknown"])

@@ -1,0 +1,45 @@
+"""Exporting, importing and deleting a recording. Each leaves an entry in the history."""
+
+import time
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from balancer.audit.history import record_event
+from balancer.core.errors import SearchError
+from balancer.core.request import RecordingChoice, parse
+from balancer.models import AuditSettings, Client, Recording
+from balancer.models.client import TOKENLESS
+from balancer.recordings import rows
+from balancer.recordings.calls import Entry
+from balancer.recordings.file import as_file
+from balancer.recordings.limits import NEEDS_LEAVE
+
+
+def export_recording(recording: Recording) -> bytes:
+    entries = rows.entries(recording.calls.all())
+    record_event("export", recording, recorded_calls=len(entries))
+    return as_file(entries)
+
+
+@transaction.atomic
+def import_recording(client: str, name: str, entries: Sequence[Entry]) -> tuple[Recording, int]:
+    """Adds a file's calls to a recording, which may be new. Also gives how many they replaced. Raises SearchError."""
+    if not (valid_name := parse(RecordingChoice, {"recording": name}).recording):
+        raise SearchError.bad_input("recording", "needs a name")
+    if client not in TOKENLESS and not Client.objects.filter(name=client).exists():
+        raise SearchError.bad_input("client", f"there is no client {client[:64]!r}")
+    if not AuditSettings.load().permits_recordings:
+        raise SearchError(403, "forbidden", NEEDS_LEAVE)
+    try:
+        recording, replaced = rows.merge(client, valid_name, entries, time.time())
+    except rows.Full as full:
+        raise SearchError(409, "recording_full", f"Nothing was imported: {full}.") from None
+    record_event("import", recording, recorded_calls=len(entries))
+    return recording, replaced
+
+
+@transaction.atomic
+def delete_recording(recording: Recording) -> None:
+    record_event("delete", recording, recorded_calls=recording.call_count)
+    recording.delete()

@@ -1,0 +1,122 @@
+"""A call as a recording holds it, and when two calls are the same."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import orjson
+
+from balancer.core.context_request import ContextRequest
+from balancer.core.errors import SearchError
+from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
+from balancer.core.request import Request, SearchRequest
+from balancer.core.text import one_line
+from providers.relay.loops import VIA
+
+Json = dict[str, Any]
+
+REQUESTS: Mapping[str, type[Request]] = {
+    "search": SearchRequest,
+    "context": ContextRequest,
+    "extract": ExtractRequest,
+    "crawl": CrawlRequest,
+    "map": MapRequest,
+}
+
+# These say how a call is run, and not what it asks for.
+_NOT_MATCHED = frozenset({"recording", "replay", "cache", "timeout"})
+_UNORDERED = ("include_domains", "exclude_domains")
+_MAX_SUBJECT_CHARS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    operation: str
+    request: Json  # the fields that the caller gave
+    defaults: Json  # those that its client or its interface filled in
+
+    @classmethod
+    def of(cls, operation: str, request: Request) -> "Call":
+        """Raises SearchError if the request holds what JSON cannot."""
+        defaulted, derived = request.origin
+        names = (request.model_fields_set & type(request).model_fields.keys()) - _NOT_MATCHED
+        fields = request.model_dump(mode="json", include=names)
+        fields |= {name: sorted(set(fields[name])) for name in _UNORDERED if name in fields}
+        untouched = {name for name in names & defaulted.keys() if getattr(request, name) == defaulted[name]}
+        given = {name: value for name, value in fields.items() if name not in untouched} | dict(derived)
+        if passthrough := {name: value for name, value in request.passthrough.items() if name != VIA}:
+            given["passthrough"] = passthrough
+        try:
+            given = orjson.loads(canonical([given]))[0]  # as deep as it will be in a file
+        except TypeError:
+            raise SearchError.bad_input("recording", "this call has a field that cannot be recorded") from None
+        defaults = {name: value for name, value in fields.items() if name not in given}
+        return cls(operation, given, _unusual(operation, defaults))
+
+    @property
+    def key(self) -> str:
+        """The same for calls that were written alike, whatever defaults were filled in.
+
+        A field at its usual value is left out, so a release that adds a field still matches older recordings.
+        """
+        return _digest([self.operation, _unusual(self.operation, self.request)])
+
+    @property
+    def variant(self) -> str:
+        """Tells apart the calls that have one key and different defaults."""
+        return _digest(_unusual(self.operation, self.defaults))
+
+    @property
+    def subject(self) -> str:
+        """The start of its query, or of its URLs."""
+        subject = self.request.get("urls") or self.request.get("url") or self.request.get("query")
+        return one_line(" ".join(map(str, subject)) if isinstance(subject, list) else str(subject))[:_MAX_SUBJECT_CHARS]
+
+    def differences(self, other: "Call") -> list[str]:
+        """The names of the fields in which the two differ."""
+        mine, theirs = _unusual(self.operation, self.request), _unusual(other.operation, other.request)
+        return sorted(name for name in mine.keys() | theirs.keys() if mine.get(name) != theirs.get(name))
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    call: Call
+    reply: bytes  # JSON, as `balancer.recordings.replies` writes it
+
+
+def best_match(call: Call, entries: Iterable[Entry], *, any_defaults: bool) -> Entry | None:
+    """Chooses among the entries that have the call's key.
+
+    A replay accepts `any_defaults`, since a file is often replayed by another client than the one that recorded it.
+    """
+    variant = call.variant
+    usable = (each for each in entries if any_defaults or each.call.variant == variant)
+    return min(
+        usable,
+        key=lambda each: (each.call.request != call.request, each.call.variant != variant, each.call.variant),
+        default=None,
+    )
+
+
+def canonical(value: object) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(canonical(value)).hexdigest()[:32]
+
+
+def _unusual(operation: str, fields: Json) -> Json:
+    usual = _usual_values(operation)
+    return {name: value for name, value in fields.items() if name not in usual or usual[name] != value}
+
+
+@cache
+def _usual_values(operation: str) -> Json:
+    fields = REQUESTS[operation].model_fields
+    usual: Json = orjson.loads(
+        canonical({name: each.default for name, each in fields.items() if not each.is_required()})
+    )
+    return usual

@@ -1,0 +1,124 @@
+"""A recording as a file of JSON Lines: a header, then one call a line.
+
+The same calls with the same results always give the same bytes, in whatever order and at whatever time they were made.
+"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import orjson
+from pydantic import ValidationError
+
+from balancer.core.canonical_url import locate
+from balancer.core.text import one_line
+from balancer.recordings import limits, replies
+from balancer.recordings.calls import REQUESTS, Call, Entry, canonical
+
+FORMAT = "bowen-recording"
+VERSION = 1
+
+_HEADER = orjson.dumps({"format": FORMAT, "version": VERSION}) + b"\n"
+
+
+class BadFile(Exception):
+    """Its message names the file and the line."""
+
+
+def line_of(entry: Entry) -> bytes:
+    call = entry.call
+    defaults = {"defaults": orjson.Fragment(canonical(call.defaults))} if call.defaults else {}
+    line = {"operation": call.operation, "request": orjson.Fragment(canonical(call.request)), **defaults}
+    return orjson.dumps(line | {"reply": orjson.Fragment(entry.reply)}) + b"\n"
+
+
+def as_file(entries: Iterable[Entry]) -> bytes:
+    ordered = sorted(
+        entries, key=lambda each: (each.call.subject, each.call.operation, each.call.key, each.call.variant)
+    )
+    return b"".join([_HEADER, *map(line_of, ordered)])
+
+
+def read_path(path: Path) -> list[Entry]:
+    """Raises BadFile."""
+    try:
+        with path.open("rb") as stream:
+            return read(stream, str(path))
+    except OSError as error:
+        raise BadFile(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read(stream: IO[bytes], name: str) -> list[Entry]:
+    """All the file's calls. Raises BadFile if any line is unsound."""
+    seen: dict[tuple[str, str], tuple[int, Entry]] = {}
+    has_header, size = False, 0
+    for number, line in _lines(stream):
+        try:
+            if not has_header:
+                _check_header(_object(line))
+                has_header = True
+                continue
+            size += len(line) + 1
+            if passed := limits.passed_by_recording(len(seen) + 1, size):
+                raise ValueError(passed)
+            entry = _entry(_object(line))
+            first, same = seen.setdefault((entry.call.key, entry.call.variant), (number, entry))
+            if same.reply != entry.reply:
+                raise ValueError(f"it is the call of line {first} with another reply")
+        except ValueError as error:
+            raise BadFile(f"{name}, line {number}: {one_line(str(error))}.") from None
+    if not has_header:
+        raise BadFile(f"{name}, line 1: the file is empty.")
+    return [entry for _, entry in seen.values()]
+
+
+def _lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    """The lines that are not blank, without their ends. One too long for any recording is cut short."""
+    lines = iter(lambda: stream.readline(limits.MAX_BYTES + 2), b"")
+    return ((number, line.strip()) for number, line in enumerate(lines, 1) if not line.isspace())
+
+
+def _object(line: bytes) -> dict[str, Any]:
+    try:
+        value = orjson.loads(line.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8") from None
+    except ValueError:
+        raise ValueError("it is not JSON") from None
+    if not isinstance(value, dict):
+        raise ValueError("it is not a JSON object")
+    return value
+
+
+def _check_header(header: dict[str, Any]) -> None:
+    version = header.get("version")
+    if header.get("format") != FORMAT or type(version) is not int or version < 1:
+        raise ValueError(f"a recording starts with {_HEADER.decode().strip()}")
+    if version > VERSION:
+        raise ValueError(
+            f"the file has the newer format version {version}, and this Bowen reads {VERSION}. Upgrade Bowen"
+        )
+
+
+def _entry(line: dict[str, Any]) -> Entry:
+    parts: dict[str, Any] = {"defaults": {}, **line}
+    operation = line.get("operation")
+    if not isinstance(operation, str) or operation not in REQUESTS:
+        raise ValueError(f"operation must be one of: {', '.join(REQUESTS)}")
+    for name in ("request", "defaults", "reply"):
+        if not isinstance(parts.get(name), dict):
+            raise ValueError(f"{name} must be a JSON object")
+    for name, field in REQUESTS[operation].model_fields.items():
+        if field.is_required() and not parts["request"].get(name):
+            raise ValueError(f"request.{name} is missing")
+    try:
+        canonical(line)  # it refuses deeper nesting than the parser does
+        reply = replies.load(operation, orjson.dumps(parts["reply"]))
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        raise ValueError(f"{'.'.join(map(str, ('reply', *first['loc'])))}: {first['msg']}") from None
+    except (LookupError, TypeError):
+        raise ValueError(f"it is not a {operation} call with its reply") from None
+    if not all(map(locate, reply.urls)):
+        raise ValueError("the reply has a link that is not http or https")
+    return Entry(Call(operation, parts["request"], parts["defaults"]), replies.dump(reply))

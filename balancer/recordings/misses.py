@@ -1,0 +1,34 @@
+"""The error for a call that a replay does not hold."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from balancer.core.errors import SearchError
+from balancer.recordings.calls import Call
+
+
+def not_recorded(call: Call, recorded: Iterable[Call], where: str) -> SearchError:
+    """`where` names the recording. This reads every call in it, so run it off the event loop."""
+    pairs = _letter_pairs(call.subject)
+
+    def nearness(other: Call) -> tuple[float, bool, int, str]:
+        theirs = _letter_pairs(other.subject)
+        shared = len(pairs & theirs) / len(pairs | theirs)
+        return shared, other.operation == call.operation, -len(call.differences(other)), other.subject
+
+    nearest = max(recorded, key=nearness, default=None)
+    hint = _describe(nearest, call) if nearest else "It holds no call."
+    return SearchError(404, "not_recorded", f"This {call.operation} call is not recorded in {where}. {hint}")
+
+
+def _describe(nearest: Call, call: Call) -> str:
+    named = f'The nearest recorded call is {nearest.operation} "{nearest.subject}"'
+    if nearest.operation != call.operation:
+        return f"{named}."
+    return f"{named}, which differs in: {', '.join(call.differences(nearest))[:200] or 'its defaults'}."
+
+
+def _letter_pairs(text: str) -> set[tuple[str, str]]:
+    """Pairs of letters compare misspelt words, and languages that have no spaces, alike."""
+    padded = f" {text.casefold()} "
+    return set(pairwise(padded))

@@ -1,0 +1,33 @@
+"""The file that BOWEN_REPLAY names, held in memory."""
+
+from collections import defaultdict
+from functools import lru_cache
+from pathlib import Path
+
+from balancer.recordings import replies
+from balancer.recordings.calls import Call, Entry, best_match
+from balancer.recordings.file import read_path
+from balancer.recordings.misses import not_recorded
+
+
+class ReplayFile:
+    def __init__(self, path: Path) -> None:
+        """Raises BadFile."""
+        self.name = path.name
+        self._entries = read_path(path)
+        self._by_key = defaultdict[str, list[Entry]](list)
+        for entry in self._entries:
+            self._by_key[entry.call.key].append(entry)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def replay(self, call: Call) -> replies.Reply:
+        """The recorded reply. Raises SearchError if there is none. Run it off the event loop."""
+        if entry := best_match(call, self._by_key.get(call.key, ()), any_defaults=True):
+            return replies.load(call.operation, entry.reply)
+        raise not_recorded(call, (each.call for each in self._entries), self.name)
+
+
+# A command loads it first, to stop on a bad file before it has done anything. Its gateway then gets the same copy.
+load_replay_file = lru_cache(maxsize=1)(ReplayFile)

@@ -1,0 +1,61 @@
+"""Turns a reply into JSON and back, by its dataclass, so that a new field is recorded with no change here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, is_dataclass
+from functools import cache
+from typing import Any
+
+import orjson
+from pydantic import TypeAdapter
+
+from balancer.core.context_reply import ContextReply
+from balancer.core.reading_reply import MapReply, ReadingReply
+from balancer.core.reply import SearchReply
+
+Reply = SearchReply | ContextReply | ReadingReply | MapReply
+
+_REPLIES: Mapping[str, type[Reply]] = {
+    "search": SearchReply,
+    "context": ContextReply,
+    "extract": ReadingReply,
+    "crawl": ReadingReply,
+    "map": MapReply,
+}
+# The fields that describe one serving of a reply, with their values in a replay. None is recorded.
+PER_CALL: Mapping[str, Any] = {"id": "", "attempts": (), "cached": True, "cost_usd": 0, "latency_ms": 0}
+
+
+def dump(reply: Reply) -> bytes:
+    return orjson.dumps(_plain(reply))
+
+
+def load(operation: str, reply: bytes) -> Reply:
+    """Raises ValueError, LookupError or TypeError if it is not a reply to that operation."""
+    loaded: Reply = _adapter(operation).validate_python(_as_replayed(orjson.loads(reply)))
+    return loaded
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        per_call = PER_CALL if isinstance(value, Reply) else ()
+        kept = (each for each in fields(value) if each.init and not each.metadata.get("unrecorded"))
+        return {
+            each.name: _plain(getattr(value, each.name))
+            for each in kept
+            if each.name not in per_call and getattr(value, each.name) != each.default
+        }
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return [_plain(each) for each in value]
+    return value
+
+
+def _as_replayed(reply: Any) -> dict[str, Any]:
+    replayed = {**reply, **PER_CALL}
+    if replayed.get("for_text"):
+        replayed["for_text"] = _as_replayed(replayed["for_text"])
+    return replayed
+
+
+@cache
+def _adapter(operation: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_REPLIES[operation])

@@ -1,0 +1,130 @@
+"""Recordings in the database. Every function here blocks."""
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+import orjson
+from django.db import transaction
+from django.db.models import Count, QuerySet, Sum
+
+from balancer.core.text import one_line
+from balancer.models import RecordedCall, Recording
+from balancer.models.search_log import MAX_NAME_CHARS
+from balancer.recordings import limits
+from balancer.recordings.calls import Call, Entry, canonical
+from balancer.recordings.file import line_of
+
+_CALL_COLUMNS = ("operation", "request", "defaults")
+
+
+class Full(Exception):
+    """Its message is the limit that would be passed."""
+
+
+def calls_of(client: str, name: str) -> QuerySet[RecordedCall]:
+    return RecordedCall.objects.filter(recording__client=client, recording__name=name)
+
+
+def entries(rows: QuerySet[RecordedCall]) -> list[Entry]:
+    return [Entry(_call(*call), reply.encode()) for *call, reply in rows.values_list(*_CALL_COLUMNS, "reply")]
+
+
+def calls(rows: QuerySet[RecordedCall]) -> list[Call]:
+    """Like `entries`, but no reply is read."""
+    return [_call(*call) for call in rows.values_list(*_CALL_COLUMNS)]
+
+
+def limit_passed(client: str, name: str, more_calls: int, more_bytes: int) -> str:
+    """The limit that adding this much would pass, in words, or ""."""
+    owned = Recording.objects.filter(client=client)
+    row = owned.filter(name=name).first() or Recording()
+    others = owned.exclude(name=name).aggregate(count=Count("pk"), size=Sum("size", default=0))
+    size = row.size + more_bytes
+    return limits.passed_by_recording(row.call_count + more_calls, size) or limits.passed_by_client(
+        others["count"] + 1, others["size"] + size
+    )
+
+
+@transaction.atomic
+def add(client: str, name: str, entry: Entry, end_user: str, now: float) -> Entry:
+    """Adds a call, unless the recording holds it by now. Gives the entry that it then holds. Raises Full."""
+    recording, call = _locked(client, name), entry.call
+    if held := entries(recording.calls.filter(key=call.key, variant=call.variant)):
+        return held[0]
+    _insert(recording, [entry], one_line(end_user)[:MAX_NAME_CHARS], now)
+    return entry
+
+
+@transaction.atomic
+def merge(client: str, name: str, given: Sequence[Entry], now: float) -> tuple[Recording, int]:
+    """Adds all the calls or, raising Full, none. Gives the recording, and how many of its calls they replaced."""
+    recording, identities = _locked(client, name), {(each.call.key, each.call.variant) for each in given}
+    held = recording.calls.values_list("pk", "key", "variant")
+    replaced = [pk for pk, key, variant in held if (key, variant) in identities]
+    recording.calls.filter(pk__in=replaced).delete()
+    _recount(recording)
+    _insert(recording, given, "", now)
+    return recording, len(replaced)
+
+
+def to_erase(*, client: str = "", end_user: str = "", before: datetime | None = None) -> QuerySet[RecordedCall]:
+    """The recorded calls that match every filter given."""
+    rows = RecordedCall.objects.filter(created_at__lt=before) if before else RecordedCall.objects.all()
+    for column, given in {"recording__client": client, "end_user": end_user}.items():
+        if given:
+            value = one_line(given)[:MAX_NAME_CHARS]
+            rows = rows.filter(**{column: value}) if value else rows.none()  # a blank name must not match all
+    return rows
+
+
+def delete_calls(rows: QuerySet[RecordedCall]) -> Iterable[int]:
+    """Deletes the calls, and any recording that is left empty. Yields how many went from each recording."""
+    for pk in set(rows.values_list("recording_id", flat=True).distinct()):
+        with transaction.atomic():
+            if not (recording := Recording.objects.select_for_update().filter(pk=pk).first()):
+                continue
+            deleted, _ = rows.filter(recording=recording).delete()
+            _recount(recording)
+            if not recording.call_count:
+                recording.delete()
+        yield deleted
+
+
+def _call(operation: str, request: str, defaults: str) -> Call:
+    return Call(operation, orjson.loads(request), orjson.loads(defaults))
+
+
+def _locked(client: str, name: str) -> Recording:
+    return Recording.objects.select_for_update().get_or_create(client=client, name=name)[0]
+
+
+def _insert(recording: Recording, given: Sequence[Entry], end_user: str, now: float) -> None:
+    moment = datetime.fromtimestamp(now, UTC)
+    rows = [
+        RecordedCall(
+            recording=recording,
+            key=each.call.key,
+            variant=each.call.variant,
+            created_at=moment,
+            end_user=end_user,
+            size=len(line_of(each)),
+            operation=each.call.operation,
+            request=canonical(each.call.request).decode(),
+            defaults=canonical(each.call.defaults).decode(),
+            reply=each.reply.decode(),
+        )
+        for each in given
+    ]
+    size = sum(row.size for row in rows)
+    if passed := limit_passed(recording.client, recording.name, len(rows), size):
+        raise Full(passed)
+    RecordedCall.objects.bulk_create(rows, batch_size=90)
+    recording.call_count, recording.size = recording.call_count + len(rows), recording.size + size
+    recording.changed_at = moment
+    recording.save()
+
+
+def _recount(recording: Recording) -> None:
+    totals = recording.calls.aggregate(count=Count("pk"), bytes=Sum("size", default=0))
+    recording.call_count, recording.size = totals["count"], totals["bytes"]
+    recording.save()

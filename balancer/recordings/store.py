@@ -1,0 +1,78 @@
+"""Stored recordings as the event loop uses them. A thread and a connection are opened only when a call names one."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from django.db import Error
+
+from balancer.core.callers import Caller
+from balancer.core.errors import SearchError
+from balancer.recordings import replies, rows
+from balancer.recordings.calls import Call, Entry, best_match
+from balancer.recordings.misses import not_recorded
+from balancer.recordings.replies import Reply
+from balancer.storage.database import DatabaseThread
+
+T = TypeVar("T")
+
+_TIMEOUT = 20.0
+
+
+class RecordingStore:
+    """Every method raises SearchError while the database is unavailable."""
+
+    def __init__(self) -> None:
+        self._database: DatabaseThread | None = None
+
+    async def find(self, client: str, name: str, call: Call, *, replay: bool) -> Reply | None:
+        """The recorded reply. In a replay, a miss raises SearchError."""
+        return await self._run(partial(_find, client, name, call, replay))
+
+    async def check_room(self, client: str, name: str) -> None:
+        """Raises SearchError if the recording can take no more."""
+        if passed := await self._run(partial(rows.limit_passed, client, name, 1, 1)):
+            raise _full(name, passed)
+
+    async def keep(self, caller: Caller, name: str, call: Call, reply: Reply, now: float) -> Reply | None:
+        """Records the reply. If the same call was recorded meanwhile with another reply, gives that one."""
+        try:
+            return await self._run(partial(_keep, caller, name, call, reply, now))
+        except rows.Full as full:
+            raise _full(name, str(full)) from None
+
+    async def close(self) -> None:
+        if self._database:
+            await self._database.close(1.0)
+
+    async def _run(self, work: Callable[[], T]) -> T:
+        self._database = self._database or DatabaseThread("recordings")
+        try:
+            async with asyncio.timeout(_TIMEOUT):
+                try:
+                    return await self._database.run(work)
+                except Error:  # the connection may have died while it was idle
+                    return await self._database.run(work)
+        except (Error, TimeoutError):
+            message = "Recordings cannot be used while the database is unavailable."
+            raise SearchError(503, "recordings_unavailable", message, retry_after=2) from None
+
+
+def _find(client: str, name: str, call: Call, replay: bool) -> Reply | None:
+    recorded = rows.calls_of(client, name)
+    if entry := best_match(call, rows.entries(recorded.filter(key=call.key)), any_defaults=replay):
+        return replies.load(call.operation, entry.reply)
+    if replay:
+        raise not_recorded(call, rows.calls(recorded), f'"{name}" of client {client}')
+    return None
+
+
+def _keep(caller: Caller, name: str, call: Call, reply: Reply, now: float) -> Reply | None:
+    entry = Entry(call, replies.dump(reply))
+    held = rows.add(caller.client.name, name, entry, caller.end_user, now)
+    return None if held.reply == entry.reply else replies.load(call.operation, held.reply)
+
+
+def _full(name: str, limit: str) -> SearchError:
+    return SearchError(409, "recording_full", f'There is no room in the recording "{name}": {limit}.')

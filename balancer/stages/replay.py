@@ -1,0 +1,72 @@
+"""Answers a call from the recording that it names, or makes the call and records its reply."""
+
+import asyncio
+from dataclasses import replace
+from typing import Any
+
+from balancer.context import Next, RequestContext
+from balancer.core.callers import ANONYMOUS
+from balancer.core.errors import SearchError
+from balancer.core.reading_request import ReadingRequest
+from balancer.core.reply import SearchReply
+from balancer.core.request import SearchRequest
+from balancer.recordings.calls import Call
+from balancer.recordings.limits import NEEDS_LEAVE
+from balancer.recordings.replies import PER_CALL, Reply
+
+Recordable = SearchRequest | ReadingRequest
+Context = RequestContext[Recordable]
+
+
+async def replay(context: Context, call_next: Next[Recordable, Reply]) -> Reply:
+    gateway, request, caller = context.gateway, context.request, context.caller
+    name = request.recording or caller.recording or gateway.default_recording
+    replay_only = request.replay or caller.replay
+    if not name and not replay_only and gateway.replay_file is None:
+        return await call_next(context)
+    call = Call.of(context.record.operation, request)
+    if gateway.replay_file is not None:
+        context.record.recording = gateway.replay_file.name
+        return _replayed(context, await asyncio.to_thread(gateway.replay_file.replay, call))
+    if not name:
+        raise SearchError.bad_input("recording", "is required with replay")
+    context.record.recording = name
+    if recorded := await gateway.recordings.find(caller.client.name, name, call, replay=replay_only):
+        return _replayed(context, recorded)
+    _check_may_record(context)
+    await gateway.recordings.check_room(caller.client.name, name)
+    return await _kept(context, name, call, await call_next(context))
+
+
+def _replayed(context: Context, recorded: Reply) -> Reply:
+    if barred := [name for name in recorded.providers if not context.caller.client.may_use(name)]:
+        message = f"This client may not use the provider {barred[0]}, which gave the recorded reply."
+        raise SearchError(403, "forbidden", message)
+    context.record.replayed = True
+    return replace(recorded, id=context.record.id)
+
+
+def _check_may_record(context: Context) -> None:
+    if context.caller.client.name == ANONYMOUS:
+        raise SearchError(403, "forbidden", "Recording takes a client token. 'bowen token NAME' makes one.")
+    if not context.gateway.config.permits_recordings:
+        raise SearchError(403, "forbidden", NEEDS_LEAVE)
+
+
+async def _kept(context: Context, name: str, call: Call, reply: Reply) -> Reply:
+    """The reply is paid for, so it is served even if it cannot be recorded."""
+    try:
+        earlier = await context.gateway.recordings.keep(context.caller, name, call, reply, context.record.arrived)
+    except SearchError as error:
+        return _with_note(reply, f"This call was not recorded. {error.message}")
+    if earlier is None or not all(map(context.caller.client.may_use, earlier.providers)):
+        return reply
+    # The same call was recorded meanwhile. This run must see what a replay of it will.
+    return replace(earlier, **{field: getattr(reply, field) for field in PER_CALL if hasattr(reply, field)})
+
+
+def _with_note(reply: Any, note: str) -> Reply:
+    if isinstance(reply, SearchReply) and reply.for_text:
+        reply = replace(reply, for_text=replace(reply.for_text, notes=[*reply.for_text.notes, note]))
+    noted: Reply = replace(reply, notes=[*reply.notes, note])
+    return noted
