@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from balancer.limits.periods import month_at
-from balancer.models import Breaker, Client, Usage
+from balancer.models import Breaker, Client, RoutingSettings, Usage
 from bowen.demo.history import DAYS, invent_history
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
 from bowen.demo.simulators.behaviour import Behaviour
@@ -30,7 +30,7 @@ class _AnyMadeUpKey(dict[str, Behaviour]):
     """A simulator's keys, which also take in any that a visitor makes up as the demo instructs."""
 
     def __contains__(self, key: object) -> bool:
-        return "simulated" in str(key)
+        return super().__contains__(key) or "simulated" in str(key)
 
 
 @transaction.atomic
@@ -80,5 +80,6 @@ def _set_limits(lasting: list[ApiKey], short: ApiKey) -> None:
     for key in lasting:
         key.monthly_limit = 2000
         key.save(update_fields=["monthly_limit"])
+    RoutingSettings.objects.update_or_create(pk=RoutingSettings.load().pk, defaults={"monthly_budget": 50})
     for name, limits in {"research-agent": {"monthly_budget": 20}, "support-bot": {"daily_limit": 500}}.items():
         Client.objects.update_or_create(name=name, defaults=limits)

@@ -55,7 +55,7 @@ class TavilySimulator(Simulator):
                 "url": page.url,
                 "content": page.snippet,
                 "score": (95 - rank) / 100,
-                "raw_content": page.snippet * 4 if call.json.get("include_raw_content") else None,
+                "raw_content": "\n\n".join([page.snippet] * 4) if call.json.get("include_raw_content") else None,
             }
             if asked.topic == "news":
                 result["published_date"] = format_datetime(datetime.combine(page.date, time(), UTC), True)

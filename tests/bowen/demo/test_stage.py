@@ -41,4 +41,6 @@ async def test_a_key_made_up_as_the_demo_instructs_works(world, settings):
         set_stage(host)
         await admin.submit(f"{KEYS}add/", provider=Provider.objects.get(name="tavily").pk, keys="tvly-simulated-1")
         page = await admin.post(f"{KEYS}{ApiKey.objects.latest('pk').pk}/run/test/")
+        exa = await admin.post(f"{KEYS}{ApiKey.objects.get(provider__name='exa').pk}/run/test/")
     assert "It works" in page.text
+    assert "It works" in exa.text  # the demo's own keys need not hold the word
