@@ -1,14 +1,17 @@
 """The settings of the whole install: one row each."""
 
+from collections.abc import Iterator
 from typing import Self
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from balancer.core.extras import has_rerank_extra
 from providers.encryption import SealedField, decrypt, encrypt
-from providers.validators import validate_base_url
+from providers.validators import Problem, refuse_new_problems, validate_base_url
 
 
 class Singleton(models.Model):
@@ -148,6 +151,11 @@ class RankingSettings(Singleton):
             raise ValidationError({"url": _("A reranking service needs an address.")})
         if self.ranker == self.Ranker.LOCAL and not self.model:
             raise ValidationError({"model": _("Name a model or a folder.")})
+        refuse_new_problems(self)
+
+    def problems(self) -> Iterator[Problem]:
+        if self.ranker == self.Ranker.LOCAL and not has_rerank_extra():
+            yield Problem("ranker", gettext("This needs the rerank extra. Install Bowen again, as bowen[rerank]."))
 
 
 class AuditSettings(Singleton):

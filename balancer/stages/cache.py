@@ -1,5 +1,6 @@
 """Serves a search from the cache, keeps whole results, and falls back on expired ones when every provider fails."""
 
+import math
 from dataclasses import replace
 from datetime import date
 
@@ -38,7 +39,8 @@ async def read_cache(context: Context, call_next: Next[SearchRequest, SearchResu
     except SearchError as error:
         if kept is None or error.status < 500:
             raise
-        note = f"Every provider failed, so these results are from {kept.age / 60:.0f} minutes ago."
+        age = f"{kept.age / 60:.0f} minutes" if kept.age >= 120 else f"{math.ceil(kept.age)} s"
+        note = f"Every provider failed, so these results are from {age} ago."
         return replace(kept.value, notes=[note, *kept.value.notes], cached=True, stale=True)
 
 

@@ -98,9 +98,15 @@ def of_health(subject: Subject, facts: Facts) -> State:
     return WORKING
 
 
+def not_loaded() -> State:
+    return State("not_loaded", _("Its plug-in is missing, or its stored settings cannot be read."))
+
+
 def _of_settings(provider: ProviderConfig) -> State | None:
     if provider.problems and not provider.keys:
         return State("not_loaded", _("Its plug-in is missing, or its stored settings cannot be read."))
+    if not provider.loaded:
+        return not_loaded()
     if provider.forbidden:
         why = _("The demo calls only its own simulators.") if settings.BOWEN_DEMO else _("BOWEN_KEYLESS is off.")
         why = _("BOWEN_REPLAY is set, so every call is answered from a file.") if settings.BOWEN_REPLAY else why
@@ -123,6 +129,8 @@ def _of_key(provider: ProviderConfig, key: KeyConfig, facts: Facts) -> State:
 def _with_keys(provider: ProviderConfig, own: State, keys: Mapping[int, State]) -> State:
     if stand_in := keys.get(0):  # the provider needs no key
         return own if stand_in.serves else stand_in
+    if not keys and provider.problems:
+        return State("no_working_key", not_loaded().label)
     if not keys:
         return State("no_working_key", _("Its keys are all switched off.")) if provider.keys_off else State("no_key")
     if not (working := sum(key.serves for key in keys.values())):

@@ -3,14 +3,12 @@
 import time
 from functools import cache
 
-from django.utils.translation import gettext as _
-
 from balancer.core.health import Subject
 from balancer.gateway import Gateway
 from balancer.limits.ledger import Meter
 from balancer.limits.periods import Period
 from balancer.models import Breaker, Usage
-from balancer.states.rules import Facts, State, of_health, states_of
+from balancer.states.rules import Facts, State, not_loaded, of_health, states_of
 from balancer.storage.health_rows import load_health
 from balancer.storage.loading import load_config
 from providers.models import ApiKey, Provider
@@ -36,7 +34,7 @@ class StoredStates:
             return State("disabled")
         states = self._by_provider.get(row.provider_id if isinstance(row, ApiKey) else row.pk)
         state = states and (states.keys.get(row.pk) if isinstance(row, ApiKey) else states.provider)
-        return state or State("not_loaded", _("Its plug-in is missing, or its stored settings cannot be read."))
+        return state or not_loaded()
 
     def needs_reset(self, row: Provider | ApiKey | Breaker) -> bool:
         if isinstance(row, Breaker):

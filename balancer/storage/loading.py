@@ -105,6 +105,7 @@ def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
         proxy=proxy,
         problems=tuple(problems) if row.enabled else (),
         forbidden=row.enabled and forbidden,
+        loaded=loaded or not row.enabled,
         keys_off=sum(not key.enabled for key in row.keys.all()),
     )
 

@@ -23,9 +23,10 @@ from bowen.console.admins.clients import ClientAdmin
 from bowen.console.admins.history import ChangeAdmin
 from bowen.console.admins.keys import ApiKeyAdmin
 from bowen.console.admins.providers import ProviderAdmin
+from bowen.console.admins.ranking import RankingAdmin
 from bowen.console.admins.scenes import SceneAdmin
 from bowen.console.admins.searches import SearchLogAdmin
-from bowen.console.admins.settings import AuditAdmin, CacheAdmin, RankingAdmin, RoutingAdmin
+from bowen.console.admins.settings import AuditAdmin, CacheAdmin, RoutingAdmin
 from bowen.console.admins.usage import UsageAdmin
 from bowen.console.admins.users import GroupAdmin, UserAdmin
 from bowen.console.dashboard import dashboard

@@ -12,7 +12,7 @@ from balancer.core import faults
 from balancer.core.faults import Kind
 from balancer.jobs.checks import LATE_AFTER, checks_are_late
 from balancer.jobs.forecast import Credit
-from balancer.models import Client, RoutingSettings, Scene
+from balancer.models import Client, RankingSettings, RoutingSettings, Scene
 from balancer.states.rules import State
 from balancer.states.sources import StoredStates
 from bowen.console import display, states
@@ -74,7 +74,7 @@ def of_providers(providers: Iterable[Provider], known: StoredStates, credits: st
             continue
         if state.tone != "good":
             yield Concern(state.tone, f"{provider}: {state.label}", states.explained(state), admin_url(provider))
-        keys = provider.keys.all() if provider.adapter else ()
+        keys = () if state.code == "not_loaded" else provider.keys.all()
         of_keys = [concern for key in keys if (concern := _of_key(key, known.of(key), credits.get(key.pk)))]
         yield from of_keys[:_KEYS_NAMED]
         if more := len(of_keys[_KEYS_NAMED:]):
@@ -120,10 +120,11 @@ def of_limits() -> Iterator[Concern]:
 
 def of_settings() -> Iterator[Concern]:
     """Values that a form would refuse, which a file or an earlier release stored."""
-    rows: list[Provider | Client | Scene] = [
+    rows: list[Provider | Client | Scene | RankingSettings] = [
         *Provider.objects.filter(enabled=True),
         *Client.objects.filter(enabled=True),
         *Scene.objects.all(),
+        RankingSettings.load(),
     ]
     for row in rows:
         for field, message in row.problems():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from balancer.core.extras import has_rerank_extra
 from balancer.models import RankingSettings
 from balancer.ranking.local import files
 from balancer.ranking.local.reranker import LocalReranker
@@ -31,7 +32,7 @@ def ranker(*, live: bool) -> Iterator[CheckResult]:
 
 
 def _local(model: str, live: bool) -> CheckResult:
-    if not files.has_extra():
+    if not has_rerank_extra():
         fix = "Install Bowen again with the extra, as `bowen[rerank]`."
         return CheckResult("warn", "ranking", f"The local ranker needs the `rerank` extra. {_MEANWHILE}", fix)
     try:

@@ -16,6 +16,12 @@ QUIET = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
+# Gives the page, or each part of it, that is wider than its place.
+SCROLLS_SIDEWAYS = """[document.documentElement, ...document.querySelectorAll("#content *")]
+  .filter((each) => each.tagName === "HTML" || /auto|scroll/.test(getComputedStyle(each).overflowX))
+  .filter((each) => each.scrollWidth > each.clientWidth + 1)
+  .map((each) => `${each.tagName}.${each.className}`)"""
+
 
 @contextmanager
 def chromium():

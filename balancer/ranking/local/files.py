@@ -1,17 +1,12 @@
 """Finds a model's files in a folder or in the hub's cache."""
 
 import os
-from importlib.util import find_spec
 from pathlib import Path
 
+from balancer.core.extras import has_rerank_extra
 from balancer.ranking.reranker import RankerError
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
-_PACKAGES = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers", "tqdm")
-
-
-def has_extra() -> bool:
-    return all(map(find_spec, _PACKAGES))
 
 
 def is_folder(model: str) -> bool:
@@ -20,7 +15,7 @@ def is_folder(model: str) -> bool:
 
 def on_disk(model: str) -> Path | None:
     """The folder that holds all the files, found without the network. None if they must be downloaded."""
-    if not has_extra():
+    if not has_rerank_extra():
         raise RankerError("the `rerank` extra is not installed")
     if is_folder(model):
         folder = Path(model).expanduser()

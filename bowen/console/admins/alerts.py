@@ -1,5 +1,6 @@
 """Alerts, and the channels that they are sent to."""
 
+from functools import cache
 from typing import Any
 
 from django import forms
@@ -13,19 +14,37 @@ from django.utils.translation import gettext_lazy as _
 from balancer.jobs.stored_text import translated
 from balancer.models import Alert, AlertChannel
 from bowen.console import display
-from bowen.console.admins.base import ReadOnlyAdmin, Summary, SwitchedAdmin
+from bowen.console.admins.base import ReadOnlyAdmin, Summary, SwitchedAdmin, column
 from bowen.console.widgets import SecretInput
+from providers.models import ApiKey, Provider
 
 _TONES: dict[str, display.Tone] = {"key_back": "good", "provider_back": "good", "credit_low": "warn"}
 
 
+def _pages_by_name() -> dict[str, str]:
+    """An alert outlives its provider or key, so it holds only the name."""
+    rows: list[Provider | ApiKey] = [*Provider.objects.all(), *ApiKey.objects.select_related("provider")]
+    return {str(row): display.admin_url(row) for row in rows}
+
+
+def _about(alert: Alert, pages: dict[str, str]) -> str:
+    subject = display.link(pages[alert.subject], alert.subject) if alert.subject in pages else alert.subject
+    return display.detailed(subject, translated(alert.detail))
+
+
 class AlertAdmin(ReadOnlyAdmin):
     intro = _("What changed for the worse or the better. Each alert is sent once to every alert channel.")
-    list_display = ("time", "kind", "about", "sent_to")
     list_filter = ("event",)
     search_fields = ("subject",)
-    fields = ("time", "kind", "about", "sent_to")
+    fields = ("time", "kind", "sent_to")
     readonly_fields = fields
+
+    def get_list_display(self, request: HttpRequest) -> list[object]:
+        pages = cache(_pages_by_name)
+        return ["time", "kind", column(_("Provider or key"), lambda alert: _about(alert, pages())), "sent_to"]
+
+    def summary(self, request: HttpRequest, alert: Alert) -> Summary:
+        return [(_("Provider or key"), _about(alert, _pages_by_name()))]
 
     @admin.display(description=_("Time"), ordering="created_at")
     def time(self, alert: Alert) -> str:
@@ -34,10 +53,6 @@ class AlertAdmin(ReadOnlyAdmin):
     @admin.display(description=_("Event"), ordering="event")
     def kind(self, alert: Alert) -> str:
         return display.pill(_TONES.get(alert.event, "bad"), alert.get_event_display())
-
-    @admin.display(description=_("Provider or key"))
-    def about(self, alert: Alert) -> str:
-        return display.detailed(alert.subject, translated(alert.detail))
 
     @admin.display(description=_("Sent to"))
     def sent_to(self, alert: Alert) -> str:

@@ -30,6 +30,7 @@ _LABELS = {
     "key": _("API key"),
     "url": _("Address"),
     "token_hash": _("Token"),
+    "token_hint": _("End of the token"),
     "rows": _("Rows"),
     "recorded_calls": _("Recorded calls"),
     "format": _("Format"),
@@ -76,7 +77,7 @@ def _lines(change: Change) -> list[str]:
     lines = []
     for name, before, after in change.details:
         field = fields.get(name)
-        label = _LABELS.get(name) or (field.verbose_name if field else name)
+        label = capfirst(_LABELS.get(name) or (field.verbose_name if field else name))
         sides = (before, after) if before or change.event == "change" else (after,)
         lines.append(f"{label}: {' → '.join(_worded(field, side) for side in sides)}")
     return lines

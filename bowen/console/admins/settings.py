@@ -4,27 +4,23 @@ from datetime import timedelta
 from typing import Any
 
 from asgiref.sync import async_to_sync
-from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldBooleanSwitchWidget
 
 from balancer import roles
 from balancer.audit.filters import filter_searches
 from balancer.audit.history import record_event
 from balancer.cache.shared import clear_cache
-from balancer.models import AuditSettings, CacheSettings, RankingSettings
+from balancer.models import AuditSettings, CacheSettings
 from balancer.status import status
 from bowen.console import display
-from bowen.console.admins.base import ConsoleAdmin, Fieldsets, Summary, without
+from bowen.console.admins.base import ConsoleAdmin, Summary
 from bowen.console.admins.clients import client_usage
 from bowen.console.running import gateway_of, read_live
-from bowen.console.widgets import AddressInput, SecretInput
-from providers.validators import validate_key
 
 
 class SingletonAdmin(ConsoleAdmin):
@@ -55,43 +51,6 @@ class RoutingAdmin(SingletonAdmin):
         return [(_("Spent this month"), display.money(client_usage().get(("dollars", "month"), 0)))]
 
 
-class RankingForm(forms.ModelForm):  # type: ignore[type-arg]
-    new_key = forms.CharField(
-        label=_("API key"),
-        required=False,
-        validators=[validate_key],
-        widget=SecretInput(),
-        help_text=_("The service's key. It is stored encrypted and never shown. Leave empty to keep it."),
-    )
-    drop_key = forms.BooleanField(label=_("Remove the key"), required=False, widget=UnfoldBooleanSwitchWidget())
-
-    class Meta:
-        widgets = {"url": AddressInput()}
-
-
-class RankingAdmin(SingletonAdmin):
-    form = RankingForm
-    secret_fields = ("new_key", "drop_key")
-    fieldsets = (
-        (None, {"fields": ("ranker", "model", "timeout")}),
-        (_("A reranking service"), {"fields": ("url", "new_key", "drop_key")}),
-    )
-
-    def get_fieldsets(self, request: HttpRequest, obj: RankingSettings | None = None) -> Fieldsets:
-        return without(super().get_fieldsets(request, obj), () if obj and obj.key_sealed else ("drop_key",))
-
-    def summary(self, request: HttpRequest, row: RankingSettings) -> Summary:
-        return [(_("A key is stored"), _("Yes") if row.key_sealed else _("No"))]
-
-    def may_write_secrets(self, request: HttpRequest, row: Any) -> bool:
-        return super().may_write_secrets(request, row) and "key" not in roles.locked_fields(request.user, self.model)
-
-    def save_model(self, request: HttpRequest, obj: RankingSettings, form: RankingForm, change: bool) -> None:
-        if self.sets_a_secret(request, obj, form):
-            obj.key = form.cleaned_data["new_key"]
-        super().save_model(request, obj, form, change)
-
-
 class CacheAdmin(SingletonAdmin):
     actions = ("clear",)
 
@@ -100,6 +59,7 @@ class CacheAdmin(SingletonAdmin):
         counts = read_live(request, status)["cache"]
         return [
             (_("Entries in this process"), display.count(counts["items"])),
+            (_("Memory in this process"), f"{read_live(request, lambda live: live.cache.bytes) / 2**20:.1f} MB"),
             (_("Hit rate since it started"), display.percent(counts["hit_rate"])),
             (_("Shared through Redis"), _("Yes") if gateway.redis.configured else _("No")),
         ]

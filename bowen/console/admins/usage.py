@@ -48,7 +48,6 @@ def _owner(row: Usage, owners: dict[str, str]) -> str:
 class UsageAdmin(ReadOnlyAdmin):
     intro = _("What each key and client has used, by day or month. Limits and budgets are held to these counts.")
     list_filter = (MeasureFilter,)
-    list_display_links = None
     ordering = ("-updated_at",)
     search_fields = ("period",)
     search_help_text = _("A period, such as 2026-03")

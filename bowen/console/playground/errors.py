@@ -3,6 +3,7 @@
 from django.utils.translation import gettext as _
 from pydantic_core import ErrorDetails
 
+from balancer.core.context_request import MAX_MORE_QUERIES
 from balancer.core.errors import SearchError
 from balancer.core.request import MAX_DOMAINS, MAX_QUERY_CHARS
 
@@ -20,6 +21,7 @@ def advice(field: str, error: ErrorDetails) -> str:
     domains = _("Write up to %d host names, such as example.com, with commas between.") % MAX_DOMAINS
     return {
         "query": _("Write from 1 to %d characters.") % MAX_QUERY_CHARS,
+        "queries": _("Write up to %d lines.") % MAX_MORE_QUERIES,
         "end_date": _("This is before the date in “From”."),
         "include_domains": domains,
         "exclude_domains": domains,

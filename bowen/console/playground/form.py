@@ -8,8 +8,10 @@ from django import forms
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from pydantic import ValidationError
+from unfold.widgets import UnfoldAdminTextareaWidget
 
-from balancer.core.request import MAX_RESULTS, Mode, SearchRequest, is_absent
+from balancer.core.context_request import ContextRequest, context_defaults
+from balancer.core.request import MAX_RESULTS, Mode, SearchRequest, is_absent, parse
 from balancer.gateway import Gateway
 from bowen.console.display import Words
 from bowen.console.fields import DayField
@@ -22,7 +24,7 @@ from providers.values import Depth, TimeRange, Topic
 
 _ALWAYS_SHOWN = ("query", "providers")
 _SWITCHED_OFF_BY = {"cache": "fresh", "fallback": "only"}  # the API's field, and the form's switch
-_NOT_IN_A_COMPARISON = ("scene", "read_top")
+_NOT_IN_A_COMPARISON = ("scene", "read_top", "rerank")
 
 
 def _options(literal: object) -> list[tuple[str, Any]]:
@@ -55,6 +57,13 @@ class SearchForm(PlainForm):
     read_top = forms.IntegerField(label=_("Pages to read"), required=False)
     max_chars = forms.IntegerField(label=_("Most characters"), required=False)
     timeout = forms.FloatField(label=_("Deadline in seconds"), required=False)
+    queries = forms.CharField(
+        label=_("More wordings"),
+        required=False,
+        widget=UnfoldAdminTextareaWidget({"rows": 2}),
+        help_text=_("For Context: other wordings or sub-questions, one a line. Each is searched too."),
+    )
+    rerank = forms.BooleanField(label=_("Rerank"), required=False)
     include_answer = forms.BooleanField(label=_("Ask for an answer"), required=False)
     fresh = forms.BooleanField(label=_("Skip the cache"), required=False)
     only = forms.BooleanField(label=_("No other providers"), required=False)
@@ -64,7 +73,7 @@ class SearchForm(PlainForm):
         self.usable, scenes = async_to_sync(_on_offer)(gateway_of(request))
         self.fields["providers"].choices = [(name, name) for name in self.usable]  # type: ignore[attr-defined]
         self.fields["scene"].choices = [("", _("Default")), *((name, name) for name in scenes)]  # type: ignore[attr-defined]
-        self.action = "compare" if "compare" in self.data else "search"
+        self.action = next((name for name in ("compare", "context") if name in self.data), "search")
         self.requests: list[SearchRequest] = []
         self._defaults = caller_of(request, "").client.defaults
 
@@ -83,13 +92,17 @@ class SearchForm(PlainForm):
         for field, message in self._conflicts(given):
             self.add_error(field, message)
         given |= {field: False for field, switch in _SWITCHED_OFF_BY.items() if given.pop(switch, False)}
-        if self.action == "compare":
-            alone = {"fallback": False, "cache": False, "mode": "first", "scene": None, "read_top": 0}
+        kind, defaults, variants = SearchRequest, dict(self._defaults), [given]
+        if self.action == "context":
+            kind, defaults = ContextRequest, context_defaults(defaults)
+        elif self.action == "compare":
+            defaults = {name: value for name, value in defaults.items() if name not in _NOT_IN_A_COMPARISON}
+            alone = {"fallback": False, "cache": False, "mode": "first"}
             variants = [given | alone | {"providers": [name]} for name in self._compared(given)]
-        else:
-            variants = [given]
         try:
-            self.requests = [SearchRequest.model_validate({**self._defaults, **each}) for each in variants or [given]]
+            for fields in variants or [given]:
+                kind.model_validate(defaults | fields)  # `parse` would name only the first error
+                self.requests.append(parse(kind, fields, defaults))
         except ValidationError as invalid:
             self._add_errors(invalid)
 
@@ -105,6 +118,8 @@ class SearchForm(PlainForm):
         keyed = [name for name in given.get("providers", ()) if not self.usable[name].keyless]
         if mode == "free" and keyed:
             yield "providers", _("Mode free uses only keyless engines, and “%s” is not one.") % keyed[0]
+        if "queries" in given and self.action != "context":
+            yield "queries", _("Only Context uses this. Empty it, or press Context.")
         if self.action != "compare":
             return
         if len(self._compared(given)) < 2:

@@ -13,11 +13,14 @@ from django.http import HttpRequest
 from balancer import pipeline
 from balancer.core.attempt import Attempt, calls_made
 from balancer.core.canonical_url import locate
+from balancer.core.context_reply import ContextReply
+from balancer.core.context_request import ContextRequest
 from balancer.core.errors import SearchError
 from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
 from bowen.console.playground.errors import headline
 from bowen.console.playground.form import SearchForm
+from bowen.console.playground.marked_page import MarkedPage, marked
 from bowen.console.running import caller_of, gateway_of
 from bowen.console.timeline import timeline
 
@@ -28,18 +31,22 @@ class Run:
     id: str  # of its audit row, or ""
     latency_ms: int
     attempts: Sequence[Attempt]
-    reply: SearchReply | None = None
+    reply: SearchReply | ContextReply | None = None
     error: SearchError | None = None
     finders: list[int] = field(default_factory=list)  # for each result, how many other providers found it
     overlap: list[int | None] = field(default_factory=list)  # with each run of the comparison
+
+    @property
+    def calls(self) -> Sequence[Attempt]:
+        """The calls that were made or, if there was none, why not."""
+        return calls_made(self.attempts) or self.attempts
 
     @property
     def outcome(self) -> str:
         """The reply's, or else that of the call that failed."""
         if self.reply:
             return self.reply.outcome
-        attempts = calls_made(self.attempts) or self.attempts
-        return attempts[-1].outcome if attempts else "refused"
+        return self.calls[-1].outcome if self.calls else "refused"
 
     @property
     def headline(self) -> str:
@@ -61,6 +68,10 @@ class Run:
     @property
     def results(self) -> list[tuple[Any, int]]:
         return list(zip(self.reply.results, self.finders, strict=True)) if isinstance(self.reply, SearchReply) else []
+
+    @property
+    def marked_pages(self) -> list[MarkedPage]:
+        return [marked(source) for source in self.reply.sources] if isinstance(self.reply, ContextReply) else []
 
     @property
     def unique(self) -> int:
@@ -87,8 +98,12 @@ async def _run_all(request: HttpRequest, form: SearchForm) -> list[Run]:
 
     async def run(asked: SearchRequest) -> Run:
         began = loop.time()
+        reply: SearchReply | ContextReply
         try:
-            reply = await pipeline.search(gateway, asked, caller, single_attempt=form.action == "compare")
+            if isinstance(asked, ContextRequest):
+                reply = await pipeline.context(gateway, asked, caller)
+            else:
+                reply = await pipeline.search(gateway, asked, caller, single_attempt=form.action == "compare")
         except SearchError as error:
             return Run(asked, error.call_id, round((loop.time() - began) * 1000), error.attempts, error=error)
         return Run(asked, reply.id, reply.latency_ms, reply.attempts, reply)

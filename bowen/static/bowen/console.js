@@ -1,4 +1,4 @@
-// Charts and copy buttons.
+// Charts, copy buttons and the labels of stacked tables.
 "use strict";
 
 (() => {
@@ -70,7 +70,16 @@
     setTimeout(() => (button.textContent = label), 1200);
   }
 
+  // On a phone a table's rows are stacked, and each cell shows its column's heading.
+  function labelCells() {
+    for (const table of document.querySelectorAll(".bw-table")) {
+      const headings = [...table.tHead.rows].at(-1).cells;
+      table.querySelectorAll("tbody td").forEach((cell) => (cell.dataset.label = headings[cell.cellIndex].textContent));
+    }
+  }
+
   document.addEventListener("DOMContentLoaded", () => {
+    labelCells();
     drawCharts();
     new MutationObserver(drawCharts).observe(document.documentElement, { attributeFilter: ["class"] });
   });

@@ -65,6 +65,12 @@
     field?.focus({ preventScroll: true });
   }
 
+  // With its options open, the playground's form fills the window.
+  function showOutcome() {
+    const outcome = document.getElementById("outcome");
+    if (outcome?.getBoundingClientRect().top > innerHeight * 0.6) outcome.scrollIntoView({ block: "start" });
+  }
+
   function move(button) {
     const item = button.closest("li");
     if (button.dataset.move === "up") item.previousElementSibling?.before(item);
@@ -102,6 +108,7 @@
   document.addEventListener("DOMContentLoaded", () => {
     settleHistory();
     showFirstError();
+    showOutcome();
   });
   addEventListener("beforeunload", (event) => {
     if (!sending && hasEdits()) event.preventDefault();

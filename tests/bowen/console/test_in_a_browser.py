@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bowen.demo.simulators import SIMULATORS
-from tests.support.browser import follow, press
+from tests.support.browser import SCROLLS_SIDEWAYS, follow, press
 from tests.support.console import CLIENTS, KEYS, PASSWORD, PLAYGROUND, PROVIDERS, SEARCHES, compile_translations
 from tests.support.services import free_port
 
@@ -110,7 +110,7 @@ def test_every_demo_page_fits_a_phone_in_chinese_and_says_that_it_is_simulated(i
     while waiting:
         page.goto(url := waiting.pop())
         expect(page.locator(".bw-demo")).to_contain_text("模拟")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 390, url
+        assert page.evaluate(SCROLLS_SIDEWAYS) == [], url
         if url in lists:
             for kind in ("#content a[href$='/change/']", "a.addlink"):
                 waiting += page.locator(kind).evaluate_all("links => links.slice(0, 1).map(link => link.href)")

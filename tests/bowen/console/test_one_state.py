@@ -45,6 +45,10 @@ async def key_rejected(world, simulator):
     await world.many(1)
 
 
+async def unreadable(world, simulator):
+    await world.change(Provider.objects.get(name="brave"), reset_timezone="Mars/Olympus")
+
+
 async def untouched(world, simulator):
     pass
 
@@ -78,6 +82,7 @@ def key_list():
         (key_held, "no_working_key", "held"),
         (provider_held, "held", "unused"),
         (limit_reached, "no_working_key", "at_limit"),
+        (unreadable, "not_loaded", "not_loaded"),
         (key_rejected, "no_working_key", "invalid"),
     ],
 )

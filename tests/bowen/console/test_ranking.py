@@ -2,10 +2,12 @@
 
 import pytest
 
+from balancer.core import extras
 from balancer.models import CacheSettings, Change, RankingSettings
 from bowen.config.errors import SettingsError
 from bowen.config.importer import import_settings
 from bowen.config.yaml_file import read_yaml
+from bowen.demo.simulators.messages import json_reply
 from tests.support.console import HISTORY, RANKING, staff
 from tests.support.credentials import admin_token, login
 
@@ -24,6 +26,26 @@ async def test_the_key_is_write_only_and_only_a_superuser_says_where_queries_go(
         assert KEY not in html and row.key_sealed not in html
     await admin.submit(RANKING, drop_key="on")
     assert RankingSettings.load().key == ""
+
+
+async def test_a_model_is_refused_without_the_extra_and_one_that_is_stored_is_flagged(world, monkeypatch):
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
+    admin = await staff(world)
+    assert "bowen[rerank]" in (await admin.submit(RANKING, ranker="local")).errors
+    RankingSettings.objects.update(ranker="local")
+    assert "bowen[rerank]" in (await admin.get("/admin/")).texts("#attention")[0]
+
+
+async def test_the_test_button_calls_the_saved_service(world):
+    class Service:
+        async def respond(self, request):
+            rows = [{"index": at, "relevance_score": at} for at in range(2)]
+            return json_reply({"results": rows}, 200 if request.headers["authorization"] == f"Bearer {KEY}" else 401)
+
+    world.simulators["ranker"], admin = Service(), await staff(world)
+    for key, verdict in (("wrong", "HTTP 401"), (KEY, "It works")):
+        await admin.submit(RANKING, ranker="remote", url=URL, new_key=key)
+        assert verdict in (await admin.post(f"{RANKING}1/run/test/")).texts("#bw-messages")[0]
 
 
 async def test_the_api_judges_a_change_together_with_what_is_stored(world):

@@ -1,15 +1,20 @@
 """The admin under real keystrokes, double clicks, reloads, Back and a second tab."""
 
 import pytest
+from django import forms
 from django.db import models
 from playwright.sync_api import expect
 
 from balancer.models.settings import Singleton
+from bowen.console.admins import history, searches
 from bowen.console.admins.base import ReadOnlyAdmin
 from bowen.console.display import admin_url
+from bowen.console.fields import MomentField
+from bowen.console.playground.form import SearchForm
 from bowen.console.site import site
-from tests.support.browser import press
-from tests.support.console import CLIENTS, KEYS, PLAYGROUND, PROVIDERS, SEARCHES
+from tests.support.browser import SCROLLS_SIDEWAYS, press
+from tests.support.console import BREAKERS, CLIENTS, HISTORY, KEYS, PLAYGROUND, PROVIDERS, SEARCHES
+from tests.support.services import eventually
 
 pytestmark = pytest.mark.browser
 
@@ -68,9 +73,51 @@ def test_a_typo_in_any_number_or_date_of_any_form_changes_nothing(install, open_
         "AuditSettings.retention_days",
     } < walked
     assert {"Provider.price", "RoutingSettings.monthly_budget", "RankingSettings.timeout"} < walked
-    for path in (PLAYGROUND, SEARCHES, f"{KEYS}add/", f"{CLIENTS}add/", f"{PROVIDERS}add/"):
+    for path in (f"{KEYS}add/", f"{CLIENTS}add/", f"{PROVIDERS}add/"):
         page.goto(path)
         assert page.locator(BROWSER_PARSED).count() == 0, path
+
+
+def test_a_typo_in_the_playground_or_a_filter_is_refused(install, open_page):
+    tavily = install.add("tavily")
+    page = open_page(install.serve().url)
+    for path, form in {PLAYGROUND: SearchForm, SEARCHES: searches.FilterForm, HISTORY: history.FilterForm}.items():
+        fields = form.base_fields.items()
+        names = [
+            name for name, field in fields if isinstance(field, forms.IntegerField | forms.DateField | MomentField)
+        ]
+        assert len(names) >= 2
+        page.goto(path)
+        if path == PLAYGROUND:
+            retype(page, "query", "tides")
+            page.get_by_text("More options").click()
+        for name in names:
+            retype(page, name, "1oo")
+        page.keyboard.press("Enter")
+        expect(page.locator("#content [aria-invalid=true]")).to_have_count(len(names))
+    assert tavily.calls == []
+
+
+def test_a_long_name_and_the_bar_of_actions_hide_no_control(install, open_page):
+    server = install.serve()
+    install.python(
+        "from balancer.models import Client\n"
+        "from providers.models import Provider\n"
+        "Provider.objects.create(name='p' * 64, kind='brave').add_keys(['BSA' + 'k' * 28], label='l' * 100)\n"
+        "for number in range(9): Client.objects.create(name='c' * 63 + str(number)).issue_token()"
+    )
+    page = open_page(server.url, viewport={"width": 1280, "height": 800})
+    for path in (PROVIDERS, KEYS, BREAKERS, CLIENTS):
+        page.goto(path)
+        assert page.evaluate(SCROLLS_SIDEWAYS) == [], path
+    page.locator(".action-select").first.check()
+    page.mouse.wheel(0, 5000)
+    bar, last = page.locator("#changelist-actions"), page.locator("#result_list tbody tr").last
+    eventually(lambda: (row := last.bounding_box())["y"] + row["height"] <= bar.bounding_box()["y"])
+    page.set_viewport_size({"width": 390, "height": 800})
+    for path in (CLIENTS, f"{CLIENTS}add/", PLAYGROUND):
+        page.goto(path)
+        assert page.evaluate(SCROLLS_SIDEWAYS) == [], path
 
 
 def test_edits_outlive_a_second_tab_a_button_and_an_error(install, open_page):

@@ -30,7 +30,7 @@ async def test_the_history_is_filtered_by_date_and_event_and_uses_the_forms_word
 
     cleared, provider, client = await rows(since="2020-05-06")
     assert '{"note": "例"}' in provider
-    assert "searches a day: – → 5" in client and "enabled: Yes → No" in client
+    assert "Searches a day: – → 5" in client and "Enabled: Yes → No" in client
     assert await rows(event="clear_cache") == [cleared]
     assert await rows(event="change", since="2020-05-06", q="app") == [client]
     assert all("2020-05-05" in row for row in await rows(until="2020-05-06"))
@@ -95,7 +95,8 @@ async def test_bowens_own_alerts_are_in_the_readers_language(world):
     viewer = await staff(world, "viewer")
     viewer.http.headers["accept-language"] = "zh-CN"
     assert Alert.objects.get().detail.startswith("0 credits are left.")
-    assert "剩余额度 0" in (await viewer.get(admin_url(Alert))).text
+    assert "剩余额度 0" in (page := await viewer.get(admin_url(Alert))).text
+    assert link(page, str(key := ApiKey.objects.get())) == admin_url(key)
 
 
 async def test_the_front_page_links_the_api_docs_and_a_monitor_that_is_known(world, monkeypatch):

@@ -4,6 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from balancer.core import extras
 from balancer.models import RankingSettings
 from balancer.ranking.local import files
 from balancer.ranking.service import RankerConfig, Ranking
@@ -24,7 +25,7 @@ def choose(**fields):
 def test_it_names_the_missing_extra(bowen, monkeypatch):
     assert about_ranking(bowen("doctor")).startswith("ok")
     choose(ranker="local")
-    monkeypatch.setattr(files, "find_spec", lambda name: None)
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
 
     said = about_ranking(bowen("doctor"))
 

@@ -1,0 +1,87 @@
+"""The ranker's settings, and its test."""
+
+from typing import Any
+
+from asgiref.sync import async_to_sync
+from django import forms
+from django.conf import settings
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldBooleanSwitchWidget
+
+from balancer import roles
+from balancer.gateway import Gateway
+from balancer.models import RankingSettings
+from bowen.console.admins.base import Fieldsets, Summary, without
+from bowen.console.admins.settings import SingletonAdmin
+from bowen.console.display import Words
+from bowen.console.running import gateway_of
+from bowen.console.widgets import AddressInput, SecretInput
+from providers.validators import validate_key
+
+_LOAD_SECONDS = 20
+
+
+class RankingForm(forms.ModelForm):  # type: ignore[type-arg]
+    new_key = forms.CharField(
+        label=_("API key"),
+        required=False,
+        validators=[validate_key],
+        widget=SecretInput(),
+        help_text=_("The service's key. It is stored encrypted and never shown. Leave empty to keep it."),
+    )
+    drop_key = forms.BooleanField(label=_("Remove the key"), required=False, widget=UnfoldBooleanSwitchWidget())
+
+    class Meta:
+        widgets = {"url": AddressInput()}
+
+
+class RankingAdmin(SingletonAdmin):
+    form = RankingForm
+    actions = ("test",)
+    secret_fields = ("new_key", "drop_key")
+    fieldsets = (
+        (None, {"fields": ("ranker", "model", "timeout")}),
+        (_("A reranking service"), {"fields": ("url", "new_key", "drop_key")}),
+    )
+
+    def get_fieldsets(self, request: HttpRequest, obj: RankingSettings | None = None) -> Fieldsets:
+        return without(super().get_fieldsets(request, obj), () if obj and obj.key_sealed else ("drop_key",))
+
+    def summary(self, request: HttpRequest, row: RankingSettings) -> Summary:
+        return [(_("A key is stored"), _("Yes") if row.key_sealed else _("No"))]
+
+    def buttons(self, request: HttpRequest, row: RankingSettings) -> list[str]:
+        return [] if row.ranker == row.Ranker.LEXICAL else self.action_buttons(request, row, "test")
+
+    def may_write_secrets(self, request: HttpRequest, row: Any) -> bool:
+        return super().may_write_secrets(request, row) and "key" not in roles.locked_fields(request.user, self.model)
+
+    def save_model(self, request: HttpRequest, obj: RankingSettings, form: RankingForm, change: bool) -> None:
+        if self.sets_a_secret(request, obj, form):
+            obj.key = form.cleaned_data["new_key"]
+        super().save_model(request, obj, form, change)
+
+    @admin.action(description=_("Test"), permissions=["change"])
+    def test(self, request: HttpRequest, rows: QuerySet[RankingSettings]) -> None:
+        if rows.get().ranker == RankingSettings.Ranker.LEXICAL:  # chosen in another tab meanwhile
+            return
+        if failure := async_to_sync(_try_ranker)(gateway_of(request)):
+            self.message_user(request, _("Passages are ranked by words instead. %s") % failure, "error")
+        else:
+            self.message_user(request, _("It works: the saved ranker scored two texts."), "success")
+
+
+async def _try_ranker(gateway: Gateway) -> Words:
+    """Why the running process cannot use the saved ranker, or ""."""
+    await gateway.catch_up()
+    ranking = gateway.ranking
+    if ranking.config.ranker == "lexical":
+        demo = _("The demo calls only its own simulators.")
+        return demo if settings.BOWEN_DEMO else _("Its stored settings cannot be read.")
+    if failure := await ranking.ready(_LOAD_SECONDS):
+        return failure
+    texts = ["Clay dries slowly.", "The moon raises the tides."]
+    return " ".join((await ranking.order("ocean tides", texts, ranking.config.timeout + 1))[1])

@@ -1,0 +1,48 @@
+"""Cuts a source's page into the passages that were chosen and the text around them."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from balancer.core.context_reply import Source
+
+_AROUND = 240  # characters that stay in view on each side of a passage
+_LEAST_FOLDED = 200
+_MAX_SHOWN_PAGE = 100_000  # of a longer page, what is folded is counted but not sent to the browser
+
+
+class Piece(NamedTuple):
+    kind: Literal["passage", "plain", "folded"]
+    text: str
+    length: int
+    score: float = 0
+
+
+class MarkedPage(NamedTuple):
+    source: Source
+    pieces: list[Piece]
+    chosen: int  # characters
+    places: list[tuple[int, int]]  # each passage's left edge and width, in whole percentages of the page
+
+
+def marked(source: Source) -> MarkedPage:
+    page, pieces, at = source.page_text, list[Piece](), 0
+    for passage in sorted(source.passages, key=lambda each: each.start):
+        start = max(passage.start, at)
+        pieces += _between(page, at, start)
+        at = max(passage.end, start)
+        pieces.append(Piece("passage", page[start:at], at - start, passage.score))
+    pieces += _between(page, at, len(page))
+    total = len(page) or 1
+    places = [(min(99, 100 * each.start // total), 100 * len(each.text) // total) for each in source.passages]
+    return MarkedPage(source, pieces, sum(each.length for each in pieces if each.kind == "passage"), places)
+
+
+def _between(page: str, start: int, end: int) -> Iterator[Piece]:
+    """Text that was not chosen. The middle of a long stretch is folded away."""
+    first, last = start + _AROUND * (start > 0), end - _AROUND * (end < len(page))
+    if last - first < _LEAST_FOLDED:
+        first = last = end
+    yield Piece("plain", page[start:first], first - start)
+    if first < last:
+        yield Piece("folded", page[first:last] if len(page) <= _MAX_SHOWN_PAGE else "", last - first)
+        yield Piece("plain", page[last:end], end - last)
