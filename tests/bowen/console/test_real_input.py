@@ -32,6 +32,12 @@ def retype(page, name, text):
     page.keyboard.type(text)
 
 
+def reload(page):
+    """Waits for the page first. Before that, a browser asks whether to post again, and Playwright says yes."""
+    page.wait_for_load_state()
+    page.reload()
+
+
 def click_twice(page, name, gap):
     button = page.get_by_role("button", name=name, exact=True).first
     button.hover()
@@ -151,7 +157,7 @@ def test_a_double_click_a_reload_and_back_do_nothing_twice(install, open_page):
 
     def shows_a_token_that_works():
         headers = {"authorization": f"Bearer {page.inner_text('#token')}"}
-        page.reload()
+        reload(page)
         expect(page.locator("#bw-summary")).to_contain_text("Active")
         return server.http.get("/api/v1/providers", headers=headers).status_code == 403  # known, but no admin
 
@@ -169,7 +175,7 @@ def test_a_double_click_a_reload_and_back_do_nothing_twice(install, open_page):
     retype(page, "query", "tides")
     click_twice(page, "Compare providers", 60)
     expect(page.locator("#comparison tbody tr")).to_have_count(2)
-    page.reload()
+    reload(page)
     expect(page.locator("#comparison tbody tr")).to_have_count(2)
     page.goto(KEYS)
     page.go_back()
