@@ -40,6 +40,11 @@ class CallRecord:
     recording: str = ""  # the name of the one in use
     replayed: bool = False  # the reply came from it
 
+    @property
+    def cost(self) -> float:
+        """In US dollars."""
+        return round(sum(each.cost for each in self.attempts), 6)
+
     def elapsed_ms(self) -> int:
         return round((asyncio.get_running_loop().time() - self.started) * 1000)
 

@@ -30,6 +30,8 @@ from balancer.stages.dispatch_reading import dispatch_reading
 from balancer.stages.dispatch_search import dispatch_search
 from balancer.stages.fit_budget import fit_pages, fit_search
 from balancer.stages.page_cache import page_cache
+from balancer.stages.paginate import paginate
+from balancer.stages.parse_operators import parse_operators
 from balancer.stages.rank_evidence import rank_evidence
 from balancer.stages.read_pages import read_for_evidence, read_top
 from balancer.stages.replay import replay
@@ -56,6 +58,8 @@ ENTRY = (
 
 # The results of one query.
 RESULTS = (
+    parse_operators,
+    paginate,  # for a later page, runs the stages below until it has enough results
     derive_key,
     read_cache,  # answer from the cache; if every provider fails, from an expired entry
     coalesce,  # join an identical search that is in flight
@@ -95,7 +99,9 @@ MAP = chain(*ENTRY, replay, route_reading, build_map_reply, dispatch_reading)
 
 # The admin's comparison of providers, and its test of a key, which brings its own plan. Neither uses the cache
 # or a recording.
-SINGLE_ATTEMPT = chain(*ENTRY, route_search, limit_to_one_attempt, fit_search, build_search_reply, dispatch_search)
+SINGLE_ATTEMPT = chain(
+    *ENTRY, route_search, limit_to_one_attempt, fit_search, build_search_reply, parse_operators, dispatch_search
+)
 KEY_TEST = chain(*ENTRY, build_search_reply, dispatch_search)
 
 

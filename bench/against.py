@@ -12,7 +12,7 @@ _NOISE = 1.05  # two servers of one version differ by about this much
 
 
 def run(program: str) -> Iterator[Row]:
-    works = {}
+    works: dict[str, Work] = {}
     with ExitStack() as stack:
         for name, options in (("ours", {}), ("theirs", {"program": program})):
             install = stack.enter_context(servers.new_install(**options))

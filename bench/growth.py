@@ -18,6 +18,7 @@ from balancer.ranking.candidates import shortlist
 from balancer.ranking.sharing import share
 from balancer.ranking.terms import parse as parse_query
 from balancer.results.clean import clean
+from balancer.results.filters import Filters
 from bench.report import Row, show
 from mcpapi.mcp.framing import MAX_FRAME_BYTES, read_frames
 from providers.adapters.public_engine import MAX_RESULTS_PAGE_BYTES
@@ -63,7 +64,7 @@ def _field(name: str, shape: Shape) -> Shape:
 
 def _reply(kind: str, text: str) -> None:
     adapter = ADAPTERS[kind]
-    clean(adapter.parse(Reply(200, text.encode()), _QUERY).hits, _QUERY)
+    clean(adapter.parse(Reply(200, text.encode()), _QUERY).hits, Filters(_QUERY))
 
 
 def _request(fields: Mapping[str, Any]) -> None:

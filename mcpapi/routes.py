@@ -12,12 +12,14 @@ from mcpapi.compat.websearch import AnswerView
 from mcpapi.front_page import front_page
 from mcpapi.mcp.sse import SseConsumer, post_message
 from mcpapi.mcp.streamable import StreamableHttp
+from mcpapi.rest.batch import BatchView
 from mcpapi.rest.probes import HealthView, ReadyView, StatusView
 from mcpapi.rest.reading import CrawlView, ExtractView, MapView
 from mcpapi.rest.search import ContextView, SearchView
 
 ROUTES: Mapping[str, App] = {
     "api/v1/search": SearchView.as_asgi(),
+    "api/v1/batch": BatchView.as_asgi(),
     "api/v1/context": ContextView.as_asgi(),
     "api/v1/extract": ExtractView.as_asgi(),
     "api/v1/crawl": CrawlView.as_asgi(),

@@ -9,7 +9,7 @@ from balancer.cache.section import Section
 from balancer.cache.shared import SharedCache
 from balancer.core.config import Caching
 from balancer.core.reading_reply import Page
-from balancer.core.reply import Result, SearchResults
+from balancer.core.reply import Image, Result, SearchResults
 from balancer.storage.redis import SharedRedis
 
 _BYTES_AN_OBJECT = 500  # beyond its long texts
@@ -54,8 +54,11 @@ class Cache:
 
 
 def _size_of_results(found: SearchResults) -> int:
-    texts = (text for each in found.results for text in (each.title, each.url, each.snippet, each.content))
-    return sum(map(getsizeof, texts)) + getsizeof(found.answer) + _BYTES_AN_OBJECT * (len(found.results) + 1)
+    results = (*found.results, *found.surplus)
+    images = [*found.images, *(each.image for each in results if each.image)]
+    texts = [text for each in results for text in (each.title, each.url, each.snippet, each.content)]
+    texts += [link for each in images for link in (each.url, each.thumbnail)]
+    return sum(map(getsizeof, texts)) + getsizeof(found.answer) + _BYTES_AN_OBJECT * (len(results) + len(images) + 1)
 
 
 def _size_of_page(page: Page) -> int:
@@ -63,4 +66,9 @@ def _size_of_page(page: Page) -> int:
 
 
 def _results_from_json(fields: Any) -> SearchResults:
-    return SearchResults(**fields | {"results": [Result(**each) for each in fields["results"]]})
+    lists = {name: [_result_from_json(each) for each in fields[name]] for name in ("results", "surplus")}
+    return SearchResults(**fields | lists | {"images": [Image(**each) for each in fields["images"]]})
+
+
+def _result_from_json(fields: Any) -> Result:
+    return Result(**fields | {"image": fields["image"] and Image(**fields["image"])})

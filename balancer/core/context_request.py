@@ -29,7 +29,7 @@ def _listed(value: object) -> object:
 
 
 class ContextRequest(SearchRequest):
-    query: QueryText = Field(description="The question.")
+    query: QueryText = Field(description="The question. May hold site: and after:.")
     queries: Annotated[
         tuple[QueryText, ...], Field(max_length=MAX_MORE_QUERIES, fail_fast=True), BeforeValidator(_listed)
     ] = Field((), description=f"Up to {MAX_MORE_QUERIES} more wordings or sub-questions, searched too.")

@@ -84,8 +84,8 @@ Words = Annotated[Text, Field(max_length=MAX_QUERY_CHARS)]
 Budget = Annotated[int, Field(ge=1, le=10**9), Number]
 Validators = Mapping[str, tuple[str | None, str | None]]  # by URL, the ETag and Last-Modified
 
-_FORMAT = "markdown, or text without markup."
-_BUDGET = "Budget for all text in the reply. Titles and URLs are always kept."
+_FORMAT = "text has no markup."
+_BUDGET = "Budget for the whole reply."
 
 
 class ReadingRequest(Request):
@@ -115,11 +115,11 @@ class ExtractRequest(ReadingRequest):
         BeforeValidator(_listed),
         AfterValidator(_some_link),
     ] = Field(description=f"The pages to read, up to {MAX_URLS}.")
-    query: Words | None = Field(None, description="What you look for. A page that must be cut keeps what matches it.")
+    query: Words | None = Field(None, description="What you look for in the pages.")
     format: Annotated[Format, Word] = Field("markdown", description=_FORMAT)
     max_chars: Budget | None = Field(None, description=_BUDGET)
     offset: Annotated[int, Field(ge=0, le=10**9), Number] = Field(
-        0, description="To read on in a long page, the next_offset of the part before."
+        0, description="To read on, the next_offset of the part before."
     )
     cache: bool = Field(True, description="false skips the page cache.")
 

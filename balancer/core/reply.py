@@ -1,10 +1,22 @@
 """What a search gives. The JSON body, the tools' schema and the OpenAPI schema all derive from these classes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from balancer.core.attempt import Attempt
+from balancer.core.canonical_url import locate
 from balancer.core.shape import HIDDEN, OPTIONAL, Served
+
+# The provider's own page, and its size, that would give more results.
+NextCall = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Image(Served):
+    url: str
+    thumbnail: str | None = None
+    width: int | None = None
+    height: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +28,13 @@ class Result(Served):
     score: float
     providers: Sequence[str]
     content: str | None = None
+    provider_score: float | None = None
+    image: Image | None = field(default=None, metadata=OPTIONAL)
+
+    @property
+    def identity(self) -> str:
+        """The same for two results that are one page, or one image."""
+        return self.image.url if self.image else located[1] if (located := locate(self.url)) else self.url
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +49,10 @@ class SearchResults:
     partial: bool = False
     truncated: bool = False
     cost: float = 0  # of the calls that gave the results, whoever paid
+    images: Sequence[Image] = ()  # those that came beside the results
+    surplus: Sequence[Result] = ()  # paid for with these, and kept for the next page
+    next_calls: Mapping[str, NextCall | None] = field(default_factory=dict)  # by provider asked; None if it has no more
+    has_more: bool = False
     cacheable: bool = True
     cached: bool = False  # this caller made no call for them
     stale: bool = False  # they have expired, and are served because every provider failed
@@ -43,16 +66,19 @@ class SearchReply(Served):
     providers: Sequence[str]
     total_count: int = field(init=False)
     results: Sequence[Result]
+    next_page: int | None = None
     answer: str | None = None
     cached: bool = False
     stale: bool = False
     partial: bool = False
     truncated: bool = False
     notes: Sequence[str] = field(default_factory=list)
+    cost_usd: float = 0
     latency_ms: int = 0
     scene: str | None = field(default=None, metadata=OPTIONAL)
     model: str | None = field(default=None, metadata=OPTIONAL)
     attempts: Sequence[Attempt] = field(default_factory=list)
+    images: Sequence[Image] = field(default=(), metadata=HIDDEN)  # those that came beside the results
     # The same reply with longer texts, for a form that needs less of `max_chars` for its structure than JSON does.
     for_text: "SearchReply | None" = field(default=None, metadata=HIDDEN)
 

@@ -1,12 +1,10 @@
 """The one search request. It validates for every interface, and yields the tool and OpenAPI schemas."""
 
-import math
 import re
 from collections.abc import Callable, Mapping
 from datetime import date
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
-from urllib.parse import urlsplit
 
 import pycountry
 from pydantic import (
@@ -17,25 +15,39 @@ from pydantic import (
     Field,
     ValidationError,
     ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     field_validator,
 )
 
 from balancer.core.errors import SearchError
+from balancer.core.operators import Operators, parse_site
 from balancer.core.reply import SearchReply
 from balancer.core.text import MAX_RECORDING_NAME_CHARS, one_line, split_list
-from providers.values import Depth, Query, TimeRange, Topic
+from providers.values import Depth, Query, SafeSearch, TimeRange, Topic
 
 MAX_QUERY_CHARS = 2000
 MAX_DOMAINS = 100
 MAX_RESULTS = 20
 MAX_READ_TOP = 5
+MAX_PAGE = 10
 MAX_FIELDS = 200
 
 Mode = Literal["first", "merge", "smart", "free", "answer"]
+MODES: Mapping[Mode, str] = {
+    "first": "the first provider that succeeds (default)",
+    "merge": "all providers at once, merged",
+    "smart": "the best two for the query",
+    "free": "keyless engines only",
+    "answer": "a written answer with sources",
+}
 
-_HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 _LANGUAGE = re.compile(r"([a-z]{2,3})(-[a-z0-9]{2,8}){0,2}")
 _ISO_DATE = re.compile(r"(\d{4}-\d\d-\d\d)([T ].*)?")
+
+
+def describe_modes(modes: Mapping[Mode, str]) -> str:
+    return " ".join(f"{mode}: {meaning}." for mode, meaning in modes.items())
 
 
 def _text(value: object) -> object:
@@ -63,14 +75,11 @@ def _not_boolean(value: object) -> object:
     return value
 
 
-def _clamped(value: object) -> object:
+def _number(value: object) -> object:
     try:
-        number = float(value) if isinstance(value, str) else _not_boolean(value)
+        return float(value) if isinstance(value, str) else _not_boolean(value)
     except ValueError:
         raise ValueError("must be a number") from None
-    if isinstance(number, int) or (isinstance(number, float) and not math.isnan(number)):
-        return min(max(number, 1), MAX_RESULTS)
-    return number
 
 
 def _day(value: object) -> object:
@@ -85,19 +94,26 @@ class WidenedHost(str):
     """The host of a filter that also named a path, so that the reply can say that the path was dropped."""
 
 
+class ClampedCount(int):
+    """A count that was out of range, so that the reply can say that it was changed."""
+
+
+def _count(value: object, validate: ValidatorFunctionWrapHandler) -> int:
+    number = _number(value)
+    if isinstance(number, int | float) and (number < 1 or number > MAX_RESULTS):
+        return ClampedCount(min(max(number, 1), MAX_RESULTS))
+    count: int = validate(number)
+    return count
+
+
 def _host(text: str) -> str:
-    text = text.removeprefix("site:")
-    try:
-        if len(text) > 2048:  # the parsers below are slow on long foreign text
-            raise ValueError
-        parts = urlsplit(text if "//" in text else f"//{text}")
-        host = (parts.hostname or "").lstrip("*").strip(".")
-        host = host.encode("idna").decode() if len(host) <= 253 and max(map(len, host.split("."))) <= 63 else ""
-    except ValueError:
-        host = ""
-    if not _HOST.fullmatch(host):
-        raise ValueError(f"{text[:60]!r} is not a host name such as example.com")
-    return WidenedHost(host) if parts.path.strip("/*") else host
+    host, path = parse_site(text.removeprefix("site:"))
+    return WidenedHost(host) if path else host
+
+
+def _safe_search(value: object) -> object:
+    word = _word(str(value) if isinstance(value, bool) else value)
+    return {"true": "strict", "false": "off"}.get(word, word) if isinstance(word, str) else word
 
 
 @cache
@@ -131,7 +147,7 @@ Items = BeforeValidator(_items)
 Text = Annotated[str, BeforeValidator(_text)]
 Name = Annotated[str, Field(max_length=64), BeforeValidator(_text)]
 Fallback = Annotated[bool, AfterValidator(_has_providers)]
-Count = Annotated[int, BeforeValidator(_clamped)]
+Count = Annotated[int, WrapValidator(_count)]
 QueryText = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS), BeforeValidator(_query)]
 Day = Annotated[date, BeforeValidator(_day)]
 Domains = Annotated[
@@ -198,38 +214,38 @@ class Request(BaseModel):
 
 
 class SearchRequest(Request):
-    query: QueryText = Field(description="What to search for.")
+    query: QueryText = Field(description="What to search for. May hold site:, -site:, filetype:, after: and before:.")
     max_results: Count = Field(5, description="How many results, 1 to 20.")
-    mode: Annotated[Mode, Word] | None = Field(
-        None,
-        description="first: the first provider that succeeds (default). merge: all providers at once, merged. "
-        "smart: the best two for the query. free: keyless engines only. answer: a written answer with sources.",
-    )
+    page: Annotated[int, Field(ge=1, le=MAX_PAGE), Number] = Field(1, description="Page of results, 1 to 10.")
+    mode: Annotated[Mode, Word] | None = Field(None, description=describe_modes(MODES))
     providers: Annotated[tuple[Name, ...], Field(max_length=50, fail_fast=True), Items] = Field(
         (), description="Names of providers to prefer, in order."
     )
     fallback: Fallback = Field(True, description="false allows only the providers named.")
     scene: Name | None = Field(None, description="For mode smart: auto, tech, deep_qa or news_realtime.")
-    topic: Annotated[Topic, Word] = Field("general", description="news for recent events.")
+    topic: Annotated[Topic, Word] = Field("general", description="news for recent events; academic for papers.")
     search_depth: Annotated[Depth, Word] = Field("basic", description="advanced is slower and costs more.")
     time_range: Annotated[TimeRange, Word] | None = Field(None, description="Only results this recent.")
     start_date: Day | None = Field(None, description="Earliest date, YYYY-MM-DD. Overrides time_range.")
-    end_date: Day | None = Field(None, description="Latest date, YYYY-MM-DD. Overrides time_range.")
+    end_date: Day | None = Field(None, description="Latest date, YYYY-MM-DD.")
     include_domains: Domains = Field((), description="Only these hosts and their subdomains.")
     exclude_domains: Domains = Field((), description="Never these hosts or their subdomains.")
     country: Annotated[str, Word, AfterValidator(_country)] | None = Field(
-        None, description="Two-letter ISO country code, such as US."
+        None, description="ISO country code, such as US."
     )
     language: Annotated[str, Word, AfterValidator(_language)] | None = Field(
         None, description="ISO language code, such as en or zh."
     )
-    include_answer: bool = Field(False, description="Also ask the provider for a short summary.")
+    safe_search: Annotated[SafeSearch, BeforeValidator(_safe_search)] | None = Field(
+        None, description="How strictly to leave out adult content."
+    )
+    include_answer: bool = Field(False, description="Also ask for a short summary.")
     read_top: Annotated[int, Field(ge=0, le=MAX_READ_TOP), Number] = Field(
         0, description="Read the first N result pages (0 to 5) into content."
     )
-    rerank: bool = Field(False, description="Fetch more results, and keep those that best match the query.")
+    rerank: bool = Field(False, description="Fetch more results, and keep the best.")
     max_chars: Annotated[int, Field(ge=1, le=10**9), Number] | None = Field(
-        None, description="Budget for all text in the reply. Titles and URLs are always kept."
+        None, description="Budget for the whole reply."
     )
     cache: bool = Field(True, description="false forces a fresh search.")
     timeout: Annotated[float, Field(gt=0, le=600), Number] | None = Field(
@@ -239,6 +255,7 @@ class SearchRequest(Request):
     replay: Replay = False
 
     _text_frame: Callable[[SearchReply], int] | None = None
+    _operators: Operators | None = None
 
     @field_validator("end_date")
     @classmethod
@@ -261,8 +278,21 @@ class SearchRequest(Request):
         request._text_frame = measure
         return request
 
+    @property
+    def operators(self) -> Operators | None:
+        """Those in the query, once the pipeline has parsed them."""
+        return (self.__pydantic_private__ or {}).get("_operators")
+
+    def with_operators(self, operators: Operators) -> Self:
+        request = self.model_copy()
+        request._operators = operators
+        return request
+
     def notes(self) -> list[str]:
         notes = []
+        if isinstance(self.max_results, ClampedCount):
+            more = " Use page for more." if self.max_results == MAX_RESULTS else ""
+            notes.append(f"max_results is from 1 to {MAX_RESULTS}, so {self.max_results} was used.{more}")
         if self.time_range and (self.start_date or self.end_date):
             notes.append("time_range was ignored, because start_date and end_date override it.")
         if self.scene and self.mode != "smart":
@@ -273,7 +303,7 @@ class SearchRequest(Request):
         return notes + super().notes()
 
     def upstream_query(self, today: date) -> Query:
-        """The search as adapters get it. A field that `Query` has too is passed on under its name."""
+        """The search as it was typed, for adapters. A field that `Query` has too is passed on under its name."""
         fields = {name: getattr(self, name) for name in _QUERY_FIELDS}
         for name in ("include_domains", "exclude_domains"):  # sorted, so that their order is not in the cache key
             fields[name] = tuple(sorted(set(fields[name])))

@@ -15,7 +15,7 @@ class ServedField(NamedTuple):
     name: str
     annotation: Any
     optional: bool
-    nested: bool  # it is a list of dataclasses
+    nested: bool  # it is a dataclass, or a list of them
 
 
 def _served_fields(kind: type) -> tuple[ServedField, ...]:
@@ -44,8 +44,9 @@ class Served:
         body = {}
         for name, _, optional, nested in served_fields(type(self)):
             value = getattr(self, name)
+            if optional and not value:
+                continue
             if nested:
-                body[name] = [each.body() for each in value if each.is_listed]
-            elif value or not optional:
-                body[name] = value
+                value = value.body() if isinstance(value, Served) else [each.body() for each in value if each.is_listed]
+            body[name] = value
         return body

@@ -1,32 +1,57 @@
-"""Holds every provider's hits to the same rules, whatever it did with the filters."""
+"""Holds every provider's hits to the same rules."""
 
 from collections.abc import Iterable
 from itertools import islice
+from typing import NamedTuple
 
-from balancer.core.canonical_url import locate, within
+from balancer.core.canonical_url import locate
 from balancer.core.text import one_line, printable
+from balancer.results.filters import Filters
 from providers.parsing.shapes import MAX_HITS
-from providers.values import Hit, Query
+from providers.values import Hit, Image
 
 _MAX_TITLE_CHARS = 300
+_MAX_KEPT = 100
 
 
-def clean(hits: Iterable[Hit], query: Query, cited: int = 0) -> dict[str, Hit]:
-    """The hits that may be returned, in order, by identity. An answer names the first `cited` by their places."""
+class Cleaned(NamedTuple):
+    hits: dict[str, Hit]  # in order, by identity
+    surplus: dict[str, Hit]  # those past the count, for a later page
+    filtered: int  # how many the filters left out
+
+
+def clean(hits: Iterable[Hit], filters: Filters, cited: int = 0) -> Cleaned:
+    """Sorts out the hits that may be returned. An answer names the first `cited` by their places."""
     kept: dict[str, Hit] = {}
+    surplus: dict[str, Hit] = {}
+    count, wants_images, filtered = filters.query.max_results, filters.query.topic == "images", 0
     for place, hit in enumerate(islice(hits, MAX_HITS)):
         url = hit.url.strip().replace(" ", "%20")
-        if not (located := locate(url)):
+        image = clean_image(hit.image) if hit.image else None
+        if not (located := locate(url)) or (wants_images and not image):
             continue
         host, identity = located
-        if place < cited and identity in kept:
+        if wants_images and image:  # one page can show many
+            identity = image.url
+        elif place < cited and identity in kept:
             identity = url
-        if identity in kept or (query.exclude_domains and within(host, query.exclude_domains)):
+        if identity in kept or identity in surplus:
             continue
-        if query.include_domains and not within(host, query.include_domains):
+        if not filters.allow(host, image.url if image and filters.query.filetypes else url, hit.published):
+            filtered += 1
             continue
         title = one_line(hit.title[: 10 * _MAX_TITLE_CHARS])[:_MAX_TITLE_CHARS] or host
-        kept[identity] = Hit(title, url, printable(hit.snippet), hit.published, hit.content and printable(hit.content))
-        if len(kept) == query.max_results:
+        score = hit.score if isinstance(hit.score, int | float) and abs(hit.score) < 1e15 else None
+        content = hit.content and printable(hit.content)
+        cleaned = Hit(title, url, printable(hit.snippet), hit.published, content, score, image)
+        (kept if len(kept) < count else surplus)[identity] = cleaned
+        if len(kept) + len(surplus) == _MAX_KEPT:
             break
-    return kept
+    return Cleaned(kept, surplus, filtered)
+
+
+def clean_image(image: Image) -> Image | None:
+    """The image with only sound http(s) links and sizes, or None if its own link is not one."""
+    url, thumbnail = ((link or "").strip().replace(" ", "%20") for link in (image.url, image.thumbnail))
+    width, height = (size if type(size) is int and 0 < size < 10**6 else None for size in (image.width, image.height))
+    return Image(url, thumbnail if locate(thumbnail) else None, width, height) if locate(url) else None

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from balancer.core.canonical_url import locate
-from balancer.core.reply import Result
+from balancer.core.reply import Image, Result
+from providers import values
 from providers.values import Hit
 
 _K = 60
@@ -18,8 +18,8 @@ class RankedList(NamedTuple):
     hits: Mapping[str, Hit]  # by identity, best first
 
 
-def merge(lists: Sequence[RankedList], count: int) -> list[Result]:
-    """The best `count` results, with scores scaled so that the first has 1."""
+def merge(lists: Sequence[RankedList]) -> list[Result]:
+    """All the results, best first, with scores scaled so that the first has 1."""
     hits: dict[str, Hit] = {}
     scores: dict[str, float] = {}
     providers: dict[str, list[str]] = {}
@@ -28,19 +28,29 @@ def merge(lists: Sequence[RankedList], count: int) -> list[Result]:
             hits[identity] = _combined(hits[identity], hit) if identity in hits else hit
             scores[identity] = scores.get(identity, 0) + weight / (_K + rank)
             providers.setdefault(identity, []).append(provider)
-    order = sorted(scores, key=scores.__getitem__, reverse=True)[:count]
+    order = sorted(scores, key=scores.__getitem__, reverse=True)
     results = []
     for identity in order:
         hit, score = hits[identity], round(scores[identity] / scores[order[0]], 4)
-        results.append(Result(hit.title, hit.url, hit.snippet, hit.published, score, providers[identity], hit.content))
+        more = hit.content, hit.score, served_image(hit.image) if hit.image else None
+        results.append(Result(hit.title, hit.url, hit.snippet, hit.published, score, providers[identity], *more))
     return results
+
+
+def served_image(image: values.Image) -> Image:
+    return Image(image.url, image.thumbnail, image.width, image.height)
+
+
+def score_at(rank: int) -> float:
+    """The score of a result that stands at this place in one list."""
+    return round((_K + 1) / (_K + rank), 4)
 
 
 def interleave(lists: Sequence[Sequence[Result]]) -> list[Result]:
     """The results of several queries: every first, then every second, and so on, with each page once."""
     pages: dict[str, Result] = {}
     for result in filter(None, chain.from_iterable(zip_longest(*lists))):
-        identity = located[1] if (located := locate(result.url)) else result.url
+        identity = result.identity
         first = pages.setdefault(identity, result)
         if first is not result:
             # A provider chooses the snippet for the query, so each may hold something that the others lack.
@@ -60,4 +70,6 @@ def _combined(first: Hit, other: Hit) -> Hit:
         snippet=max(first.snippet, other.snippet, key=len),
         published=first.published or other.published,
         content=max(first.content or "", other.content or "", key=len) or None,
+        score=other.score if first.score is None else first.score,
+        image=first.image or other.image,
     )

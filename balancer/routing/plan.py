@@ -1,7 +1,7 @@
 """Which providers a request may use, and in what order."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from balancer.core.callers import ClientConfig
@@ -13,6 +13,8 @@ from balancer.routing.pool import Pool
 from balancer.routing.pools import Pools
 from balancer.routing.scenes import pick_scene
 from providers.registry import ADAPTERS
+
+_OWN_TOPICS = ("images", "academic")  # only some providers have these
 
 
 class LedSearch(SearchRequest):
@@ -42,11 +44,18 @@ def plan_search(
 
     Raises SearchError if the request names what it may not use, or no provider is left.
     """
-    mode = request.mode or _default_mode(pools, client)
+    mode = request.mode or ("first" if request.topic in _OWN_TOPICS else _default_mode(pools, client))
+    if mode == "answer" and request.page > 1:
+        raise SearchError.bad_input("page", "an answer has only one page")
     operation = "answer" if mode == "answer" else "search"
     notes: list[str] = []
     named = named_pools(request.providers, ("search", "answer"), client, pools, notes)
     others = ranked(pools, operation, client, rng, now) if request.fallback else []
+    if lacking := [pool for pool in (*named, *others) if request.topic not in pool.config.adapter.topics]:
+        notes += [
+            f"{pool.config.name} was not used: it has no topic {request.topic}." for pool in named if pool in lacking
+        ]
+        named, others = ([pool for pool in each if pool not in lacking] for each in (named, others))
     together: list[Pool] = []
     leading: list[Pool] = []
     scene = None
@@ -61,10 +70,17 @@ def plan_search(
         leading = named if isinstance(request, LedSearch) else []
         by_name = {pool.config.name: pool for pool in others}
         named = list(dict.fromkeys(named + [by_name[name] for name in scene.providers if name in by_name]))
-        together = [pool for pool in named if pool not in leading and _can_serve(pool, now)][:2]
+        together = [pool for pool in named if pool not in leading and can_serve(pool, now)][:2]
     if not (in_turn := named + [pool for pool in others if pool not in named]):
-        raise none_configured(notes, operation, client)
+        raise _none_for_search(request, mode, notes, client, pools)
     return Plan(in_turn, mode, together, leading, scene, chosen=bool(named or together), notes=notes)
+
+
+def untried(plan: Plan, asked: Container[str]) -> list[Pool]:
+    """The providers that a later page may turn to, in order."""
+    return [
+        pool for pool in plan.in_turn if pool.config.name not in asked and "search" in pool.config.adapter.operations
+    ]
 
 
 def plan_reading(request: ReadingRequest, client: ClientConfig, pools: Pools, rng: random.Random, now: float) -> Plan:
@@ -121,6 +137,23 @@ def none_configured(notes: list[str], operation: str, client: ClientConfig) -> S
     return SearchError(503, "no_providers", " ".join([*notes, advice]))
 
 
+def _none_for_search(
+    request: SearchRequest, mode: Mode, notes: list[str], client: ClientConfig, pools: Pools
+) -> SearchError:
+    """The error for a search that no provider can take, with the cause that is nearest to the request."""
+    engines = [pool.config for pool in pools.by_name.values() if pool.config.adapter.keyless]
+    engines = [each for each in engines if "search" in each.adapter.operations]
+    if mode == "free" and not any(each.enabled for each in engines):
+        why = "by BOWEN_KEYLESS=off" if any(each.forbidden for each in engines) else "in the admin"
+        advice = f"Mode free uses only the keyless engines, which are switched off {why}. Leave mode out."
+    elif request.topic in _OWN_TOPICS:
+        kinds = ", ".join(sorted(kind for kind, adapter in ADAPTERS.items() if request.topic in adapter.topics))
+        advice = f"No provider that this search may use has topic {request.topic}. These kinds have it: {kinds}."
+    else:
+        return none_configured(notes, "answer" if mode == "answer" else "search", client)
+    return SearchError(503, "no_providers", " ".join([*notes, advice]))
+
+
 def _default_mode(pools: Pools, client: ClientConfig) -> Mode:
     """`first`, or `answer` where LLM gateways are the only keyed providers."""
     for operation in ("search", "answer"):
@@ -130,7 +163,7 @@ def _default_mode(pools: Pools, client: ClientConfig) -> Mode:
     return "first"
 
 
-def _can_serve(pool: Pool, now: float) -> bool:
+def can_serve(pool: Pool, now: float) -> bool:
     """Whether the provider can take a call now. One with an open breaker can if it is due a probe."""
     if pool.is_open(pool.health):
         return pool.health.breaker.wants_probe(now)

@@ -5,6 +5,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from balancer.core.config import KeyConfig, ProviderConfig
@@ -97,6 +98,19 @@ class Pool:
         if now < cooldown.until:
             return f"{WORDS[cooldown.state]}: {cooldown.reason}"
         return ""
+
+    def remedy(self, now: float) -> str:
+        """When a key comes back, or what an operator must do, if every key is spent or rejected. Otherwise ""."""
+        returns = []
+        for key in self.keys.values():
+            cooldown, limit, meter = key.health.cooldown, key.config.monthly_limit, self.meter(key, now)
+            if cooldown.state is Outcome.SPENT or (limit is not None and self._gauges.used(meter) >= limit):
+                returns.append(meter.period.end)
+            elif cooldown.state is not Outcome.INVALID:
+                return ""
+        if not returns:
+            return "so an operator must replace its key"
+        return f"until {datetime.fromtimestamp(min(returns), UTC):%Y-%m-%d %H:%M} UTC, or until an operator adds credit"
 
     def active_keys(self, now: float) -> int:
         self._sort(now)

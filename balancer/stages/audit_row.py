@@ -21,7 +21,9 @@ from balancer.models.search_log import MAX_NAME_CHARS
 Reply = SearchReply | ContextReply | ReadingReply | MapReply
 
 # Options that say how a search was run, and nothing of what it was about.
-_IMPERSONAL = frozenset({"max_results", "mode", "providers", "fallback", "search_depth", "rerank", "cache", "timeout"})
+_IMPERSONAL = frozenset(
+    {"max_results", "page", "mode", "providers", "fallback", "search_depth", "rerank", "cache", "timeout"}
+)
 
 
 def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> Row:
@@ -55,7 +57,7 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
         cached=bool(reply and reply.cached),
         result_count=len(urls),
         latency_ms=reply.latency_ms if reply else record.elapsed_ms(),
-        cost=round(sum(each.cost for each in attempts), 6),
+        cost=record.cost,
         saved=round(record.saved, 6),
         attempts=orjson.dumps(attempts).decode(),
         urls=orjson.dumps([kept for url in urls if (kept := redact(url, config))]).decode(),

@@ -6,7 +6,7 @@ from balancer.context import Next, RequestContext
 from balancer.core.reading_reply import MapReply, ReadingReply, ReadingResults
 from balancer.core.reading_request import ReadingRequest
 from balancer.core.reply import SearchReply, SearchResults
-from balancer.core.request import SearchRequest
+from balancer.core.request import MAX_PAGE, SearchRequest
 
 Reading = RequestContext[ReadingRequest]
 
@@ -21,6 +21,8 @@ async def build_search_reply(
         query=context.request.query,
         providers=found.providers,
         results=found.results,
+        next_page=context.request.page + 1 if found.has_more and context.request.page < MAX_PAGE else None,
+        images=found.images,
         answer=found.answer,
         model=found.model,
         scene=plan.scene.name if plan.scene else None,
@@ -29,6 +31,7 @@ async def build_search_reply(
         partial=found.partial,
         truncated=found.truncated,
         notes=[*found.notes[:first], *context.request.notes(), *plan.notes, *found.notes[first:]],
+        cost_usd=context.record.cost,
         attempts=context.record.attempts,
     )
 

@@ -14,13 +14,17 @@ Context = RequestContext[SearchRequest]
 
 
 async def derive_key(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
-    """Keys the search by all that changes its results: the query, the route, the ranker and the client's scope."""
+    return await call_next(context.with_key(search_key(context)))
+
+
+def search_key(context: Context) -> str:
+    """A key from all that changes a search's results: the query, the route, the ranker and the client's scope."""
     request, plan = context.request, context.plan
     query = request.upstream_query(date.min)  # not today, so that entries outlive midnight
     route = (plan.mode, plan.scene, request.providers, request.fallback, bool(plan.leading))
     ranker = request.rerank and context.gateway.config.ranking
     scope = sorted(context.caller.client.allowed_providers)
-    return await call_next(context.with_key(context.gateway.cache.key(query, route, ranker, scope)))
+    return context.gateway.cache.key(query, route, ranker, scope)
 
 
 async def read_cache(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:

@@ -77,7 +77,7 @@ async def _read(context: Context, reading: Reading, urls: list[str], route: Sequ
     with context.upstream(operation) as upstream:
         # A crawl that broke off may have been billed, and may still be running there.
         got = await Failover(upstream, route, single_attempt=reading.operation == "crawl").run()
-    error = None if got.results else got.error(upstream)
+    error = None if got.results else got.error(upstream, route)
     return [_Round(urls, got.results, upstream.attempts, got.timed_out or bool(got.refusal), error)]
 
 

@@ -9,12 +9,14 @@ from balancer.core.config import ProviderConfig
 from balancer.core.reply import SearchResults
 from balancer.core.request import SearchRequest
 from balancer.core.text import one_line, printable
-from balancer.results.merge import RankedList, merge
-from balancer.routing.plan import Plan
+from balancer.results.clean import clean_image
+from balancer.results.merge import RankedList, merge, served_image
+from balancer.routing.plan import Plan, untried
 from balancer.upstream.modes import call_providers
 from balancer.upstream.search_operation import SearchOperation
 from providers.errors import Outcome
 
+_MAX_IMAGES = 20
 _PASSED_OVER = (Outcome.SKIPPED, Outcome.PROBING)
 
 
@@ -23,10 +25,12 @@ async def dispatch_search(context: RequestContext[SearchRequest]) -> SearchResul
     request, plan = context.request, context.plan
     query = request.upstream_query(datetime.fromtimestamp(context.record.arrived, UTC).date())
     wants_answer = request.include_answer or bool(plan.scene and plan.scene.include_answer)
-    with context.upstream(SearchOperation(query, wants_answer=wants_answer)) as upstream:
+    is_paging = "page" in request.model_fields_set
+    operation = SearchOperation(query, request.operators, wants_answer=wants_answer, prefetch=is_paging)
+    with context.upstream(operation) as upstream:
         outcome = await call_providers(plan, upstream)
     if not outcome.results:
-        raise outcome.error(upstream)
+        raise outcome.error(upstream, plan.in_turn)
 
     useful = [each for each in outcome.results if not each.empty] or outcome.results
     lists = [RankedList(each.provider.name, each.provider.merge_weight, each.value.hits) for each in useful]
@@ -36,8 +40,18 @@ async def dispatch_search(context: RequestContext[SearchRequest]) -> SearchResul
     missing = [name for name in expected if all(each.provider.name != name for each in outcome.results)]
     missing_notes, failed = _describe_missing(missing, upstream.attempts)
     notes = [one_line(note) for each in useful for note in each.value.found.notes]
+    results = merge(lists)
+    spare = [RankedList(each.provider.name, 1, each.value.surplus) for each in useful if each.value.surplus]
+    surplus = [] if plan.mode == "answer" else [*results[query.max_results :], *(merge(spare) if spare else ())]
+    next_calls = {each.provider.name: each.value.next_call for each in outcome.results}
+    could_go_on = surplus or any(next_calls.values()) or untried(plan, next_calls)
+    images = (clean_image(image) for each in useful for image in each.value.found.images[:_MAX_IMAGES])
     return SearchResults(
-        results=merge(lists, query.max_results),
+        results=results[: query.max_results],
+        surplus=surplus,
+        next_calls=next_calls,
+        has_more=bool(results and could_go_on) and plan.mode != "answer",
+        images=[served_image(image) for image in images if image],
         providers=[each.provider.name for each in useful],
         answer=printable(answered.answer or "") if answered else None,
         model=one_line(answered.model) if answered and answered.model else None,

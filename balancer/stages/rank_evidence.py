@@ -35,7 +35,7 @@ async def rank_evidence(
         cached=found.cached,
         partial=found.partial,
         notes=[*request.notes(), *context.plan.notes, *found.notes, *evidence.notes],
-        cost_usd=round(sum(each.cost for each in record.attempts), 6),
+        cost_usd=record.cost,
         attempts=record.attempts,
         providers=found.providers,
         stale=found.stale,

@@ -24,7 +24,10 @@ async def rerank(
     texts = [f"{each.title}\n{each.snippet}" for each in found.results]
     order, notes = await ranking.order(request.query, texts, context.seconds_left())
     # A score belongs to a place in the list, so scores still fall from first to last.
-    places = zip(order[: request.max_results], found.results, strict=False)
-    results = [replace(found.results[at], score=place.score) for at, place in places]
+    results = [replace(found.results[at], score=place.score) for at, place in zip(order, found.results, strict=True)]
+    count = request.max_results
+    found = replace(found, results=results[:count], surplus=[*results[count:], *found.surplus])
     # A note means that the ranker failed, and the next search should ask it again.
-    return replace(found, results=results, notes=[*found.notes, *notes], cacheable=not notes)
+    return replace(
+        found, has_more=found.has_more or bool(found.surplus), notes=[*found.notes, *notes], cacheable=not notes
+    )

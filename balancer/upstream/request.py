@@ -1,6 +1,6 @@
 """One request to the providers, and the result of trying them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -8,6 +8,7 @@ from balancer.core.attempt import Attempt, calls_made
 from balancer.core.config import Routing
 from balancer.core.errors import SearchError
 from balancer.limits.clients import Limit
+from balancer.routing.pool import Pool
 from balancer.upstream.operation import AttemptResult, Operation
 from balancer.upstream.runtime import Runtime
 
@@ -35,12 +36,12 @@ class UpstreamResult(Generic[T]):
     refusal: SearchError | None = None  # a budget, or a lack of room on this node, stopped a call
     retry_in: float | None = None  # a rate limit would have let a call through after this many seconds
 
-    def error(self, upstream: UpstreamRequest[T]) -> SearchError:
-        """The error to raise when there are no results."""
+    def error(self, upstream: UpstreamRequest[T], route: Sequence[Pool]) -> SearchError:
+        """The error to raise when there are no results. It names each provider once."""
         if self.refusal:
             return self.refusal
         attempts = upstream.attempts
-        causes = "; ".join(dict.fromkeys(attempt.describe() for attempt in attempts)) or "no call was made"
+        causes = "; ".join(_causes(attempts, route, upstream.runtime.clock())) or "no call was made"
         if self.timed_out:
             message = f"No provider answered within {upstream.deadline - upstream.started:.3g} s. {causes}"
             return SearchError(504, "deadline_exceeded", message, attempts=attempts)
@@ -48,3 +49,12 @@ class UpstreamResult(Generic[T]):
             message = f"Every key is at its rate limit. {causes}"
             return SearchError(503, "overloaded", message, attempts=attempts, retry_after=self.retry_in)
         return SearchError(502, "all_providers_failed", f"Every provider failed. {causes}", attempts=attempts)
+
+
+def _causes(attempts: Sequence[Attempt], route: Sequence[Pool], now: float) -> Iterator[str]:
+    pools = {pool.config.name: pool for pool in route}
+    for name in dict.fromkeys(each.provider for each in attempts):
+        own = [each for each in attempts if each.provider == name]
+        causes = dict.fromkeys(each.describe().removeprefix(f"{name}: ") for each in calls_made(own) or own)
+        remedy = pools[name].remedy(now) if name in pools else ""
+        yield f"{name}: " + ", ".join(filter(None, [*causes, remedy]))

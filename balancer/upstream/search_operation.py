@@ -6,7 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from balancer.core.config import ProviderConfig
+from balancer.core.operators import Operators
+from balancer.core.reply import NextCall
 from balancer.results.clean import clean
+from balancer.results.filters import Filters
 from balancer.upstream.operation import AttemptResult, Operation
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
@@ -20,14 +23,20 @@ class Listing(NamedTuple):
 
     found: Found
     hits: dict[str, Hit]
+    surplus: dict[str, Hit]
+    next_call: NextCall | None
 
 
 class SearchOperation(Operation[Listing]):
-    def __init__(self, query: Query, *, wants_answer: bool) -> None:
-        """With `wants_answer`, providers that can write a summary are asked for one, and the others get no note."""
-        self.query = query
-        self.profile = query.search_depth
-        self._wants_answer = wants_answer
+    def __init__(self, typed: Query, operators: Operators | None, *, wants_answer: bool, prefetch: bool) -> None:
+        """With `wants_answer`, providers that can write a summary are asked for one, and the others get no note.
+
+        With `prefetch`, a provider that has no pages is asked for all that it gives at the same price.
+        """
+        self.query = operators.applied_to(typed) if operators else typed
+        self.profile = typed.search_depth
+        self._typed, self._wants_answer, self._prefetch = typed, wants_answer, prefetch
+        self._days = (operators.first_day, operators.last_day) if operators else (None, None)
 
     def credits(self, provider: ProviderConfig) -> float:
         return provider.adapter.credits(self._query_for(provider))
@@ -47,21 +56,45 @@ class SearchOperation(Operation[Listing]):
             send = _timed(send, provider.timeout)
         found = await provider.adapter.search(query, endpoint, send)
         cited = _last_cited(found) if found.answer else 0
-        hits = clean(found.hits, query, cited)
+        count = min(self.query.max_results, provider.max_results)
+        wanted = self.query if count == self.query.max_results else replace(self.query, max_results=count)
+        hits, surplus, filtered = clean(found.hits, Filters(wanted, *self._days), cited)
         if cited and (len(hits) < cited or list(hits.values())[cited - 1].url != found.hits[cited - 1].url):
             found.notes.append("max_results or a filter left out sources, so the answer's numbers may not match them.")
-        if len(hits) == query.max_results < self.query.max_results:
+        if len(hits) == count < self.query.max_results:
             found.notes.append(f"{provider.name} is set to give at most {provider.max_results} results.")
+        elif filtered and len(hits) < count:
+            found.notes.append(f"The filters left out {filtered} of {provider.name}'s {len(found.hits)} results.")
         answered = bool(found.answer) and "answer" in provider.adapter.operations
-        return AttemptResult(provider, Listing(found, hits), not (hits or answered), found.credits, found.cost)
+        listing = Listing(found, hits, surplus, _next_call(provider, query, len(found.hits)))
+        return AttemptResult(provider, listing, not (hits or answered), found.credits, found.cost)
 
     def _query_for(self, provider: ProviderConfig) -> Query:
-        query = self.query
+        adapter = provider.adapter
+        query = self.query if adapter.parsed_operators else self._typed
         if query.max_results > provider.max_results:
             query = replace(query, max_results=provider.max_results)
+        if self._prefetch and adapter.max_page == 1 and "search" in adapter.operations:
+            deepest = replace(query, max_results=max(query.max_results, _depth(provider)))
+            query = deepest if adapter.credits(deepest) == adapter.credits(query) else query
         if self._wants_answer and not query.include_answer and "include_answer" in provider.adapter.filters:
             query = replace(query, include_answer=True)
         return query
+
+
+def _depth(provider: ProviderConfig) -> int:
+    return min(provider.max_results, provider.adapter.max_hits)
+
+
+def _next_call(provider: ProviderConfig, asked: Query, got: int) -> NextCall | None:
+    """The call that would bring more from this provider: its next page or, if it has no pages, a longer list."""
+    adapter = provider.adapter
+    # A paid provider that gave half a page or less has run out. An engine's pages have a size of their own.
+    if not got or (adapter.needs_key and 2 * got <= asked.max_results) or "search" not in adapter.operations:
+        return None
+    if adapter.max_page > 1:
+        return (asked.page + 1, asked.max_results) if asked.page < adapter.max_page else None
+    return (1, _depth(provider)) if max(got, asked.max_results) < _depth(provider) else None
 
 
 def _last_cited(found: Found) -> int:

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 
 from balancer.core.errors import SearchError
 from mcpapi.rest.lean import LeanView
+from mcpapi.tools.listing import listed_schema
 from mcpapi.tools.tool import Tool, ToolCall
 from mcpapi.tools.toolsets import tools_of
 
@@ -23,7 +24,11 @@ class ToolListView(ToolsView):
     async def post(self, request: Request) -> Response:
         """The tools that `/tools/call` takes."""
         tools = [
-            {"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema}
+            {
+                "name": tool.name,
+                "description": tool.description,
+                "inputSchema": listed_schema(tool, self.gateway, self.caller.client),
+            }
             for tool in self.tools(request).values()
         ]
         return Response({"tools": tools})

@@ -12,6 +12,7 @@ from balancer.core.callers import Caller
 from balancer.core.errors import SearchError
 from balancer.gateway import Gateway
 from balancer.status import VERSION
+from mcpapi.tools.listing import listed_schema
 from mcpapi.tools.tool import Tool, ToolCall
 
 NAME = "bowen-web-search"
@@ -32,7 +33,8 @@ class Session(NamedTuple):
 
 def build_server(session_of: Callable[[Context], Session]) -> Server[Any]:
     async def list_tools(context: Context, _: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(tool) for tool in session_of(context).tools.values()])
+        session = session_of(context)
+        return types.ListToolsResult(tools=[_described(tool, session) for tool in session.tools.values()])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         session = session_of(context)
@@ -63,10 +65,9 @@ def build_server(session_of: Callable[[Context], Session]) -> Server[Any]:
     return server
 
 
-def _described(tool: Tool) -> types.Tool:
-    described = types.Tool(
-        name=tool.name, description=tool.description, input_schema=tool.input_schema, annotations=_ANNOTATIONS
-    )
+def _described(tool: Tool, session: Session) -> types.Tool:
+    schema = listed_schema(tool, session.gateway, session.caller.client)
+    described = types.Tool(name=tool.name, description=tool.description, input_schema=schema, annotations=_ANNOTATIONS)
     if tool.output_schema:
         described.output_schema = tool.output_schema
     return described

@@ -72,7 +72,7 @@ class LeanView(APIView):
         if request.method == "POST":
             return request.data
         unquote(request.META["QUERY_STRING"], errors="strict")  # Django would search for replacement marks
-        return {name: ",".join(values) for name, values in request.query_params.lists()}
+        return {name: ",".join(filter(None, values)) for name, values in request.query_params.lists()}
 
     @classmethod
     def as_asgi(cls) -> App:

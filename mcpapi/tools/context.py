@@ -8,7 +8,7 @@ from mcpapi.tools.search import preamble
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply
 
 # The tool takes a search's other fields too. They are left out of its schema, which every conversation pays for.
-_FIELDS = ("query", "queries", "max_chars", "topic", "time_range", "include_domains", "exclude_domains", "read_top")
+_FIELDS = ("query", "queries", "max_chars", "time_range")
 
 
 async def _web_context(call: ToolCall) -> ToolReply:

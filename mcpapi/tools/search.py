@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from balancer.core.reply import SearchReply
+from balancer.core.reply import Result, SearchReply
 from balancer.core.request import SearchRequest, parse
 from balancer.core.shape import Served
 from balancer.pipeline import search
@@ -45,11 +45,17 @@ def _markdown(reply: SearchReply) -> str:
         blocks.append(f"Answer: {inset(reply.answer)}")
     for number, result in enumerate(reply.results, 1):
         dated = f" ({result.published})" if result.published else ""
-        lines = [f"{number}. {result.title}{dated}", result.url, result.snippet, result.content]
+        lines = [f"{number}. {result.title}{dated}", result.url, _image_line(result), result.snippet, result.content]
         blocks.append(inset("\n".join(line for line in lines if line)))
     if len(blocks) == 1:
         blocks.append("No results.")
     return "\n\n".join(blocks)
+
+
+def _image_line(result: Result) -> str:
+    if not (image := result.image):
+        return ""
+    return f"Image: {image.url}" + (f" ({image.width}x{image.height})" if image.width and image.height else "")
 
 
 def _text_frame(bare: SearchReply) -> int:
@@ -73,7 +79,7 @@ async def _web_search(call: ToolCall) -> ToolReply:
 
 _DESCRIPTION = "Search the web for current information. Gives each page's title, URL and a passage from it."
 # The tool takes these too. They are left out of its schema, which every conversation pays for in tokens.
-_UNLISTED = ("fallback", "scene", "cache", "timeout", "recording", "replay")
+_UNLISTED = ("fallback", "scene", "safe_search", "cache", "timeout", "recording", "replay")
 _FIELDS = [name for name in SearchRequest.model_fields if name not in _UNLISTED]
 
 WEB_SEARCH = Tool("web_search", _DESCRIPTION, input_schema(SearchRequest, _FIELDS), _web_search, REPLY_SCHEMA)

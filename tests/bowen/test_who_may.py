@@ -75,7 +75,7 @@ TABLE = [
     *rules(SEARCHERS, "GET /compat/searxng/search?q=tides&format=json", "GET /compat/searxng/config"),
     *rules(
         SEARCHERS,
-        *(f"POST /api/v1/{name}" for name in ("search", "context", "extract", "crawl", "map")),
+        *(f"POST /api/v1/{name}" for name in ("search", "batch", "context", "extract", "crawl", "map")),
         *(f"POST /compat/tavily/{name}" for name in ("search", "extract", "crawl", "map")),
         *(f"POST /compat/{name}/search" for name in ("searxng", "openwebui", "perplexity")),
         *(f"POST /{name}" for name in ("mcp", "api/mcp", "messages", "tools/call", "search", "compat/openwebui/load")),

@@ -24,7 +24,7 @@ def _text(reply: SearchReply) -> str:
     blocks = [f"Note: {note}" for note in reply.notes] + ([reply.answer] if reply.answer else [])
     for number, result in enumerate(reply.results, 1):
         text = " ".join(result.snippet.split())
-        lines = (f"{number}. {result.title}", result.url, text, result.content)
+        lines = (f"{number}. {result.title}", result.url, result.image and result.image.url, text, result.content)
         blocks.append("\n   ".join(line for line in lines if line))
     blocks.append(f"{len(reply.results)} results from {', '.join(reply.providers)} in {reply.latency_ms} ms")
     return "\n\n".join(blocks)

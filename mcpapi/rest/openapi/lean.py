@@ -11,6 +11,7 @@ from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
+from mcpapi.rest.batch import BatchRequest
 from mcpapi.rest.openapi import shapes
 from mcpapi.rest.openapi.errors import Json, as_json, failures, reference
 from mcpapi.rest.openapi.shapes import body_of
@@ -33,6 +34,7 @@ class Described(NamedTuple):
 # The facades are left out: their shapes are other products', and so is their documentation.
 DESCRIBED = {
     "api/v1/search": Described("search", SearchRequest, body_of(SearchReply), example={"query": "tides"}),
+    "api/v1/batch": Described("search", BatchRequest, shapes.BatchReply, (), {"searches": [{"query": "tides"}]}),
     "api/v1/context": Described(
         "search", ContextRequest, body_of(ContextReply), example={"query": "why are there tides"}
     ),

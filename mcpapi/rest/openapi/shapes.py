@@ -1,13 +1,13 @@
 """The bodies of the lean routes, which build plain dictionaries for speed. Tests hold real replies against these."""
 
 from functools import cache
-from types import GenericAlias
+from types import GenericAlias, UnionType
 from typing import Any, Literal, NotRequired, get_args
 
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-from balancer.core import attempt
+from balancer.core import attempt, reply
 from balancer.core.shape import served_fields
 from providers.errors import Outcome
 
@@ -18,7 +18,8 @@ def body_of(kind: type[Any]) -> Any:
     members: dict[str, Any] = {}
     for name, annotation, optional, nested in served_fields(kind):
         if nested:
-            annotation = GenericAlias(list, body_of(get_args(annotation)[0]))
+            inner = body_of(get_args(annotation)[0])
+            annotation = inner if isinstance(annotation, UnionType) else GenericAlias(list, inner)
         elif annotation is Outcome or (optional and annotation == str | None):
             annotation = str
         members[name] = NotRequired[annotation] if optional else annotation
@@ -37,6 +38,13 @@ class Problem(TypedDict):
 
 class Failure(TypedDict):
     error: Problem
+
+
+SearchReply: Any = body_of(reply.SearchReply)
+
+
+class BatchReply(TypedDict):
+    replies: list[SearchReply | Failure]
 
 
 class AnswerRequest(TypedDict):

@@ -57,9 +57,9 @@ async def test_a_late_fact_in_a_long_page_is_in_a_short_reply(world, query, fill
     for result in results:
         sim.web[result.url] = page
     sim.web[results[2].url] = f"{page}{fact} {page[:3000]}"
-    reply = await world.search(query, read_top=3, max_chars=2000)
+    reply = await world.search(query, read_top=3, max_chars=2200)
     assert fact in reply.results[2].content
-    assert reply.truncated and len(json.dumps(reply.body(), ensure_ascii=False)) <= 2000
+    assert reply.truncated and len(json.dumps(reply.body(), ensure_ascii=False)) <= 2200
     assert [each.url for each in reply.results] == [each.url for each in results]
 
 

@@ -13,7 +13,7 @@ def ranking(provider, *hits, weight=1):
 
 
 def titles(*rankings):
-    return "".join(result.title for result in merge(rankings, 20))
+    return "".join(result.title for result in merge(rankings))
 
 
 def test_lists_that_share_nothing_interleave():
@@ -32,7 +32,7 @@ def test_a_duplicate_gives_its_longer_text_its_date_and_its_credit():
     first = Hit("Tides", "http://www.sea.example/t/?utm_source=x", "A longer snippet")
     second = Hit("Tides explained", "https://sea.example/t#top", "Short", "2026-12-01")
 
-    (result,) = merge([ranking("one", first), ranking("two", second)], 5)
+    (result,) = merge([ranking("one", first), ranking("two", second)])
 
     assert (result.title, result.snippet, result.published) == ("Tides explained", "A longer snippet", "2026-12-01")
     assert (result.url, result.providers, result.score) == (second.url, ["one", "two"], 1)

@@ -16,7 +16,7 @@ async def test_the_reply_has_exactly_the_documented_fields(world):
     reply = (await world.http.post(URL, json={"query": "tides", "max_results": 1})).json()
 
     (result,) = reply.pop("results")
-    assert result.keys() == {"title", "url", "snippet", "published", "score", "providers", "content"}
+    assert result.keys() == {"title", "url", "snippet", "published", "score", "providers", "content", "provider_score"}
     assert (result["score"], result["providers"], result["content"]) == (1, ["tavily"], None)
     assert reply == {
         "id": str(world.rows()[0].id),
@@ -24,6 +24,8 @@ async def test_the_reply_has_exactly_the_documented_fields(world):
         "provider": "tavily",
         "providers": ["tavily"],
         "total_count": 1,
+        "next_page": 2,
+        "cost_usd": 0.008,
         "answer": None,
         "cached": False,
         "stale": False,

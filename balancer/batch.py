@@ -1,0 +1,48 @@
+"""Runs several searches side by side. Each is limited, paid for and audited as one, and fails alone."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from balancer.core.callers import Caller
+from balancer.core.errors import SearchError
+from balancer.core.reply import SearchReply
+from balancer.core.request import SearchRequest
+from balancer.gateway import Gateway
+from balancer.pipeline import search
+
+MAX_SEARCHES = 20
+
+End = SearchReply | SearchError
+
+
+async def search_all(
+    gateway: Gateway, requests: Sequence[SearchRequest | SearchError], caller: Caller, *, unique: bool
+) -> list[End]:
+    """A reply or an error for each, in order. With `unique`, a result that an earlier reply holds is dropped."""
+    # A client that may have only a few calls in flight has its searches queued, and not refused.
+    slots = asyncio.Semaphore(caller.client.max_in_flight or MAX_SEARCHES)
+
+    async def one(request: SearchRequest | SearchError) -> End:
+        if isinstance(request, SearchError):
+            return request
+        try:
+            async with slots:
+                return await search(gateway, request, caller)
+        except SearchError as error:
+            return error
+
+    ends = await asyncio.gather(*map(one, requests))
+    return _without_repeats(ends) if unique else ends
+
+
+def _without_repeats(ends: Sequence[End]) -> list[End]:
+    seen, kept = set[str](), []
+    for end in ends:
+        if isinstance(end, SearchReply):
+            results = [each for each in end.results if each.identity not in seen]
+            seen.update(each.identity for each in results)
+            if dropped := len(end.results) - len(results):
+                end = replace(end, results=results, notes=[*end.notes, f"Left out as in an earlier reply: {dropped}."])
+        kept.append(end)
+    return kept

@@ -1,0 +1,45 @@
+"""The filters that hold on every provider's hits, whatever it did with them."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from urllib.parse import urlsplit
+
+from balancer.core.canonical_url import within
+from balancer.core.operators import is_under
+from providers.values import Query
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    query: Query
+    # From after: and before:. A hit with no date passes.
+    first_day: date | None = None
+    last_day: date | None = None
+
+    def allow(self, host: str, url: str, published: str | None) -> bool:
+        query = self.query
+        if query.exclude_domains and within(host, query.exclude_domains):
+            return False
+        if query.include_domains and not self._is_included(host, url):
+            return False
+        if query.exclude_paths and is_under(host, url, query.exclude_paths):
+            return False
+        if query.filetypes and not _names_type(url, query.filetypes):
+            return False
+        if published and (self.first_day or self.last_day):
+            return str(self.first_day or date.min) <= published <= str(self.last_day or date.max)
+        return True
+
+    def _is_included(self, host: str, url: str) -> bool:
+        domains, paths = self.query.include_domains, self.query.include_paths
+        if not paths:
+            return within(host, domains)
+        in_part = {path.partition("/")[0] for path in paths}
+        return within(host, [domain for domain in domains if domain not in in_part]) or is_under(host, url, paths)
+
+
+def _names_type(url: str, filetypes: tuple[str, ...]) -> bool:
+    """Whether the URL names one of the types, as in a.pdf, /pdf/1 or ?format=pdf."""
+    parts = urlsplit(url.lower())
+    return bool(re.search(rf"[./=]({'|'.join(filetypes)})($|[/?&])", f"{parts.path}?{parts.query}"))
