@@ -1,4 +1,5 @@
 import httpx
+import pytest
 
 from balancer.core import faults, metrics
 from balancer.core.faults import Kind
@@ -16,6 +17,7 @@ async def monitor_page(world, path="/"):
         return (await http.get(path)).text
 
 
+@pytest.mark.fake_clock  # or the gateway's own loops would clear it
 async def test_a_fault_shows_everywhere_until_it_is_cleared(world):
     viewer = await staff(world, "viewer")
     faults.report(Kind.ROWS_NOT_LOADED, DETAIL)
@@ -34,10 +36,12 @@ async def test_a_fault_shows_everywhere_until_it_is_cleared(world):
     assert (await viewer.get("/admin/")).texts("#attention li") == []
 
 
+@pytest.mark.fake_clock
 async def test_the_dashboard_has_advice_for_every_kind(world):
+    viewer = await staff(world, "viewer")
     for kind in Kind:
         faults.report(kind)
-    page = await (await staff(world, "viewer")).get("/admin/")
+    page = await viewer.get("/admin/")
     assert len(set(filter(None, page.texts("#attention li .bw-quiet")))) == len(Kind)
 
 
