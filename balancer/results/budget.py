@@ -1,5 +1,6 @@
 """A reply's `max_chars`. It holds for the whole reply as JSON, and titles and URLs are always kept."""
 
+import asyncio
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -23,10 +24,12 @@ class Budget(NamedTuple):
         self, texts: Sequence[str], ranks: Sequence[int], query: str, room: int, *, note_no_match: bool = False
     ) -> tuple[list[str], list[str]]:
         """Each text's best passages, and the ranker's notes, which take their part of the room."""
+        clock = asyncio.get_running_loop().time
+        end = clock() + self.seconds
         kept, notes = await self.ranking.share_out(texts, ranks, query, room, self.seconds)
         if notes := [note for note in notes if note_no_match or note != NO_MATCH]:
             room -= sum(size(note) + _CHARS_AROUND_A_NOTE for note in notes)
-            kept, _ = await self.by_words().ranking.share_out(kept, ranks, query, room, self.seconds)
+            kept, _ = await self.by_words().ranking.share_out(kept, ranks, query, room, max(0, end - clock()))
         return kept, notes
 
 

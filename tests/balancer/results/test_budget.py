@@ -2,6 +2,7 @@ import asyncio
 import json
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -58,3 +59,14 @@ async def test_an_answer_stays_whole_while_snippets_give_way():
     reply = reply_of([FILLER] * 5)
     reply = await fit(replace(reply, answer=FILLER[:3000]), 5000)
     assert (reply.answer, reply.truncated) == (FILLER[:3000], True)
+
+
+@pytest.mark.fake_clock
+async def test_making_room_for_a_note_does_not_start_the_time_again(monkeypatch):
+    async def too_slow(self, texts, ranks, query, room, seconds):
+        await asyncio.sleep(seconds)
+        return list(texts), ["Late."]
+
+    monkeypatch.setattr(Ranking, "share_out", too_slow)
+    await Budget(1000, Ranking(RankerConfig()), 3).share_out(["Kilns"], [0], "kilns", 1000)
+    assert asyncio.get_running_loop().time() == pytest.approx(3)
