@@ -71,7 +71,7 @@ class Gateway:
         self.replay_file = load_replay_file(settings.BOWEN_REPLAY) if settings.BOWEN_REPLAY else None
         self.started_at = self._followed_at = clock()
         self.calls = CallsInFlight()
-        self.draining = False
+        self.draining = self._had_failures = False
         self._revisions: dict[str, int] = {}
         self._loops: list[asyncio.Task[None]] = []
         self._worker_gauges = WorkerGauges()
@@ -166,6 +166,11 @@ class Gateway:
         if changes.cache_generation is not None:
             self.cache.begin_generation(changes.cache_generation)
         self._revisions = changes.revisions
+        if changes.config or changes.clients or changes.failures or self._had_failures:
+            self._report_problems(changes)
+
+    def _report_problems(self, changes: Changes) -> None:
+        self._had_failures = bool(changes.failures)
         problems = [*self.config.problems, *self.clients.problems]
         problems += [
             f"Changes to {topic} are not in use ({type(error).__name__})." for topic, error in changes.failures.items()
