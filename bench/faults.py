@@ -15,7 +15,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
-from bench import reading_faults, servers
+from bench import pressure, reading_faults, servers
 from bench.load import Target, Timed, fresh, load, served, slowest
 from bench.report import Row, show
 from tests.support.fleet import new_fleet
@@ -229,6 +229,7 @@ FAULTS: dict[str, tuple[str, str, Callable[[], Result]]] = {
     "limits": ("One key at `5/s` with a limit of 60, over both nodes", "neither is exceeded", _limits),
     "wrong-key": ("A node with the wrong encryption key", "does not start; no key marked", _wrong_key),
     **reading_faults.FAULTS,
+    **pressure.FAULTS,
 }
 
 

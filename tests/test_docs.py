@@ -7,9 +7,10 @@ from operator import attrgetter
 
 import pytest
 from django.core.management import get_commands
+from django.utils.module_loading import import_string
 from pydantic import BaseModel
 
-from balancer.core import metrics
+from balancer.core import faults, metrics
 from balancer.models import AuditSettings, CacheSettings, RankingSettings, RoutingSettings
 from bowen.celery import SCHEDULE, app
 from bowen.config.desired_state import HEALTH_CHECK, SECTIONS
@@ -80,9 +81,40 @@ def test_every_toolset_metric_and_task_is_documented():
         assert f"| `{name}` | {', '.join(f'`{tool.name}`' for tool in tools)}" in page("docs/mcp.md")
     for metric in metrics.registry().collect():
         assert not metric.name.startswith("bowen_") or f"`{metric.name}" in page("docs/operations.md")
+    assert [kind for kind in faults.Kind if f"| `{kind}` |" not in page("docs/operations.md")] == []
     app.loader.import_default_modules()
     assert {name for name in app.tasks if name.startswith("bowen.")} == SCHEDULE.keys()
     assert all(f"`{name}`" in page("docs/architecture.md") for name in SCHEDULE)
+
+
+@pytest.mark.parametrize(
+    ("row", "constant"),
+    [
+        ("A request body", "mcpapi.asgi.MAX_BODY_BYTES"),
+        ("A query", "balancer.core.request.MAX_QUERY_CHARS"),
+        ("A provider's reply", "providers.http.transport.MAX_REPLY_BYTES"),
+        ("A page, unpacked", "providers.direct.body.MAX_PAGE_BYTES"),
+        ("A PDF", "providers.direct.body.MAX_PDF_BYTES"),
+        ("Connections", "bowen.serving.sockets.MAX_CONNECTIONS"),
+        ("Requests waiting", "mcpapi.request_queue.MAX_WAITING"),
+        ("Bodies over", "mcpapi.bodies.MAX_CLIENT_BYTES"),
+        ("The same, with no token", "mcpapi.bodies.MAX_STRANGER_BYTES"),
+        ("Searches in flight", "balancer.limits.concurrency.MAX_SEARCHES"),
+        ("`extract`, `crawl`", "balancer.limits.concurrency.MAX_READINGS"),
+        ("SSE streams", "mcpapi.mcp.open_streams.MAX_STREAMS"),
+        ("Unanswered SSE", "mcpapi.mcp.sse.MAX_UNANSWERED_BYTES"),
+        ("Replies that", "bowen.serving.connections.MAX_UNSENT_BYTES"),
+        ("Admin and management", "bowen.application.MAX_VIEWS_ADMITTED"),
+        ("Pages asked for", "providers.direct.capacity.MAX_PAGES_ADMITTED"),
+        ("Pages being fetched", "providers.direct.capacity.MAX_PAGES_OPEN"),
+        ("Text and links", "providers.direct.capacity.MAX_TEXT_BYTES"),
+        ("Refused calls", "balancer.audit.refusals.ROWS_A_MINUTE"),
+        ("Log lines", "balancer.core.log_writer.MAX_LINES"),
+    ],
+)
+def test_the_limits_page_has_the_real_bounds(row, constant):
+    number, unit = re.search(rf"^\| {row}[^|]*\| ([\d,]*\d)( MiB)?", page("docs/limits.md"), re.MULTILINE).groups()
+    assert int(number.replace(",", "")) * (2**20 if unit else 1) == import_string(constant)
 
 
 @pytest.mark.parametrize("name", PAGES)

@@ -6,23 +6,29 @@ import orjson
 
 from balancer.audit.rows import Row, new_id
 
-IN_FULL_A_MINUTE = 60  # for each client
+ROWS_A_MINUTE = 60  # for each client, like the next
+CHARS_A_MINUTE = 20_000  # of queries and options
 COUNT_OPTION = "refused_calls"  # where a summary row keeps its count
 
 
 class RefusalCounter:
     def __init__(self) -> None:
         self._minute = 0
-        self._in_full: Counter[str] = Counter()
+        self._rows: Counter[str] = Counter()
+        self._chars: Counter[str] = Counter()
         self._counts: Counter[tuple[str, str, str, str, str]] = Counter()
 
-    def stores_in_full(self, client: str, now: float) -> bool:
-        """Whether this refusal may have a row of its own. If not, pass it to `count`."""
+    def has_room(self, client: str, now: float) -> bool:
+        """Whether the client's next refusal may have a row. If so, pass that to `stored`; if not, call `count`."""
         if (minute := int(now // 60)) != self._minute:
             self._minute = minute
-            self._in_full.clear()
-        self._in_full[client] += 1
-        return self._in_full[client] <= IN_FULL_A_MINUTE
+            self._rows.clear()
+            self._chars.clear()
+        return self._rows[client] < ROWS_A_MINUTE and self._chars[client] < CHARS_A_MINUTE
+
+    def stored(self, row: Row) -> None:
+        self._rows[row.client] += 1
+        self._chars[row.client] += len(row.query) + len(row.options)
 
     def count(self, client: str, door: str, operation: str, outcome: str, code: str) -> None:
         self._counts[client, door, operation, outcome, code] += 1

@@ -41,11 +41,14 @@ def _internal_error(call_id: str, error: Exception) -> SearchError:
     return SearchError(500, "internal_error", f"Bowen failed. Its log has the cause, under {call_id}.")
 
 
+def _is_refusal(context: RequestContext[Any], error: SearchError) -> bool:
+    return (error.status < 500 or error.status == 503) and not calls_made(context.record.attempts)
+
+
 def _only_counted(context: RequestContext[Any], error: SearchError) -> bool:
-    """Counts a refusal in place of recording it, once its client has had many. A call that a provider saw never is."""
+    """Counts a refusal in place of recording it, once its client has had many. Says whether it did."""
     record, refusals, client = context.record, context.gateway.refusals, context.caller.client.name
-    is_refusal = (error.status < 500 or error.status == 503) and not calls_made(record.attempts)
-    if not is_refusal or refusals.stores_in_full(client, context.gateway.runtime.clock()):
+    if not _is_refusal(context, error) or refusals.has_room(client, context.gateway.runtime.clock()):
         return False
     refusals.count(client, context.caller.interface, record.operation, outcome_of(error), error.code)
     metrics.ERRORS.labels(error.code).inc()
@@ -66,6 +69,8 @@ def _record(context: RequestContext[Any], end: Reply | SearchError | None) -> "a
     row = build_row(context, end)
     if isinstance(end, SearchError):
         metrics.ERRORS.labels(end.code).inc()
+        if _is_refusal(context, end):
+            context.gateway.refusals.stored(row)
     if counters := context.record.cache_counters:  # one count a call: a hit only if every look was one
         (metrics.CACHE_MISSES if metrics.CACHE_MISSES in counters else counters[0]).inc()
     metrics.SEARCHES.labels(row.provider or "none").inc()

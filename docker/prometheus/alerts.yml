@@ -32,6 +32,13 @@ groups:
         annotations:
           summary: "This node cannot reach {{ $labels.part }}, and searches on from memory."
 
+      - alert: BowenFault
+        expr: bowen_fault == 1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "This node has the fault {{ $labels.kind }}. Its /status has the detail."
+
       - alert: BowenOverloaded
         expr: sum(rate(bowen_search_errors_total{reason="overloaded"}[2m])) > 0
         for: 5m

@@ -9,6 +9,8 @@ from balancer.core.reading_request import CrawlRequest
 from balancer.core.request import parse
 from balancer.limits.concurrency import MAX_READINGS, MAX_SEARCHES, CallsInFlight
 from balancer.pipeline import crawl
+from providers.workers import TEXT_WORKERS
+from tests.support.observed import sample
 
 pytestmark = pytest.mark.fake_clock
 
@@ -49,3 +51,9 @@ def test_a_node_that_many_clients_have_filled_says_so():
         503,
         "This worker is at its limit of 2,400 searches in flight.",
     )
+
+
+async def test_the_workers_have_gauges(world):
+    await TEXT_WORKERS.run(len, "tides", timeout=60)
+    await asyncio.sleep(1.5)
+    assert sample("bowen_workers", pool="text") == TEXT_WORKERS.stats().workers > 0

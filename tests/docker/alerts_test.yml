@@ -79,12 +79,15 @@ tests:
       - {series: 'bowen_degraded{part="database"}', values: 1x5}
       - {series: 'bowen_degraded{part="redis"}', values: 0x5}
       - {series: 'bowen_degraded{part="audit"}', values: 1x5}
+      - {series: 'bowen_fault{kind="disk_full"}', values: 1x5}
+      - {series: 'bowen_fault{kind="log_stalled"}', values: 0x4 1}
     promql_expr_test:
-      - expr: sum by (alertname, part) (ALERTS{alertstate="firing"})
+      - expr: sum by (alertname, part, kind) (ALERTS{alertstate="firing"})
         eval_time: 5m
         exp_samples:
           - {labels: '{alertname="BowenDegraded",part="database"}', value: 1}
           - {labels: '{alertname="BowenCannotAudit",part="audit"}', value: 1}
+          - {labels: '{alertname="BowenFault",kind="disk_full"}', value: 1}
 
   - name: one provider loses its keys, and later the other
     interval: 1m

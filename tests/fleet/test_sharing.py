@@ -8,7 +8,9 @@ from contextlib import AsyncExitStack
 import httpx
 import psutil
 import pytest
+import redis
 
+from tests.balancer.test_cache_bytes import ten_pages
 from tests.support.fleet import new_fleet
 from tests.support.mcp_clients import sse_stream
 from tests.support.replies import initialize, rpc, tool_call
@@ -227,3 +229,15 @@ def test_rows_spooled_by_a_node_that_is_killed_arrive_when_it_returns(fleet):
     fleet.node(BOWEN_HOME=str(fleet.folder / "node-0"))
 
     assert [str(each) for (each,) in eventually(lambda: fleet.audit("id"))] == [reply["id"]]
+
+
+def test_the_cache_in_redis_keeps_to_its_bytes_by_dropping_the_oldest(fleet):
+    fleet.config["cache"] = {"max_megabytes": 8}
+    fleet.add("tavily").behaviour.canned = [ten_pages(60_000)] * 20
+    node = fleet.node()
+    for number in range(20):
+        node.search(f"tides {number}", max_results=10).raise_for_status()
+
+    with redis.Redis.from_url(fleet.redis.url) as client:
+        sizes = [client.strlen(key) for key in client.scan_iter("bowen:search:*", _type="string")]
+    assert len(sizes) == 6 and sum(sizes) <= 4 * 2**20

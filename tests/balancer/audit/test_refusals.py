@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from balancer.audit.refusals import IN_FULL_A_MINUTE
+from balancer.audit.refusals import ROWS_A_MINUTE
 from balancer.audit.rollups import stats
 from tests.support.observed import sample
 
@@ -24,9 +24,9 @@ async def test_refusals_past_a_rate_are_counted_and_not_stored_in_full(world):
     await asyncio.sleep(6)
 
     *in_full, summary = [row for row in world.rows() if (row.client, row.outcome) == ("loop", "refused")]
-    assert [len(row.query) for row in in_full] == [2000] * IN_FULL_A_MINUTE
-    assert (summary.query, summary.options) == ("", {"refused_calls": 1439})
-    assert summary.error == "rate_limited: 1,439 more calls were refused, and only counted."
+    assert [len(row.query) for row in in_full] == [2000] * 10
+    assert (summary.query, summary.options) == ("", {"refused_calls": 1489})
+    assert summary.error == "rate_limited: 1,489 more calls were refused, and only counted."
     assert all(row.query for row in world.rows() if row.client == "other")
     assert sample("bowen_search_errors_total", reason="rate_limited") - before == 1500
     assert stats("day").by_client["loop"].searches == 1500
@@ -38,14 +38,14 @@ async def test_refusals_past_a_rate_are_counted_and_not_stored_in_full(world):
 
 async def test_counts_are_stored_at_an_orderly_stop(world):
     world.set_time(START)
-    await world.many(IN_FULL_A_MINUTE + 3)  # no provider is set up
+    await world.many(ROWS_A_MINUTE + 3)  # no provider is set up
     await world.restart()
-    assert (world.rows()[-1].options, stats("day").totals.failed) == ({"refused_calls": 3}, IN_FULL_A_MINUTE + 3)
+    assert (world.rows()[-1].options, stats("day").totals.failed) == ({"refused_calls": 3}, ROWS_A_MINUTE + 3)
 
 
 async def test_a_call_that_a_provider_saw_always_has_its_row(world):
     world.set_time(START)
     tavily = await world.add("tavily", latency=0.1)
     tavily.behaviour.fault = "outage"
-    await world.many(IN_FULL_A_MINUTE + 5, IN_FULL_A_MINUTE + 5)
-    assert sum(bool(row.query) for row in world.rows()) == IN_FULL_A_MINUTE + 5
+    await world.many(ROWS_A_MINUTE + 5, ROWS_A_MINUTE + 5)
+    assert sum(bool(row.query) for row in world.rows()) == ROWS_A_MINUTE + 5
