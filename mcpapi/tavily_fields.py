@@ -6,6 +6,7 @@ from typing import Any
 
 import pycountry
 
+from balancer.core.reply import Result
 from balancer.core.request import MAX_READ_TOP, Derived
 from providers.values import RANGE_DAYS
 
@@ -30,6 +31,17 @@ def country_code(name: str) -> str:
         return _COUNTRY_CODES.get(name) or str(pycountry.countries.lookup(name).alpha_2)
     except LookupError:
         raise ValueError("must be a country's English name, such as united states, or its ISO code") from None
+
+
+def relevance(result: Result) -> float:
+    """Tavily's `score`, which callers compare with thresholds: the provider's own, where there is one."""
+    return result.score if result.provider_score is None else result.provider_score
+
+
+def held_against_auto(given: Mapping[str, Any]) -> dict[str, str]:
+    """Defaults that the caller spelt out. They must reach Tavily, or `auto_parameters` may choose otherwise."""
+    defaults = {"search_depth": "basic", "topic": "general"}
+    return {name: value for name, value in defaults.items() if str(given.get(name)).strip().lower() == value}
 
 
 def look_back(days: int, fields: Mapping[str, Any], now: float) -> dict[str, Any]:

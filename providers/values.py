@@ -81,6 +81,7 @@ class Image:
     thumbnail: str | None = None
     width: int | None = None
     height: int | None = None
+    description: str | None = None  # for one that is not a hit, and so has no title
 
 
 @dataclass(slots=True)

@@ -57,7 +57,7 @@ def _size_of_results(found: SearchResults) -> int:
     results = (*found.results, *found.surplus)
     images = [*found.images, *(each.image for each in results if each.image)]
     texts = [text for each in results for text in (each.title, each.url, each.snippet, each.content)]
-    texts += [link for each in images for link in (each.url, each.thumbnail)]
+    texts += [text for each in images for text in (each.url, each.thumbnail, each.description)]
     return sum(map(getsizeof, texts)) + getsizeof(found.answer) + _BYTES_AN_OBJECT * (len(results) + len(images) + 1)
 
 

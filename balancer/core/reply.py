@@ -17,6 +17,7 @@ class Image(Served):
     thumbnail: str | None = None
     width: int | None = None
     height: int | None = None
+    description: str | None = field(default=None, metadata=HIDDEN)
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,7 @@ from balancer.core.text import MAX_RECORDING_NAME_CHARS, one_line, split_list
 from providers.values import Depth, Query, SafeSearch, TimeRange, Topic
 
 MAX_QUERY_CHARS = 2000
-MAX_DOMAINS = 100
+MAX_DOMAINS = 300
 MAX_RESULTS = 20
 MAX_READ_TOP = 5
 MAX_PAGE = 10

@@ -1,5 +1,6 @@
 """Holds every provider's hits to the same rules."""
 
+import re
 from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from providers.values import Hit, Image
 
 _MAX_TITLE_CHARS = 300
 _MAX_KEPT = 100
+# A picture inside its own address. Only a tiny one, since every reply carries it, and no SVG, which can hold scripts.
+_INLINE_PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]{1,400}")
 
 
 class Cleaned(NamedTuple):
@@ -37,7 +40,7 @@ def clean(hits: Iterable[Hit], filters: Filters, cited: int = 0) -> Cleaned:
             identity = url
         if identity in kept or identity in surplus:
             continue
-        if not filters.allow(host, image.url if image and filters.query.filetypes else url, hit.published):
+        if not filters.allow(host, url, hit.published, image.url if image else url):
             filtered += 1
             continue
         title = one_line(hit.title[: 10 * _MAX_TITLE_CHARS])[:_MAX_TITLE_CHARS] or host
@@ -51,7 +54,9 @@ def clean(hits: Iterable[Hit], filters: Filters, cited: int = 0) -> Cleaned:
 
 
 def clean_image(image: Image) -> Image | None:
-    """The image with only sound http(s) links and sizes, or None if its own link is not one."""
+    """The image with only sound links and sizes, or None if its own link is not http(s)."""
     url, thumbnail = ((link or "").strip().replace(" ", "%20") for link in (image.url, image.thumbnail))
     width, height = (size if type(size) is int and 0 < size < 10**6 else None for size in (image.width, image.height))
-    return Image(url, thumbnail if locate(thumbnail) else None, width, height) if locate(url) else None
+    has_thumbnail = locate(thumbnail) or _INLINE_PICTURE.fullmatch(thumbnail)
+    description = image.description and one_line(image.description[:_MAX_TITLE_CHARS])
+    return Image(url, thumbnail if has_thumbnail else None, width, height, description) if locate(url) else None

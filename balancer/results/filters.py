@@ -17,7 +17,8 @@ class Filters:
     first_day: date | None = None
     last_day: date | None = None
 
-    def allow(self, host: str, url: str, published: str | None) -> bool:
+    def allow(self, host: str, url: str, published: str | None, file_url: str) -> bool:
+        """`file_url` is the one that must name the file type: an image's own, or else the page's."""
         query = self.query
         if query.exclude_domains and within(host, query.exclude_domains):
             return False
@@ -25,7 +26,7 @@ class Filters:
             return False
         if query.exclude_paths and is_under(host, url, query.exclude_paths):
             return False
-        if query.filetypes and not _names_type(url, query.filetypes):
+        if query.filetypes and not _names_type(file_url, query.filetypes):
             return False
         if published and (self.first_day or self.last_day):
             return str(self.first_day or date.min) <= published <= str(self.last_day or date.max)

@@ -38,7 +38,7 @@ def merge(lists: Sequence[RankedList]) -> list[Result]:
 
 
 def served_image(image: values.Image) -> Image:
-    return Image(image.url, image.thumbnail, image.width, image.height)
+    return Image(image.url, image.thumbnail, image.width, image.height, image.description)
 
 
 def score_at(rank: int) -> float:

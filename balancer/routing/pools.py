@@ -34,6 +34,10 @@ class Pools:
                     health.adopt(stored[health.subject])
             pool.sort_again()
 
+    def searching(self, topic: str) -> list[Pool]:
+        """Those that are offering searches of this topic."""
+        return [pool for pool in self.offering("search") if topic in pool.config.adapter.topics]
+
     def offering(self, *operations: str) -> list[Pool]:
         """The providers that are switched on, have a key if they need one, and do any of these operations."""
         return [

@@ -74,27 +74,29 @@ class SearchOperation(Operation[Listing]):
         query = self.query if adapter.parsed_operators else self._typed
         if query.max_results > provider.max_results:
             query = replace(query, max_results=provider.max_results)
-        if self._prefetch and adapter.max_page == 1 and "search" in adapter.operations:
-            deepest = replace(query, max_results=max(query.max_results, _depth(provider)))
+        if self._prefetch and adapter.last_page(query) == 1 and "search" in adapter.operations:
+            deepest = replace(query, max_results=max(query.max_results, _depth(provider, query)))
             query = deepest if adapter.credits(deepest) == adapter.credits(query) else query
         if self._wants_answer and not query.include_answer and "include_answer" in provider.adapter.filters:
             query = replace(query, include_answer=True)
         return query
 
 
-def _depth(provider: ProviderConfig) -> int:
-    return min(provider.max_results, provider.adapter.max_hits)
+def _depth(provider: ProviderConfig, query: Query) -> int:
+    return min(provider.max_results, provider.adapter.most_hits(query))
 
 
 def _next_call(provider: ProviderConfig, asked: Query, got: int) -> NextCall | None:
     """The call that would bring more from this provider: its next page or, if it has no pages, a longer list."""
     adapter = provider.adapter
     # A paid provider that gave half a page or less has run out. An engine's pages have a size of their own.
-    if not got or (adapter.needs_key and 2 * got <= asked.max_results) or "search" not in adapter.operations:
+    expected = min(asked.max_results, adapter.most_hits(asked))
+    if not got or (adapter.needs_key and 2 * got <= expected) or "search" not in adapter.operations:
         return None
-    if adapter.max_page > 1:
-        return (asked.page + 1, asked.max_results) if asked.page < adapter.max_page else None
-    return (1, _depth(provider)) if max(got, asked.max_results) < _depth(provider) else None
+    if (last_page := adapter.last_page(asked)) > 1:
+        return (asked.page + 1, asked.max_results) if asked.page < last_page else None
+    depth = _depth(provider, asked)
+    return (1, depth) if max(got, asked.max_results) < depth else None
 
 
 def _last_cited(found: Found) -> int:

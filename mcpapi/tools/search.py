@@ -24,8 +24,12 @@ async def search_for(
     kind: type[SearchRequest] = SearchRequest,
 ) -> SearchReply:
     """Search with these request fields, over the client's defaults and the tools' own budget."""
-    request = parse(kind, fields, {"max_chars": MAX_CHARS, **call.caller.client.defaults})
+    request = request_for(call, fields, kind)
     return await search(call.gateway, request.with_passthrough(passthrough).with_text_frame(_text_frame), call.caller)
+
+
+def request_for(call: ToolCall, fields: Mapping[str, Any], kind: type[SearchRequest] = SearchRequest) -> SearchRequest:
+    return parse(kind, fields, {"max_chars": MAX_CHARS, **call.caller.client.defaults})
 
 
 def tool_reply(reply: SearchReply) -> ToolReply:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -9,17 +10,20 @@ from pydantic import Field
 from balancer.core.errors import SearchError
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import Number, Request, SearchRequest, is_absent, parse
-from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, look_back
+from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, held_against_auto, look_back, relevance
+from mcpapi.tavily_images import listed_images, with_images
 from mcpapi.tools.reading import run_crawl, run_extract, run_map
-from mcpapi.tools.search import search_for, tool_reply
+from mcpapi.tools.search import request_for, search_for, tool_reply
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply
 from providers.relay import loops
 from providers.relay.text import Item, render
 from providers.relay.tools import TOOLS
 
 
-class _LookBack(Request):
+class _Options(Request):
     days: Annotated[int, Field(ge=1, le=36500), Number] | None = None
+    include_images: bool = False
+    include_image_descriptions: bool = False
 
 
 def _split(arguments: Mapping[str, Any], kind: type[Request]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -42,14 +46,23 @@ async def _search(call: ToolCall) -> ToolReply:
             fields["country"] = country_code(passthrough["country"].strip().lower())
     if passthrough.get("include_raw_content"):
         fields.setdefault("read_top", MAX_PAGES_READ)
-    if days := parse(_LookBack, {"days": passthrough.get("days")}).days:
+    if passthrough.get("auto_parameters"):
+        passthrough = held_against_auto(fields) | passthrough
+    options = parse(_Options, passthrough)
+    if days := options.days:
         passthrough["days"] = days
         fields |= look_back(days, fields, call.gateway.runtime.clock())
     reply = await search_for(call, fields, passthrough)
+    if options.include_images:
+        reply = await with_images(call.gateway, request_for(call, fields), call.caller, reply)
     items = [
         Item(title=each.title, url=each.url, snippet=f"{each.snippet}\n{each.content or ''}") for each in reply.results
     ]
-    return tool_reply(reply)._replace(text=render(items, reply.answer))
+    forms = tool_reply(replace(reply, results=[replace(each, score=relevance(each)) for each in reply.results]))
+    if options.include_images:
+        for body in filter(None, (forms.structured, forms.full)):
+            body["images"] = listed_images(reply, described=options.include_image_descriptions)
+    return forms._replace(text=render(items, reply.answer, [each.url for each in reply.images]))
 
 
 async def _extract(call: ToolCall) -> ToolReply:

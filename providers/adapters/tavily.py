@@ -180,7 +180,7 @@ def read_images(document: Any) -> list[Image]:
     """Each is an address, or an object if descriptions were asked for."""
     listed = document.get("images")
     rows = [row if isinstance(row, dict) else {"url": row} for row in listed[:MAX_HITS]] if type(listed) is list else []
-    return [Image(row["url"]) for row in rows if text(row.get("url"))]
+    return [Image(row["url"], description=text(row.get("description")) or None) for row in rows if text(row.get("url"))]
 
 
 def search_notes(query: Query) -> list[str]:

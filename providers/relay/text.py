@@ -6,6 +6,7 @@ from typing import TypedDict
 
 ANSWER_HEADING = "## AI 总结"
 RESULTS_HEADING = "## 搜索结果"
+IMAGES_HEADING = "## 图片"
 
 _INDENT = "   "
 _ANSWER = re.compile(r"^## *AI *总结[^\n]*\n(.*?)(?=^## *搜索结果|\Z)", re.MULTILINE | re.DOTALL)
@@ -24,12 +25,14 @@ class Item(TypedDict):
     snippet: str
 
 
-def render(items: Sequence[Item], answer: str | None) -> str:
+def render(items: Sequence[Item], answer: str | None, images: Sequence[str] = ()) -> str:
     """Writes results in the relay's text form.
 
     Web text never starts a line at the margin where it could pose as a heading or another result.
     """
-    lines = [ANSWER_HEADING, _POSING.sub(" ", "\n".join(answer.splitlines()))] if answer else []
+    # Images go first: after the results, old clients would read them as the last one's snippet.
+    lines = [IMAGES_HEADING, *(f"- {url}" for url in images)] if images else []
+    lines += [ANSWER_HEADING, _POSING.sub(" ", "\n".join(answer.splitlines()))] if answer else []
     lines.append(f"{RESULTS_HEADING} ({len(items)} 条)")
     for number, item in enumerate(items, 1):
         lines += [f"{number}. **{item['title']}**", f"{_INDENT}URL: {item['url']}"]

@@ -17,8 +17,18 @@ from balancer.pipeline import search
 from balancer.status import VERSION
 from mcpapi.compat.facades.facade import Facade
 from providers.errors import Outcome
+from providers.values import Topic
 
-_CATEGORIES = ("general", "web", "news")
+# Its categories, each with the topic that serves it. When several are asked for, the first here wins.
+_TOPICS: Mapping[str, Topic] = {
+    "general": "general",
+    "web": "general",
+    "news": "news",
+    "images": "images",
+    "science": "academic",
+}
+_PAPER_ENGINES = ("arxiv", "crossref", "google scholar", "openalex", "pubmed", "semantic scholar")
+_SAFE_SEARCH = {"0": "off", "1": "moderate", "2": "strict"}
 _ANY_LANGUAGE = ("all", "auto", "default")
 _NO_FAULT = (Outcome.OK, Outcome.EMPTY, Outcome.LOST, Outcome.PROBING, Outcome.SKIPPED)
 
@@ -30,12 +40,15 @@ class Options(core_request.Request):
     categories: Names = ()
     engines: Names = ()
     language: Annotated[str, core_request.Word] = "all"
+    safesearch: Annotated[str, core_request.Word] = ""
 
     @property
-    def wants_news(self) -> bool:
-        if self.engines and all(engine.endswith(" news") for engine in self.engines):
-            return True
-        return "news" in self.categories and "general" not in self.categories
+    def category(self) -> str | None:
+        """The one that all the engines belong to, such as images for `bing images`, or else one that was named."""
+        of_engines = {"science" if name in _PAPER_ENGINES else name.partition(" ")[2] for name in self.engines}
+        if len(of_engines) == 1 and of_engines <= _TOPICS.keys():
+            return of_engines.pop()
+        return next((name for name in _TOPICS if name in self.categories), None)
 
 
 class Utf8FormParser(BaseParser):
@@ -55,7 +68,7 @@ class Utf8FormParser(BaseParser):
 class SearxngFacade(Facade):
     interface = "searxng"
     parser_classes = (Utf8FormParser,)  # type: ignore[assignment]
-    field_names = {"query": "q", "timeout": "timeout_limit"}
+    field_names = {"query": "q", "timeout": "timeout_limit", "safe_search": "safesearch"}
     default_count = 10
 
     def engines(self) -> list[ProviderConfig]:
@@ -67,26 +80,38 @@ class SearxngSearchView(SearxngFacade):
     async def get(self, request: Request) -> Response:
         given = dict(request.query_params.items()) | dict(self.fields(request).items())
         options = core_request.parse(Options, given)
-        first_page = self.search_request(
+        asked = self.search_request(
             {
                 "query": given.get("q"),
-                "providers": core_request.Derived(self._preferred(options.engines), list(options.engines)),
-                "topic": "news" if options.wants_news else None,
+                # Named even for the first, so that a provider without pages is asked for the second with it.
+                "page": min(options.pageno, core_request.MAX_PAGE),
+                "providers": self._preferred(options.engines),
+                "topic": self._topic(options.category),
                 "time_range": given.get("time_range"),
                 "language": None if options.language in _ANY_LANGUAGE else options.language,
+                "safe_search": _SAFE_SEARCH.get(options.safesearch, options.safesearch),
                 "timeout": given.get("timeout_limit"),
             }
         )
-        size = first_page.max_results
-        skipped = (options.pageno - 1) * size
-        if skipped >= core_request.MAX_RESULTS:  # an empty page is how a client learns that it has them all
-            return Response(_page(first_page.query, [], []))
-        this_far = first_page.model_copy(update={"max_results": min(skipped + size, core_request.MAX_RESULTS)})
-        reply = await search(self.gateway, this_far, self.caller)
-        results = [_result(each, rank, this_far.topic) for rank, each in enumerate(reply.results, 1) if rank > skipped]
+        past_the_end = Response(_page(asked.query, [], []))  # an empty page is how a client learns that it has them all
+        if options.pageno > asked.page:
+            return past_the_end
+        try:
+            reply = await search(self.gateway, asked, self.caller)
+        except SearchError as error:
+            if error.field == "page":  # an answer has only one
+                return past_the_end
+            raise
+        first_rank = (asked.page - 1) * asked.max_results + 1
+        results = [_result(each, rank, asked.topic) for rank, each in enumerate(reply.results, first_rank)]
         return Response(_page(reply.query, results, _unresponsive(reply)))
 
     post = get
+
+    def _topic(self, category: str | None) -> Topic | None:
+        """None leaves the client's default: for a web search, and for a category that none of its providers has."""
+        topic = _TOPICS[category or "general"]
+        return topic if topic != "general" and any(topic in each.adapter.topics for each in self.engines()) else None
 
     def _preferred(self, names: tuple[str, ...]) -> list[str]:
         """The engines that stand for a choice among Bowen's providers. Other names are ignored."""
@@ -103,11 +128,22 @@ class SearxngSearchView(SearxngFacade):
 
 class SearxngConfigView(SearxngFacade):
     async def get(self, request: Request) -> Response:
-        engines = [
-            {"name": each.name, "shortcut": each.name, "enabled": True, "categories": _CATEGORIES}
-            for each in self.engines()
-        ]
-        return Response({"instance_name": "Bowen", "version": VERSION, "categories": _CATEGORIES, "engines": engines})
+        engines = [_engine(each) for each in self.engines()]
+        categories = [name for name in _TOPICS if any(name in engine["categories"] for engine in engines)]
+        return Response({"instance_name": "Bowen", "version": VERSION, "categories": categories, "engines": engines})
+
+
+def _engine(provider: ProviderConfig) -> dict[str, Any]:
+    adapter = provider.adapter
+    return {
+        "name": provider.name,
+        "shortcut": provider.name,
+        "enabled": True,
+        "categories": [name for name, topic in _TOPICS.items() if topic in adapter.topics],
+        "paging": "search" in adapter.operations,
+        "safesearch": "safe_search" in adapter.filters,
+        "time_range_support": "time_range" in adapter.filters,
+    }
 
 
 def _page(query: str, results: list[dict[str, Any]], unresponsive: list[tuple[str, str]]) -> dict[str, Any]:
@@ -123,15 +159,15 @@ def _page(query: str, results: list[dict[str, Any]], unresponsive: list[tuple[st
     }
 
 
-def _result(result: Result, rank: int, category: str) -> dict[str, Any]:
-    return {
+def _result(result: Result, rank: int, topic: Topic) -> dict[str, Any]:
+    row = {
         "url": result.url,
         "title": result.title,
         "content": result.snippet,
         "engine": result.providers[0],
         "engines": result.providers,
         "score": result.score,
-        "category": category,
+        "category": "science" if topic == "academic" else topic,
         "publishedDate": result.published and f"{result.published}T00:00:00",
         "positions": [rank],
         "template": "default.html",
@@ -139,6 +175,11 @@ def _result(result: Result, rank: int, category: str) -> dict[str, Any]:
         "thumbnail": "",
         "img_src": "",
     }
+    if image := result.image:
+        thumbnail = image.thumbnail or image.url
+        row |= {"template": "images.html", "img_src": image.url, "thumbnail_src": thumbnail, "thumbnail": thumbnail}
+        row["resolution"] = f"{image.width} x {image.height}" if image.width and image.height else ""
+    return row
 
 
 def _unresponsive(reply: SearchReply) -> list[tuple[str, str]]:

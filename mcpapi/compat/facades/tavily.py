@@ -15,13 +15,22 @@ from balancer.core.request import Number, Word, parse
 from balancer.core.request import Request as ValidatedRequest
 from balancer.pipeline import search
 from mcpapi.compat.facades.facade import Facade
-from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, look_back
+from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, held_against_auto, look_back, relevance
+from mcpapi.tavily_images import listed_images, with_images
 
 _LANGUAGE_CODES = {info["name"].lower(): code for code, info in LANG_INFO.items() if "name" in info} | {"chinese": "zh"}
-_SAME = ("query", "max_results", "start_date", "end_date", "include_domains", "exclude_domains")
+_SAME = ("query", "max_results", "start_date", "end_date", "include_domains", "exclude_domains", "safe_search")
 _BOWENS_OWN = ("mode", "providers", "fallback", "scene", "cache")  # the SDKs pass on any keyword argument
 # Only a Tavily upstream can act on these.
-_PASSED_ON = ("include_raw_content", "exact_match", "auto_parameters", "chunks_per_source", "max_age_hours")
+_PASSED_ON = (
+    "include_raw_content",
+    "include_images",
+    "include_image_descriptions",
+    "exact_match",
+    "auto_parameters",
+    "chunks_per_source",
+    "filter_by_published_date",
+)
 
 
 class Options(ValidatedRequest):
@@ -31,15 +40,18 @@ class Options(ValidatedRequest):
     days: Annotated[int, Field(ge=0, le=36500), Number] = 0
     country: Annotated[str, Word, AfterValidator(country_code)] | None = None
     language: Annotated[str, Word] = ""
-    filter_by_language: bool = True
+    filter_by_language: bool = False
+    filter_by_published_date: bool = False
     include_domains_mode: Literal["restrict", "prefer"] = "restrict"
     include_answer: Literal["basic", "advanced"] | bool | None = None
     include_raw_content: Literal["markdown", "text"] | bool = False
+    include_images: bool = False
+    include_image_descriptions: bool = False
     include_usage: bool = False
     exact_match: bool = False
     auto_parameters: bool = False
     chunks_per_source: Annotated[int, Field(ge=1, le=10), Number] | None = None
-    max_age_hours: Annotated[int, Field(ge=1, le=10**6), Number] | None = None
+    max_age_hours: Annotated[int, Field(ge=-1, le=10**6), Number] | None = None  # 0: live, -1: only stored
 
     def common_fields(self, given: Mapping[str, Any], now: float) -> dict[str, Any]:
         """The search as every provider can serve it."""
@@ -61,8 +73,12 @@ class Options(ValidatedRequest):
             passthrough["include_answer"] = self.include_answer
         if self.topic == "finance":
             passthrough["topic"] = self.topic
-        if not self.filter_by_language:
+        if self.max_age_hours is not None:
+            passthrough["max_age_hours"] = self.max_age_hours
+        if self.language and not self.filter_by_language:  # the language is then only preferred
             passthrough["filter_by_language"] = False
+        if self.auto_parameters:
+            passthrough |= held_against_auto(dict(self))
         return passthrough
 
 
@@ -83,11 +99,13 @@ class TavilySearchView(TavilyFacade):
             passthrough |= {"include_domains": list(asked.include_domains), "include_domains_mode": "prefer"}
             asked = self.search_request(fields | {"include_domains": None})
         reply = await search(self.gateway, asked.with_passthrough(passthrough), self.caller)
+        if options.include_images:
+            reply = await with_images(self.gateway, asked, self.caller, reply)
         body = {
             "query": reply.query,
             "follow_up_questions": None,
             "answer": reply.answer,
-            "images": [],
+            "images": listed_images(reply, described=options.include_image_descriptions),
             "results": [_result(each) for each in reply.results],
         }
         return Response(body | envelope(reply, usage=options.include_usage))
@@ -106,7 +124,7 @@ def _result(result: Result) -> dict[str, Any]:
         "url": result.url,
         "title": result.title,
         "content": result.snippet,
-        "score": result.score,
+        "score": relevance(result),
         "raw_content": result.content,
     }
     return row | {"published_date": result.published} if result.published else row

@@ -79,7 +79,7 @@ def test_each_limit_refuses_by_name_and_the_server_goes_on(install, flood):
     assert "nested too deeply" in refusal("/api/v1/search", content=b"[" * 2**20)
     assert "-32700" in refusal("/mcp", content=b"[" * 2**20)
     assert "2000 characters" in server.search("x" * 2001).text
-    assert "100 items" in server.search("x", include_domains=["a.example"] * 50_000).text
+    assert "300 items" in server.search("x", include_domains=["a.example"] * 50_000).text
     assert "20" in refusal("/api/v1/extract", json={"urls": [f"{flood}/{number}" for number in range(21)]})
     assert "100" in refusal("/api/v1/crawl", json={"url": flood, "limit": 101})
 

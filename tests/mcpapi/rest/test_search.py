@@ -100,7 +100,7 @@ async def test_bad_input_names_its_field_on_every_interface_and_spends_nothing(w
         ("start_date", 20260302),
         ("end_date", "2020-01-01"),
         ("include_domains", ["clay example"]),
-        ("include_domains", [f"{number}.example" for number in range(101)]),
+        ("include_domains", [f"{number}.example" for number in range(301)]),
         ("include_domains", ["a" + "\u0301\u0316" * 20_000]),
         ("exclude_domains", ["潮" * 250] * 300),
         ("country", "XX"),

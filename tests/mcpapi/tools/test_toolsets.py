@@ -124,6 +124,21 @@ class TestTavily:
         usual = {"query": "kilns", "max_results": 5, "include_usage": True, "include_published_date": True}
         assert sim.calls[0].json == usual | fields
 
+    async def test_explicit_defaults_are_sent_beside_auto_parameters(self, world):
+        sim, fields = await world.add("tavily"), {"auto_parameters": True, "search_depth": "basic", "topic": "general"}
+        await call(world, "/api/mcp", "search", query="kilns", **fields)
+        await call(world, "/api/mcp", "search", query="kilns", **fields | {"search_depth": "fast"})
+        assert sim.calls[0].json.items() >= fields.items() and sim.calls[1].json["search_depth"] == "fast"
+
+    @pytest.mark.parametrize(("kind", "score"), [("tavily", 0.95), ("brave", 1)])
+    async def test_images_and_scores_are_tavilys_and_old_clients_read_the_text_as_before(self, world, kind, score):
+        await world.add(kind)
+        plain, _ = await call(world, "/api/mcp", "search", query="kilns", include_answer=True)
+        text, reply = await call(world, "/api/mcp", "search", query="kilns", include_answer=True, include_images=True)
+        assert len(reply["images"]) == 5 and all(f"- {url}\n" in text for url in reply["images"])
+        assert (parse_items(text), extract_answer(text)) == (parse_items(plain), extract_answer(plain))
+        assert reply["results"][0]["score"] == score
+
     async def test_a_countrys_name_and_raw_content_work_on_other_providers(self, world):
         brave, _ = await world.add("brave"), await world.add("exa")
         _, reply = await call(world, "/api/mcp", "search", query="kilns", country="japan", include_raw_content=True)

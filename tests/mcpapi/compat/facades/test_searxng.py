@@ -70,7 +70,7 @@ async def test_engines_are_only_a_hint(world):
         "google,bing,duckduckgo": "tavily",  # LibreChat's default
         "reddit": "tavily",
         "arxiv,google scholar,pubmed": "tavily",
-        "google images,bing images": "tavily",
+        "google images,bing images": "brave",
         "duckduckgo,brave,tavily": "tavily",  # Cherry Studio sends back all of /config
         "Brave": "brave",
         "google,brave": "brave",
@@ -92,16 +92,63 @@ async def test_filters_reach_the_provider(world):
     assert (second["topic"], second.get("language")) == ("news", None)
 
 
-async def test_pages_follow_on_and_the_one_past_the_end_costs_nothing(world):
-    tavily = await world.add("tavily")
-    pages = [(await ask(world, pageno=number))["results"] for number in (1, 2, 3)]
-    assert [len(page) for page in pages] == [10, 10, 0]
-    assert len({row["url"] for page in pages for row in page}) == 20
-    assert tavily.call_count == 2
+async def test_pages_follow_on_and_buy_only_what_is_new(world):
+    tavily, brave = await world.add("tavily"), await world.add("brave")
+    pages, calls = [], []
+    for number in (1, 2, 2, 3, 4, 11):
+        pages.append((await ask(world, pageno=number))["results"])
+        calls.append((tavily.call_count, brave.call_count))
+    assert [len(page) for page in pages] == [10, 10, 10, 10, 10, 0]
+    assert len({row["url"] for page in pages for row in page}) == 40
+    assert [page[0]["positions"] for page in pages[:2]] == [[1], [11]]
+    assert calls[:3] == [(1, 0)] * 3 and calls[-1] == calls[-2]
+    offsets = [call.params.get("offset") for call in brave.calls]
+    assert tavily.call_count == 1 and len(set(offsets)) == len(offsets)
+
+
+async def test_an_answer_has_no_second_page(world):
+    llm = await world.add("llm", options={"models": ["m"]})
+    assert ((await ask(world, pageno=2))["results"], llm.call_count) == ([], 0)
+
+
+@pytest.mark.parametrize("how", [{"categories": "images"}, {"engines": "bing images,google images"}])
+async def test_images_have_the_fields_that_apps_show(world, how):
+    await world.add("tavily")
+    await world.add("brave")
+    row = (await ask(world, **how))["results"][0]
+    assert (row["engine"], row["category"], row["template"]) == ("brave", "images", "images.html")
+    assert (row["img_src"], row["resolution"]) == (f"{row['url']}.png", "1200 x 800")
+    assert row["thumbnail_src"].startswith("data:image/png;base64,")
+
+
+@pytest.mark.parametrize("how", [{"categories": "science"}, {"engines": "arxiv,google scholar,pubmed"}])
+async def test_science_gives_papers_or_else_web_results(world, how):
+    await world.add("tavily")
+    assert (await ask(world, **how))["results"][0]["category"] == "general"
+    await world.add("exa")
+    row = (await ask(world, **how))["results"][0]
+    assert (row["engine"], row["category"]) == ("exa", "science") and "simulated paper" in row["title"]
+
+
+async def test_safesearch_reaches_the_provider(world):
+    brave = await world.add("brave")
+    for level in ("", 0, 1, 2):
+        await ask(world, safesearch=level)
+    assert [call.params.get("safesearch") for call in brave.calls] == [None, "off", "moderate", "strict"]
+
+
+async def test_config_lists_what_each_engine_can_do(world):
+    await world.add("perplexity")
+    await world.add("brave")
+    config = (await world.http.get("/compat/searxng/config")).json()
+    assert config["categories"] == ["general", "web", "news", "images"]
+    abilities = {each["name"]: ("images" in each["categories"], each["safesearch"]) for each in config["engines"]}
+    assert abilities == {"perplexity": (False, False), "brave": (True, True)}
 
 
 @pytest.mark.parametrize(
-    ("field", "value"), [("pageno", "0"), ("pageno", "x"), ("time_range", "decade"), ("timeout_limit", "-1")]
+    ("field", "value"),
+    [("pageno", "0"), ("pageno", "x"), ("time_range", "decade"), ("safesearch", "3"), ("timeout_limit", "-1")],
 )
 async def test_a_bad_parameter_is_named(world, field, value):
     tavily = await world.add("tavily")

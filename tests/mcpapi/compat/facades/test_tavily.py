@@ -2,9 +2,12 @@ from datetime import UTC, datetime
 
 import pytest
 
+from bowen.demo.simulators.messages import json_reply
+
 pytestmark = pytest.mark.fake_clock
 
 ALWAYS_SENT = ("query", "max_results", "include_published_date", "include_usage")
+DOMAINS = [f"site{number:03}.example" for number in range(300)]
 
 
 def ask(world, query="tides", **fields):
@@ -31,6 +34,13 @@ async def test_tavilys_own_fields_reach_a_tavily_upstream(world):
         {"search_depth": "advanced"},
         {"search_depth": "ultra-fast", "topic": "finance"},
         {"exact_match": True, "auto_parameters": True, "chunks_per_source": 2},
+        {"auto_parameters": True, "search_depth": "basic", "topic": "general"},
+        {"max_age_hours": 0},
+        {"max_age_hours": -1},
+        {"safe_search": True, "filter_by_published_date": True, "time_range": "week"},
+        {"include_images": True, "include_image_descriptions": True},
+        {"include_domains": DOMAINS, "exclude_domains": [f"old.{name}" for name in DOMAINS[:150]]},
+        {"language": "zh-cn", "filter_by_language": True},
         {"country": "united states"},
         {"country": "south korea"},
         {"country": "turkey"},
@@ -43,8 +53,8 @@ async def test_tavilys_own_fields_reach_a_tavily_upstream(world):
         ({"topic": "news", "days": 7}, {"topic": "news", "time_range": "week"}),
         ({"topic": "news", "days": 3}, {"topic": "news", "start_date": "2026-03-07"}),
         ({"topic": "general", "days": 3, "search_depth": "basic", "include_raw_content": False}, {}),
-        ({"language": "French"}, {"language": "fr", "filter_by_language": True}),
-        ({"include_domains": [], "country": None, "include_images": True, "never_heard_of": [1], "timeout": -1}, {}),
+        ({"language": "French"}, {"language": "fr", "filter_by_language": False}),
+        ({"include_domains": [], "country": None, "include_images": False, "never_heard_of": [1], "timeout": -1}, {}),
     ]
     for number, (given, expected) in enumerate([*((each, each) for each in unchanged), *changed]):
         assert (await ask(world, f"tides {number}", **given)).status_code == 200, given
@@ -74,3 +84,47 @@ async def test_bad_fields_are_named_before_any_call(world):
         reply = await ask(world, **{field: value})
         assert (reply.status_code, reply.json()["detail"]["error"].partition(":")[0]) == (400, field)
     assert tavily.call_count == 0
+
+
+async def test_the_score_is_the_providers_own_where_it_has_one(world):
+    tavily, _ = await world.add("tavily"), await world.add("brave")
+    rows = [{"url": f"https://a.example/{score}", "score": score} for score in (0.31, 0.30, 0.0)]
+    tavily.behaviour.canned = [json_reply({"results": rows})]
+    assert [row["score"] for row in (await ask(world)).json()["results"]] == [0.31, 0.30, 0.0]
+    assert (await ask(world, providers=["brave"])).json()["results"][0]["score"] == 1
+
+
+async def test_an_explicit_depth_keeps_auto_parameters_from_doubling_the_cost(world):
+    await world.add("tavily")
+    for depth, credits in ((None, 2), ("basic", 1)):
+        body = (await ask(world, auto_parameters=True, search_depth=depth, include_usage=True)).json()
+        assert body["usage"] == {"credits": credits}
+
+
+async def test_images_that_came_with_the_results_cost_nothing_more(world):
+    tavily, brave = await world.add("tavily"), await world.add("brave")
+    for _ in range(2):  # the second comes from the cache
+        body = (await ask(world, include_images=True, include_image_descriptions=True)).json()
+        assert body["images"] == [{"url": f"{row['url']}.png", "description": row["title"]} for row in body["results"]]
+    assert (tavily.call_count, brave.call_count) == (1, 0)
+
+
+async def test_otherwise_images_take_one_more_search_with_the_same_filters(world):
+    exa, brave = await world.add("exa"), await world.add("brave")
+    fields = {"include_domains": ["clay.example"], "safe_search": True, "include_answer": True, "max_results": 2}
+    body = (await ask(world, include_images=True, include_usage=True, **fields)).json()
+    assert [url.split("/")[2] for url in body["images"] if url.endswith(".png")] == ["clay.example"] * 5
+    assert (exa.call_count, body["usage"], len(body["results"])) == (1, {"credits": 2}, 2)
+    assert [(call.path, call.params["safesearch"]) for call in brave.calls] == [("/res/v1/images/search", "strict")]
+
+
+async def test_the_results_are_kept_when_there_are_no_images_to_be_had(world):
+    await world.add("exa")
+    body = (await ask(world, include_images=True)).json()
+    assert (len(body["results"]), body["images"], len(world.rows())) == (5, [], 1)
+    assert "no provider that this client may use has images" in body["notes"][0]
+
+    (await world.add("brave")).behaviour.fault = "refused"
+    body = (await ask(world, include_images=True)).json()
+    assert (len(body["results"]), body["images"]) == (5, [])
+    assert body["notes"][0].startswith("include_images gave none: ") and "brave" in body["notes"][0]

@@ -1,0 +1,57 @@
+"""Tavily's `include_images`, from whichever providers there are, for its facade and its toolset alike."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from balancer.core.callers import Caller
+from balancer.core.errors import SearchError
+from balancer.core.reply import SearchReply
+from balancer.core.request import SearchRequest
+from balancer.gateway import Gateway
+from balancer.pipeline import search
+
+_IMAGES = 5
+# The search's filters and choice of providers hold for its images too. The rest is about pages.
+_FOR_IMAGES = {
+    "topic": "images",
+    "max_results": _IMAGES,
+    "page": 1,
+    "search_depth": "basic",
+    "scene": None,
+    "include_answer": False,
+    "read_top": 0,
+    "rerank": False,
+    "max_chars": None,
+}
+
+
+async def with_images(gateway: Gateway, request: SearchRequest, caller: Caller, reply: SearchReply) -> SearchReply:
+    """The reply with images: those that came with it, or else those of one more search. Failing both, with a note."""
+    if reply.images:
+        return reply
+    found = reply
+    if request.topic != "images":
+        if not any(caller.client.may_use(pool.config.name) for pool in gateway.pools.searching("images")):
+            return _noted(reply, "none came with the results, and no provider that this client may use has images.")
+        mode = "free" if request.mode == "free" else "first"
+        try:
+            found = await search(
+                gateway, request.model_copy(update=_FOR_IMAGES | {"mode": mode}).with_passthrough(None), caller
+            )
+        except SearchError as error:
+            return _noted(reply, error.message)
+        attempts, notes = [*reply.attempts, *found.attempts], list(dict.fromkeys([*reply.notes, *found.notes]))
+        reply = replace(reply, attempts=attempts, notes=notes, cost_usd=reply.cost_usd + found.cost_usd)
+    return replace(reply, images=[replace(each.image, description=each.title) for each in found.results if each.image])
+
+
+def listed_images(reply: SearchReply, *, described: bool) -> Sequence[Any]:
+    """As Tavily lists them: addresses, or objects if descriptions were asked for."""
+    return [
+        {"url": each.url, "description": each.description or ""} if described else each.url for each in reply.images
+    ]
+
+
+def _noted(reply: SearchReply, reason: str) -> SearchReply:
+    return replace(reply, notes=[*reply.notes, f"include_images gave none: {reason}"])

@@ -1,0 +1,136 @@
+"""Each operator, topic and page on every kind of provider, through a whole search.
+
+The data is the manual's own table, so that it cannot say more, or less, than a search shows.
+"""
+
+import pytest
+
+from balancer.core.errors import SearchError
+from bowen.demo.simulators import SIMULATORS
+from bowen.demo.simulators.messages import json_reply
+from tests.support.docs import page
+
+pytestmark = pytest.mark.fake_clock
+
+# All but one of the simulated web's hosts, so that even three results include some.
+HOSTS = [f"{name}.example" for name in ("almanac", "bulletin", "commons", "digest", "fieldnotes", "gazette", "ledger")]
+# What is typed, and what every result must then be.
+OPERATORS = {
+    "`site:`": ("(site:a.example OR site:b.example)", lambda result: host(result) in ("a.example", "b.example")),
+    "`site:` path": ("site:a.example/docs", lambda result: result.url.startswith("https://a.example/docs/")),
+    "`-site:`": (" ".join(f"-site:{name}" for name in HOSTS), lambda result: host(result) not in HOSTS),
+    "`-site:` path": (" ".join(f"-site:{name}/kiln" for name in HOSTS), lambda result: host(result) not in HOSTS),
+    "`filetype:`": ("filetype:pdf", lambda result: result.url.endswith(".pdf")),
+    "`after:`, `before:`": (
+        "after:2026-01-10 before:2026-01-20",
+        lambda result: not result.published or "2026-01-10" <= result.published < "2026-01-20",
+    ),
+}
+# The fields of the search, and again what every result must be.
+OPTIONS = {
+    "`images`": ({"topic": "images"}, lambda result: result.image.url.endswith(".png") and result.image.width),
+    "`academic`": ({"topic": "academic"}, lambda result: "simulated paper" in result.title),
+    "`news`": ({"topic": "news"}, lambda result: not result.image),
+    "`safe_search`": ({"safe_search": "strict"}, lambda result: not result.image),
+}
+
+
+def documented():
+    section = page("docs/providers.md").split("## Operators, topics and pages\n")[1].split("\n## ")[0]
+    table = section[section.index("| Kind") :].split("\n\n")[0]
+    header, _, *rows = (line.strip("| ").split(" | ") for line in table.splitlines())
+    return {kind.strip("`"): dict(zip(header[1:], cells, strict=True)) for kind, *cells in rows}
+
+
+def host(result):
+    return result.url.split("/")[2]
+
+
+def wire(call):
+    return call.path, call.params, call.form, call.json and call.json | {"id": None}
+
+
+def is_noted(reply):
+    return any("could not apply" in note and "max_results" not in note for note in reply.notes)
+
+
+async def operator_verdict(world, sim, operator, holds):
+    reply = await world.search(f"kiln {operator}", max_results=20)
+    assert all(map(holds, reply.results)), operator
+    if any("filters left out" in note for note in reply.notes):
+        return "enforced"
+    if is_noted(reply):
+        return "noted"
+    assert reply.results, operator
+    return "as typed" if "after:" in sim.calls[-1].query else "native"
+
+
+async def option_verdict(world, sim, fields, holds):
+    await world.search("kiln", cache=False)
+    plain, calls = wire(sim.calls[-1]), sim.call_count
+    try:
+        reply = await world.search("kiln", **fields)
+    except SearchError as error:
+        assert (error.status, sim.call_count) == (503, calls)
+        return "no"
+    assert reply.results and all(map(holds, reply.results)), fields
+    assert is_noted(reply) is (wire(sim.calls[-1]) == plain), fields
+    return "noted" if is_noted(reply) else "native"
+
+
+async def depth_verdict(world, sim):
+    """How many results pages of 20 reach, and whether by the provider's own pages."""
+    urls, number, before = [], 1, len(sim.calls)
+    while number:
+        reply = await world.search("glaze", page=number, max_results=20)
+        urls += [result.url for result in reply.results]
+        number = reply.next_page
+    assert len(set(urls)) == len(urls)
+    calls = [str(wire(call)) for call in sim.calls[before:]]
+    assert len(set(calls)) == len(calls)
+    if reply.answer:
+        return "no"
+    has_pages = any("page" in call or "offset" in call for call in calls)
+    return f"native, to {len(urls)}" if has_pages else f"one list of {len(urls)}"
+
+
+def test_every_kind_has_a_row():
+    assert documented().keys() == SIMULATORS.keys()
+
+
+@pytest.mark.parametrize("kind", SIMULATORS)
+async def test_a_search_shows_what_the_manual_says(world, kind):
+    sim = await world.add(kind, max_results=100, options={"models": ["m"]} if kind == "llm" else {})
+    seen = {name: await operator_verdict(world, sim, *case) for name, case in OPERATORS.items()}
+    seen |= {name: await option_verdict(world, sim, *case) for name, case in OPTIONS.items()}
+    seen["`page`"] = await depth_verdict(world, sim)
+    assert seen == documented()[kind]
+
+
+async def test_braves_images_come_as_one_list_and_are_not_bought_again_by_page(world):
+    brave = await world.add("brave")
+    pages = [await world.search("kiln", topic="images", page=number, max_results=10) for number in (1, 2)]
+    assert len({result.image.url for reply in pages for result in reply.results}) == 20
+    assert (brave.call_count, pages[1].next_page) == (1, None)
+
+
+async def test_for_images_a_path_is_the_pages_and_a_file_type_the_images(world):
+    rows = [
+        {"link": f"https://a.example/{folder}/1", "imageUrl": f"https://cdn.example/{name}"}
+        for folder, name in (("docs", "1.png"), ("docs", "2.jpg"), ("blog", "docs.png"))
+    ]
+    (await world.add("serper")).behaviour.canned = [json_reply({"images": rows})]
+    reply = await world.search("kiln site:a.example/docs filetype:png", topic="images")
+    assert [result.image.url for result in reply.results] == ["https://cdn.example/1.png"]
+
+
+async def test_only_a_tiny_plain_picture_may_be_its_own_thumbnail(world):
+    tiny = "data:image/png;base64,AAAA"
+    thumbnails = [tiny, tiny + "A" * 400, "data:image/svg+xml;base64,AAAA", "data:text/html;base64,AAAA"]
+    rows = [
+        {"link": "https://a.example/", "imageUrl": f"https://a.example/{number}.png", "thumbnailUrl": thumbnail}
+        for number, thumbnail in enumerate(thumbnails)
+    ]
+    (await world.add("serper")).behaviour.canned = [json_reply({"images": rows})]
+    reply = await world.search(topic="images")
+    assert [result.image.thumbnail for result in reply.results] == [tiny, None, None, None]
