@@ -4,6 +4,9 @@ import time
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
 
 from balancer.audit.history import record_event
 from balancer.core.errors import SearchError
@@ -15,11 +18,19 @@ from balancer.recordings.calls import Entry
 from balancer.recordings.file import as_file
 from balancer.recordings.limits import NEEDS_LEAVE
 
+MEDIA_TYPE = "application/x-ndjson"
+
 
 def export_recording(recording: Recording) -> bytes:
     entries = rows.entries(recording.calls.all())
     record_event("export", recording, recorded_calls=len(entries))
     return as_file(entries)
+
+
+def download(recording: Recording) -> HttpResponse:
+    file_name = f"{slugify(recording.name, allow_unicode=True) or 'recording'}.jsonl"
+    headers = {"Content-Disposition": content_disposition_header(True, file_name)}
+    return HttpResponse(export_recording(recording), MEDIA_TYPE, headers=headers)
 
 
 @transaction.atomic

@@ -21,7 +21,7 @@ class Recording(models.Model):
         ordering = ["client", "name"]
         verbose_name = _("recording")
         verbose_name_plural = _("recordings")
-        default_permissions = ("add", "delete")  # viewing takes the audit's permission
+        default_permissions = ("delete",)  # viewing takes the audit's permission
         constraints = [models.UniqueConstraint(fields=["client", "name"], name="one_recording_a_name")]
 
     def __str__(self) -> str:

@@ -34,6 +34,10 @@ def calls(rows: QuerySet[RecordedCall]) -> list[Call]:
     return [_call(*call) for call in rows.values_list(*_CALL_COLUMNS)]
 
 
+def call_of(row: RecordedCall) -> Call:
+    return _call(row.operation, row.request, row.defaults)
+
+
 def limit_passed(client: str, name: str, more_calls: int, more_bytes: int) -> str:
     """The limit that adding this much would pass, in words, or ""."""
     owned = Recording.objects.filter(client=client)

@@ -35,6 +35,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         ],
         _("Records"): [
             pages(_("Searches"), "manage_search", models.SearchLog),
+            item(_("Recordings"), "replay", admin_url(models.Recording), roles.may_read_queries(user)),
             pages(_("Usage"), "data_usage", models.Usage),
             pages(_("Alerts"), "notifications", models.Alert),
             pages(_("History"), "history", models.Change),

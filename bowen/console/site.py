@@ -24,6 +24,7 @@ from bowen.console.admins.history import ChangeAdmin
 from bowen.console.admins.keys import ApiKeyAdmin
 from bowen.console.admins.providers import ProviderAdmin
 from bowen.console.admins.ranking import RankingAdmin
+from bowen.console.admins.recordings import RecordingAdmin
 from bowen.console.admins.scenes import SceneAdmin
 from bowen.console.admins.searches import SearchLogAdmin
 from bowen.console.admins.settings import AuditAdmin, CacheAdmin, RoutingAdmin
@@ -113,6 +114,7 @@ for _model, _pages in {
     models.Breaker: BreakerAdmin,
     models.Client: ClientAdmin,
     models.SearchLog: SearchLogAdmin,
+    models.Recording: RecordingAdmin,
     models.Usage: UsageAdmin,
     models.Alert: AlertAdmin,
     models.Change: ChangeAdmin,

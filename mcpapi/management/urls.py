@@ -11,6 +11,7 @@ from mcpapi.management.clients import Clients
 from mcpapi.management.docs import Docs, Schema
 from mcpapi.management.keys import Keys
 from mcpapi.management.providers import Breakers, Providers, Scenes
+from mcpapi.management.recordings import Recordings
 from mcpapi.management.reports import History, Stats, Usages
 from mcpapi.management.searches import Searches
 from mcpapi.management.settings import Settings
@@ -23,6 +24,7 @@ _LISTS: dict[str, type[Rows[Any]]] = {
     "clients": Clients,
     "usage": Usages,
     "searches": Searches,
+    "recordings": Recordings,
     "history": History,
 }
 _router = SimpleRouter()

@@ -95,6 +95,8 @@ TABLE = [
     *rules(OPERATORS | ADMIN, "PUT /admin/provider/spare/disable", "PUT /admin/provider/spare/enable"),
     *rules(SUPERUSER | ADMIN, "POST /api/v1/clients/spare-admin/token", "DELETE /api/v1/clients/spare-admin"),
     *rules(AUDITORS | ADMIN, *(f"GET /api/v1/searches{rest}" for rest in ("", f"/{SEARCH.id}", "/export"))),
+    *rules(AUDITORS | ADMIN, *(f"GET /api/v1/recordings{rest}" for rest in ("", f"/{ID}", f"/{ID}/export"))),
+    *rules(SUPERUSER | ADMIN, f"DELETE /api/v1/recordings/{ID}"),
     *rules(AUDITORS | OPERATORS | ADMIN, "GET /api/v1/history"),
     # The admin. No token opens it.
     *rules(STAFF, "GET /admin/", "GET /admin/auth/", "GET /admin/jsi18n/", "GET /admin/search/?s=planted&extended=1"),
@@ -125,6 +127,8 @@ TABLE = [
     *pages(models.Change, AUDITORS | OPERATORS),
     *pages(models.SearchLog, AUDITORS, one=SEARCH.id),
     *rules(AUDITORS, "GET /admin/bowen_balancer/searchlog/export/?format=csv"),
+    *pages(models.Recording, AUDITORS, delete=SUPERUSER),
+    *rules(AUDITORS, *(f"GET /admin/bowen_balancer/recording/{ID}/{page}/" for page in ("export", f"call/{ID}"))),
     *pages(User, SUPERUSER, **edited_by(SUPERUSER)),
     *pages(Group, SUPERUSER, **edited_by(SUPERUSER)),
     *rules(SUPERUSER, f"GET /admin/auth/user/{ID}/password/"),
@@ -186,6 +190,10 @@ def plant(url):
     keep(models.Usage, scope=f"searches:{ID}")
     keep(models.Alert, event="key_back", subject="spare")
     keep(models.Change, action=0, content_type_id=models.Change.objects.first().content_type_id)
+    recording = keep(models.Recording, client="local", name="spare")
+    call = {"operation": "search", "request": f'{{"query":"{QUERY}"}}', "defaults": "{}", "size": 1}
+    reply = f'{{"query":"{QUERY}","providers":["spare"],"results":[]}}'
+    keep(models.RecordedCall, recording=recording, created_at=recording.changed_at, reply=reply, **call)
     keep(User, username="spare")
     keep(Group, name="spare")
 

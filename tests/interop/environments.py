@@ -13,7 +13,13 @@ PYTHON_PACKAGES = {
     "mcp1": ["mcp==1.30.0"],
     "mcp2": ["mcp==2.4.1"],
     "tavily": ["tavily-python==0.8.5"],
-    "langchain": ["langchain-tavily==0.2.18", "langchain-community==0.4.2"],
+    "langchain": [
+        "langchain-tavily==0.2.18",
+        "langchain-community==0.4.2",
+        "langchain==1.7.1",
+        "langchain-mcp-adapters==0.3.2",
+        "pytest==9.2.0",
+    ],
     "perplexity": ["perplexityai==0.46.1"],
     "schemathesis": ["schemathesis==4.32.5"],
 }

@@ -1,7 +1,9 @@
 from typing import Any
 
+from bowen.demo.recording import record_a_run
 from bowen.demo.simulators import SimulatorHost
 from bowen.demo.stage import set_stage
+from bowen.management.base import run_async
 from bowen.management.commands import serve
 
 
@@ -15,3 +17,4 @@ class Command(serve.Command):
     def set_up(self) -> None:
         super().set_up()
         set_stage(self._host)
+        run_async(record_a_run())
