@@ -1,6 +1,8 @@
 import io
 import json
+import re
 import subprocess
+from pathlib import Path
 
 import psutil
 import pytest
@@ -134,6 +136,9 @@ def test_the_demo_is_labelled_and_ignores_real_keys_and_files(install):
     )
     assert real.call_count == 0
     assert str(install.home) not in server.log
+    install.home = Path(re.search(r"Data +(.+)", server.log)[1])
+    install.database_url = None
+    assert install.sql("SELECT name, call_count FROM bowen_balancer_recording") == [("simulated-tides", 3)]
 
 
 def test_a_database_made_by_migrate_is_put_in_wal_mode(tmp_path):

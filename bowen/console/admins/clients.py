@@ -24,7 +24,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from balancer import roles
 from balancer.core.errors import SearchError
 from balancer.limits.periods import day_at, month_at
-from balancer.models import Client, SearchLog, Usage
+from balancer.models import Client, Recording, SearchLog, Usage
 from balancer.models.client import TOKENLESS
 from bowen.console import display
 from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
@@ -197,7 +197,9 @@ class ClientAdmin(SwitchedAdmin):
         ]
 
     def consequences_of_deleting(self, rows: list[Client]) -> list[str]:
-        return _tokens_ending(rows)
+        count = Recording.objects.filter(client__in={row.name for row in rows} - set(TOKENLESS)).count()
+        recordings = [gettext("Recordings that will be deleted too: %d.") % count] if count else []
+        return [*_tokens_ending(rows), *recordings]
 
     def has_change_permission(self, request: HttpRequest, obj: Client | None = None) -> bool:
         return super().has_change_permission(request) and (not obj or roles.may_touch_client(request.user, obj))

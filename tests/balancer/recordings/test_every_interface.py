@@ -21,6 +21,9 @@ def every_call(page):
     news = {"topic": "news", "days": 12}
     return [
         ("/api/v1/search", {"query": "rest", "time_range": "week", "include_answer": True, "read_top": 1}),
+        ("/api/v1/search", {"query": "rest site:gazette.example", "page": 2, "safe_search": True}),
+        ("/api/v1/search", {"query": "rest", "topic": "images"}),
+        ("/api/v1/batch", {"searches": [{"query": "batch"}]}),
         ("/api/v1/context", {"query": "why are there tides", "queries": ["moon"]}),
         ("/api/v1/extract", {"urls": [page, f"{page}/missing"], "providers": ["direct"], "max_chars": 900}),
         ("/api/v1/crawl", {"url": page, "providers": ["direct"], "limit": 1}),
@@ -50,6 +53,8 @@ def every_call(page):
 
 
 def with_fields(body, fields):
+    if "searches" in body:
+        return {"searches": [each | fields for each in body["searches"]]}
     if "params" in body:
         return body | {"params": body["params"] | {"arguments": body["params"]["arguments"] | fields}}
     return body | {"input": body["input"] | fields} if "input" in body else body | fields

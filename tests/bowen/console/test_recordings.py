@@ -1,9 +1,9 @@
 """Recordings in the admin and the management API."""
 
-from balancer.models import Change, Recording
+from balancer.models import Change, Client, Recording
 from bowen.console.admins.recordings import RecordingAdmin
 from bowen.demo.simulators.messages import json_reply
-from tests.support.console import SEARCHES, staff
+from tests.support.console import CLIENTS, SEARCHES, staff
 from tests.support.credentials import admin_token
 from tests.support.recordings import as_client, ask, exported
 
@@ -58,6 +58,8 @@ async def test_a_deletion_is_confirmed_and_is_in_the_history(world):
     await as_client(world)
     await ask(world)
     admin, path = await staff(world), f"{RECORDINGS}{Recording.objects.get().pk}/delete/"
+    owner = await admin.get(f"{CLIENTS}{Client.objects.get().pk}/delete/")
+    assert "Recordings that will be deleted too: 1." in owner.html
     assert "Recorded calls: 1" in (await admin.get(path)).text
     await admin.post(path, post="yes")
     change = Change.objects.first()
