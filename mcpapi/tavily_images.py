@@ -12,6 +12,7 @@ from balancer.gateway import Gateway
 from balancer.pipeline import search
 
 _IMAGES = 5
+_NO_PROVIDER = "none came with the results, and no provider that this client may use has images."
 # The search's filters and choice of providers hold for its images too. The rest is about pages.
 _FOR_IMAGES = {
     "topic": "images",
@@ -32,15 +33,17 @@ async def with_images(gateway: Gateway, request: SearchRequest, caller: Caller, 
         return reply
     found = reply
     if request.topic != "images":
-        if not any(caller.client.may_use(pool.config.name) for pool in gateway.pools.searching("images")):
-            return _noted(reply, "none came with the results, and no provider that this client may use has images.")
+        offered = any(caller.client.may_use(pool.config.name) for pool in gateway.pools.searching("images"))
+        if not offered and gateway.replay_file is None:
+            return _noted(reply, _NO_PROVIDER)
         mode = "free" if request.mode == "free" else "first"
         try:
             found = await search(
                 gateway, request.model_copy(update=_FOR_IMAGES | {"mode": mode}).with_passthrough(None), caller
             )
         except SearchError as error:
-            return _noted(reply, error.message)
+            # A recording that holds the search and not its images was made where no provider gave any.
+            return _noted(reply, _NO_PROVIDER if error.code == "not_recorded" else error.message)
         attempts, notes = [*reply.attempts, *found.attempts], list(dict.fromkeys([*reply.notes, *found.notes]))
         reply = replace(reply, attempts=attempts, notes=notes, cost_usd=reply.cost_usd + found.cost_usd)
     return replace(reply, images=[replace(each.image, description=each.title) for each in found.results if each.image])

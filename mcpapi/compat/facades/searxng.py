@@ -85,7 +85,7 @@ class SearxngSearchView(SearxngFacade):
                 "query": given.get("q"),
                 # Named even for the first, so that a provider without pages is asked for the second with it.
                 "page": min(options.pageno, core_request.MAX_PAGE),
-                "providers": self._preferred(options.engines),
+                "providers": core_request.Derived(self._preferred(options.engines), list(options.engines)),
                 "topic": self._topic(options.category),
                 "time_range": given.get("time_range"),
                 "language": None if options.language in _ANY_LANGUAGE else options.language,
@@ -108,10 +108,15 @@ class SearxngSearchView(SearxngFacade):
 
     post = get
 
-    def _topic(self, category: str | None) -> Topic | None:
+    def _topic(self, category: str | None) -> core_request.Derived | None:
         """None leaves the client's default: for a web search, and for a category that none of its providers has."""
         topic = _TOPICS[category or "general"]
-        return topic if topic != "general" and any(topic in each.adapter.topics for each in self.engines()) else None
+        if topic == "general":
+            return None
+        is_offered = self.gateway.replay_file is not None or any(
+            topic in each.adapter.topics for each in self.engines()
+        )
+        return core_request.Derived(topic if is_offered else None, topic)
 
     def _preferred(self, names: tuple[str, ...]) -> list[str]:
         """The engines that stand for a choice among Bowen's providers. Other names are ignored."""

@@ -49,6 +49,11 @@ def every_call(page):
         ("/compat/openwebui/search", {"query": "chat", "count": 3}),
         ("/compat/openwebui/load", {"urls": [page]}),
         ("/compat/searxng/search", {"q": "searx", "engines": "renamed"}),
+        ("/compat/searxng/search", {"q": "searx", "engines": "renamed", "pageno": "2"}),
+        ("/compat/searxng/search", {"q": "searx", "categories": "images", "safesearch": "2"}),
+        ("/compat/searxng/search", {"q": "searx", "categories": "science"}),
+        ("/compat/tavily/search", {"query": "own images", "include_images": True, "include_image_descriptions": True}),
+        ("/compat/tavily/search", {"query": "more images", "include_images": True, "providers": "renamed"}),
     ]
 
 
@@ -72,18 +77,18 @@ async def run(world, calls, fields=None, headers=None):
 
 @pytest.mark.parametrize("named_by", ["fields", "headers", "variable"])
 async def test_every_call_is_replayed_as_it_was_with_no_provider(world, site, settings, named_by):
-    simulators = [await world.add("tavily"), await world.add("brave", name="renamed")]
+    simulators = [await world.add("tavily"), await world.add("brave", name="renamed"), await world.add("exa")]
     simulators.append(await world.add("llm", options={"models": ["simulated"]}))
     calls = every_call(site.add("/kiln", article("Kiln", FILLER)))
     if named_by == "variable":
         settings.BOWEN_RECORDING = "运行 1"
         await world.restart()
-    await as_client(world, defaults={"max_results": 7, "language": "en"})
+    await as_client(world, defaults={"max_results": 10, "language": "en"})
     naming = {"fields": {"recording": "运行 1"}, "headers": {"X-Bowen-Recording": "%E8%BF%90%E8%A1%8C 1"}}
     naming = {name: value for name, value in naming.items() if name == named_by}
     recorded = await run(world, calls, **naming)
-    # Perplexity's call is two searches, and one extract and one map are the same call on two interfaces.
-    assert Recording.objects.get(client="app", name="运行 1").call_count == (distinct := len(calls) - 1)
+    # Two of these make two searches each, and one extract and one map are the same call on two interfaces.
+    assert Recording.objects.get(client="app", name="运行 1").call_count == len(calls)
 
     def upstream_calls():
         return sum(len(each.calls) for each in simulators) + len(site.requests)
@@ -104,7 +109,7 @@ async def test_every_call_is_replayed_as_it_was_with_no_provider(world, site, se
     assert b"page_text" not in content and b'"for_text"' in content
     rows = world.rows()
     replayed = [row for row in rows if row.options["replayed"]]
-    assert len(rows) == 4 * (len(calls) + 1) and len(replayed) == len(rows) - distinct
+    assert len(rows) == 4 * (len(calls) + 2) and len(replayed) == len(rows) - len(calls)
     assert {(row.cost, row.called, row.cached) for row in replayed} == {(0, "", True)}
     assert (await world.http.get("/ready")).status_code == 200
 
