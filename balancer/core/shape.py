@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
+from operator import attrgetter
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 # Metadata for a dataclass field.
@@ -30,6 +31,16 @@ def _served_fields(kind: type) -> tuple[ServedField, ...]:
 served_fields: Callable[[type], tuple[ServedField, ...]] = cache(_served_fields)
 
 
+def _read_layout(kind: type) -> tuple[list[str], Callable[[Any], tuple[Any, ...]], list[ServedField]]:
+    """The fields' names, a function that gives all their values at once, and the fields that need more work."""
+    served = served_fields(kind)
+    names = [each.name for each in served]
+    return names, attrgetter(*names), [each for each in served if each.optional or each.nested]
+
+
+_layout: Callable[[type], Any] = cache(_read_layout)
+
+
 class Served:
     """The base of a dataclass that is served as a JSON object."""
 
@@ -41,12 +52,14 @@ class Served:
         return True
 
     def body(self) -> dict[str, Any]:
-        body = {}
-        for name, _, optional, nested in served_fields(type(self)):
-            value = getattr(self, name)
+        names, values_of, special = _layout(type(self))
+        body = dict(zip(names, values_of(self), strict=True))
+        for name, _, optional, nested in special:
+            value = body[name]
             if optional and not value:
-                continue
-            if nested:
-                value = value.body() if isinstance(value, Served) else [each.body() for each in value if each.is_listed]
-            body[name] = value
+                del body[name]
+            elif isinstance(value, Served):
+                body[name] = value.body()
+            elif nested:
+                body[name] = [each.body() for each in value if each.is_listed]
         return body

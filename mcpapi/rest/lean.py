@@ -38,6 +38,13 @@ class MaySearch(BasePermission):
         return isinstance(request.auth, Caller)
 
 
+class _Utf8Request(ASGIRequest):
+    """A request that is read as UTF-8, whatever charset its headers claim."""
+
+    # Django's own setter would parse the query string, which most requests lack.
+    encoding = property(lambda _: "utf-8", lambda *_: None)  # type: ignore[assignment]
+
+
 class LeanView(APIView):
     """Handlers are coroutines. A SearchError that one raises is rendered by `error_response`."""
 
@@ -102,8 +109,7 @@ class LeanView(APIView):
         return app
 
     async def _answer(self, scope: Scope, body: bytes, receive: Receive) -> Response:
-        plain = ASGIRequest(scope, BytesIO(body))
-        plain.encoding = "utf-8"  # whatever charset the headers claim
+        plain = _Utf8Request(scope, BytesIO(body))
         plain.META["CONTENT_LENGTH"] = len(body)  # a chunked request has none, and DRF would read nothing
         self.args, self.kwargs = (), scope["url_route"]["kwargs"]
         self.request = request = self.initialize_request(plain)
