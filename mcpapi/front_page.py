@@ -11,6 +11,7 @@ ENDPOINTS = (
     ("POST", "/mcp", "MCP over Streamable HTTP"),
     ("GET", "/sse", "MCP over SSE, with POST /messages"),
     ("POST", "/api/v1/search", "Search; GET takes the same fields"),
+    ("POST", "/api/v1/context", "A question in, cited passages out"),
     ("POST", "/api/v1/extract", "Read pages; also /api/v1/crawl and /api/v1/map"),
     ("GET", "/compat/searxng", "SearXNG's API; /compat also has tavily, openwebui and perplexity"),
     ("GET", "/api/v1/searches", "The audit"),

@@ -20,11 +20,11 @@ from bowen.console.playground.errors import advice
 from bowen.console.running import CLIENT, caller_of, gateway_of
 from bowen.console.widgets import checkboxes
 from providers.adapter import Adapter
-from providers.values import Depth, TimeRange, Topic
+from providers.values import Depth, SafeSearch, TimeRange, Topic
 
 _ALWAYS_SHOWN = ("query", "providers")
 _SWITCHED_OFF_BY = {"cache": "fresh", "fallback": "only"}  # the API's field, and the form's switch
-_NOT_IN_A_COMPARISON = ("scene", "read_top", "rerank")
+_NOT_IN_A_COMPARISON = ("scene", "page", "read_top", "rerank")
 
 
 def _options(literal: object) -> list[tuple[str, Any]]:
@@ -35,7 +35,7 @@ def _options(literal: object) -> list[tuple[str, Any]]:
 class SearchForm(PlainForm):
     """It only gathers the fields. The request model judges them, as it does for every interface."""
 
-    query = forms.CharField(label=_("Query"), widget=forms.TextInput({"autofocus": True}))
+    query = forms.CharField(label=_("Query"))
     providers = forms.MultipleChoiceField(
         label=_("Providers"),
         required=False,
@@ -45,8 +45,10 @@ class SearchForm(PlainForm):
     mode = forms.ChoiceField(label=_("Mode"), required=False, choices=_options(Mode))
     scene = forms.ChoiceField(label=_("Scene"), required=False)
     max_results = forms.IntegerField(label=_("Results"), required=False, min_value=1, max_value=MAX_RESULTS)
+    page = forms.IntegerField(label=_("Page"), required=False)
     topic = forms.ChoiceField(label=_("Topic"), required=False, choices=_options(Topic))
     search_depth = forms.ChoiceField(label=_("Depth"), required=False, choices=_options(Depth))
+    safe_search = forms.ChoiceField(label=_("Safe search"), required=False, choices=_options(SafeSearch))
     time_range = forms.ChoiceField(label=_("Time range"), required=False, choices=_options(TimeRange))
     start_date = DayField(label=_("From"))
     end_date = DayField(label=_("To"))
@@ -74,6 +76,8 @@ class SearchForm(PlainForm):
         self.fields["providers"].choices = [(name, name) for name in self.usable]  # type: ignore[attr-defined]
         self.fields["scene"].choices = [("", _("Default")), *((name, name) for name in scenes)]  # type: ignore[attr-defined]
         self.action = next((name for name in ("compare", "context") if name in self.data), "search")
+        # Focus would scroll the page back from the results.
+        self.fields["query"].widget.attrs["autofocus"] = not self.is_bound
         self.requests: list[SearchRequest] = []
         self._defaults = caller_of(request, "").client.defaults
 

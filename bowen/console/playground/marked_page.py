@@ -37,11 +37,18 @@ def marked(source: Source) -> MarkedPage:
     return MarkedPage(source, pieces, sum(each.length for each in pieces if each.kind == "passage"), places)
 
 
+def _word_start(page: str, at: int) -> int:
+    """The start of the word at this place, so that a fold cuts none in two. Text with no spaces is cut anywhere."""
+    return at if at == len(page) else page.rfind(" ", max(0, at - 30), at) + 1 or at
+
+
 def _between(page: str, start: int, end: int) -> Iterator[Piece]:
     """Text that was not chosen. The middle of a long stretch is folded away."""
     first, last = start + _AROUND * (start > 0), end - _AROUND * (end < len(page))
     if last - first < _LEAST_FOLDED:
         first = last = end
+    else:
+        first, last = first if first == start else _word_start(page, first), _word_start(page, last)
     yield Piece("plain", page[start:first], first - start)
     if first < last:
         yield Piece("folded", page[first:last] if len(page) <= _MAX_SHOWN_PAGE else "", last - first)

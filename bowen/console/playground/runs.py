@@ -12,7 +12,6 @@ from django.http import HttpRequest
 
 from balancer import pipeline
 from balancer.core.attempt import Attempt, calls_made
-from balancer.core.canonical_url import locate
 from balancer.core.context_reply import ContextReply
 from balancer.core.context_request import ContextRequest
 from balancer.core.errors import SearchError
@@ -63,7 +62,7 @@ class Run:
     @property
     def pages(self) -> list[str]:
         """The identity of each result."""
-        return [(locate(url) or (url,))[-1] for url in self.reply.urls] if self.reply else []
+        return [each.identity for each in self.reply.results] if isinstance(self.reply, SearchReply) else []
 
     @property
     def results(self) -> list[tuple[Any, int]]:

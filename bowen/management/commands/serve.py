@@ -10,7 +10,7 @@ from bowen.bootstrap import check_replay_file, create_first_admin, prepare
 from bowen.config.errors import SettingsError
 from bowen.management.base import BowenCommand, run_async
 from bowen.serving.node import Node, run_extra_worker
-from bowen.serving.sockets import listen
+from bowen.serving.sockets import listen, url_of
 
 
 class Command(BowenCommand):
@@ -41,6 +41,7 @@ class Command(BowenCommand):
         if metrics.enabled or options["metrics_port"] is not None:
             port = metrics.port if options["metrics_port"] is None else options["metrics_port"]
             monitor = self._monitor_socket(options["metrics_host"] or metrics.host, port, options["metrics_port"])
+        os.environ["BOWEN_OWN_MONITOR"] = url_of(monitor) if monitor else ""
         self.set_up()
         # A replay makes no outside call, and the scheduler would send alerts.
         node = Node(main, monitor, workers, scheduler=not (options["no_scheduler"] or settings.BOWEN_REPLAY))

@@ -19,6 +19,16 @@ async def test_a_search_shows_its_results_cost_and_attempts_and_is_audited(world
     assert (row.query, row.client, row.end_user, row.door) == ("潮汐", "console", "operator", "playground")
 
 
+async def test_a_later_page_has_other_results(world):
+    await world.add("brave")
+    admin = await staff(world)
+    first, second = [
+        set((await admin.post(PLAYGROUND, query="tides", page=page, safe_search="strict")).texts("#results li a"))
+        for page in "12"
+    ]
+    assert len(first) == len(second) == 5 and not first & second
+
+
 async def test_a_comparison_gives_each_provider_its_own_fresh_search(world):
     simulators = [await world.add(kind) for kind in ("tavily", "brave", "exa")]
     simulators[2].behaviour.fault = "invalid"

@@ -79,3 +79,14 @@ def test_the_file_sets_them_and_its_key_is_stored_encrypted(tmp_path):
         load("ranking: {key: two words}")
     load("ranking: {timeout: 1s}")
     assert (RankingSettings.load().ranker, RankingSettings.load().key) == ("lexical", "")
+
+
+async def test_the_bounds_of_the_cache_and_of_a_client_reach_the_gateway_and_are_never_zero(world):
+    await world.token("app")
+    root = admin_token()
+    for size, status in ((0, 400), (7, 200)):
+        cache = await world.http.patch("/api/v1/settings", json={"cache": {"max_megabytes": size}}, headers=root)
+        client = await world.http.patch("/api/v1/clients/app", json={"max_in_flight": size}, headers=root)
+        assert (cache.status_code, client.status_code) == (status, status)
+    await world.sync()
+    assert (world.gateway.config.caching.max_megabytes, world.gateway.clients.named("app").max_in_flight) == (7, 7)

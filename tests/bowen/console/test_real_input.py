@@ -121,7 +121,8 @@ def test_a_long_name_and_the_bar_of_actions_hide_no_control(install, open_page):
     bar, last = page.locator("#changelist-actions"), page.locator("#result_list tbody tr").last
     eventually(lambda: (row := last.bounding_box())["y"] + row["height"] <= bar.bounding_box()["y"])
     page.set_viewport_size({"width": 390, "height": 800})
-    for path in (CLIENTS, f"{CLIENTS}add/", PLAYGROUND):
+    [(breaker,)] = install.sql("SELECT MAX(id) FROM bowen_balancer_breaker")
+    for path in (CLIENTS, f"{CLIENTS}add/", f"{BREAKERS}{breaker}/change/", PLAYGROUND):
         page.goto(path)
         assert page.evaluate(SCROLLS_SIDEWAYS) == [], path
 
@@ -173,8 +174,11 @@ def test_a_double_click_a_reload_and_back_do_nothing_twice(install, open_page):
 
     page.goto(PLAYGROUND)
     retype(page, "query", "tides")
+    page.get_by_text("More options").click()
+    retype(page, "max_results", "3")
     click_twice(page, "Compare providers", 60)
     expect(page.locator("#comparison tbody tr")).to_have_count(2)
+    expect(page.locator("#comparison")).to_be_in_viewport()
     reload(page)
     expect(page.locator("#comparison tbody tr")).to_have_count(2)
     page.goto(KEYS)

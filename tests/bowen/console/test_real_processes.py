@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 
 import httpx
 
-from tests.support.console import AUDIT, CACHE, CHANNELS, CLIENTS, HISTORY, ROUTING, Staff, log_in
+from tests.support.console import AUDIT, CACHE, CHANNELS, CLIENTS, HISTORY, ROUTING, Page, Staff, log_in
 from tests.support.install import ADMIN_PASSWORD
 from tests.support.services import eventually
 from tests.support.webhook import Webhook
@@ -86,3 +86,13 @@ async def test_clearing_the_cache_in_one_process_empties_anothers(install):
         await admin.post(f"{CACHE}1/run/clear/")
     eventually(lambda: not second.search("tides").json()["cached"])
     assert len(tavily.calls) == 2
+
+
+async def test_the_front_page_leads_to_the_monitor_and_that_to_one_provider(install):
+    install.add("tavily")
+    server = install.serve()
+    front = Page(server.http.get("/", headers={"accept": "text/html"}))
+    assert {"/api/docs", server.monitor_url} < {link.attributes["href"] for link in front.tree.css("a")}
+    async with admin_of(server) as admin:
+        [link] = [each for each in (await admin.get(server.monitor_url)).tree.css("a") if each.text() == "tavily"]
+        assert (await admin.get(link.attributes["href"])).texts("#result_list .field-title") == ["tavily Tavily"]

@@ -97,9 +97,3 @@ async def test_bowens_own_alerts_are_in_the_readers_language(world):
     assert Alert.objects.get().detail.startswith("0 credits are left.")
     assert "剩余额度 0" in (page := await viewer.get(admin_url(Alert))).text
     assert link(page, str(key := ApiKey.objects.get())) == admin_url(key)
-
-
-async def test_the_front_page_links_the_api_docs_and_a_monitor_that_is_known(world, monkeypatch):
-    monkeypatch.setenv("BOWEN_OWN_MONITOR", "http://127.0.0.1:9191/")
-    html = (await world.http.get("/", headers={"accept": "text/html"})).text
-    assert 'href="/api/docs"' in html and 'href="http://127.0.0.1:9191/"' in html
