@@ -22,6 +22,7 @@ from balancer.models import (
     RollUp,
     RoutingSettings,
     Scene,
+    Seal,
     SearchLog,
     Usage,
 )
@@ -57,7 +58,7 @@ ROLES = {
     | _all("change", *_TUNED)
     | _all("view", Change)
     | {CLEAR_CACHE, USE_PLAYGROUND},
-    "auditor": _VIEWER | _all("view", SearchLog, Change),
+    "auditor": _VIEWER | _all("view", Seal, SearchLog, Change),
 }
 
 

@@ -3,6 +3,7 @@
 from celery import shared_task
 
 from balancer.audit import rollups
+from balancer.audit.sealing import chain
 from balancer.jobs import alerts, checks, cleanup, forecast
 
 check_keys = shared_task(name="bowen.check_keys")(checks.check_due_keys)
@@ -10,3 +11,10 @@ send_alerts = shared_task(name="bowen.send_alerts")(alerts.send_alerts)
 forecast_credit = shared_task(name="bowen.forecast_credit")(forecast.warn_of_shortfalls)
 roll_up = shared_task(name="bowen.roll_up")(rollups.roll_up)
 tidy = shared_task(name="bowen.tidy")(cleanup.tidy)
+
+
+def _seal() -> None:
+    chain.seal(seconds=8)  # done before the next run, or a backlog would take every thread of the worker
+
+
+seal = shared_task(name="bowen.seal")(_seal)

@@ -22,6 +22,7 @@ SCHEDULE = {
     "bowen.send_alerts": 3,
     "bowen.forecast_credit": 600,
     "bowen.roll_up": 60,
+    "bowen.seal": 10,
     "bowen.tidy": 3600,
 }
 

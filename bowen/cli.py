@@ -23,6 +23,7 @@ Bowen, a web-search gateway for AI agents.
   bowen connect CLIENT     Print the configuration for an MCP client or app
   bowen password [USER]    Set a staff password
   bowen recording ACTION   List, export, import or delete recordings
+  bowen audit ACTION       Seal the audit, or verify it against its seals
   bowen erase              Delete audit rows and recorded calls
   bowen backup FOLDER      Copy the database and its secrets
   bowen doctor             Check the install, and name each fix

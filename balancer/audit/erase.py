@@ -11,13 +11,15 @@ from balancer.audit.export import described
 from balancer.audit.filters import filter_searches
 from balancer.audit.history import record_event
 from balancer.audit.rollups import give_way, roll_up
+from balancer.audit.sealing.receipts import delete_with_receipt
+from balancer.audit.sealing.sources import SEARCHES
 from balancer.audit.spool import replay
 from balancer.audit.text_index import purge_deleted
 from balancer.cache.shared import clear_cache
-from balancer.models import AuditSettings, Change, SearchLog
+from balancer.models import AuditSettings, Change, Seal, SearchLog
 from balancer.recordings.rows import delete_calls, to_erase
 
-_BATCH = 2000
+_BATCH = 500
 
 
 def rows_to_erase(*, client: str = "", end_user: str = "", before: datetime | None = None) -> QuerySet[SearchLog]:
@@ -41,7 +43,7 @@ def erase(*, client: str = "", end_user: str = "", before: datetime | None = Non
         for count in delete_calls(to_erase(client=client, end_user=end_user, before=before)):
             recorded += count
             give_way()
-        _delete(rows, deleted)
+        _delete(rows, Seal.Reason.ERASE, deleted)
         if recorded:
             _empty_write_ahead_log()
     finally:  # rows that went before an interruption are on the receipt too
@@ -53,17 +55,15 @@ def erase(*, client: str = "", end_user: str = "", before: datetime | None = Non
 
 def apply_retention() -> None:
     if days := AuditSettings.load().retention_days:
-        _delete(filter_searches(until=timezone.now() - timedelta(days=days)), [])
+        _delete(filter_searches(until=timezone.now() - timedelta(days=days)), Seal.Reason.RETENTION, [])
 
 
-def _delete(rows: QuerySet[SearchLog], deleted: list[int]) -> None:
+def _delete(rows: QuerySet[SearchLog], reason: str, deleted: list[int]) -> None:
     """Deletes the rows in short transactions, adding the size of each to `deleted`."""
     _overwrite_deleted()
     while True:
         roll_up()
-        batch = rows.filter(counted=True).order_by().values("pk")[:_BATCH]
-        _, by_model = SearchLog.objects.filter(pk__in=batch).only("pk").delete()
-        deleted.append(by_model.get(SearchLog._meta.label, 0))
+        deleted.append(delete_with_receipt(SEARCHES, rows.filter(counted=True).order_by()[:_BATCH], reason))
         if deleted[-1] < _BATCH:
             break
         give_way()

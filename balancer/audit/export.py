@@ -56,8 +56,17 @@ def page_after(rows: QuerySet[SearchLog], last: Mapping[str, Any] | None, size: 
     if last:
         rows = rows.filter(created_at__lte=last["created_at"])
         rows = rows.exclude(created_at=last["created_at"], id__gte=last["id"])
-    page = rows.order_by("-created_at", "-id").values(*COLUMNS)[:size]
-    return [row | {"called": [name for name in row["called"].split(",") if name]} for row in page]
+    return [as_served(row) for row in rows.order_by("-created_at", "-id").values(*COLUMNS)[:size]]
+
+
+def page_forward(rows: QuerySet[SearchLog], after: int, last: int, size: int) -> list[Values]:
+    """The rows between two positions in the chain. A row gets its position once it is committed, however late."""
+    page = rows.filter(position__gt=after, position__lte=last).order_by("position")
+    return [as_served(row) for row in page.values(*COLUMNS, "position")[:size]]
+
+
+def as_served(row: Values) -> Values:
+    return row | {"called": [name for name in row["called"].split(",") if name]}
 
 
 async def _chunks(rows: QuerySet[SearchLog], format: str) -> AsyncIterator[bytes]:

@@ -5,6 +5,7 @@ from balancer.models.health import Breaker, KeyCheck
 from balancer.models.recording import RecordedCall, Recording
 from balancer.models.roll_up import RollUp
 from balancer.models.scene import Scene
+from balancer.models.seal import Chain, Seal, SealEntry
 from balancer.models.search_log import SearchLog, SearchTerms
 from balancer.models.settings import AuditSettings, CacheSettings, RankingSettings, RoutingSettings
 from balancer.models.usage import Heartbeat, Imported, Revision, Usage
@@ -15,6 +16,7 @@ __all__ = [
     "AuditSettings",
     "Breaker",
     "CacheSettings",
+    "Chain",
     "Change",
     "Client",
     "Heartbeat",
@@ -27,6 +29,8 @@ __all__ = [
     "RollUp",
     "RoutingSettings",
     "Scene",
+    "Seal",
+    "SealEntry",
     "SearchLog",
     "SearchTerms",
     "Usage",

@@ -38,6 +38,7 @@ class Alert(models.Model):
         PROVIDER_DOWN = "provider_down", _("Provider down")
         PROVIDER_BACK = "provider_back", _("Provider back")
         CREDIT_LOW = "credit_low", _("Credit will run out")
+        AUDIT_BROKEN = "audit_broken", _("The audit does not match its seals")
 
     created_at = models.DateTimeField(_("time"), default=timezone.now)
     event = models.CharField(_("event"), max_length=16, choices=Event)

@@ -42,6 +42,7 @@ class SearchLog(models.Model):
     attempts = models.JSONField(_("attempts"), default=list)
     urls = models.JSONField(_("URLs"), default=list)
     counted = models.BooleanField(db_default=False, editable=False)  # it is in the roll-ups and the terms
+    position = models.BigIntegerField(null=True, editable=False)  # in the chain, once it is sealed
 
     class Meta:
         ordering = ["-created_at"]
@@ -52,6 +53,9 @@ class SearchLog(models.Model):
             models.Index(fields=["created_at"], name="search_by_time"),
             models.Index(fields=["client", "created_at"], name="search_by_client"),
             models.Index(fields=["created_at"], condition=models.Q(counted=False), name="search_to_count"),
+            # A new row is in neither of these two, so a search pays for neither.
+            models.Index(fields=["created_at"], condition=models.Q(counted=True, position=None), name="search_to_seal"),
+            models.Index(fields=["position"], condition=models.Q(position__isnull=False), name="search_by_position"),
             *(
                 models.Index(
                     fields=[name, "created_at"], condition=~models.Q(**{name: usual}), name=f"search_by_{name}"

@@ -77,6 +77,7 @@ def _concerns(
         *warnings.of_failures(Aggregates.sum_of(hour.aggregates for hour in hours), failures),
         *warnings.of_providers(providers, states.states_for(request), credits),
         *warnings.of_limits(),
+        *warnings.of_the_audit(),
         *warnings.of_settings(),
     ]
     return sorted(concerns, key=lambda concern: concern.tone != "bad")

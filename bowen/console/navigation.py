@@ -39,6 +39,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
             pages(_("Usage"), "data_usage", models.Usage),
             pages(_("Alerts"), "notifications", models.Alert),
             pages(_("History"), "history", models.Change),
+            pages(_("Seals"), "verified", models.Seal),
         ],
         _("Settings"): [
             pages(_("Routing"), "alt_route", models.RoutingSettings),

@@ -26,6 +26,7 @@ from bowen.console.admins.providers import ProviderAdmin
 from bowen.console.admins.ranking import RankingAdmin
 from bowen.console.admins.recordings import RecordingAdmin
 from bowen.console.admins.scenes import SceneAdmin
+from bowen.console.admins.seals import SealAdmin
 from bowen.console.admins.searches import SearchLogAdmin
 from bowen.console.admins.settings import AuditAdmin, CacheAdmin, RoutingAdmin
 from bowen.console.admins.usage import UsageAdmin
@@ -118,6 +119,7 @@ for _model, _pages in {
     models.Usage: UsageAdmin,
     models.Alert: AlertAdmin,
     models.Change: ChangeAdmin,
+    models.Seal: SealAdmin,
     models.RoutingSettings: RoutingAdmin,
     models.RankingSettings: RankingAdmin,
     models.Scene: SceneAdmin,

@@ -12,7 +12,7 @@ from balancer.core import faults
 from balancer.core.faults import Kind
 from balancer.jobs.checks import LATE_AFTER, checks_are_late
 from balancer.jobs.forecast import Credit
-from balancer.models import Client, RankingSettings, RoutingSettings, Scene
+from balancer.models import Chain, Client, RankingSettings, RoutingSettings, Scene, Seal
 from balancer.states.rules import State
 from balancer.states.sources import StoredStates
 from bowen.console import display, states
@@ -130,6 +130,14 @@ def of_settings() -> Iterator[Concern]:
         for field, message in row.problems():
             names = {"row": row, "field": getattr(row._meta.get_field(field), "verbose_name", field)}
             yield Concern("warn", _("%(row)s: check its %(field)s") % names, message, admin_url(row))
+
+
+def of_the_audit() -> Iterator[Concern]:
+    chain = Chain.objects.first()
+    if chain and chain.verification.get("findings"):
+        yield Concern(
+            "bad", _("The audit does not match its seals"), display.moment(chain.verified_at), admin_url(Seal)
+        )
 
 
 def of_failures(recent: Aggregates, url: str) -> Iterator[Concern]:

@@ -7,6 +7,8 @@ from datetime import UTC, datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from balancer.audit.sealing.chain import seal
+from balancer.audit.sealing.verify import verify
 from balancer.limits.periods import month_at
 from balancer.models import Breaker, Client, RoutingSettings, Usage
 from bowen.demo.history import DAYS, invent_history
@@ -57,6 +59,8 @@ def set_stage(host: SimulatorHost) -> None:
     ApiKey.objects.update(created_at=timezone.now() - timedelta(days=DAYS))  # forecasts go by a key's age
     invent_history(time.time(), sound)
     _set_limits(lasting=[sound["tavily"][0], *sound["brave"]], short=sound["exa"][0])
+    seal()
+    verify()
 
 
 def _put_out_of_use(key: ApiKey, fault: str) -> None:

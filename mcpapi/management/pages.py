@@ -31,11 +31,13 @@ class Pages(BasePagination):
         limit = view.query["limit"]
         return self.cut(list(queryset[: limit + 1]), limit, request, lambda row: str(row.pk))
 
-    def cut(self, rows: Sequence[T], limit: int, request: Request, cursor_of: Callable[[T], str]) -> list[T]:
+    def cut(
+        self, rows: Sequence[T], limit: int, request: Request, cursor_of: Callable[[T], str], name: str = "cursor"
+    ) -> list[T]:
         """Makes one page of `rows`, which holds one more than a page if there is another page."""
         if len(rows) > limit:
             base = settings.BOWEN_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
-            self.next = replace_query_param(base + request.get_full_path_info(), "cursor", cursor_of(rows[limit - 1]))
+            self.next = replace_query_param(base + request.get_full_path_info(), name, cursor_of(rows[limit - 1]))
         return list(rows[:limit])
 
     def get_paginated_response(self, data: Any) -> Response:

@@ -12,14 +12,18 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer.audit.export import COLUMNS, FORMATS, Values, export_response, page_after
+from balancer.audit.export import COLUMNS, FORMATS, Values, export_response, page_after, page_forward
 from balancer.audit.filters import filter_searches
+from balancer.audit.sealing.chain import current_chain, seal
+from balancer.audit.sealing.signing import BadKey
+from balancer.core.errors import SearchError
 from balancer.models import SearchLog
 from mcpapi.management.base import Rows
 from mcpapi.management.pages import PageQuery, Pages
 from mcpapi.management.serializing import Strict
 
 _EPOCH, _TICK = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
+_SECONDS_TO_SEAL = 2
 
 
 class SearchFilters(Strict):
@@ -37,6 +41,19 @@ class SearchFilters(Strict):
 
 class SearchQuery(SearchFilters, PageQuery):
     cursor = serializers.RegexField(r"^[0-9]{1,17}_[0-9a-f]{32}$", required=False, help_text="Taken from `next`.")
+    after = serializers.RegexField(
+        r"^[0-9]{1,18}$",
+        required=False,
+        allow_blank=True,
+        help_text="Reads forward, and skips no row that was committed late. Start at 0, then pass the reply's `after`.",
+    )
+
+
+class SearchPages(Pages):
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        described = super().get_paginated_response_schema(schema)
+        described["properties"]["after"] = {"type": "string", "description": "When reading forward: where to go on."}
+        return described
 
 
 class ExportQuery(SearchFilters):
@@ -63,14 +80,33 @@ class Searches(Rows[SearchLog]):
     queryset = SearchLog.objects.all()
     serializer_class = SearchLogSerializer
     query_serializer = SearchQuery
+    pagination_class = SearchPages
     lookup_value_regex = r"[0-9a-fA-F]{8}(?:-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}"
 
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         filters, pages = dict(self.query), Pages()
         cursor, limit = filters.pop("cursor", None), filters.pop("limit")
+        after = filters.pop("after", "")
+        if "after" in request.query_params:  # a job's first run may have it empty
+            if cursor:
+                raise serializers.ValidationError({"after": "Give either this or `cursor`."})
+            return self._forward(request, filters, int(after or 0), limit)
         rows = page_after(filter_searches(**filters), _position(cursor) if cursor else None, limit + 1)
         page = pages.cut(rows, limit, request, _cursor)
         return pages.get_paginated_response(self.get_serializer(page, many=True).data)
+
+    def _forward(self, request: Request, filters: dict[str, Any], after: int, limit: int) -> Response:
+        try:
+            seal(_SECONDS_TO_SEAL)  # so that it is current with no scheduler
+        except BadKey as error:
+            raise SearchError(503, "audit_unavailable", str(error)) from None
+        if after > (last := current_chain().entries):
+            raise serializers.ValidationError({"after": "This is past the audit's end. After a restore, start at 0."})
+        rows, pages = page_forward(filter_searches(**filters), after, last, limit + 1), Pages()
+        page = pages.cut(rows, limit, request, lambda row: str(row["position"]), "after")
+        response = pages.get_paginated_response(self.get_serializer(page, many=True).data)
+        response.data["after"] = str(page[-1]["position"] if pages.next else last)
+        return response
 
     def retrieve(self, request: Request, pk: str) -> Response:
         """One row, by the `id` in its reply."""

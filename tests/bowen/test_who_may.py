@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 from django.contrib.auth.models import Group, User
 from django.urls import URLResolver, get_resolver, resolve
+from django.utils import timezone
 
 from balancer import models
 from bowen.console.site import site
@@ -125,6 +126,8 @@ TABLE = [
     *pages(models.Usage, VIEWERS),
     *pages(models.Alert, VIEWERS),
     *pages(models.Change, AUDITORS | OPERATORS),
+    *pages(models.Seal, AUDITORS),
+    *rules(AUDITORS, "POST /admin/bowen_balancer/seal/verify/"),
     *pages(models.SearchLog, AUDITORS, one=SEARCH.id),
     *rules(AUDITORS, "GET /admin/bowen_balancer/searchlog/export/?format=csv"),
     *pages(models.Recording, AUDITORS, delete=SUPERUSER),
@@ -194,6 +197,7 @@ def plant(url):
     call = {"operation": "search", "request": f'{{"query":"{QUERY}"}}', "defaults": "{}", "size": 1}
     reply = f'{{"query":"{QUERY}","providers":["spare"],"results":[]}}'
     keep(models.RecordedCall, recording=recording, created_at=recording.changed_at, reply=reply, **call)
+    keep(models.Seal, created_at=timezone.now(), first=1, last=0)
     keep(User, username="spare")
     keep(Group, name="spare")
 

@@ -50,6 +50,7 @@ def searches(server, token, query="tides"):
 def back_up_lose_and_restore(install, heading):
     back_up, restore = steps(heading)
     server, token = in_use(install)
+    install.run("audit", "seal")
     sh(install, back_up)
     server.stop()
     install.run("key", "revoke", "1")
@@ -59,6 +60,7 @@ def back_up_lose_and_restore(install, heading):
 
     assert searches(install.serve(), token)
     assert install.audit("client, query") == [("app", "潮汐"), ("app", "tides")]
+    install.run("audit", "verify")
 
 
 def test_back_up_and_restore_sqlite(tmp_path):
@@ -114,6 +116,7 @@ def test_move_from_sqlite_to_postgresql(tmp_path):
             "from django.contrib.auth.models import Group, User; User.objects.get().groups.add(Group.objects.first())"
         )
         install.python("from balancer.audit.rollups import roll_up; roll_up()")
+        install.run("audit", "seal")
         tables = [
             name
             for (name,) in install.sql(
@@ -129,6 +132,7 @@ def test_move_from_sqlite_to_postgresql(tmp_path):
         for name in ("secret_key", "encryption_keys"):
             install.env[f"BOWEN_{name.upper()}"] = (install.home / name).read_text().strip()
         assert {table: install.sql(f"SELECT count(*) FROM {table}") for table in tables} == counts
+        install.run("audit", "verify")
         by_text = "from balancer.audit.filters import filter_searches; print(filter_searches(text='潮汐').count())"
         assert install.python(by_text) == "1"
         server = install.serve()

@@ -196,6 +196,12 @@ def test_an_alert_left_unsent_reaches_the_encrypted_channel(upgraded):
     assert not any("void" in title for title in titles)  # the release sent that one
 
 
+def test_the_releases_rows_are_sealed_as_they_stand(upgraded):
+    upgraded.install.run("audit", "seal")
+    rows = len(upgraded.install.audit()) + len(upgraded.install.sql("SELECT id FROM auditlog_logentry"))
+    assert f"The audit is intact. Rows: {rows}." in upgraded.install.run("audit", "verify").stdout
+
+
 def test_a_plug_in_written_for_the_release_works_unchanged(upgraded):
     reply = upgraded.search("tides", "almanac", language="de", country="CH", time_range="week").json()
 

@@ -41,10 +41,10 @@ class AlertAdmin(ReadOnlyAdmin):
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
         pages = cache(_pages_by_name)
-        return ["time", "kind", column(_("Provider or key"), lambda alert: _about(alert, pages())), "sent_to"]
+        return ["time", "kind", column(_("About"), lambda alert: _about(alert, pages())), "sent_to"]
 
     def summary(self, request: HttpRequest, alert: Alert) -> Summary:
-        return [(_("Provider or key"), _about(alert, _pages_by_name()))]
+        return [(_("About"), _about(alert, _pages_by_name()))]
 
     @admin.display(description=_("Time"), ordering="created_at")
     def time(self, alert: Alert) -> str:

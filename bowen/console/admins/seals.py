@@ -1,0 +1,91 @@
+"""The seals over the audit, and its last verification."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from balancer.audit.sealing.chain import current_chain, waiting_count
+from balancer.audit.sealing.findings import Verification
+from balancer.audit.sealing.verify import verify
+from balancer.models import Seal
+from bowen.console import display
+from bowen.console.admins.base import ReadOnlyAdmin, Summary
+
+_MOST_ROWS_IN_A_REQUEST = 100_000
+
+
+class SealAdmin(ReadOnlyAdmin):
+    intro = _(
+        "Each seal signs the newest audit rows and history, and the seal before it. "
+        "Verifying shows whether a sealed row was changed, removed or added since."
+    )
+    list_before_template = "console/verification.html"
+    list_display = ("number", "time", "covers", "short_signature")
+    fields = ("time", "covers", "copy")
+    readonly_fields = fields
+    show_full_result_count = False
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.verify_view))
+        return [path("verify/", view, name=self.url_name("verify")), *super().get_urls()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        chain = current_chain()
+        last = Verification.from_stored(chain.verification) if chain.verified_at else None
+        facts: Summary = [
+            (_("Last verification"), display.detailed(_verdict(last), last and display.moment(chain.verified_at)))
+        ]
+        if last:
+            facts += [
+                (_("Rows verified"), display.count(last.rows)),
+                (_("Deleted with a receipt"), display.count(last.deleted)),
+            ]
+        context = {
+            "summary": [*facts, (_("Not sealed yet"), display.count(waiting_count()))],
+            "buttons": [display.post_button(display.admin_url(Seal, "verify"), _("Verify now"))],
+            "notes": [*map(str, last.findings), *last.notes()] if last else [],
+        }
+        return super().changelist_view(request, context)
+
+    def verify_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if current_chain().entries > _MOST_ROWS_IN_A_REQUEST:
+            advice = _("The audit is too long to verify from a page. Run “bowen audit verify”; its result shows here.")
+            self.message_user(request, advice, "warning")
+        elif verify().findings:
+            self.message_user(request, _("The audit does not match its seals"), "error")
+        else:
+            self.message_user(request, _("The audit is intact."), "success")
+        return HttpResponseRedirect(display.admin_url(Seal))
+
+    @admin.display(description=_("Time"))
+    def time(self, seal: Seal) -> str:
+        return display.moment(seal.created_at)
+
+    @admin.display(description=_("Rows"))
+    def covers(self, seal: Seal) -> str:
+        if seal.reason:
+            return display.detailed(display.count(seal.deleted_count), seal.get_reason_display())
+        return display.count(len(seal.positions))
+
+    @admin.display(description=_("signature"))
+    def short_signature(self, seal: Seal) -> str:
+        return f"{seal.mac[:16]}…"
+
+    @admin.display(description=_("Number and signature"))
+    def copy(self, seal: Seal) -> str:
+        return f"{seal.number}:{seal.mac}"
+
+
+def _verdict(last: Verification | None) -> str:
+    if last is None:
+        return display.pill("off", _("Never verified"))
+    return display.pill("bad", _("Does not match")) if last.findings else display.pill("good", _("Intact"))
