@@ -135,3 +135,13 @@ async def test_no_tool_lists_the_fields(world):
             f"/mcp?toolset={toolset}", json={"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
         )
         assert "inputSchema" in listed.text and "recording" not in listed.text and "replay" not in listed.text
+
+
+@pytest.mark.fake_clock
+async def test_images_that_no_provider_had_are_missing_from_the_replay_in_the_same_words(world, settings):
+    await world.add("perplexity")
+    await as_client(world)
+    calls = [("/compat/tavily/search", {"query": "tides", "include_images": True, "recording": "run"})]
+    [recorded] = await run(world, calls)
+    await replay_from(world, settings, exported())
+    assert await run(world, calls) == [recorded] and "include_images gave none" in recorded["notes"][-1]
