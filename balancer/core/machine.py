@@ -4,11 +4,16 @@ import asyncio
 import shutil
 from pathlib import Path
 
+from django.utils.translation import gettext_noop
+
 from balancer.core import faults, metrics
 from balancer.core.faults import Kind
 from balancer.core.log_writer import STDERR, LogWriter
 
 _MIN_FREE_BYTES = 1024 * 1024  # a file system refuses writes a little before it reads zero
+SPACE_LEFT = gettext_noop("%(size)s KiB free")
+LINES_DROPPED = gettext_noop("%(count)s lines dropped")
+
 _OUT_OF_FILES_LASTS = 30.0
 
 
@@ -25,7 +30,7 @@ class MachineWatch:
         self._check_log()
         free = (await asyncio.to_thread(shutil.disk_usage, self._data_folder)).free
         if free < _MIN_FREE_BYTES:
-            faults.report(Kind.DISK_FULL, f"{free // 1024:,} KiB free")
+            faults.report(Kind.DISK_FULL, SPACE_LEFT % {"size": f"{free // 1024:,}"})
         else:
             faults.clear(Kind.DISK_FULL)
 
@@ -34,6 +39,6 @@ class MachineWatch:
         metrics.LOG_LINES_DROPPED.inc(dropped - self._lines_counted)
         self._lines_counted = dropped
         if self._log.stalled:
-            faults.report(Kind.LOG_STALLED, f"{dropped:,} lines dropped")
+            faults.report(Kind.LOG_STALLED, LINES_DROPPED % {"count": f"{dropped:,}"})
         else:
             faults.clear(Kind.LOG_STALLED)

@@ -5,6 +5,9 @@ from functools import cache
 
 from django.utils.translation import gettext, gettext_noop
 
+from balancer.core.machine import LINES_DROPPED, SPACE_LEFT
+from balancer.storage import problems
+
 NO_CREDIT = gettext_noop("Its usage endpoint shows no credit.")
 CHECKS_FAIL = gettext_noop("Health checks fail: %(cause)s")
 RUNS_OUT = gettext_noop(
@@ -15,7 +18,7 @@ NO_REPLY = gettext_noop("no reply in %(seconds)s s")
 
 def translated(text: str) -> str:
     """Translates a sentence that Bowen stored in English. Other text, such as a provider's words, stays as it is."""
-    for sentence in (NO_CREDIT, CHECKS_FAIL, RUNS_OUT, NO_REPLY):
+    for sentence in (NO_CREDIT, CHECKS_FAIL, RUNS_OUT, NO_REPLY, LINES_DROPPED, SPACE_LEFT, *problems.SENTENCES):
         if match := _pattern(sentence).fullmatch(text):
             return gettext(sentence) % {name: translated(part) for name, part in match.groupdict().items()}
     return text

@@ -27,6 +27,7 @@ from balancer.core.config import (
 )
 from balancer.core.text import split_list
 from balancer.models import AuditSettings, CacheSettings, Client, RankingSettings, RoutingSettings, Scene
+from balancer.storage.problems import CLIENT, KEY, PROVIDER, RANKER, describe
 from providers.adapter import Adapter
 from providers.encryption import WrongEncryptionKey
 from providers.models import ApiKey, Provider, Vault
@@ -44,7 +45,7 @@ def load_config() -> Config:
         ranking = _ranker(RankingSettings.load())
     except _BAD_ROW as error:
         ranking = RankerConfig()
-        problems.append(_problem("The ranker", error))
+        problems.append(describe(RANKER, error))
     audit = AuditSettings.load()
     return Config(
         providers=providers,
@@ -57,14 +58,6 @@ def load_config() -> Config:
         pepper=Vault.pepper(),
         problems=tuple(problems),
     )
-
-
-def _problem(subject: str, error: Exception) -> str:
-    causes: dict[type, str] = {
-        WrongEncryptionKey: "its secret cannot be decrypted",
-        ZoneInfoNotFoundError: "its time zone is unknown",
-    }
-    return f"{subject} is not in use: {causes.get(type(error), 'its rate limit or another field is malformed')}."
 
 
 def _ranker(row: RankingSettings) -> RankerConfig:
@@ -82,7 +75,7 @@ def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
         loaded = True
     except _BAD_ROW as error:
         proxy, zone, keys, loaded = "", "UTC", [], False
-        problems.append(_problem(f"Provider {row.name}", error))
+        problems.append(describe(PROVIDER, error, name=row.name))
     # The switch is about where queries go; reading a page that the caller named sends none.
     forbidden = adapter.keyless and "search" in adapter.operations and not settings.BOWEN_KEYLESS
     # The demo makes no outside call, whatever is typed into its admin.
@@ -121,7 +114,7 @@ def _keys(row: Provider, adapter: Adapter, base_url: str, problems: list[str]) -
             _spacing(key.rate_limit)
             secret = key.secret
         except _BAD_ROW as error:
-            problems.append(_problem(f"Key {key.pk} of {row.name}", error))
+            problems.append(describe(KEY, error, id=key.pk, name=row.name))
         else:
             accounts[key.scope][key] = secret
     return [config for scope, shared in accounts.items() for config in _account(row, base_url, scope, shared)]
@@ -164,7 +157,7 @@ def load_clients(token: str = "") -> Clients:
         except _BAD_ROW as error:
             # It is kept, switched off, since a client that needs no token has no limits when it has no row.
             client = ClientConfig(row.name, row.pk, enabled=False)
-            problems.append(_problem(f"Client {row.pk}", error))
+            problems.append(describe(CLIENT, error, id=row.pk))
         by_name[row.name] = client
         if row.old_token_hash and row.old_token_until:
             by_token_hash[row.old_token_hash] = (client, row.old_token_until.timestamp())

@@ -1,5 +1,6 @@
 """What needs an operator's attention, each with the page that fixes it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from balancer.core import faults
 from balancer.core.faults import Kind
 from balancer.jobs.checks import LATE_AFTER, checks_are_late
 from balancer.jobs.forecast import Credit
+from balancer.jobs.stored_text import translated
 from balancer.models import Chain, Client, RankingSettings, RoutingSettings, Scene, Seal
 from balancer.states.rules import State
 from balancer.states.sources import StoredStates
@@ -47,7 +49,8 @@ def of_the_process(degraded: Sequence[str], uptime: float) -> Iterator[Concern]:
     lasting = faults.current()
     for fault in lasting:
         tone, advice = _advice(fault.kind)
-        yield Concern(tone, _(fault.title), f"{advice} {fault.detail}".strip())
+        details = map(translated, re.split(r"(?<=\.) ", fault.detail))
+        yield Concern(tone, _(fault.title), " ".join([advice, *details]).strip())
     said = any(fault.kind is Kind.CHECKS_LATE for fault in lasting)
     if not said and uptime > LATE_AFTER.total_seconds() and checks_are_late():
         yield Concern("warn", _("Checks are late"), _advice(Kind.CHECKS_LATE)[1])

@@ -64,7 +64,7 @@ async def test_settings_are_one_form_and_each_change_is_in_the_history(world):
     page = await admin.get("/admin/bowen_balancer/routingsettings/1/history/")
     newest, *older = page.texts("#result_list tbody tr")
     assert "operator 127.0.0.1 Changed" in newest
-    assert "deadline: 20.0 → 7.0" in newest
+    assert "Deadline: 20.0 → 7.0" in newest
     assert all("routing settings" in row.lower() for row in older), older
 
 

@@ -97,3 +97,15 @@ async def test_bowens_own_alerts_are_in_the_readers_language(world):
     assert Alert.objects.get().detail.startswith("0 credits are left.")
     assert "剩余额度 0" in (page := await viewer.get(admin_url(Alert))).text
     assert link(page, str(key := ApiKey.objects.get())) == admin_url(key)
+
+
+async def test_rows_that_cannot_be_loaded_are_named_in_the_readers_language(world):
+    compile_translations()
+    trans_real._translations.clear()
+    await world.add("tavily", key_fields={"rate_limit": "fast"})
+    await world.add("brave", reset_timezone="Mars/Olympus")
+    viewer = await staff(world, "viewer")
+    viewer.http.headers["accept-language"] = "zh-CN"
+    [said] = (await viewer.get("/admin/")).texts("#attention")
+    assert "服务商 brave 未使用：其时区无法识别。" in said and "tavily 的密钥" in said
+    assert "not in use" not in said

@@ -1,0 +1,24 @@
+"""What is said of a row that cannot be loaded. It is kept in English, and pages translate it."""
+
+from zoneinfo import ZoneInfoNotFoundError
+
+from django.utils.translation import gettext_noop
+
+from providers.encryption import WrongEncryptionKey
+
+RANKER = gettext_noop("The ranker is not in use: %(cause)s.")
+PROVIDER = gettext_noop("Provider %(name)s is not in use: %(cause)s.")
+KEY = gettext_noop("Key %(id)s of %(name)s is not in use: %(cause)s.")
+CLIENT = gettext_noop("Client %(id)s is not in use: %(cause)s.")
+
+_MALFORMED = gettext_noop("its rate limit or another field is malformed")
+_CAUSES: dict[type, str] = {
+    WrongEncryptionKey: gettext_noop("its secret cannot be decrypted"),
+    ZoneInfoNotFoundError: gettext_noop("its time zone is unknown"),
+}
+
+SENTENCES = (RANKER, PROVIDER, KEY, CLIENT, _MALFORMED, *_CAUSES.values())
+
+
+def describe(sentence: str, error: Exception, **subject: object) -> str:
+    return sentence % {"cause": _CAUSES.get(type(error), _MALFORMED), **subject}
