@@ -13,7 +13,7 @@ _MAX_CANDIDATES = 20_000  # of one text for one query
 _RANK_POWER = 0.12
 _DEPTH_POWER = 0.2
 _DEPTH_CHARS = 300
-_LEAST_DEPTH_FACTOR = 0.55  # the end of a long manual is no worse than its middle
+_LEAST_DEPTH_FACTOR = 0.65  # the end of a long manual is no worse than its middle
 _UNMATCHED = 1e-4  # above zero, so that the openings of the best pages come first among passages with no match
 
 

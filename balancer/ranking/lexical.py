@@ -11,11 +11,11 @@ from balancer.ranking.terms import Query, find, fold
 
 # How much a term counts when the passage lacks it, but it stands...
 _IN_HEADING = 0.7
-_BEFORE = 0.2
+_BEFORE = 0.3
 _AFTER = 0.35
 _IN_TITLE = 0.2
 _TITLE_SHARE = 0.15  # of the score, for how well the page's title matches
-_RARITY_POWER = 0.6  # pages found for a query are full of its most telling words, so rarity among them counts less
+_RARITY_POWER = 0.75  # pages found for a query are full of its most telling words, so rarity among them counts less
 _PHRASE = 0.5  # added for two terms that follow each other as in the query
 _PHRASE_GAP_CHARS = 6
 _FADE = 0.8  # spare room is better spent on what follows a match than on the page's opening

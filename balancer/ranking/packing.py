@@ -17,9 +17,9 @@ from balancer.ranking.terms import Query, names, vocabulary
 _MAX_TITLE_CHARS = 150
 _SOURCE_BREAK = "\n\n"
 _SHARPNESS = 2.2  # how much more a good match is worth than a fair one
-_BASE_COST = 120  # characters added to each passage's length, or scraps would always win
+_BASE_COST = 100  # characters added to each passage's length, or scraps would always win
 # The powers to which the parts of a passage's worth are raised.
-_NEW_WORDS, _NEW_NAMES, _AGREEMENT, _SUPPORT = 0.4, 0.4, 0.5, 0.3
+_NEW_WORDS, _NEW_NAMES, _AGREEMENT, _SUPPORT = 0.3, 0.5, 0.5, 0.3
 _MAX_NAMES = 6
 _WORTH_OF_A_REPEAT = 0.01
 
@@ -89,6 +89,8 @@ class _Draft:
         before = excerpt.size
         if not excerpt.add(parts_of(passage), before + self.room - header):
             return False
+        if header:
+            self.words |= vocabulary(self.documents[at].title[:_MAX_TITLE_CHARS], option.language)
         self.excerpts[at] = excerpt
         self.size += header + excerpt.size - before
         self.words |= option.words

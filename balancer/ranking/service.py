@@ -32,10 +32,10 @@ _MAX_CHARS_ON_THE_LOOP = 8000
 _JOB_CHARS = 1_000_000  # texts go to the workers in groups of this size, and a group that is late loses only itself
 _JOBS_AT_ONCE = 3
 _OPENING_CHARS = 1000  # of each text that was not ranked
-_RERANKED = 32  # passages in all, and at least half of that for each query
+_RERANKED = 24  # passages in all, and at least half of that for each query
 _MAX_ORDERED = 100
 _MAX_RERANKED_CHARS = 1500
-_CANDIDATES_PER_CHAR = 5
+_CANDIDATES_PER_CHAR = 6
 _MAX_CANDIDATE_CHARS = 400_000
 _LAST_STEP = 0.15  # the share of the time that is kept for putting the result together
 
@@ -246,4 +246,4 @@ async def _assemble(heavy: bool, deadline: _Deadline, function: Callable[..., T]
 def _shown(text: str, title: str, candidate: Candidate) -> str:
     """A passage as the model reads it."""
     passage = candidate.passage
-    return "\n".join(filter(None, (heading_of(text, passage), text[passage.start : passage.end])))
+    return "\n".join(filter(None, (title, heading_of(text, passage), text[passage.start : passage.end])))
