@@ -21,6 +21,7 @@ PYTHON_PACKAGES = {
         "pytest==9.2.0",
     ],
     "perplexity": ["perplexityai==0.46.1"],
+    "cohere": ["cohere==7.3.1"],
     "schemathesis": ["schemathesis==4.32.5"],
 }
 NODE_PACKAGES = {
