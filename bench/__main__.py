@@ -8,8 +8,9 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 
-from bench import against, console, failures, growth, scale, servers, speed
+from bench import against, console, evidence, failures, growth, scale, servers, speed
 from bench.report import show
 from bowen.serving.sockets import allow_many_connections
 
@@ -25,11 +26,15 @@ def main() -> None:
     )
     parser.add_argument("--no-peer", action="store_true", help="Leave LiteLLM out.")
     parser.add_argument("--against", metavar="PROGRAM", help="Adds the part `against`: CPU beside this `bowen`.")
+    parser.add_argument("--questions", metavar="FILE", type=Path, help="Adds the part `evidence`, on these questions.")
+    parser.add_argument("--ranker", choices=evidence.REQUIRED, help="The only ranker for `evidence` to measure.")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if options.questions and not options.questions.is_file():
+        parser.error(f"no such file: {options.questions}")
     if options.isolated:
         _bring_loopback_up()
-    elif not options.no_peer:
+    elif not options.no_peer and options.parts != ["evidence"]:
         _restart_without_a_network()
     parts: dict[str, tuple[str, Callable[[], Iterable[tuple[str, str, str, bool]]]]] = {
         "speed": ("Speed", partial(speed.run, peer=options.isolated)),
@@ -41,6 +46,9 @@ def main() -> None:
     }
     if options.against:
         parts["against"] = ("Beside another Bowen", partial(against.run, os.path.abspath(options.against)))
+    if options.questions:
+        rankers = [options.ranker] if options.ranker else list(evidence.REQUIRED)
+        parts["evidence"] = ("Evidence that holds the answer", partial(evidence.run, options.questions, rankers))
     if not options.isolated:
         del parts["peer-failures"]
     if unknown := set(options.parts) - parts.keys():
