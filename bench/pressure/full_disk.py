@@ -24,7 +24,10 @@ def run() -> Result:
         eventually(lambda: tavily.checks)
         filler = Path(f"/proc/{server.process.pid}/root{install.home}/filler")
         with filler.open("wb", buffering=0) as file:
-            for second in range(_SECONDS_FULL):
+            # Small writes can go on for a while in space that SQLite already has.
+            for second in range(2 * _SECONDS_FULL):
+                if second >= _SECONDS_FULL and "checks_late" in faults_of(server):
+                    break
                 with suppress(OSError):
                     while file.write(bytes(4096)):
                         pass
