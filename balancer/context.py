@@ -13,6 +13,7 @@ from balancer.core.callers import Caller
 from balancer.core.request import Request
 from balancer.gateway import Gateway
 from balancer.limits import clients
+from balancer.policy.request_texts import Screening
 from balancer.routing.plan import Plan
 from balancer.upstream.operation import Operation
 from balancer.upstream.request import UpstreamRequest
@@ -33,6 +34,7 @@ class CallRecord:
     operation: str  # search, context, extract, crawl or map
     arrived: float  # by the clock
     started: float  # in the event loop's time
+    screening: Screening
     attempts: list[Attempt] = field(default_factory=list)
     saved: float = 0  # US dollars that the cache, or an identical call, spared this one
     cache_counters: list[Counter] = field(default_factory=list)  # the hit or miss of each look in the cache

@@ -16,7 +16,7 @@ from balancer.audit.writer import AuditWriter
 from balancer.cache.single_flight import SingleFlight
 from balancer.cache.store import Cache
 from balancer.core import faults, metrics
-from balancer.core.callers import Clients
+from balancer.core.callers import ClientConfig, Clients
 from balancer.core.config import Config, RankerConfig
 from balancer.core.errors import SearchError
 from balancer.core.machine import MachineWatch
@@ -24,6 +24,8 @@ from balancer.core.worker_gauges import WorkerGauges
 from balancer.limits.concurrency import CallsInFlight
 from balancer.limits.ledger import Ledger
 from balancer.limits.rate_limiter import RateLimiter
+from balancer.policy.screen import Screen
+from balancer.policy.screens import Screens
 from balancer.ranking.service import Ranking
 from balancer.recordings.replay_file import load_replay_file
 from balancer.recordings.store import RecordingStore
@@ -50,6 +52,7 @@ class Gateway:
     config: Config
     clients: Clients
     ranking: Ranking
+    _screens: Screens
 
     def __init__(
         self,
@@ -129,6 +132,10 @@ class Gateway:
         """Why no search can be taken just now, if so."""
         return self.audit.refusal() if self.audit.broken else self.calls.refusal()
 
+    def screen_of(self, client: ClientConfig) -> Screen:
+        """All the policies that hold for the client."""
+        return self._screens.adding(client.policies)
+
     def degraded(self) -> list[str]:
         silent = self.runtime.clock() - self._followed_at > _SILENCE_IS_AN_OUTAGE
         unavailable = {
@@ -161,6 +168,8 @@ class Gateway:
             self.pools.configure(changes.config)
             self.cache.configure(changes.config.caching)
             self._configure_ranking(changes.config.ranking)
+        if changes.config or changes.clients:
+            self._screens = Screens(self.config.policy, self.config.stored_keys, self.clients.by_token_hash)
         if changes.health is not None:
             self.pools.adopt(changes.health)
         if changes.cache_generation is not None:

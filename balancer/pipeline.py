@@ -19,6 +19,7 @@ from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapReque
 from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
 from balancer.gateway import Gateway
+from balancer.policy.request_texts import Screening
 from balancer.routing.plan import Plan
 from balancer.routing.pool import Pool
 from balancer.stages.admit import admit
@@ -28,6 +29,7 @@ from balancer.stages.cache import derive_key, read_cache, write_cache
 from balancer.stages.coalesce import coalesce
 from balancer.stages.dispatch_reading import dispatch_reading
 from balancer.stages.dispatch_search import dispatch_search
+from balancer.stages.filter_domains import filter_recorded, filter_results
 from balancer.stages.fit_budget import fit_pages, fit_search
 from balancer.stages.page_cache import page_cache
 from balancer.stages.paginate import paginate
@@ -37,6 +39,7 @@ from balancer.stages.read_pages import read_for_evidence, read_top
 from balancer.stages.replay import replay
 from balancer.stages.rerank import rerank
 from balancer.stages.route import limit_to_one_attempt, route_reading, route_search
+from balancer.stages.screen import enforce, screen
 from balancer.stages.search_each_query import search_each_query
 from balancer.stages.shed_load import shed_load
 
@@ -52,13 +55,21 @@ def chain(*stages: Callable[..., Awaitable[Any]]) -> Next[Any, Any]:
 # What every call passes first.
 ENTRY = (
     shed_load,  # refuse it if this node can take no call
+    screen,  # take out what the policy's text rules catch, before anything can keep or send it
     audit,  # on the way back: the audit row, metrics and a log line
+    enforce,  # refuse what the policy blocks, and an operation that the client may not call
     admit,  # the client's limits, and its share of the node
+)
+
+RECORDING = (
+    filter_recorded,  # on the way back: hold a recorded reply to the policy's domain rules
+    replay,  # answer from a recording; on the way back, record the reply
 )
 
 # The results of one query.
 RESULTS = (
     parse_operators,
+    filter_results,  # on the way back: drop what the policy's domain rules forbid
     paginate,  # for a later page, runs the stages below until it has enough results
     derive_key,
     read_cache,  # answer from the cache; if every provider fails, from an expired entry
@@ -73,7 +84,7 @@ RESULT_PAGES = chain(page_cache, coalesce, dispatch_reading)
 
 SEARCH = chain(
     *ENTRY,
-    replay,  # answer from a recording; on the way back, record the reply
+    *RECORDING,
     route_search,  # which providers, in what order, by when
     fit_search,  # on the way back: cut the texts to max_chars
     build_search_reply,  # on the way back: add the id, notes and attempts
@@ -83,7 +94,7 @@ SEARCH = chain(
 
 CONTEXT = chain(
     *ENTRY,
-    replay,
+    *RECORDING,
     route_search,
     rank_evidence,  # on the way back: the best passages of all the pages, as the reply
     partial(read_for_evidence, read=RESULT_PAGES),  # on the way back: read the results' pages
@@ -92,15 +103,28 @@ CONTEXT = chain(
 )
 
 EXTRACT = chain(
-    *ENTRY, replay, route_reading, fit_pages, build_pages_reply, partial(page_cache, revalidate=True), dispatch_reading
+    *ENTRY,
+    *RECORDING,
+    route_reading,
+    fit_pages,
+    build_pages_reply,
+    partial(page_cache, revalidate=True),
+    dispatch_reading,
 )
-CRAWL = chain(*ENTRY, replay, route_reading, fit_pages, build_pages_reply, dispatch_reading)
-MAP = chain(*ENTRY, replay, route_reading, build_map_reply, dispatch_reading)
+CRAWL = chain(*ENTRY, *RECORDING, route_reading, fit_pages, build_pages_reply, dispatch_reading)
+MAP = chain(*ENTRY, *RECORDING, route_reading, build_map_reply, dispatch_reading)
 
 # The admin's comparison of providers, and its test of a key, which brings its own plan. Neither uses the cache
 # or a recording.
 SINGLE_ATTEMPT = chain(
-    *ENTRY, route_search, limit_to_one_attempt, fit_search, build_search_reply, parse_operators, dispatch_search
+    *ENTRY,
+    route_search,
+    limit_to_one_attempt,
+    fit_search,
+    build_search_reply,
+    parse_operators,
+    filter_results,
+    dispatch_search,
 )
 KEY_TEST = chain(*ENTRY, build_search_reply, dispatch_search)
 
@@ -147,5 +171,6 @@ async def search_with_pool(gateway: Gateway, request: SearchRequest, caller: Cal
 
 def _start(gateway: Gateway, request: S, caller: Caller, operation: str) -> RequestContext[S]:
     now = gateway.runtime.clock()
-    record = CallRecord(new_id(now), operation, now, asyncio.get_running_loop().time())
+    screening = Screening(gateway.screen_of(caller.client))
+    record = CallRecord(new_id(now), operation, now, asyncio.get_running_loop().time(), screening)
     return RequestContext(gateway, caller, request, record)

@@ -18,6 +18,8 @@ from balancer.models import (
     CacheSettings,
     Change,
     Client,
+    ClientPolicy,
+    PolicySettings,
     RankingSettings,
     RollUp,
     RoutingSettings,
@@ -47,9 +49,9 @@ def _all(actions: str, *kinds: type[models.Model]) -> frozenset[str]:
     return frozenset(permission(action, kind) for action in actions.split() for kind in kinds)
 
 
-_EDITED = (Provider, ApiKey, Scene, Client, AlertChannel)
+_EDITED = (Provider, ApiKey, Scene, Client, ClientPolicy, AlertChannel)
 _TUNED = (Breaker, RoutingSettings, CacheSettings, RankingSettings)
-_VIEWER = _all("view", *_EDITED, *_TUNED, AuditSettings, Usage, Alert, RollUp)
+_VIEWER = _all("view", *_EDITED, *_TUNED, AuditSettings, PolicySettings, Usage, Alert, RollUp)
 
 ROLES = {
     "viewer": _VIEWER,

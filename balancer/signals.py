@@ -17,6 +17,8 @@ from balancer.models import (
     Breaker,
     CacheSettings,
     Client,
+    ClientPolicy,
+    PolicySettings,
     RankingSettings,
     Recording,
     Revision,
@@ -28,8 +30,17 @@ from balancer.models.client import TOKENLESS
 from providers.models import ApiKey, Provider
 
 _TOPICS: dict[str, tuple[type[models.Model], ...]] = {
-    Revision.Topic.CONFIG: (Provider, ApiKey, Scene, RoutingSettings, CacheSettings, RankingSettings, AuditSettings),
-    Revision.Topic.CLIENTS: (Client,),
+    Revision.Topic.CONFIG: (
+        Provider,
+        ApiKey,
+        Scene,
+        RoutingSettings,
+        CacheSettings,
+        RankingSettings,
+        AuditSettings,
+        PolicySettings,
+    ),
+    Revision.Topic.CLIENTS: (Client, ClientPolicy),
     Revision.Topic.HEALTH: (Breaker,),
 }
 

@@ -7,13 +7,17 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from balancer.core.canonical_url import locate
 from balancer.core.errors import SearchError
+from balancer.core.policy import Policy, Term
 from balancer.core.reading_request import ExtractRequest
 from balancer.core.request import SearchRequest, parse
+from balancer.policy.own_secrets import OwnSecrets
+from balancer.policy.screen import Screen, redacted
+from balancer.policy.terms import Pattern, Phrase
 from balancer.ranking.candidates import shortlist
 from balancer.ranking.sharing import share
 from balancer.ranking.terms import parse as parse_query
@@ -76,6 +80,17 @@ def _keys(text: str) -> None:
         split_keys(text)
 
 
+@cache
+def _strict_screen() -> Screen:
+    matchers = (Phrase("falcon"), Pattern("z*y|z"))
+    policy = Policy("redact", "redact", tuple(Term("a term", "redact", each) for each in matchers))
+    return Screen([policy], OwnSecrets(["a" * 31 + "b"], {"a token's hash"}))
+
+
+def _screen(text: str) -> None:
+    redacted(text, _strict_screen().find(text))
+
+
 def _cut(text: str) -> None:
     share([text], [0], shortlist([text], [""], [parse_query(_QUERY.text, [text])], 1000, 8000), 2000)
 
@@ -105,6 +120,22 @@ SUBJECTS = (
         "many foreign hosts": _field("include_domains", _of("潮" * 60 + ".example,")),
         "spaces among URLs": _field("urls", _of(" ", "https://clay.example/", "x")),
         "a host of many labels": _field("urls", _of("a.")),
+    }),
+    Subject("The policy's screen", _BODY_BYTES, _screen, {
+        "prose": _of(_PROSE),
+        "one huge word": _of("a"),
+        "repeated prefixes": _of("sk-eyJ_AKIAghp_SG.tvly-xoxb-"),
+        "placeholders": _of("sk-your-key-"),
+        "many keys": _numbered("ghp_%d" + "aB3" * 12 + " "),
+        "unfinished private keys": _of("-----BEGIN RSA PRIVATE KEY-----" + "a" * 23),
+        "unfinished passwords": _of("://a:", "@"),
+        "at signs": _of("a.a@"),
+        "digits": _of("4242 "),
+        "escapes": _of("%41", "", " falcon"),
+        "wide letters": _of("ｆａｌｃｏｎ　"),
+        "combining marks": _of("\u0315\u0300", "a"),
+        "gaps in a term": _of(" ", "falcon f"),
+        "a pattern that reads to the end": _of("z"),
     }),
     Subject("Key lists", _BODY_BYTES, _keys, {
         "many keys": _numbered("tvly-%024d\n"),

@@ -40,4 +40,11 @@ cache:
 audit:
   privacy: full
 
+policy:
+  secrets: redact
+  personal_data: off
+  terms: []
+  blocked_domains: []
+  allowed_domains: []
+
 metrics: {enabled: true, host: 127.0.0.1, port: 9090, path: /metrics}

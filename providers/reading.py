@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from providers.domains import DomainRules
+
 Operation = Literal["extract", "crawl", "map"]
 Format = Literal["markdown", "text"]
 
@@ -24,6 +26,10 @@ class Reading:
     # By URL, the ETag and Last-Modified of a copy that the caller holds. Either may be empty.
     validators: Mapping[str, tuple[str | None, str | None]] = field(default_factory=dict)
     site_seconds: float | None = None  # a site that takes longer to send its page is not waited for
+    domains: DomainRules | None = None  # a policy's; pages from elsewhere are dropped, whatever the adapter does
+
+    def permits(self, url: str) -> bool:
+        return self.domains is None or self.domains.permit(url)
 
     @property
     def url(self) -> str:

@@ -23,7 +23,7 @@ FORMATS = {"csv": "text/csv; charset=utf-8", "jsonl": "application/x-ndjson"}
 
 _PAGE = 500
 # The history is read by operators, who may not see what was searched for or by whom.
-_IMPERSONAL_FILTERS = frozenset({"since", "until", "client", "provider", "outcome"})
+_IMPERSONAL_FILTERS = frozenset({"since", "until", "client", "provider", "outcome", "policy"})
 
 Values = dict[str, Any]
 

@@ -13,7 +13,7 @@ from balancer.audit.rollups import roll_up
 from balancer.audit.text_index import provider_term, rows_holding, text_terms
 from balancer.core.text import one_line
 from balancer.models import Change, Client, SearchLog
-from balancer.models.search_log import MAX_NAME_CHARS, PARTIAL_INDEXES
+from balancer.models.search_log import HAS_HITS, MAX_NAME_CHARS, PARTIAL_INDEXES
 from providers.models import Vault
 
 _RENAME_LAG = timedelta(seconds=2)  # running processes use the old name until they reload
@@ -30,13 +30,17 @@ def filter_searches(
     provider: str = "",
     outcome: str = "",
     text: str = "",
+    policy: bool = False,
 ) -> QuerySet[SearchLog]:
     """The rows that match every filter given. `since` is inclusive and `until` is not.
 
     `provider` matches every provider that saw the query, whether or not it served the reply. `text` matches part of
     a query, the whole of one that was stored as a keyed hash, or a search's id. The others match exactly.
+    `policy` keeps the calls that a rule of a policy applied to.
     """
     rows = SearchLog.objects.all() if rows is None else rows
+    if policy:
+        rows = rows.filter(HAS_HITS)
     if since:
         rows = rows.filter(created_at__gte=since)
     if until:

@@ -26,6 +26,8 @@ from balancer.models import (
     CacheSettings,
     Change,
     Client,
+    ClientPolicy,
+    PolicySettings,
     RankingSettings,
     RoutingSettings,
     Scene,
@@ -33,8 +35,8 @@ from balancer.models import (
 from providers.encryption import SealedField
 from providers.models import ApiKey, Provider
 
-_SETTINGS = (RoutingSettings, CacheSettings, RankingSettings, AuditSettings)
-_WATCHED = (Provider, ApiKey, Scene, Client, AlertChannel, *_SETTINGS, User, Group)
+_SETTINGS = (RoutingSettings, CacheSettings, RankingSettings, AuditSettings, PolicySettings)
+_WATCHED = (Provider, ApiKey, Scene, Client, ClientPolicy, AlertChannel, *_SETTINGS, User, Group)
 _SECRET = frozenset({"password", "token_hash"})
 _LEFT_OUT = frozenset({"id", "fingerprint", "old_token_hash", "created_at", "last_login", "date_joined"})
 

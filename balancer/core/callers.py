@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from balancer.core.policy import Policy
 from providers.units import Rate
 
 ANONYMOUS = "anonymous"
@@ -26,11 +27,16 @@ class ClientConfig:
     max_in_flight: int | None = None
     monthly_budget: float | None = None
     allowed_providers: frozenset[str] = frozenset()  # empty allows all
+    operations: frozenset[str] = frozenset()  # empty allows all
+    policies: tuple[Policy, ...] = ()  # those that hold for it beside the install's
     toolset: str = ""
     defaults: Mapping[str, Any] = field(default_factory=dict)
 
     def may_use(self, provider: str) -> bool:
         return not self.allowed_providers or provider in self.allowed_providers
+
+    def may_call(self, operation: str) -> bool:
+        return not self.operations or operation in self.operations
 
 
 @dataclass(frozen=True, slots=True)

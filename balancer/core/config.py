@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from balancer.core.policy import Policy
 from providers.adapter import Adapter
 from providers.values import Endpoint
 
@@ -95,6 +96,8 @@ class Config:
     pepper: bytes = field(repr=False)
     problems: tuple[str, ...] = ()  # a sentence for each row that could not be loaded
     permits_recordings: bool = True
+    policy: Policy = field(default_factory=Policy)
+    stored_keys: tuple[str, ...] = field(default=(), repr=False)  # in use or not, for the policy to find
     keyless_engines: tuple[str, ...] = field(init=False)  # the names of those that mode `free` can use
 
     def __post_init__(self) -> None:

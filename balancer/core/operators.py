@@ -44,7 +44,7 @@ def parse_site(text: str) -> Site:
     except ValueError:
         host = ""
     if not _HOST.fullmatch(host):
-        raise ValueError(f"{text[:60]!r} is not a host name such as example.com")
+        raise ValueError("must be a host name such as example.com")
     return Site(host, parts.path.partition("*")[0].rstrip("/"))
 
 

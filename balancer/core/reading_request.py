@@ -75,7 +75,7 @@ def _split(text: str) -> list[str]:
 def _some_link(urls: tuple[str, ...]) -> tuple[str, ...]:
     """Drops repeats, and refuses the list only if no URL in it can be read."""
     if all(map(flaw, urls)):
-        raise ValueError(f"{urls[0][:60]!r} {flaw(urls[0])}")
+        raise ValueError(f"entry 1 {flaw(urls[0])}")
     return tuple(dict.fromkeys(urls))
 
 

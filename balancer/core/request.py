@@ -210,7 +210,8 @@ class Request(BaseModel):
     def notes(self) -> list[str]:
         """What the caller should know about how the request was understood."""
         ignored = one_line(", ".join(self.model_extra))[:200] if self.model_extra else ""
-        return [f"Unknown fields were ignored: {ignored}."] if ignored else []
+        of_policy: list[str] = (self.__pydantic_private__ or {}).get("_policy_notes", [])
+        return [*of_policy, f"Unknown fields were ignored: {ignored}."] if ignored else of_policy
 
 
 class SearchRequest(Request):
@@ -332,6 +333,9 @@ def parse(kind: type[R], data: object, defaults: Mapping[str, Any] | None = None
     except ValidationError as invalid:
         first = invalid.errors(include_url=False, include_input=False)[0]
         problem = "is required" if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
+        if len(first["loc"]) > 1 and isinstance(place := first["loc"][1], int):
+            # Its place and not its text, which the policy has not yet screened.
+            problem = f"entry {place + 1}: {problem}"
         raise SearchError.bad_input(str(first["loc"][0]) if first["loc"] else None, problem) from None
     if defaults or derived:
         assert request.__pydantic_private__ is not None

@@ -2,6 +2,7 @@ from balancer.models.alert import Alert, AlertChannel
 from balancer.models.change import Change
 from balancer.models.client import Client
 from balancer.models.health import Breaker, KeyCheck
+from balancer.models.policy import ClientPolicy, PolicySettings
 from balancer.models.recording import RecordedCall, Recording
 from balancer.models.roll_up import RollUp
 from balancer.models.scene import Scene
@@ -19,9 +20,11 @@ __all__ = [
     "Chain",
     "Change",
     "Client",
+    "ClientPolicy",
     "Heartbeat",
     "Imported",
     "KeyCheck",
+    "PolicySettings",
     "RankingSettings",
     "RecordedCall",
     "Recording",

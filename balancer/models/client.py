@@ -12,6 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from balancer.core.callers import ANONYMOUS, LOCAL, hash_token
+from balancer.core.policy import OPERATIONS
 from balancer.models.client_defaults import problems_of_defaults
 from providers.models import Provider
 from providers.validators import Problem, name_problems, refuse_new_problems, validate_name, validate_rate
@@ -81,6 +82,13 @@ class Client(models.Model):
     allowed_providers = models.JSONField(
         _("allowed providers"), default=list, blank=True, help_text=_("Choose none to allow all.")
     )
+    operations = models.JSONField(
+        _("operations"),
+        default=list,
+        db_default=models.Value([], models.JSONField()),
+        blank=True,
+        help_text=_("What it may call, on any interface. Choose none to allow all."),
+    )
     toolset = models.CharField(
         _("toolset"),
         max_length=100,
@@ -109,6 +117,9 @@ class Client(models.Model):
             raise ValidationError({"defaults": _("Write a JSON object.")})
         if not isinstance(self.allowed_providers, list) or not all(isinstance(n, str) for n in self.allowed_providers):
             raise ValidationError({"allowed_providers": _("Write a list of the names of providers.")})
+        self.operations = self.operations or []
+        if not isinstance(self.operations, list) or not all(each in OPERATIONS for each in self.operations):
+            raise ValidationError({"operations": _("Use one of: %(kinds)s.") % {"kinds": ", ".join(OPERATIONS)}})
         refuse_new_problems(self)
 
     def problems(self) -> Iterator[Problem]:

@@ -1,11 +1,29 @@
 """The audit's rows, and their text index."""
 
+from typing import Any
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 # Columns that are indexed only where they differ from this value, so that the usual search pays nothing for them.
 PARTIAL_INDEXES = {"end_user": "", "run": "", "outcome": "ok"}
 MAX_NAME_CHARS = 200
+POLICY_OPTION = "policy"  # where a row's options list the policy's hits
+
+
+class ListsHits(models.Func):
+    """Django's `has_key` binds the key as a parameter, and SQLite then does not use the partial index."""
+
+    template = f"(%(expressions)s -> '{POLICY_OPTION}') IS NOT NULL"
+    output_field = models.BooleanField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        return self.as_sql(
+            compiler, connection, template=f"JSON_TYPE(%(expressions)s, '$.{POLICY_OPTION}') IS NOT NULL"
+        )
+
+
+HAS_HITS = models.Q(ListsHits("options"))
 
 
 class SearchLog(models.Model):
@@ -56,6 +74,7 @@ class SearchLog(models.Model):
             # A new row is in neither of these two, so a search pays for neither.
             models.Index(fields=["created_at"], condition=models.Q(counted=True, position=None), name="search_to_seal"),
             models.Index(fields=["position"], condition=models.Q(position__isnull=False), name="search_by_position"),
+            models.Index(fields=["created_at"], condition=HAS_HITS, name="search_with_policy_hits"),
             *(
                 models.Index(
                     fields=[name, "created_at"], condition=~models.Q(**{name: usual}), name=f"search_by_{name}"

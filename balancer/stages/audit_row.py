@@ -16,7 +16,7 @@ from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reply import SearchReply
 from balancer.core.request import Request, SearchRequest
 from balancer.core.text import one_line, printable
-from balancer.models.search_log import MAX_NAME_CHARS
+from balancer.models.search_log import MAX_NAME_CHARS, POLICY_OPTION
 
 Reply = SearchReply | ContextReply | ReadingReply | MapReply
 
@@ -39,6 +39,12 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
     attempts = record.attempts if full else [replace(each, detail="", by_model=None) for each in record.attempts]
     called = dict.fromkeys(each.provider for each in calls_made(attempts))
     urls = reply.urls if reply else ()
+    options = _options(context.request, full=full) | _recording(record, full=full)
+    if (screening := record.screening).hits:
+        options[POLICY_OPTION] = [each._asdict() for each in screening.hits]
+    if screening.withheld:  # the stages inside the audit had those URLs whole
+        urls = [screening.scrubbed(url) for url in urls]
+        attempts = [replace(each, detail=screening.scrubbed(each.detail)) for each in attempts]
     return Row(
         id=record.id,
         created_at=record.arrived,
@@ -49,7 +55,7 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
         door=caller.interface,
         operation=record.operation,
         query=redact(context.request.subject, config),
-        options=orjson.dumps(_options(context.request, full=full) | _recording(record, full=full)).decode(),
+        options=orjson.dumps(options).decode(),
         outcome=outcome,
         error=error,
         provider=reply.providers[0] if reply and reply.providers else "",

@@ -2,10 +2,11 @@
 
 The first provider that works gets every URL. What it cannot read goes to Bowen's own reader, which costs nothing.
 When that one went first, the others get only the pages that they may do better on, such as those that need JavaScript.
+Under a policy's domain rules Bowen's own reader always goes first, since only it can refuse a redirect.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,16 +15,19 @@ from balancer.core.attempt import Attempt
 from balancer.core.errors import SearchError
 from balancer.core.reading_reply import Page, ReadingResults, UnreadPage
 from balancer.core.reading_request import ReadingRequest, flaw
+from balancer.policy.request_texts import Hit
 from balancer.routing.pool import Pool
 from balancer.upstream.failover import Failover
 from balancer.upstream.operation import AttemptResult
 from balancer.upstream.read_operation import ReadOperation
 from providers import reading as upstream_types
 from providers.direct.addresses import looks_private
+from providers.domains import NOT_ALLOWED, REDIRECT_NOT_ALLOWED
 from providers.errors import Outcome
 from providers.reading import Read, Reading
 
 _ONLY_DIRECT = "a private address is read only by the provider direct, within BOWEN_FETCH_ALLOW"
+_WITHHELD = "the policy lets only the provider direct read this URL, and this call cannot use it"
 
 Context = RequestContext[ReadingRequest]
 
@@ -40,18 +44,52 @@ class _Round(NamedTuple):
 
 async def dispatch_reading(context: Context) -> ReadingResults:
     """Reads the pages. Raises SearchError if no provider worked, but not if they all found a page unreadable."""
-    reading = context.request.reading()
-    links = [url for url in reading.urls if not flaw(url)]
+    reading, screening = context.request.reading(), context.record.screening
+    if rules := screening.screen.domains:
+        reading = replace(reading, domains=rules)
+    links = [url for url in reading.urls if not flaw(url) and reading.permits(url)]
+    withheld = [url for url in links if url in screening.withheld]
+    links = [url for url in links if url not in withheld]
     # An intranet's addresses are not for third parties, and a self-hosted provider would not check them.
     private = [url for url in links if looks_private(url)]
     public = [url for url in links if url not in private]
     own = [pool for pool in context.plan.in_turn if pool.config.adapter.keyless]
-    both = await asyncio.gather(_read_public(context, reading, public, own), _read(context, reading, private, own))
-    rounds = [*both[0], *both[1]]
+    parts = await asyncio.gather(
+        (_read_under_rules if rules else _read_public)(context, reading, public, own),
+        _read(context, reading, private, own),
+        _read(context, reading, withheld, _direct(own)),
+    )
+    rounds = [each for part in parts for each in part]
+    failures = (failure for each in rounds for result in each.results for failure in result.value.failed)
+    if rules and any(each.error == REDIRECT_NOT_ALLOWED for each in failures):
+        screening.add(Hit("domains", "redirect", "drop", "results"))
     errors = [each.error for each in rounds if each.error]
     if rounds and len(errors) == len(rounds):
         raise errors[0]
-    return _collected(reading, rounds, has_own=bool(own))
+    unasked = {} if own else dict.fromkeys(private, _ONLY_DIRECT)
+    unasked |= {} if _direct(own) else dict.fromkeys(withheld, _WITHHELD)
+    return _collected(reading, rounds, unasked)
+
+
+def _direct(pools: Sequence[Pool]) -> list[Pool]:
+    return [pool for pool in pools if pool.config.adapter.kind == "direct"]
+
+
+async def _read_under_rules(context: Context, reading: Reading, urls: list[str], own: list[Pool]) -> list[_Round]:
+    """Starts with Bowen's own reader even if the request names others, since no request may loosen a policy."""
+    offered = _direct(context.gateway.pools.offering(reading.operation))
+    if not (direct := [pool for pool in offered if context.caller.client.may_use(pool.config.name)]):
+        return await _read_public(context, reading, urls, own)
+    others = [pool for pool in context.plan.in_turn if pool not in direct]
+    rounds = await _read(context, reading, urls, direct)
+    reads = [result.value for each in rounds for result in each.results]
+    done = {page.url for read in reads for page in read.pages}
+    if (done and reading.operation != "extract") or context.seconds_left() <= 0:
+        return rounds
+    for failure in (each for read in reads for each in read.failed):
+        if failure.error == REDIRECT_NOT_ALLOWED or (context.plan.own_reader_first and not failure.try_another):
+            done.add(failure.url)
+    return rounds + await _read(context, reading, [url for url in urls if url not in done], others)
 
 
 async def _read_public(context: Context, reading: Reading, urls: list[str], own: list[Pool]) -> list[_Round]:
@@ -81,8 +119,8 @@ async def _read(context: Context, reading: Reading, urls: list[str], route: Sequ
     return [_Round(urls, got.results, upstream.attempts, got.timed_out or bool(got.refusal), error)]
 
 
-def _collected(reading: Reading, rounds: Sequence[_Round], *, has_own: bool) -> ReadingResults:
-    """The pages of all the rounds, and the cause for each URL that gave none."""
+def _collected(reading: Reading, rounds: Sequence[_Round], unasked: Mapping[str, str]) -> ReadingResults:
+    """The pages of all the rounds, and the cause for each URL that gave none. `unasked` has those known already."""
     is_extract = reading.operation == "extract"
     pages: dict[str, Page] = {}
     causes: dict[str, list[str]] = {}
@@ -104,7 +142,7 @@ def _collected(reading: Reading, rounds: Sequence[_Round], *, has_own: bool) -> 
     failed = [UnreadPage(url, "; ".join(why)) for url, why in causes.items() if url not in pages]
     if is_extract or not pages:
         unexplained = (url for url in reading.urls if url not in pages and url not in causes)
-        failed += [UnreadPage(url, _cause(url, rounds, has_own=has_own)) for url in unexplained]
+        failed += [UnreadPage(url, unasked.get(url) or _cause(url, reading, rounds)) for url in unexplained]
     ordered = [pages[url] for url in reading.urls if url in pages] if is_extract else list(pages.values())
     return ReadingResults(ordered, failed, notes, partial)
 
@@ -114,12 +152,12 @@ def _page(page: upstream_types.Page, provider: str, cost: float) -> Page:
     return Page(**shared, total_chars=len(page.content), provider=provider, cost=cost)
 
 
-def _cause(url: str, rounds: Sequence[_Round], *, has_own: bool) -> str:
+def _cause(url: str, reading: Reading, rounds: Sequence[_Round]) -> str:
     """Why a URL that no provider complained of gave no page."""
     if problem := flaw(url):
         return f"this {problem}"
-    if looks_private(url) and not has_own:
-        return _ONLY_DIRECT
+    if not reading.permits(url):
+        return NOT_ALLOWED
     for each in rounds:
         if url in each.urls and each.error:
             return each.error.message

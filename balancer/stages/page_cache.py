@@ -21,8 +21,10 @@ async def page_cache(
     With `revalidate`, even a fresh copy is checked, except for a later part, which must match the first.
     """
     request, record, cache = context.request, context.record, context.gateway.cache
-    scope = (request.format, request.passthrough, sorted(context.caller.client.allowed_providers))
-    keys = {url: cache.key(url, scope) for url in request.urls}
+    scope: tuple[object, ...] = (request.format, request.passthrough, sorted(context.caller.client.allowed_providers))
+    if rules := record.screening.screen.domains:  # a page read under other rules may have come by a forbidden redirect
+        scope += (rules.digest,)
+    keys = {url: cache.key(url, scope) for url in request.urls if url not in record.screening.withheld}
     copies = await _copies(context, keys) if request.cache else {}
     any_age = bool(request.offset) or context.plan.accepts_stale
     pages = {url: copy.value for url, copy in copies.items() if any_age or (copy.fresh and not revalidate)}
@@ -43,6 +45,8 @@ async def page_cache(
         read = ReadingResults(failed=[UnreadPage(url, error.message) for url in missing], partial=True)
     for page in read.pages:
         pages[page.url] = replace(copies[page.url].value, storable=page.storable) if page.unchanged else page
+        if page.url not in keys:
+            continue
         if not page.storable:
             await cache.pages.forget(keys[page.url])
         elif cache.enabled and cache.is_current(keys[page.url]):

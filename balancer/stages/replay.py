@@ -34,6 +34,8 @@ async def replay(context: Context, call_next: Next[Recordable, Reply]) -> Reply:
     if recorded := await gateway.recordings.find(caller.client.name, name, call, replay=replay_only):
         return _replayed(context, recorded)
     _check_may_record(context)
+    if context.record.screening.withheld:
+        return _with_note(await call_next(context), "This call was not recorded. The policy keeps one of its URLs out.")
     await gateway.recordings.check_room(caller.client.name, name)
     return await _kept(context, name, call, await call_next(context))
 

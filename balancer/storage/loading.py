@@ -6,7 +6,8 @@ proxy that it was given, and never keeps another row from loading.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -25,9 +26,18 @@ from balancer.core.config import (
     SceneConfig,
     copy_fields,
 )
+from balancer.core.policy import Policy
 from balancer.core.text import split_list
-from balancer.models import AuditSettings, CacheSettings, Client, RankingSettings, RoutingSettings, Scene
-from balancer.storage.problems import CLIENT, KEY, PROVIDER, RANKER, describe
+from balancer.models import (
+    AuditSettings,
+    CacheSettings,
+    Client,
+    PolicySettings,
+    RankingSettings,
+    RoutingSettings,
+    Scene,
+)
+from balancer.storage.problems import CLIENT, KEY, POLICY, PROVIDER, RANKER, describe
 from providers.adapter import Adapter
 from providers.encryption import WrongEncryptionKey
 from providers.models import ApiKey, Provider, Vault
@@ -41,11 +51,17 @@ def load_config() -> Config:
     rows = Provider.objects.prefetch_related("keys")
     providers = tuple(provider_config(row, row.adapter) for row in rows if row.adapter)
     problems = [problem for provider in providers for problem in provider.problems]
+    ranking_row = RankingSettings.load()
     try:
-        ranking = _ranker(RankingSettings.load())
+        ranking = _ranker(ranking_row)
     except _BAD_ROW as error:
         ranking = RankerConfig()
         problems.append(describe(RANKER, error))
+    try:
+        policy = PolicySettings.load().compiled("install")
+    except _BAD_ROW:
+        policy = Policy("redact", "redact", unreadable=True)
+        problems.append(POLICY)
     audit = AuditSettings.load()
     return Config(
         providers=providers,
@@ -57,7 +73,17 @@ def load_config() -> Config:
         permits_recordings=audit.permits_recordings,
         pepper=Vault.pepper(),
         problems=tuple(problems),
+        policy=policy,
+        stored_keys=tuple(_stored_keys(rows, ranking_row)),
     )
+
+
+def _stored_keys(providers: Iterable[Provider], ranking: RankingSettings) -> Iterator[str]:
+    for key in (key for provider in providers for key in provider.keys.all()):
+        with suppress(WrongEncryptionKey):
+            yield key.secret
+    with suppress(WrongEncryptionKey):
+        yield ranking.key
 
 
 def _ranker(row: RankingSettings) -> RankerConfig:
@@ -147,7 +173,7 @@ def _scene(row: Scene) -> SceneConfig:
 
 def load_clients(token: str = "") -> Clients:
     """All the clients or, given a token, only those that have or had it."""
-    rows = Client.objects.all()
+    rows = Client.objects.select_related("policy")
     if token:
         rows = rows.filter(Q(token_hash=hash_token(token)) | Q(old_token_hash=hash_token(token)))
     by_name, by_token_hash, problems = {}, {}, []
@@ -180,6 +206,8 @@ def _client(row: Client) -> ClientConfig:
         max_in_flight=row.max_in_flight,
         monthly_budget=row.monthly_budget,
         allowed_providers=frozenset(row.allowed_providers),
+        operations=frozenset(row.operations),
+        policies=(row.policy.compiled("client"),) if hasattr(row, "policy") else (),
         toolset=row.toolset,
         defaults=dict(row.defaults),
     )

@@ -8,6 +8,7 @@ from balancer.core.canonical_url import locate
 from balancer.core.config import ProviderConfig
 from balancer.core.text import complaint, one_line, printable
 from balancer.upstream.operation import AttemptResult, Operation
+from providers.domains import REDIRECT_NOT_ALLOWED
 from providers.exchange import Send
 from providers.parsing.markup import from_markdown
 from providers.reading import Failure, Page, Read, Reading
@@ -18,6 +19,7 @@ _MAX_CHARS_ON_THE_LOOP = 50_000
 _CHARS_AN_ENTRY = 300
 _SHARE_FOR_PAGES = 0.85  # of a call's time; the rest is for the provider's reply to arrive
 _SHARE_WITH_A_SUCCESSOR = 2 / 3
+_NOTHING = "nothing came back for it"
 _HEADING = re.compile(r"^#{1,2} +(\S.*)", re.MULTILINE)
 
 
@@ -64,25 +66,29 @@ def _clean(read: Read, reading: Reading, secret: str) -> None:
     """Tidies a provider's pages and errors in place, and drops repeats and pages with no text."""
     errors = {_link(each.url): complaint(each.error, secret) for each in read.failed}
     pages: dict[str, Page] = {}
+    forbidden = False
     for page in read.pages:
         url = _link(page.url)
-        if reading.operation != "map" and not (page.unchanged or page.content.strip()):
+        if not reading.permits(url):
+            forbidden = True
+        elif reading.operation != "map" and not (page.unchanged or page.content.strip()):
             errors[url] = "the page has no text"
         elif identity(url):
             pages.setdefault(url, _cleaned(url, page, strip=reading.format == "text" and not read.in_format))
     if reading.operation == "extract":
         try_another = {each.url for each in read.failed if each.try_another}
-        read.pages, failed = _as_asked(reading.urls, pages, errors)
+        read.pages, failed = _as_asked(reading.urls, pages, errors, REDIRECT_NOT_ALLOWED if forbidden else _NOTHING)
         read.failed = [replace(each, try_another=each.url in try_another) for each in failed]
     else:
         distinct = {identity(url): page for url, page in reversed(pages.items())}
         read.pages = [page for url, page in pages.items() if distinct[identity(url)] is page][: reading.limit]
-        read.failed = [Failure(url, error) for url, error in errors.items() if identity(url)][: reading.limit]
+        failed = [Failure(url, error) for url, error in errors.items() if identity(url) and reading.permits(url)]
+        read.failed = failed[: reading.limit]
     read.notes = [one_line(note) for note in read.notes]
 
 
 def _as_asked(
-    urls: tuple[str, ...], pages: dict[str, Page], errors: dict[str, str]
+    urls: tuple[str, ...], pages: dict[str, Page], errors: dict[str, str], usual_cause: str
 ) -> tuple[list[Page], list[Failure]]:
     """Matches pages and errors to the URLs asked for, which a provider may have spelt differently."""
     strays = {identity(url): page for url, page in pages.items() if url not in urls}
@@ -94,11 +100,7 @@ def _as_asked(
         found[missing[0]] = unclaimed[0]
     return (
         [replace(page, url=url) for url, page in found.items()],
-        [
-            Failure(url, errors.get(url) or causes.get(identity(url)) or "nothing came back for it")
-            for url in urls
-            if url not in found
-        ],
+        [Failure(url, errors.get(url) or causes.get(identity(url)) or usual_cause) for url in urls if url not in found],
     )
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from bowen.config.schema import Policy
 from bowen.config.yaml_file import YamlFile
 
 # The model field for each place in the file, by section.
@@ -21,6 +22,7 @@ SECTIONS = {
     "cache": {"enabled": "enabled", "ttl": "ttl", "max_items": "max_items", "max_megabytes": "max_megabytes"},
     "ranking": {"ranker": "ranker", "model": "model", "url": "url", "key": "key", "timeout": "timeout"},
     "audit": {"privacy": "privacy", "retention_days": "retention_days", "allow_recordings": "allow_recordings"},
+    "policy": {name: name for name in Policy.model_fields},
 }
 HEALTH_CHECK = {"health_check.interval": "check_interval", "health_check.failure_threshold": "check_failure_threshold"}
 

@@ -9,7 +9,15 @@ from django.core.exceptions import ValidationError
 from django.db import models, transaction
 
 from balancer.audit.history import acting_as
-from balancer.models import AuditSettings, CacheSettings, Client, Imported, RankingSettings, RoutingSettings
+from balancer.models import (
+    AuditSettings,
+    CacheSettings,
+    Client,
+    Imported,
+    PolicySettings,
+    RankingSettings,
+    RoutingSettings,
+)
 from bowen.config import environment
 from bowen.config.built_in import add_built_in, keyless_defaults
 from bowen.config.desired_state import DesiredState, Fields, from_file
@@ -23,7 +31,13 @@ from providers.models import Provider, Vault, fingerprint
 from providers.registry import ADAPTERS
 from providers.validators import UNWORKABLE, validate_key, validate_proxy
 
-_SECTIONS = {"balancer": RoutingSettings, "cache": CacheSettings, "ranking": RankingSettings, "audit": AuditSettings}
+_SECTIONS = {
+    "balancer": RoutingSettings,
+    "cache": CacheSettings,
+    "ranking": RankingSettings,
+    "audit": AuditSettings,
+    "policy": PolicySettings,
+}
 # These are stored encrypted, so the models' own validation cannot read them.
 _SECRETS = {"proxy": validate_proxy, "key": validate_key}
 

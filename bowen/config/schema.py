@@ -112,6 +112,14 @@ class Audit(Section):
     allow_recordings: bool | None = None
 
 
+class Policy(Section):
+    secrets: Annotated[str, Lower] | None = None
+    personal_data: Annotated[str, Lower] | None = None
+    terms: list[dict[str, str]] | None = None
+    blocked_domains: list[str] | None = None
+    allowed_domains: list[str] | None = None
+
+
 class Document(Section):
     server: Server = Server()
     providers: dict[str, Any] = {}  # each is checked alone, so that a bad one is only skipped
@@ -119,4 +127,5 @@ class Document(Section):
     cache: Cache = Cache()
     ranking: Ranking = Ranking()
     audit: Audit = Audit()
+    policy: Policy = Policy()
     metrics: Metrics = Metrics()

@@ -36,6 +36,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         _("Records"): [
             pages(_("Searches"), "manage_search", models.SearchLog),
             item(_("Recordings"), "replay", admin_url(models.Recording), roles.may_read_queries(user)),
+            item(_("Policy hits"), "gpp_maybe", reverse("admin:policy_hits"), roles.may_read_queries(user)),
             pages(_("Usage"), "data_usage", models.Usage),
             pages(_("Alerts"), "notifications", models.Alert),
             pages(_("History"), "history", models.Change),
@@ -46,6 +47,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
             pages(_("Scenes"), "category", models.Scene),
             pages(_("Ranking"), "sort", models.RankingSettings),
             pages(_("Cache"), "cached", models.CacheSettings),
+            pages(_("Policy"), "policy", models.PolicySettings),
             pages(_("Audit settings"), "shield", models.AuditSettings),
             pages(_("Alert channels"), "campaign", models.AlertChannel),
             pages(_("Users"), "person", User),

@@ -22,6 +22,7 @@ from bowen.console.admins.breakers import BreakerAdmin
 from bowen.console.admins.clients import ClientAdmin
 from bowen.console.admins.history import ChangeAdmin
 from bowen.console.admins.keys import ApiKeyAdmin
+from bowen.console.admins.policies import ClientPolicyAdmin, PolicyAdmin
 from bowen.console.admins.providers import ProviderAdmin
 from bowen.console.admins.ranking import RankingAdmin
 from bowen.console.admins.recordings import RecordingAdmin
@@ -35,6 +36,7 @@ from bowen.console.dashboard import dashboard
 from bowen.console.display import Words
 from bowen.console.navigation import sidebar
 from bowen.console.playground.runs import playground
+from bowen.console.policy_pages import recent_hits, try_text
 from providers.models import ApiKey, Provider
 
 View = Callable[..., HttpResponse]
@@ -60,7 +62,11 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
         return wrapped
 
     def extra_urls(self) -> list[URLPattern]:
-        return [path("playground/", self.admin_view(self.playground), name="playground")]
+        return [
+            path("playground/", self.admin_view(self.playground), name="playground"),
+            path("policy/try/", self.admin_view(self.policy_try), name="policy_try"),
+            path("policy/hits/", self.admin_view(self.policy_hits), name="policy_hits"),
+        ]
 
     def extra_context(self, context: dict[str, Any], request: HttpRequest) -> dict[str, Any]:
         icon = static("bowen/icon.svg")
@@ -98,6 +104,16 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
             raise PermissionDenied
         return self.page(request, "console/playground.html", _("Playground"), **playground(request))
 
+    def policy_try(self, request: HttpRequest) -> HttpResponse:
+        if not all(roles.may(request.user, "view", model) for model in (models.PolicySettings, models.ClientPolicy)):
+            raise PermissionDenied
+        return self.page(request, "console/policy_try.html", _("Try a text"), **try_text(request))
+
+    def policy_hits(self, request: HttpRequest) -> HttpResponse:
+        if not roles.may_read_queries(request.user):
+            raise PermissionDenied
+        return self.page(request, "console/policy_hits.html", _("Policy hits"), **recent_hits(request))
+
 
 def locked_out(request: HttpRequest, response: HttpResponse | None, credentials: object) -> HttpResponse:
     """What django-axes answers to too many wrong passwords."""
@@ -125,6 +141,8 @@ for _model, _pages in {
     models.Scene: SceneAdmin,
     models.CacheSettings: CacheAdmin,
     models.AuditSettings: AuditAdmin,
+    models.PolicySettings: PolicyAdmin,
+    models.ClientPolicy: ClientPolicyAdmin,
     models.AlertChannel: AlertChannelAdmin,
     User: UserAdmin,
     Group: GroupAdmin,

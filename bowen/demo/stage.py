@@ -12,6 +12,7 @@ from balancer.audit.sealing.verify import verify
 from balancer.limits.periods import month_at
 from balancer.models import Breaker, Client, RoutingSettings, Usage
 from bowen.demo.history import DAYS, invent_history
+from bowen.demo.policy import set_policies
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
 from bowen.demo.simulators.behaviour import Behaviour
 from bowen.demo.simulators.web import SimulatedSite
@@ -59,6 +60,7 @@ def set_stage(host: SimulatorHost) -> None:
     ApiKey.objects.update(created_at=timezone.now() - timedelta(days=DAYS))  # forecasts go by a key's age
     invent_history(time.time(), sound)
     _set_limits(lasting=[sound["tavily"][0], *sound["brave"]], short=sound["exa"][0])
+    set_policies()
     seal()
     verify()
 

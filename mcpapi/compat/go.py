@@ -30,6 +30,7 @@ class ToolListView(ToolsView):
                 "inputSchema": listed_schema(tool, self.gateway, self.caller.client),
             }
             for tool in self.tools(request).values()
+            if self.caller.client.may_call(tool.operation)
         ]
         return Response({"tools": tools})
 

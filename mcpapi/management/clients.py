@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from balancer import roles
+from balancer.core.policy import OPERATIONS
 from balancer.models import Client
 from mcpapi.management.access import forbidden
 from mcpapi.management.base import NAME, EditableRows
@@ -24,6 +25,9 @@ _MAX_GRACE = timedelta(days=3650)
 class ClientSerializer(RowSerializer[Client]):
     allowed_providers = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Names. An empty list allows all."
+    )
+    operations = serializers.ListField(
+        child=serializers.ChoiceField(OPERATIONS), required=False, help_text="An empty list allows all."
     )
     defaults = serializers.DictField(required=False, help_text="Search fields for calls that leave them out.")
 

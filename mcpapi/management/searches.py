@@ -34,6 +34,7 @@ class SearchFilters(Strict):
     run = serializers.CharField(required=False, help_text="The value of X-Bowen-Run.")
     provider = serializers.CharField(required=False, max_length=200, help_text="Any that saw the query or served it.")
     outcome = serializers.ChoiceField(SearchLog.Outcome.values, required=False)
+    policy = serializers.BooleanField(required=False, help_text="true keeps the calls that a policy's rule applied to.")
     text = serializers.CharField(
         required=False, max_length=4000, help_text="Part of a query, the whole of a hashed one, or a search's id."
     )

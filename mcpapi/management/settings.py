@@ -8,10 +8,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from balancer import roles
-from balancer.models import AuditSettings, CacheSettings, RankingSettings, RoutingSettings
+from balancer.models import AuditSettings, CacheSettings, PolicySettings, RankingSettings, RoutingSettings
 from balancer.models.settings import Singleton
 from mcpapi.management.access import require
 from mcpapi.management.base import ManagementView
+from mcpapi.management.policies import PolicySettingsSerializer
 from mcpapi.management.serializing import RowSerializer, Strict
 from providers.validators import validate_key
 
@@ -20,6 +21,7 @@ _SECTIONS: dict[str, type[Singleton]] = {
     "cache": CacheSettings,
     "ranking": RankingSettings,
     "audit": AuditSettings,
+    "policy": PolicySettings,
 }
 
 
@@ -66,6 +68,7 @@ class SettingsSerializer(Strict):
     cache = CacheSettingsSerializer(required=False)
     ranking = RankingSettingsSerializer(required=False)
     audit = AuditSettingsSerializer(required=False)
+    policy = PolicySettingsSerializer(required=False)
 
 
 class Settings(ManagementView):
@@ -75,7 +78,7 @@ class Settings(ManagementView):
         return [roles.permission("view", model) for model in _SECTIONS.values()]
 
     def get(self, request: Request) -> Response:
-        """The routing, cache, ranking and audit settings."""
+        """The routing, cache, ranking and audit settings, and the install's policy."""
         return Response(SettingsSerializer({name: model.load() for name, model in _SECTIONS.items()}).data)
 
     @transaction.atomic

@@ -34,7 +34,8 @@ class Session(NamedTuple):
 def build_server(session_of: Callable[[Context], Session]) -> Server[Any]:
     async def list_tools(context: Context, _: object) -> types.ListToolsResult:
         session = session_of(context)
-        return types.ListToolsResult(tools=[_described(tool, session) for tool in session.tools.values()])
+        usable = (tool for tool in session.tools.values() if session.caller.client.may_call(tool.operation))
+        return types.ListToolsResult(tools=[_described(tool, session) for tool in usable])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         session = session_of(context)

@@ -29,7 +29,8 @@ class BatchView(LeanView):
         """
         batch = parse(BatchRequest, self.given(request))
         if unknown := list(batch.model_extra or ()):
-            raise SearchError.bad_input(unknown[0][:60], "is not a field of a batch; put it in each search")
+            name = self.gateway.screen_of(self.caller.client).scrubbed(unknown[0][:1000])
+            raise SearchError.bad_input(name[:60], "is not a field of a batch; put it in each search")
         requests = [self._parsed(each) for each in batch.searches]
         ends = await search_all(self.gateway, requests, self.caller, unique=batch.unique)
         return Response({"replies": [end.body() for end in ends]})

@@ -29,6 +29,7 @@ def search_fields(call: ToolCall) -> Mapping[str, Any]:
         return fields | {"providers": Derived(None, [name]), "fallback": Derived(None, False)}
     if name not in gateways:
         known = ", ".join(filter(call.caller.client.may_use, gateways)) or "none"
+        name = call.gateway.screen_of(call.caller.client).scrubbed(name)
         raise SearchError.bad_input("provider", f"there is no gateway {name!r}; there are: {known}")
     return fields | {"providers": [name], "fallback": False}
 

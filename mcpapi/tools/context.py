@@ -24,4 +24,5 @@ WEB_CONTEXT = Tool(
     "sources to cite. Prefer it to web_search when you need facts or an explanation rather than a list of links.",
     input_schema(ContextRequest, _FIELDS),
     _web_context,
+    operation="context",
 )

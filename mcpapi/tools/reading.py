@@ -59,6 +59,7 @@ EXTRACT = Tool(
     input_schema(ExtractRequest, ("urls", "query", "format", "max_chars", "offset")),
     run_extract,
     PAGES_SCHEMA,
+    "extract",
 )
 CRAWL = Tool(
     "crawl",
@@ -66,6 +67,7 @@ CRAWL = Tool(
     input_schema(CrawlRequest, ("url", "max_depth", "limit", "instructions", "max_chars")),
     run_crawl,
     PAGES_SCHEMA,
+    "crawl",
 )
 MAP = Tool(
     "map",
@@ -73,4 +75,5 @@ MAP = Tool(
     input_schema(MapRequest, ("url", "max_depth", "limit")),
     run_map,
     output_schema(MapReply),
+    "map",
 )

@@ -85,6 +85,6 @@ async def _map(call: ToolCall) -> ToolReply:
 
 
 TAVILY_TOOLS = tuple(
-    Tool(name, TOOLS[name].description, TOOLS[name].schema, run)
+    Tool(name, TOOLS[name].description, TOOLS[name].schema, run, operation=name)
     for name, run in {"search": _search, "extract": _extract, "crawl": _crawl, "map": _map}.items()
 )

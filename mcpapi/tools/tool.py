@@ -29,3 +29,4 @@ class Tool:
     input_schema: Schema
     run: Callable[[ToolCall], Awaitable[ToolReply]]  # raises SearchError
     output_schema: Schema | None = None
+    operation: str = "search"

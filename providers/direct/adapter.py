@@ -50,7 +50,7 @@ class Direct(Adapter):
         from providers.direct.extract import extract
         from providers.direct.fetch import Route
 
-        route = Route(reading.proxy, simulated_web=endpoint.base_url)
+        route = Route(reading.proxy, simulated_web=endpoint.base_url, domains=reading.domains)
         with Admission().of(len(reading.urls)) as admission:
             if reading.operation == "extract":
                 return await extract(reading, until, route, admission)

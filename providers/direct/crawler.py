@@ -149,7 +149,8 @@ class Crawl:
             words = fold(f"{link.text} {unquote(path)}")
             return -sum(term in words for term in self._terms), [not path.startswith(each) for each in folders]
 
-        return sorted((link for key, link in new.items() if key not in self._known), key=place)
+        unseen = (link for key, link in new.items() if key not in self._known and self._reading.permits(link.url))
+        return sorted(unseen, key=place)
 
 
 def _page_key(url: str) -> object:

@@ -16,6 +16,7 @@ from providers.direct.body import read_page_body
 from providers.direct.capacity import Reservation
 from providers.direct.guard import vetted_address
 from providers.direct.values import Fetched, PageError
+from providers.domains import REDIRECT_NOT_ALLOWED, DomainRules
 from providers.http.body import TLS_FAILED, involves_tls, tls_context
 from providers.workers.errors import raise_if_out_of_files
 
@@ -40,6 +41,7 @@ class Route(NamedTuple):
 
     proxy: str = ""
     simulated_web: str = ""  # in the demo, the server that stands in for every invented site
+    domains: DomainRules | None = None
 
 
 class Visit:
@@ -72,6 +74,8 @@ class Visit:
                 self.room.release()
                 if target.scheme not in ("http", "https") or not target.host:
                     raise PageError("it redirects to an address that is not http or https")
+                if self._route.domains and not self._route.domains.permit(str(target)):
+                    raise PageError(REDIRECT_NOT_ALLOWED)
                 if self._before_each:
                     await self._before_each(str(target))
                 await self.room.open()

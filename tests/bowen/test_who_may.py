@@ -87,6 +87,7 @@ TABLE = [
     *api_rows("providers", "spare"),
     *api_rows("keys", ID),
     *api_rows("scenes", "spare"),
+    *api_rows("policies", "spare"),
     *api_rows("clients", "spare"),
     *rules(VIEWERS | ADMIN, *(f"GET /api/v1/{name}" for name in ("breakers", f"breakers/{ID}", "settings", "usage"))),
     *rules(VIEWERS | ADMIN, "GET /api/v1/stats", "GET /admin/keys", "GET /providers"),
@@ -123,6 +124,10 @@ TABLE = [
     *pages(models.CacheSettings, VIEWERS, change=OPERATORS, actions="clear", one=1),
     *pages(models.RankingSettings, VIEWERS, change=OPERATORS, one=1),
     *pages(models.AuditSettings, VIEWERS, change=SUPERUSER, one=1),
+    *pages(models.PolicySettings, VIEWERS, change=SUPERUSER, one=1),
+    *pages(models.ClientPolicy, VIEWERS, **edited_by(OPERATORS)),
+    *rules(VIEWERS, "GET /admin/policy/try/", "POST /admin/policy/try/"),
+    *rules(AUDITORS, "GET /admin/policy/hits/"),
     *pages(models.Usage, VIEWERS),
     *pages(models.Alert, VIEWERS),
     *pages(models.Change, AUDITORS | OPERATORS),
@@ -188,6 +193,7 @@ def plant(url):
     models.Breaker.objects.filter(provider=provider, key=None).update(id=ID)
     keep(models.Scene, name="spare", providers="spare")
     keep(models.Client, name="spare")
+    keep(models.ClientPolicy, client_id=ID)
     keep(models.Client, ID + 1, name="spare-admin", is_admin=True)
     keep(models.AlertChannel, name="spare", url=f"{url.replace('http', 'json')}/{PASSWORD}")
     keep(models.Usage, scope=f"searches:{ID}")

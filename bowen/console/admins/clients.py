@@ -23,8 +23,9 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 
 from balancer import roles
 from balancer.core.errors import SearchError
+from balancer.core.policy import OPERATIONS
 from balancer.limits.periods import day_at, month_at
-from balancer.models import Client, Recording, SearchLog, Usage
+from balancer.models import Client, ClientPolicy, Recording, SearchLog, Usage
 from balancer.models.client import TOKENLESS
 from bowen.console import display
 from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
@@ -50,6 +51,13 @@ class ClientForm(forms.ModelForm):  # type: ignore[type-arg]
         required=False,
         widget=checkboxes(),
         help_text=Client._meta.get_field("allowed_providers").help_text,
+    )
+    operations = forms.MultipleChoiceField(
+        label=_("Operations"),
+        required=False,
+        widget=checkboxes(),
+        choices=[(name, name) for name in OPERATIONS],
+        help_text=Client._meta.get_field("operations").help_text,
     )
 
     class Meta:
@@ -143,7 +151,7 @@ class ClientAdmin(SwitchedAdmin):
             _("Limits"),
             {"fields": ("rate_limit", "max_in_flight", "daily_limit", "monthly_limit", "run_limit", "monthly_budget")},
         ),
-        (_("What it can use"), {"fields": ("allowed_providers", "toolset", "defaults")}),
+        (_("What it can use"), {"fields": ("allowed_providers", "operations", "toolset", "defaults")}),
     )
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
@@ -174,6 +182,11 @@ class ClientAdmin(SwitchedAdmin):
             (_("Token"), display.detailed(client.token_hint or display.NOTHING, grace)),
             *((each.short_description, each(client)) for each in self._usage_columns()),
         ]
+        if hasattr(client, "policy") and roles.may(request.user, "view", ClientPolicy):
+            facts.append((_("Policy"), display.link(admin_url(client.policy), _("Its policy"))))
+        elif roles.may(request.user, "add", ClientPolicy) and roles.may_touch_client(request.user, client):
+            adding = f"{admin_url(ClientPolicy, 'add')}?client={client.pk}"
+            facts.append((_("Policy"), display.link(adding, _("Add a policy"))))
         if roles.may_read_queries(request.user):
             facts.append((_("Audit"), display.link(admin_url(SearchLog) + f"?client={client.name}", _("Its searches"))))
         return facts

@@ -1,5 +1,6 @@
 from typing import Any
 
+from bowen.demo.policy import make_hits
 from bowen.demo.recording import record_a_run
 from bowen.demo.simulators import SimulatorHost
 from bowen.demo.stage import set_stage
@@ -18,3 +19,4 @@ class Command(serve.Command):
         super().set_up()
         set_stage(self._host)
         run_async(record_a_run())
+        run_async(make_hits())

@@ -8,7 +8,7 @@ Json = dict[str, Any]
 _MEANINGS = {
     400: "Bad input. `field` names it.",
     401: "The token is missing, wrong, expired or revoked.",
-    403: "This credential, host or origin may not do that.",
+    403: "This credential, host or origin may not do that, or the policy blocks the call.",
     404: "There is no such record.",
     409: "It cannot be done in the present state.",
     413: "The body is over 1 MiB.",

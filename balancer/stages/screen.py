@@ -1,0 +1,84 @@
+"""Holds a request to the policy.
+
+`screen` stands first, so that the stages after it never see what a rule redacts or blocks. It refuses nothing:
+`enforce` does that from inside the audit, so that the refusal has a row.
+"""
+
+import asyncio
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from balancer.context import Next, RequestContext, S
+from balancer.core.errors import SearchError
+from balancer.core.reading_request import ExtractRequest, ReadingRequest, flaw
+from balancer.policy.request_texts import Hit, screen_caller, screen_request
+from providers.domains import NOT_ALLOWED
+
+T = TypeVar("T")
+
+_MAX_CHARS_ON_THE_LOOP = 20_000
+
+
+async def screen(context: RequestContext[S], call_next: Next[S, T]) -> T:
+    if not context.record.screening.screen.reads_text:
+        return await call_next(context)
+    if _is_bulky(context):
+        return await call_next(await asyncio.to_thread(_screened, context))
+    return await call_next(_screened(context))
+
+
+def _is_bulky(context: RequestContext[Any]) -> bool:
+    """Only the fields that Bowen does not validate, and a list of URLs, can be this long."""
+    request = context.request
+    if not (request.passthrough or request.model_extra or request.origin.derived or type(request) is ExtractRequest):
+        return False
+    unchecked = (request.passthrough, list(request.model_extra or ()), request.origin.derived, request.subject)
+    try:
+        return len(repr(unchecked)) > _MAX_CHARS_ON_THE_LOOP
+    except RecursionError:
+        return True
+
+
+def _screened(context: RequestContext[S]) -> RequestContext[S]:
+    screening, pepper = context.record.screening, context.gateway.config.pepper
+    request = screen_request(context.request, screening, pepper)
+    caller = screen_caller(context.caller, screening, pepper)
+    return replace(context, request=request, caller=caller) if screening.hits else context
+
+
+async def enforce(context: RequestContext[S], call_next: Next[S, T]) -> T:
+    """Refuses what the client may not ask. A URL to read goes on as it was sent, since a signed link must work."""
+    screening, client, operation = context.record.screening, context.caller.client, context.record.operation
+    if not client.may_call(operation):
+        screening.add(Hit("operations", operation, "block", ""))
+        allowed = ", ".join(sorted(client.operations))
+        raise SearchError(403, "forbidden", f"This client may not call {operation}. It may call: {allowed}.")
+    if screening.screen.unreadable:
+        raise SearchError(503, "policy", "The policy cannot be read, so no call is taken. Save it again in the admin.")
+    if screening.hits and (hit := next((each for each in screening.hits if each.action == "block"), None)):
+        message = f"Blocked by the policy's rule {hit.describe()}, in {hit.field}. Leave that out, and try again."
+        raise SearchError(403, "policy", message, field=hit.field)
+    if screening.own_urls:
+        context = context.with_request(context.request.model_copy(update=screening.own_urls))
+    if screening.screen.domains:
+        _check_urls(context)
+    try:
+        return await call_next(context)
+    except SearchError as error:
+        if screening.withheld:
+            error.message = screening.scrubbed(error.message)
+            error.args = (error.message,)
+        raise
+
+
+def _check_urls(context: RequestContext[Any]) -> None:
+    """Refuses a reading call none of whose URLs is allowed. If only some are not, each of those fails alone."""
+    request, screening = context.request, context.record.screening
+    if not (isinstance(request, ReadingRequest) and (domains := screening.screen.domains)):
+        return
+    field = "urls" if isinstance(request, ExtractRequest) else "url"
+    broken = [domains.broken_by(url) for url in request.reading().urls if not flaw(url)]
+    for rule in filter(None, broken):
+        screening.add(Hit(rule, "", "block", field))
+    if all(broken):
+        raise SearchError(403, "policy", f"{field}: {NOT_ALLOWED} (rule {broken[0]}).", field=field)

@@ -1,0 +1,85 @@
+"""The page that tries a text against the policy, and the list of calls that the policy applied to."""
+
+import re
+from typing import Any
+
+from asgiref.sync import async_to_sync
+from django import forms
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from balancer.audit.export import page_after
+from balancer.audit.filters import filter_searches
+from balancer.core.callers import ClientConfig
+from balancer.models import Client
+from balancer.models.search_log import POLICY_OPTION
+from balancer.policy.request_texts import Hit
+from balancer.policy.screen import redacted
+from bowen.console import display
+from bowen.console.admins.searches import CursorForm
+from bowen.console.forms import PlainForm
+from bowen.console.running import gateway_of
+
+_HITS_A_PAGE = 50
+_URL = re.compile(r"https?://\S+", re.IGNORECASE)
+_RULES = {
+    "secrets": _("secrets"),
+    "personal_data": _("personal data"),
+    "terms": _("terms"),
+    "blocked_domains": _("blocked domains"),
+    "allowed_domains": _("allowed domains"),
+    "domains": _("domains"),
+    "operations": _("operations"),
+}
+_ACTIONS: dict[str, tuple[display.Tone, display.Words]] = {
+    "flag": ("info", _("Flagged")),
+    "redact": ("warn", _("Redacted")),
+    "drop": ("warn", _("Left out")),
+    "block": ("bad", _("Blocked")),
+}
+
+
+class TryForm(PlainForm):
+    text = forms.CharField(
+        label=_("Text"),
+        max_length=20_000,
+        widget=UnfoldAdminTextareaWidget({"rows": 4, "autocomplete": "off", "spellcheck": "false"}),
+        help_text=_("A query, or a URL. It is sent nowhere and is not kept."),
+    )
+    client = forms.ModelChoiceField(
+        Client.objects.all(), label=_("Client"), required=False, empty_label=_("The install's policy alone")
+    )
+
+
+def try_text(request: HttpRequest) -> dict[str, Any]:
+    form = TryForm(request.POST if request.method == "POST" else None, initial={"client": request.GET.get("client")})
+    if not form.is_valid():
+        return {"form": form}
+    gateway, text, client = gateway_of(request), form.cleaned_data["text"], form.cleaned_data["client"]
+    async_to_sync(gateway.catch_up)()  # the policy may have been saved a moment ago
+    screen = gateway.screen_of(gateway.clients.named(client.name) if client else ClientConfig(""))
+    found = screen.find(text)
+    hits = [Hit(each.rule, each.kind, each.action, "") for each in found]
+    if screen.domains and _URL.fullmatch(text) and (rule := screen.domains.broken_by(text)):
+        hits.append(Hit(rule, "", "block", ""))
+    return {
+        "form": form,
+        "tried": True,
+        "hits": [_shown(each) for each in dict.fromkeys(hits)],
+        "blocked": screen.unreadable or any(each.action == "block" for each in hits),
+        "sent": (sent := redacted(text, found)),
+        "withheld": sent != text and bool(_URL.fullmatch(text)),
+    }
+
+
+def recent_hits(request: HttpRequest) -> dict[str, Any]:
+    last = CursorForm(request.GET).last()
+    rows = page_after(filter_searches(policy=True), last, _HITS_A_PAGE + 1)
+    shown = [row | {"hits": [_shown(Hit(**each)) for each in row["options"][POLICY_OPTION]]} for row in rows]
+    cursor = rows[_HITS_A_PAGE - 1] if len(rows) > _HITS_A_PAGE else None
+    return {"rows": shown[:_HITS_A_PAGE], "is_first": last is None, "cursor": cursor}
+
+
+def _shown(hit: Hit) -> dict[str, object]:
+    return hit._asdict() | {"rule": _RULES[hit.rule], "action": display.pill(*_ACTIONS[hit.action])}

@@ -1,0 +1,70 @@
+"""Policies: the fields that they all have, and each client's own."""
+
+from typing import Any
+
+from django.db import transaction
+from rest_framework import mixins, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from balancer import roles
+from balancer.models import Client, ClientPolicy, PolicySettings
+from mcpapi.management.access import forbidden
+from mcpapi.management.base import NAME, EditableRows
+from mcpapi.management.serializing import M, RowSerializer
+
+
+class RulesSerializer(RowSerializer[M]):
+    terms = serializers.ListField(
+        child=serializers.DictField(child=serializers.CharField(trim_whitespace=False)),
+        required=False,
+        help_text="Each has `match` or `pattern`, and an `action`: flag, redact or block (the default).",
+    )
+    blocked_domains = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Never returned or read, nor are their subdomains."
+    )
+    allowed_domains = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="When any are listed, no other is returned or read."
+    )
+
+
+class PolicySettingsSerializer(RulesSerializer[PolicySettings]):
+    class Meta:
+        model = PolicySettings
+        exclude = ["id"]
+
+
+class ClientPolicySerializer(RulesSerializer[ClientPolicy]):
+    client = serializers.SlugRelatedField(slug_field="name", queryset=Client.objects.all())
+
+    class Meta:
+        model = ClientPolicy
+        exclude = ["id"]
+
+    def validate_client(self, client: Client) -> Client:
+        _require_may_touch(self.context["request"], client)
+        return client
+
+
+class ClientPolicies(mixins.CreateModelMixin, EditableRows[ClientPolicy]):
+    """What clients add to the install's policy, by the client's name. The stricter rule wins."""
+
+    queryset = ClientPolicy.objects.select_related("client").order_by("pk")
+    serializer_class = ClientPolicySerializer
+    lookup_field = "client__name"
+    lookup_url_kwarg = "name"
+    lookup_value_regex = NAME
+
+    def check_object_permissions(self, request: Request, obj: Any) -> None:
+        if self.action != "retrieve":
+            _require_may_touch(request, obj.client)
+
+    @transaction.atomic
+    def create(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """Give a client a policy of its own."""
+        return super().create(request, *args, **kwargs)
+
+
+def _require_may_touch(request: Request, client: Client) -> None:
+    if not roles.may_touch_client(request.user, client):
+        raise forbidden(f"{client} holds an admin token, so only a superuser may change its policy.")

@@ -1,0 +1,49 @@
+"""Which domains a policy lets a call read from, or return."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import unquote
+
+from providers.direct.addresses import host_of
+
+NOT_ALLOWED = "the policy does not allow this domain"
+REDIRECT_NOT_ALLOWED = "it redirects to a domain that the policy does not allow"
+
+
+@dataclass(frozen=True)
+class DomainRules:
+    """A domain covers its subdomains."""
+
+    blocked: frozenset[str] = frozenset()
+    allowed: tuple[frozenset[str], ...] = ()  # one list from each policy that has one; a host must be in them all
+
+    def broken_by(self, url: str) -> str:
+        """The name of the rule that forbids the URL, or ""."""
+        try:
+            # A browser ends the host at a backslash, and decodes its escapes.
+            host = host_of(url.replace("\\", "/"))
+            host = host_of(f"//{unquote(host)}") if "%" in host else host
+        except ValueError:
+            return "allowed_domains" if self.allowed else "blocked_domains"
+        return self._broken_by_host(host)
+
+    def permit(self, url: str) -> bool:
+        return not self.broken_by(url)
+
+    def _broken_by_host(self, host: str) -> str:
+        labels = host.lower().split(".")[-127:]
+        domains = [".".join(labels[at:]) for at in range(len(labels))]
+        if not self.blocked.isdisjoint(domains):
+            return "blocked_domains"
+        return "allowed_domains" if any(each.isdisjoint(domains) for each in self.allowed) else ""
+
+    @cached_property
+    def only(self) -> tuple[str, ...]:
+        """The domains that every list allows. Empty if there is no list."""
+        return tuple(sorted({domain for each in self.allowed for domain in each if not self._broken_by_host(domain)}))
+
+    @cached_property
+    def digest(self) -> str:
+        """The same in every process for the same rules, as part of a cache key."""
+        return hashlib.sha256(repr([sorted(each) for each in (self.blocked, *self.allowed)]).encode()).hexdigest()

@@ -1,0 +1,3 @@
+from tests.providers.direct.site import site
+
+__all__ = ["site"]

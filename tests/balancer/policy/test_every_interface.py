@@ -1,0 +1,150 @@
+"""A secret in every text field of every call, on every route and tool, is seen by nothing behind the interface."""
+
+import json
+import re
+
+import pytest
+from django.apps import apps
+from prometheus_client import REGISTRY
+
+from balancer.core.context_request import ContextRequest
+from balancer.core.log_writer import STDERR
+from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
+from balancer.core.request import SearchRequest
+from balancer.models import RecordedCall
+from balancer.recordings import rows as recorded
+from mcpapi.compat.facades import perplexity, searxng, tavily, tavily_reading
+from mcpapi.routes import ROUTES
+from mcpapi.tools.answer import AnswerRequest
+from mcpapi.tools.toolsets import TOOLSETS
+from tests.support.console import staff
+from tests.support.credentials import bearer
+from tests.support.policy import AWS, set_policy
+
+URL = f"https://clay.example/kilns?key={AWS}"
+SEARCH, PAGES, SITE = {"query": "tides"}, {"urls": ["https://clay.example/"]}, {"url": "https://clay.example/"}
+PLAIN_CALLS = {
+    "api/v1/search": (SEARCH, SearchRequest),
+    "api/v1/context": (SEARCH, ContextRequest),
+    "api/v1/extract": (PAGES, ExtractRequest),
+    "api/v1/crawl": (SITE, CrawlRequest),
+    "api/v1/map": (SITE, MapRequest),
+    "search": (SEARCH, AnswerRequest, SearchRequest),
+    "compat/searxng/search": ({"q": "tides"}, searxng.Options),
+    "compat/tavily/search": (SEARCH, tavily.Options, SearchRequest),
+    "compat/tavily/extract": (PAGES, tavily_reading.Options, ExtractRequest),
+    "compat/tavily/crawl": (SITE, tavily_reading.Options, CrawlRequest),
+    "compat/tavily/map": (SITE, tavily_reading.Options, MapRequest),
+    "compat/openwebui/search": (SEARCH,),
+    "compat/openwebui/load": (PAGES,),
+    "compat/perplexity/search": (SEARCH, perplexity.Options),
+}
+WALKED_BELOW = ("api/v1/batch", "tools/call", "mcp", "api/mcp")
+SAME_SERVER_AS_MCP = ("sse", "messages")
+TAKE_NO_TEXT = ("tools/list", "health", "ready", "status", "", "compat/searxng/config")
+HEADERS = (
+    "X-Bowen-User",
+    "X-Bowen-Run",
+    "X-Bowen-Recording",
+    "X-OpenWebUI-User-Email",
+    "X-OpenWebUI-Chat-Id",
+    "X-Session-Id",
+    "X-Forwarded-For",
+    "User-Agent",
+)
+
+
+def with_a_secret(usual, *schemas):
+    """The usual call, once for each field that takes text. They are read from the schemas, so none is left out."""
+    fields = {name: {"type": "array" if name == "urls" else "string"} for name in usual}
+    for schema in schemas:
+        fields = (schema if isinstance(schema, dict) else schema.model_json_schema())["properties"] | fields
+    for name, field in fields.items():
+        described = json.dumps(field)
+        if '"string"' in described:
+            text = URL if "url" in name else f"{AWS}.example" if "domain" in name else f"tides {AWS}"
+            yield usual | {name: [text] if '"array"' in described else text}
+            if "url" in name or "domain" in name:  # one that validation refuses
+                yield usual | {name: [f"ftp: {AWS}"] if '"array"' in described else f"ftp: {AWS}"}
+    yield usual | {AWS: "tides", "not_a_field": {"deep": [{AWS: AWS}]}}
+
+
+def tool_calls():
+    for toolset, tools in TOOLSETS.items():
+        for tool in tools:
+            usual = {"extract": PAGES, "crawl": SITE, "map": SITE}.get(tool.operation, SEARCH)
+            for arguments in with_a_secret(usual, tool.input_schema):
+                yield toolset, tool.name, arguments
+
+
+async def walk(world, headers):
+    """Gives each response."""
+    post = world.http.post
+    for path, (usual, *schemas) in PLAIN_CALLS.items():
+        form = "data" if "searxng" in path else "json"
+        for fields in with_a_secret(usual, *schemas):
+            yield await post(f"/{path}", headers=headers, **{form: fields})
+        named = dict.fromkeys(HEADERS, AWS)
+        yield await post(f"/{path}", headers=headers | named, **{form: usual})
+        del named["X-Bowen-User"], named["X-Bowen-Run"]  # a facade then reads the apps' own
+        yield await post(f"/{path}", headers=headers | named, **{form: usual})
+    for fields in with_a_secret(SEARCH, SearchRequest):
+        yield await post("/api/v1/batch", json={"searches": [fields]}, headers=headers)
+    yield await post("/api/v1/batch", json={"searches": ["tides"], AWS: 1}, headers=headers)
+    accept = headers | {"Accept": "application/json, text/event-stream"}
+    for toolset, name, arguments in tool_calls():
+        yield await post(f"/tools/call?toolset={toolset}", json={"tool": name, "input": arguments}, headers=headers)
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+        yield await post("/api/mcp" if toolset == "tavily" else f"/mcp?toolset={toolset}", json=message, headers=accept)
+
+
+def everything_kept(world, capfd):
+    """As text in lower case, by where it is."""
+    kept = {model.__name__: list(model._base_manager.values()) for model in apps.get_models()}
+    kept["recordings"] = list(recorded.entries(RecordedCall.objects.all()))
+    kept["logs"] = capfd.readouterr()
+    kept["metrics"] = [sample for metric in REGISTRY.collect() for sample in metric.samples]
+    kept |= {name: each.calls for name, each in world.simulators.items()}
+    return {place: repr(value).lower() for place, value in kept.items()}
+
+
+def test_the_walk_covers_every_route():
+    paths = (*PLAIN_CALLS, *WALKED_BELOW, *SAME_SERVER_AS_MCP, *TAKE_NO_TEXT)
+    assert [route for route in ROUTES if not any(re.fullmatch(route, path) for path in paths)] == []
+
+
+@pytest.mark.parametrize("action", ["redact", "block"])
+async def test_a_secret_in_any_text_field_is_never_sent_or_kept(world, capfd, action):
+    for kind in ("tavily", "brave", "exa", "firecrawl", "duckduckgo", "bing_web", "llm"):
+        await world.add(kind, rate_limit="", **({"options": {"models": ["m"]}} if kind == "llm" else {}))
+    await set_policy(world, secrets=action)
+    world.gateway.refusals.has_room = lambda *_: True  # or most refusals would be counted, and have no row to look at
+    headers = bearer(await world.token()) | {"X-Bowen-Recording": "walk"}
+
+    statuses = set()
+    async for response in walk(world, headers):
+        statuses.add(response.status_code)
+        if response.is_error or '"isError":true' in response.text:
+            # A tool that read nothing lists the URLs that its caller gave, as a reply does.
+            assert AWS.lower() not in response.text.replace(f"Failed: {URL}", "").lower(), response.request.content
+    browser = await staff(world)
+    for button in ("search", "compare", "context"):
+        await browser.post("/admin/playground/", query=f"tides {AWS}", providers="tavily", **{button: "1"})
+
+    STDERR.wait_until_written()
+    kept = everything_kept(world, capfd)
+    assert [place for place, text in kept.items() if AWS.lower() in text] == []
+    assert 500 not in statuses
+    caught = [row for row in world.rows() if "policy" in row.options]
+    assert {row.operation for row in caught} == {"search", "context", "extract", "crawl", "map"}
+    assert {row.door for row in caught} >= {
+        "rest",
+        "tools",
+        "tavily",
+        "searxng",
+        "openwebui",
+        "perplexity",
+        "playground",
+    }
+    assert ("[redacted]" in kept["tavily"]) == ("[redacted]" in kept["recordings"]) == (action == "redact")
+    assert "outcome" in kept["logs"]
