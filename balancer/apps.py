@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.contrib.auth.signals import user_login_failed
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
@@ -11,9 +12,10 @@ class BalancerConfig(AppConfig):
     def ready(self) -> None:
         # The models load only once the apps have.
         from balancer import signals
-        from balancer.audit import history
+        from balancer.audit import history, refused_access
         from balancer.roles import create_roles
 
         signals.connect()
         history.connect()
+        user_login_failed.connect(refused_access.note_login)
         post_migrate.connect(create_roles, sender=self)

@@ -11,6 +11,7 @@ import structlog
 from django.conf import settings
 from django.db import Error
 
+from balancer.audit import refused_access
 from balancer.audit.refusals import RefusalCounter
 from balancer.audit.writer import AuditWriter
 from balancer.cache.single_flight import SingleFlight
@@ -93,6 +94,7 @@ class Gateway:
                 (self.runtime.ledger.save, 2.0),
                 (self.audit.replay_spool, 1.0),
                 (self._store_refusals, 5.0),
+                (self._store_refused_access, 5.0),
                 (self._publish, 1.0),
                 (MachineWatch(settings.BOWEN_HOME).check, 2.0),
                 *([(self.redis.ping, 0.25)] if self.redis.configured else []),
@@ -115,6 +117,7 @@ class Gateway:
             async with asyncio.timeout(_CLOSING_TIMEOUT):
                 await self._store_health()
                 await self.runtime.ledger.save(closing=True)
+                await self._store_refused_access()
         except (Error, TimeoutError):
             log.warning("The database is unavailable, so the last seconds of usage were not stored")
         if self.runtime.transport:
@@ -205,6 +208,10 @@ class Gateway:
     async def _store_refusals(self) -> None:
         for row in self.refusals.take_summaries(self.runtime.clock()):
             self.audit.write(row)
+
+    async def _store_refused_access(self) -> None:
+        if refused_access.any_waiting():
+            await self.database.run(refused_access.store)
 
     async def _publish(self) -> None:
         now, degraded = self.runtime.clock(), self.degraded()

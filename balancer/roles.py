@@ -26,6 +26,7 @@ from balancer.models import (
     Scene,
     Seal,
     SearchLog,
+    Sink,
     Usage,
 )
 from providers.models import ApiKey, Provider
@@ -51,7 +52,7 @@ def _all(actions: str, *kinds: type[models.Model]) -> frozenset[str]:
 
 _EDITED = (Provider, ApiKey, Scene, Client, ClientPolicy, AlertChannel)
 _TUNED = (Breaker, RoutingSettings, CacheSettings, RankingSettings)
-_VIEWER = _all("view", *_EDITED, *_TUNED, AuditSettings, PolicySettings, Usage, Alert, RollUp)
+_VIEWER = _all("view", *_EDITED, *_TUNED, AuditSettings, PolicySettings, Sink, Usage, Alert, RollUp)
 
 ROLES = {
     "viewer": _VIEWER,

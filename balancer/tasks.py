@@ -4,12 +4,14 @@ from celery import shared_task
 
 from balancer.audit import rollups
 from balancer.audit.sealing import chain
+from balancer.audit.sinks import delivery
 from balancer.jobs import alerts, checks, cleanup, forecast
 
 check_keys = shared_task(name="bowen.check_keys")(checks.check_due_keys)
 send_alerts = shared_task(name="bowen.send_alerts")(alerts.send_alerts)
 forecast_credit = shared_task(name="bowen.forecast_credit")(forecast.warn_of_shortfalls)
 roll_up = shared_task(name="bowen.roll_up")(rollups.roll_up)
+send_events = shared_task(name="bowen.send_events")(delivery.send_events)
 tidy = shared_task(name="bowen.tidy")(cleanup.tidy)
 
 

@@ -23,6 +23,7 @@ SCHEDULE = {
     "bowen.forecast_credit": 600,
     "bowen.roll_up": 60,
     "bowen.seal": 10,
+    "bowen.send_events": 3,
     "bowen.tidy": 3600,
 }
 

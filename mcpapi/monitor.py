@@ -2,18 +2,23 @@
 
 import asyncio
 import os
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
+from django.db import Error
 from django.template.loader import render_to_string
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from balancer import status
+from balancer.audit.sinks.lag import publish_lags
 from balancer.core import metrics
 from balancer.core.errors import SearchError
 from balancer.states.rules import State
 from mcpapi.asgi import Receive, Scope, Send, method_not_allowed, respond, respond_json
 from mcpapi.auth.access import Access
+
+_DATABASE_TIMEOUT = 0.5
 
 
 def monitor_url() -> str:
@@ -30,6 +35,8 @@ class Monitor:
             raise method_not_allowed("GET")
         gateway, path = Access.of(scope).gateway, scope["path"].removeprefix(scope["root_path"]).rstrip("/")
         if path == self._metrics_path.rstrip("/"):
+            with suppress(Error, TimeoutError):  # the other metrics matter most while the database is unavailable
+                await asyncio.wait_for(gateway.database.run(publish_lags), _DATABASE_TIMEOUT)
             text = await asyncio.to_thread(generate_latest, metrics.registry())
             await respond(send, 200, text, CONTENT_TYPE_LATEST)
         elif path == "/health":

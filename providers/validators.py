@@ -68,7 +68,7 @@ def validate_timezone(name: str) -> None:
         raise ValidationError(_("Write a time zone such as UTC or Asia/Shanghai.")) from None
 
 
-def _has_host(url: str, schemes: tuple[str, ...]) -> bool:
+def has_host(url: str, schemes: tuple[str, ...]) -> bool:
     try:
         parts = urlsplit(url)
         return parts.scheme in schemes and bool(parts.hostname) and parts.port != 0 and url.split() == [url]
@@ -77,7 +77,7 @@ def _has_host(url: str, schemes: tuple[str, ...]) -> bool:
 
 
 def validate_base_url(url: str) -> None:
-    if not _has_host(url, ("http", "https")):
+    if not has_host(url, ("http", "https")):
         raise ValidationError(_("Write an address that starts with http:// or https://."))
     parts = urlsplit(url)
     if "@" in parts.netloc or parts.query or parts.fragment:
@@ -85,7 +85,7 @@ def validate_base_url(url: str) -> None:
 
 
 def validate_proxy(url: str) -> None:
-    if not _has_host(url, ("http", "https", "socks5", "socks5h")):
+    if not has_host(url, ("http", "https", "socks5", "socks5h")):
         raise ValidationError(_("Write a proxy such as http://host:3128 or socks5://host:1080."))
 
 

@@ -31,12 +31,13 @@ from balancer.models import (
     RankingSettings,
     RoutingSettings,
     Scene,
+    Sink,
 )
 from providers.encryption import SealedField
 from providers.models import ApiKey, Provider
 
 _SETTINGS = (RoutingSettings, CacheSettings, RankingSettings, AuditSettings, PolicySettings)
-_WATCHED = (Provider, ApiKey, Scene, Client, ClientPolicy, AlertChannel, *_SETTINGS, User, Group)
+_WATCHED = (Provider, ApiKey, Scene, Client, ClientPolicy, AlertChannel, Sink, *_SETTINGS, User, Group)
 _SECRET = frozenset({"password", "token_hash"})
 _LEFT_OUT = frozenset({"id", "fingerprint", "old_token_hash", "created_at", "last_login", "date_joined"})
 

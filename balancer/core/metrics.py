@@ -29,6 +29,9 @@ WORKER_JOBS = Gauge("bowen_worker_jobs", "Jobs, running or queued", ["pool", "st
 WORKER_QUEUE_BYTES = Gauge("bowen_worker_queue_bytes", "Size of the queued jobs", ["pool"], multiprocess_mode="livesum")
 WORKER_KILLS = Counter("bowen_worker_kills_total", "Workers that were killed or died", ["pool", "cause"])
 READING_BYTES = Gauge("bowen_reading_bytes", "Memory set aside for pages being read", multiprocess_mode="livesum")
+SINK_LAG = Gauge(
+    "bowen_sink_lag_seconds", "Age of the oldest undelivered seal", ["sink"], multiprocess_mode="livemostrecent"
+)
 STREAMS = Gauge("bowen_streams", "Open SSE streams", multiprocess_mode="livesum")
 
 

@@ -11,7 +11,7 @@ from balancer.models import Alert, AlertChannel
 
 _MAX_TRIES = 8
 _ALERTS_A_RUN = 50
-_GOOD_NEWS = (Alert.Event.KEY_BACK, Alert.Event.PROVIDER_BACK)
+_GOOD_NEWS = (Alert.Event.KEY_BACK, Alert.Event.PROVIDER_BACK, Alert.Event.SINK_BACK)
 
 log = structlog.get_logger(__name__)
 

@@ -1,4 +1,4 @@
-"""Deletes old usage rows, alerts and sessions, and audit rows past their retention."""
+"""Deletes old usage rows, alerts, refusals and sessions, and audit rows past their retention."""
 
 from datetime import timedelta
 
@@ -7,10 +7,15 @@ from django.utils import timezone
 
 from balancer.audit.erase import apply_retention
 from balancer.audit.history import acting_as, record_event
-from balancer.models import Alert, AuditSettings, RollUp, SearchLog, Usage
+from balancer.audit.rollups import give_way
+from balancer.audit.sealing.chain import ROWS_A_SEAL
+from balancer.audit.sealing.receipts import delete_with_receipt
+from balancer.audit.sealing.sources import REFUSALS
+from balancer.models import Alert, AuditSettings, RefusedAccess, RollUp, Seal, SearchLog, Usage
 
 _RUN_REMEMBERED = timedelta(days=7)
 _ALERT_REMEMBERED = timedelta(days=90)
+_REFUSAL_REMEMBERED = timedelta(days=30)
 _HOUR_REMEMBERED = timedelta(days=7)  # its day is kept for ever
 
 
@@ -19,6 +24,9 @@ def tidy() -> None:
     Usage.objects.filter(scope__startswith="run:", updated_at__lt=now - _RUN_REMEMBERED).delete()
     Alert.objects.filter(created_at__lt=now - _ALERT_REMEMBERED).delete()
     RollUp.objects.filter(grain=RollUp.Grain.HOUR, start__lt=now - _HOUR_REMEMBERED).delete()
+    refusals = RefusedAccess.objects.filter(created_at__lt=now - _REFUSAL_REMEMBERED)
+    while refusals.exists() and delete_with_receipt(REFUSALS, refusals[:ROWS_A_SEAL], Seal.Reason.RETENTION):
+        give_way()
     call_command("clearsessions")
     if days := AuditSettings.load().retention_days:
         _apply_retention(days)

@@ -9,6 +9,7 @@ from balancer.models.scene import Scene
 from balancer.models.seal import Chain, Seal, SealEntry
 from balancer.models.search_log import SearchLog, SearchTerms
 from balancer.models.settings import AuditSettings, CacheSettings, RankingSettings, RoutingSettings
+from balancer.models.sink import RefusedAccess, Sink, SinkCursor
 from balancer.models.usage import Heartbeat, Imported, Revision, Usage
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "RankingSettings",
     "RecordedCall",
     "Recording",
+    "RefusedAccess",
     "Revision",
     "RollUp",
     "RoutingSettings",
@@ -36,5 +38,7 @@ __all__ = [
     "SealEntry",
     "SearchLog",
     "SearchTerms",
+    "Sink",
+    "SinkCursor",
     "Usage",
 ]

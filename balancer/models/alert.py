@@ -39,6 +39,8 @@ class Alert(models.Model):
         PROVIDER_BACK = "provider_back", _("Provider back")
         CREDIT_LOW = "credit_low", _("Credit will run out")
         AUDIT_BROKEN = "audit_broken", _("The audit does not match its seals")
+        SINK_BEHIND = "sink_behind", _("Sink is behind")
+        SINK_BACK = "sink_back", _("Sink caught up")
 
     created_at = models.DateTimeField(_("time"), default=timezone.now)
     event = models.CharField(_("event"), max_length=16, choices=Event)

@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from balancer.audit.privacy import redact
+from balancer.audit.privacy import IMPERSONAL, redact
 from balancer.audit.rows import Row
 from balancer.context import CallRecord, RequestContext
 from balancer.core.attempt import calls_made
@@ -19,11 +19,6 @@ from balancer.core.text import one_line, printable
 from balancer.models.search_log import MAX_NAME_CHARS, POLICY_OPTION
 
 Reply = SearchReply | ContextReply | ReadingReply | MapReply
-
-# Options that say how a search was run, and nothing of what it was about.
-_IMPERSONAL = frozenset(
-    {"max_results", "page", "mode", "providers", "fallback", "search_depth", "rerank", "cache", "timeout"}
-)
 
 
 def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> Row:
@@ -79,7 +74,7 @@ def _options(request: Request, *, full: bool) -> dict[str, Any]:
     names = request.model_fields_set & type(request).model_fields.keys()
     if isinstance(request, SearchRequest):
         names.discard("query")
-    options = {name: getattr(request, name) for name in sorted(names if full else names & _IMPERSONAL)}
+    options = {name: getattr(request, name) for name in sorted(names if full else names & IMPERSONAL)}
     if full and request.passthrough:
         # As text, since unchecked JSON can hold values that a database's JSON column refuses.
         options["passthrough"] = printable(json.dumps(request.passthrough, ensure_ascii=False, default=str))

@@ -17,6 +17,7 @@ from balancer.models import (
     PolicySettings,
     RankingSettings,
     RoutingSettings,
+    Sink,
 )
 from bowen.config import environment
 from bowen.config.built_in import add_built_in, keyless_defaults
@@ -25,6 +26,7 @@ from bowen.config.errors import SettingsError
 from bowen.config.files import keys_file
 from bowen.config.key_import import import_keys
 from bowen.config.key_sources import add_keys
+from bowen.config.sink_import import desired_sinks
 from bowen.config.upstream_variables import add_gateways, add_relay
 from bowen.config.yaml_file import YamlFile
 from providers.models import Provider, Vault, fingerprint
@@ -56,6 +58,7 @@ def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
         for name, model in _SECTIONS.items():
             importer.update(model.load(), f"{name}/", desired.sections[name], desired)
         importer.providers(desired)
+        importer.sinks(desired_sinks(file), desired)
         import_keys(desired, serving=serving)
     for warning in desired.warnings:
         log.warning(warning)
@@ -83,6 +86,11 @@ class _Importer:
             except SettingsError as error:
                 desired.warnings.append(f"{error} This provider was skipped.")
                 desired.skipped.add(name)
+
+    def sinks(self, given: dict[str, Fields], desired: DesiredState) -> None:
+        stored = {row.name: row for row in Sink.objects.all()}
+        for name in given.keys() | stored.keys():
+            self.update(stored.get(name) or Sink(name=name), f"sink/{name}/", given.get(name, {}), desired)
 
     def update(self, row: models.Model, prefix: str, fields: Fields, desired: DesiredState) -> None:
         changes = {name: given.value for name, given in fields.items() if self._changed(prefix + name, given.value)}
@@ -143,6 +151,8 @@ def _check_secrets(values: dict[str, Any]) -> None:
 
 def _undone(row: models.Model, dropped: list[str], changes: dict[str, Any]) -> dict[str, Any]:
     """The values for fields that their source has stopped setting."""
+    if isinstance(row, Sink) and "name" in dropped:  # it keeps its cursor, in case its entry comes back
+        return {"enabled": False}
     if not isinstance(row, Provider):
         return {name: getattr(type(row)(), name) for name in dropped}
     own_name = row.name.lower() not in ADAPTERS or not ADAPTERS[row.name.lower()].base_url

@@ -106,10 +106,20 @@ class Ranking(Section):
     timeout: Seconds | None = None
 
 
+class SinkEntry(Section):
+    kind: Annotated[Literal["http", "splunk_hec", "syslog"], Lower]
+    url: str = Field(repr=False)
+    name: str | None = None
+    headers: dict[str, str] = Field({}, repr=False)
+    token: str = Field("", repr=False)
+    enabled: bool = True
+
+
 class Audit(Section):
     privacy: Annotated[str, Lower] | None = None
     retention_days: Whole | None = None
     allow_recordings: bool | None = None
+    sinks: list[SinkEntry] | None = None
 
 
 class Policy(Section):

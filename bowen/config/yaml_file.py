@@ -90,6 +90,10 @@ def _note_lines(file: YamlFile, place: Place, node: yaml.Node | None) -> None:
                 raise SettingsError(f"{file.where(inner)}: is set again on line {line}. Keep one of the two.")
             file.lines[inner] = line
             _note_lines(file, inner, value)
+    elif isinstance(node, yaml.SequenceNode) and len(place) < _MAX_DEPTH:
+        for number, value in enumerate(node.value):
+            file.lines[*place, str(number)] = value.start_mark.line + 1
+            _note_lines(file, (*place, str(number)), value)
 
 
 def _without_blanks(data: Any, place: Place = ()) -> Any:
@@ -110,7 +114,10 @@ def _problem(file: YamlFile, place: Place, error: ValidationError) -> str:
     problem = first["msg"].removeprefix("Value error, ")
     if first["type"] in ("model_type", "dict_type"):
         problem = "expected `name: value` lines here, each with an ASCII colon and a space"
-    return f"{file.where((*place, *map(str, first['loc'])))}: {problem}."
+    place = (*place, *map(str, first["loc"]))
+    if "headers" in place:  # with no space after its colon, a header's value is part of its name
+        place = place[: place.index("headers") + 1]
+    return f"{file.where(place)}: {problem}."
 
 
 def _unknown(file: YamlFile, place: Place, section: Section) -> Iterator[str]:
@@ -121,3 +128,6 @@ def _unknown(file: YamlFile, place: Place, section: Section) -> Iterator[str]:
             yield f"{line}{name.replace('：', ':').partition(':')[0]}: unknown field, ignored."
         elif isinstance(value, Section):
             yield from _unknown(file, (*place, name), value)
+        elif isinstance(value, list):
+            for number, each in enumerate(value):
+                yield from _unknown(file, (*place, name, str(number)), each) if isinstance(each, Section) else ()

@@ -49,6 +49,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
             pages(_("Cache"), "cached", models.CacheSettings),
             pages(_("Policy"), "policy", models.PolicySettings),
             pages(_("Audit settings"), "shield", models.AuditSettings),
+            pages(_("Sinks"), "outbox", models.Sink),
             pages(_("Alert channels"), "campaign", models.AlertChannel),
             pages(_("Users"), "person", User),
             pages(_("Groups"), "group", Group),

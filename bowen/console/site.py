@@ -30,6 +30,7 @@ from bowen.console.admins.scenes import SceneAdmin
 from bowen.console.admins.seals import SealAdmin
 from bowen.console.admins.searches import SearchLogAdmin
 from bowen.console.admins.settings import AuditAdmin, CacheAdmin, RoutingAdmin
+from bowen.console.admins.sinks import SinkAdmin
 from bowen.console.admins.usage import UsageAdmin
 from bowen.console.admins.users import GroupAdmin, UserAdmin
 from bowen.console.dashboard import dashboard
@@ -144,6 +145,7 @@ for _model, _pages in {
     models.PolicySettings: PolicyAdmin,
     models.ClientPolicy: ClientPolicyAdmin,
     models.AlertChannel: AlertChannelAdmin,
+    models.Sink: SinkAdmin,
     User: UserAdmin,
     Group: GroupAdmin,
 }.items():

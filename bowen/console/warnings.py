@@ -9,12 +9,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from balancer.audit.aggregates import Aggregates
+from balancer.audit.sinks.lag import BEHIND_AFTER, lag_of
 from balancer.core import faults
 from balancer.core.faults import Kind
 from balancer.jobs.checks import LATE_AFTER, checks_are_late
 from balancer.jobs.forecast import Credit
 from balancer.jobs.stored_text import translated
-from balancer.models import Chain, Client, RankingSettings, RoutingSettings, Scene, Seal
+from balancer.models import Chain, Client, RankingSettings, RoutingSettings, Scene, Seal, Sink
 from balancer.states.rules import State
 from balancer.states.sources import StoredStates
 from bowen.console import display, states
@@ -136,6 +137,9 @@ def of_settings() -> Iterator[Concern]:
 
 
 def of_the_audit() -> Iterator[Concern]:
+    for sink in Sink.objects.filter(enabled=True):
+        if lag_of(sink) > BEHIND_AFTER:
+            yield Concern("warn", f"{sink}: {_('Sink is behind')}", url=admin_url(sink))
     chain = Chain.objects.first()
     if chain and chain.verification.get("findings"):
         yield Concern(

@@ -10,7 +10,7 @@ from django.utils import timezone
 from balancer.audit.sealing.chain import seal
 from balancer.audit.sealing.verify import verify
 from balancer.limits.periods import month_at
-from balancer.models import Breaker, Client, RoutingSettings, Usage
+from balancer.models import Breaker, Client, RoutingSettings, Sink, Usage
 from bowen.demo.history import DAYS, invent_history
 from bowen.demo.policy import set_policies
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
@@ -61,6 +61,7 @@ def set_stage(host: SimulatorHost) -> None:
     invent_history(time.time(), sound)
     _set_limits(lasting=[sound["tavily"][0], *sound["brave"]], short=sound["exa"][0])
     set_policies()
+    Sink.objects.create(name="simulated-siem", url=host.start(SimulatedSite()))  # it takes any request
     seal()
     verify()
 

@@ -5,6 +5,7 @@ import threading
 
 import structlog
 
+from balancer.audit import refused_access
 from balancer.core import metrics
 
 _LOG_EVERY = 10.0
@@ -19,6 +20,7 @@ class WrongTokens:
 
     def note(self, address: str, now: float) -> None:
         metrics.WRONG_TOKENS.inc()
+        refused_access.note("token", address)
         with self._lock:
             self._not_logged += 1
             if 0 <= now - self._logged_at < _LOG_EVERY:

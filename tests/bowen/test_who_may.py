@@ -131,6 +131,8 @@ TABLE = [
     *pages(models.Usage, VIEWERS),
     *pages(models.Alert, VIEWERS),
     *pages(models.Change, AUDITORS | OPERATORS),
+    *pages(models.Sink, VIEWERS, **edited_by(SUPERUSER)),
+    *rules(SUPERUSER, *(f"POST /admin/bowen_balancer/sink/{ID}/run/{name}/" for name in ("test", "disable", "enable"))),
     *pages(models.Seal, AUDITORS),
     *rules(AUDITORS, "POST /admin/bowen_balancer/seal/verify/"),
     *pages(models.SearchLog, AUDITORS, one=SEARCH.id),
@@ -196,6 +198,7 @@ def plant(url):
     keep(models.ClientPolicy, client_id=ID)
     keep(models.Client, ID + 1, name="spare-admin", is_admin=True)
     keep(models.AlertChannel, name="spare", url=f"{url.replace('http', 'json')}/{PASSWORD}")
+    keep(models.Sink, name="spare", url=f"{url}/{PASSWORD}", headers={"x-key": PASSWORD})
     keep(models.Usage, scope=f"searches:{ID}")
     keep(models.Alert, event="key_back", subject="spare")
     keep(models.Change, action=0, content_type_id=models.Change.objects.first().content_type_id)

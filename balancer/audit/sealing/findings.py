@@ -16,6 +16,7 @@ _PROBLEMS = {
 _SUBJECTS = {
     "search": _("Search %s"),
     "change": _("History entry %s"),
+    "refusal": _("Refused login or token %s"),
     "seal": _("Seal %s"),
     "position": _("The row at position %s"),
 }

@@ -12,7 +12,7 @@ from django.db.models import CharField, Exists, OuterRef, QuerySet
 from django.db.models.functions import Cast
 
 from balancer.audit.sealing.signing import Entry
-from balancer.models import Change, SealEntry, SearchLog
+from balancer.models import Change, RefusedAccess, SealEntry, SearchLog
 
 Values = dict[str, Any]
 
@@ -55,7 +55,8 @@ SEARCHES = Source("search", SearchLog, "created_at", _waiting_searches)
 CHANGES = Source(
     "change", Change, "timestamp", _waiting_changes, ("content_type__app_label", "content_type__model"), False
 )
-SOURCES = {source.kind: source for source in (SEARCHES, CHANGES)}
+REFUSALS = Source("refusal", RefusedAccess, "created_at", lambda: [RefusedAccess.objects.filter(position=None)])
+SOURCES = {source.kind: source for source in (SEARCHES, CHANGES, REFUSALS)}
 
 
 def entries_between(first: int, last: int) -> list[Entry]:

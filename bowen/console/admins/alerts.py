@@ -18,7 +18,12 @@ from bowen.console.admins.base import ReadOnlyAdmin, Summary, SwitchedAdmin, col
 from bowen.console.widgets import SecretInput
 from providers.models import ApiKey, Provider
 
-_TONES: dict[str, display.Tone] = {"key_back": "good", "provider_back": "good", "credit_low": "warn"}
+_TONES: dict[str, display.Tone] = {
+    "key_back": "good",
+    "provider_back": "good",
+    "sink_back": "good",
+    "credit_low": "warn",
+}
 
 
 def _pages_by_name() -> dict[str, str]:

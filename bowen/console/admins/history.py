@@ -29,6 +29,8 @@ _LABELS = {
     "secret": _("API key"),
     "key": _("API key"),
     "url": _("Address"),
+    "headers": _("Headers"),
+    "token": _("Token"),
     "token_hash": _("Token"),
     "token_hint": _("End of the token"),
     "rows": _("Rows"),
