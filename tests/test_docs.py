@@ -11,7 +11,7 @@ from django.utils.module_loading import import_string
 from pydantic import BaseModel
 
 from balancer.core import faults, metrics
-from balancer.models import AuditSettings, CacheSettings, RankingSettings, RoutingSettings
+from balancer.models import AuditSettings, CacheSettings, PolicySettings, RankingSettings, RoutingSettings
 from bowen.celery import SCHEDULE, app
 from bowen.config.desired_state import HEALTH_CHECK, SECTIONS
 from bowen.config.importer import import_settings
@@ -44,6 +44,7 @@ def default_of(path):
             "cache": CacheSettings,
             "ranking": RankingSettings,
             "audit": AuditSettings,
+            "policy": PolicySettings,
         }[section]
         return getattr(model(), SECTIONS[section][rest])
     return (
@@ -63,7 +64,7 @@ def test_the_settings_page_lists_every_field_with_its_real_default():
         if isinstance(default, int | float) and not isinstance(default, bool):
             assert parse_seconds(text) == default, path
         else:
-            assert text.lower() == ("" if default in (None, {}) else str(default).lower()), path
+            assert text.lower() == ("" if default in (None, {}, [], ()) else str(default).lower()), path
 
 
 def test_the_settings_page_lists_every_variable_and_command():

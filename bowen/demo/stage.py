@@ -61,7 +61,9 @@ def set_stage(host: SimulatorHost) -> None:
     invent_history(time.time(), sound)
     _set_limits(lasting=[sound["tavily"][0], *sound["brave"]], short=sound["exa"][0])
     set_policies()
-    Sink.objects.create(name="simulated-siem", url=host.start(SimulatedSite()))  # it takes any request
+    sink = Sink(name="simulated-siem")
+    sink.url = host.start(SimulatedSite())  # it takes any request
+    sink.save()
     seal()
     verify()
 

@@ -96,7 +96,7 @@ def test_syslog_counts_as_delivered_only_once_it_is_read(db, tmp_path, monkeypat
         assert SinkCursor.objects.get().seal == 0
         receiver.reads = True
         deliver()
-    assert SinkCursor.objects.get().seal == 1
+    assert SinkCursor.objects.get().seal == Seal.objects.count()
     assert [each["query"] for each in of_type(receiver.events, "search")] == [AWKWARD] * 300
     assert re.match(r"<110>1 \d{4}-\S+Z \S+ bowen - seal - \{", receiver.messages[-1])
 

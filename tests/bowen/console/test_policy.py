@@ -15,7 +15,7 @@ async def test_the_policy_is_typed_as_lines_and_holds_once_saved(world):
     admin = await staff(world)
     terms = "Block： Project Falcon\r\n\r\nredact: /PRJ-\\d+:x/"
     page = await admin.submit(POLICY, terms=terms, blocked_domains="*.Bad.example, https://中国.example/")
-    assert page.errors == []
+    assert page.errors == ""
     row = PolicySettings.load()
     assert row.terms == [{"match": "Project Falcon", "action": "block"}, {"pattern": r"PRJ-\d+:x", "action": "redact"}]
     assert row.blocked_domains == ["bad.example", "xn--fiqs8s.example"]
@@ -37,8 +37,8 @@ async def test_a_bad_rule_is_explained_and_what_was_typed_stays(world):
         ("allowed_domains", "example.com/docs", "with no path"),
     ):
         page = await admin.submit(POLICY, **{field: typed})
-        assert advice in " ".join(page.errors)
-        assert page.fields()[field].strip() == typed
+        assert advice in page.errors
+        assert page.fields()[field][0].strip() == typed
     assert PolicySettings.load().terms == []
 
 
@@ -46,7 +46,7 @@ async def test_an_operator_gives_a_client_a_policy_and_operations_but_not_an_adm
     app, root = Client.objects.create(name="app"), Client.objects.create(name="root", is_admin=True)
     admin = await staff(world, "operator")
     assert (await admin.submit(f"{OF_CLIENTS}add/", client=root.pk)).errors
-    assert (await admin.submit(f"{OF_CLIENTS}add/", client=app.pk, personal_data="block")).errors == []
+    assert (await admin.submit(f"{OF_CLIENTS}add/", client=app.pk, personal_data="block")).errors == ""
     await admin.submit(f"{CLIENTS}{app.pk}/change/", operations=["search", "context"])
     await world.sync()
     client = world.gateway.clients.named("app")

@@ -38,9 +38,9 @@ async def test_a_user_made_in_the_admin_can_log_in_with_their_role(world):
     ("role", "hidden"),
     [
         ("superuser", set()),
-        ("operator", {"Searches", "Recordings", "Users", "Groups"}),
+        ("operator", {"Searches", "Recordings", "Policy hits", "Seals", "Users", "Groups"}),
         ("auditor", {"Playground", "Users", "Groups"}),
-        ("viewer", {"Playground", "Searches", "Recordings", "History", "Users", "Groups"}),
+        ("viewer", {"Playground", "Searches", "Recordings", "Policy hits", "History", "Seals", "Users", "Groups"}),
     ],
 )
 async def test_the_sidebar_offers_only_pages_that_open(world, role, hidden):
@@ -51,11 +51,11 @@ async def test_the_sidebar_offers_only_pages_that_open(world, role, hidden):
         link.css("span")[1].text(): link.attributes["href"]
         for link in (await user.get("/admin/")).tree.css("#nav-sidebar-apps a")
     }
-    assert len(links) == 19 - len(hidden)
+    assert len(links) == 23 - len(hidden)
     assert hidden.isdisjoint(links)
     pages = [await user.get(url) for url in links.values()]
     assert {page.status for page in pages} == {200}
-    assert any(page.tree.css("[form=bw-post]") for page in pages) == (role in ("superuser", "operator"))
+    assert any(page.tree.css("[form=bw-post]") for page in pages) == (role != "viewer")
 
 
 async def test_saving_a_role_unchanged_keeps_its_permissions(world):
