@@ -305,9 +305,9 @@ class SearchRequest(Request):
 
     def upstream_query(self, today: date) -> Query:
         """The search as it was typed, for adapters. A field that `Query` has too is passed on under its name."""
-        fields = {name: getattr(self, name) for name in _QUERY_FIELDS}
+        fields = {name: self.__dict__[name] for name in _QUERY_FIELDS}
         for name in ("include_domains", "exclude_domains"):  # sorted, so that their order is not in the cache key
-            fields[name] = tuple(sorted(set(fields[name])))
+            fields[name] = fields[name] and tuple(sorted(set(fields[name])))
         if self.start_date or self.end_date:
             fields["time_range"] = None
         return Query(self.query, today, extras=self.passthrough, **fields)

@@ -13,7 +13,7 @@ _LIST_SEPARATOR = re.compile(r"[,;，、；\n]")
 
 def printable(text: str) -> str:
     """The text with its lines and spacing, less what a database or terminal would choke on."""
-    return text if text.replace("\n", "").isprintable() else _UNSAFE.sub("", text)
+    return text if text.isprintable() or text.replace("\n", "").isprintable() else _UNSAFE.sub("", text)
 
 
 def one_line(text: str) -> str:

@@ -12,7 +12,7 @@ from providers.parsing.shapes import MAX_HITS
 from providers.values import Hit, Image
 
 _MAX_TITLE_CHARS = 300
-_MAX_KEPT = 100
+_MAX_SURPLUS = 100
 # A picture inside its own address. Only a tiny one, since every reply carries it, and no SVG, which can hold scripts.
 _INLINE_PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]{1,400}")
 
@@ -28,6 +28,7 @@ def clean(hits: Iterable[Hit], filters: Filters, cited: int = 0) -> Cleaned:
     kept: dict[str, Hit] = {}
     surplus: dict[str, Hit] = {}
     count, wants_images, filtered = filters.query.max_results, filters.query.topic == "images", 0
+    has_filters = filters.any
     for place, hit in enumerate(islice(hits, MAX_HITS)):
         url = hit.url.strip().replace(" ", "%20")
         image = clean_image(hit.image) if hit.image else None
@@ -40,15 +41,18 @@ def clean(hits: Iterable[Hit], filters: Filters, cited: int = 0) -> Cleaned:
             identity = url
         if identity in kept or identity in surplus:
             continue
-        if not filters.allow(host, url, hit.published, image.url if image else url):
+        if has_filters and not filters.allow(host, url, hit.published, image.url if image else url):
             filtered += 1
             continue
         title = one_line(hit.title[: 10 * _MAX_TITLE_CHARS])[:_MAX_TITLE_CHARS] or host
-        score = hit.score if isinstance(hit.score, int | float) and abs(hit.score) < 1e15 else None
+        score = hit.score if type(hit.score) in (int, float) and -1e15 < (hit.score or 0) < 1e15 else None
         content = hit.content and printable(hit.content)
         cleaned = Hit(title, url, printable(hit.snippet), hit.published, content, score, image)
-        (kept if len(kept) < count else surplus)[identity] = cleaned
-        if len(kept) + len(surplus) == _MAX_KEPT:
+        if len(kept) < count:
+            kept[identity] = cleaned
+        elif len(surplus) < _MAX_SURPLUS:
+            surplus[identity] = cleaned
+        else:
             break
     return Cleaned(kept, surplus, filtered)
 

@@ -17,6 +17,12 @@ class Filters:
     first_day: date | None = None
     last_day: date | None = None
 
+    @property
+    def any(self) -> bool:
+        query = self.query
+        by_address = query.include_domains or query.exclude_domains or query.exclude_paths or query.filetypes
+        return bool(by_address or self.first_day or self.last_day)
+
     def allow(self, host: str, url: str, published: str | None, file_url: str) -> bool:
         """`file_url` is the one that must name the file type: an image's own, or else the page's."""
         query = self.query

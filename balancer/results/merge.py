@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
@@ -20,6 +21,9 @@ class RankedList(NamedTuple):
 
 def merge(lists: Sequence[RankedList]) -> list[Result]:
     """All the results, best first, with scores scaled so that the first has 1."""
+    if len(lists) == 1:
+        names = [lists[0].provider]
+        return [_result(hit, score_at(rank), names) for rank, hit in enumerate(lists[0].hits.values(), 1)]
     hits: dict[str, Hit] = {}
     scores: dict[str, float] = {}
     providers: dict[str, list[str]] = {}
@@ -29,18 +33,19 @@ def merge(lists: Sequence[RankedList]) -> list[Result]:
             scores[identity] = scores.get(identity, 0) + weight / (_K + rank)
             providers.setdefault(identity, []).append(provider)
     order = sorted(scores, key=scores.__getitem__, reverse=True)
-    results = []
-    for identity in order:
-        hit, score = hits[identity], round(scores[identity] / scores[order[0]], 4)
-        more = hit.content, hit.score, served_image(hit.image) if hit.image else None
-        results.append(Result(hit.title, hit.url, hit.snippet, hit.published, score, providers[identity], *more))
-    return results
+    return [_result(hits[each], round(scores[each] / scores[order[0]], 4), providers[each]) for each in order]
+
+
+def _result(hit: Hit, score: float, providers: Sequence[str]) -> Result:
+    image = served_image(hit.image) if hit.image else None
+    return Result(hit.title, hit.url, hit.snippet, hit.published, score, providers, hit.content, hit.score, image)
 
 
 def served_image(image: values.Image) -> Image:
     return Image(image.url, image.thumbnail, image.width, image.height, image.description)
 
 
+@lru_cache(maxsize=1024)
 def score_at(rank: int) -> float:
     """The score of a result that stands at this place in one list."""
     return round((_K + 1) / (_K + rank), 4)

@@ -71,7 +71,7 @@ def outcome_of(error: SearchError) -> str:
 
 def _options(request: Request, *, full: bool) -> dict[str, Any]:
     """The fields that the caller set. A search's query has a column of its own."""
-    names = request.model_fields_set & type(request).model_fields.keys()
+    names = request.model_fields_set & request.__dict__.keys()
     if isinstance(request, SearchRequest):
         names.discard("query")
     options = {name: getattr(request, name) for name in sorted(names if full else names & IMPERSONAL)}

@@ -1,5 +1,7 @@
 """HTTP connections, with a deadline for each request's arrival and bounds on their number and their unsent replies."""
 
+import asyncio
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -61,6 +63,8 @@ class Connection(HTTPChannel):
     transport: Any
     timeOut: Any
     all: Connections
+    _timer: asyncio.TimerHandle | None = None
+    _timer_due = _deadline = math.inf
 
     def connectionMade(self) -> None:
         self.transport.bufferSize = SMALL_BODY_BYTES  # the most that one read takes in before it can be paused
@@ -70,6 +74,31 @@ class Connection(HTTPChannel):
     def connectionLost(self, reason: Any = None) -> None:
         self.all.remove(self)
         super().connectionLost(reason)  # type: ignore[no-untyped-call]
+        self._stop_timer()
+
+    def setTimeout(self, period: float | None) -> float | None:
+        """Moves the deadline, and gives the period before. Twisted would make a new timer, twice for each request."""
+        before, self.timeOut = self.timeOut, period
+        loop = asyncio.get_running_loop()
+        self._deadline = math.inf if period is None else loop.time() + period
+        if self._timer and self._timer_due > self._deadline:
+            self._stop_timer()
+        if period is not None and not self._timer:
+            self._timer, self._timer_due = loop.call_at(self._deadline, self._on_timer), self._deadline
+        return before  # type: ignore[no-any-return]
+
+    def _on_timer(self) -> None:
+        self._timer = None
+        if self._deadline <= self._timer_due:
+            self.timeoutConnection()
+        elif self._deadline < math.inf:
+            self._timer = asyncio.get_running_loop().call_at(self._deadline, self._on_timer)
+            self._timer_due = self._deadline
+
+    def _stop_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
 
     def resetTimeout(self) -> None:
         """Twisted restarts the timeout with every byte, so a request that trickles in would never be cut."""
@@ -81,7 +110,7 @@ class Connection(HTTPChannel):
     def requestDone(self, request: Any) -> None:
         self.all.awaits_request(self)
         if not self.persistent:  # Twisted would wait for ever for the caller to read the reply
-            self.setTimeout(self._savedTimeOut)  # type: ignore[no-untyped-call]
+            self.setTimeout(self._savedTimeOut)
         super().requestDone(request)  # type: ignore[no-untyped-call]
 
     def timeoutConnection(self) -> None:

@@ -31,6 +31,8 @@ def _observe(event: dict[str, Any]) -> None:
         report_out_of_files()
 
 
+_GONE = {"disconnected": True}
+
 reactor: Any = _reactor
 globalLogBeginner.beginLoggingTo([_observe], redirectStandardIO=False, discardBuffer=True)  # type: ignore[list-item]
 reactor.startRunning(installSignalHandlers=False)
@@ -87,7 +89,16 @@ class HttpServer(Server):  # type: ignore[misc]
         if closing and message["type"] == "http.response.start" and request.channel:
             request.channel.persistent = False
             message = {**message, "headers": [*message["headers"], (b"connection", b"close")]}
+        if message["type"] == "http.response.start" and "headers" in message and not request.held_start:
+            request.held_start = message  # Twisted would not send it before the body either
+            return
         streaming = message.get("more_body")
+        if start := request.held_start:
+            request.held_start = None
+            is_open = "disconnected" not in self.connections.get(request, _GONE)
+            if is_open and not streaming and request.write_whole(start, message.get("body", b"")):
+                return
+            await super().handle_reply(request, start)
         if streaming and request.writable is None and request.channel:
             request.writable = asyncio.Event()
             request.writable.set()

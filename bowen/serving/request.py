@@ -7,6 +7,7 @@ long body is read only as it asks for it, so a request that is refused by its he
 import asyncio
 
 from daphne.http_protocol import WebRequest
+from twisted.web.http import NO_BODY_CODES, RESPONSES
 
 from mcpapi.asgi import SMALL_BODY_BYTES, Message
 
@@ -18,6 +19,7 @@ class Request(WebRequest):  # type: ignore[misc]
     """The methods in camel case are called by Twisted."""
 
     writable: asyncio.Event | None = None  # for a streamed reply: set while the caller keeps up
+    held_start: Message | None = None  # the reply's status and headers, until its first part shows whether it is whole
     arrived = False  # the whole body has
     is_small = True
     _awaits_continue = _delivered = _ended = _paused = False
@@ -43,6 +45,20 @@ class Request(WebRequest):  # type: ignore[misc]
             self._changed.clear()
             await self._changed.wait()
         return {"type": "http.disconnect"}
+
+    def write_whole(self, start: Message, body: bytes) -> bool:
+        """Sends a reply of known length in one write, at a third of Twisted's cost. False if it is not that simple."""
+        status, headers = start["status"], start["headers"]
+        head = b"".join([b"%s: %s\r\n" % (name.title(), value) for name, value in headers])
+        # Twisted's own way leaves out the bodies that must not be sent, and cleans line breaks out of headers.
+        is_plain = head.count(b"\n") == head.count(b"\r") == len(headers) and b"Content-Length: " in head
+        if not is_plain or self.method == b"HEAD" or status in NO_BODY_CODES or status not in RESPONSES:
+            return False
+        self.startedWriting = self._response_started = True
+        first_line = b"%s %d %s\r\n" % (self.clientproto, status, RESPONSES[status])
+        self.channel.writeSequence([first_line, head, b"Server: bowen\r\n\r\n", body])
+        self.finish()
+        return True
 
     def gotLength(self, length: int | None) -> None:
         """The headers are complete."""

@@ -38,11 +38,33 @@ class MaySearch(BasePermission):
         return isinstance(request.auth, Caller)
 
 
-class _Utf8Request(ASGIRequest):
-    """A request that is read as UTF-8, whatever charset its headers claim."""
+class _LazyRequest(ASGIRequest):
+    """Django's request, built when something first asks for more than its method. A search's POST never does."""
 
-    # Django's own setter would parse the query string, which most requests lack.
-    encoding = property(lambda _: "utf-8", lambda *_: None)  # type: ignore[assignment]
+    _force_auth_user = _force_auth_token = None  # DRF looks for these on every request
+    # It is read as UTF-8, whatever charset its headers claim.
+    encoding = property(lambda _: "utf-8", lambda *_: None)
+
+    def __init__(self, scope: Scope, body: bytes) -> None:
+        self.method, self._unbuilt = scope["method"], [(scope, body)]
+
+    def __getattr__(self, name: str) -> Any:
+        if not self._unbuilt:
+            raise AttributeError(name)
+        scope, body = self._unbuilt.pop()
+        super().__init__(scope, BytesIO(body))
+        self.META["CONTENT_LENGTH"] = len(body)  # a chunked request has none, and DRF would read nothing
+        return getattr(self, name)
+
+
+class PlainResponse(Response):
+    """A 200 with no headers of its own, which skips the making of the Django response that these views never send."""
+
+    def __init__(self, data: Any) -> None:
+        self.data = data
+
+    def items(self) -> Any:
+        return ()
 
 
 class LeanView(APIView):
@@ -59,6 +81,7 @@ class LeanView(APIView):
     answers_head = False  # a search does not: it would spend credit on a reply that nobody gets
     access: Access
     caller: Caller
+    _body: bytes
 
     @property
     def gateway(self) -> Gateway:
@@ -77,7 +100,8 @@ class LeanView(APIView):
     def given(self, request: Request) -> Any:
         """The body of a POST, or the parameters of a GET with repeats joined by commas."""
         if request.method == "POST":
-            return request.data
+            only_json = self._body and self.parser_classes == (JsonParser,)
+            return JsonParser().parse(BytesIO(self._body)) if only_json else request.data
         unquote(request.META["QUERY_STRING"], errors="strict")  # Django would search for replacement marks
         return {name: ",".join(filter(None, values)) for name, values in request.query_params.lists()}
 
@@ -109,10 +133,8 @@ class LeanView(APIView):
         return app
 
     async def _answer(self, scope: Scope, body: bytes, receive: Receive) -> Response:
-        plain = _Utf8Request(scope, BytesIO(body))
-        plain.META["CONTENT_LENGTH"] = len(body)  # a chunked request has none, and DRF would read nothing
-        self.args, self.kwargs = (), scope["url_route"]["kwargs"]
-        self.request = request = self.initialize_request(plain)
+        self.args, self.kwargs, self._body = (), scope["url_route"]["kwargs"], body
+        self.request = request = self.initialize_request(_LazyRequest(scope, body))
         await self.identify_by_body(request)
         self.initial(request)
         # After the body, the only message left is the one that says the caller has gone.

@@ -32,6 +32,8 @@ def from_markdown(value: object) -> str:
     """Removes headings, bold and links, and leaves fenced code and what could be code, such as `**kwargs` and `C#`."""
     if not isinstance(value, str):
         return ""
+    if _FENCE not in value:
+        return _from_prose(value)
     parts = value.split(_FENCE)
     parts[::2] = map(_from_prose, parts[::2])
     return _FENCE.join(parts)
