@@ -3,6 +3,7 @@
 import json
 import socket
 import ssl
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -86,8 +87,11 @@ def _bodies(lines: Iterable[bytes]) -> Iterator[bytes]:
 def _send_syslog(url: str, events: Iterable[Event]) -> None:
     """Syslog has no acknowledgement. The nearest is that the receiver reads to the end and closes its side."""
     parts, sender = urlsplit(url), socket.gethostname().encode("ascii", "replace")
+    began = time.monotonic()
     connection = socket.create_connection((parts.hostname, parts.port or 0), TIMEOUT)
+    round_trip = time.monotonic() - began
     try:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # so that the last events are not held back
         if parts.scheme == "tls":
             connection = ssl.create_default_context().wrap_socket(connection, server_hostname=parts.hostname)
         for event in events:
@@ -102,5 +106,9 @@ def _send_syslog(url: str, events: Iterable[Event]) -> None:
             connection.shutdown(socket.SHUT_WR)
             if connection.recv(1):
                 raise NotDelivered("Not a syslog server")
+        # A receiver that was stopping may have closed while events were on their way. It then resets the connection.
+        time.sleep(0.05 + 2 * round_trip)
+        if connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
+            raise NotDelivered("Closed before the last event")
     finally:
         connection.close()
