@@ -41,6 +41,7 @@ class CallRecord:
     shared_tasks: list["asyncio.Task[Any]"] = field(default_factory=list)  # others may wait for these too
     recording: str = ""  # the name of the one in use
     replayed: bool = False  # the reply came from it
+    trace_id: str = ""  # the caller's, or that of the span that Bowen made
 
     @property
     def cost(self) -> float:

@@ -13,6 +13,7 @@ from django.db import Error
 
 from balancer.audit import refused_access
 from balancer.audit.refusals import RefusalCounter
+from balancer.audit.tracing import TracingUnavailable, close_tracer, open_tracer
 from balancer.audit.writer import AuditWriter
 from balancer.cache.single_flight import SingleFlight
 from balancer.cache.store import Cache
@@ -38,6 +39,7 @@ from balancer.storage.redis import SharedRedis
 from balancer.upstream.runtime import Runtime
 
 if TYPE_CHECKING:
+    from balancer.audit.spans import Tracer
     from providers.http.transport import HttpTransport
 
 _FOLLOW_EVERY = 0.4
@@ -70,6 +72,7 @@ class Gateway:
         self.single_flight: SingleFlight[Any] = SingleFlight()
         self.audit = AuditWriter(settings.BOWEN_HOME / "spool")
         self.refusals = RefusalCounter()
+        self.tracer: Tracer | None = None
         self.recordings = RecordingStore()
         self.default_recording: str = settings.BOWEN_RECORDING
         self.replay_file = load_replay_file(settings.BOWEN_REPLAY) if settings.BOWEN_REPLAY else None
@@ -86,6 +89,10 @@ class Gateway:
         await self.follow()
         await self.runtime.ledger.save()
         await self.audit.connect()
+        try:
+            self.tracer = open_tracer()
+        except TracingUnavailable as error:
+            log.warning(str(error))
         await self._publish()
         self._loops = [
             asyncio.create_task(_repeat(work, seconds))
@@ -126,6 +133,8 @@ class Gateway:
         await self.database.close(1.0)
         await self.recordings.close()
         self.cache.close()
+        if self.tracer:
+            await close_tracer(self.tracer)
 
     @property
     def in_flight(self) -> int:

@@ -42,6 +42,7 @@ from balancer.stages.route import limit_to_one_attempt, route_reading, route_sea
 from balancer.stages.screen import enforce, screen
 from balancer.stages.search_each_query import search_each_query
 from balancer.stages.shed_load import shed_load
+from balancer.stages.trace import trace
 
 
 def chain(*stages: Callable[..., Awaitable[Any]]) -> Next[Any, Any]:
@@ -56,6 +57,7 @@ def chain(*stages: Callable[..., Awaitable[Any]]) -> Next[Any, Any]:
 ENTRY = (
     shed_load,  # refuse it if this node can take no call
     screen,  # take out what the policy's text rules catch, before anything can keep or send it
+    trace,  # on the way back: OpenTelemetry spans, where they are asked for
     audit,  # on the way back: the audit row, metrics and a log line
     enforce,  # refuse what the policy blocks, and an operation that the client may not call
     admit,  # the client's limits, and its share of the node
@@ -173,4 +175,6 @@ def _start(gateway: Gateway, request: S, caller: Caller, operation: str) -> Requ
     now = gateway.runtime.clock()
     screening = Screening(gateway.screen_of(caller.client))
     record = CallRecord(new_id(now), operation, now, asyncio.get_running_loop().time(), screening)
+    if caller.trace_parent:
+        record.trace_id = caller.trace_parent.trace_id
     return RequestContext(gateway, caller, request, record)

@@ -33,6 +33,7 @@ BOWEN_KEYLESS = env.choice("BOWEN_KEYLESS", ("on", "off"), "off" if _PRODUCTION 
 BOWEN_RECORDING = env.recording_name()
 BOWEN_REPLAY = env.path("BOWEN_REPLAY")
 BOWEN_ALERT_URLS = env.text("BOWEN_ALERT_URLS").split()
+OTLP_TRACES = bool(env.text("OTEL_EXPORTER_OTLP_ENDPOINT") or env.text("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"))
 BOWEN_SSE_HEARTBEAT = max(0.1, env.seconds("BOWEN_SSE_HEARTBEAT", "15s"))
 BOWEN_DRAIN_DELAY = env.seconds("BOWEN_DRAIN_DELAY", "1s")
 

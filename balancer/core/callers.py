@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from balancer.core.policy import Policy
+from balancer.core.traceparent import TraceParent
 from providers.units import Rate
 
 ANONYMOUS = "anonymous"
@@ -48,6 +49,7 @@ class Caller:
     address: str = ""
     recording: str = ""  # this and `replay` are from headers, and apply to each of its calls
     replay: bool = False
+    trace_parent: TraceParent | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -35,6 +35,8 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
     called = dict.fromkeys(each.provider for each in calls_made(attempts))
     urls = reply.urls if reply else ()
     options = _options(context.request, full=full) | _recording(record, full=full)
+    if record.trace_id:
+        options["trace_id"] = record.trace_id
     if (screening := record.screening).hits:
         options[POLICY_OPTION] = [each._asdict() for each in screening.hits]
     if screening.withheld:  # the stages inside the audit had those URLs whole

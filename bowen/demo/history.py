@@ -119,7 +119,7 @@ def invent_search(
         door=INTERFACE,
         operation="search",
         query=_QUERIES[number],
-        options="{}",
+        options=f'{{"trace_id":"{rng.getrandbits(128):032x}"}}' if client == "research-agent" else "{}",
         outcome="ok" if served else "failed",
         error="" if served else "all_providers_failed: Simulated outage.",
         provider=provider if served else "",

@@ -4,7 +4,7 @@ import os
 import re
 
 _OWN_SETTINGS = re.compile(
-    r"BOWEN_.*|MCP_WEB_SEARCH_.*|WEBSEARCH_CONFIG|TAVILY_.*|.*_API_KEYS?|.*_PROXY|ENV", re.IGNORECASE
+    r"BOWEN_.*|MCP_WEB_SEARCH_.*|OTEL_.*|WEBSEARCH_CONFIG|TAVILY_.*|.*_API_KEYS?|.*_PROXY|ENV", re.IGNORECASE
 )
 # These say only how the demo is reached.
 _KEPT = (

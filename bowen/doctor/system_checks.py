@@ -11,6 +11,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 from redis import Redis, RedisError
 
+from balancer.audit.tracing import TracingUnavailable, open_tracer
 from balancer.jobs.checks import checks_are_late
 from balancer.models import Revision
 from bowen.bootstrap import prepare
@@ -134,3 +135,14 @@ def scheduler() -> Iterator[CheckResult]:
         yield CheckResult("warn", "scheduler", "Not running, so there are no health checks, alerts or retention.", fix)
     else:
         yield CheckResult("ok", "scheduler", "Running.")
+
+
+def tracing() -> Iterator[CheckResult]:
+    try:
+        tracer = open_tracer()
+    except TracingUnavailable as error:
+        yield CheckResult("FAIL", "tracing", str(error))
+        return
+    if tracer:
+        tracer.close()
+        yield CheckResult("ok", "tracing", "Spans go to the OTLP endpoint, over HTTP.")

@@ -11,6 +11,7 @@ from django.conf import settings
 from balancer.core.callers import ANONYMOUS, Caller, ClientConfig, Clients
 from balancer.core.errors import SearchError
 from balancer.core.request import RecordingChoice, parse
+from balancer.core.traceparent import TraceParent, parse_traceparent
 from balancer.gateway import Gateway
 from balancer.storage.loading import load_clients
 from mcpapi.asgi import Scope
@@ -43,6 +44,10 @@ class Access:
     @property
     def forwarded(self) -> bool:
         return not self.headers.keys().isdisjoint(_FORWARDING)
+
+    @property
+    def trace_parent(self) -> TraceParent | None:
+        return parse_traceparent(self.headers.get("traceparent"))
 
     def token(self, *, basic: bool = False) -> str:
         """The token in the path or headers. With `basic`, also the password of Basic authentication."""
@@ -82,7 +87,7 @@ class Access:
     async def caller(self, interface: str, token: str | None = None) -> Caller:
         client = await self.client(self.token() if token is None else token)
         end_user, run = self.header("x-bowen-user"), self.header("x-bowen-run")
-        return Caller(client, interface, end_user, run, self.address, *self.recording())
+        return Caller(client, interface, end_user, run, self.address, *self.recording(), self.trace_parent)
 
     def recording(self, *fields: Mapping[str, Any]) -> tuple[str, bool]:
         """The recording that these fields or else the headers name, and whether any asks for a replay.

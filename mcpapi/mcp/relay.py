@@ -9,6 +9,7 @@ from channels.layers import get_channel_layer
 
 from balancer.core.callers import Caller, ClientConfig
 from balancer.core.errors import SearchError
+from balancer.core.traceparent import parse_traceparent
 from balancer.storage.redis import SharedRedis
 
 _RENEW_EVERY = 5.0
@@ -22,11 +23,13 @@ class Post(NamedTuple):
     address: str
     recording: str = ""
     replay: bool = False
+    traceparent: str = ""
 
     def caller(self, client: ClientConfig, opener: Caller) -> Caller:
         end_user, run = self.end_user or opener.end_user, self.run or opener.run
         recording, replay = self.recording or opener.recording, self.replay or opener.replay
-        return Caller(client, opener.interface, end_user, run, self.address, recording, replay)
+        parent = parse_traceparent(self.traceparent)
+        return Caller(client, opener.interface, end_user, run, self.address, recording, replay, parent)
 
 
 def _lease(session_id: str, client: str) -> str:
@@ -82,4 +85,4 @@ class Listener:
         while True:
             message = await get_channel_layer().receive(channel)
             with suppress(SearchError):  # its sender has had a 202, and there is nobody to tell
-                self._deliver(Post(*message["post"], *message.get("more", ())))
+                self._deliver(Post(*[*message["post"], *message.get("more", ())][: len(Post._fields)]))

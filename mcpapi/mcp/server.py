@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import mcp_types as types
@@ -10,6 +11,7 @@ from mcp.server import Server, ServerRequestContext
 
 from balancer.core.callers import Caller
 from balancer.core.errors import SearchError
+from balancer.core.traceparent import parse_traceparent
 from balancer.gateway import Gateway
 from balancer.status import VERSION
 from mcpapi.tools.listing import listed_schema
@@ -41,9 +43,12 @@ def build_server(session_of: Callable[[Context], Session]) -> Server[Any]:
         session = session_of(context)
         if not (tool := session.tools.get(params.name)):
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool. There are: {', '.join(session.tools)}.")
+        caller = session.caller
+        if context.meta and (parent := parse_traceparent(context.meta.get("traceparent"))):
+            caller = replace(caller, trace_parent=parent)
         ticker = asyncio.create_task(_tick(context)) if context.meta and "progress_token" in context.meta else None
         try:
-            reply = await tool.run(ToolCall(session.gateway, session.caller, params.arguments or {}))
+            reply = await tool.run(ToolCall(session.gateway, caller, params.arguments or {}))
         except SearchError as error:
             return types.CallToolResult(content=[types.TextContent(type="text", text=error.message)], is_error=True)
         finally:
@@ -62,7 +67,7 @@ def build_server(session_of: Callable[[Context], Session]) -> Server[Any]:
         on_call_tool=call_tool,
         get_tool_input_schema=lambda _: None,  # no argument is mirrored in a header
     )
-    server.middleware.clear()  # it holds only a tracer that nothing here collects from
+    server.middleware.clear()  # it holds only a tracer, and the pipeline makes the spans
     return server
 
 

@@ -180,7 +180,8 @@ async def post_message(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["method"] != "POST":
         raise method_not_allowed("POST")
     session_id = query_value(scope, "session_id") or query_value(scope, "sessionId")
-    post = Post(await read_body(receive), caller.end_user, caller.run, caller.address, caller.recording, caller.replay)
+    body, traceparent = await read_body(receive), str(caller.trace_parent or "")
+    post = Post(body, caller.end_user, caller.run, caller.address, caller.recording, caller.replay, traceparent)
     message = _parsed(post.body)
     if stream := streams.get(session_id, caller.client.name):
         stream.deliver(post, message)

@@ -49,7 +49,8 @@ class Facade(LeanView):
         access = self.access
         end_user = access.header(*_USER_HEADERS) or _subject(access.headers.get("x-openwebui-user-jwt", ""))
         client = await access.client(token)
-        self.caller = Caller(client, self.interface, end_user, access.header(*_RUN_HEADERS), access.address)
+        run = access.header(*_RUN_HEADERS)
+        self.caller = Caller(client, self.interface, end_user, run, access.address, trace_parent=access.trace_parent)
 
     def fields(self, request: Request) -> Mapping[str, Any]:
         if not isinstance(given := self.given(request), Mapping):

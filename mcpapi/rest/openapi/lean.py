@@ -55,6 +55,7 @@ _HEADERS = {
     "X-Bowen-Run": "The agent run that it is part of.",
     "X-Bowen-Recording": "The recording, for a call that has no such field.",
     "X-Bowen-Replay": "true answers only from the recording.",
+    "traceparent": "The W3C trace context that the call belongs to.",
 }
 
 

@@ -20,6 +20,7 @@ from mcpapi.tools.toolsets import TOOLSETS
 from tests.support.console import staff
 from tests.support.credentials import bearer
 from tests.support.policy import AWS, set_policy
+from tests.support.spans import Collector
 
 URL = f"https://clay.example/kilns?key={AWS}"
 SEARCH, PAGES, SITE = {"query": "tides"}, {"urls": ["https://clay.example/"]}, {"url": "https://clay.example/"}
@@ -113,8 +114,16 @@ def test_the_walk_covers_every_route():
     assert [route for route in ROUTES if not any(re.fullmatch(route, path) for path in paths)] == []
 
 
+@pytest.fixture
+async def collector(world, settings, monkeypatch):
+    monkeypatch.setenv("OTEL_BSP_SCHEDULE_DELAY", "100")
+    with Collector() as collector:
+        await collector.trace(world, settings, monkeypatch)
+        yield collector
+
+
 @pytest.mark.parametrize("action", ["redact", "block"])
-async def test_a_secret_in_any_text_field_is_never_sent_or_kept(world, capfd, action):
+async def test_a_secret_in_any_text_field_is_never_sent_or_kept(world, capfd, action, collector):
     for kind in ("tavily", "brave", "exa", "firecrawl", "duckduckgo", "bing_web", "llm"):
         await world.add(kind, rate_limit="", **({"options": {"models": ["m"]}} if kind == "llm" else {}))
     await set_policy(world, secrets=action)
@@ -132,7 +141,9 @@ async def test_a_secret_in_any_text_field_is_never_sent_or_kept(world, capfd, ac
         await browser.post("/admin/playground/", query=f"tides {AWS}", providers="tavily", **{button: "1"})
 
     STDERR.wait_until_written()
-    kept = everything_kept(world, capfd)
+    await world.restart()
+    kept = everything_kept(world, capfd) | {"spans": repr(collector.spans).lower()}
+    assert "bowen.crawl" in kept["spans"]
     assert [place for place, text in kept.items() if AWS.lower() in text] == []
     assert 500 not in statuses
     caught = [row for row in world.rows() if "policy" in row.options]

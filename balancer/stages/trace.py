@@ -1,0 +1,38 @@
+"""Gives a call an OpenTelemetry span, and each of its attempts one below that."""
+
+from collections.abc import Awaitable
+from typing import TYPE_CHECKING, TypeVar
+
+from balancer.context import Next, RequestContext, S
+from balancer.core.attempt import calls_made
+from balancer.core.errors import SearchError
+from balancer.stages.audit_row import Reply, build_row
+
+if TYPE_CHECKING:
+    from balancer.audit.spans import Tracer
+
+T = TypeVar("T", bound=Reply)
+
+
+def trace(context: RequestContext[S], call_next: Next[S, T]) -> Awaitable[T]:
+    """Not a coroutine itself, so that it costs a call nothing while tracing is off."""
+    tracer = context.gateway.tracer
+    return _traced(context, call_next, tracer) if tracer else call_next(context)
+
+
+async def _traced(context: RequestContext[S], call_next: Next[S, T], tracer: "Tracer") -> T:
+    record = context.record
+    span = tracer.start(record.operation, context.caller.trace_parent)
+    if not span.is_sampled:
+        return await call_next(context)
+    record.trace_id = span.trace_id
+    end: Reply | SearchError | None = None
+    try:
+        end = reply = await call_next(context)
+        return reply
+    except SearchError as error:
+        end = error
+        raise
+    finally:
+        code = end.code if isinstance(end, SearchError) else ""
+        span.end(build_row(context, end), calls_made(record.attempts), code)
