@@ -19,6 +19,7 @@ from bowen.config import environment
 from bowen.config.errors import DatabaseUnavailable, SettingsError
 from bowen.config.importer import import_settings
 from providers.encryption import WrongEncryptionKey
+from providers.keys import is_placeholder
 from providers.models import Vault
 
 _ADVISORY_LOCK = 0x626F77656E  # "bowen"
@@ -50,7 +51,8 @@ def check_replay_file() -> None:
 
 def create_first_admin() -> str | None:
     """Make user `admin` if there is no user yet. Gives the password if it had to be made up."""
-    given = environment.text("BOWEN_ADMIN_PASSWORD")
+    if (given := environment.text("BOWEN_ADMIN_PASSWORD")).startswith("${") and is_placeholder(given):
+        given = ""  # anyone could guess it
     with alone():
         if User.objects.exists():
             return None

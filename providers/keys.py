@@ -21,7 +21,13 @@ _NAME = re.compile(
 _REMARK = re.compile(r"\(?(?:[A-Za-z]{1,11}|\d{1,4})[.:)]{0,2}")
 _LONG_KEY = 20  # beside one of these, a plain word is a remark
 _BULLET = re.compile(r"[-*•]|\d{1,4}[.)]")
-_PLACEHOLDER = re.compile(r"YOUR_\w*KEY_HERE", re.IGNORECASE)
+_EXAMPLE = re.compile(r"YOUR_\w*KEY_HERE", re.IGNORECASE)  # as in the example files, which is no mistake
+# A variable that a shell, an editor or a template did not expand, or a manual's words for what to put there.
+_PLACEHOLDER = re.compile(
+    r"(?<![^\s,;\"'\[=])(?:\$?\{\{[^{}\n]{1,200}\}\}|\$\{[^{}\n]{1,200}\}|\$\([^()\n]{1,200}\)"
+    r"|\{(?:env|file):[^{}\n]{1,200}\}|\$(?:env:)?[A-Z][A-Z0-9_]{1,80}|%[A-Za-z_]\w{1,80}%|<[^<>\n]{1,80}>"
+    r"|(?i:(?:[a-z]{1,6}[-_])?your[-_][a-z_-]{0,40}(?:key|token)(?:[-_]here)?))(?![^\s,;\"'\]])"
+)
 _KEY = re.compile(rf"[!-~]{{1,{MAX_KEY_CHARS}}}")
 
 
@@ -32,7 +38,7 @@ class MixedSettingsError(ValueError):
 def split_keys(text: str) -> list[str]:
     """Every key in the text, in order and with repeats. The ValueError for a bad one does not quote it."""
     text = _NOT_ASCII.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text).translate(_INVISIBLE)
-    text = _PREAMBLE.sub(" ", _COMMENT.sub("", text.replace("\r", "\n")))
+    text = _PLACEHOLDER.sub(" ", _PREAMBLE.sub(" ", _COMMENT.sub("", text.replace("\r", "\n"))))
     names = _NAME.findall(text)
     owners = {"".join(name).upper().partition("_")[0].rstrip(string.digits) for name in names}
     if len(owners) > 1 or any(
@@ -40,7 +46,7 @@ def split_keys(text: str) -> list[str]:
     ):
         raise MixedSettingsError("this names several settings, or one that is no key; give one provider's keys alone")
     words = _SEPARATORS.split(_NAME.sub(" ", text))
-    keys = [word for word in words if word and not _PLACEHOLDER.fullmatch(word) and not _BULLET.fullmatch(word)]
+    keys = [word for word in words if word and not _EXAMPLE.fullmatch(word) and not _BULLET.fullmatch(word)]
     if any(len(key) >= _LONG_KEY for key in keys):
         keys = [key for key in keys if not _REMARK.fullmatch(key)]
     for position, key in enumerate(keys, 1):
@@ -49,6 +55,15 @@ def split_keys(text: str) -> list[str]:
                 f"entry {position} is not a key: a key is at most {MAX_KEY_CHARS} ASCII letters, digits and signs"
             )
     return keys
+
+
+def is_placeholder(text: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(text))
+
+
+def has_placeholder(text: str) -> bool:
+    """Whether something that should have become a key, such as `${TAVILY_API_KEY}`, stands in the text."""
+    return any(not _EXAMPLE.fullmatch(each) for each in _PLACEHOLDER.findall(text))
 
 
 def is_key(text: str) -> bool:

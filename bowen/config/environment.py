@@ -1,6 +1,7 @@
 """The variables that shape a process. A bad value stops the start and names the variable."""
 
 import os
+import re
 from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
@@ -13,19 +14,31 @@ from pydantic import ValidationError
 
 from balancer.core.text import MAX_RECORDING_NAME_CHARS, one_line
 from bowen.config.errors import SettingsError
-from bowen.config.files import kept_secret
+from bowen.config.files import kept_secret, read_secret
 from bowen.config.schema import Redis
+from providers.keys import is_placeholder
 from providers.units import parse_seconds
 
 _SYNONYMS = {"true": "on", "yes": "on", "1": "on", "false": "off", "no": "off", "0": "off"}
 _GO_REDIS = "MCP_WEB_SEARCH_REDIS_"
+_HOLDS_A_SECRET = re.compile(
+    r".*_(API_KEYS?|PASSWORD|SECRET|SECRET_KEY|TOKEN|ENCRYPTION_KEYS|DATABASE_URL|REDIS_URL|ALERT_URLS)"
+    r"|WEBSEARCH_CONFIG|TAVILY_MCP_(URL|AUTH_HEADER)"
+)
 
 
 def text(name: str, default: str = "") -> str:
+    """The variable's value. One that holds a secret may be left unset, and `NAME_FILE` name a file that has it."""
+    value = _unquoted(os.environ.get(name, ""))
+    if (not value or is_placeholder(value)) and _HOLDS_A_SECRET.fullmatch(name) and (file := path(f"{name}_FILE")):
+        value = _unquoted(read_secret(file, f"{name}_FILE"))
+    return value or default
+
+
+def _unquoted(value: str) -> str:
     """Docker's env files keep quotes, and files saved on Windows leave a carriage return."""
-    value = os.environ.get(name, "").strip()
-    quoted = len(value) >= 2 and value[0] == value[-1] and value[0] in "\"'"
-    return (value[1:-1] if quoted else value) or default
+    value = value.strip()
+    return value[1:-1] if len(value) >= 2 and value[0] == value[-1] and value[0] in "\"'" else value
 
 
 def items(name: str, default: str = "") -> list[str]:

@@ -58,6 +58,16 @@ def read_file(file: Path) -> bytes:
         raise SettingsError(f"{file} cannot be read: {error.strerror}.") from None
 
 
+def read_secret(file: Path, where: str) -> str:
+    """The text of a file that holds a secret. `where` is the setting that names the file."""
+    try:
+        return file.read_text("utf-8-sig").strip()
+    except OSError as error:
+        raise SettingsError(f"{where}: {file} cannot be read: {error.strerror}.") from None
+    except ValueError:
+        raise SettingsError(f"{where}: {file} is not text in UTF-8. Save it as UTF-8.") from None
+
+
 def _find(variable: str, nearby: tuple[str, ...], usual: tuple[Path, ...]) -> Path | None:
     if named := os.environ.get(variable):
         return None if named == os.devnull else Path(named).expanduser().absolute()

@@ -29,6 +29,7 @@ from bowen.config.key_sources import add_keys
 from bowen.config.sink_import import desired_sinks
 from bowen.config.upstream_variables import add_gateways, add_relay
 from bowen.config.yaml_file import YamlFile
+from providers.keys import is_placeholder
 from providers.models import Provider, Vault, fingerprint
 from providers.registry import ADAPTERS
 from providers.validators import UNWORKABLE, validate_key, validate_proxy
@@ -51,7 +52,7 @@ def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
     with transaction.atomic(), acting_as("settings import"):
         add_built_in()
         desired, importer = from_file(file), _Importer()
-        importer.default_token()
+        importer.default_token(desired)
         add_gateways(desired, serving=serving)
         add_relay(desired, int(environment.text("BOWEN_OWN_PORT") or file.document.server.port))
         add_keys(desired, Provider.objects.values_list("name", flat=True), keys_file(nearby=serving))
@@ -70,9 +71,11 @@ class _Importer:
         self._pepper = Vault.pepper()
         self._last = {row.path: row for row in Imported.objects.exclude(path__startswith="key/")}
 
-    def default_token(self) -> None:
+    def default_token(self, desired: DesiredState) -> None:
         token = environment.text("BOWEN_TOKEN")
-        if token and self._changed("token", token):
+        if is_placeholder(token):  # anyone could guess it
+            desired.warnings.append("BOWEN_TOKEN: a placeholder stands where a token should, and counts as unset.")
+        elif token and self._changed("token", token):
             Client.objects.get_or_create(name="default")[0].issue_token(token=token)
             self._remember("token", token, "BOWEN_TOKEN")
 

@@ -10,7 +10,7 @@ from bowen.config import environment
 from bowen.config.desired_state import DesiredState, Given
 from bowen.config.errors import SettingsError
 from bowen.config.files import read_file
-from providers.keys import split_keys
+from providers.keys import has_placeholder, split_keys
 from providers.registry import ADAPTERS
 
 
@@ -79,6 +79,8 @@ def _read_keys_file(file: Path) -> dict[str, str]:
 
 
 def _split(desired: DesiredState, provider: str, text: str, where: str) -> list[str]:
+    if has_placeholder(text):
+        desired.warnings.append(f"{where}: a placeholder stands where a key should, and counts as unset.")
     try:
         return split_keys(text)
     except ValueError as error:

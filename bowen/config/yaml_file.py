@@ -10,7 +10,7 @@ import yaml
 from pydantic import ValidationError
 
 from bowen.config.errors import SettingsError
-from bowen.config.files import read_file
+from bowen.config.files import read_file, read_secret
 from bowen.config.schema import Document, ProviderEntry, Section
 
 Place = tuple[str, ...]
@@ -27,6 +27,15 @@ class _Loader(yaml.SafeLoader):
     }
 
 
+def _loader_for(file: "YamlFile") -> type[_Loader]:
+    """A loader in which `!file PATH` stands for that file's text, so that no secret need be in the YAML file."""
+
+    def secret(_: yaml.SafeLoader, node: yaml.Node) -> str:
+        return file.secret(str(node.value), f"{file.path}, line {node.start_mark.line + 1}")
+
+    return type("Loader", (_Loader,), {"yaml_constructors": _Loader.yaml_constructors | {"!file": secret}})
+
+
 @dataclass
 class YamlFile:
     path: Path | None = None
@@ -40,6 +49,10 @@ class YamlFile:
     def where(self, place: Place) -> str:
         known = (self.lines[place[:length]] for length in range(len(place), 0, -1) if place[:length] in self.lines)
         return f"{self.path}, line {next(known, 1)}" + (f", {'.'.join(place)}" if place else "")
+
+    def secret(self, name: str, where: str) -> str:
+        """The text of a file that this one names. A relative path starts at this file's folder."""
+        return read_secret(Path(self.path or "").parent / Path(name).expanduser(), where)
 
 
 def read_yaml(path: Path | None) -> YamlFile:
@@ -71,7 +84,7 @@ def _load(file: YamlFile, content: bytes) -> Any:
     # PyYAML's own messages quote the line, which may hold a password.
     try:
         _note_lines(file, (), yaml.compose(content, _Loader))
-        return yaml.load(content, _Loader)
+        return yaml.load(content, _loader_for(file))
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if error.context_mark and "scanning" in (error.context or "") else error.problem_mark
         problem = "indent with spaces, not tabs" if "'\\t'" in (error.problem or "") else error.problem

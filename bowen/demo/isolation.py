@@ -4,7 +4,7 @@ import os
 import re
 
 _OWN_SETTINGS = re.compile(
-    r"BOWEN_.*|MCP_WEB_SEARCH_.*|OTEL_.*|WEBSEARCH_CONFIG|TAVILY_.*|.*_API_KEYS?|.*_PROXY|ENV", re.IGNORECASE
+    r"BOWEN_.*|MCP_WEB_SEARCH_.*|OTEL_.*|WEBSEARCH_CONFIG.*|TAVILY_.*|.*_API_KEYS?(_FILE)?|.*_PROXY|ENV", re.IGNORECASE
 )
 # These say only how the demo is reached.
 _KEPT = (
@@ -13,6 +13,7 @@ _KEPT = (
     "BOWEN_PUBLIC_URL",
     "BOWEN_ALLOWED_HOSTS",
     "BOWEN_ANONYMOUS",
+    "BOWEN_OAUTH",
     "BOWEN_LOG_LEVEL",
     "BOWEN_DRAIN_DELAY",
 )

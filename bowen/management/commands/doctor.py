@@ -19,11 +19,18 @@ class Command(BowenCommand):
             help="Also call the providers: a free usage endpoint for each key, or one search where there is none. "
             "Also download the ranker's model, or call its service.",
         )
+        parser.add_argument(
+            "--strict",
+            action="store_true",
+            help="Also fail on any warning about the settings, such as a skipped provider or an unknown field.",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         styles = {"ok": self.style.SUCCESS, "warn": self.style.WARNING, "FAIL": self.style.ERROR}
         levels: Counter[str] = Counter()
         for result in run_checks(live=options["live"]):
+            if options["strict"] and (result.level, result.area) == ("warn", "settings"):
+                result = result._replace(level="FAIL")
             levels[result.level] += 1
             self.stdout.write(
                 f"{styles[result.level](result.level.ljust(5))} {result.area:<11} {one_line(result.text)}"
