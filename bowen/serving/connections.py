@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import orjson
-from twisted.web.http import HTTPChannel
+from twisted.web.http import RESPONSES, HTTPChannel
 
 from balancer.core.errors import SearchError
 from mcpapi.asgi import SMALL_BODY_BYTES
@@ -115,11 +115,21 @@ class Connection(HTTPChannel):
 
     def timeoutConnection(self) -> None:
         if self.requests and not self.requests[-1].startedWriting:
-            error = SearchError(408, "request_timeout", f"The request did not arrive within {self.timeOut:g} s.")
-            head = b"HTTP/1.1 408 Request Timeout\r\nContent-Type: application/json\r\nConnection: close\r\n"
-            body = orjson.dumps(error.body())
-            self.transport.write(head + b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+            self._refuse(SearchError(408, "request_timeout", f"The request did not arrive within {self.timeOut:g} s."))
         super().timeoutConnection()  # type: ignore[no-untyped-call]
+
+    def _respondToBadRequestAndDisconnect(self, *_: object) -> None:
+        """Twisted's own answer has no body, and for too long a line it gives none."""
+        problem = "The request is not HTTP, or its address and headers are over 16 KiB. Send long fields by POST."
+        self._refuse(SearchError.bad_input(None, problem))
+        self.loseConnection()  # type: ignore[no-untyped-call]
+
+    lineLengthExceeded = _respondToBadRequestAndDisconnect
+
+    def _refuse(self, error: SearchError) -> None:
+        body = orjson.dumps(error.body())
+        head = b"HTTP/1.1 %d %s\r\nContent-Type: application/json\r\n" % (error.status, RESPONSES[error.status])
+        self.transport.write(head + b"Connection: close\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
 
     def write(self, data: bytes) -> None:
         self.writeSequence([data])
