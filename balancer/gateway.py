@@ -26,6 +26,7 @@ from balancer.core.worker_gauges import WorkerGauges
 from balancer.limits.concurrency import CallsInFlight
 from balancer.limits.ledger import Ledger
 from balancer.limits.rate_limiter import RateLimiter
+from balancer.people.known_tokens import KnownTokens
 from balancer.policy.screen import Screen
 from balancer.policy.screens import Screens
 from balancer.ranking.service import Ranking
@@ -71,6 +72,7 @@ class Gateway:
         self.cache = Cache(self.redis, clock)
         self.single_flight: SingleFlight[Any] = SingleFlight()
         self.audit = AuditWriter(settings.BOWEN_HOME / "spool")
+        self.people = KnownTokens(self.database, clock)
         self.refusals = RefusalCounter()
         self.tracer: Tracer | None = None
         self.recordings = RecordingStore()
@@ -175,6 +177,9 @@ class Gateway:
     def _apply(self, changes: Changes) -> None:
         if changes.clients:
             self.clients = changes.clients
+            self.people.configure(changes.clients)
+        if changes.people is None or changes.people:
+            self.people.forget(changes.people)
         if changes.config:
             self.config = changes.config
             self.pools.configure(changes.config)

@@ -6,6 +6,7 @@ up. `balancer/stages/` has the stages. Every function here raises SearchError wh
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -173,6 +174,8 @@ async def search_with_pool(gateway: Gateway, request: SearchRequest, caller: Cal
 
 def _start(gateway: Gateway, request: S, caller: Caller, operation: str) -> RequestContext[S]:
     now = gateway.runtime.clock()
+    if caller.client.person:  # no header can name someone else
+        caller = replace(caller, end_user=caller.client.person)
     screening = Screening(gateway.screen_of(caller.client))
     record = CallRecord(new_id(now), operation, now, asyncio.get_running_loop().time(), screening)
     if caller.trace_parent:

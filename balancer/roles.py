@@ -13,12 +13,14 @@ from django.db import models
 from balancer.models import (
     Alert,
     AlertChannel,
+    App,
     AuditSettings,
     Breaker,
     CacheSettings,
     Change,
     Client,
     ClientPolicy,
+    Person,
     PolicySettings,
     RankingSettings,
     RollUp,
@@ -26,7 +28,9 @@ from balancer.models import (
     Scene,
     Seal,
     SearchLog,
+    SignInSettings,
     Sink,
+    Team,
     Usage,
 )
 from providers.models import ApiKey, Provider
@@ -50,9 +54,9 @@ def _all(actions: str, *kinds: type[models.Model]) -> frozenset[str]:
     return frozenset(permission(action, kind) for action in actions.split() for kind in kinds)
 
 
-_EDITED = (Provider, ApiKey, Scene, Client, ClientPolicy, AlertChannel)
-_TUNED = (Breaker, RoutingSettings, CacheSettings, RankingSettings)
-_VIEWER = _all("view", *_EDITED, *_TUNED, AuditSettings, PolicySettings, Sink, Usage, Alert, RollUp)
+_EDITED = (Provider, ApiKey, Scene, Client, ClientPolicy, Team, AlertChannel)
+_TUNED = (Breaker, RoutingSettings, CacheSettings, RankingSettings, Person, App)
+_VIEWER = _all("view", *_EDITED, *_TUNED, AuditSettings, PolicySettings, SignInSettings, Sink, Usage, Alert, RollUp)
 
 ROLES = {
     "viewer": _VIEWER,
@@ -94,6 +98,8 @@ def locked_fields(actor: Actor, model: type[models.Model]) -> frozenset[str]:
         return frozenset({"base_url", "kind", "proxy"})  # they decide where its keys are sent
     if model is Client and not may_grant_access(actor):
         return frozenset({"is_admin"})
+    if model is Person and not may_grant_access(actor):
+        return frozenset({"subject"})  # whoever has it at the issuer becomes that user
     if model is RankingSettings and not may_grant_access(actor):
         return frozenset({"url", "key", "model"})  # the service sees every query, and a model is a file to load
     return frozenset()

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfoNotFoundError
 
+from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.db.models import F
 from django.db.models.functions import Greatest
@@ -13,17 +14,22 @@ from django.db.models.signals import post_delete, post_save, pre_save
 from balancer.core.text import split_list
 from balancer.limits.periods import month_at
 from balancer.models import (
+    App,
     AuditSettings,
     Breaker,
     CacheSettings,
     Client,
     ClientPolicy,
+    Grant,
+    Person,
     PolicySettings,
     RankingSettings,
     Recording,
     Revision,
     RoutingSettings,
     Scene,
+    SignInSettings,
+    Team,
     Usage,
 )
 from balancer.models.client import TOKENLESS
@@ -40,7 +46,7 @@ _TOPICS: dict[str, tuple[type[models.Model], ...]] = {
         AuditSettings,
         PolicySettings,
     ),
-    Revision.Topic.CLIENTS: (Client, ClientPolicy),
+    Revision.Topic.CLIENTS: (Client, ClientPolicy, Team, SignInSettings),
     Revision.Topic.HEALTH: (Breaker,),
 }
 
@@ -58,11 +64,54 @@ def connect() -> None:
     pre_save.connect(_end_lesser_tokens, Client)
     pre_save.connect(_carry_recordings, Client)
     post_delete.connect(_delete_recordings, Client)
+    pre_save.connect(_carry_team_name, Team)
+    post_save.connect(_announce_person, Person)
+    post_save.connect(_announce_user, User)
+    post_delete.connect(_announce_ended_grant, Grant)
+    post_delete.connect(_announce_deleted_person, Person)
+    post_save.connect(_announce_switched_app, App)
 
 
 def _announce(topic: str, raw: bool = False, **_: Any) -> None:
     if not raw:
         Revision.bump(topic)
+
+
+def _announce_person(instance: Person, raw: bool, **_: Any) -> None:
+    if not raw:
+        Person.announce(instance.pk)
+
+
+def _announce_user(instance: User, raw: bool, update_fields: frozenset[str] | None, **_: Any) -> None:
+    if (
+        not raw
+        and update_fields != frozenset({"last_login"})
+        and (person := Person.objects.filter(user=instance).first())
+    ):
+        Person.announce(person.pk)
+
+
+def _announce_ended_grant(instance: Grant, **_: Any) -> None:
+    Person.announce(instance.person_id)
+
+
+def _announce_deleted_person(instance: Person, **_: Any) -> None:
+    Recording.objects.filter(client=f"person:{instance.pk}").delete()
+    Revision.bump(Revision.Topic.TOKENS)
+
+
+def _announce_switched_app(instance: App, raw: bool, **_: Any) -> None:
+    if not (raw or instance.enabled):
+        Revision.bump(Revision.Topic.TOKENS)
+
+
+def _carry_team_name(instance: Team, raw: bool, **_: Any) -> None:
+    """Renames a team in the rules of single sign-on."""
+    if not raw and (before := Team.objects.filter(pk=instance.pk).exclude(name=instance.name).first()):
+        rules, renamed = SignInSettings.load(), {before.name: instance.name}
+        rules.teams = [[group, renamed.get(team, team)] for group, team in rules.teams]
+        rules.default_team = renamed.get(rules.default_team, rules.default_team)
+        rules.save()
 
 
 def _add_breaker(instance: Provider | ApiKey, created: bool, raw: bool, **_: Any) -> None:
@@ -97,7 +146,7 @@ def _delete_recordings(instance: Client, **_: Any) -> None:
 
 
 def _carry_name(instance: Provider, raw: bool, **_: Any) -> None:
-    """Renames a provider in the clients and scenes that name it."""
+    """Renames a provider in the clients, teams and scenes that name it."""
     before = None if raw else Provider.objects.filter(pk=instance.pk).exclude(name=instance.name).first()
     if before is None:
         return
@@ -116,6 +165,10 @@ def _carry_name(instance: Provider, raw: bool, **_: Any) -> None:
             client.allowed_providers = renamed(client.allowed_providers)
             client.defaults |= {"providers": renamed(usual)} if usual else {}
             client.save()
+    for team in Team.objects.all():
+        if before.name in team.allowed_providers:
+            team.allowed_providers = renamed(team.allowed_providers)
+            team.save()
 
 
 def _carry_usage(instance: ApiKey, raw: bool, **_: Any) -> None:

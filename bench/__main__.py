@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from bench import against, console, evidence, failures, growth, scale, servers, speed
+from bench import against, console, evidence, failures, growth, people, scale, servers, speed
 from bench.report import show
 from bowen.serving.sockets import allow_many_connections
 
@@ -22,7 +22,7 @@ _LOOPBACK_UP = (0x8914, b"lo".ljust(16, b"\0") + b"\x41\0".ljust(24, b"\0"))
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help="speed, failures, peer-failures, scale, growth, console. Default: all."
+        "parts", nargs="*", help="speed, failures, peer-failures, scale, people, growth, console. Default: all."
     )
     parser.add_argument("--no-peer", action="store_true", help="Leave LiteLLM out.")
     parser.add_argument("--against", metavar="PROGRAM", help="Adds the part `against`: CPU beside this `bowen`.")
@@ -41,6 +41,7 @@ def main() -> None:
         "failures": ("Failing providers", failures.run),
         "peer-failures": (f"LiteLLM {servers.LITELLM} with the same failures", failures.run_peer),
         "scale": ("Scale", scale.run),
+        "people": ("People", people.run),
         "growth": ("Ten times the input", growth.run),
         "console": ("The admin at a million audit rows", console.run),
     }

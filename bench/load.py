@@ -3,9 +3,9 @@
 import asyncio
 import itertools
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import aiohttp
@@ -39,6 +39,8 @@ class Target:
     pid: int
     token: str
     search_path: str = "/api/v1/search"
+    tokens: Sequence[str] = ()  # REST searches take these in turn, in place of `token`
+    _turns: Iterator[int] = field(default_factory=itertools.count)
 
     def session(self) -> aiohttp.ClientSession:
         headers = {"authorization": f"Bearer {self.token}", "content-type": "application/json"}
@@ -48,7 +50,10 @@ class Target:
     @asynccontextmanager
     async def rest(self) -> AsyncIterator[Search]:
         async def search(fields: dict[str, Any]) -> dict[str, Any] | None:
-            async with http.post(self.search_path, data=orjson.dumps(fields)) as reply:
+            headers = (
+                {"authorization": f"Bearer {self.tokens[next(self._turns) % len(self.tokens)]}"} if self.tokens else {}
+            )
+            async with http.post(self.search_path, data=orjson.dumps(fields), headers=headers) as reply:
                 body = await reply.read()
                 return orjson.loads(body) if reply.status == 200 else None
 

@@ -30,6 +30,9 @@ BOWEN_TRUSTED_PROXIES = env.networks("BOWEN_TRUSTED_PROXIES", "127.0.0.0/8, ::1"
 BOWEN_FETCH_ALLOW = env.networks("BOWEN_FETCH_ALLOW")
 BOWEN_ANONYMOUS = env.choice("BOWEN_ANONYMOUS", ("local", "on", "off"), "off" if _PRODUCTION else "local")
 BOWEN_KEYLESS = env.choice("BOWEN_KEYLESS", ("on", "off"), "off" if _PRODUCTION else "on") == "on"
+BOWEN_OAUTH = env.oauth(BOWEN_PUBLIC_URL)
+BOWEN_OIDC_ISSUER, BOWEN_OIDC_CLIENT_ID, BOWEN_OIDC_CLIENT_SECRET, BOWEN_JWT_AUDIENCE = env.issuer()
+BOWEN_PEOPLE = BOWEN_OAUTH or bool(BOWEN_OIDC_ISSUER) or BOWEN_DEMO  # people have a page, and tokens of their own
 BOWEN_RECORDING = env.recording_name()
 BOWEN_REPLAY = env.path("BOWEN_REPLAY")
 BOWEN_ALERT_URLS = env.text("BOWEN_ALERT_URLS").split()

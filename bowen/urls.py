@@ -3,4 +3,7 @@
 from django.urls import include, path
 
 # Management goes first: Go Bowen's JSON routes are under /admin/ too.
-urlpatterns = [path("", include("mcpapi.management.urls")), path("", include("bowen.console.urls"))]
+urlpatterns = [
+    path("", include(module))
+    for module in ("mcpapi.management.urls", "mcpapi.oauth.urls", "bowen.account.urls", "bowen.console.urls")
+]

@@ -23,6 +23,7 @@ from mcpapi.request_queue import RequestQueue
 
 _TOKEN_IN_PATH = re.compile(r"/compat/t/([^/]+)(?=/|$)")
 _OPERATORS_PATHS = ("/admin", "/static/", "/health", "/ready")
+_OPEN_TO_ANY_PAGE = ("/.well-known/oauth-", "/oauth/register", "/oauth/token", "/oauth/revoke")  # they take no cookie
 
 
 class Guard:
@@ -41,8 +42,8 @@ class Guard:
         scope["bowen"] = access = Access(self._gateway, headers, _address(scope, headers), self._on_loopback)
         self._normalise(scope, access)
         try:
-            self._check(headers)
-            if headers.get("origin") in settings.BOWEN_ALLOWED_ORIGINS:
+            self._check_host(headers.get("host", ""))
+            if "origin" in headers and self._may_read(headers, scope["path"][len(self._prefix) :]):
                 send = _with_cors(send, headers)
                 if scope["method"] == "OPTIONS":
                     return await respond(send, 200, b"", "text/plain")
@@ -62,17 +63,20 @@ class Guard:
             with self._bodies.limited(receive, sender, declared) as limited:
                 await self._app(scope, limited, send)
 
-    def _check(self, headers: dict[str, str]) -> None:
-        host = headers.get("host", "")
+    def _check_host(self, host: str) -> None:
         if not _is_ours(host, self._names):
             advice = "Set BOWEN_PUBLIC_URL, or add the name to BOWEN_ALLOWED_HOSTS."
             raise SearchError(403, "host_not_allowed", f"Bowen does not answer to {host[:100]!r}. {advice}")
-        origin = headers.get("origin")
-        if origin is None or origin.partition("://")[2] == host or origin in settings.BOWEN_ALLOWED_ORIGINS:
-            return
-        if origin not in settings.CSRF_TRUSTED_ORIGINS:
+
+    def _may_read(self, headers: dict[str, str], path: str) -> bool:
+        """Whether the calling page gets CORS headers. Raises SearchError if it may not call at all."""
+        origin = headers["origin"]
+        if origin in settings.BOWEN_ALLOWED_ORIGINS or (settings.BOWEN_OAUTH and path.startswith(_OPEN_TO_ANY_PAGE)):
+            return True
+        if origin.partition("://")[2] != headers.get("host", "") and origin not in settings.CSRF_TRUSTED_ORIGINS:
             advice = "Set BOWEN_PUBLIC_URL, or add it to BOWEN_ALLOWED_ORIGINS."
             raise SearchError(403, "origin_not_allowed", f"Pages at {origin[:100]!r} may not call Bowen. {advice}")
+        return False
 
     def _normalise(self, scope: Scope, access: Access) -> None:
         """Rewrites the scope to the address that the caller used, whether or not a proxy stripped the path's prefix."""

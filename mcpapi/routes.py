@@ -13,6 +13,7 @@ from mcpapi.front_page import front_page
 from mcpapi.mcp.sse import SseConsumer, post_message
 from mcpapi.mcp.streamable import StreamableHttp
 from mcpapi.rest.batch import BatchView
+from mcpapi.rest.me import MeView
 from mcpapi.rest.probes import HealthView, ReadyView, StatusView
 from mcpapi.rest.reading import CrawlView, ExtractView, MapView
 from mcpapi.rest.search import ContextView, SearchView
@@ -24,6 +25,7 @@ ROUTES: Mapping[str, App] = {
     "api/v1/extract": ExtractView.as_asgi(),
     "api/v1/crawl": CrawlView.as_asgi(),
     "api/v1/map": MapView.as_asgi(),
+    "api/v1/me": MeView.as_asgi(),
     "mcp": StreamableHttp(),
     "api/mcp": StreamableHttp("tavily", names_sessions=True),
     "messages": post_message,

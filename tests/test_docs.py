@@ -11,7 +11,14 @@ from django.utils.module_loading import import_string
 from pydantic import BaseModel
 
 from balancer.core import faults, metrics
-from balancer.models import AuditSettings, CacheSettings, PolicySettings, RankingSettings, RoutingSettings
+from balancer.models import (
+    AuditSettings,
+    CacheSettings,
+    PolicySettings,
+    RankingSettings,
+    RoutingSettings,
+    SignInSettings,
+)
 from bowen.celery import SCHEDULE, app
 from bowen.config.desired_state import HEALTH_CHECK, SECTIONS
 from bowen.config.importer import import_settings
@@ -45,6 +52,7 @@ def default_of(path):
             "ranking": RankingSettings,
             "audit": AuditSettings,
             "policy": PolicySettings,
+            "sso": SignInSettings,
         }[section]
         return getattr(model(), SECTIONS[section][rest])
     return (

@@ -21,25 +21,32 @@ from django.db.models.signals import pre_save
 
 from balancer.models import (
     AlertChannel,
+    App,
     AuditSettings,
     Breaker,
     CacheSettings,
     Change,
     Client,
     ClientPolicy,
+    Grant,
+    Person,
     PolicySettings,
     RankingSettings,
     RoutingSettings,
     Scene,
+    SignInSettings,
     Sink,
+    Team,
 )
 from providers.encryption import SealedField
 from providers.models import ApiKey, Provider
 
-_SETTINGS = (RoutingSettings, CacheSettings, RankingSettings, AuditSettings, PolicySettings)
-_WATCHED = (Provider, ApiKey, Scene, Client, ClientPolicy, AlertChannel, Sink, *_SETTINGS, User, Group)
+_SETTINGS = (RoutingSettings, CacheSettings, RankingSettings, AuditSettings, PolicySettings, SignInSettings)
+_PEOPLE = (User, Group, Team, Person, Grant)
+_WATCHED = (Provider, ApiKey, Scene, Client, ClientPolicy, AlertChannel, Sink, *_SETTINGS, *_PEOPLE)
 _SECRET = frozenset({"password", "token_hash"})
 _LEFT_OUT = frozenset({"id", "fingerprint", "old_token_hash", "created_at", "last_login", "date_joined"})
+_LEFT_OUT |= {"signed_in_at", "revision", "resource"}
 
 _acting: ContextVar[tuple[object, str] | None] = ContextVar("acting", default=None)
 
@@ -88,9 +95,11 @@ def connect() -> None:
             m2m_fields={field.name for field in model._meta.many_to_many},
         )
     auditlog.register(Breaker, include_fields=["held", "state", "standing"])
-    pre_log.connect(_by_an_operator, Breaker)
-    for sender in (LogEntry, Change):
-        pre_save.connect(_name_the_actor, sender)
+    auditlog.register(App, include_fields=["enabled"])  # anyone can register one, and nothing deletes an entry
+    for sender in (Breaker, App):
+        pre_log.connect(_by_an_operator, sender)
+    for kind in (LogEntry, Change):
+        pre_save.connect(_name_the_actor, kind)
 
 
 def _settle_numbers(instance: models.Model, **_: Any) -> None:
@@ -104,7 +113,9 @@ def _by_an_operator(action: int, **_: Any) -> bool:
     return _acting.get() is not None and action == LogEntry.Action.UPDATE
 
 
-def _name_the_actor(instance: LogEntry, **_: Any) -> None:
+def _name_the_actor(instance: LogEntry, raw: bool, **_: Any) -> None:
+    if raw:  # it is loaded from a dump, and has its actor
+        return
     actor, address = _acting.get() or (_system_user(), "")
     instance.actor_email, instance.remote_addr = str(actor)[:254], address or None
 

@@ -11,7 +11,7 @@ IMPERSONAL = frozenset(
     {"max_results", "page", "mode", "providers", "fallback", "search_depth", "rerank", "cache", "timeout"}
 )
 # What the audit itself adds to a row's options, whatever the setting.
-_OWN_OPTIONS = frozenset({"replayed", "refused_calls", "policy", "trace_id"})
+_OWN_OPTIONS = frozenset({"replayed", "refused_calls", "policy", "trace_id", "team"})
 _HASHED = re.compile(r"(hash:[0-9a-f]{32})?")
 
 

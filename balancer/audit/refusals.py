@@ -26,9 +26,9 @@ class RefusalCounter:
             self._chars.clear()
         return self._rows[client] < ROWS_A_MINUTE and self._chars[client] < CHARS_A_MINUTE
 
-    def stored(self, row: Row) -> None:
-        self._rows[row.client] += 1
-        self._chars[row.client] += len(row.query) + len(row.options)
+    def stored(self, client: str, row: Row) -> None:
+        self._rows[client] += 1
+        self._chars[client] += len(row.query) + len(row.options)
 
     def count(self, client: str, door: str, operation: str, outcome: str, code: str) -> None:
         self._counts[client, door, operation, outcome, code] += 1

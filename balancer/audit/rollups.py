@@ -14,12 +14,14 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models.fields.json import KT
 from django.utils import timezone
 
 from balancer.audit.aggregates import SUMS, Aggregates
 from balancer.audit.refusals import COUNT_OPTION
 from balancer.audit.text_index import index_rows
 from balancer.models import Heartbeat, RollUp, SearchLog
+from balancer.models.search_log import TEAM_OPTION
 from providers.errors import Outcome
 
 SPANS = {"day": (RollUp.Grain.HOUR, 24), "week": (RollUp.Grain.DAY, 7), "month": (RollUp.Grain.DAY, 30)}
@@ -29,7 +31,7 @@ _BATCH = 2000
 _BATCH_CHARACTERS = 100_000  # indexing long queries takes longer, and searches wait for the lock
 _STORED = (*SUMS, "latencies")
 _COUNTED = ("created_at", "client", "provider", "called", "outcome", "cached", "latency_ms", "cost", "saved")
-_SERVED = frozenset({"ok", "empty", "partial", "stale"})
+SERVED = frozenset({"ok", "empty", "partial", "stale"})
 _INCONCLUSIVE = frozenset({Outcome.CANCELLED, Outcome.PROBING, Outcome.LOST})
 
 
@@ -96,7 +98,8 @@ def _count_a_batch() -> bool:
     # The write locks the row, so on PostgreSQL too only one process counts at a time.
     Heartbeat.objects.update_or_create(job="roll_up", defaults={"at": timezone.now()})
     oldest = SearchLog.objects.filter(counted=False).order_by("created_at")
-    waiting = list(oldest.values_list("id", "query", *_COUNTED, named=True)[:_BATCH])
+    oldest = oldest.annotate(team=KT(f"options__{TEAM_OPTION}"))
+    waiting = list(oldest.values_list("id", "query", "team", *_COUNTED, named=True)[:_BATCH])
     rows = waiting[: bisect(list(accumulate(len(row.query) for row in waiting)), _BATCH_CHARACTERS) + 1]
     shared = [row.id for row in rows if row.called not in ("", f",{row.provider},") or row.outcome == "stale"]
     attempts = dict(SearchLog.objects.filter(pk__in=shared).order_by().values_list("id", "attempts"))
@@ -106,17 +109,18 @@ def _count_a_batch() -> bool:
     hours: dict[tuple[datetime, str, str], Aggregates] = defaultdict(Aggregates)
     for row in rows:
         hour = _start_of(RollUp.Grain.HOUR, row.created_at)
-        for aggregates in (hours[hour, RollUp.Of.ALL, ""], hours[hour, RollUp.Of.CLIENT, row.client]):
-            _add_search(aggregates, row, calls=calls.get(row.id, 1), timed=row.id not in calls)
+        for of, name in {RollUp.Of.ALL: "", RollUp.Of.CLIENT: row.client, RollUp.Of.TEAM: row.team}.items():
+            if name is not None:
+                _add_search(hours[hour, of, str(name)], row, calls=calls.get(row.id, 1), timed=row.id not in calls)
         if row.id in attempts:
             for provider, its_own in _by_provider(attempts[row.id]):
                 _add_calls(hours[hour, RollUp.Of.PROVIDER, provider], its_own)
         elif row.provider:
             _add_search(hours[hour, RollUp.Of.PROVIDER, row.provider], row, timed=not row.cached)
     news: dict[_Place, list[Aggregates]] = defaultdict(list)
-    for (hour, of, name), aggregates in hours.items():
+    for (hour, *whose), aggregates in hours.items():
         for grain in _SECONDS:
-            news[_Place(grain, _start_of(grain, hour), of, name)].append(aggregates)
+            news[_Place(grain, _start_of(grain, hour), *whose)].append(aggregates)
     _store(news)
     index_rows(rows)
     SearchLog.objects.filter(pk__in=[row.id for row in rows]).update(counted=True)
@@ -125,7 +129,7 @@ def _count_a_batch() -> bool:
 
 def _add_search(aggregates: Aggregates, row: Any, *, calls: int = 1, timed: bool = True) -> None:
     """`calls` is more than 1 for a row that stands for many refusals."""
-    served, failed = row.outcome in _SERVED, row.outcome == SearchLog.Outcome.FAILED
+    served, failed = row.outcome in SERVED, row.outcome == SearchLog.Outcome.FAILED
     aggregates.searches += calls
     aggregates.served += served
     aggregates.failed += failed * calls

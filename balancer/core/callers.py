@@ -3,19 +3,23 @@
 import hashlib
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from balancer.core.policy import Policy
+from balancer.core.sign_in import SignInRules
 from balancer.core.traceparent import TraceParent
 from providers.units import Rate
 
 ANONYMOUS = "anonymous"
 LOCAL = "local"  # stdio and the terminal: whoever can open the data folder
+_NO_PROVIDER = "none that its team allows"  # no provider has such a name
 
 
 @dataclass(frozen=True, slots=True)
 class ClientConfig:
+    """What one caller may do: a client, or a person through one of their apps."""
+
     name: str
     id: int = 0
     enabled: bool = True
@@ -32,12 +36,58 @@ class ClientConfig:
     policies: tuple[Policy, ...] = ()  # those that hold for it beside the install's
     toolset: str = ""
     defaults: Mapping[str, Any] = field(default_factory=dict)
+    team: "TeamConfig | None" = None
+    person: str = ""  # their user name. `id` is then the person's, and `name` is the same for all their apps.
+    app: str = ""  # what the audit calls the person's app
+
+    @property
+    def ledger_name(self) -> str:
+        return f"person-{self.id}" if self.person else str(self.id)
+
+    @property
+    def cache_scope(self) -> list[object]:
+        """Callers share cached results only if this is the same for them."""
+        scope: list[object] = [*sorted(self.allowed_providers)]
+        return [*scope, self.team.id] if self.team and self.team.own_cache else scope
+
+    @property
+    def has_budget(self) -> bool:
+        return self.monthly_budget is not None or bool(self.team and self.team.monthly_budget is not None)
 
     def may_use(self, provider: str) -> bool:
         return not self.allowed_providers or provider in self.allowed_providers
 
     def may_call(self, operation: str) -> bool:
         return not self.operations or operation in self.operations
+
+
+@dataclass(frozen=True, slots=True)
+class TeamConfig:
+    name: str
+    id: int
+    member: ClientConfig  # what holds for each of its members
+    monthly_budget: float | None = None
+    own_cache: bool = False
+
+    def including(self, own: ClientConfig) -> ClientConfig:
+        """A member as it runs. Wherever both it and the team have a rule, the stricter one holds."""
+        each = self.member
+        limits: dict[str, Any] = {
+            name: min((limit for limit in (getattr(own, name), getattr(each, name)) if limit is not None), default=None)
+            for name in ("daily_limit", "monthly_limit", "run_limit", "max_in_flight", "monthly_budget")
+        }
+        allowed = own.allowed_providers or each.allowed_providers
+        if own.allowed_providers and each.allowed_providers:
+            allowed = own.allowed_providers & each.allowed_providers or frozenset({_NO_PROVIDER})
+        return replace(
+            own,
+            team=self,
+            enabled=own.enabled and each.enabled,
+            rate=min(filter(None, (own.rate, each.rate)), key=lambda rate: rate.calls / rate.seconds, default=None),
+            allowed_providers=allowed,
+            policies=(*each.policies, *own.policies),
+            **limits,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +107,8 @@ class Clients:
     by_name: Mapping[str, ClientConfig] = field(default_factory=dict)
     by_token_hash: Mapping[str, tuple[ClientConfig, float]] = field(default_factory=dict)  # and its last moment
     problems: tuple[str, ...] = ()  # a sentence for each row that could not be loaded
+    teams: Mapping[int, TeamConfig] = field(default_factory=dict)  # by id
+    sign_in: SignInRules = field(default_factory=SignInRules)
 
     def named(self, name: str) -> ClientConfig:
         """A client that needs no token. It has no limits until an operator gives it a row."""

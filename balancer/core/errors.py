@@ -43,5 +43,5 @@ class SearchError(Exception):
 
     def headers(self) -> dict[str, str]:
         if self.status == 401:
-            return {"WWW-Authenticate": "Bearer"}
+            return {"WWW-Authenticate": "Bearer"} | self.extra_headers
         return {"Retry-After": str(self.retry_after)} if self.retry_after else self.extra_headers

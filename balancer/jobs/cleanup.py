@@ -1,4 +1,4 @@
-"""Deletes old usage rows, alerts, refusals and sessions, and audit rows past their retention."""
+"""Deletes old usage rows, alerts, refusals, sessions and tokens, and audit rows past their retention."""
 
 from datetime import timedelta
 
@@ -12,6 +12,7 @@ from balancer.audit.sealing.chain import ROWS_A_SEAL
 from balancer.audit.sealing.receipts import delete_with_receipt
 from balancer.audit.sealing.sources import REFUSALS
 from balancer.models import Alert, AuditSettings, RefusedAccess, RollUp, Seal, SearchLog, Usage
+from balancer.people.tokens import delete_expired
 
 _RUN_REMEMBERED = timedelta(days=7)
 _ALERT_REMEMBERED = timedelta(days=90)
@@ -28,6 +29,8 @@ def tidy() -> None:
     while refusals.exists() and delete_with_receipt(REFUSALS, refusals[:ROWS_A_SEAL], Seal.Reason.RETENTION):
         give_way()
     call_command("clearsessions")
+    with acting_as("scheduler"):
+        delete_expired()
     if days := AuditSettings.load().retention_days:
         _apply_retention(days)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from balancer.core.callers import Caller, ClientConfig
+from balancer.core.callers import Caller, ClientConfig, TeamConfig
 from balancer.core.config import Config
 from balancer.core.errors import SearchError
 from balancer.limits.ledger import Ledger, Meter
@@ -36,7 +36,7 @@ async def admit(caller: Caller, rates: RateLimiter, ledger: Ledger, now: float) 
         raise SearchError(403, "forbidden", f"The client {client.name} is switched off or has expired.")
     if not client.id:
         return []
-    if client.rate and (wait := await rates.admit(f"client:{client.id}", client.rate)):
+    if client.rate and (wait := await rates.admit(f"client:{client.ledger_name}", client.rate)):
         message = f"This client may search {client.rate.calls:g} times in {client.rate.seconds:g} s."
         raise SearchError(429, "rate_limited", f"{message} Try again in {math.ceil(wait)} s.", retry_after=wait)
     taken: list[Meter] = []
@@ -61,9 +61,34 @@ def budgets(client: ClientConfig, config: Config, now: float) -> list[Limit]:
         Limit(Meter("dollars", month_at(now), config.routing.monthly_budget), "budget_exceeded", f"Bowen's{spent}")
     ]
     if client.id:
-        meter = Meter(f"dollars:{client.id}", month_at(now), client.monthly_budget)
-        limits.append(Limit(meter, "budget_exceeded", f"This client's{spent}"))
+        limits.append(Limit(_own_budget(client, now), "budget_exceeded", f"This client's{spent}"))
+    if client.team:
+        limits.append(Limit(_team_budget(client.team, now), "budget_exceeded", f"This team's{spent}"))
     return limits
+
+
+def own_meters(client: ClientConfig, now: float) -> dict[str, Meter]:
+    """What a caller may know of its limits, by the names that `/api/v1/me` gives them."""
+    if not client.id:
+        return {}
+    meters = {"daily": _daily(client, now), "monthly": _monthly(client, now), "budget": _own_budget(client, now)}
+    return meters | {"team_budget": _team_budget(client.team, now)} if client.team else meters
+
+
+def _own_budget(client: ClientConfig, now: float) -> Meter:
+    return Meter(f"dollars:{client.ledger_name}", month_at(now), client.monthly_budget)
+
+
+def _team_budget(team: TeamConfig, now: float) -> Meter:
+    return Meter(f"dollars:team-{team.id}", month_at(now), team.monthly_budget)
+
+
+def _daily(client: ClientConfig, now: float) -> Meter:
+    return Meter(f"searches:{client.ledger_name}", day_at(now), client.daily_limit, offline_share=1)
+
+
+def _monthly(client: ClientConfig, now: float) -> Meter:
+    return Meter(f"searches:{client.ledger_name}", month_at(now), client.monthly_limit, offline_share=1)
 
 
 def _counts(caller: Caller, now: float) -> Iterator[Limit]:
@@ -71,19 +96,11 @@ def _counts(caller: Caller, now: float) -> Iterator[Limit]:
     if caller.run and client.run_limit is not None:
         run = hashlib.sha256(caller.run.encode()).hexdigest()[:32]
         yield Limit(
-            Meter(f"run:{client.id}:{run}", _WHOLE_RUN, client.run_limit, offline_share=1),
+            Meter(f"run:{client.ledger_name}:{run}", _WHOLE_RUN, client.run_limit, offline_share=1),
             "run_limit_reached",
             "This run has used all {limit} of its searches. Do not search again: answer from the results that "
             "you already have, and say what is still unknown.",
         )
-    scope, used = f"searches:{client.id}", "This client has used its {limit} searches for the "
-    yield Limit(
-        Meter(scope, day_at(now), client.daily_limit, offline_share=1),
-        "daily_limit_reached",
-        used + "day. More at {reset}.",
-    )
-    yield Limit(
-        Meter(scope, month_at(now), client.monthly_limit, offline_share=1),
-        "monthly_limit_reached",
-        used + "month. More at {reset}.",
-    )
+    used = "This client has used its {limit} searches for the "
+    yield Limit(_daily(client, now), "daily_limit_reached", used + "day. More at {reset}.")
+    yield Limit(_monthly(client, now), "monthly_limit_reached", used + "month. More at {reset}.")

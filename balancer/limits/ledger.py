@@ -6,7 +6,7 @@ waste a block but never overspend. Without a limit, use is only added up, and st
 
 import asyncio
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -55,11 +55,19 @@ class Ledger:
         self._clock = clock
         self._accounts: dict[_Name, _Account] = {}
         self._unavailable = False
+        self._reading = asyncio.Lock()
 
     def used(self, meter: Meter) -> float:
         """How much is used, as far as this process knows. Blocks that other processes hold count as used."""
         account = self._accounts.get((meter.scope, meter.period.name))
         return (account.drawn - account.held) / MICRO if account else 0.0
+
+    async def totals(self, meters: Sequence[Meter]) -> list[float]:
+        """What all processes have stored, with what this one has not yet. It reads the database."""
+        async with self._reading:  # so that draws never wait behind many of these
+            stored = await self._database.run(stored_use, meters)
+        accounts = (self._accounts.get((meter.scope, meter.period.name)) for meter in meters)
+        return [used + (own.unsaved / MICRO if own else 0) for used, own in zip(stored, accounts, strict=True)]
 
     async def take(self, meter: Meter, amount: float) -> bool:
         """Spend `amount`, unless that would pass the limit."""
@@ -153,6 +161,13 @@ class Ledger:
             account = self._accounts[name]
             if now - account.touched > limit and not (account.held or account.unsaved):
                 del self._accounts[name]
+
+
+def stored_use(meters: Sequence[Meter]) -> list[float]:
+    names = [(meter.scope, meter.period.name) for meter in meters]
+    rows = Usage.objects.filter(scope__in={scope for scope, _ in names}, period__in={period for _, period in names})
+    amounts = {(row.scope, row.period): row.amount for row in rows}
+    return [amounts.get(name, 0.0) for name in names]
 
 
 def _exchange(meter: Meter, returned: int, units: int) -> tuple[int, int]:

@@ -2,6 +2,7 @@ from balancer.models.alert import Alert, AlertChannel
 from balancer.models.change import Change
 from balancer.models.client import Client
 from balancer.models.health import Breaker, KeyCheck
+from balancer.models.person import App, Grant, Person, Token
 from balancer.models.policy import ClientPolicy, PolicySettings
 from balancer.models.recording import RecordedCall, Recording
 from balancer.models.roll_up import RollUp
@@ -9,12 +10,15 @@ from balancer.models.scene import Scene
 from balancer.models.seal import Chain, Seal, SealEntry
 from balancer.models.search_log import SearchLog, SearchTerms
 from balancer.models.settings import AuditSettings, CacheSettings, RankingSettings, RoutingSettings
+from balancer.models.sign_in import SignInSettings
 from balancer.models.sink import RefusedAccess, Sink, SinkCursor
+from balancer.models.team import Team
 from balancer.models.usage import Heartbeat, Imported, Revision, Usage
 
 __all__ = [
     "Alert",
     "AlertChannel",
+    "App",
     "AuditSettings",
     "Breaker",
     "CacheSettings",
@@ -22,9 +26,11 @@ __all__ = [
     "Change",
     "Client",
     "ClientPolicy",
+    "Grant",
     "Heartbeat",
     "Imported",
     "KeyCheck",
+    "Person",
     "PolicySettings",
     "RankingSettings",
     "RecordedCall",
@@ -38,7 +44,10 @@ __all__ = [
     "SealEntry",
     "SearchLog",
     "SearchTerms",
+    "SignInSettings",
     "Sink",
     "SinkCursor",
+    "Team",
+    "Token",
     "Usage",
 ]

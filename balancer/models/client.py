@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from balancer.core.callers import ANONYMOUS, LOCAL, hash_token
 from balancer.core.policy import OPERATIONS
 from balancer.models.client_defaults import problems_of_defaults
+from balancer.models.provider_names import checked_names, unknown_providers
 from providers.models import Provider
 from providers.validators import Problem, name_problems, refuse_new_problems, validate_name, validate_rate
 
@@ -32,6 +33,10 @@ class Client(models.Model):
     enabled = models.BooleanField(_("enabled"), default=True)
     is_admin = models.BooleanField(
         _("admin token"), default=False, help_text=_("The token may also manage Bowen and read the audit.")
+    )
+    # Protected, since a team's members would be left with no limits.
+    team = models.ForeignKey(
+        "Team", models.PROTECT, null=True, blank=True, related_name="clients", verbose_name=_("team")
     )
     token_hash = models.CharField(max_length=64, blank=True, editable=False)
     token_hint = models.CharField(_("token"), max_length=16, blank=True, editable=False)
@@ -112,11 +117,10 @@ class Client(models.Model):
         return self.name
 
     def clean(self) -> None:
-        self.defaults, self.allowed_providers = self.defaults or {}, self.allowed_providers or []
+        self.defaults = self.defaults or {}
         if not isinstance(self.defaults, dict):
             raise ValidationError({"defaults": _("Write a JSON object.")})
-        if not isinstance(self.allowed_providers, list) or not all(isinstance(n, str) for n in self.allowed_providers):
-            raise ValidationError({"allowed_providers": _("Write a list of the names of providers.")})
+        self.allowed_providers = checked_names(self, "allowed_providers")
         self.operations = self.operations or []
         if not isinstance(self.operations, list) or not all(each in OPERATIONS for each in self.operations):
             raise ValidationError({"operations": _("Use one of: %(kinds)s.") % {"kinds": ", ".join(OPERATIONS)}})
@@ -127,12 +131,10 @@ class Client(models.Model):
         if self.name not in TOKENLESS and self.name.lower() in TOKENLESS:
             advice = gettext("To limit searches that carry no token, write “%s”. Otherwise choose another name.")
             yield Problem("name", advice % self.name.lower())
-        if not (self.allowed_providers or self.defaults):
+        yield from unknown_providers(self, "allowed_providers")
+        if not self.defaults:
             return
         providers = {row.name: row for row in Provider.objects.all()}
-        for name in self.allowed_providers:
-            if name not in providers:
-                yield Problem("allowed_providers", gettext("There is no provider named “%s”.") % name)
         for message in problems_of_defaults(self.defaults, self.allowed_providers, providers):
             yield Problem("defaults", message)
 

@@ -1,4 +1,4 @@
-"""Hourly sums of the audit, which outlive its rows."""
+"""Hourly and daily sums of the audit, which outlive its rows."""
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -15,6 +15,7 @@ class RollUp(models.Model):
         ALL = "all"
         PROVIDER = "provider"
         CLIENT = "client"
+        TEAM = "team"
 
     grain = models.CharField(max_length=4, choices=Grain)
     start = models.DateTimeField()

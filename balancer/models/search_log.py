@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 PARTIAL_INDEXES = {"end_user": "", "run": "", "outcome": "ok"}
 MAX_NAME_CHARS = 200
 POLICY_OPTION = "policy"  # where a row's options list the policy's hits
+TEAM_OPTION = "team"  # and where they name the caller's team
 
 
 class ListsHits(models.Func):

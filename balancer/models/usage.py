@@ -18,6 +18,8 @@ class Revision(models.Model):
         CLIENTS = "clients"
         HEALTH = "health"
         CACHE = "cache"
+        PEOPLE = "people"  # some person has changed; their row has the number
+        TOKENS = "tokens"  # anyone's token may have ended
 
     topic = models.CharField(max_length=16, primary_key=True, choices=Topic)
     number = models.BigIntegerField(default=0)

@@ -92,7 +92,7 @@ SHAPES = (
     _prefixed("model API key", "nvapi- jina_", r"[\w-]{40,}", _is_no_phrase),
     _prefixed("search API key", "tvly-", r"[\w-]{20,}", _is_no_phrase),
     _prefixed("search API key", "fc-", r"[a-f0-9]{32,}"),
-    _prefixed("Bowen token", "bw-", r"[\w-]{43,}", _is_no_phrase),
+    _prefixed("Bowen token", "bw- bwa- bwp- bwr-", r"[\w-]{43,}", _is_no_phrase),
     Shape("JWT", ("eyj",), rf"{_START}eyJ[\w-]{{8,}}(?:\.[\w-]+){{0,4}}", _is_jwt),
     Shape(
         "private key",

@@ -70,7 +70,7 @@ def _record(context: RequestContext[Any], end: Reply | SearchError | None) -> "a
     if isinstance(end, SearchError):
         metrics.ERRORS.labels(end.code).inc()
         if _is_refusal(context, end):
-            context.gateway.refusals.stored(row)
+            context.gateway.refusals.stored(context.caller.client.name, row)
     if counters := context.record.cache_counters:  # one count a call: a hit only if every look was one
         (metrics.CACHE_MISSES if metrics.CACHE_MISSES in counters else counters[0]).inc()
     metrics.SEARCHES.labels(row.provider or "none").inc()

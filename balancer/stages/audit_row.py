@@ -16,7 +16,7 @@ from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reply import SearchReply
 from balancer.core.request import Request, SearchRequest
 from balancer.core.text import one_line, printable
-from balancer.models.search_log import MAX_NAME_CHARS, POLICY_OPTION
+from balancer.models.search_log import MAX_NAME_CHARS, POLICY_OPTION, TEAM_OPTION
 
 Reply = SearchReply | ContextReply | ReadingReply | MapReply
 
@@ -35,6 +35,8 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
     called = dict.fromkeys(each.provider for each in calls_made(attempts))
     urls = reply.urls if reply else ()
     options = _options(context.request, full=full) | _recording(record, full=full)
+    if caller.client.team:
+        options[TEAM_OPTION] = caller.client.team.name
     if record.trace_id:
         options["trace_id"] = record.trace_id
     if (screening := record.screening).hits:
@@ -45,7 +47,7 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
     return Row(
         id=record.id,
         created_at=record.arrived,
-        client=caller.client.name,
+        client=caller.client.app or caller.client.name,
         end_user=one_line(caller.end_user)[:MAX_NAME_CHARS],
         run=one_line(caller.run)[:MAX_NAME_CHARS],
         address=one_line(caller.address)[:64],

@@ -27,8 +27,7 @@ def search_key(context: Context) -> str:
     query = _values_of(request.upstream_query(date.min))  # not today, so that entries outlive midnight
     route = (plan.mode, plan.scene, request.providers, request.fallback, bool(plan.leading))
     ranker = request.rerank and context.gateway.config.ranking
-    scope = sorted(context.caller.client.allowed_providers)
-    return context.gateway.cache.key(query, route, ranker, scope)
+    return context.gateway.cache.key(query, route, ranker, context.caller.client.cache_scope)
 
 
 async def read_cache(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:

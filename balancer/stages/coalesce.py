@@ -20,7 +20,7 @@ async def coalesce(context: RequestContext[R], call_next: Next[R, T]) -> T:
         return await call_next(context)
     gateway, record, client = context.gateway, context.record, context.caller.client
     # One client's short deadline or spent budget must not fail another's call.
-    flight = (context.key, context.request.timeout, client.id if client.monthly_budget is not None else None)
+    flight = (context.key, context.request.timeout, client.name if client.has_budget else None)
     is_first = False
 
     async def work() -> T:

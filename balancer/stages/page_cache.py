@@ -21,7 +21,7 @@ async def page_cache(
     With `revalidate`, even a fresh copy is checked, except for a later part, which must match the first.
     """
     request, record, cache = context.request, context.record, context.gateway.cache
-    scope: tuple[object, ...] = (request.format, request.passthrough, sorted(context.caller.client.allowed_providers))
+    scope: tuple[object, ...] = (request.format, request.passthrough, context.caller.client.cache_scope)
     if rules := record.screening.screen.domains:  # a page read under other rules may have come by a forbidden redirect
         scope += (rules.digest,)
     keys = {url: cache.key(url, scope) for url in request.urls if url not in record.screening.withheld}

@@ -8,9 +8,10 @@ from django.db import Error, connection
 from balancer.core.callers import Clients
 from balancer.core.config import Config
 from balancer.core.health import StoredHealth, Subject
-from balancer.models import Revision
+from balancer.models import Person, Revision
+from balancer.storage.clients import load_clients
 from balancer.storage.health_rows import load_health
-from balancer.storage.loading import load_clients, load_config
+from balancer.storage.loading import load_config
 
 T = TypeVar("T")
 
@@ -22,6 +23,7 @@ class Changes(NamedTuple):
     health: dict[Subject, StoredHealth] | None
     cache_generation: int | None
     failures: dict[str, Exception]  # by topic; these are loaded again next time
+    people: frozenset[int] | None  # those whose tokens must be looked up again; None for all
 
 
 def read_changes(seen: Mapping[str, int]) -> Changes:
@@ -47,4 +49,14 @@ def read_changes(seen: Mapping[str, int]) -> Changes:
     if config := load(topic.CONFIG, load_config):
         changed.add(topic.HEALTH)
     clients, health = load(topic.CLIENTS, load_clients), load(topic.HEALTH, load_health)
-    return Changes(revisions, config, clients, health, load(topic.CACHE, lambda: revisions[topic.CACHE]), failures)
+    cache_generation = load(topic.CACHE, lambda: revisions[topic.CACHE])
+    return Changes(revisions, config, clients, health, cache_generation, failures, _changed_people(seen, revisions))
+
+
+def _changed_people(seen: Mapping[str, int], now: Mapping[str, int]) -> frozenset[int] | None:
+    people, tokens = Revision.Topic.PEOPLE, Revision.Topic.TOKENS
+    if seen.get(tokens) != now[tokens] or seen[people] > now[people]:  # it goes back when a backup is restored
+        return None
+    if seen[people] == now[people]:
+        return frozenset()
+    return frozenset(Person.objects.filter(revision__gt=seen[people]).order_by().values_list("pk", flat=True))

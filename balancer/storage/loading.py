@@ -4,18 +4,15 @@ A row that cannot be loaded is switched off and named among the `problems`. It i
 proxy that it was given, and never keeps another row from loading.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
-from django.db.models import Q
 
-from balancer.core.callers import ClientConfig, Clients, hash_token
 from balancer.core.config import (
     Caching,
     Config,
@@ -31,20 +28,17 @@ from balancer.core.text import split_list
 from balancer.models import (
     AuditSettings,
     CacheSettings,
-    Client,
     PolicySettings,
     RankingSettings,
     RoutingSettings,
     Scene,
 )
-from balancer.storage.problems import CLIENT, KEY, POLICY, PROVIDER, RANKER, describe
+from balancer.storage.problems import BAD_ROW, KEY, POLICY, PROVIDER, RANKER, describe
 from providers.adapter import Adapter
 from providers.encryption import WrongEncryptionKey
 from providers.models import ApiKey, Provider, Vault
 from providers.units import parse_rate
 from providers.values import Endpoint
-
-_BAD_ROW = (WrongEncryptionKey, ZoneInfoNotFoundError, ValueError, TypeError)
 
 
 def load_config() -> Config:
@@ -54,12 +48,12 @@ def load_config() -> Config:
     ranking_row = RankingSettings.load()
     try:
         ranking = _ranker(ranking_row)
-    except _BAD_ROW as error:
+    except BAD_ROW as error:
         ranking = RankerConfig()
         problems.append(describe(RANKER, error))
     try:
         policy = PolicySettings.load().compiled("install")
-    except _BAD_ROW:
+    except BAD_ROW:
         policy = Policy("redact", "redact", unreadable=True)
         problems.append(POLICY)
     audit = AuditSettings.load()
@@ -99,7 +93,7 @@ def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
         ZoneInfo(row.reset_timezone)
         proxy, zone, keys = row.proxy, row.reset_timezone, _keys(row, adapter, base_url, problems)
         loaded = True
-    except _BAD_ROW as error:
+    except BAD_ROW as error:
         proxy, zone, keys, loaded = "", "UTC", [], False
         problems.append(describe(PROVIDER, error, name=row.name))
     # The switch is about where queries go; reading a page that the caller named sends none.
@@ -139,7 +133,7 @@ def _keys(row: Provider, adapter: Adapter, base_url: str, problems: list[str]) -
         try:
             _spacing(key.rate_limit)
             secret = key.secret
-        except _BAD_ROW as error:
+        except BAD_ROW as error:
             problems.append(describe(KEY, error, id=key.pk, name=row.name))
         else:
             accounts[key.scope][key] = secret
@@ -169,45 +163,3 @@ def _spacing(rate_limit: str) -> float:
 
 def _scene(row: Scene) -> SceneConfig:
     return SceneConfig(row.name, tuple(split_list(row.providers)), tuple(split_list(row.keywords)), row.include_answer)
-
-
-def load_clients(token: str = "") -> Clients:
-    """All the clients or, given a token, only those that have or had it."""
-    rows = Client.objects.select_related("policy")
-    if token:
-        rows = rows.filter(Q(token_hash=hash_token(token)) | Q(old_token_hash=hash_token(token)))
-    by_name, by_token_hash, problems = {}, {}, []
-    for row in rows:
-        try:
-            client = _client(row)
-        except _BAD_ROW as error:
-            # It is kept, switched off, since a client that needs no token has no limits when it has no row.
-            client = ClientConfig(row.name, row.pk, enabled=False)
-            problems.append(describe(CLIENT, error, id=row.pk))
-        by_name[row.name] = client
-        if row.old_token_hash and row.old_token_until:
-            by_token_hash[row.old_token_hash] = (client, row.old_token_until.timestamp())
-        if row.token_hash:
-            by_token_hash[row.token_hash] = (client, math.inf)
-    return Clients(by_name, by_token_hash, tuple(problems))
-
-
-def _client(row: Client) -> ClientConfig:
-    return ClientConfig(
-        name=row.name,
-        id=row.pk,
-        enabled=row.enabled,
-        is_admin=row.is_admin,
-        expires_at=row.expires_at.timestamp() if row.expires_at else math.inf,
-        rate=parse_rate(row.rate_limit),
-        daily_limit=row.daily_limit,
-        monthly_limit=row.monthly_limit,
-        run_limit=row.run_limit,
-        max_in_flight=row.max_in_flight,
-        monthly_budget=row.monthly_budget,
-        allowed_providers=frozenset(row.allowed_providers),
-        operations=frozenset(row.operations),
-        policies=(row.policy.compiled("client"),) if hasattr(row, "policy") else (),
-        toolset=row.toolset,
-        defaults=dict(row.defaults),
-    )

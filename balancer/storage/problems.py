@@ -6,10 +6,13 @@ from django.utils.translation import gettext_noop
 
 from providers.encryption import WrongEncryptionKey
 
+BAD_ROW = (WrongEncryptionKey, ZoneInfoNotFoundError, ValueError, TypeError)
+
 RANKER = gettext_noop("The ranker is not in use: %(cause)s.")
 PROVIDER = gettext_noop("Provider %(name)s is not in use: %(cause)s.")
 KEY = gettext_noop("Key %(id)s of %(name)s is not in use: %(cause)s.")
 CLIENT = gettext_noop("Client %(id)s is not in use: %(cause)s.")
+TEAM = gettext_noop("Team %(name)s and its members are not in use: %(cause)s.")
 POLICY = gettext_noop("The policy cannot be read, so every call is refused.")
 
 _MALFORMED = gettext_noop("its rate limit or another field is malformed")
@@ -18,7 +21,7 @@ _CAUSES: dict[type, str] = {
     ZoneInfoNotFoundError: gettext_noop("its time zone is unknown"),
 }
 
-SENTENCES = (RANKER, PROVIDER, KEY, CLIENT, POLICY, _MALFORMED, *_CAUSES.values())
+SENTENCES = (RANKER, PROVIDER, KEY, CLIENT, TEAM, POLICY, _MALFORMED, *_CAUSES.values())
 
 
 def describe(sentence: str, error: Exception, **subject: object) -> str:

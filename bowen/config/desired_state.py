@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from bowen.config.schema import Policy
-from bowen.config.yaml_file import YamlFile
+from bowen.config.schema import Policy, Sso
+from bowen.config.yaml_file import Place, YamlFile
 
 # The model field for each place in the file, by section.
 SECTIONS = {
@@ -23,6 +23,7 @@ SECTIONS = {
     "ranking": {"ranker": "ranker", "model": "model", "url": "url", "key": "key", "timeout": "timeout"},
     "audit": {"privacy": "privacy", "retention_days": "retention_days", "allow_recordings": "allow_recordings"},
     "policy": {name: name for name in Policy.model_fields},
+    "sso": {name: name for name in Sso.model_fields},
 }
 HEALTH_CHECK = {"health_check.interval": "check_interval", "health_check.failure_threshold": "check_failure_threshold"}
 
@@ -47,24 +48,30 @@ class DesiredState:
     warnings: list[str] = field(default_factory=list)
 
 
+def given_fields(file: YamlFile, section: object, place: Place, names: dict[str, str]) -> Fields:
+    """The fields that are set in a section. `names` has the model's field for each path in it."""
+    values = ((path, attrgetter(path)(section)) for path in names)
+    return {
+        names[path]: Given(value, str(file.path), file.where((*place, *path.split("."))))
+        for path, value in values
+        if value is not None
+    }
+
+
+def named_entry(file: YamlFile, entry: object, place: Place, names: dict[str, str]) -> Fields:
+    return {"name": Given(place[-1], str(file.path), file.where(place))} | given_fields(file, entry, place, names)
+
+
 def from_file(file: YamlFile) -> DesiredState:
     desired = DesiredState(
         warnings=list(file.warnings), sources={str(file.path)} if file.path and not file.blank else set()
     )
 
-    def fields(section: object, place: tuple[str, ...], names: dict[str, str]) -> Fields:
-        values = ((path, attrgetter(path)(section)) for path in names)
-        return {
-            names[path]: Given(value, str(file.path), file.where((*place, *path.split("."))))
-            for path, value in values
-            if value is not None
-        }
-
     for name, names in SECTIONS.items():
-        desired.sections[name] = fields(getattr(file.document, name), (name,), names)
+        desired.sections[name] = given_fields(file, getattr(file.document, name), (name,), names)
     for name, entry in file.providers.items():
         names = {each: each for each in type(entry).model_fields if each != "health_check"} | HEALTH_CHECK
         place = ("providers", name)
-        desired.providers[name] = {"name": Given(name, str(file.path), file.where(place))} | fields(entry, place, names)
+        desired.providers[name] = named_entry(file, entry, place, names)
     desired.skipped = file.document.providers.keys() - file.providers.keys()
     return desired

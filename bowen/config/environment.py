@@ -12,6 +12,7 @@ import environ
 from cryptography.fernet import Fernet
 from pydantic import ValidationError
 
+from balancer.core.addresses import is_safe_for_tokens
 from balancer.core.text import MAX_RECORDING_NAME_CHARS, one_line
 from bowen.config.errors import SettingsError
 from bowen.config.files import kept_secret, read_secret
@@ -89,6 +90,25 @@ def public_url() -> str:
     # In the form that browsers send as Host and Origin.
     host = parts.netloc.lower().rpartition(":")[0] if usual_port else parts.netloc.lower()
     return url and f"{parts.scheme}://{host}{parts.path}"
+
+
+def oauth(public_url: str) -> bool:
+    if (is_on := choice("BOWEN_OAUTH", ("on", "off"), "off") == "on") and not is_safe_for_tokens(public_url):
+        raise SettingsError("BOWEN_OAUTH=on needs BOWEN_PUBLIC_URL, as an https address or one on loopback.")
+    return is_on
+
+
+def issuer() -> tuple[str, str, str, str]:
+    """The issuer's address, Bowen's id and secret there, and the audience of the issuer's own access tokens."""
+    url, audience = text("BOWEN_OIDC_ISSUER").rstrip("/"), text("BOWEN_JWT_AUDIENCE")
+    url, client_id = url.removesuffix("/.well-known/openid-configuration"), text("BOWEN_OIDC_CLIENT_ID")
+    if (url or client_id or audience) and not is_safe_for_tokens(url):
+        raise SettingsError("BOWEN_OIDC_ISSUER must be the issuer's https address, or one on loopback.")
+    if url and not (client_id or audience):
+        raise SettingsError("BOWEN_OIDC_ISSUER needs BOWEN_OIDC_CLIENT_ID, the id that Bowen has at the issuer.")
+    if audience and audience == client_id:
+        raise SettingsError("BOWEN_JWT_AUDIENCE must not be the client id, or ID tokens would pass as access tokens.")
+    return url, client_id, text("BOWEN_OIDC_CLIENT_SECRET"), audience
 
 
 def database(home: Path) -> dict[str, Any]:

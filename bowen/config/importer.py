@@ -1,38 +1,34 @@
 """Writes files and variables into the database: only what changed since the last import, so that an edit in
 the admin survives a restart."""
 
-import json
-from typing import Any
-
 import structlog
-from django.core.exceptions import ValidationError
-from django.db import models, transaction
+from django.db import transaction
 
 from balancer.audit.history import acting_as
 from balancer.models import (
     AuditSettings,
     CacheSettings,
     Client,
-    Imported,
     PolicySettings,
     RankingSettings,
     RoutingSettings,
+    SignInSettings,
     Sink,
 )
 from bowen.config import environment
-from bowen.config.built_in import add_built_in, keyless_defaults
+from bowen.config.built_in import add_built_in
+from bowen.config.caller_import import import_callers
 from bowen.config.desired_state import DesiredState, Fields, from_file
 from bowen.config.errors import SettingsError
 from bowen.config.files import keys_file
 from bowen.config.key_import import import_keys
 from bowen.config.key_sources import add_keys
+from bowen.config.row_writer import RowWriter
 from bowen.config.sink_import import desired_sinks
 from bowen.config.upstream_variables import add_gateways, add_relay
 from bowen.config.yaml_file import YamlFile
 from providers.keys import is_placeholder
-from providers.models import Provider, Vault, fingerprint
-from providers.registry import ADAPTERS
-from providers.validators import UNWORKABLE, validate_key, validate_proxy
+from providers.models import Provider
 
 _SECTIONS = {
     "balancer": RoutingSettings,
@@ -41,8 +37,6 @@ _SECTIONS = {
     "audit": AuditSettings,
     "policy": PolicySettings,
 }
-# These are stored encrypted, so the models' own validation cannot read them.
-_SECRETS = {"proxy": validate_proxy, "key": validate_key}
 
 log = structlog.get_logger(__name__)
 
@@ -51,117 +45,45 @@ def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
     """Imports all the settings or none. Raises SettingsError, or gives the warnings that it has logged."""
     with transaction.atomic(), acting_as("settings import"):
         add_built_in()
-        desired, importer = from_file(file), _Importer()
-        importer.default_token(desired)
+        desired, writer = from_file(file), RowWriter()
+        _default_token(writer, desired)
         add_gateways(desired, serving=serving)
         add_relay(desired, int(environment.text("BOWEN_OWN_PORT") or file.document.server.port))
         add_keys(desired, Provider.objects.values_list("name", flat=True), keys_file(nearby=serving))
         for name, model in _SECTIONS.items():
-            importer.update(model.load(), f"{name}/", desired.sections[name], desired)
-        importer.providers(desired)
-        importer.sinks(desired_sinks(file), desired)
+            writer.update(model.load(), f"{name}/", desired.sections[name], desired)
+        _providers(writer, desired)
+        _sinks(writer, desired_sinks(file), desired)
+        import_callers(writer, file, desired)
+        writer.update(SignInSettings.load(), "sso/", desired.sections["sso"], desired)  # after the teams that it names
         import_keys(desired, serving=serving)
     for warning in desired.warnings:
         log.warning(warning)
     return desired.warnings
 
 
-class _Importer:
-    def __init__(self) -> None:
-        self._pepper = Vault.pepper()
-        self._last = {row.path: row for row in Imported.objects.exclude(path__startswith="key/")}
+def _default_token(writer: RowWriter, desired: DesiredState) -> None:
+    token = environment.text("BOWEN_TOKEN")
+    if is_placeholder(token):  # anyone could guess it
+        desired.warnings.append("BOWEN_TOKEN: a placeholder stands where a token should, and counts as unset.")
+    elif token and writer.changed("token", token):
+        Client.objects.get_or_create(name="default")[0].issue_token(token=token)
+        writer.remember("token", token, "BOWEN_TOKEN")
 
-    def default_token(self, desired: DesiredState) -> None:
-        token = environment.text("BOWEN_TOKEN")
-        if is_placeholder(token):  # anyone could guess it
-            desired.warnings.append("BOWEN_TOKEN: a placeholder stands where a token should, and counts as unset.")
-        elif token and self._changed("token", token):
-            Client.objects.get_or_create(name="default")[0].issue_token(token=token)
-            self._remember("token", token, "BOWEN_TOKEN")
 
-    def providers(self, desired: DesiredState) -> None:
-        stored = {row.name: row for row in Provider.objects.all()}
-        for name in (desired.providers.keys() | stored.keys()) - desired.skipped:
-            prefix, fields = f"provider/{name}/", desired.providers.get(name, {})
-            row = stored.get(name) or Provider(name=name, kind=name.lower())
-            try:
-                self.update(row, prefix, fields, desired)
-            except SettingsError as error:
-                desired.warnings.append(f"{error} This provider was skipped.")
-                desired.skipped.add(name)
-
-    def sinks(self, given: dict[str, Fields], desired: DesiredState) -> None:
-        stored = {row.name: row for row in Sink.objects.all()}
-        for name in given.keys() | stored.keys():
-            self.update(stored.get(name) or Sink(name=name), f"sink/{name}/", given.get(name, {}), desired)
-
-    def update(self, row: models.Model, prefix: str, fields: Fields, desired: DesiredState) -> None:
-        changes = {name: given.value for name, given in fields.items() if self._changed(prefix + name, given.value)}
-        mine = (path for path, last in self._last.items() if path.startswith(prefix) and last.source in desired.sources)
-        dropped = [name for path in mine if (name := path.removeprefix(prefix)) not in fields]
-        if row.pk is None and not changes:  # an operator deleted it
-            return
-        if row.pk is None:
-            changes = {name: given.value for name, given in fields.items()}
-        if changes or dropped:
-            self._write(row, _undone(row, dropped, changes) | changes, fields, desired.warnings)
-        for name, given in fields.items():
-            last = self._last.get(prefix + name)
-            # A stdio process that repeats the server's variable does not take it over.
-            if name in changes or (last and last.source not in (given.source, f"serve:{given.source}")):
-                self._remember(prefix + name, given.value, given.source)
-        if dropped:
-            Imported.objects.filter(path__in=[prefix + name for name in dropped]).delete()
-
-    def _write(self, row: models.Model, values: dict[str, Any], fields: Fields, warnings: list[str]) -> None:
+def _providers(writer: RowWriter, desired: DesiredState) -> None:
+    stored = {row.name: row for row in Provider.objects.all()}
+    for name in (desired.providers.keys() | stored.keys()) - desired.skipped:
+        prefix, fields = f"provider/{name}/", desired.providers.get(name, {})
+        row = stored.get(name) or Provider(name=name, kind=name.lower())
         try:
-            _check_secrets(values)
-            for name, value in values.items():
-                setattr(row, name, value)
-            row.full_clean()
-        except ValidationError as error:
-            for name, errors in error.error_dict.items():
-                for each in errors:
-                    problem = f"{_place(row, name, fields)}: {each.messages[0]}"
-                    if each.code != UNWORKABLE:
-                        raise SettingsError(problem) from None
-                    warnings.append(problem)
-        row.save()
-
-    def _mark(self, value: Any) -> str:
-        """Values are remembered as keyed hashes, since some are secrets."""
-        return fingerprint(json.dumps(value, sort_keys=True, default=str), self._pepper)
-
-    def _changed(self, path: str, value: Any) -> bool:
-        return path not in self._last or self._last[path].value != self._mark(value)
-
-    def _remember(self, path: str, value: Any, source: str) -> None:
-        Imported.objects.update_or_create(path=path, defaults={"source": source, "value": self._mark(value)})
+            writer.update(row, prefix, fields, desired)
+        except SettingsError as error:
+            desired.warnings.append(f"{error} This provider was skipped.")
+            desired.skipped.add(name)
 
 
-def _place(row: models.Model, name: str, fields: Fields) -> str:
-    return fields[name].where if name in fields else f"{fields['name'].where if 'name' in fields else row}: {name}"
-
-
-def _check_secrets(values: dict[str, Any]) -> None:
-    for name, validate in _SECRETS.items():
-        try:
-            if values.get(name):
-                validate(values[name])
-        except ValidationError as error:
-            raise ValidationError({name: error}) from None
-
-
-def _undone(row: models.Model, dropped: list[str], changes: dict[str, Any]) -> dict[str, Any]:
-    """The values for fields that their source has stopped setting."""
-    if isinstance(row, Sink) and "name" in dropped:  # it keeps its cursor, in case its entry comes back
-        return {"enabled": False}
-    if not isinstance(row, Provider):
-        return {name: getattr(type(row)(), name) for name in dropped}
-    own_name = row.name.lower() not in ADAPTERS or not ADAPTERS[row.name.lower()].base_url
-    if "name" in dropped and own_name:  # its whole entry went, and nothing else describes it
-        return {"enabled": False}
-    usual = Provider(name=row.name, kind=row.kind if own_name else row.name.lower(), **keyless_defaults(row.kind))
-    # When a whole entry goes, the address stays: keys that were meant for a relay must not go to the vendor.
-    values = {name: getattr(usual, name) for name in dropped if not (name == "base_url" and "name" in dropped)}
-    return values | {"enabled": True} if "name" in changes and own_name else values
+def _sinks(writer: RowWriter, given: dict[str, Fields], desired: DesiredState) -> None:
+    stored = {row.name: row for row in Sink.objects.all()}
+    for name in given.keys() | stored.keys():
+        writer.update(stored.get(name) or Sink(name=name), f"sink/{name}/", given.get(name, {}), desired)

@@ -1,9 +1,11 @@
 """The shape of the YAML file. None means "not set": the defaults and ranges of stored settings are the models'."""
 
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from balancer.core.text import split_list
 from providers.units import parse_seconds
 
 
@@ -130,6 +132,58 @@ class Policy(Section):
     allowed_domains: list[str] | None = None
 
 
+def _pairs(rules: object) -> object:
+    """`group: name` lines as pairs, in their order. A group may give a list of names."""
+    if not isinstance(rules, dict):
+        raise ValueError("expected `group: name` lines here")
+    return [[group, name] for group, names in rules.items() for name in (names if isinstance(names, list) else [names])]
+
+
+Names = Annotated[list[str], BeforeValidator(lambda value: split_list(value) if isinstance(value, str) else value)]
+Pairs = Annotated[list[list[str]], BeforeValidator(_pairs)]
+
+
+class Sso(Section):
+    allowed_groups: Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] | None = None
+    roles: Pairs | None = None
+    teams: Pairs | None = None
+    default_team: str | None = None
+    groups_claim: str | None = None
+    scopes: str | None = None
+    max_age: Seconds | None = None
+    password_login: Annotated[str, Lower] | None = None
+
+
+class MemberLimits(Section):
+    rate_limit: str | None = None
+    max_in_flight: Whole | None = None
+    daily_limit: Whole | None = None
+    monthly_limit: Whole | None = None
+    run_limit: Whole | None = None
+    monthly_budget: Number | None = None
+
+
+class TeamEntry(Section):
+    monthly_budget: Number | None = None
+    member_limits: MemberLimits = MemberLimits()
+    allowed_providers: Names | None = None
+    own_cache: bool | None = None
+    policy: Policy = Policy()
+
+
+class ClientEntry(MemberLimits):
+    token_file: str | None = None
+    enabled: bool | None = None
+    is_admin: bool | None = None
+    team: str | None = None
+    expires_at: Annotated[datetime, AfterValidator(lambda at: at.replace(tzinfo=at.tzinfo or UTC))] | None = None
+    allowed_providers: Names | None = None
+    operations: Names | None = None
+    toolset: str | None = None
+    defaults: dict[str, Any] | None = None
+    policy: Policy = Policy()
+
+
 class Document(Section):
     server: Server = Server()
     providers: dict[str, Any] = {}  # each is checked alone, so that a bad one is only skipped
@@ -138,4 +192,7 @@ class Document(Section):
     ranking: Ranking = Ranking()
     audit: Audit = Audit()
     policy: Policy = Policy()
+    sso: Sso = Sso()
+    teams: dict[str, TeamEntry] = {}
+    clients: dict[str, ClientEntry] = {}
     metrics: Metrics = Metrics()

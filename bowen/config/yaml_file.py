@@ -110,12 +110,12 @@ def _note_lines(file: YamlFile, place: Place, node: yaml.Node | None) -> None:
 
 
 def _without_blanks(data: Any, place: Place = ()) -> Any:
-    """Drops the fields that have no value. A provider with no fields is kept."""
+    """Drops the fields that have no value. A provider, team or client with no fields is kept."""
     if not isinstance(data, dict) or len(place) >= _MAX_DEPTH:
         return data
     # In braces, `name:value` with no space is one name with no value. It stays, to be warned of.
     data = {name: "?" if value is None and set(str(name)) & set(":：") else value for name, value in data.items()}
-    if place == ("providers",):
+    if place in (("providers",), ("teams",), ("clients",)):
         data = {name: {} if fields is None else fields for name, fields in data.items()}
     return {
         str(name): _without_blanks(value, (*place, name)) for name, value in data.items() if value not in (None, "")
@@ -141,6 +141,6 @@ def _unknown(file: YamlFile, place: Place, section: Section) -> Iterator[str]:
             yield f"{line}{name.replace('：', ':').partition(':')[0]}: unknown field, ignored."
         elif isinstance(value, Section):
             yield from _unknown(file, (*place, name), value)
-        elif isinstance(value, list):
-            for number, each in enumerate(value):
-                yield from _unknown(file, (*place, name, str(number)), each) if isinstance(each, Section) else ()
+        elif isinstance(value, list | dict):
+            for label, each in value.items() if isinstance(value, dict) else enumerate(value):
+                yield from _unknown(file, (*place, name, str(label)), each) if isinstance(each, Section) else ()

@@ -1,6 +1,6 @@
 """Numbers, times and small pieces of markup, shown the same way on every page. All text is escaped."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Literal, TypeAlias
 from urllib.parse import urlsplit
@@ -98,6 +98,14 @@ def detailed(main: object, *details: object) -> SafeString:
 def meter(text: str, share: float, tone: Tone) -> SafeString:
     bar = '<div class="bw-nowrap">{}<span class="bw-meter bw-{}"><span style="width: {}%"></span></span></div>'
     return format_html(bar, text, tone, round(100 * min(max(share, 0), 1)))
+
+
+def gauge(amount: float, limit: float | None, show: Callable[[float], str]) -> str:
+    """An amount and, where it has a limit, how much of that it takes."""
+    if limit is None:
+        return show(amount)
+    share = amount / limit if limit else 1
+    return meter(f"{show(amount)} / {show(limit)}", share, "bad" if share >= 1 else "info")
 
 
 def link(url: str, text: object) -> SafeString:

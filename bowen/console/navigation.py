@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import Group, User
 from django.db.models import Model
 from django.http import HttpRequest
@@ -31,12 +32,19 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
             pages(_("Providers"), "hub", Provider),
             pages(_("API keys"), "key", ApiKey),
             pages(_("Breakers"), "bolt", models.Breaker),
+        ],
+        _("Callers"): [
             pages(_("Clients"), "smart_toy", models.Client),
+            pages(_("Teams"), "groups", models.Team),
+            pages(_("People"), "badge", models.Person),
+            pages(_("Apps"), "apps", models.App),
+            item(_("Your account"), "account_circle", reverse("account"), settings.BOWEN_PEOPLE),
         ],
         _("Records"): [
             pages(_("Searches"), "manage_search", models.SearchLog),
             item(_("Recordings"), "replay", admin_url(models.Recording), roles.may_read_queries(user)),
             item(_("Policy hits"), "gpp_maybe", reverse("admin:policy_hits"), roles.may_read_queries(user)),
+            item(_("Spend"), "payments", reverse("admin:spend"), user.has_perm(roles.VIEW_DASHBOARD)),
             pages(_("Usage"), "data_usage", models.Usage),
             pages(_("Alerts"), "notifications", models.Alert),
             pages(_("History"), "history", models.Change),
@@ -51,6 +59,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
             pages(_("Audit settings"), "shield", models.AuditSettings),
             pages(_("Sinks"), "outbox", models.Sink),
             pages(_("Alert channels"), "campaign", models.AlertChannel),
+            pages(_("Sign-in"), "login", models.SignInSettings),
             pages(_("Users"), "person", User),
             pages(_("Groups"), "group", Group),
         ],

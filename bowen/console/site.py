@@ -22,6 +22,7 @@ from bowen.console.admins.breakers import BreakerAdmin
 from bowen.console.admins.clients import ClientAdmin
 from bowen.console.admins.history import ChangeAdmin
 from bowen.console.admins.keys import ApiKeyAdmin
+from bowen.console.admins.people import AppAdmin, PersonAdmin, SignInAdmin
 from bowen.console.admins.policies import ClientPolicyAdmin, PolicyAdmin
 from bowen.console.admins.providers import ProviderAdmin
 from bowen.console.admins.ranking import RankingAdmin
@@ -31,20 +32,39 @@ from bowen.console.admins.seals import SealAdmin
 from bowen.console.admins.searches import SearchLogAdmin
 from bowen.console.admins.settings import AuditAdmin, CacheAdmin, RoutingAdmin
 from bowen.console.admins.sinks import SinkAdmin
+from bowen.console.admins.teams import TeamAdmin
 from bowen.console.admins.usage import UsageAdmin
 from bowen.console.admins.users import GroupAdmin, UserAdmin
 from bowen.console.dashboard import dashboard
 from bowen.console.display import Words
+from bowen.console.login import LoginForm
 from bowen.console.navigation import sidebar
 from bowen.console.playground.runs import playground
 from bowen.console.policy_pages import recent_hits, try_text
+from bowen.console.spend import spend_page
 from providers.models import ApiKey, Provider
 
 View = Callable[..., HttpResponse]
 
 
 class Console(UnfoldAdminSite):  # type: ignore[misc]
+    login_template = "console/login.html"
     logout_template = "console/logged_out.html"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.login_form = LoginForm
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if (
+            settings.BOWEN_PEOPLE
+            and request.method == "GET"
+            and request.user.is_authenticated
+            and not request.user.is_staff
+        ):
+            return HttpResponseRedirect(reverse("account"))
+        response: HttpResponse = super().login(request, {"sso": bool(settings.BOWEN_OIDC_CLIENT_ID)})
+        return response
 
     def admin_view(self, view: View, cacheable: bool = False) -> View:
         @wraps(view)
@@ -67,6 +87,7 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
             path("playground/", self.admin_view(self.playground), name="playground"),
             path("policy/try/", self.admin_view(self.policy_try), name="policy_try"),
             path("policy/hits/", self.admin_view(self.policy_hits), name="policy_hits"),
+            path("spend/", self.admin_view(self.spend), name="spend"),
         ]
 
     def extra_context(self, context: dict[str, Any], request: HttpRequest) -> dict[str, Any]:
@@ -115,6 +136,9 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
             raise PermissionDenied
         return self.page(request, "console/policy_hits.html", _("Policy hits"), **recent_hits(request))
 
+    def spend(self, request: HttpRequest) -> HttpResponse:
+        return spend_page(request, self.page)
+
 
 def locked_out(request: HttpRequest, response: HttpResponse | None, credentials: object) -> HttpResponse:
     """What django-axes answers to too many wrong passwords."""
@@ -131,6 +155,10 @@ for _model, _pages in {
     ApiKey: ApiKeyAdmin,
     models.Breaker: BreakerAdmin,
     models.Client: ClientAdmin,
+    models.Team: TeamAdmin,
+    models.Person: PersonAdmin,
+    models.App: AppAdmin,
+    models.SignInSettings: SignInAdmin,
     models.SearchLog: SearchLogAdmin,
     models.Recording: RecordingAdmin,
     models.Usage: UsageAdmin,

@@ -15,7 +15,7 @@ from balancer.core.faults import Kind
 from balancer.jobs.checks import LATE_AFTER, checks_are_late
 from balancer.jobs.forecast import Credit
 from balancer.jobs.stored_text import translated
-from balancer.models import Chain, Client, RankingSettings, RoutingSettings, Scene, Seal, Sink
+from balancer.models import Chain, Client, RankingSettings, RoutingSettings, Scene, Seal, SignInSettings, Sink, Team
 from balancer.states.rules import State
 from balancer.states.sources import StoredStates
 from bowen.console import display, states
@@ -124,11 +124,13 @@ def of_limits() -> Iterator[Concern]:
 
 def of_settings() -> Iterator[Concern]:
     """Values that a form would refuse, which a file or an earlier release stored."""
-    rows: list[Provider | Client | Scene | RankingSettings] = [
+    rows: list[Provider | Client | Team | Scene | RankingSettings | SignInSettings] = [
         *Provider.objects.filter(enabled=True),
         *Client.objects.filter(enabled=True),
         *Scene.objects.all(),
+        *Team.objects.all(),
         RankingSettings.load(),
+        SignInSettings.load(),
     ]
     for row in rows:
         for field, message in row.problems():

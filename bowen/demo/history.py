@@ -15,8 +15,10 @@ from balancer.audit.rollups import roll_up
 from balancer.audit.rows import Row, new_id, store_rows
 from balancer.core.attempt import Attempt
 from balancer.limits.periods import day_at, month_at
-from balancer.models import Client, Usage
+from balancer.models import Client, Person, Team, Usage
+from balancer.models.search_log import TEAM_OPTION
 from balancer.models.usage import MICRO
+from bowen.demo.people import APP, TEAM_OF_CLIENT, add_teams_and_people
 from providers.errors import Outcome
 from providers.models import ApiKey
 from providers.registry import ADAPTERS
@@ -48,18 +50,25 @@ _OUTAGE_DAYS_AGO = 9  # Tavily is down for most of that day
 def invent_history(now: float, keys: Mapping[str, list[ApiKey]]) -> None:
     """Stores a month of simulated searches, billed to `keys`, which are each provider's working ones."""
     rng, used = random.Random(1), Counter[tuple[str, str]]()
-    clients = {name: Client.objects.create(name=name) for name in _CLIENTS}
+    add_teams_and_people()
+    teams = {name: Team.objects.get(name=team) for name, team in TEAM_OF_CLIENT.items()}
+    clients = {name: Client.objects.create(name=name, team=teams.get(name)) for name in _CLIENTS}
+    people = {str(person): person for person in Person.objects.select_related("user", "team")}
     for client in clients.values():
         client.issue_token()  # nobody ever sees it
     rows = []
     for at in _arrivals(now, rng):
         client = clients[rng.choices(list(_CLIENTS), list(_CLIENTS.values()))[0]]
         row, payer = invent_search(at, client.name, now, keys, rng)
-        rows.append(row)
+        spender, team = str(client.pk), client.team
+        if not team and (person := people.get(row.end_user)):  # they came through an app of their own
+            row, spender, team = row._replace(client=f"app:{APP}"), f"person-{person.pk}", person.team
+        options = orjson.loads(row.options) | ({TEAM_OPTION: team.name} if team else {})
+        rows.append(row._replace(options=orjson.dumps(options).decode()))
         month = month_at(at).name
         for period in (day_at(at).name, month):
-            used[f"searches:{client.pk}", period] += MICRO
-        for scope in ("dollars", f"dollars:{client.pk}"):
+            used[f"searches:{spender}", period] += MICRO
+        for scope in ("dollars", f"dollars:{spender}", *([f"dollars:team-{team.pk}"] if team else ())):
             used[scope, month] += round(row.cost * MICRO)
         if payer:
             used[payer.scope, month] += MICRO

@@ -19,6 +19,7 @@ def run_checks(*, live: bool) -> Iterator[CheckResult]:
                 return
         yield from system_checks.access()
         yield from system_checks.scheduler()
+        yield from system_checks.sign_in(live=live)
         yield from system_checks.tracing()
         yield from ranker_checks.ranker(live=live)
         if live:  # first, so that the stored states below are fresh

@@ -13,7 +13,8 @@ from redis import Redis, RedisError
 
 from balancer.audit.tracing import TracingUnavailable, open_tracer
 from balancer.jobs.checks import checks_are_late
-from balancer.models import Revision
+from balancer.models import Revision, SignInSettings
+from balancer.people.issuer import IssuerError, issuer
 from bowen.bootstrap import prepare
 from bowen.config.errors import DatabaseUnavailable, SettingsError
 from bowen.doctor.result import CheckResult
@@ -146,3 +147,18 @@ def tracing() -> Iterator[CheckResult]:
     if tracer:
         tracer.close()
         yield CheckResult("ok", "tracing", "Spans go to the OTLP endpoint, over HTTP.")
+
+
+def sign_in(*, live: bool) -> Iterator[CheckResult]:
+    if not (url := settings.BOWEN_OIDC_ISSUER):
+        return
+    rules = SignInSettings.load().rules()
+    if not (rules.allowed_groups or rules.roles or rules.teams):
+        fix = "Name the groups that may, in sso.allowed_groups or under Sign-in in the admin."
+        yield CheckResult("warn", "settings", "Single sign-on is set up, but nobody may come in.", fix)
+    try:
+        answers = live and issuer().metadata()
+    except IssuerError as error:
+        yield CheckResult("FAIL", "sign-in", f"{url} cannot be used: {error}.", "Correct BOWEN_OIDC_ISSUER.")
+    else:
+        yield CheckResult("ok", "sign-in", f"{url} {'answers' if answers else 'is the issuer; --live asks it'}.")

@@ -13,7 +13,8 @@ from balancer.core.errors import SearchError
 from balancer.core.request import RecordingChoice, parse
 from balancer.core.traceparent import TraceParent, parse_traceparent
 from balancer.gateway import Gateway
-from balancer.storage.loading import load_clients
+from balancer.people.known_tokens import is_a_persons
+from balancer.storage.clients import load_clients
 from mcpapi.asgi import Scope
 from mcpapi.auth.wrong_tokens import wrong_tokens
 
@@ -65,24 +66,34 @@ class Access:
         gateway = self.gateway
         if not token:
             return self._anonymous()
-        if client := gateway.clients.holding(token, gateway.runtime.clock()):
+        if client := self.known_holder(token) or await self._person(token):
             return client
         await gateway.catch_up()  # it may have been made a moment ago; the wait also slows guessing
         return self._holder(token, gateway.clients, _HOW)
+
+    def known_holder(self, token: str) -> ClientConfig | None:
+        """The token's holder, if this process knows it. It neither waits nor logs."""
+        gateway, now = self.gateway, self.gateway.runtime.clock()
+        return gateway.clients.holding(token, now) or gateway.people.holding(token, now)
+
+    async def _person(self, token: str) -> ClientConfig | None:
+        gateway = self.gateway
+        return await gateway.people.look_up(token, gateway.config.pepper) if is_a_persons(token) else None
 
     def stored_client(self, token: str, advice: str) -> ClientConfig:
         """The token's holder by the database, which knows of a revocation at once. It blocks. Raises SearchError."""
         return self._holder(token, load_clients(token), advice)
 
-    def client_name(self, token: str) -> str | None:
-        """The name of the client that `client` would give at this moment, or None. It neither waits nor logs."""
-        clients = self.gateway.clients
-        client = clients.holding(token, self.gateway.runtime.clock()) if token else clients.named(ANONYMOUS)
+    async def client_name(self, token: str) -> str | None:
+        """The name of the client that `client` would give, or None. It logs nothing. Raises SearchError."""
+        client = (
+            (self.known_holder(token) or await self._person(token)) if token else self.gateway.clients.named(ANONYMOUS)
+        )
         return client.name if client and client.enabled else None
 
     def sender(self) -> Sender:
-        name = self.client_name(token) if (token := self.token(basic=True)) else None
-        return Sender(name, True) if name else Sender(f"address {self.address}", False)
+        client = self.known_holder(token) if (token := self.token(basic=True)) else None
+        return Sender(client.name, True) if client else Sender(f"address {self.address}", False)
 
     async def caller(self, interface: str, token: str | None = None) -> Caller:
         client = await self.client(self.token() if token is None else token)
@@ -113,17 +124,29 @@ class Access:
         if client := clients.holding(token, now):
             return client
         wrong_tokens.note(self.address, now)
-        raise SearchError(401, "invalid_token", f"The token is wrong, expired or revoked. {advice}")
+        if is_a_persons(token):
+            advice = "Sign in to Bowen again."
+        raise _unauthorized("invalid_token", f"The token is wrong, expired or revoked. {advice}")
 
     def _anonymous(self) -> ClientConfig:
         mode, headers = settings.BOWEN_ANONYMOUS, self.headers
         local = self.on_loopback and not settings.BOWEN_PUBLIC_URL and not self.forwarded
         client = self.gateway.clients.named(ANONYMOUS)
         if mode == "off" or (mode == "local" and not local) or not client.enabled:
-            raise SearchError(401, "token_required", _HOW)
+            raise _unauthorized("token_required", _HOW)
         if headers.get("sec-fetch-site") in ("cross-site", "same-site"):
             raise SearchError(403, "forbidden", f"Another site's page may not search without a token. {_HOW}")
         return client
+
+
+def _unauthorized(code: str, message: str) -> SearchError:
+    """With OAuth on, its header tells an MCP client where to sign in."""
+    error = SearchError(401, code, message)
+    if settings.BOWEN_OAUTH:
+        metadata = f"{settings.BOWEN_PUBLIC_URL}/.well-known/oauth-protected-resource/mcp"
+        cause = 'error="invalid_token", ' if code == "invalid_token" else ""
+        error.extra_headers["WWW-Authenticate"] = f'Bearer {cause}resource_metadata="{metadata}", scope="search"'
+    return error
 
 
 def _password(credentials: str) -> str:

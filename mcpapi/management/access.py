@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from balancer.core.errors import SearchError
+from balancer.people.known_tokens import is_a_persons
 from mcpapi.auth.access import Access
 
 _HOW = "Log in to the admin, or send an admin token as 'Authorization: Bearer <token>'."
@@ -46,6 +47,8 @@ class TokenAuthentication(BaseAuthentication):
         token = access.token()
         if token.lower() in ("", "basic"):  # a Basic password is meant for a proxy in front
             return None
+        if is_a_persons(token) and not access.gateway.clients.holding(token, access.gateway.runtime.clock()):
+            return TokenHolder("a person", False), None  # whoever holds it, it cannot manage
         client = access.stored_client(token, _HOW)
         return TokenHolder(client.name, client.is_admin), None
 

@@ -15,6 +15,7 @@ from balancer.core.policy import OPERATIONS
 from balancer.models import Client
 from mcpapi.management.access import forbidden
 from mcpapi.management.base import NAME, EditableRows
+from mcpapi.management.people import team_field
 from mcpapi.management.serializing import RowSerializer, Strict
 from mcpapi.tools.toolsets import tools_of
 from providers.units import parse_seconds
@@ -23,6 +24,7 @@ _MAX_GRACE = timedelta(days=3650)
 
 
 class ClientSerializer(RowSerializer[Client]):
+    team = team_field()
     allowed_providers = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Names. An empty list allows all."
     )
@@ -57,7 +59,7 @@ class RotationSerializer(Strict):
 class Clients(EditableRows[Client]):
     """Clients, by name. Only a superuser or an admin token may make or touch one that has `is_admin`."""
 
-    queryset = Client.objects.order_by("pk")
+    queryset = Client.objects.select_related("team").order_by("pk")
     serializer_class = ClientSerializer
     lookup_field = "name"
     lookup_value_regex = NAME

@@ -1,18 +1,25 @@
 """What was used, what it came to, and who changed what. None of it holds a query."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime, time
 from functools import cached_property
+from typing import Any
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from django.http.response import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from balancer import roles
+from balancer.audit import spend
 from balancer.audit.rollups import SPANS, stats
-from balancer.models import Change, Client, Usage
+from balancer.models import Change, SearchLog, Usage
 from balancer.models.usage import credit_owners
+from balancer.models.usage_owners import caller_names
+from mcpapi.management.access import require
 from mcpapi.management.base import ManagementView, Rows
 from mcpapi.management.pages import PageQuery
 from mcpapi.management.serializing import Strict
@@ -20,7 +27,9 @@ from mcpapi.management.serializing import Strict
 
 class UsageSerializer(serializers.ModelSerializer[Usage]):
     unit = serializers.SerializerMethodField(help_text="credits, dollars, searches, or run for the searches of a run.")
-    subject = serializers.SerializerMethodField(help_text="The key, account or client; null if it was deleted.")
+    subject = serializers.SerializerMethodField(
+        help_text="The key, account, client, person or team; null if it was deleted."
+    )
     amount = serializers.FloatField(read_only=True)
 
     class Meta:
@@ -36,8 +45,7 @@ class UsageSerializer(serializers.ModelSerializer[Usage]):
 
     @cached_property
     def _subjects(self) -> Mapping[str, str]:
-        clients = {str(pk): name for pk, name in Client.objects.values_list("pk", "name")}
-        return {"": "all clients"} | clients | credit_owners()
+        return {"": "all clients"} | caller_names() | credit_owners()
 
 
 class UsageQuery(PageQuery):
@@ -82,18 +90,59 @@ class StatsSerializer(Strict):
     by_client = serializers.DictField(child=FiguresSerializer())
 
 
+class LineSerializer(Strict):
+    month = serializers.CharField()
+    name = serializers.CharField(help_text="Empty for the calls that have no team or end user.")
+    searches = serializers.IntegerField()
+    served = serializers.IntegerField()
+    failed = serializers.IntegerField()
+    cache_hits = serializers.IntegerField()
+    spend = serializers.FloatField(help_text="US dollars.")
+    saved = serializers.FloatField()
+
+
+class ReportSerializer(Strict):
+    by = serializers.CharField()
+    totals = LineSerializer(source="total")
+    rows = LineSerializer(many=True, source="lines")
+
+
+class DayField(serializers.DateTimeField):
+    def to_internal_value(self, value: Any) -> datetime:
+        moment = super().to_internal_value(value)
+        if moment.astimezone(UTC).time() != time():
+            raise serializers.ValidationError("must be a date, such as 2026-03-01: the figures are kept by UTC day")
+        return moment
+
+
 class StatsQuery(Strict):
     span = serializers.ChoiceField(list(SPANS), default="day")
+    since = DayField(required=False, help_text="From this UTC date on.")
+    until = DayField(required=False, help_text="Before this UTC date.")
+    by = serializers.ChoiceField(spend.GROUPINGS, required=False, help_text="`end_user` takes the audit's permission.")
+    format = serializers.ChoiceField(["json", "csv"], default="json")
+
+
+_EITHER = PolymorphicProxySerializer("StatsOrReport", [StatsSerializer, ReportSerializer], None)
 
 
 class Stats(ManagementView):
     permissions = [roles.VIEW_DASHBOARD]
     query_serializer = StatsQuery
 
-    @extend_schema(parameters=[StatsQuery], responses=StatsSerializer)
-    def get(self, request: Request) -> Response:
-        """The dashboard's figures: 24 hours for a day, and 7 or 30 UTC days for a week or a month."""
-        return Response(StatsSerializer(stats(self.query["span"])).data)
+    @extend_schema(parameters=[StatsQuery], responses={200: _EITHER, (200, "text/csv"): OpenApiTypes.BINARY})
+    def get(self, request: Request) -> HttpResponseBase:
+        """The dashboard's figures: 24 hours for a day, and 7 or 30 UTC days for a week or a month.
+
+        With `since`, `until`, `by` or as CSV, it gives a row for each month and team, or whatever `by` names.
+        """
+        query, as_csv = self.query, self.query["format"] == "csv"
+        if not (as_csv or query.keys() & {"since", "until", "by"}):
+            return Response(StatsSerializer(stats(query["span"])).data)
+        if query.get("by") == "end_user":
+            require(request, roles.permission("view", SearchLog))
+        made = spend.report(query.get("by", "team"), query.get("since"), query.get("until"))
+        return spend.as_csv(made) if as_csv else Response(ReportSerializer(made).data)
 
 
 class DetailSerializer(Strict):

@@ -8,7 +8,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from balancer import roles
-from balancer.models import AuditSettings, CacheSettings, PolicySettings, RankingSettings, RoutingSettings
+from balancer.models import (
+    AuditSettings,
+    CacheSettings,
+    PolicySettings,
+    RankingSettings,
+    RoutingSettings,
+    SignInSettings,
+)
 from balancer.models.settings import Singleton
 from mcpapi.management.access import require
 from mcpapi.management.base import ManagementView
@@ -22,6 +29,7 @@ _SECTIONS: dict[str, type[Singleton]] = {
     "ranking": RankingSettings,
     "audit": AuditSettings,
     "policy": PolicySettings,
+    "sso": SignInSettings,
 }
 
 
@@ -63,12 +71,28 @@ class AuditSettingsSerializer(RowSerializer[AuditSettings]):
         exclude = ["id"]
 
 
+def _pairs(help_text: str) -> serializers.ListField:
+    pair = serializers.ListField(child=serializers.CharField(), min_length=2, max_length=2)
+    return serializers.ListField(child=pair, required=False, help_text=help_text)
+
+
+class SignInSettingsSerializer(RowSerializer[SignInSettings]):
+    allowed_groups = serializers.ListField(child=serializers.CharField(), required=False)
+    roles = _pairs("Each is a group at the issuer and the role that it gives.")
+    teams = _pairs("Each is a group at the issuer and its team. The first that fits wins.")
+
+    class Meta:
+        model = SignInSettings
+        exclude = ["id"]
+
+
 class SettingsSerializer(Strict):
     routing = RoutingSettingsSerializer(required=False)
     cache = CacheSettingsSerializer(required=False)
     ranking = RankingSettingsSerializer(required=False)
     audit = AuditSettingsSerializer(required=False)
     policy = PolicySettingsSerializer(required=False)
+    sso = SignInSettingsSerializer(required=False)
 
 
 class Settings(ManagementView):
@@ -78,7 +102,7 @@ class Settings(ManagementView):
         return [roles.permission("view", model) for model in _SECTIONS.values()]
 
     def get(self, request: Request) -> Response:
-        """The routing, cache, ranking and audit settings, and the install's policy."""
+        """The routing, cache, ranking, audit and sign-in settings, and the install's policy."""
         return Response(SettingsSerializer({name: model.load() for name, model in _SECTIONS.items()}).data)
 
     @transaction.atomic

@@ -10,6 +10,7 @@ from mcpapi.management.base import NAME, NoSuchRoute, Rows
 from mcpapi.management.clients import Clients
 from mcpapi.management.docs import Docs, Schema
 from mcpapi.management.keys import Keys
+from mcpapi.management.people import Apps, People, Teams
 from mcpapi.management.policies import ClientPolicies
 from mcpapi.management.providers import Breakers, Providers, Scenes
 from mcpapi.management.recordings import Recordings
@@ -23,6 +24,9 @@ _LISTS: dict[str, type[Rows[Any]]] = {
     "breakers": Breakers,
     "scenes": Scenes,
     "clients": Clients,
+    "teams": Teams,
+    "people": People,
+    "apps": Apps,
     "policies": ClientPolicies,
     "usage": Usages,
     "searches": Searches,

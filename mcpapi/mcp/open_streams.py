@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Generic, NamedTuple, TypeVar
 
 from balancer.core import metrics
+from balancer.core.errors import SearchError
 from balancer.limits.concurrency import FairLimit
 from mcpapi.auth.access import Access
 
@@ -58,8 +59,11 @@ class OpenStreams(Generic[T]):
         while True:
             await asyncio.sleep(_CHECK_TOKENS_EVERY)
             holders: dict[str, str | None] = {}  # thousands of streams may share one token
-            for entry in self._entries.values():
+            for entry in list(self._entries.values()):
                 if entry.token not in holders:
-                    holders[entry.token] = entry.access.client_name(entry.token)
+                    try:
+                        holders[entry.token] = await entry.access.client_name(entry.token)
+                    except SearchError:  # it was forgotten for a reason, and cannot be looked up
+                        holders[entry.token] = None
                 if holders[entry.token] != entry.client:
                     entry.close()

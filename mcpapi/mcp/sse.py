@@ -14,6 +14,7 @@ from django.conf import settings
 from mcp.shared.message import ServerMessageMetadata, SessionMessage
 from pydantic import ValidationError
 
+from balancer.core.callers import ClientConfig
 from balancer.core.errors import SearchError
 from balancer.limits.concurrency import FairLimit
 from mcpapi.asgi import Message, Receive, Scope, Send, method_not_allowed, query_value, read_body, respond
@@ -56,6 +57,7 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
             raise method_not_allowed("GET")
         self._gateway, self._client = access.gateway, self.opener.client.name
         self._tools = tools_of(query_value(scope, "toolset") or self.opener.client.toolset)
+        self._token = access.token()
         self._id = secrets.token_urlsafe(24)
         self._tasks: list[asyncio.Task[None]] = []
         self._request_sizes: defaultdict[object, list[int]] = defaultdict(list)  # by id, which a client may repeat
@@ -86,7 +88,7 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
         """Hands a posted message to the MCP server. Raises SearchError if there is no room, or the stream has ended."""
         message = message or _parsed(post.body)
         # The client's present limits and permissions apply, not those that it had when the stream opened.
-        caller = post.caller(self._gateway.clients.named(self._client), self.opener)
+        caller = post.caller(self._present_client(), self.opener)
         request_id = message.id if isinstance(message, types.JSONRPCRequest) else None
 
         async def on_cancelled() -> None:
@@ -106,6 +108,12 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
         if request_id is not None:
             _unanswered.take(self._client, size)
             self._request_sizes[request_id].append(size)
+
+    def _present_client(self) -> ClientConfig:
+        gateway, opener = self._gateway, self.opener.client
+        if opener.person:  # if their token has just ended, the stream closes within a second
+            return gateway.people.holding(self._token, gateway.runtime.clock()) or opener
+        return gateway.clients.named(opener.name)
 
     async def answer(self, message: types.JSONRPCMessage) -> None:
         """Writes a message to the stream. It waits while the caller is not reading."""

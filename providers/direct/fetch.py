@@ -42,6 +42,7 @@ class Route(NamedTuple):
     proxy: str = ""
     simulated_web: str = ""  # in the demo, the server that stands in for every invented site
     domains: DomainRules | None = None
+    public_only: bool = False  # whatever BOWEN_FETCH_ALLOW says
 
 
 class Visit:
@@ -93,7 +94,8 @@ class Visit:
         host, proxy = url.raw_host.decode(), self._route.proxy
         if self._route.simulated_web and host.endswith(".example") and settings.BOWEN_DEMO:
             return await self._simulated(url)
-        address = await vetted_address(host, url.port or (443 if url.scheme == "https" else 80), proxied=bool(proxy))
+        port = url.port or (443 if url.scheme == "https" else 80)
+        address = await vetted_address(host, port, proxied=bool(proxy), public_only=self._route.public_only)
         by_name = httpx.Request("GET", url, headers=_HEADERS | conditions)
         self._cookies.set_cookie_header(by_name)
         extensions = {} if proxy else {"sni_hostname": host.rstrip(".")}

@@ -19,7 +19,7 @@ _ALSO_PRIVATE = frozenset(map(ip_network, ("168.63.129.16/32", "192.88.99.0/24",
 _RESERVED_NAMES = (".example", ".invalid")
 
 
-async def vetted_address(host: str, port: int, *, proxied: bool = False) -> str:
+async def vetted_address(host: str, port: int, *, proxied: bool = False, public_only: bool = False) -> str:
     """The address to connect to. A name is looked up once, and refused if any of its addresses is private.
 
     A proxy is given the name itself, even one that only the proxy can resolve, unless that looks private.
@@ -29,10 +29,13 @@ async def vetted_address(host: str, port: int, *, proxied: bool = False) -> str:
     if host.rstrip(".").endswith(_RESERVED_NAMES):
         raise PageError("the host name is a reserved one, which leads nowhere")
     try:
-        address = await resolve_and_validate(host, port, _policy(tuple(settings.BOWEN_FETCH_ALLOW)))
+        address = await resolve_and_validate(
+            host, port, _policy(() if public_only else tuple(settings.BOWEN_FETCH_ALLOW))
+        )
     except drawbridge.BlockedAddressError:
         # Without the address that the name led to, which would map the network for the caller.
-        raise PageError(f"{host} is at a private or reserved address, outside BOWEN_FETCH_ALLOW") from None
+        outside = "" if public_only else ", outside BOWEN_FETCH_ALLOW"
+        raise PageError(f"{host} is at a private or reserved address{outside}") from None
     except drawbridge.UnsafePortError:
         raise PageError(f"port {port} is not a web port") from None
     except drawbridge.DrawbridgeDNSError:

@@ -179,4 +179,5 @@ async def test_a_path_in_a_domain_filter_is_dropped_with_a_note(world, field):
 
     assert [call.json[field] for call in tavily.calls] == [["clay.example", "kiln.example"]] * 2
     assert (plain.notes, widened.notes) == ([], ["Domain filters take no path, so they cover all of clay.example."])
-    assert world.rows()[-1].options[field] == ["clay.example", "clay.example", "kiln.example"]
+    (row,) = (each for each in world.rows() if str(each.id) == widened.id)
+    assert row.options[field] == ["clay.example", "clay.example", "kiln.example"]

@@ -15,6 +15,7 @@ from mcpapi.routes import ROUTES
 from providers.models import ApiKey, Provider
 from tests.support.audit_rows import row, store_rows
 from tests.support.credentials import CSRF, admin_token, bearer, login
+from tests.support.people import access_token, switch_on_oauth
 
 # "nobody" has no credential. Nor has "local", but it calls where anonymous searching is allowed.
 SUPERUSER = {"superuser"}
@@ -22,8 +23,9 @@ OPERATORS, AUDITORS = SUPERUSER | {"operator"}, SUPERUSER | {"auditor"}
 VIEWERS = OPERATORS | AUDITORS | {"viewer"}
 STAFF = VIEWERS | {"no role"}
 ADMIN = {"admin token"}
-SEARCHERS = ADMIN | {"token", "local"}
-ALL = STAFF | SEARCHERS | {"nobody"}
+LOGGED_IN = STAFF | {"person"}  # who has signed in, and has no role
+SEARCHERS = ADMIN | {"token", "local", "OAuth token", "member of a team"}
+ALL = LOGGED_IN | SEARCHERS | {"nobody"}
 NO_ONE = set()
 
 ID = 9000
@@ -72,7 +74,7 @@ def edited_by(who):
 TABLE = [
     *rules(ALL, "GET /", "GET /health", "GET /ready", "GET /api/schema", "GET /api/docs", "GET /admin/login/"),
     *rules(ALL, "GET /api/nothing", status=404),
-    *rules(SEARCHERS, "GET /api/v1/search?query=tides", "GET /status", "POST /tools/list"),
+    *rules(SEARCHERS, "GET /api/v1/search?query=tides", "GET /status", "GET /api/v1/me", "POST /tools/list"),
     *rules(SEARCHERS, "GET /compat/searxng/search?q=tides&format=json", "GET /compat/searxng/config"),
     *rules(
         SEARCHERS,
@@ -83,7 +85,23 @@ TABLE = [
         "GET /sse?toolset=none-such",  # a stream that opened would never end
         status=400,
     ),
+    # People
+    *rules(ALL, "GET /.well-known/oauth-protected-resource", "GET /.well-known/oauth-authorization-server"),
+    *rules(ALL, "GET /.well-known/nothing", "GET /sso/login/", "GET /sso/callback/", status=404),
+    *rules(ALL, "POST /oauth/register", "POST /oauth/token", "POST /oauth/revoke", status=400),
+    *rules(LOGGED_IN, "GET /oauth/authorize", status=400),
+    *rules(LOGGED_IN, "GET /account/", "POST /account/tokens/", f"POST /account/connections/{ID}/revoke/"),
     # Management
+    *api_rows("teams", "spare"),
+    *(
+        rule
+        for rows in ("/api/v1/people", "/api/v1/apps")
+        for rule in (
+            *rules(VIEWERS | ADMIN, f"GET {rows}", f"GET {rows}/{ID}"),
+            *rules(OPERATORS | ADMIN, f"PATCH {rows}/{ID}", f"PUT {rows}/{ID}", f"POST {rows}/{ID}/revoke"),
+        )
+    ),
+    *rules(AUDITORS | ADMIN, "GET /api/v1/stats?by=end_user"),
     *api_rows("providers", "spare"),
     *api_rows("keys", ID),
     *api_rows("scenes", "spare"),
@@ -128,6 +146,12 @@ TABLE = [
     *pages(models.ClientPolicy, VIEWERS, **edited_by(OPERATORS)),
     *rules(VIEWERS, "GET /admin/policy/try/", "POST /admin/policy/try/"),
     *rules(AUDITORS, "GET /admin/policy/hits/"),
+    *pages(models.Team, VIEWERS, **edited_by(OPERATORS)),
+    *pages(models.Person, VIEWERS, change=OPERATORS, actions="disable enable revoke"),
+    *pages(models.App, VIEWERS, change=OPERATORS, actions="disable enable revoke"),
+    *pages(models.SignInSettings, VIEWERS, change=SUPERUSER, one=1),
+    *rules(VIEWERS, "GET /admin/spend/"),
+    *rules(AUDITORS, "GET /admin/spend/?by=end_user"),
     *pages(models.Usage, VIEWERS),
     *pages(models.Alert, VIEWERS),
     *pages(models.Change, AUDITORS | OPERATORS),
@@ -143,6 +167,7 @@ TABLE = [
     *pages(Group, SUPERUSER, **edited_by(SUPERUSER)),
     *rules(SUPERUSER, f"GET /admin/auth/user/{ID}/password/"),
     *rules(STAFF, "POST /admin/logout/"),
+    *rules(ALL, "POST /account/logout/"),
 ]
 
 
@@ -209,6 +234,9 @@ def plant(url):
     keep(models.Seal, created_at=timezone.now(), first=1, last=0)
     keep(User, username="spare")
     keep(Group, name="spare")
+    keep(models.Team, name="spare")
+    keep(models.Person, user=keep(User, ID + 1, username="someone"))
+    keep(models.App, client_id="spare", name="spare", redirect_uris=["http://127.0.0.1/"])
 
 
 @pytest.fixture
@@ -221,14 +249,23 @@ def upstream():
 
 
 async def headers_of(caller, world):
-    if caller in STAFF:
-        return login(caller)
+    if caller in LOGGED_IN:
+        return login(caller, is_staff=caller in STAFF)
     no_login = {"Cookie": f"bowen_csrf={CSRF}", "X-CSRFToken": CSRF}  # so that it is not CSRF that stops them
-    return no_login | {"token": bearer(await world.token()), "admin token": admin_token()}.get(caller, {})
+    tokens = {
+        "token": bearer(await world.token()),
+        "admin token": admin_token(),
+        "OAuth token": bearer(access_token("ada")),
+        "member of a team": bearer(access_token("lars", team=models.Team.objects.create(name="another"))),
+    }
+    User.objects.filter(username="ada").update(is_staff=True, is_superuser=True)  # which her token must not carry
+    return no_login | tokens.get(caller, {})
 
 
 @pytest.mark.parametrize("caller", sorted(ALL))
-async def test_each_caller_gets_what_the_table_says_and_no_secret(world, upstream, caller):
+async def test_each_caller_gets_what_the_table_says_and_no_secret(world, upstream, caller, settings):
+    switch_on_oauth(settings)
+    settings.BOWEN_ANONYMOUS = "on" if caller == "local" else "off"
     echoing, working = await world.add("tavily", name="echoing"), await world.add("tavily")
     echoing.behaviour.fault, echoing.behaviour.echo_key = "invalid", True
     await world.search(QUERY)

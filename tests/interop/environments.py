@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.wheel import make_environment
@@ -21,6 +22,7 @@ PYTHON_PACKAGES = {
         "pytest==9.2.0",
     ],
     "perplexity": ["perplexityai==0.46.1"],
+    "issuer": ["oidc-provider-mock==0.3.4", "authlib==1.6.5"],  # it breaks on Authlib 1.10
     "cohere": ["cohere==7.3.1"],
     "schemathesis": ["schemathesis==4.32.5"],
 }
@@ -41,19 +43,33 @@ class Environment:
     def __init__(self, folder, programs):
         self.folder, self.programs = folder, programs
 
-    def run(self, program, *arguments, stdin=None, **variables):
+    def _options(self, variables):
         env = {"PATH": f"{self.programs}{os.pathsep}{os.defpath}", "HOME": str(self.folder), **_QUIET, **variables}
+        return {"env": env, "cwd": self.folder, "encoding": "utf-8"}
+
+    def run(self, program, *arguments, stdin=None, **variables):
         command = [self.programs / program, *arguments]
-        return subprocess.run(
-            command, input=stdin, env=env, cwd=self.folder, capture_output=True, encoding="utf-8", timeout=300
-        )
+        return subprocess.run(command, input=stdin, capture_output=True, timeout=300, **self._options(variables))
+
+    @contextmanager
+    def running(self, program, *arguments, **variables):
+        """A program to talk to through its stdin and stdout."""
+        command, pipes = [self.programs / program, *arguments], {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen(command, **pipes, **self._options(variables)) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    def script(self, name):
+        """The command for a script of `clients/`."""
+        script = self.folder / name  # Node looks for packages beside the script
+        script.write_bytes((CLIENTS / name).read_bytes())
+        return "python" if name.endswith(".py") else "node", script
 
     def client(self, name, variables=None, **given):
         """Runs a script of `clients/`, which reads JSON on stdin and prints JSON on what it saw."""
-        script = self.folder / name  # Node looks for packages beside the script
-        script.write_bytes((CLIENTS / name).read_bytes())
-        program = "python" if name.endswith(".py") else "node"
-        done = self.run(program, script, stdin=json.dumps(given), **variables or {})
+        done = self.run(*self.script(name), stdin=json.dumps(given), **variables or {})
         assert done.returncode == 0, done.stderr[-4000:]
         return json.loads(done.stdout)
 

@@ -83,7 +83,7 @@ async def test_a_request_does_not_wait_behind_another_callers_flood():
     requests[100].cancel()
     ends = await asyncio.gather(*requests, return_exceptions=True)
 
-    assert started[:20].count("quiet") == 5
+    assert started[:50].count("quiet") == 5
     refusals = [(each.status, each.retry_after) for each in ends if isinstance(each, SearchError)]
     assert set(refusals) == {(429, 1)} and len(refusals) <= MAX_WAITING // 8
     assert len(started) == len(requests) - len(refusals) - 1

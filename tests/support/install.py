@@ -112,7 +112,7 @@ class Install:
             encoding=None if isinstance(stdin, bytes) else "utf-8",
             timeout=120,
         )
-        assert not check or done.returncode == 0, done.stderr
+        assert not check or done.returncode == 0, (done.stderr, done.stdout)
         return done
 
     def python(self, code):

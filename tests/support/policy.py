@@ -4,6 +4,7 @@ import random
 import string
 
 from balancer.models import Client, ClientPolicy, PolicySettings
+from balancer.policy.request_texts import Hit
 
 
 def made_up(length, alphabet=string.ascii_letters + string.digits):
@@ -26,4 +27,4 @@ async def set_policy(world, client=None, **fields):
 
 
 def hits(row):
-    return [tuple(each.values()) for each in row.options.get("policy", ())]
+    return [tuple(Hit(**each)) for each in row.options.get("policy", ())]

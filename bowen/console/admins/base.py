@@ -18,6 +18,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
+from unfold.widgets import UnfoldAdminSelectWidget
 
 from balancer import roles
 from balancer.models import Breaker, Change
@@ -58,6 +59,8 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if isinstance(db_field, JSONField):
             kwargs["form_class"] = StorableJsonField
+        if db_field.name == "team":  # a plain list, without the links that open a team's form in a window
+            return db_field.formfield(widget=UnfoldAdminSelectWidget())
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:

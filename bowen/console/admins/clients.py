@@ -1,7 +1,7 @@
 """Clients, their limits, and the page that shows a token once."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from functools import cache
 from typing import Any
@@ -40,17 +40,29 @@ from providers.models import Provider
 Used = dict[tuple[str, str], float]
 
 
-class ClientForm(forms.ModelForm):  # type: ignore[type-arg]
-    expires_at = MomentField(
-        label=_("Expires (UTC)"),
-        end_of_day=True,
-        help_text=_("After this time its token is refused. A date alone means the end of that day."),
-    )
+class ProviderChoicesForm(forms.ModelForm):  # type: ignore[type-arg]
+    """For a client or a team."""
+
     allowed_providers = forms.MultipleChoiceField(
         label=_("Allowed providers"),
         required=False,
         widget=checkboxes(),
         help_text=Client._meta.get_field("allowed_providers").help_text,
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if field := self.fields.get("allowed_providers"):
+            # A deleted provider stays ticked, or saving the form could silently allow all the others.
+            names = dict.fromkeys([*Provider.objects.values_list("name", flat=True), *self.instance.allowed_providers])
+            field.choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+
+
+class ClientForm(ProviderChoicesForm):
+    expires_at = MomentField(
+        label=_("Expires (UTC)"),
+        end_of_day=True,
+        help_text=_("After this time its token is refused. A date alone means the end of that day."),
     )
     operations = forms.MultipleChoiceField(
         label=_("Operations"),
@@ -65,13 +77,6 @@ class ClientForm(forms.ModelForm):  # type: ignore[type-arg]
         help_texts = {
             "toolset": format_lazy("{} ({})", Client._meta.get_field("toolset").help_text, ", ".join(TOOLSETS))
         }
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        if field := self.fields.get("allowed_providers"):
-            # A deleted provider stays ticked, or saving the form could silently allow all the others.
-            names = dict.fromkeys([*Provider.objects.values_list("name", flat=True), *self.instance.allowed_providers])
-            field.choices = [(name, name) for name in names]  # type: ignore[attr-defined]
 
     def clean_toolset(self) -> str:
         toolset: str = self.cleaned_data["toolset"]
@@ -129,12 +134,30 @@ def client_usage() -> Used:
     return {(row.scope, periods[row.period]): row.amount for row in Usage.objects.filter(period__in=periods)}
 
 
-def _gauge(used: Used, scope: str, period: str, limit: float | None) -> str:
-    amount, show = used.get((scope, period), 0), display.money if scope.startswith("dollars") else display.count
-    if limit is None:
-        return show(amount)
-    share = amount / limit if limit else 1
-    return display.meter(f"{show(amount)} / {show(limit)}", share, "bad" if share >= 1 else "info")
+def usage_gauge(used: Used, scope: str, period: str, *limits: float | None) -> str:
+    """The use in one scope, against the least of these limits."""
+    limit = min((each for each in limits if each is not None), default=None)
+    return display.gauge(used.get((scope, period), 0), limit, display.money if "dollars" in scope else display.count)
+
+
+def usage_columns(ledger_name: Callable[[Any], object]) -> list[Any]:
+    """For clients and people: what each has used, against its own limits and its team's."""
+    used = cache(client_usage)
+
+    def gauge(unit: str, period: str, limit: str) -> Callable[[Any], str]:
+        return lambda row: usage_gauge(
+            used(),
+            f"{unit}:{ledger_name(row)}",
+            period,
+            getattr(row, limit, None),
+            getattr(row.team, f"member_{limit}", None),
+        )
+
+    return [
+        column(_("Today"), gauge("searches", "day", "daily_limit")),
+        column(_("This month"), gauge("searches", "month", "monthly_limit")),
+        column(_("Spend"), gauge("dollars", "month", "monthly_budget")),
+    ]
 
 
 class ClientAdmin(SwitchedAdmin):
@@ -145,8 +168,10 @@ class ClientAdmin(SwitchedAdmin):
     form = ClientForm
     actions = ("enable", "disable", "revoke")
     search_fields = ("name",)
+    list_select_related = ("team",)
+    lookups = ("team",)
     fieldsets = (
-        (None, {"fields": ("name", "enabled", "expires_at", "is_admin")}),
+        (None, {"fields": ("name", "enabled", "team", "expires_at", "is_admin")}),
         (
             _("Limits"),
             {"fields": ("rate_limit", "max_in_flight", "daily_limit", "monthly_limit", "run_limit", "monthly_budget")},
@@ -159,19 +184,15 @@ class ClientAdmin(SwitchedAdmin):
 
     @admin.display(description=_("Client"), ordering="name")
     def title(self, client: Client) -> str:
-        return display.detailed(client.name, f"{client.token_hint} {_('admin token') if client.is_admin else ''}")
+        token = f"{client.token_hint} {_('admin token') if client.is_admin else ''}"
+        return display.detailed(client.name, token, client.team)
 
     @admin.display(description=_("State"))
     def condition(self, client: Client) -> str:
         return client_state(client)
 
     def _usage_columns(self) -> list[Any]:
-        used = cache(client_usage)
-        return [
-            column(_("Today"), lambda row: _gauge(used(), f"searches:{row.pk}", "day", row.daily_limit)),
-            column(_("This month"), lambda row: _gauge(used(), f"searches:{row.pk}", "month", row.monthly_limit)),
-            column(_("Spend"), lambda row: _gauge(used(), f"dollars:{row.pk}", "month", row.monthly_budget)),
-        ]
+        return usage_columns(lambda client: client.pk)
 
     def summary(self, request: HttpRequest, client: Client) -> Summary:
         grace = ""

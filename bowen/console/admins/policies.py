@@ -19,7 +19,7 @@ from bowen.console.admins.base import ConsoleAdmin, column
 from bowen.console.admins.settings import SingletonAdmin
 from bowen.console.display import admin_url
 
-_RULES = (
+RULES = (
     (_("What may leave"), {"fields": ("secrets", "personal_data", "terms")}),
     (_("What may be read"), {"fields": ("blocked_domains", "allowed_domains")}),
 )
@@ -93,12 +93,12 @@ class RulesAdmin(ConsoleAdmin):
 
 
 class PolicyAdmin(RulesAdmin, SingletonAdmin):
-    fieldsets = _RULES
+    fieldsets = RULES
 
 
 class ClientPolicyAdmin(RulesAdmin):
     intro = _("A client's policy adds to the install's. Where the two differ, the stricter rule wins.")
-    fieldsets = ((None, {"fields": ("client",)}), *_RULES)
+    fieldsets = ((None, {"fields": ("client",)}), *RULES)
     list_display = (
         "client",
         "secrets",

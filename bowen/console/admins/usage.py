@@ -9,8 +9,9 @@ from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from balancer.models import Client, Usage
+from balancer.models import Usage
 from balancer.models.usage import credit_owners
+from balancer.models.usage_owners import caller_names
 from bowen.console import display
 from bowen.console.admins.base import ReadOnlyAdmin, Summary, column
 
@@ -35,7 +36,7 @@ class MeasureFilter(admin.SimpleListFilter):
 
 def _owners() -> dict[str, str]:
     owners = {"dollars": gettext("All clients")}
-    for pk, name in Client.objects.values_list("pk", "name"):
+    for pk, name in caller_names().items():
         owners |= {f"{measure}:{pk}": name for measure in ("dollars", "searches", "run")}
     return owners | credit_owners()
 

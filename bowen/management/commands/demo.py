@@ -17,6 +17,10 @@ class Command(serve.Command):
 
     def set_up(self) -> None:
         super().set_up()
+        self._password = super().first_password()  # before the invented people, since it wants no user to exist
         set_stage(self._host)
         run_async(record_a_run())
         run_async(make_hits())
+
+    def first_password(self) -> str | None:
+        return self._password

@@ -12,6 +12,7 @@ from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapReque
 from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
 from mcpapi.rest.batch import BatchRequest
+from mcpapi.rest.me import Me
 from mcpapi.rest.openapi import shapes
 from mcpapi.rest.openapi.errors import Json, as_json, failures, reference
 from mcpapi.rest.openapi.shapes import body_of
@@ -41,6 +42,7 @@ DESCRIBED = {
     "api/v1/extract": Described("search", ExtractRequest, body_of(ReadingReply), example={"urls": [_A_SITE]}),
     "api/v1/crawl": Described("search", CrawlRequest, body_of(ReadingReply), example={"url": _A_SITE, "limit": 3}),
     "api/v1/map": Described("search", MapRequest, body_of(MapReply), example={"url": _A_SITE}),
+    "api/v1/me": Described("monitoring", None, Me, (503,)),
     "health": Described("monitoring", None, shapes.Health, ()),
     "ready": Described("monitoring", None, shapes.Ready, (503,)),
     "status": Described("monitoring", None, shapes.Status, ()),

@@ -42,7 +42,7 @@ PLAIN_CALLS = {
 }
 WALKED_BELOW = ("api/v1/batch", "tools/call", "mcp", "api/mcp")
 SAME_SERVER_AS_MCP = ("sse", "messages")
-TAKE_NO_TEXT = ("tools/list", "health", "ready", "status", "", "compat/searxng/config")
+TAKE_NO_TEXT = ("api/v1/me", "tools/list", "health", "ready", "status", "", "compat/searxng/config")
 HEADERS = (
     "X-Bowen-User",
     "X-Bowen-Run",

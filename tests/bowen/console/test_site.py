@@ -51,7 +51,7 @@ async def test_the_sidebar_offers_only_pages_that_open(world, role, hidden):
         link.css("span")[1].text(): link.attributes["href"]
         for link in (await user.get("/admin/")).tree.css("#nav-sidebar-apps a")
     }
-    assert len(links) == 23 - len(hidden)
+    assert len(links) == 28 - len(hidden)
     assert hidden.isdisjoint(links)
     pages = [await user.get(url) for url in links.values()]
     assert {page.status for page in pages} == {200}

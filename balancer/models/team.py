@@ -1,0 +1,61 @@
+"""A group of clients and people with one budget and one set of rules."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from balancer.models.policy import PolicyRules
+from balancer.models.provider_names import checked_names, unknown_providers
+from providers.validators import Problem, name_problems, refuse_new_problems, validate_name, validate_rate
+
+
+def _count(label: Any, least: int = 0) -> Any:
+    bounds = [MinValueValidator(least), MaxValueValidator(10**9)]
+    return models.PositiveIntegerField(label, null=True, blank=True, validators=bounds)
+
+
+def _dollars(label: Any, help_text: Any) -> Any:
+    bounds = [MinValueValidator(0), MaxValueValidator(10**9)]
+    return models.FloatField(label, null=True, blank=True, validators=bounds, help_text=help_text)
+
+
+class Team(PolicyRules):
+    name = models.CharField(_("name"), max_length=64, unique=True, validators=[validate_name])
+    monthly_budget = _dollars(_("monthly budget"), _("US dollars, for all its members together."))
+    member_rate_limit = models.CharField(
+        _("rate limit"), max_length=32, blank=True, validators=[validate_rate], help_text=_("Such as 60/min.")
+    )
+    member_max_in_flight = _count(_("calls at once"), least=1)
+    member_daily_limit = _count(_("searches a day"))
+    member_monthly_limit = _count(_("searches a month"))
+    member_run_limit = _count(_("searches a run"))
+    member_monthly_budget = _dollars(_("monthly budget of a member"), _("US dollars."))
+    allowed_providers = models.JSONField(
+        _("allowed providers"), default=list, blank=True, help_text=_("Choose none to allow all.")
+    )
+    own_cache = models.BooleanField(
+        _("a cache of its own"),
+        default=False,
+        help_text=_("No other caller can then tell from a cached reply what its members searched for."),
+    )
+    created_at = models.DateTimeField(_("added"), auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("team")
+        verbose_name_plural = _("teams")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        super().clean()
+        self.allowed_providers = checked_names(self, "allowed_providers")
+        refuse_new_problems(self)
+
+    def problems(self) -> Iterator[Problem]:
+        yield from name_problems(self)
+        yield from unknown_providers(self, "allowed_providers")

@@ -1,0 +1,83 @@
+"""Who holds a token, by the database, and what that lets them do under today's rules."""
+
+import math
+import time
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from django.conf import settings
+
+from balancer.core.callers import ClientConfig, Clients
+from balancer.core.text import one_line
+from balancer.models import Person, SignInSettings, Token
+from balancer.people.sign_in import NotAdmitted, person_of_token
+
+PERSONAL_TOKEN = "token:personal"  # in place of an app's name
+
+
+class Holder(NamedTuple):
+    person_id: int
+    name: str
+    app: str
+    expires_at: float
+    team_id: int | None
+    groups: tuple[str, ...] | None  # None for a user who logs in with a password
+    signed_in_at: float
+    is_superuser: bool
+
+    def as_client(self, clients: Clients) -> tuple[ClientConfig | None, float]:
+        """What they may do, or None if nothing, and until when."""
+        rules, until = clients.sign_in, self.expires_at
+        if self.groups is None:
+            admitted = rules.passwords_for_all or self.is_superuser or not settings.BOWEN_OIDC_ISSUER
+        else:
+            admitted, until = rules.admits(self.groups), min(until, self.signed_in_at + rules.max_age)
+        client = ClientConfig(f"person:{self.person_id}", self.person_id, person=self.name, app=self.app)
+        if self.team_id:
+            team = clients.teams.get(self.team_id)  # a new one may not be loaded yet
+            admitted, client = admitted and bool(team), team.including(client) if team else client
+        return client if admitted and client.enabled else None, until
+
+
+def resource_url() -> str:
+    """What OAuth tokens are made out to."""
+    return f"{settings.BOWEN_PUBLIC_URL}/mcp"
+
+
+def holder_of(person: Person, app: str = "", expires_at: float = math.inf) -> Holder | None:
+    """None for a person who is switched off, or whose issuer is no longer Bowen's."""
+    user = person.user
+    if not (person.enabled and user.is_active and person.issuer in ("", settings.BOWEN_OIDC_ISSUER)):
+        return None
+    groups = tuple(person.groups) if person.issuer else None
+    signed_in_at = person.signed_in_at.timestamp() if person.signed_in_at else -math.inf
+    return Holder(person.pk, user.username, app, expires_at, person.team_id, groups, signed_in_at, user.is_superuser)
+
+
+def may_search(person: Person) -> bool:
+    """Whether a token of theirs would work just now."""
+    holder = holder_of(person)
+    rules = Clients(sign_in=SignInSettings.load().rules())
+    client, until = holder._replace(team_id=None).as_client(rules) if holder else (None, 0)
+    return bool(client) and time.time() < until
+
+
+def load_holder(token_hash: str) -> Holder | None:
+    usable = Token.objects.filter(kind__in=(Token.Kind.ACCESS, Token.Kind.PERSONAL))
+    if not (token := usable.select_related("grant__person__user", "grant__app").filter(hash=token_hash).first()):
+        return None
+    grant, app = token.grant, token.grant.app
+    if app and not (settings.BOWEN_OAUTH and app.enabled and grant.resource == resource_url()):
+        return None
+    return holder_of(grant.person, f"app:{app.name}" if app else PERSONAL_TOKEN, token.expires_at.timestamp())
+
+
+def load_issuers_holder(claims: Mapping[str, Any]) -> Holder | None:
+    """For the verified claims of one of the issuer's own access tokens."""
+    try:
+        person = person_of_token(claims)
+    except NotAdmitted:
+        return None
+    app = one_line(str(claims.get("azp") or claims.get("client_id") or claims.get("appid") or "unnamed"))[:100]
+    holder = holder_of(person, f"app:{app}", float(claims["exp"]))
+    return holder and holder._replace(signed_in_at=math.inf)  # the token itself is the issuer's word

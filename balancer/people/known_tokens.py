@@ -1,0 +1,110 @@
+"""People's tokens as a process remembers them, so that a search reads no row."""
+
+import asyncio
+from collections.abc import Callable, Container
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db import Error
+
+from balancer.core.callers import ClientConfig, Clients, hash_token
+from balancer.core.errors import SearchError
+from balancer.models import Token
+from balancer.people.holders import Holder, load_holder, load_issuers_holder
+from balancer.people.tokens import is_genuine
+from balancer.storage.database import DatabaseThread
+
+MAX_TOKENS = 50_000  # each entry has a fixed size, but for its person's groups
+
+_MAX_JWT_CHARS = 16_000
+_SECONDS_TO_LOOK_AGAIN = 2.0  # at a token that does not work
+_TIMEOUT = 12.0
+_OWN_KINDS = (Token.Kind.ACCESS.value, Token.Kind.PERSONAL.value)
+
+
+@dataclass(slots=True)
+class _Entry:
+    holder: Holder | None
+    looked_up_at: float
+    version: int = -1  # of the rules that the next two follow from
+    client: ClientConfig | None = None
+    until: float = 0
+
+
+def is_a_persons(token: str) -> bool:
+    """Whether the token has the form of one that people hold, and such tokens are switched on."""
+    if token.startswith(_OWN_KINDS):
+        return bool(settings.BOWEN_PEOPLE)
+    return bool(settings.BOWEN_JWT_AUDIENCE) and token.count(".") == 2 and len(token) <= _MAX_JWT_CHARS
+
+
+class KnownTokens:
+    def __init__(self, database: DatabaseThread, clock: Callable[[], float]) -> None:
+        self._database, self._clock = database, clock
+        self._entries: dict[str, _Entry] = {}  # by hash, oldest first
+        self._clients, self._version = Clients(), 0
+        self._times_forgotten = 0
+        # Few at once, since the ledger shares the database's thread. Waiting requests are bounded as connections.
+        self._reading, self._verifying = asyncio.Semaphore(4), asyncio.Semaphore(2)
+
+    def configure(self, clients: Clients) -> None:
+        self._clients, self._version = clients, self._version + 1
+
+    def forget(self, people: Container[int] | None) -> None:
+        """Drops what is known of these people's tokens, or with None of all."""
+        self._times_forgotten += 1
+        kept = () if people is None else self._entries.items()
+        self._entries = {key: each for key, each in kept if each.holder and each.holder.person_id not in (people or ())}
+
+    def holding(self, token: str, now: float) -> ClientConfig | None:
+        """The holder of a token that is remembered, and good."""
+        entry = self._entries.get(hash_token(token)) if self._entries else None
+        return self._client_of(entry, now) if entry else None
+
+    async def look_up(self, token: str, pepper: bytes) -> ClientConfig | None:
+        """Like `holding`, but it may ask the database. Raises SearchError if that or the issuer cannot be asked."""
+        key, is_own = hash_token(token), token.startswith(_OWN_KINDS)
+        if is_own and not is_genuine(token, pepper):
+            return None
+        try:
+            async with asyncio.timeout(_TIMEOUT), self._reading if is_own else self._verifying:
+                entry = self._entries.get(key)
+                if not (entry and 0 <= self._clock() - entry.looked_up_at < _SECONDS_TO_LOOK_AGAIN):
+                    entry = await self._load(key, None if is_own else token)
+        except (Error, TimeoutError):
+            raise _unavailable("the database or the issuer is unavailable") from None
+        return self._client_of(entry, self._clock()) if entry else None
+
+    async def _load(self, key: str, jwt: str | None) -> _Entry | None:
+        if jwt and not (claims := await asyncio.to_thread(_verified, jwt)):
+            return None  # not remembered, or forged tokens would push good ones out
+        before = self._times_forgotten
+        holder = await (
+            self._database.run(load_issuers_holder, claims) if jwt else self._database.run(load_holder, key)
+        )
+        entry = _Entry(holder, self._clock())
+        if before == self._times_forgotten:  # otherwise it may have been revoked since it was read
+            self._entries[key] = entry
+            if len(self._entries) > MAX_TOKENS:
+                del self._entries[next(iter(self._entries))]
+        return entry
+
+    def _client_of(self, entry: _Entry, now: float) -> ClientConfig | None:
+        if entry.holder and entry.version != self._version:
+            entry.version, (entry.client, entry.until) = self._version, entry.holder.as_client(self._clients)
+        return entry.client if now < entry.until else None
+
+
+def _verified(token: str) -> dict[str, object] | None:
+    from balancer.people.issuer import BadToken, IssuerError, issuer  # only an install with an issuer loads it
+
+    try:
+        return issuer().verify(token, settings.BOWEN_JWT_AUDIENCE)
+    except BadToken:
+        return None
+    except IssuerError as error:
+        raise _unavailable(f"the issuer cannot be asked: {error}") from None
+
+
+def _unavailable(cause: str) -> SearchError:
+    return SearchError(503, "sign_in_unavailable", f"The token cannot be checked, since {cause}.", retry_after=5)

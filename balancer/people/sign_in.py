@@ -1,0 +1,119 @@
+"""Finds or makes the person that the issuer vouches for, and gives them what their groups entitle them to."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from itertools import count
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import Group, User
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from balancer.core.sign_in import SUPERUSER, SignInRules
+from balancer.models import Person, SignInSettings, Team
+
+_MAX_GROUPS = 1000
+_LONG_AGO = datetime.fromtimestamp(0, UTC)
+
+
+class NotAdmitted(Exception):
+    """The message is fit to show to the person."""
+
+
+def sign_in(claims: Mapping[str, Any]) -> Person:
+    """After a login at the issuer. Raises NotAdmitted, but first takes away what the person has lost there."""
+    with transaction.atomic():
+        row = _locked_settings()
+        rules, groups = row.rules(), groups_in(claims, row.groups_claim) or []
+        admitted = rules.admits(groups)
+        if person := _find(claims) or (_create(claims) if admitted else None):
+            _update(person, rules, groups, timezone.now())
+            if rules.roles or not admitted:
+                _give_roles(person.user, rules.roles_of(groups) if admitted else set())
+    if not (person and admitted):
+        raise NotAdmitted(_("%s is in no group that may use Bowen. Ask whoever runs it.") % _name_in(claims))
+    if not person.user.is_active:
+        raise NotAdmitted(_("The user %s is switched off.") % person)
+    return person
+
+
+def person_of_token(claims: Mapping[str, Any]) -> Person:
+    """For one of the issuer's own access tokens, which never gives a role. Raises NotAdmitted."""
+    row, person = SignInSettings.load(), _find(claims)
+    rules, groups = row.rules(), groups_in(claims, row.groups_claim)
+    admitted = rules.admits(groups or ())
+    issued_at = datetime.fromtimestamp(float(claims["iat"]), UTC) if "iat" in claims else None
+    # An older token must not bring back groups that a later one, or a login, took away.
+    is_news = bool(issued_at and groups is not None and person and issued_at > (person.signed_in_at or _LONG_AGO))
+    if is_news or (admitted and not person):
+        with transaction.atomic():
+            _locked_settings()
+            _update(person := _find(claims) or _create(claims), rules, groups or [], issued_at or timezone.now())
+    if not (person and admitted):
+        raise NotAdmitted
+    return person
+
+
+def person_of_user(user: User) -> Person:
+    """A user who logs in with a password becomes a person when they first need to be one."""
+    if person := Person.objects.filter(user=user).first():
+        return person
+    return Person.objects.get_or_create(user=user, defaults={"team": _team(SignInSettings.load().default_team)})[0]
+
+
+def groups_in(claims: Mapping[str, Any], claim: str) -> list[str] | None:
+    """None if the claim is missing. Its name may be a path with dots."""
+    value = claims.get(claim)
+    if value is None:
+        value = claims
+        for name in claim.split("."):
+            value = value.get(name) if isinstance(value, Mapping) else None
+    if not isinstance(value, list | str):
+        return None
+    names = [value] if isinstance(value, str) else value
+    return [name for name in names if isinstance(name, str) and name.isprintable()][:_MAX_GROUPS]
+
+
+def _locked_settings() -> SignInSettings:
+    """The lock keeps two first logins at once from making two users."""
+    return SignInSettings.objects.select_for_update().get(pk=SignInSettings.load().pk)
+
+
+def _find(claims: Mapping[str, Any]) -> Person | None:
+    return Person.objects.filter(issuer=settings.BOWEN_OIDC_ISSUER, subject=claims["sub"]).first()
+
+
+def _create(claims: Mapping[str, Any]) -> Person:
+    """Always a new user: a name or an address at the issuer proves nothing about a user here."""
+    wanted = _name_in(claims)
+    names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
+    user = User.objects.create_user(next(n for n in names if not User.objects.filter(username__iexact=n).exists()))
+    return Person(user=user, issuer=settings.BOWEN_OIDC_ISSUER, subject=claims["sub"])
+
+
+def _name_in(claims: Mapping[str, Any]) -> str:
+    email = claims.get("email") if claims.get("email_verified") is True else None
+    name = User.normalize_username(str(claims.get("preferred_username") or email or claims["sub"])[:140])
+    return re.sub(r"[^\w.@+-]", "_", name)[:140]
+
+
+def _update(person: Person, rules: SignInRules, groups: list[str], at: datetime) -> None:
+    person.groups, person.signed_in_at = groups, at
+    if rules.admits(groups) and (rules.teams or not person.team_id):  # with no rule, an operator's choice stands
+        person.team = _team(rules.team_of(groups))
+    person.save(update_fields=["groups", "signed_in_at", "team"] if person.pk else None)
+
+
+def _team(name: str) -> Team | None:
+    if (team := Team.objects.filter(name=name).first()) or not name:
+        return team
+    raise NotAdmitted(_("Your team, %s, does not exist in Bowen. Ask whoever runs it.") % name)  # it has the limits
+
+
+def _give_roles(user: User, roles: set[str]) -> None:
+    user.groups.set(Group.objects.filter(name__in=roles))
+    user.is_staff, user.is_superuser = bool(roles), SUPERUSER in roles
+    user.save(update_fields=["is_staff", "is_superuser"])

@@ -1,0 +1,82 @@
+"""Reads clients and teams into the immutable configuration. One that cannot be loaded is switched off, and named."""
+
+import math
+
+from django.db.models import Q
+
+from balancer.core.callers import ClientConfig, Clients, TeamConfig, hash_token
+from balancer.core.policy import Policy
+from balancer.models import Client, SignInSettings, Team
+from balancer.storage.problems import BAD_ROW, CLIENT, TEAM, describe
+from providers.units import parse_rate
+
+
+def load_clients(token: str = "") -> Clients:
+    """All the clients or, given a token, only those that have or had it."""
+    rows = Client.objects.select_related("policy")
+    if token:
+        rows = rows.filter(Q(token_hash=hash_token(token)) | Q(old_token_hash=hash_token(token)))
+    clients = list(rows)  # before the teams, so that none of theirs is missing
+    problems: list[str] = []
+    by_name, by_token_hash, teams = {}, {}, _teams(problems)
+    for row in clients:
+        try:
+            client = teams[row.team_id].including(_client(row)) if row.team_id else _client(row)
+        except BAD_ROW as error:
+            # It is kept, switched off, since a client that needs no token has no limits when it has no row.
+            client = ClientConfig(row.name, row.pk, enabled=False)
+            problems.append(describe(CLIENT, error, id=row.pk))
+        by_name[row.name] = client
+        if row.old_token_hash and row.old_token_until:
+            by_token_hash[row.old_token_hash] = (client, row.old_token_until.timestamp())
+        if row.token_hash:
+            by_token_hash[row.token_hash] = (client, math.inf)
+    return Clients(by_name, by_token_hash, tuple(problems), teams, SignInSettings.load().rules())
+
+
+def _client(row: Client) -> ClientConfig:
+    return ClientConfig(
+        name=row.name,
+        id=row.pk,
+        enabled=row.enabled,
+        is_admin=row.is_admin,
+        expires_at=row.expires_at.timestamp() if row.expires_at else math.inf,
+        rate=parse_rate(row.rate_limit),
+        daily_limit=row.daily_limit,
+        monthly_limit=row.monthly_limit,
+        run_limit=row.run_limit,
+        max_in_flight=row.max_in_flight,
+        monthly_budget=row.monthly_budget,
+        allowed_providers=frozenset(row.allowed_providers),
+        operations=frozenset(row.operations),
+        policies=(row.policy.compiled("client"),) if hasattr(row, "policy") else (),
+        toolset=row.toolset,
+        defaults=dict(row.defaults),
+    )
+
+
+def _teams(problems: list[str]) -> dict[int, TeamConfig]:
+    teams = {}
+    for row in Team.objects.all():
+        try:
+            member = _member(row)
+        except BAD_ROW as error:
+            member = ClientConfig("", enabled=False)
+            problems.append(describe(TEAM, error, name=row.name))
+        teams[row.pk] = TeamConfig(row.name, row.pk, member, row.monthly_budget, row.own_cache)
+    return teams
+
+
+def _member(row: Team) -> ClientConfig:
+    policy = row.compiled("team")
+    return ClientConfig(
+        name="",
+        rate=parse_rate(row.member_rate_limit),
+        daily_limit=row.member_daily_limit,
+        monthly_limit=row.member_monthly_limit,
+        run_limit=row.member_run_limit,
+        max_in_flight=row.member_max_in_flight,
+        monthly_budget=row.member_monthly_budget,
+        allowed_providers=frozenset(row.allowed_providers),
+        policies=() if policy == Policy("off", "off") else (policy,),
+    )

@@ -1,0 +1,58 @@
+"""What a search costs with an OAuth token, and with many people."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+
+from bench import servers
+from bench.cpu import Work, cpu_ms
+from bench.load import Target, fresh, load, served
+from bench.report import Row
+
+_MOST = 0.1
+_ADD_PEOPLE = """
+from datetime import timedelta
+from django.contrib.auth.models import User
+from django.utils import timezone
+from balancer.core.callers import hash_token
+from balancer.models import App, Grant, Person, Token
+from balancer.people.holders import resource_url
+from balancer.people.tokens import new_token
+app, until = App.objects.create(client_id="bench", name="bench"), timezone.now() + timedelta(hours=1)
+users = User.objects.bulk_create(User(username=f"p{n}") for n in range(%d))
+people = Person.objects.bulk_create(Person(user=user) for user in users)
+grants = Grant.objects.bulk_create(Grant(person=each, app=app, resource=resource_url()) for each in people)
+tokens = {new_token(Token.Kind.ACCESS): grant for grant in grants}
+Token.objects.bulk_create(Token(hash=hash_token(t), kind=t[:4], grant=g, expires_at=until) for t, g in tokens.items())
+print(*tokens)
+"""
+
+
+def run() -> Iterator[Row]:
+    with ExitStack() as stack:
+        few, many = _start(stack, 10), _start(stack, 10_000)
+        static, one = replace(few, tokens=[few.token]), replace(few, tokens=few.tokens[:1])
+        cpu = cpu_ms({"static": Work(static), "OAuth": Work(one), "few": Work(few), "many": Work(many)})
+    for measure, ours, usual in (
+        ("An OAuth token in place of a client's", "OAuth", "static"),
+        ("10,000 people searching in turn, in place of 10", "many", "few"),
+    ):
+        growth = cpu[ours] / cpu[usual] - 1
+        yield Row(measure, f"CPU per search {growth:+.0%}", f"at most +{_MOST:.0%}", growth <= _MOST)
+
+
+def _start(stack: ExitStack, people: int) -> Target:
+    """Each person has searched once, so their token is known."""
+    install = stack.enter_context(servers.new_install())
+    install.env |= {"BOWEN_OAUTH": "on", "BOWEN_PUBLIC_URL": "http://127.0.0.1"}
+    install.add("tavily", 4).record = False
+    target = servers.bowen(install)
+    target.tokens = install.python(_ADD_PEOPLE % people).split()
+
+    async def warm_up() -> None:
+        async with target.rest() as search:
+            assert served(await load(search, fresh(10_000), 32)) == 10_000
+
+    asyncio.run(warm_up())
+    return target

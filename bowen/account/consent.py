@@ -1,0 +1,69 @@
+"""OAuth's authorization endpoint: the page on which a person lets an app search in their name."""
+
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from oauthlib import oauth2
+from oauthlib.common import add_params_to_uri
+
+from balancer.core.addresses import is_loopback_http
+from balancer.models import App, Person
+from balancer.people.holders import may_search
+from bowen.account.pages import for_a_person, refusal
+from bowen.console.site import site
+from mcpapi.oauth import apps
+from mcpapi.oauth.server import SCOPE, SERVER
+from mcpapi.oauth.views import while_on
+
+
+@while_on
+@for_a_person
+def authorize(request: HttpRequest, person: Person) -> HttpResponse:
+    """The login comes first, so that no stranger can make Bowen fetch a document or redirect a browser."""
+    asked = request.GET.copy()
+    asked.pop("response_mode", None)
+    uri = f"{request.path}?{asked.urlencode()}"  # the form posts to this same address, so both are checked alike
+    try:
+        apps.fetch_if_a_document(asked.get("client_id", ""), request.META.get("REMOTE_ADDR", ""))
+        _scopes, checked = SERVER.validate_authorization_request(uri)
+    except apps.Refused as error:
+        return refusal(request, 400, _("This app cannot be connected: %s") % error)
+    except oauth2.InvalidClientIdError:
+        return refusal(request, 400, _("This app is unknown or switched off. Remove Bowen from it, and add it again."))
+    except oauth2.FatalClientError as error:  # the return address is not to be trusted
+        return refusal(request, 400, _("This app cannot be connected: %s") % error.description)
+    except oauth2.OAuth2Error as error:
+        return _back(error.in_uri(error.redirect_uri))
+    if not may_search(person):
+        return refusal(request, 403, _("You are switched off in Bowen, or must sign in again."))
+    if request.method != "POST":
+        return _ask(request, checked["request"].client, checked["redirect_uri"])
+    if "allow" not in request.POST:
+        return _back(oauth2.AccessDeniedError(state=checked["state"]).in_uri(checked["redirect_uri"]))
+    with transaction.atomic():
+        headers, _body, _status = SERVER.create_authorization_response(
+            uri, scopes=[SCOPE], credentials={"user": person}
+        )
+    return _back(headers["Location"])
+
+
+def _ask(request: HttpRequest, app: App, redirect_uri: str) -> HttpResponse:
+    parts = urlsplit(redirect_uri)
+    return site.page(
+        request,
+        "account/consent.html",
+        _("Connect an app"),
+        app=app,
+        publisher=urlsplit(app.client_id).hostname if app.fetched_at else "",
+        redirect_uri=redirect_uri,
+        destination=parts.netloc if parts.scheme in ("http", "https") else f"{parts.scheme}:",
+        is_local=is_loopback_http(redirect_uri) or parts.scheme != "https",
+    )
+
+
+def _back(url: str) -> HttpResponse:
+    """Django's own redirect refuses an app's own scheme. `iss` tells the app who is answering (RFC 9207)."""
+    return HttpResponse(status=303, headers={"Location": add_params_to_uri(url, [("iss", settings.BOWEN_PUBLIC_URL)])})

@@ -1,0 +1,48 @@
+"""The page of spend by month."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, time
+
+from django import forms
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from balancer import roles
+from balancer.audit import spend
+from bowen.console.fields import MomentField
+from bowen.console.forms import PlainForm
+
+_GROUPINGS = {"team": _("Team"), "end_user": _("End user"), "client": _("Client"), "provider": _("Provider")}
+_MOST_SHOWN = 500
+
+
+class DayField(MomentField):
+    def validate(self, value: datetime | None) -> None:
+        super().validate(value)
+        if value and value.astimezone(UTC).time() != time():
+            raise forms.ValidationError(gettext("Write a date alone, such as 2026-03-01."))
+
+
+class SpendForm(PlainForm):
+    by = forms.ChoiceField(label=_("By"), required=False, choices=list(_GROUPINGS.items()))
+    since = DayField(label=_("From (UTC)"))
+    until = DayField(label=_("Before (UTC)"))
+
+
+def spend_page(request: HttpRequest, page: Callable[..., HttpResponse]) -> HttpResponse:
+    form, made = SpendForm(request.GET), None
+    by = request.GET.get("by") or "team"
+    if not request.user.has_perm(roles.VIEW_DASHBOARD) or (
+        by == "end_user" and not roles.may_read_queries(request.user)
+    ):
+        raise PermissionDenied
+    if not roles.may_read_queries(request.user):
+        form.fields["by"].choices = [each for each in _GROUPINGS.items() if each[0] != "end_user"]  # type: ignore[attr-defined]
+    if form.is_valid():
+        made = spend.report(by, form.cleaned_data["since"], form.cleaned_data["until"])
+        if request.GET.get("format") == "csv":
+            return spend.as_csv(made)
+    context = {"form": form, "report": made, "heading": _GROUPINGS.get(by), "most": _MOST_SHOWN}
+    return page(request, "console/spend.html", gettext("Spend"), **context)

@@ -1,0 +1,1 @@
+from tests.support.people import issuer  # noqa: F401
