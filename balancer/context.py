@@ -14,6 +14,7 @@ from balancer.core.request import Request
 from balancer.gateway import Gateway
 from balancer.limits import clients
 from balancer.policy.request_texts import Screening
+from balancer.ranking.service import Ranking
 from balancer.routing.plan import Plan
 from balancer.upstream.operation import Operation
 from balancer.upstream.request import UpstreamRequest
@@ -75,6 +76,10 @@ class RequestContext(Generic[R]):
 
     def with_key(self, key: str) -> "RequestContext[R]":
         return RequestContext(self.gateway, self.caller, self.request, self.record, self.plan, self.deadline, key)
+
+    @property
+    def ranking(self) -> Ranking:
+        return self.gateway.ranking.at_home() if self.plan.private else self.gateway.ranking
 
     def seconds_left(self) -> float:
         return self.deadline - asyncio.get_running_loop().time()

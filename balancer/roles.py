@@ -33,6 +33,7 @@ from balancer.models import (
     Team,
     Usage,
 )
+from providers.declared.adapter import Declared
 from providers.models import ApiKey, Provider
 
 CLEAR_CACHE = "bowen_balancer.clear_cache"
@@ -92,10 +93,12 @@ def may_touch_client(actor: Actor, client: Client) -> bool:
     return not client.is_admin or may_grant_access(actor)
 
 
-def locked_fields(actor: Actor, model: type[models.Model]) -> frozenset[str]:
+def locked_fields(actor: Actor, model: type[models.Model], row: Any = None) -> frozenset[str]:
     """The fields that this actor may not set, even with the permission to add or change the row."""
     if model is Provider and not may_manage_keys(actor):
-        return frozenset({"base_url", "kind", "proxy"})  # they decide where its keys are sent
+        locked = {"base_url", "kind", "proxy", "request", "response"}  # they decide where its keys are sent
+        locked |= {"private"} if row and row.private else set()
+        return frozenset(locked | {"options"} if row and isinstance(row.adapter, Declared) else locked)
     if model is Client and not may_grant_access(actor):
         return frozenset({"is_admin"})
     if model is Person and not may_grant_access(actor):

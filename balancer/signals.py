@@ -161,12 +161,14 @@ def _carry_name(instance: Provider, raw: bool, **_: Any) -> None:
     for client in Client.objects.all():
         given = client.defaults.get("providers") or []
         usual = split_list(given) if isinstance(given, str) else given
-        if before.name in (*client.allowed_providers, *usual):
+        if before.name in (*client.allowed_providers, *client.private_providers, *usual):
+            client.private_providers = renamed(client.private_providers)
             client.allowed_providers = renamed(client.allowed_providers)
             client.defaults |= {"providers": renamed(usual)} if usual else {}
             client.save()
     for team in Team.objects.all():
-        if before.name in team.allowed_providers:
+        if before.name in (*team.allowed_providers, *team.private_providers):
+            team.private_providers = renamed(team.private_providers)
             team.allowed_providers = renamed(team.allowed_providers)
             team.save()
 

@@ -26,9 +26,7 @@ def not_ready(gateway: Gateway) -> str:
     if refusal := gateway.refusal():
         return refusal.message
     return (
-        ""
-        if gateway.replay_file is not None or gateway.pools.offering("search", "answer")
-        else "No provider is set up."
+        "" if gateway.replay_file is not None or gateway.pools.ready("search", "answer") else "No provider is set up."
     )
 
 

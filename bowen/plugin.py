@@ -5,11 +5,13 @@ Django settings, so an adapter can be tested on its own.
 """
 
 from providers.adapter import Adapter
+from providers.declared.adapter import Declared
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import Complaint
 from providers.parsing.dates import published
 from providers.parsing.shapes import read_hits
+from providers.reading import Failure, Page, Read, Reading
 from providers.values import Balance, Endpoint, Found, Hit, Image, Query
 
 __all__ = [
@@ -17,13 +19,18 @@ __all__ = [
     "Balance",
     "Call",
     "Complaint",
+    "Declared",
     "Endpoint",
+    "Failure",
     "Found",
     "Hit",
     "Image",
     "Outcome",
+    "Page",
     "ProviderError",
     "Query",
+    "Read",
+    "Reading",
     "Reply",
     "Send",
     "published",

@@ -43,12 +43,14 @@ class Adapter:
 
     keyless: ClassVar[bool] = False  # a public engine: present from the start, and tried last
     needs_key: ClassVar[bool] = True
+    made_by_key: ClassVar[bool] = True  # with a `base_url`, a variable or keys.json alone creates the provider
     key_prefix: ClassVar[str] = ""  # how its keys begin, when that is known
     key_page: ClassVar[str] = ""  # where an operator gets a key
     notice: ClassVar[str] = ""  # something that an operator should know before using it
 
     price: ClassVar[float] = 0.0  # US dollars a credit, until the operator sets another
     timeout: ClassVar[float] = 10.0
+    rate_limit: ClassVar[str] = ""  # such as "1/s", until the operator sets another
     max_query_chars: ClassVar[int] = 2000
     max_query_words: ClassVar[int] = 2000
     filters: ClassVar[frozenset[str]] = frozenset()  # the names in Query.filters() that it can send

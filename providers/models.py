@@ -15,10 +15,13 @@ from django.utils.translation import gettext_lazy as _
 
 from providers import validators
 from providers.adapter import Adapter
+from providers.declared.adapter import Declared
 from providers.encryption import SealedField, decrypt, encrypt
 from providers.keys import WHOLLY_MASKED, mask
 from providers.registry import ADAPTERS
 from providers.values import Query
+
+_NOTHING_DECLARED = models.Value({}, models.JSONField())
 
 
 class Vault(models.Model):
@@ -149,6 +152,15 @@ class Provider(models.Model):
         _("options"), default=dict, blank=True, help_text=_("Settings that only this kind has, as JSON.")
     )
 
+    request = models.JSONField(_("request"), default=dict, db_default=_NOTHING_DECLARED, blank=True)
+    response = models.JSONField(_("response"), default=dict, db_default=_NOTHING_DECLARED, blank=True)
+    private = models.BooleanField(
+        _("private"),
+        default=False,
+        db_default=False,
+        help_text=_("It serves only calls that name it, from clients and teams that list it. They never fall back."),
+    )
+
     class Meta:
         ordering = ["priority", "name"]
         verbose_name = _("provider")
@@ -172,8 +184,15 @@ class Provider(models.Model):
 
     @property
     def adapter(self) -> Adapter | None:
-        """Its adapter, or None when the plug-in that supplied this kind is not installed."""
-        return ADAPTERS.get(self.kind)
+        """Its adapter, or None when its kind's plug-in is not installed, or its stored declaration cannot be read."""
+        try:
+            return self._declared_adapter()
+        except ValueError:
+            return None
+
+    def _declared_adapter(self) -> Adapter | None:
+        adapter = ADAPTERS.get(self.kind)
+        return adapter.declaring(self.request, self.response) if isinstance(adapter, Declared) else adapter
 
     @property
     def credit_price(self) -> float:
@@ -191,7 +210,14 @@ class Provider(models.Model):
         self.options = self.options or {}
         if not isinstance(self.options, dict):
             raise ValidationError({"options": _("Write a JSON object.")})
-        adapter = self.adapter
+        self.request, self.response = self.request or {}, self.response or {}
+        try:
+            adapter = self._declared_adapter()
+        except ValueError as error:
+            raise ValidationError({getattr(error, "part", "request"): str(error)}) from None
+        if adapter and (self.request or self.response) and not isinstance(adapter, Declared):
+            part = "request" if self.request else "response"
+            raise ValidationError({part: _("This kind is not declared. Leave this empty, or choose the kind http.")})
         if adapter and not (self.base_url or adapter.base_url or adapter.keyless):
             raise ValidationError({"base_url": _("This kind has no address of its own, so it needs one.")})
         try:

@@ -17,7 +17,9 @@ from providers.adapters.searxng import SearXNG
 from providers.adapters.serper import Serper
 from providers.adapters.tavily import Tavily
 from providers.adapters.tavily_mcp import TavilyMcp
+from providers.declared.adapter import Http
 from providers.direct.adapter import Direct
+from providers.presets import PRESETS
 
 ADAPTERS: dict[str, Adapter] = {
     "tavily": Tavily(),
@@ -51,3 +53,5 @@ def _add_plug_ins() -> None:
 
 
 _add_plug_ins()
+for _kind in (Http, *PRESETS):  # after the plug-ins, one of which may have had such a name first
+    ADAPTERS.setdefault(_kind.kind, _kind())

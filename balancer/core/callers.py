@@ -32,6 +32,7 @@ class ClientConfig:
     max_in_flight: int | None = None
     monthly_budget: float | None = None
     allowed_providers: frozenset[str] = frozenset()  # empty allows all
+    private_providers: frozenset[str] = frozenset()
     operations: frozenset[str] = frozenset()  # empty allows all
     policies: tuple[Policy, ...] = ()  # those that hold for it beside the install's
     toolset: str = ""
@@ -85,6 +86,7 @@ class TeamConfig:
             enabled=own.enabled and each.enabled,
             rate=min(filter(None, (own.rate, each.rate)), key=lambda rate: rate.calls / rate.seconds, default=None),
             allowed_providers=allowed,
+            private_providers=own.private_providers | each.private_providers,
             policies=(*each.policies, *own.policies),
             **limits,
         )

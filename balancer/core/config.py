@@ -42,6 +42,7 @@ class ProviderConfig:
     reset_timezone: str
     keys: tuple[KeyConfig, ...]
     proxy: str = field(repr=False)
+    private: bool = False
     forbidden: bool = False  # switched on, but ruled out by BOWEN_KEYLESS, BOWEN_REPLAY or the demo
     loaded: bool = True  # False when it is switched on, but its row cannot be read
     keys_off: int = 0  # how many more keys it has, which are switched off

@@ -14,6 +14,7 @@ EVENTS = {
     "delete": _("Deleted"),
     "export": _("Exported"),
     "import": _("Imported"),
+    "try": _("Tried"),
     "erase": _("Erased"),
     "retention": _("Deleted by retention"),
     "clear_cache": _("Cleared the cache"),

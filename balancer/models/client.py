@@ -87,6 +87,13 @@ class Client(models.Model):
     allowed_providers = models.JSONField(
         _("allowed providers"), default=list, blank=True, help_text=_("Choose none to allow all.")
     )
+    private_providers = models.JSONField(
+        _("private providers"),
+        default=list,
+        db_default=models.Value([], models.JSONField()),
+        blank=True,
+        help_text=_("Those that it may name in a call. A client also has its team's."),
+    )
     operations = models.JSONField(
         _("operations"),
         default=list,
@@ -121,6 +128,7 @@ class Client(models.Model):
         if not isinstance(self.defaults, dict):
             raise ValidationError({"defaults": _("Write a JSON object.")})
         self.allowed_providers = checked_names(self, "allowed_providers")
+        self.private_providers = checked_names(self, "private_providers")
         self.operations = self.operations or []
         if not isinstance(self.operations, list) or not all(each in OPERATIONS for each in self.operations):
             raise ValidationError({"operations": _("Use one of: %(kinds)s.") % {"kinds": ", ".join(OPERATIONS)}})
@@ -132,6 +140,7 @@ class Client(models.Model):
             advice = gettext("To limit searches that carry no token, write “%s”. Otherwise choose another name.")
             yield Problem("name", advice % self.name.lower())
         yield from unknown_providers(self, "allowed_providers")
+        yield from unknown_providers(self, "private_providers")
         if not self.defaults:
             return
         providers = {row.name: row for row in Provider.objects.all()}

@@ -56,7 +56,7 @@ class Scene(models.Model):
     def offered_providers() -> dict[str, bool]:
         """Each name that a scene can use, and whether it is set up. A built-in kind may be set up later."""
         stored = {row.name: row.adapter for row in Provider.objects.all()}
-        later = {kind: adapter for kind, adapter in ADAPTERS.items() if kind not in stored}
+        later = {kind: adapter for kind, adapter in ADAPTERS.items() if kind not in stored and adapter.made_by_key}
         return {
             name: name in stored
             for name, adapter in (stored | later).items()

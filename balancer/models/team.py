@@ -36,6 +36,12 @@ class Team(PolicyRules):
     allowed_providers = models.JSONField(
         _("allowed providers"), default=list, blank=True, help_text=_("Choose none to allow all.")
     )
+    private_providers = models.JSONField(
+        _("private providers"),
+        default=list,
+        blank=True,
+        help_text=_("Those that it may name in a call. A client also has its team's."),
+    )
     own_cache = models.BooleanField(
         _("a cache of its own"),
         default=False,
@@ -54,8 +60,10 @@ class Team(PolicyRules):
     def clean(self) -> None:
         super().clean()
         self.allowed_providers = checked_names(self, "allowed_providers")
+        self.private_providers = checked_names(self, "private_providers")
         refuse_new_problems(self)
 
     def problems(self) -> Iterator[Problem]:
         yield from name_problems(self)
         yield from unknown_providers(self, "allowed_providers")
+        yield from unknown_providers(self, "private_providers")

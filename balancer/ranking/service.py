@@ -51,6 +51,10 @@ class Ranking:
         elif config.ranker == "local":
             self._reranker = local_reranker(config.model)
 
+    def at_home(self) -> "Ranking":
+        """A ranking that sends no text anywhere."""
+        return Ranking(RankerConfig()) if self.config.ranker == "remote" else self
+
     def warm_up(self) -> None:
         """Starts loading a local model, and returns at once."""
         if isinstance(self._reranker, LocalReranker):

@@ -34,6 +34,7 @@ class Plan:
     single_attempt: bool = False  # no retry and no hedge
     accepts_stale: bool = False  # cached pages of any age will do, since the providers are failing
     own_reader_first: bool = False  # other readers get only the pages that Bowen's own is not able to read
+    private: bool = False  # it names a private provider, so nothing of it goes to one that it did not name
     notes: Sequence[str] = ()
 
 
@@ -50,7 +51,8 @@ def plan_search(
     operation = "answer" if mode == "answer" else "search"
     notes: list[str] = []
     named = named_pools(request.providers, ("search", "answer"), client, pools, notes)
-    others = ranked(pools, operation, client, rng, now) if request.fallback else []
+    private = pools.names_a_private(client, request.providers)
+    others = ranked(pools, operation, client, rng, now) if request.fallback and not private else []
     if lacking := [pool for pool in (*named, *others) if request.topic not in pool.config.adapter.topics]:
         notes += [
             f"{pool.config.name} was not used: it has no topic {request.topic}." for pool in named if pool in lacking
@@ -72,8 +74,8 @@ def plan_search(
         named = list(dict.fromkeys(named + [by_name[name] for name in scene.providers if name in by_name]))
         together = [pool for pool in named if pool not in leading and can_serve(pool, now)][:2]
     if not (in_turn := named + [pool for pool in others if pool not in named]):
-        raise _none_for_search(request, mode, notes, client, pools)
-    return Plan(in_turn, mode, together, leading, scene, chosen=bool(named or together), notes=notes)
+        raise _none_private(notes) if private else _none_for_search(request, mode, notes, client, pools)
+    return Plan(in_turn, mode, together, leading, scene, chosen=bool(named or together), private=private, notes=notes)
 
 
 def untried(plan: Plan, asked: Container[str]) -> list[Pool]:
@@ -88,11 +90,12 @@ def plan_reading(request: ReadingRequest, client: ClientConfig, pools: Pools, rn
     operation = request.reading().operation
     notes: list[str] = []
     route = named_pools(request.providers, (operation,), client, pools, notes)
-    if request.fallback:
+    private = pools.names_a_private(client, request.providers)
+    if request.fallback and not private:
         route += [pool for pool in ranked(pools, operation, client, rng, now) if pool not in route]
     if not route:
-        raise none_configured(notes, operation, client)
-    return Plan(route, notes=notes)
+        raise _none_private(notes) if private else none_configured(notes, operation, client)
+    return Plan(route, private=private, notes=notes)
 
 
 def named_pools(
@@ -102,14 +105,12 @@ def named_pools(
     named = []
     for name in names:
         pool = pools.by_name.get(name) or pools.by_name.get(name.lower())
-        if pool is None and name.lower() not in ADAPTERS:
-            known = ", ".join(
-                each.config.name for each in pools.offering(*operations) if client.may_use(each.config.name)
-            )
+        if pool is None and not (name.lower() in ADAPTERS and ADAPTERS[name.lower()].made_by_key):
+            known = ", ".join(each.config.name for each in pools.nameable_by(client, *operations))
             raise SearchError.bad_input("providers", f"there is no provider {name!r}; there are: {known or 'none'}")
-        if pool and not client.may_use(pool.config.name):
+        if pool and not pools.permits(client, pool.config.name):
             raise SearchError(403, "forbidden", f"This client may not use the provider {name}.", field="providers")
-        if pool is None or pool not in pools.offering(*operations):
+        if pool is None or pool not in pools.ready(*operations):
             notes.append(f"{name} was not used: it is not set up for this, or is switched off.")
         elif pool not in named:
             named.append(pool)
@@ -135,6 +136,12 @@ def none_configured(notes: list[str], operation: str, client: ClientConfig) -> S
     else:
         advice = f"No provider is set up for this {operation}. Add a key or switch a provider on in the admin."
     return SearchError(503, "no_providers", " ".join([*notes, advice]))
+
+
+def _none_private(notes: list[str]) -> SearchError:
+    return SearchError(
+        503, "no_providers", " ".join([*notes, "A call that names a private provider goes to no other."])
+    )
 
 
 def _none_for_search(

@@ -1,9 +1,10 @@
 """Every provider at run time. What each has learnt outlives changes to the configuration."""
 
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
+from balancer.core.callers import ClientConfig
 from balancer.core.config import Config
 from balancer.core.health import StoredHealth, Subject
 from balancer.limits.ledger import Meter
@@ -38,10 +39,31 @@ class Pools:
         """Those that are offering searches of this topic."""
         return [pool for pool in self.offering("search") if topic in pool.config.adapter.topics]
 
-    def offering(self, *operations: str) -> list[Pool]:
+    def ready(self, *operations: str) -> list[Pool]:
         """The providers that are switched on, have a key if they need one, and do any of these operations."""
         return [
             pool
             for pool in self.by_name.values()
             if pool.config.enabled and pool.keys and not pool.config.adapter.operations.isdisjoint(operations)
         ]
+
+    def offering(self, *operations: str) -> list[Pool]:
+        """Those of `ready` that a call may go to without naming them."""
+        return [pool for pool in self.ready(*operations) if not pool.config.private]
+
+    def nameable_by(self, client: ClientConfig, *operations: str) -> list[Pool]:
+        return [pool for pool in self.ready(*operations) if self.permits(client, pool.config.name)]
+
+    def permits(self, client: ClientConfig, name: str) -> bool:
+        return client.may_use(name) and (name in client.private_providers or not self.is_private(name))
+
+    def is_private(self, name: str) -> bool:
+        return name in self.by_name and self.by_name[name].config.private
+
+    def names_a_private(self, client: ClientConfig, names: Iterable[str]) -> bool:
+        """One that is gone still counts, for as long as the client lists it."""
+        for name in names:
+            pool = self.by_name.get(name) or self.by_name.get(name.lower())
+            if pool.config.private if pool else name.lower() in map(str.lower, client.private_providers):
+                return True
+        return False

@@ -18,7 +18,7 @@ async def fit_search(
     reply, request = await call_next(context), context.request
     if not request.max_chars:
         return reply
-    budget = Budget(request.max_chars, context.gateway.ranking, context.seconds_to_cut())
+    budget = Budget(request.max_chars, context.ranking, context.seconds_to_cut())
     return await fit(reply, budget, request.text_frame)
 
 
@@ -27,5 +27,5 @@ async def fit_pages(context: RequestContext[PagesRequest], call_next: Next[Pages
     offset = request.offset if isinstance(request, ExtractRequest) else 0
     if not (request.query and request.max_chars):
         return parts(reply, offset, request.max_chars)
-    budget = Budget(request.max_chars, context.gateway.ranking, context.seconds_to_cut())
+    budget = Budget(request.max_chars, context.ranking, context.seconds_to_cut())
     return await best_passages(parts(reply, offset, None), request.query, budget)

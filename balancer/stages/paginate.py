@@ -90,7 +90,7 @@ def _next_search(context: Context, later: SearchResults, failed: set[str]) -> Co
     names = tuple(sorted(pool.config.name for pool in pools))
     fields = {"page": page, "max_results": size, "providers": names, "fallback": False}
     request = context.request.model_copy(update=fields | {"rerank": False, "include_answer": False})
-    return context.with_request(request).with_plan(Plan(pools), deadline)
+    return context.with_request(request).with_plan(Plan(pools, private=context.plan.private), deadline)
 
 
 def _extended(later: SearchResults, first: SearchResults, found: SearchResults) -> SearchResults:

@@ -12,7 +12,7 @@ _SHARE_FOR_RANKING = 0.2  # of the call's time
 async def rank_evidence(
     context: RequestContext[ContextRequest], call_next: Next[ContextRequest, SearchResults]
 ) -> ContextReply:
-    request, record, ranking = context.request, context.record, context.gateway.ranking
+    request, record, ranking = context.request, context.record, context.ranking
     ranking.warm_up()
     ranking_starts = context.deadline - _SHARE_FOR_RANKING * context.seconds_left()
     found = await call_next(context.with_plan(context.plan, ranking_starts))

@@ -39,7 +39,7 @@ async def read_top(
     for at, result in enumerate(results):
         if result.url in wanted.urls and result.content and len(result.content) > MAX_PAGE_CHARS:
             cutting = [result.content], [0], request.query, MAX_PAGE_CHARS, context.seconds_to_cut()
-            [content], _ = await context.gateway.ranking.share_out(*cutting)
+            [content], _ = await context.ranking.share_out(*cutting)
             results[at] = replace(result, content=content)
     return replace(found, results=results, truncated=found.truncated or results != found.results)
 
@@ -106,8 +106,13 @@ def _plan(context: RequestContext[SearchRequest], found: SearchResults) -> Plan:
     """The providers that may read the pages."""
     gateway, request = context.gateway, context.request
     route = ranked(gateway.pools, "extract", context.caller.client, gateway.runtime.rng, gateway.runtime.clock())
-    if request.mode == "free" or not request.fallback:
+    if context.plan.private:  # Bowen's own reader, and the private providers that the call named
+        named = [
+            pool for pool in gateway.pools.ready("extract") if pool.config.private and pool in context.plan.in_turn
+        ]
+        route = [*named, *(pool for pool in route if pool.config.adapter.kind == "direct")]
+    elif request.mode == "free" or not request.fallback:
         # A caller who ruled out the other keyed providers does not expect to pay them for pages.
         allowed = () if request.mode == "free" else found.providers
         route = [pool for pool in route if pool.config.adapter.keyless or pool.config.name in allowed]
-    return Plan(route, accepts_stale=found.stale)
+    return Plan(route, accepts_stale=found.stale, private=context.plan.private)

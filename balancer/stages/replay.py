@@ -40,8 +40,12 @@ async def replay(context: Context, call_next: Next[Recordable, Reply]) -> Reply:
     return await _kept(context, name, call, await call_next(context))
 
 
+def _may_use(context: Context, provider: str) -> bool:
+    return context.gateway.pools.permits(context.caller.client, provider)
+
+
 def _replayed(context: Context, recorded: Reply) -> Reply:
-    if barred := [name for name in recorded.providers if not context.caller.client.may_use(name)]:
+    if barred := [name for name in recorded.providers if not _may_use(context, name)]:
         message = f"This client may not use the provider {barred[0]}, which gave the recorded reply."
         raise SearchError(403, "forbidden", message)
     context.record.replayed = True
@@ -61,7 +65,7 @@ async def _kept(context: Context, name: str, call: Call, reply: Reply) -> Reply:
         earlier = await context.gateway.recordings.keep(context.caller, name, call, reply, context.record.arrived)
     except SearchError as error:
         return _with_note(reply, f"This call was not recorded. {error.message}")
-    if earlier is None or not all(map(context.caller.client.may_use, earlier.providers)):
+    if earlier is None or not all(_may_use(context, name) for name in earlier.providers):
         return reply
     # The same call was recorded meanwhile. This run must see what a replay of it will.
     return replace(earlier, **{field: getattr(reply, field) for field in PER_CALL if hasattr(reply, field)})

@@ -12,7 +12,7 @@ _MIN_CANDIDATES = 10
 async def rerank(
     context: RequestContext[SearchRequest], call_next: Next[SearchRequest, SearchResults]
 ) -> SearchResults:
-    request, ranking = context.request, context.gateway.ranking
+    request, ranking = context.request, context.ranking
     if not request.rerank:
         return await call_next(context)
     if context.plan.mode == "answer":

@@ -48,6 +48,7 @@ def _client(row: Client) -> ClientConfig:
         max_in_flight=row.max_in_flight,
         monthly_budget=row.monthly_budget,
         allowed_providers=frozenset(row.allowed_providers),
+        private_providers=frozenset(row.private_providers),
         operations=frozenset(row.operations),
         policies=(row.policy.compiled("client"),) if hasattr(row, "policy") else (),
         toolset=row.toolset,
@@ -78,5 +79,6 @@ def _member(row: Team) -> ClientConfig:
         max_in_flight=row.member_max_in_flight,
         monthly_budget=row.member_monthly_budget,
         allowed_providers=frozenset(row.allowed_providers),
+        private_providers=frozenset(row.private_providers),
         policies=() if policy == Policy("off", "off") else (policy,),
     )

@@ -37,14 +37,17 @@ from balancer.storage.problems import BAD_ROW, KEY, POLICY, PROVIDER, RANKER, de
 from providers.adapter import Adapter
 from providers.encryption import WrongEncryptionKey
 from providers.models import ApiKey, Provider, Vault
+from providers.registry import ADAPTERS
 from providers.units import parse_rate
 from providers.values import Endpoint
 
 
 def load_config() -> Config:
     rows = Provider.objects.prefetch_related("keys")
-    providers = tuple(provider_config(row, row.adapter) for row in rows if row.adapter)
+    providers = tuple(provider_config(row, adapter) for row in rows if (adapter := row.adapter))
     problems = [problem for provider in providers for problem in provider.problems]
+    undeclared = (row for row in rows if row.enabled and row.kind in ADAPTERS and not row.adapter)
+    problems += [describe(PROVIDER, ValueError(), name=row.name) for row in undeclared]
     ranking_row = RankingSettings.load()
     try:
         ranking = _ranker(ranking_row)
@@ -116,16 +119,21 @@ def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
         reset_timezone=zone,
         keys=tuple(keys),
         proxy=proxy,
+        private=row.private,
         problems=tuple(problems) if row.enabled else (),
         forbidden=row.enabled and forbidden,
         loaded=loaded or not row.enabled,
-        keys_off=sum(not key.enabled for key in row.keys.all()),
+        keys_off=sum(not key.enabled for key in _stored(row)),
     )
 
 
+def _stored(row: Provider) -> Iterable[ApiKey]:
+    return row.keys.all() if row.pk else ()  # one that is only being tried has no row yet
+
+
 def _keys(row: Provider, adapter: Adapter, base_url: str, problems: list[str]) -> list[KeyConfig]:
-    spacing, accounts = _spacing(row.rate_limit), defaultdict[str, dict[ApiKey, str]](dict)
-    enabled = [key for key in row.keys.all() if key.enabled]
+    spacing, accounts = _spacing(row.rate_limit or adapter.rate_limit), defaultdict[str, dict[ApiKey, str]](dict)
+    enabled = [key for key in _stored(row) if key.enabled]
     if not (adapter.needs_key or enabled):
         endpoint = Endpoint(base_url, "", row.options)
         return [KeyConfig(0, endpoint, "", f"credits:{row.pk}", spacing, row.monthly_limit, row.free_credits)]

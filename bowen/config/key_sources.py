@@ -19,7 +19,9 @@ def add_keys(desired: DesiredState, stored_names: Iterable[str], keys_file: Path
 
     A variable wins over the file. A key for a built-in kind is enough to make its provider.
     """
-    built_in = [kind for kind, adapter in ADAPTERS.items() if adapter.needs_key and adapter.base_url]
+    built_in = [
+        kind for kind, adapter in ADAPTERS.items() if adapter.needs_key and adapter.base_url and adapter.made_by_key
+    ]
     names = {name.lower(): name for name in (*built_in, *desired.providers, *stored_names)}
     from_file = _read_keys_file(keys_file) if keys_file else {}
     for label, text in from_file.items():

@@ -88,10 +88,12 @@ def _undone(row: models.Model, dropped: list[str], changes: dict[str, Any]) -> d
         return {"enabled": False} if isinstance(row, Client) else {}
     if not isinstance(row, Provider):
         return {name: getattr(type(row)(), name) for name in dropped}
-    own_name = row.name.lower() not in ADAPTERS or not ADAPTERS[row.name.lower()].base_url
+    namesake = ADAPTERS.get(row.name.lower())
+    own_name = not (namesake and namesake.base_url and namesake.made_by_key)
     if "name" in dropped and own_name:  # its whole entry went, and nothing else describes it
         return {"enabled": False}
     usual = Provider(name=row.name, kind=row.kind if own_name else row.name.lower(), **keyless_defaults(row.kind))
     # When a whole entry goes, the address stays: keys that were meant for a relay must not go to the vendor.
-    values = {name: getattr(usual, name) for name in dropped if not (name == "base_url" and "name" in dropped)}
+    staying = ("base_url", "private") if "name" in dropped else ()
+    values = {name: getattr(usual, name) for name in dropped if name not in staying}
     return values | {"enabled": True} if "name" in changes and own_name else values

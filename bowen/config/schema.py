@@ -62,6 +62,9 @@ class ProviderEntry(Section):
     reset_timezone: str | None = None
     proxy: str | None = None
     options: dict[str, Any] | None = None
+    private: bool | None = None
+    request: dict[str, Any] | None = None
+    response: dict[str, Any] | None = None
     health_check: HealthCheck = HealthCheck()
 
 
@@ -167,6 +170,7 @@ class TeamEntry(Section):
     monthly_budget: Number | None = None
     member_limits: MemberLimits = MemberLimits()
     allowed_providers: Names | None = None
+    private_providers: Names | None = None
     own_cache: bool | None = None
     policy: Policy = Policy()
 
@@ -178,6 +182,7 @@ class ClientEntry(MemberLimits):
     team: str | None = None
     expires_at: Annotated[datetime, AfterValidator(lambda at: at.replace(tzinfo=at.tzinfo or UTC))] | None = None
     allowed_providers: Names | None = None
+    private_providers: Names | None = None
     operations: Names | None = None
     toolset: str | None = None
     defaults: dict[str, Any] | None = None

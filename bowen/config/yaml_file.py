@@ -1,5 +1,6 @@
 """Reads the YAML file, and remembers the line of each field for messages."""
 
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from bowen.config.schema import Document, ProviderEntry, Section
 Place = tuple[str, ...]
 
 _MAX_DEPTH = 6
+_JSON_LITERAL = re.compile(r"(?P<bool>true|false)|(?P<int>0|-?[1-9][0-9]{0,17})|(?P<float>-?[0-9]+\.[0-9]+)")
 
 
 class _Loader(yaml.SafeLoader):
@@ -83,8 +85,12 @@ def read_yaml(path: Path | None) -> YamlFile:
 def _load(file: YamlFile, content: bytes) -> Any:
     # PyYAML's own messages quote the line, which may hold a password.
     try:
-        _note_lines(file, (), yaml.compose(content, _Loader))
-        return yaml.load(content, _loader_for(file))
+        loader = _loader_for(file)(content)
+        _note_lines(file, (), node := loader.get_single_node())
+        for provider in _children(node, "providers", None):
+            for request in _children(provider, "request"):
+                _type_json(request)
+        return loader.construct_document(node) if node else None
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if error.context_mark and "scanning" in (error.context or "") else error.problem_mark
         problem = "indent with spaces, not tabs" if "'\\t'" in (error.problem or "") else error.problem
@@ -93,6 +99,41 @@ def _load(file: YamlFile, content: bytes) -> Any:
         raise SettingsError(f"{file.path} is not text in UTF-8. Save it as UTF-8.") from None
     except (RecursionError, ValueError):
         raise SettingsError(f"{file.path} is not YAML that Bowen can read.") from None
+
+
+def read_declaration(text: str) -> Any:
+    """A provider's `request` or `response`, as it would be read from the file. Raises ValueError."""
+    try:
+        if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):  # a few can stand for millions
+            raise ValueError("an alias cannot be used here")
+        loader = _Loader(text)
+        _type_json(node := loader.get_single_node())
+        return loader.construct_document(node) if node else None
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise ValueError(f"line {mark.line + 1 if mark else 1} is not valid YAML or JSON") from None
+
+
+def _children(node: yaml.Node | None, *path: str | None) -> list[yaml.Node]:
+    """The nodes at this path below it, where None stands for any name."""
+    nodes = [node] if node else []
+    for name in path:
+        mappings = (each for each in nodes if isinstance(each, yaml.MappingNode))
+        nodes = [value for each in mappings for key, value in each.value if name in (None, key.value)]
+    return nodes
+
+
+def _type_json(request: yaml.Node | None) -> None:
+    """In a request's `json`, a number or a truth value with no quotes is sent as one."""
+    waiting, seen = _children(request, "json"), set()
+    while waiting:
+        if id(node := waiting.pop()) in seen:
+            continue
+        seen.add(id(node))
+        if isinstance(node, yaml.CollectionNode):
+            waiting += _children(node, None) if isinstance(node, yaml.MappingNode) else node.value
+        elif not getattr(node, "style", None) and (match := _JSON_LITERAL.fullmatch(node.value)):
+            node.tag = f"tag:yaml.org,2002:{match.lastgroup}"
 
 
 def _note_lines(file: YamlFile, place: Place, node: yaml.Node | None) -> None:
@@ -111,7 +152,7 @@ def _note_lines(file: YamlFile, place: Place, node: yaml.Node | None) -> None:
 
 def _without_blanks(data: Any, place: Place = ()) -> Any:
     """Drops the fields that have no value. A provider, team or client with no fields is kept."""
-    if not isinstance(data, dict) or len(place) >= _MAX_DEPTH:
+    if not isinstance(data, dict) or len(place) >= _MAX_DEPTH or place[2:] == ("request", "json"):
         return data
     # In braces, `name:value` with no space is one name with no value. It stays, to be warned of.
     data = {name: "?" if value is None and set(str(name)) & set(":：") else value for name, value in data.items()}

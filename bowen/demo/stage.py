@@ -11,6 +11,7 @@ from balancer.audit.sealing.chain import seal
 from balancer.audit.sealing.verify import verify
 from balancer.limits.periods import month_at
 from balancer.models import Breaker, Client, RoutingSettings, Sink, Usage
+from balancer.models.client import CONSOLE
 from bowen.demo.history import DAYS, invent_history
 from bowen.demo.policy import set_policies
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
@@ -61,11 +62,22 @@ def set_stage(host: SimulatorHost) -> None:
     invent_history(time.time(), sound)
     _set_limits(lasting=[sound["tavily"][0], *sound["brave"]], short=sound["exa"][0])
     set_policies()
+    _add_a_private_wiki(host)
     sink = Sink(name="simulated-siem")
     sink.url = host.start(SimulatedSite())  # it takes any request
     sink.save()
     seal()
     verify()
+
+
+def _add_a_private_wiki(host: SimulatorHost) -> None:
+    wiki = SIMULATORS["http"]()
+    wiki.record = False
+    provider = Provider.objects.create(
+        name="wiki", kind="http", private=True, base_url=host.start(wiki), **wiki.provider_fields
+    )
+    provider.add_keys([wiki.new_key()], label="Simulated", source="demo")
+    Client.objects.create(name=CONSOLE, private_providers=["wiki"])
 
 
 def _put_out_of_use(key: ApiKey, fault: str) -> None:

@@ -28,6 +28,7 @@ class ClientSerializer(RowSerializer[Client]):
     allowed_providers = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Names. An empty list allows all."
     )
+    private_providers = serializers.ListField(child=serializers.CharField(), required=False, help_text="Names.")
     operations = serializers.ListField(
         child=serializers.ChoiceField(OPERATIONS), required=False, help_text="An empty list allows all."
     )

@@ -24,6 +24,7 @@ class TeamSerializer(RulesSerializer[Team]):
     allowed_providers = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Names. An empty list allows all."
     )
+    private_providers = serializers.ListField(child=serializers.CharField(), required=False, help_text="Names.")
 
     class Meta:
         model = Team

@@ -1,5 +1,6 @@
 """Providers, their breakers, and the scenes that order them."""
 
+from asgiref.sync import async_to_sync
 from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
@@ -8,11 +9,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from balancer import roles
+from balancer.core.callers import Caller
 from balancer.models import Breaker, Scene
-from mcpapi.management.access import require
+from balancer.models.client import CONSOLE
+from balancer.trial import trial_config, try_provider
+from mcpapi.management.access import access_of, require
 from mcpapi.management.base import NAME, EditableRows, Rows
 from mcpapi.management.condition import ConditionSerializer
-from mcpapi.management.serializing import RowSerializer
+from mcpapi.management.serializing import RowSerializer, Strict
 from providers.models import ApiKey, Provider
 from providers.registry import ADAPTERS
 from providers.validators import validate_proxy
@@ -31,6 +35,8 @@ class ProviderSerializer(RowSerializer[Provider]):
     has_proxy = serializers.SerializerMethodField()
     condition = ConditionSerializer(read_only=True)
     options = serializers.DictField(required=False, help_text="Settings that only this kind has.")
+    request = serializers.DictField(required=False, help_text="For the kind http, and on top of a preset's own.")
+    response = serializers.DictField(required=False, help_text="For the kind http, and on top of a preset's own.")
 
     class Meta:
         model = Provider
@@ -40,13 +46,36 @@ class ProviderSerializer(RowSerializer[Provider]):
         return bool(provider.proxy_sealed)
 
 
+class TrySerializer(Strict):
+    query = serializers.CharField(max_length=2000)
+
+
+class TrialSerializer(Strict):
+    request = serializers.CharField(help_text="What was sent, less its headers and key.")
+    status = serializers.IntegerField(allow_null=True)
+    raw = serializers.CharField(help_text="The start of the reply as it came, less any key.")
+    results = serializers.ListField(child=serializers.DictField())
+    error = serializers.CharField()
+
+
 class Providers(mixins.CreateModelMixin, EditableRows[Provider]):
-    """Providers, by name. Setting `kind`, `base_url` or `proxy` takes the permission to manage keys."""
+    """Providers, by name. Changing where one's calls go, or clearing `private`, takes the permission to manage keys."""
 
     queryset = Provider.objects.order_by("pk")
     serializer_class = ProviderSerializer
     lookup_field = "name"
     lookup_value_regex = NAME
+
+    @extend_schema(request=TrySerializer, responses=TrialSerializer)
+    @action(methods=["post"], detail=True, url_path="try")
+    def try_once(self, request: Request, name: str) -> Response:
+        """Make one search, and give the raw reply beside the results. It takes the permission to manage keys."""
+        require(request, roles.permission("change", ApiKey))
+        query, access = self.checked(TrySerializer, request.data)["query"], access_of(request)
+        caller = Caller(access.gateway.clients.named(CONSOLE), "try", str(request.user), address=access.address)
+        trial = async_to_sync(try_provider)(access.gateway, caller, trial_config(self.get_object()), query)
+        results = trial.reply.body()["results"] if trial.reply else []
+        return Response(TrialSerializer({**vars(trial), "results": results}).data)
 
     def perform_destroy(self, instance: Provider) -> None:
         if instance.keys.exists():  # they go with it, and the admin asks the same

@@ -54,7 +54,7 @@ class RowSerializer(Strict, serializers.ModelSerializer[M]):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         model: type[models.Model] = self.Meta.model
         row = copy.copy(self.instance) if self.instance else model.load() if issubclass(model, Singleton) else model()
-        for name in roles.locked_fields(self.context["request"].user, model) & attrs.keys():
+        for name in roles.locked_fields(self.context["request"].user, model, self.instance) & attrs.keys():
             # Sending a value back unchanged is no change. A write-only one may not be probed that way.
             if self.fields[name].write_only or attrs[name] != getattr(row, name):
                 raise forbidden(f"{name}: your role may not set this field.", name)

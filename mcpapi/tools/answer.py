@@ -22,6 +22,8 @@ def search_fields(call: ToolCall) -> Mapping[str, Any]:
     request = parse(AnswerRequest, call.arguments)
     fields = {"query": request.query, "max_results": MAX_RESULTS, **(request.model_extra or {}), "mode": "answer"}
     gateways = [pool.config.name for pool in call.gateway.pools.offering("answer")]
+    if request.provider and call.gateway.pools.names_a_private(call.caller.client, [request.provider]):
+        return fields | {"providers": [request.provider], "fallback": False}
     if not request.provider:
         return fields
     name = "-".join(request.provider.split())  # as the import spells it

@@ -14,7 +14,7 @@ _MAX_NAMES_CHARS = 300
 def listed_schema(tool: Tool, gateway: Gateway, client: ClientConfig) -> Schema:
     """The tool's arguments, with the modes, topics and providers that are usable now."""
     fields = dict(tool.input_schema["properties"])
-    usable = [pool.config for pool in gateway.pools.offering("search", "answer") if client.may_use(pool.config.name)]
+    usable = [pool.config for pool in gateway.pools.nameable_by(client, "search", "answer")]
     if not usable:  # a client keeps the list for its whole session, and the first key may be a minute away
         return tool.input_schema
     if fields.get("mode", {}).get("enum") == list(MODES):
@@ -29,7 +29,7 @@ def listed_schema(tool: Tool, gateway: Gateway, client: ClientConfig) -> Schema:
         topics = [topic for topic in get_args(Topic) if any(topic in each.adapter.topics for each in usable)]
         fields["topic"] = fields["topic"] | {"enum": topics}
     if "providers" in fields:
-        names = ", ".join(each.name for each in usable)
+        names = ", ".join(each.name + " (private: used only when named)" * each.private for each in usable)
         names = names if len(names) <= _MAX_NAMES_CHARS else names[:_MAX_NAMES_CHARS].rpartition(",")[0]
         fields["providers"] = fields["providers"] | {"description": f"Providers to prefer, in order, from: {names}."}
     return tool.input_schema | {"properties": fields}

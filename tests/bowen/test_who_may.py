@@ -92,6 +92,7 @@ TABLE = [
     *rules(LOGGED_IN, "GET /oauth/authorize", status=400),
     *rules(LOGGED_IN, "GET /account/", "POST /account/tokens/", f"POST /account/connections/{ID}/revoke/"),
     # Management
+    *rules(OPERATORS | ADMIN, "POST /api/v1/providers/spare/try", status=400),
     *api_rows("teams", "spare"),
     *(
         rule
@@ -125,6 +126,7 @@ TABLE = [
     *rules(NO_ONE, "GET /admin/autocomplete/"),  # no form uses it
     *rules(OPERATORS, "GET /admin/playground/", "POST /admin/playground/"),
     *pages(Provider, VIEWERS, **edited_by(OPERATORS), actions="disable enable hold reset"),
+    *rules(OPERATORS, "POST /admin/bowen_providers/provider/try/"),
     *pages(ApiKey, VIEWERS, **edited_by(OPERATORS), actions="test disable enable hold reset"),
     *pages(models.Breaker, VIEWERS, actions="hold reset"),
     *pages(models.Scene, VIEWERS, **edited_by(OPERATORS)),

@@ -6,7 +6,7 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support.wheel import make_environment
+from tests.support.wheel import UV, make_environment
 
 CLIENTS = Path(__file__).with_name("clients")
 
@@ -24,6 +24,18 @@ PYTHON_PACKAGES = {
     "perplexity": ["perplexityai==0.46.1"],
     "issuer": ["oidc-provider-mock==0.3.4", "authlib==1.6.5"],  # it breaks on Authlib 1.10
     "cohere": ["cohere==7.3.1"],
+    "vendors": [
+        "serpapi==1.2.0",
+        "linkup-sdk==0.24.0",
+        "youdotcom==3.6.0",
+        "parallel-web==1.3.7",
+        "ollama==0.6.5",
+        "zai-sdk==0.2.3",
+        "pyalex==0.21",
+        "arxiv==4.1.1",
+        "python-dateutil",  # for Kagi's
+    ],
+    "qianfan": ["appbuilder-sdk==1.1.5", "httpx"],
     "schemathesis": ["schemathesis==4.32.5"],
 }
 NODE_PACKAGES = {
@@ -75,7 +87,11 @@ class Environment:
 
 
 def python_environment(folder, name):
-    return Environment(folder, make_environment(folder / "env", *PYTHON_PACKAGES[name]))
+    programs = make_environment(folder / "env", *PYTHON_PACKAGES[name])
+    if name == "vendors":  # Kagi's client comes only inside its MCP server, which asks for a later Python
+        alone = ["--no-deps", "--python-version", "3.12", "kagimcp==1.0.2"]
+        subprocess.run([UV, "pip", "install", "-q", "--python", programs / "python", *alone], check=True)
+    return Environment(folder, programs)
 
 
 def node_environment(folder):

@@ -8,12 +8,14 @@ import pytest
 from balancer.core.errors import SearchError
 from bowen.demo.simulators import SIMULATORS
 from bowen.demo.simulators.messages import json_reply
+from providers.registry import ADAPTERS
 from tests.support.docs import page
 
 pytestmark = pytest.mark.fake_clock
 
 # All but one of the simulated web's hosts, so that even three results include some.
 HOSTS = [f"{name}.example" for name in ("almanac", "bulletin", "commons", "digest", "fieldnotes", "gazette", "ledger")]
+HOSTS += ["annals.example", "preprints.example"]  # and of its journals
 # What is typed, and what every result must then be.
 OPERATORS = {
     "`site:`": ("(site:a.example OR site:b.example)", lambda result: host(result) in ("a.example", "b.example")),
@@ -42,6 +44,10 @@ def documented():
     return {kind.strip("`"): dict(zip(header[1:], cells, strict=True)) for kind, *cells in rows}
 
 
+def usual(sim):
+    return {} if "general" in ADAPTERS[sim.kind].topics else {"topic": "academic"}
+
+
 def host(result):
     return result.url.split("/")[2]
 
@@ -55,7 +61,7 @@ def is_noted(reply):
 
 
 async def operator_verdict(world, sim, operator, holds):
-    reply = await world.search(f"kiln {operator}", max_results=20)
+    reply = await world.search(f"kiln {operator}", max_results=20, **usual(sim))
     assert all(map(holds, reply.results)), operator
     if any("filters left out" in note for note in reply.notes):
         return "enforced"
@@ -66,15 +72,15 @@ async def operator_verdict(world, sim, operator, holds):
 
 
 async def option_verdict(world, sim, fields, holds):
-    await world.search("kiln", cache=False)
+    await world.search("kiln", cache=False, **usual(sim))
     plain, calls = wire(sim.calls[-1]), sim.call_count
     try:
-        reply = await world.search("kiln", **fields)
+        reply = await world.search("kiln", **usual(sim) | fields)
     except SearchError as error:
         assert (error.status, sim.call_count) == (503, calls)
         return "no"
     assert reply.results and all(map(holds, reply.results)), fields
-    assert is_noted(reply) is (wire(sim.calls[-1]) == plain), fields
+    assert is_noted(reply) is (wire(sim.calls[-1]) == plain) or fields == usual(sim), fields
     return "noted" if is_noted(reply) else "native"
 
 
@@ -82,7 +88,7 @@ async def depth_verdict(world, sim):
     """How many results pages of 20 reach, and whether by the provider's own pages."""
     urls, number, before = [], 1, len(sim.calls)
     while number:
-        reply = await world.search("glaze", page=number, max_results=20)
+        reply = await world.search("glaze", page=number, max_results=20, **usual(sim))
         urls += [result.url for result in reply.results]
         number = reply.next_page
     assert len(set(urls)) == len(urls)
@@ -90,7 +96,7 @@ async def depth_verdict(world, sim):
     assert len(set(calls)) == len(calls)
     if reply.answer:
         return "no"
-    has_pages = any("page" in call or "offset" in call for call in calls)
+    has_pages = any(name in call for name in ("page", "offset", "'start'", "'from'") for call in calls)
     return f"native, to {len(urls)}" if has_pages else f"one list of {len(urls)}"
 
 
@@ -100,7 +106,7 @@ def test_every_kind_has_a_row():
 
 @pytest.mark.parametrize("kind", SIMULATORS)
 async def test_a_search_shows_what_the_manual_says(world, kind):
-    sim = await world.add(kind, max_results=100, options={"models": ["m"]} if kind == "llm" else {})
+    sim = await world.add(kind, max_results=100, **({"options": {"models": ["m"]}} if kind == "llm" else {}))
     seen = {name: await operator_verdict(world, sim, *case) for name, case in OPERATORS.items()}
     seen |= {name: await option_verdict(world, sim, *case) for name, case in OPTIONS.items()}
     seen["`page`"] = await depth_verdict(world, sim)

@@ -89,7 +89,7 @@ class Install:
         name, simulator = name or kind, SIMULATORS[kind]()
         simulator.behaviour.latency = latency
         usual = {"kind": kind, "base_url": self.host.start(simulator), "priority": len(self.config["providers"])}
-        self.config["providers"][name] = usual | fields
+        self.config["providers"][name] = usual | simulator.provider_fields | fields
         if kind in ("duckduckgo", "bing_web"):
             self.env["BOWEN_KEYLESS"] = "on"
             for engine in ("duckduckgo", "bing_web"):  # neither may keep its real address

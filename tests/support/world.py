@@ -69,6 +69,7 @@ class World:
         simulator = self.simulators[name] = SIMULATORS[kind]()
         simulator.behaviour.latency = latency
         usual = {"kind": kind, "enabled": True, "base_url": f"http://{name}.sim", "priority": len(self.simulators)}
+        usual |= simulator.provider_fields
         provider, _ = Provider.objects.update_or_create(name=name, defaults=usual | fields)
         if provider.adapter.needs_key:
             provider.add_keys([simulator.new_key() for _ in range(keys)], **key_fields or {})

@@ -149,7 +149,10 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         columns = {field.name for field in self.opts.fields}
-        return [*super().get_readonly_fields(request, obj), *roles.locked_fields(request.user, self.model) & columns]
+        return [
+            *super().get_readonly_fields(request, obj),
+            *roles.locked_fields(request.user, self.model, obj) & columns,
+        ]
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Fieldsets:
         fieldsets: Fieldsets = super().get_fieldsets(request, obj)

@@ -49,13 +49,23 @@ class ProviderChoicesForm(forms.ModelForm):  # type: ignore[type-arg]
         widget=checkboxes(),
         help_text=Client._meta.get_field("allowed_providers").help_text,
     )
+    private_providers = forms.MultipleChoiceField(
+        label=_("Private providers"),
+        required=False,
+        widget=checkboxes(),
+        help_text=Client._meta.get_field("private_providers").help_text,
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if field := self.fields.get("allowed_providers"):
+        offered = {
+            "allowed_providers": Provider.objects.all(),
+            "private_providers": Provider.objects.filter(private=True),
+        }
+        for field in offered.keys() & self.fields.keys():
             # A deleted provider stays ticked, or saving the form could silently allow all the others.
-            names = dict.fromkeys([*Provider.objects.values_list("name", flat=True), *self.instance.allowed_providers])
-            field.choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+            names = dict.fromkeys([*offered[field].values_list("name", flat=True), *getattr(self.instance, field)])
+            self.fields[field].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
 
 
 class ClientForm(ProviderChoicesForm):
@@ -176,7 +186,10 @@ class ClientAdmin(SwitchedAdmin):
             _("Limits"),
             {"fields": ("rate_limit", "max_in_flight", "daily_limit", "monthly_limit", "run_limit", "monthly_budget")},
         ),
-        (_("What it can use"), {"fields": ("allowed_providers", "operations", "toolset", "defaults")}),
+        (
+            _("What it can use"),
+            {"fields": ("allowed_providers", "private_providers", "operations", "toolset", "defaults")},
+        ),
     )
 
     def get_list_display(self, request: HttpRequest) -> list[object]:

@@ -1,23 +1,36 @@
 from typing import Any
 
+from asgiref.sync import async_to_sync
 from django import forms
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import URLPattern, path
+from django.utils.decorators import method_decorator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldBooleanSwitchWidget
 
 from balancer import roles
+from balancer.audit.history import record_event
+from balancer.core.errors import SearchError
 from balancer.models import Breaker, Client
+from balancer.trial import Trial, trial_config, try_provider
 from bowen.console import display, states
 from bowen.console.admins.base import Fieldsets, Summary, SwitchedAdmin, listed, without
 from bowen.console.admins.breakers import BreakerActions
+from bowen.console.declarations import DeclarationField
 from bowen.console.display import Words, admin_url
+from bowen.console.running import caller_of, gateway_of
 from bowen.console.widgets import AddressInput, SecretInput
+from providers.keys import is_key
 from providers.models import ApiKey, Provider
 from providers.registry import ADAPTERS
-from providers.validators import validate_proxy
+from providers.validators import demo_refuses, validate_proxy
 
 
 class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -27,6 +40,16 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
         validators=[validate_proxy],
         widget=SecretInput(),
         help_text=_("An HTTP or SOCKS address. It is stored encrypted and never shown. Leave empty to keep it."),
+    )
+    request = DeclarationField(
+        'path: /find\nparams: {q: "{query}", n: "{max_results}"}',
+        label=_("Request"),
+        help_text=_("YAML or JSON: method, path, params, headers and json. Write {key} where the key goes."),
+    )
+    response = DeclarationField(
+        "results: data.docs\ntitle: name\nurl: link\nsnippet: text",
+        label=_("Response"),
+        help_text=_("In JMESPath: the list of results, and in each its title, url, snippet, published and content."),
     )
     drop_proxy = forms.BooleanField(label=_("Remove the proxy"), required=False, widget=UnfoldBooleanSwitchWidget())
 
@@ -47,11 +70,13 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
     form = ProviderForm
     secret_fields = ("new_proxy", "drop_proxy")
     actions = ("enable", "disable", "reset", "hold")
+    change_form_after_template = "console/try_provider.html"
     search_fields = ("name",)
     sortable_by = ()  # the order is the one that searches follow
     fieldsets = (
-        (None, {"fields": ("kind", "name", "enabled", "priority", "weight")}),
+        (None, {"fields": ("kind", "name", "enabled", "private", "priority", "weight")}),
         (_("Connection"), {"fields": ("base_url", "new_proxy", "drop_proxy", "timeout")}),
+        (_("Declaration, for an HTTP source or a preset"), {"fields": ("request", "response")}),
         (
             _("Limits and cost"),
             {"fields": ("rate_limit", "monthly_limit", "free_credits", "price", "reset_day", "reset_timezone")},
@@ -65,6 +90,50 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Provider | None = None) -> Fieldsets:
         return without(super().get_fieldsets(request, obj), () if obj and obj.proxy_sealed else ("drop_proxy",))
 
+    def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, **kwargs)
+        for name in {"request", "response"} & set(self.get_readonly_fields(request, obj)):
+            form.base_fields.pop(name, None)
+        return form
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.try_view))
+        return [path("try/", view, name=self.url_name("try")), *super().get_urls()]
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], **kwargs: Any) -> HttpResponse:
+        context["may_try"] = self._may_try(request)
+        return super().render_change_form(request, context, **kwargs)
+
+    def _may_try(self, request: HttpRequest) -> bool:
+        return roles.may_manage_keys(request.user) and self.has_change_permission(request)
+
+    @method_decorator(sensitive_post_parameters())
+    def try_view(self, request: HttpRequest) -> HttpResponse:
+        """Answers the Try button with a part of a page. It takes the form as it is typed, and saves nothing."""
+        if not self._may_try(request):
+            raise PermissionDenied
+        row = self.get_object(request, pk) if (pk := request.POST.get("try_id")) else None
+        form = self.get_form(request, row, change=bool(row))(request.POST, instance=row)
+        problems = [f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items() if name in form.fields]
+        key, trial = request.POST.get("try_key", "").strip(), None
+        try:
+            if key and (not is_key(key) or demo_refuses([key])):
+                problems.append(gettext("This key cannot be used."))
+            if not problems:
+                trial = self._try(request, form, key)
+        except SearchError as error:
+            problems.append(error.message)
+        return render(request, "console/trial.html", {"trial": trial, "problems": problems})
+
+    def _try(self, request: HttpRequest, form: ProviderForm, key: str) -> Trial:
+        row = form.instance
+        if self.sets_a_secret(request, row, form):
+            row.proxy = form.cleaned_data["new_proxy"]
+        config = trial_config(row, key)
+        record_event("try", row if row.pk else Provider, address=config.keys[0].endpoint.base_url)  # a key went there
+        query = request.POST.get("try_query", "")
+        return async_to_sync(try_provider)(gateway_of(request), caller_of(request, "try"), config, query)
+
     def get_ordering(self, request: HttpRequest) -> list[Any]:
         return states.IN_TURN
 
@@ -74,7 +143,9 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
     @admin.display(description=_("Provider"))
     def title(self, row: Provider) -> str:
         adapter = row.adapter
-        return display.detailed(row.name, adapter.label if adapter else row.kind, *self.notes(row))
+        return display.detailed(
+            row.name, adapter.label if adapter else row.kind, row.private and _("Private"), *self.notes(row)
+        )
 
     @admin.display(description=_("Price of a credit"))
     def unit_price(self, row: Provider) -> str:
@@ -104,6 +175,8 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
         return buttons
 
     def consequences_of_change(self, stored: Provider, edited: Provider) -> list[str]:
+        if stored.private and not edited.private:
+            return [gettext("Every client will be able to search it, and searches that do not name it may go to it.")]
         if edited.kind == stored.kind or not edited.adapter or not (count := stored.keys.count()):
             return []
         warning = gettext("Keys that will be sent to %(vendor)s, at %(address)s, from now on: %(count)d.")

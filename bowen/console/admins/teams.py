@@ -24,7 +24,7 @@ class TeamAdmin(RulesAdmin):
     form = ProviderChoicesForm
     search_fields = ("name",)
     fieldsets = (
-        (None, {"fields": ("name", "monthly_budget", "allowed_providers", "own_cache")}),
+        (None, {"fields": ("name", "monthly_budget", "allowed_providers", "private_providers", "own_cache")}),
         (_("Limits for each member"), {"fields": tuple(f"member_{name}" for name in _MEMBER_LIMITS)}),
         *RULES,
     )

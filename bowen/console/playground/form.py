@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from pydantic import ValidationError
 from unfold.widgets import UnfoldAdminTextareaWidget
 
+from balancer.core.config import ProviderConfig
 from balancer.core.context_request import ContextRequest, context_defaults
 from balancer.core.request import MAX_RESULTS, Mode, SearchRequest, is_absent, parse
 from balancer.gateway import Gateway
@@ -19,7 +20,6 @@ from bowen.console.forms import PlainForm
 from bowen.console.playground.errors import advice
 from bowen.console.running import CLIENT, caller_of, gateway_of
 from bowen.console.widgets import checkboxes
-from providers.adapter import Adapter
 from providers.values import Depth, SafeSearch, TimeRange, Topic
 
 _ALWAYS_SHOWN = ("query", "providers")
@@ -119,7 +119,7 @@ class SearchForm(PlainForm):
     def _conflicts(self, given: dict[str, Any]) -> Iterator[tuple[str, Words]]:
         """Choices that are each valid, but that cannot all be kept."""
         mode = given.get("mode")
-        keyed = [name for name in given.get("providers", ()) if not self.usable[name].keyless]
+        keyed = [name for name in given.get("providers", ()) if not self.usable[name].adapter.keyless]
         if mode == "free" and keyed:
             yield "providers", _("Mode free uses only keyless engines, and “%s” is not one.") % keyed[0]
         if "queries" in given and self.action != "context":
@@ -137,15 +137,16 @@ class SearchForm(PlainForm):
         mode = given.get("mode")
         return given.get("providers") or [
             name
-            for name, adapter in self.usable.items()
-            if (mode != "free" or adapter.keyless) and (mode != "answer" or "answer" in adapter.operations)
+            for name, each in self.usable.items()
+            if not each.private
+            if (mode != "free" or each.adapter.keyless) and (mode != "answer" or "answer" in each.adapter.operations)
         ]
 
 
-async def _on_offer(gateway: Gateway) -> tuple[dict[str, Adapter], list[str]]:
+async def _on_offer(gateway: Gateway) -> tuple[dict[str, ProviderConfig], list[str]]:
     """The providers that the playground's client may use, and the scenes."""
     await gateway.catch_up()
     client = gateway.clients.named(CLIENT)
-    providers = [pool.config for pool in gateway.pools.offering("search", "answer") if client.may_use(pool.config.name)]
+    providers = [pool.config for pool in gateway.pools.nameable_by(client, "search", "answer")]
     providers.sort(key=lambda each: each.adapter.keyless)
-    return {each.name: each.adapter for each in providers}, list(gateway.config.scenes)
+    return {each.name: each for each in providers}, list(gateway.config.scenes)

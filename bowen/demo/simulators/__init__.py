@@ -13,6 +13,7 @@ from bowen.demo.simulators.in_process import transport
 from bowen.demo.simulators.llm import LlmSimulator
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest
 from bowen.demo.simulators.perplexity import PerplexitySimulator
+from bowen.demo.simulators.presets import PRESET_SIMULATORS
 from bowen.demo.simulators.searxng import SearXNGSimulator
 from bowen.demo.simulators.serper import SerperSimulator
 from bowen.demo.simulators.simulator import Simulator
@@ -45,4 +46,5 @@ SIMULATORS: dict[str, type[Simulator]] = {
     "bocha": BochaSimulator,
     "llm": LlmSimulator,
     "tavily_mcp": TavilyMcpSimulator,
+    **PRESET_SIMULATORS,
 }

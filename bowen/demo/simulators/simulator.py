@@ -56,7 +56,9 @@ class Simulator:
     usage_path: ClassVar[str] = ""
     query_field: ClassVar[str] = "query"
     key_header: ClassVar[str] = "authorization"  # empty when it takes no key
+    key_param: ClassVar[str] = ""  # in place of the header
     key_prefix: ClassVar[str] = ""
+    provider_fields: ClassVar[Mapping[str, Any]] = {}  # what a provider needs, beside its address, to call it
     faults: ClassVar[Mapping[Fault, tuple[int, str]]] = {}  # status and text, where not the usual ones
 
     def __init__(self, keys: Iterable[str] = (), seed: int = 0) -> None:
@@ -146,7 +148,7 @@ class Simulator:
         if self.key_header == "authorization":
             key = key[len("Bearer ") :] if key.startswith("Bearer ") else ""
         return SeenCall(
-            key=key,
+            key=request.params.get(self.key_param, "") if self.key_param else key,
             method=request.method,
             path=request.path,
             params=request.params,

@@ -71,6 +71,25 @@
     if (outcome?.getBoundingClientRect().top > innerHeight * 0.6) outcome.scrollIntoView({ block: "start" });
   }
 
+  // Searches with a provider as it is typed. The page stays, so nothing that was typed is lost.
+  async function tryProvider() {
+    const [box, button, shown] = ["try", "try-button", "trial"].map((id) => document.getElementById(id));
+    if (button.hasAttribute("aria-busy")) return;
+    const body = new URLSearchParams(new FormData(rowForm()));
+    body.set("try_id", box.dataset.id);
+    for (const name of ["query", "key"]) body.set(`try_${name}`, document.getElementById(`try-${name}`).value);
+    button.setAttribute("aria-busy", "true");
+    try {
+      const reply = await fetch(box.dataset.url, { method: "POST", body });
+      const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+      shown.replaceChildren(page.getElementById("trial-outcome") ?? page.querySelector("[role=alert]") ?? page.title);
+    } catch (error) {
+      shown.replaceChildren(String(error));
+    }
+    button.removeAttribute("aria-busy");
+    shown.scrollIntoView({ block: "center" });
+  }
+
   function move(button) {
     const item = button.closest("li");
     if (button.dataset.move === "up") item.previousElementSibling?.before(item);
@@ -85,6 +104,7 @@
       press = event.detail ? { at: Date.now(), x: event.clientX, y: event.clientY } : null;
       if (!button) return;
       if (press && isSecondClick(press)) event.preventDefault();
+      else if (button.id === "try-button") tryProvider();
       else if (button.dataset.move) move(button);
       else if (button.dataset.confirm && (sending || !confirm(button.dataset.confirm))) event.preventDefault();
     },
@@ -104,6 +124,11 @@
     }
   });
 
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing || !event.target.matches("#try input")) return;
+    event.preventDefault(); // it would save the form
+    tryProvider();
+  });
   document.addEventListener("input", () => sessionStorage.removeItem(LAST_PRESS));
   document.addEventListener("DOMContentLoaded", () => {
     settleHistory();

@@ -122,6 +122,10 @@ class SearxngSearchView(SearxngFacade):
         """The engines that stand for a choice among Bowen's providers. Other names are ignored."""
         if not names:
             return []
+        pools, client = self.gateway.pools, self.caller.client
+        known = {name.lower(): name for name in (*client.private_providers, *pools.by_name)}
+        if pools.names_a_private(client, named_here := [known[name] for name in dict.fromkeys(names) if name in known]):
+            return named_here  # even one that is off, or the query would go to engines that the caller never named
         offered = {provider.name.lower(): provider for provider in self.engines()}
         if offered.keys() <= set(names):  # all that /config lists, which leaves the order to Bowen
             return []

@@ -9,11 +9,21 @@ from bowen.demo.simulators.messages import html_reply, json_reply
 from providers.errors import ProviderError
 from providers.exchange import Reply
 from providers.http.transport import HttpTransport
+from providers.models import Provider
 from providers.registry import ADAPTERS
 from providers.values import Endpoint, Query
 
 TODAY = date(2026, 3, 20)
 DATES = {"start_date": date(2026, 3, 2), "end_date": date(2026, 3, 9)}
+
+
+def adapter_of(kind):
+    """The kind, as a provider for its simulator has it."""
+    return Provider(kind=kind, **SIMULATORS[kind].provider_fields).adapter
+
+
+def endpoint_of(kind, url="http://up.sim", key=""):
+    return Endpoint(url, key, SIMULATORS[kind].provider_fields.get("options", {}))
 
 
 def query(text="kiln glaze", **fields):
@@ -24,7 +34,7 @@ async def sent(kind, text="kiln glaze", **fields):
     """The call that the simulator accepted, and what the adapter made of the reply."""
     sim = SIMULATORS[kind]()
     http = HttpTransport(transport({"up": sim}))
-    found = await ADAPTERS[kind].search(query(text, **fields), Endpoint("http://up.sim", sim.new_key()), http.send)
+    found = await adapter_of(kind).search(query(text, **fields), endpoint_of(kind, key=sim.new_key()), http.send)
     return sim.calls[0], found
 
 
@@ -40,7 +50,7 @@ def answering(body, status=200, headers=None):
 
 
 async def parsed(kind, body, status=200, headers=None, **fields):
-    return await ADAPTERS[kind].search(query(**fields), Endpoint("http://up.sim"), answering(body, status, headers))
+    return await adapter_of(kind).search(query(**fields), endpoint_of(kind), answering(body, status, headers))
 
 
 async def failure(kind, body, status=200, headers=None):

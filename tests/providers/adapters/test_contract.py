@@ -4,11 +4,10 @@ from bowen.demo.simulators import SIMULATORS, SimulatorHost
 from providers.errors import Outcome, ProviderError
 from providers.http.transport import HttpTransport
 from providers.registry import ADAPTERS
-from providers.values import Endpoint
-from tests.providers.adapters.harness import DATES, failure, query
+from tests.providers.adapters.harness import DATES, adapter_of, endpoint_of, failure, query
 
 KINDS = [kind for kind, adapter in ADAPTERS.items() if "search" in adapter.operations and kind in SIMULATORS]
-KEYED = [kind for kind in KINDS if ADAPTERS[kind].needs_key]
+KEYED = [kind for kind in KINDS if adapter_of(kind).needs_key]
 CHECKED = [kind for kind in KINDS if ADAPTERS[kind].check_interval]
 FILTERS = {
     "topic": "news",
@@ -27,8 +26,8 @@ TOPICS = [(kind, topic) for kind in KINDS for topic in ("images", "academic") if
 
 class Upstream:
     def __init__(self, kind, host, transport):
-        self.adapter, self.sim, self.send = ADAPTERS[kind], SIMULATORS[kind](), transport.send
-        self.endpoint = Endpoint(f"{host.start(self.sim)}/behind/proxy", self.sim.new_key())
+        self.adapter, self.sim, self.send = adapter_of(kind), SIMULATORS[kind](), transport.send
+        self.endpoint = endpoint_of(kind, f"{host.start(self.sim)}/behind/proxy", self.sim.new_key())
 
     async def search(self, text="kiln glaze", **fields):
         return await self.adapter.search(query(text, **fields), self.endpoint, self.send)
@@ -83,11 +82,15 @@ class TestEveryAdapter:
         await up.search()
         assert up.sim.calls[0].path.startswith("/behind/proxy")
 
-    async def test_the_key_is_in_its_header_and_nowhere_else(self, up):
+    async def test_the_key_is_in_its_one_place_and_nowhere_else(self, up):
         await up.search()
         carriers = [name for name, value in up.sim.calls[0].headers.items() if up.endpoint.key in value]
-        assert carriers == ([up.sim.key_header] if up.adapter.needs_key else [])
-        assert up.endpoint.key not in repr(up.last_request())
+        carriers += [name for name, value in up.sim.calls[0].params.items() if up.endpoint.key in value]
+        if getattr(up.adapter, "key_is_optional", False):
+            assert carriers in ([], ["authorization"])
+        else:
+            assert carriers == ([up.sim.key_param or up.sim.key_header] if up.adapter.needs_key else [])
+        assert up.endpoint.key not in repr((up.sim.calls[0].path, up.sim.calls[0].json, up.sim.calls[0].form))
 
     async def test_each_filter_is_either_sent_or_noted(self, up):
         await up.search()

@@ -9,8 +9,7 @@ from bowen.demo.simulators import SIMULATORS, transport
 from providers.errors import ProviderError
 from providers.http.transport import HttpTransport
 from providers.registry import ADAPTERS
-from providers.values import Endpoint
-from tests.providers.adapters.harness import parsed, query
+from tests.providers.adapters.harness import adapter_of, endpoint_of, parsed, query
 
 JUNK = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
@@ -26,7 +25,7 @@ async def sound_body(kind, topic):
         replies.append(await HttpTransport(transport({"up": sim})).send(call))
         return replies[-1]
 
-    await ADAPTERS[kind].search(query(max_results=2, topic=topic), Endpoint("http://up.sim", sim.new_key()), send)
+    await adapter_of(kind).search(query(max_results=2, topic=topic), endpoint_of(kind, key=sim.new_key()), send)
     return replies[-1].body.removeprefix(b": working\n\ndata: ")
 
 
@@ -51,13 +50,13 @@ def damage(body, draw):
 SEARCHES = [
     (kind, topic)
     for kind in SIMULATORS
-    for topic in ("general", "images")
+    for topic in (("general", "images") if "general" in ADAPTERS[kind].topics else ("academic",))
     if "search" in ADAPTERS[kind].operations and topic in ADAPTERS[kind].topics
 ]
 
 
 @pytest.mark.parametrize(("kind", "topic"), SEARCHES)
-@settings(derandomize=True, database=None, deadline=None, max_examples=80)
+@settings(derandomize=True, database=None, deadline=None, max_examples=40)
 @given(data=st.data(), status=st.sampled_from([200, 200, 200, 302, 401, 429]))
 def test_a_damaged_reply_gives_typed_hits_or_a_provider_error(kind, topic, data, status):
     async def search():

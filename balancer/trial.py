@@ -1,0 +1,88 @@
+"""Makes one search with a provider as it is typed, saved or not, and keeps its reply as it came."""
+
+import copy
+import json
+from dataclasses import dataclass, replace
+
+from balancer.core.callers import Caller
+from balancer.core.config import KeyConfig, ProviderConfig
+from balancer.core.errors import SearchError
+from balancer.core.reply import SearchReply
+from balancer.core.request import SearchRequest, parse
+from balancer.gateway import Gateway
+from balancer.pipeline import search_with_pool
+from balancer.routing.pools import Pools
+from balancer.storage.loading import provider_config
+from providers.declared.template import encoded_forms
+from providers.exchange import Call, Reply, Send
+from providers.keys import mask
+from providers.models import Provider, Vault, fingerprint
+from providers.values import Endpoint
+
+MAX_RAW_CHARS = 20_000
+
+
+@dataclass
+class Trial:
+    request: str = ""  # as it was sent, less the key
+    status: int | None = None
+    raw: str = ""
+    reply: SearchReply | None = None
+    error: str = ""
+
+
+def trial_config(row: Provider, key: str = "") -> ProviderConfig:
+    """The provider with this key, or else its first. It reads the database. Raises SearchError."""
+    row = copy.copy(row)
+    row.enabled = True
+    if not (row.adapter and "search" in row.adapter.operations):
+        raise SearchError.bad_input("kind", "this kind does not search")
+    config = provider_config(row, row.adapter)
+    if not config.enabled:
+        raise SearchError.bad_input("base_url", "this install may not call that address")
+    if key:
+        endpoint = Endpoint((row.base_url or row.adapter.base_url).rstrip("/"), key, row.options)
+        scope = f"credits:{fingerprint(key, Vault.pepper())[:24]}"
+        config = replace(
+            config, keys=(KeyConfig(0, endpoint, mask(key), scope, 0, row.monthly_limit, row.free_credits),)
+        )
+    if not config.keys:
+        raise SearchError.bad_input("key", "it needs a key, and has none")
+    return replace(config, id=row.pk or 0, keys=config.keys[:1])
+
+
+async def try_provider(gateway: Gateway, caller: Caller, config: ProviderConfig, query: str) -> Trial:
+    """The policy, the budgets and the audit apply as to any search. No breaker learns of it."""
+    trial, adapter, key = Trial(), copy.copy(config.adapter), config.keys[0].endpoint.key
+
+    async def fetch(call: Call, send: Send) -> Reply:
+        trial.request = _described(call, key)
+        reply = await config.adapter.fetch(call, send)
+        trial.status, trial.raw = reply.status, _masked(reply.text, key)[:MAX_RAW_CHARS]
+        return reply
+
+    adapter.fetch = fetch  # type: ignore[method-assign]
+    runtime = gateway.runtime
+    pools = Pools(runtime.ledger.used, runtime.rates.wait, runtime.rng)
+    pools.configure(replace(gateway.config, providers=(replace(config, adapter=adapter),)))
+    try:
+        request = parse(
+            SearchRequest, {"query": query, "topic": min(adapter.topics, key=lambda each: each != "general")}
+        )
+        trial.reply = await search_with_pool(gateway, request, caller, pools.by_name[config.name])
+    except SearchError as error:
+        trial.error = error.attempts[-1].detail if error.attempts and error.attempts[-1].detail else error.message
+    return trial
+
+
+def _described(call: Call, key: str) -> str:
+    """Headers are left out, since they hold the key in forms of their own."""
+    params = "&".join(f"{name}={value}" for name, value in (call.params or {}).items())
+    body = json.dumps(call.json, ensure_ascii=False, indent=2) if call.json is not None else ""
+    return _masked(f"{call.method} {call.url}{'?' if params else ''}{params}\n{body}".strip(), key)
+
+
+def _masked(text: str, key: str) -> str:
+    for form in (key, json.dumps(key)[1:-1], *encoded_forms(key)) if key else ():
+        text = text.replace(form, "[key]")
+    return text

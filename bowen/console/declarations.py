@@ -1,0 +1,45 @@
+"""A provider's declaration as it is typed in the admin."""
+
+from typing import Any
+
+import yaml
+from django import forms
+from django.utils.translation import gettext as _
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from bowen.config.yaml_file import read_declaration
+from providers.validators import is_storable
+
+
+class DeclarationField(forms.CharField):
+    """Takes YAML or JSON, as the settings file would, and shows YAML."""
+
+    def __init__(self, example: str, **kwargs: Any) -> None:
+        widget = UnfoldAdminTextareaWidget(
+            {"rows": 7, "placeholder": example, "spellcheck": "false", "class": "bw-mono"}
+        )
+        super().__init__(required=False, max_length=20_000, widget=widget, **kwargs)
+
+    def prepare_value(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return yaml.safe_dump(value, allow_unicode=True, sort_keys=False, width=200).strip() if value else ""
+        return value
+
+    def clean(self, value: Any) -> Any:
+        try:
+            declared = read_declaration(super().clean(value).replace("\N{NO-BREAK SPACE}", " ")) or {}
+        except (ValueError, RecursionError) as error:
+            raise forms.ValidationError(_("This cannot be read: %s.") % error) from None
+        if not (isinstance(declared, dict) and _is_json(declared) and is_storable(declared)):
+            raise forms.ValidationError(_("Write “name: value” lines, and put each placeholder in quotes."))
+        return declared
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return str(self.prepare_value(initial) or "").splitlines() != (data or "").strip().splitlines()
+
+
+def _is_json(value: object) -> bool:
+    """YAML can also write dates, bytes and sets."""
+    if isinstance(value, dict):
+        return all(isinstance(name, str) and _is_json(part) for name, part in value.items())
+    return all(map(_is_json, value)) if isinstance(value, list) else isinstance(value, str | int | float | None)

@@ -1,0 +1,276 @@
+"""Simulators for the declared kinds. They are written from the vendors' descriptions, and not from the presets."""
+
+from dataclasses import replace
+from typing import Any, ClassVar
+from xml.sax.saxutils import escape
+
+from bowen.demo.simulators.behaviour import Fault
+from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
+from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
+
+Fields = Any  # the JSON body, or else the parameters
+
+
+class PlainSimulator(Simulator):
+    """For an API that differs from the next mostly in its names."""
+
+    count_field: ClassVar[str] = ""
+    offset_field: ClassVar[str] = ""
+    most: ClassVar[int] = 50
+    names: ClassVar[tuple[str, str, str, str]] = ("title", "url", "snippet", "")  # the last is the date's
+
+    def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
+        """Validates the other fields, and adds what they ask for."""
+        return plain
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        return {"results": rows}
+
+    def read(self, call: SeenCall) -> SimQuery:
+        fields = call.json or call.params
+        count = int(fields.get(self.count_field, 10))
+        require(1 <= count <= self.most, f"{self.count_field} is out of range.")
+        return self.ask(fields, SimQuery(call.query, count, skipped=int(fields.get(self.offset_field, 0))))
+
+    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+        facts = ((page.title, page.url, page.snippet, page.date.isoformat()) for page in pages)
+        rows = [{name: value for name, value in zip(self.names, each, strict=True) if name} for each in facts]
+        return json_reply(self.wrap(rows, asked))
+
+    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
+        return json_reply({"error": message}, status)
+
+
+def _within(plain: SimQuery, include: Any, exclude: Any = None) -> SimQuery:
+    return replace(plain, include=include or (), exclude=exclude or ())
+
+
+class HttpSimulator(PlainSimulator):
+    """An invented company wiki."""
+
+    kind, method, search_paths, query_field, count_field, offset_field = "http", "GET", ("/find",), "q", "n", "offset"
+    names = ("name", "link", "text", "edited")
+    provider_fields = {
+        "request": {
+            "path": "/find",
+            "params": {"q": "{query}", "n": "{max_results}", "offset": "{offset}"},
+            "headers": {"Authorization": "Bearer {key}"},
+        },
+        "response": {"results": "data.docs", "title": "name", "url": "link", "snippet": "text", "published": "edited"},
+    }
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        return {"data": {"docs": rows}}
+
+
+class OpenSearchSimulator(PlainSimulator):
+    kind, search_paths, key_header, count_field, offset_field = "opensearch", ("/docs/_search",), "", "size", "from"
+    names = ("title", "url", "content", "published")
+    provider_fields = {"options": {"index": "docs"}}
+
+    def query_of(self, fields: Any) -> Any:
+        return fields["query"]["multi_match"]["query"]
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        return {"hits": {"hits": [{"_score": 1.0, "_source": row} for row in rows]}}
+
+
+class MeilisearchSimulator(PlainSimulator):
+    kind, search_paths, key_header = "meilisearch", ("/indexes/docs/search",), ""
+    query_field, count_field, offset_field = "q", "limit", "offset"
+    names = ("title", "url", "content", "published")
+    provider_fields = {"options": {"index": "docs"}}
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        return {"hits": [row | {"_formatted": row} for row in rows]}
+
+
+class MediaWikiSimulator(PlainSimulator):
+    kind, method, search_paths, key_header = "mediawiki", "GET", ("/api.php",), ""
+    query_field, count_field, offset_field = "gsrsearch", "gsrlimit", "gsroffset"
+    names = ("title", "fullurl", "snippet", "timestamp")
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        pages = [row | {"index": index} for index, row in enumerate(rows, 1)][::-1]  # they come in no useful order
+        return {"batchcomplete": True} | ({"query": {"pages": pages}} if rows else {})
+
+
+class SerpApiSimulator(PlainSimulator):
+    kind, method, query_field, offset_field, key_param = "serpapi", "GET", "q", "start", "api_key"
+    names = ("title", "link", "snippet", "date")
+    faults = {"spent": (429, "Your account has run out of searches.")}
+
+    def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
+        require_choice(fields, "safe", ("active", "off"))
+        require_pattern(fields, "gl", "[a-z]{2}")
+        asked = replace(plain, topic="news" if fields.get("tbm") == "nws" else "general")
+        return asked.with_operators().between(fields.get("tbs"), fields.get("tbs"))
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        section = "news_results" if asked.topic == "news" else "organic_results"
+        return {section: rows} if rows else {"error": "Google hasn't returned any results for this query."}
+
+
+class SearchApiSimulator(PlainSimulator):
+    kind, method, search_paths, query_field = "searchapi", "GET", ("/api/v1/search",), "q"
+    names = ("title", "link", "snippet", "date")
+    faults = {"spent": (429, "You have used all of the searches for the month.")}
+
+    def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
+        require_pattern(fields, "time_period", "last_(hour|day|week|month|year)")
+        asked = replace(plain, skipped=(int(fields.get("page", 1)) - 1) * 10)
+        return asked.with_operators().between(fields.get("time_period_min"), fields.get("time_period_max"))
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        return {"organic_results": rows} if rows else {"error": "Google didn't return any results."}
+
+
+class LinkupSimulator(PlainSimulator):
+    kind, query_field, count_field = "linkup", "q", "maxResults"
+    names = ("name", "url", "content", "")
+    faults = {"spent": (429, "No credit is left.")}
+
+    def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
+        require(fields["depth"] in ("standard", "deep") and fields["outputType"] == "searchResults", "Bad depth.")
+        return _within(plain, fields.get("includeDomains"), fields.get("excludeDomains"))
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        return {"results": [row | {"type": "text", "favicon": ""} for row in rows]}
+
+    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
+        code = {"spent": "INSUFFICIENT_FUNDS_CREDITS", "throttled": "TOO_MANY_REQUESTS"}.get(fault, "ERROR")
+        return json_reply({"statusCode": status, "error": {"code": code, "message": message}}, status)
+
+
+class YouSimulator(PlainSimulator):
+    kind, search_paths, key_header, count_field = "you", ("/v1/search",), "x-api-key", "count"
+    names = ("title", "url", "description", "page_age")
+
+    def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
+        require_choice(fields, "offset", range(10))
+        require_pattern(fields, "language", "[A-Z-]+")
+        require_pattern(fields, "freshness", r"day|week|month|year|[\d-]{10}to[\d-]{10}")
+        require(not (fields.get("include_domains") and fields.get("exclude_domains")), "Give one list of domains.")
+        asked = _within(replace(plain, skipped=fields.get("offset", 0) * plain.count), fields.get("include_domains"))
+        return asked.between(fields.get("freshness"), fields.get("freshness"))
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        return {"results": {"web": rows} if rows else {}, "metadata": {"query": asked.text}}
+
+
+class ParallelSimulator(PlainSimulator):
+    kind, search_paths, key_header = "parallel", ("/v1/search",), "x-api-key"
+    names = ("title", "url", "excerpts", "publish_date")
+
+    def query_of(self, fields: Any) -> Any:
+        return fields["search_queries"][0]
+
+    def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
+        require_choice(fields, "mode", ("turbo", "fast", "basic", "advanced"))
+        more = fields.get("advanced_settings", {})
+        sources = more.get("source_policy", {})
+        asked = replace(plain, count=more.get("max_results", 10)).between(sources.get("after_date"), None)
+        return _within(asked, sources.get("include_domains"), sources.get("exclude_domains"))
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        return {"search_id": "1", "session_id": "1", "results": [row | {"excerpts": [row["excerpts"]]} for row in rows]}
+
+
+class JinaSimulator(PlainSimulator):
+    kind, search_paths, query_field, count_field, most = "jina", ("/",), "q", "num", 20
+    names = ("title", "url", "description", "")
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        return {"code": 200, "status": 20000, "data": rows}
+
+
+class KagiSimulator(PlainSimulator):
+    kind, count_field, most = "kagi", "limit", 1024
+    names = ("title", "url", "snippet", "time")
+
+    def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
+        require_choice(fields, "workflow", ("search", "images", "videos", "news", "podcasts"))
+        lens, filters = fields.get("lens", {}), fields.get("filters", {})
+        asked = replace(plain, topic=fields.get("workflow", "search")).between(
+            filters.get("after"), filters.get("before")
+        )
+        return _within(asked, lens.get("sites_included"), lens.get("sites_excluded"))
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        return {"meta": {"ms": 1}, "data": {asked.topic: rows} if rows else {}}
+
+
+class OllamaSimulator(PlainSimulator):
+    kind, search_paths, count_field, most = "ollama", ("/api/web_search",), "max_results", 10
+    names = ("title", "url", "content", "")
+
+
+class ZhipuSimulator(PlainSimulator):
+    kind, search_paths, query_field, count_field = "zhipu", ("/web_search",), "search_query", "count"
+    names = ("title", "link", "content", "publish_date")
+    faults = {"spent": (429, "余额不足")}
+
+    def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
+        require(len(plain.text) <= 70 and fields["search_engine"], "search_query is too long.")
+        require_pattern(fields, "search_recency_filter", "one(Day|Week|Month|Year)|noLimit")
+        return plain
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        return {"search_result": rows}
+
+    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
+        return json_reply({"error": {"code": "1113" if fault == "spent" else "1000", "message": message}}, status)
+
+
+class QianfanSimulator(PlainSimulator):
+    kind, search_paths = "qianfan", ("/v2/ai_search/chat/completions",)
+    names = ("title", "url", "content", "date")
+
+    def query_of(self, fields: Any) -> Any:
+        return fields["messages"][-1]["content"]
+
+    def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
+        require_choice(fields, "search_recency_filter", ("week", "month", "semiyear", "year"))
+        asked = replace(plain, count=fields["resource_type_filter"][0]["top_k"])
+        return _within(asked, fields.get("search_filter", {}).get("match", {}).get("site"))
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        return {"request_id": "1", "references": [row | {"id": at, "web_anchor": ""} for at, row in enumerate(rows, 1)]}
+
+
+class OpenAlexSimulator(PlainSimulator):
+    kind, method, search_paths, query_field, count_field = "openalex", "GET", ("/works",), "search", "per-page"
+    names = ("display_name", "doi", "abstract", "publication_date")
+
+    def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
+        asked = replace(plain, topic="academic", skipped=(int(fields.get("page", 1)) - 1) * plain.count)
+        return asked.between(fields.get("filter"), fields.get("filter"))
+
+    def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
+        for row in rows:
+            places = row["abstract_inverted_index"] = {}
+            for at, word in reversed(list(enumerate(row.pop("abstract").split()))):
+                places.setdefault(word, []).append(at)
+        return {"meta": {"count": len(rows)}, "results": rows}
+
+
+class ArxivSimulator(PlainSimulator):
+    kind, method, search_paths, key_header = "arxiv", "GET", ("/api/query",), ""
+    query_field, count_field, offset_field = "search_query", "max_results", "start"
+
+    def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
+        return replace(plain, topic="academic")
+
+    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+        entries = "".join(
+            f"<entry><id>{escape(page.url)}</id><title>{escape(page.title)}</title>"
+            f"<summary>\n  {escape(page.snippet)}\n</summary>"
+            f"<published>{page.date}T00:00:00Z</published><updated>{page.date}T00:00:00Z</updated></entry>"
+            for page in pages
+        )
+        feed = f'<feed xmlns="http://www.w3.org/2005/Atom">{entries}</feed>'
+        return SimReply(200, feed.encode(errors="replace"), {"content-type": "application/atom+xml"})
+
+
+PRESET_SIMULATORS = {each.kind: each for each in PlainSimulator.__subclasses__()}

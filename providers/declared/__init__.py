@@ -1,0 +1,1 @@
+"""Providers that are described by data: the kind `http`, and the presets."""

@@ -1,0 +1,164 @@
+"""The adapter that follows a declaration. What checks and reads one is imported only once such a provider exists."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+from urllib.parse import urljoin
+
+from providers.adapter import Adapter
+from providers.declared import template
+from providers.errors import Outcome, ProviderError
+from providers.exchange import Call, Reply, Send
+from providers.parsing.complaints import read_complaint
+from providers.parsing.retry_after import retry_after
+from providers.query_text import OPERATOR_FILTERS
+from providers.values import Endpoint, Found, Query
+
+if TYPE_CHECKING:
+    from providers.declared.spec import RequestSpec, ResponseSpec
+
+NO_LIST_PRICE = "No list price is built in. Set its price, or its searches count as free toward budgets."
+
+_PAGING = frozenset({"page", "page_index", "offset"})
+_MIN_SECRET_CHARS = 12
+
+
+class Declared(Adapter):
+    """A subclass sets `request` and `response`, and what it can do follows from them. An operator's are laid on top."""
+
+    request: ClassVar[Mapping[str, Any]] = {}
+    response: ClassVar[Mapping[str, Any]] = {}
+    key_is_optional: ClassVar[bool] = False
+    made_by_key = False
+    parsed_operators = True
+
+    def __init_subclass__(cls) -> None:
+        sent = [cls.request.get(part) for part in ("path", "params", "headers", "json")]
+        used = {name for name, _ in template.placeholders(sent)}
+        cls.needs_key = "key" in used and not cls.key_is_optional
+        cls.site_operators = bool(cls.request.get("site_operators"))
+        cls.filters = frozenset(name for each in used for name in template.FILTERS_OF.get(each, ()))
+        cls.filters |= OPERATOR_FILTERS if cls.site_operators else frozenset()
+        cls.topics = frozenset(cls.request.get("topics", Adapter.topics))
+        cls.max_hits = cls.request.get("max_hits", 50)
+        cls.max_page = cls.request.get("max_page", 10) if used & _PAGING else 1
+        cls.max_query_chars = cls.request.get("max_query_chars", Adapter.max_query_chars)
+
+    def declaring(self, request: object, response: object) -> Self:
+        """This kind with an operator's own declaration. Raises BadDeclaration."""
+        adapter: Self = _declared(type(self), json.dumps([request, response]))  # type: ignore[arg-type]
+        return adapter
+
+    @cached_property
+    def asking(self) -> "RequestSpec":
+        from providers.declared.spec import RequestSpec, checked
+
+        return checked(RequestSpec, "request", self.request)
+
+    @cached_property
+    def reading(self) -> "ResponseSpec":
+        from providers.declared.spec import ResponseSpec, checked
+
+        return checked(ResponseSpec, "response", self.response)
+
+    def check_options(self, options: Mapping[str, Any]) -> None:
+        wanted = {name.removeprefix("options.") for name in self.asking.used if name.startswith("options.")}
+        if missing := sorted(name for name in wanted if options.get(name) in (None, "")):
+            raise ValueError(f'Set {missing[0]}, as {{"{missing[0]}": "..."}}.')
+
+    def obstacles(self, query: Query) -> dict[str, str]:
+        given = {name: getattr(query, name, None) for name in self.asking.values}
+        return {name: f"it has no {value}" for name, value in given.items() if value not in self.asking.values[name]}
+
+    async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
+        self.require_options(endpoint)
+        found = await super().search(query, endpoint, _without_encoded(endpoint.key, send))
+        for hit in found.hits:
+            with suppress(ValueError):  # such a result is dropped later
+                hit.url = urljoin(f"{endpoint.base_url}/", hit.url)
+        return found
+
+    def build(self, query: Query, endpoint: Endpoint) -> Call:
+        spec = self.asking
+        page_size = min(query.max_results, self.max_hits) if "max_results" in spec.used else self.max_hits
+        values = template.values_of(query, endpoint, page_size, spec.values)
+        headers = {name: template.fill_header(each, values) for name, each in spec.headers.items()}
+        params = {name: template.fill_text(each, values) for name, each in spec.params.items()}
+        return Call(
+            spec.method or ("GET" if spec.body is None else "POST"),
+            endpoint.base_url + template.fill_path(spec.path, values),
+            {name: value for name, value in headers.items() if value is not None},
+            {name: value for name, value in params.items() if value is not None},
+            template.fill(spec.body, values),
+        )
+
+    def classify(self, reply: Reply) -> ProviderError | None:
+        if (outcome := self._declared_outcome(reply)) in (None, "empty"):
+            return None if outcome else super().classify(reply)
+        known = Outcome.INVALID if outcome == "rejected" else Outcome(str(outcome))
+        complaint = read_complaint(reply)
+        if known in (Outcome.INVALID, Outcome.SPENT) and (complaint.is_web_page or not self.needs_key):
+            known = Outcome.OUTAGE  # no key is to blame
+        return ProviderError(known, complaint.summary, retry_after=retry_after(reply.headers))
+
+    def parse(self, reply: Reply, query: Query) -> Found:
+        from providers.declared.mapping import hits_in
+
+        if self._declared_outcome(reply) == "empty":
+            return Found([])
+        found = Found(hits_in(self.reading, self.document(reply), query))
+        if query.max_results > self.max_hits and self.needs_key:
+            found.notes.append(f"{self.label} could not apply max_results: it gives {self.max_hits} at most.")
+        return found
+
+    def document(self, reply: Reply) -> Any:
+        """What `response` is applied to. A subclass whose provider does not answer in plain JSON makes it so here."""
+        return reply.json()
+
+    def _declared_outcome(self, reply: Reply) -> str | None:
+        from providers.declared.mapping import rule_for
+
+        document = None
+        if any(rule.when for rule in self.reading.errors):
+            with suppress(ProviderError):
+                document = reply.json()
+        rule = rule_for(self.reading, reply.status, document)
+        return rule.outcome if rule else None
+
+
+class Http(Declared):
+    kind = "http"
+    label = "HTTP source"
+
+
+@lru_cache(maxsize=256)
+def _declared(kind: type[Declared], given: str) -> Any:
+    from providers.declared.spec import RequestSpec, checked
+
+    request, response = (
+        _overlaid(usual, own) for usual, own in zip((kind.request, kind.response), json.loads(given), strict=True)
+    )
+    typed = checked(RequestSpec, "request", request).model_dump(by_alias=True)  # YAML's numbers arrive as text
+    adapter = type(kind.__name__, (kind,), {"request": typed, "response": response})()
+    _ = adapter.reading
+    return adapter
+
+
+def _overlaid(usual: Any, own: Any) -> Any:
+    if not (isinstance(usual, Mapping) and isinstance(own, Mapping)):
+        return own
+    return {**usual, **{name: _overlaid(usual.get(name), value) for name, value in own.items()}}
+
+
+def _without_encoded(key: str, send: Send) -> Send:
+    """The transport takes an echoed key out of a reply. This does so for the forms that a declaration can send."""
+
+    async def sending(call: Call) -> Reply:
+        reply = await send(call)
+        for form in template.encoded_forms(key):
+            reply.body = reply.body.replace(form.encode(), b"[key]")
+        return reply
+
+    return sending if len(key) >= _MIN_SECRET_CHARS else send

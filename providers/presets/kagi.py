@@ -1,0 +1,32 @@
+"""Kagi's search API."""
+
+from providers.declared.adapter import NO_LIST_PRICE, Declared
+
+
+class Kagi(Declared):
+    kind = "kagi"
+    label = "Kagi"
+    base_url = "https://kagi.com/api/v1"
+    key_page = "https://kagi.com/api"
+    notice = NO_LIST_PRICE
+    request = {
+        "path": "/search",
+        "headers": {"Authorization": "Bearer {key}"},
+        "json": {
+            "query": "{query}",
+            "workflow": "{topic}",
+            "limit": "{max_results}",
+            "filters": {"region": "{country}", "after": "{since}", "before": "{end_date}"},
+            "lens": {"sites_included": "{include_domains}", "sites_excluded": "{exclude_domains}"},
+        },
+        "values": {"topic": {"general": "search", "news": "news"}},
+    }
+    response = {
+        "results": "data.search || data.news",
+        "title": "title",
+        "url": "url",
+        "snippet": "snippet",
+        "published": "time",
+        "markup": "html",
+        "errors": [{"status": 200, "when": "meta && !(data.search || data.news)", "outcome": "empty"}],
+    }

@@ -1,0 +1,44 @@
+"""OpenAlex's index of scholarly works."""
+
+from typing import Any
+
+from providers.declared.adapter import Declared
+from providers.exchange import Reply
+
+
+class OpenAlex(Declared):
+    kind = "openalex"
+    label = "OpenAlex"
+    base_url = "https://api.openalex.org"
+    key_page = "https://openalex.org/settings/api"
+    request = {
+        "path": "/works",
+        "headers": {"Authorization": "Bearer {key}"},
+        "params": {
+            "search": "{query}",
+            "filter": "from_publication_date:{first_day},to_publication_date:{last_day}",
+            "select": "id,doi,display_name,publication_date,relevance_score,abstract_inverted_index",
+            "per-page": "{max_results}",
+            "page": "{page}",
+        },
+        "topics": ["academic"],
+    }
+    response = {
+        "results": "results",
+        "title": "display_name",
+        "url": "doi || id",
+        "snippet": "abstract",
+        "published": "publication_date",
+        "score": "relevance_score",
+        "markup": "html",
+    }
+
+    def document(self, reply: Reply) -> Any:
+        """It gives an abstract as the places of each word."""
+        document = reply.json()
+        for work in document["results"]:
+            places = work.get("abstract_inverted_index") or {}
+            work["abstract"] = " ".join(
+                word for _, word in sorted((at, word) for word in places for at in places[word])
+            )
+        return document
