@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BASE := .venv/.base
 READY := .venv/.ready
 RERANK := .venv/.rerank
 # The checkers load Django's settings, which must not touch the real data folder.
@@ -12,13 +13,13 @@ PYTEST_FLAGS = -q -n $(WORKERS) --maxprocesses 4 --dist worksteal $(ARGS)
 .PHONY: run run-sse run-stdio demo lint format build bench faults
 .PHONY: test test-processes test-postgres test-browser test-installed test-fleet test-model interop
 
-run run-sse: $(READY)
+run run-sse: $(BASE)
 	@$(BIN)/bowen serve $(ARGS)
 
-run-stdio: $(READY)
+run-stdio: $(BASE)
 	@$(BIN)/bowen stdio $(ARGS)
 
-demo: $(READY)
+demo: $(BASE)
 	@$(BIN)/bowen demo $(ARGS)
 
 test: $(READY)
@@ -58,12 +59,16 @@ faults: $(READY)
 	$(BIN)/python -m bench.faults $(ARGS)
 
 # Everything goes to stderr, since `make run-stdio` keeps stdout for MCP.
-$(READY): pyproject.toml $(wildcard constraints.txt bowen/locale/*/LC_MESSAGES/*.po)
+$(BASE): pyproject.toml $(wildcard constraints.txt bowen/locale/*/LC_MESSAGES/*.po)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Bowen needs Python 3.11 or later; set PYTHON.")'
 	@echo "Setting up .venv ..." >&2
 	@test -x $(BIN)/python || $(PYTHON) -m venv .venv >&2
 	@$(BIN)/python -m pip install -q uv >&2
-	@$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt --compile-bytecode --reinstall-package bowen -e '.[dev]' >&2
+	@$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt --compile-bytecode --reinstall-package bowen -e . >&2
+	@touch $@
+
+$(READY): $(BASE)
+	@$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt --compile-bytecode -r pyproject.toml --extra dev >&2
 	@touch $@
 
 $(RERANK): $(READY)

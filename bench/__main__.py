@@ -32,6 +32,8 @@ def main() -> None:
     options = parser.parse_args()
     if options.questions and not options.questions.is_file():
         parser.error(f"no such file: {options.questions}")
+    if not options.isolated and "speed" in (options.parts or ["speed"]):
+        servers.install_bowen()
     if options.isolated:
         _bring_loopback_up()
     elif not options.no_peer and options.parts != ["evidence"]:

@@ -1,6 +1,7 @@
 """Starts what is measured: Bowen as shipped, LiteLLM's proxy, and a bare handler."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,10 +17,11 @@ import yaml
 from bench.load import Target
 from tests.support.install import Install
 from tests.support.services import eventually, free_port
-from tests.support.wheel import make_environment
+from tests.support.wheel import ROOT, make_environment
 
 LITELLM = "1.108.22"
 TOKEN = "sk-a-token-for-the-benchmark"
+BASE_INSTALL = Path(".cache", "base-install").absolute()
 
 _PEER_FOLDER = Path(".cache", f"litellm-{LITELLM}").absolute()
 _PEER_OFFLINE = (
@@ -44,6 +46,12 @@ def new_install(**services: str) -> Iterator[Any]:
 def bowen(install: Any, *flags: str, scheduler: bool = False, **env: str) -> Target:
     server = install.serve(*flags, scheduler=scheduler, **env)
     return Target(server.url, server.process.pid, TOKEN)
+
+
+def install_bowen() -> None:
+    """The checkout as users install it. The development tools bring packages that Bowen's libraries would load."""
+    shutil.rmtree(BASE_INSTALL, ignore_errors=True)
+    make_environment(BASE_INSTALL, "--compile-bytecode", "--reinstall-package", "bowen", ROOT, pinned=True)
 
 
 def install_litellm() -> None:

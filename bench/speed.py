@@ -4,22 +4,28 @@ import asyncio
 import json
 import statistics
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
 
+import psutil
+
 from bench import servers
-from bench.cpu import ROUNDS, Work, cpu_ms, megabytes
+from bench.cpu import ROUNDS, Work, cpu_ms
 from bench.load import RESULTS, Target, Timed, fresh, load, repeated, served, slowest
+from bench.memory import total_megabytes
 from bench.report import Row
 from tests.support.replies import initialize
+from tests.support.services import eventually
+
+_UNSEALED = "SELECT count(*) FROM bowen_balancer_searchlog WHERE position IS NULL"
 
 
 def run(*, peer: bool) -> Iterator[Row]:
+    yield _install_size()
     with ExitStack() as stack:
-        install = stack.enter_context(servers.new_install())
+        install = stack.enter_context(servers.new_install(program=str(servers.BASE_INSTALL / "bin" / "bowen")))
         tavily = install.add("tavily", 4)
         tavily.record = False
         install.run("token", "other")  # prepares the data folder
@@ -34,22 +40,30 @@ def run(*, peer: bool) -> Iterator[Row]:
             "sse": Work(bowen, "sse", searches=800),
             "mcp": Work(bowen, "mcp", searches=800),
         }
-        time.sleep(5)  # for beat and the worker to finish starting
+        eventually(lambda: install.sql(_UNSEALED) == [(0,)])  # by then the scheduler has run its frequent jobs
         if peer:
             began = time.monotonic()
             other = stack.enter_context(servers.litellm([[(tavily.url, key) for key in tavily.keys]]))
             assert served(_rest(other, 1, 1)) == 1
             other_started = time.monotonic() - began
             works["peer"] = Work(other, searches=200)
-            yield _less("Idle memory of the web process", megabytes(bowen), megabytes(other), "MB", 2)
+            yield _less("Idle memory, all processes", total_megabytes(bowen.pid), total_megabytes(other.pid), "MB", 1.5)
             yield _less("From start to the first search", started, other_started, "s", 2)
 
         calls, rows = tavily.call_count, _audit_rows(install)
+        before = _cpu_of_children(bowen)
         cpu = cpu_ms(works)
         _check_counts(install, works, tavily.call_count - calls, rows)
         ratio = cpu["miss"] / cpu["bare"]
         result = f"{cpu['miss']:.2f} ms; {ratio:.1f}x a bare handler's {cpu['bare']:.2f} ms"
-        yield Row("CPU per REST search, cache miss", result, "at most 5x", ratio <= 5)
+        yield Row("The web process's CPU per REST search", result, "at most 5x", ratio <= 5)
+        # Sealing comes later than its search, so all that the scheduler spent is shared out evenly.
+        eventually(lambda: install.sql(_UNSEALED) == [(0,)])
+        later = 1000 * (_cpu_of_children(bowen) - before) / (_audit_rows(install)[0] - rows[0])
+        yield Row("The scheduler's CPU per search, counted below", f"{later:.2f} ms", "", True)
+        cpu |= {name: cpu[name] + later for name, work in works.items() if work.target is bowen}
+        if peer:
+            yield _less("Memory after those searches", total_megabytes(bowen.pid), total_megabytes(other.pid), "MB", 1)
         for name, measure, times in (
             ("miss", "CPU per REST search, cache miss", 5),
             ("hit", "CPU per REST search, cache hit", 10),
@@ -64,6 +78,18 @@ def run(*, peer: bool) -> Iterator[Row]:
             tavily.behaviour.latency = 0.3
             yield _throughput(install, bowen, other)
         yield _stdio_start(install)
+
+
+def _install_size() -> Row:
+    [packages] = servers.BASE_INSTALL.glob("lib/*/site-packages")
+    count = len(list(packages.glob("*.dist-info"))) - 1  # beside Bowen itself
+    size = sum(file.stat().st_size for file in packages.rglob("*") if file.is_file() and file.suffix != ".pyc") / 2**20
+    result = f"{count} packages, {size:.0f} MB without bytecode"
+    return Row("The base install", result, "at most 202 MB", size <= 202)
+
+
+def _cpu_of_children(target: Target) -> float:
+    return float(sum(sum(each.cpu_times()[:2]) for each in psutil.Process(target.pid).children(recursive=True)))
 
 
 def _less(measure: str, ours: float, theirs: float, unit: str, times: float) -> Row:
@@ -121,7 +147,8 @@ def _stdio_start(install: Any) -> Row:
             assert b"serverInfo" in process.stdout.readline()
             return time.monotonic() - began
 
-    importing = [sys.executable, "-c", "import mcp.server, mcp.server.stdio; print('serverInfo', flush=True)"]
+    python = str(servers.BASE_INSTALL / "bin" / "python")
+    importing = [python, "-c", "import mcp.server, mcp.server.stdio; print('serverInfo', flush=True)"]
     pairs = [(first_line([install.program, "stdio"]), first_line(importing)) for _ in range(ROUNDS)]
     ours, floor = (statistics.median(each) for each in zip(*pairs, strict=True))
     result = f"{ours:.2f} s; {ours / floor:.1f}x the {floor:.2f} s of importing the MCP SDK"

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-import pycountry
-
 from balancer.core.reply import Result
 from balancer.core.request import MAX_READ_TOP, Derived
+from providers.countries import code_of
 from providers.values import RANGE_DAYS
 
 # Tavily's values that Bowen has no word for, and the nearest that other providers can be given.
@@ -27,10 +26,9 @@ _RANGES = {days: name for name, days in RANGE_DAYS.items()} | {30: "month", 365:
 def country_code(name: str) -> str:
     if len(name) == 2:
         return name
-    try:
-        return _COUNTRY_CODES.get(name) or str(pycountry.countries.lookup(name).alpha_2)
-    except LookupError:
-        raise ValueError("must be a country's English name, such as united states, or its ISO code") from None
+    if not (code := _COUNTRY_CODES.get(name) or code_of(name)):
+        raise ValueError("must be a country's English name, such as united states, or its ISO code")
+    return code
 
 
 def relevance(result: Result) -> float:

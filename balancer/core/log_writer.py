@@ -17,6 +17,10 @@ class LogWriter:
         self.dropped = 0  # since the start
         self.on_recovery: Callable[[int], None] = lambda _: None  # told how many lines were dropped in a stall
         self._descriptor = descriptor
+        self.reset()
+
+    def reset(self) -> None:
+        """Forgets its lines and its thread, which a forked process does not have."""
         self._changed = threading.Condition()
         self._hurry = threading.Event()
         self._lines: list[bytes] = []

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Callable, Mapping
 from datetime import date
-from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 
-import pycountry
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -24,6 +22,7 @@ from balancer.core.errors import SearchError
 from balancer.core.operators import Operators, parse_site
 from balancer.core.reply import SearchReply
 from balancer.core.text import MAX_RECORDING_NAME_CHARS, one_line, split_list
+from providers import countries
 from providers.values import Depth, Query, SafeSearch, TimeRange, Topic
 
 MAX_QUERY_CHARS = 2000
@@ -116,14 +115,9 @@ def _safe_search(value: object) -> object:
     return {"true": "strict", "false": "off"}.get(word, word) if isinstance(word, str) else word
 
 
-@cache
-def _countries() -> frozenset[str]:
-    return frozenset(country.alpha_2 for country in pycountry.countries)
-
-
 def _country(code: str) -> str:
     code = "GB" if code == "uk" else code.upper()
-    if code not in _countries():
+    if not countries.is_code(code):
         raise ValueError("must be a two-letter ISO code such as US or CN")
     return code
 
@@ -180,7 +174,7 @@ class Origin(NamedTuple):
 class Request(BaseModel):
     """A validated call. Unknown fields are kept, so that the reply can say that they were ignored."""
 
-    model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False, defer_build=True)
 
     # Not a field, since only the Tavily facade and toolset may set it.
     _passthrough: Mapping[str, Any] | None = None

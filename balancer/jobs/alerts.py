@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-import apprise
 import structlog
 from django.conf import settings
 from django.utils import timezone
@@ -26,6 +25,8 @@ def send_alerts() -> None:
 
 def notify(url: str, title: str, body: str, *, good: bool = False) -> bool:
     """Sends one alert, and blocks meanwhile. The text is marked as plain, so that it is not read as markup."""
+    import apprise  # large, and many installs send no alert
+
     sender = apprise.Apprise()
     kind = apprise.NotifyType.SUCCESS if good else apprise.NotifyType.WARNING
     return bool(sender.add(url) and sender.notify(body, title, kind, body_format=apprise.NotifyFormat.TEXT))

@@ -45,8 +45,8 @@ def _may_use(context: Context, provider: str) -> bool:
 
 
 def _replayed(context: Context, recorded: Reply) -> Reply:
-    if barred := [name for name in recorded.providers if not _may_use(context, name)]:
-        message = f"This client may not use the provider {barred[0]}, which gave the recorded reply."
+    if forbidden := [name for name in recorded.providers if not _may_use(context, name)]:
+        message = f"This client may not use the provider {forbidden[0]}, which gave the recorded reply."
         raise SearchError(403, "forbidden", message)
     context.record.replayed = True
     return replace(recorded, id=context.record.id)

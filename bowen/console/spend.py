@@ -15,7 +15,7 @@ from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
 
 _GROUPINGS = {"team": _("Team"), "end_user": _("End user"), "client": _("Client"), "provider": _("Provider")}
-_MOST_SHOWN = 500
+_MAX_SHOWN = 500
 
 
 class DayField(MomentField):
@@ -44,5 +44,5 @@ def spend_page(request: HttpRequest, page: Callable[..., HttpResponse]) -> HttpR
         made = spend.report(by, form.cleaned_data["since"], form.cleaned_data["until"])
         if request.GET.get("format") == "csv":
             return spend.as_csv(made)
-    context = {"form": form, "report": made, "heading": _GROUPINGS.get(by), "most": _MOST_SHOWN}
+    context = {"form": form, "report": made, "heading": _GROUPINGS.get(by), "most": _MAX_SHOWN}
     return page(request, "console/spend.html", gettext("Spend"), **context)

@@ -12,6 +12,8 @@ import structlog
 from django.conf import settings
 from prometheus_client.multiprocess import mark_process_dead
 
+from bowen.serving.forking import Forked
+
 _MAX_PAUSE = 30.0
 _RETRY_PAUSE = 5.0
 
@@ -19,9 +21,11 @@ log = structlog.get_logger(__name__)
 
 
 class Child:
-    def __init__(self, name: str, arguments: Sequence[str], sockets: Sequence[int] = ()) -> None:
+    def __init__(
+        self, name: str, arguments: Sequence[str], sockets: Sequence[int] = (), running: Forked | None = None
+    ) -> None:
         self._name, self._arguments, self._sockets = name, arguments, sockets
-        self._process = self._start()
+        self._process: subprocess.Popen[bytes] | Forked = running or self._start()
         self._watching = asyncio.create_task(self._watch())
 
     def ask_to_stop(self) -> None:
@@ -58,7 +62,7 @@ class Child:
             if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # or its last gauges would stand for ever
                 mark_process_dead(self._process.pid)  # type: ignore[no-untyped-call]
             pause = 0.5 if time.monotonic() - started > _MAX_PAUSE else min(pause * 2, _MAX_PAUSE)
-            log.warning(f"The {self._name} ended, and will be started again", code=self._process.returncode)
+            log.warning(f"The {self._name} ended, and will be started again", code=self._process.poll())
             await asyncio.sleep(pause)
             await self._start_again()
 

@@ -7,6 +7,7 @@ import socket
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 import structlog
@@ -17,7 +18,9 @@ from bowen.application import build_application
 from bowen.config.watcher import watch_files
 from bowen.serving.banner import banner
 from bowen.serving.children import Child, when_parent_ends
+from bowen.serving.forking import Forked, can_fork
 from bowen.serving.late_checks import watch_checks
+from bowen.serving.scheduler import run_worker, stop_this_process
 from bowen.serving.sockets import allow_many_connections, on_loopback, url_of
 from mcpapi.asgi import App
 from mcpapi.mcp import sse
@@ -37,6 +40,10 @@ class Node:
 
     def __init__(self, main: socket.socket, monitor: socket.socket | None, workers: int, *, scheduler: bool) -> None:
         self._main, self._monitor, self._workers, self._scheduler = main, monitor, workers, scheduler
+        self._forked = None
+        if scheduler and can_fork():  # now, before the event loop and its threads exist
+            sockets = [each for each in (main, monitor) if each]
+            self._forked = Forked(partial(run_worker, with_beat=True), stop_this_process, sockets)
 
     async def run(self, say: Callable[[str], None], password: str | None) -> None:
         url, monitor_url = url_of(self._main), url_of(self._monitor) if self._monitor else None
@@ -51,8 +58,8 @@ class Node:
             fd, timeouts = self._main.fileno(), settings.BOWEN_FILE.document.server
             inherit = ["serve", "--inherit", *map(str, (fd, timeouts.read_timeout, timeouts.write_timeout))]
             workers = [Child("web worker", inherit, [fd]) for _ in range(self._workers - 1)]
-            parts = ("worker", "beat") if self._scheduler else ()
-            scheduler = [Child(f"Celery {part}", ["scheduler", part, "--child"]) for part in parts]
+            both = ["scheduler", "both", "--child"]
+            scheduler = [Child("scheduler", both, running=self._forked)] if self._scheduler else []
             say(banner(gateway, url, monitor_url, password, anonymous=anonymous))
             sys.stdout.flush()
             await asyncio.shield(stop)

@@ -153,7 +153,7 @@ def _is_a_documents_address(url: str) -> bool:
 
 
 async def _fetch(url: str) -> bytes:
-    from providers.direct.fetch import Route, Visit
+    from providers.direct.fetch import PageFetch, Route
     from providers.direct.values import PageError
 
     asked: list[str] = []
@@ -164,7 +164,7 @@ async def _fetch(url: str) -> bytes:
         asked.append(target)
 
     try:
-        with Visit(Route(public_only=True), refuse_redirects) as visit:
-            return bytes((await asyncio.wait_for(visit.get(url), _SECONDS_TO_FETCH)).body)
+        with PageFetch(Route(public_only=True), refuse_redirects) as page_fetch:
+            return bytes((await asyncio.wait_for(page_fetch.get(url), _SECONDS_TO_FETCH)).body)
     except (PageError, Overloaded, TimeoutError) as error:
         raise Refused("invalid_client", f"its document cannot be read: {str(error) or 'it took too long'}") from None

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, ClassVar
 
 from providers.adapter import Adapter
+from providers.countries import name_of
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import Complaint
@@ -230,9 +231,4 @@ def _left(figures: Any, prefix: str) -> float | None:
 
 @cache
 def _country_name(code: str) -> str | None:
-    if code not in _COUNTRIES.split():
-        return None
-    import pycountry  # slow to load, and most searches name no country
-
-    country: Any = pycountry.countries.get(alpha_2=code)
-    return _COUNTRY_NAMES.get(code) or str(getattr(country, "common_name", country.name)).lower()
+    return _COUNTRY_NAMES.get(code) or name_of(code) if code in _COUNTRIES.split() else None

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from providers.direct.addresses import site_of
 from providers.direct.capacity import Admission
 from providers.direct.extract import PageReader
-from providers.direct.fetch import Route, Visit
+from providers.direct.fetch import PageFetch, Route
 from providers.direct.robots import RobotsPolicy
 from providers.direct.values import Link, PageError
 from providers.parsing.relevance import fold, query_terms
@@ -45,7 +45,7 @@ class Crawl:
             async with asyncio.timeout_at(self._until):
                 while self._queue and requests_left and len(read.pages) < reading.limit:
                     requests_left, known = requests_left - 1, len(read.pages)
-                    await self._visit(*self._queue.popleft())
+                    await self._page_fetch(*self._queue.popleft())
                     if sum(len(page.content) for page in read.pages) > _MAX_CHARS:
                         read.partial = True
                         read.notes.append(f"The crawl stopped at its limit of {_MAX_CHARS:,} characters.")
@@ -71,7 +71,7 @@ class Crawl:
             read.notes.append("direct cannot follow instructions; it took first the links that share their words.")
         return read
 
-    async def _visit(self, url: str, depth: int) -> None:
+    async def _page_fetch(self, url: str, depth: int) -> None:
         loop = asyncio.get_running_loop()
 
         async def before_each(hop: str) -> None:
@@ -85,7 +85,7 @@ class Crawl:
             limit.reschedule(loop.time() + left)
 
         reader = PageReader(
-            Visit(self._route, before_each), None if self._mapping else self._reading.format, links=True
+            PageFetch(self._route, before_each), None if self._mapping else self._reading.format, links=True
         )
         try:
             async with asyncio.timeout(_PAGE_SECONDS) as limit:

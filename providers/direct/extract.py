@@ -4,7 +4,7 @@ import asyncio
 
 from providers.direct.capacity import Admission
 from providers.direct.document import read_document
-from providers.direct.fetch import Route, Visit
+from providers.direct.fetch import PageFetch, Route
 from providers.direct.values import Document, Fetched, PageError
 from providers.reading import Failure, Format, Page, Read, Reading
 from providers.workers import Overloaded
@@ -17,19 +17,19 @@ class PageReader:
     """Fetches and parses one page, following its meta refresh."""
 
     def __init__(
-        self, visit: Visit, form: Format | None, *, links: bool = False, site_seconds: float | None = None
+        self, page_fetch: PageFetch, form: Format | None, *, links: bool = False, site_seconds: float | None = None
     ) -> None:
-        self._visit, self._form, self._links, self._site_seconds = visit, form, links, site_seconds
+        self._page_fetch, self._form, self._links, self._site_seconds = page_fetch, form, links, site_seconds
         self._parsing = False
 
     async def read(
         self, url: str, limit: asyncio.Timeout, validators: tuple[str | None, str | None] = (None, None)
     ) -> tuple[Page, Document]:
         """The page has the URL at which it was found. Raises PageError, Overloaded or TimeoutError."""
-        with self._visit as visit:
+        with self._page_fetch as page_fetch:
             while True:
                 self._parsing = False
-                fetched = await self._fetch(visit, url, validators)
+                fetched = await self._fetch(page_fetch, url, validators)
                 if fetched.unchanged:
                     return _page(fetched, Document()), Document()
                 self._parsing = True
@@ -39,16 +39,16 @@ class PageReader:
                 url = document.refresh
                 del fetched  # the next request gives up its room
 
-    async def _fetch(self, visit: Visit, url: str, validators: tuple[str | None, str | None]) -> Fetched:
+    async def _fetch(self, page_fetch: PageFetch, url: str, validators: tuple[str | None, str | None]) -> Fetched:
         try:
             async with asyncio.timeout(self._site_seconds):
-                return await visit.get(url, validators)
+                return await page_fetch.get(url, validators)
         except TimeoutError:
             raise PageError(self.why_late(self._site_seconds or 0)) from None
 
     def why_late(self, seconds: float) -> str:
         """Says whether the time went to the site or to Bowen."""
-        if self._visit.room.waited > seconds / 2:
+        if self._page_fetch.room.waited > seconds / 2:
             return f"Bowen was too busy to read the page in {seconds:.3g} s"
         if self._parsing:
             return f"the page was fetched, but Bowen had not parsed it after {seconds:.3g} s"
@@ -61,7 +61,7 @@ async def extract(reading: Reading, until: float, route: Route, admission: Admis
     overloads: list[Overloaded] = []
 
     async def one(url: str) -> None:
-        reader = PageReader(Visit(route), reading.format, site_seconds=reading.site_seconds)
+        reader = PageReader(PageFetch(route), reading.format, site_seconds=reading.site_seconds)
         try:
             async with asyncio.timeout_at(until) as limit:
                 page, document = await reader.read(url, limit, reading.validators.get(url, (None, None)))

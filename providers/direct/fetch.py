@@ -45,7 +45,7 @@ class Route(NamedTuple):
     public_only: bool = False  # whatever BOWEN_FETCH_ALLOW says
 
 
-class Visit:
+class PageFetch:
     """The requests for one page. They share cookies and a count of redirects, and hold room for the body.
 
     `before_each` sees every URL on the way, and may wait or refuse. The caller limits the time.
@@ -139,8 +139,8 @@ class Visit:
 
 async def fetch(url: str, route: Route | None = None) -> Fetched:
     """One body, for a caller that is done with it at once. Raises PageError or Overloaded."""
-    with Visit(route or Route()) as visit:
-        return await visit.get(url)
+    with PageFetch(route or Route()) as page_fetch:
+        return await page_fetch.get(url)
 
 
 async def _transport(url: httpx.URL, proxy: str) -> httpx.AsyncHTTPTransport:

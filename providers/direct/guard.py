@@ -1,22 +1,27 @@
 """Decides which addresses a URL that a caller supplied may lead to: public ones, and those the operator allows."""
 
+import asyncio
 import os
-from functools import cache
-from ipaddress import IPv4Network, IPv6Network, ip_network
+import socket
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 
-import drawbridge
 from django.conf import settings
-
-# Its client keeps cookies and spells the Host of an international name wrongly, so only its check is used.
-from drawbridge._validator import resolve_and_validate
 
 from providers.direct.addresses import looks_private
 from providers.direct.values import PageError
 
-_PORTS = frozenset({80, 443, *range(1024, 65536)})
-# Not public either, and missing from the library's list. The first is Azure's host agent.
-_ALSO_PRIVATE = frozenset(map(ip_network, ("168.63.129.16/32", "192.88.99.0/24", "::/3", "4000::/2", "8000::/1")))
+_LOOKUP_TIMEOUT = 5.0
+# Not public, although some versions of Python say so. The first is Azure's host agent.
+_ALSO_PRIVATE = (
+    *map(ip_network, ("168.63.129.16/32", "192.0.0.0/24", "192.88.99.0/24", "192.175.48.0/24", "224.0.0.0/4")),
+    *map(ip_network, ("::/3", "2001::/23", "2002::/16", "4000::/2", "8000::/1")),
+)
 _RESERVED_NAMES = (".example", ".invalid")
+
+_lookups = ThreadPoolExecutor(8, "bowen-dns")  # its own, so that names which hang cannot take the database's threads
 
 
 async def vetted_address(host: str, port: int, *, proxied: bool = False, public_only: bool = False) -> str:
@@ -28,24 +33,33 @@ async def vetted_address(host: str, port: int, *, proxied: bool = False, public_
         raise PageError("the demo makes no outside call")
     if host.rstrip(".").endswith(_RESERVED_NAMES):
         raise PageError("the host name is a reserved one, which leads nowhere")
-    try:
-        address = await resolve_and_validate(
-            host, port, _policy(() if public_only else tuple(settings.BOWEN_FETCH_ALLOW))
-        )
-    except drawbridge.BlockedAddressError:
-        # Without the address that the name led to, which would map the network for the caller.
-        outside = "" if public_only else ", outside BOWEN_FETCH_ALLOW"
-        raise PageError(f"{host} is at a private or reserved address{outside}") from None
-    except drawbridge.UnsafePortError:
-        raise PageError(f"port {port} is not a web port") from None
-    except drawbridge.DrawbridgeDNSError:
+    if not (port in (80, 443) or 1024 <= port <= 65535):
+        raise PageError(f"port {port} is not a web port")
+    if not (addresses := await _addresses_of(host, port)):
         os.close(os.open(os.devnull, os.O_RDONLY))  # a resolver with no file descriptor says "unknown name" too
         if not proxied or looks_private(f"//{host}"):
-            raise PageError("the host name does not resolve") from None
-        return host
-    return host if proxied else address
+            raise PageError("the host name does not resolve")
+    if not all(_is_allowed(each, () if public_only else settings.BOWEN_FETCH_ALLOW) for each in addresses):
+        # Without the address that the name led to, which would map the network for the caller.
+        outside = "" if public_only else ", outside BOWEN_FETCH_ALLOW"
+        raise PageError(f"{host} is at a private or reserved address{outside}")
+    return host if proxied else addresses[0]
 
 
-@cache
-def _policy(allowed: tuple[IPv4Network | IPv6Network, ...]) -> drawbridge.Policy:
-    return drawbridge.Policy(allow_ports=_PORTS, ip_allowlist=frozenset(allowed), ip_blocklist=_ALSO_PRIVATE)
+async def _addresses_of(host: str, port: int) -> list[str]:
+    with suppress(ValueError):
+        return [str(ip_address(host))]
+    lookup = asyncio.get_running_loop().run_in_executor(
+        _lookups, socket.getaddrinfo, host, port, socket.AF_UNSPEC, socket.SOCK_STREAM
+    )
+    try:
+        return [str(row[4][0]) for row in await asyncio.wait_for(lookup, _LOOKUP_TIMEOUT)]
+    except (socket.gaierror, TimeoutError):
+        return []
+
+
+def _is_allowed(text: str, allowed: Iterable[IPv4Network | IPv6Network]) -> bool:
+    address = ip_address(text)
+    address = getattr(address, "ipv4_mapped", None) or address
+    is_public = address.is_global and not any(address in network for network in _ALSO_PRIVATE)
+    return is_public or any(address in network for network in allowed)

@@ -16,7 +16,7 @@ CALLS = [
     ("search", ASKED | {"read_top": 2, "rerank": True, "fallback": True}),
     ("search", ASKED | {"topic": "images"}),
     ("search", ASKED | {"providers": ["WIKI"]}),
-    ("search/batch", {"searches": [ASKED, ASKED | {"mode": "merge"}]}),
+    ("batch", {"searches": [ASKED, ASKED | {"mode": "merge"}]}),
     ("context", ASKED),
 ]
 

@@ -213,4 +213,4 @@ async def test_a_stored_declaration_that_is_broken_costs_only_its_provider(world
 
 async def test_opensearch_names_an_index_that_is_missing():
     body = {"error": {"type": "index_not_found_exception", "reason": "no such index [wikki]"}, "status": 404}
-    assert "no such index [wikki]" in (await failure("opensearch", body, 404)).detail
+    assert "no such index [wikki]" in str(await failure("opensearch", body, 404))

@@ -16,7 +16,7 @@ from balancer.models import Seal
 from bowen.console import display
 from bowen.console.admins.base import ReadOnlyAdmin, Summary
 
-_MOST_ROWS_IN_A_REQUEST = 100_000
+_MAX_ROWS_IN_A_REQUEST = 100_000
 
 
 class SealAdmin(ReadOnlyAdmin):
@@ -57,7 +57,7 @@ class SealAdmin(ReadOnlyAdmin):
     def verify_view(self, request: HttpRequest) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
-        if current_chain().entries > _MOST_ROWS_IN_A_REQUEST:
+        if current_chain().entries > _MAX_ROWS_IN_A_REQUEST:
             advice = _("The audit is too long to verify from a page. Run “bowen audit verify”; its result shows here.")
             self.message_user(request, advice, "warning")
         elif verify().findings:

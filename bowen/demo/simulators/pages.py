@@ -17,7 +17,7 @@ _HOSTS = tuple(
 )
 _JOURNALS = ("annals.example", "preprints.example", "proceedings.example")
 _RESULTS_A_SEARCH = 200
-_USUAL_DAYS = date(2026, 1, 1), date(2026, 1, 28)
+_DEFAULT_DAYS = date(2026, 1, 1), date(2026, 1, 28)
 _SNIPPET_CHARS = 600
 _FILLER = (
     "Nobody wrote this page and no search engine was asked for it. A simulator made it up so that routing, "
@@ -128,8 +128,8 @@ def _is_excluded(address: str, sites: Sequence[str]) -> bool:
 def _period(asked: SimQuery) -> tuple[date, int]:
     """The first day on which the pages were published, and how many days they span."""
     first, last = asked.first_day or date.min, asked.last_day or date.max
-    start = min(max(first, _USUAL_DAYS[0]), last)
-    return start, max((min(last, _USUAL_DAYS[1]) - start).days + 1, 1)
+    start = min(max(first, _DEFAULT_DAYS[0]), last)
+    return start, max((min(last, _DEFAULT_DAYS[1]) - start).days + 1, 1)
 
 
 def _dates(written: str | None) -> list[date]:

@@ -15,7 +15,7 @@ _MANUAL_GENERATORS = re.compile(
     re.IGNORECASE,
 )
 _SHORT_CHARS = 300
-_MOST_OF_THE_REGION = 0.7
+_MIN_SHARE_OF_REGION = 0.7
 
 
 def choose_main_text(tree: LexborHTMLParser, html: str, base: str, *, markdown: bool, replies: bool) -> str:
@@ -54,7 +54,7 @@ def _is_manual(region: LexborNode, text: str) -> bool:
     """It has code or formulas, and so little else that choosing can lose more than it saves."""
     if region.css_first("pre, code, tex") is None:
         return False
-    return len(_words(text)) > _MOST_OF_THE_REGION * len(_words(region.text()))
+    return len(_words(text)) > _MIN_SHARE_OF_REGION * len(_words(region.text()))
 
 
 def _loses_structure(region: LexborNode, text: str, markdown: bool) -> bool:

@@ -235,9 +235,22 @@ def test_beat_and_a_worker_revive_a_key_send_alerts_and_are_restarted_and_ended_
 
     assert [message["title"].split(": ")[1] for message in hook.messages] == ["Key out of credit", "Key works again"]
     second = server.children()
-    assert len(first) == len(second) == 2
+    assert len(first) == len(second) == 1
     os.kill(server.process.pid, signal.SIGKILL)
     eventually(lambda: all(not child.is_running() or child.status() == psutil.STATUS_ZOMBIE for child in second))
+
+
+def test_the_first_scheduler_holds_no_port_and_ends_with_a_server_that_is_killed(install):
+    tavily = install.add("tavily")
+    server = install.serve(scheduler=True)
+    eventually(lambda: tavily.checks)
+    [child] = server.children()
+    assert [each for each in child.net_connections() if each.status == psutil.CONN_LISTEN] == []
+
+    os.kill(server.process.pid, signal.SIGKILL)
+
+    eventually(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+    assert "Traceback" not in server.log
 
 
 def test_the_wrong_encryption_key_stops_the_start_and_harms_no_key(install):

@@ -1,0 +1,62 @@
+"""Starts a child as a copy of this process, so that the two share the memory of all that is loaded."""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from socket import socket
+
+from django.db import connections
+
+from balancer.core.log_writer import STDERR
+
+
+class Forked:
+    """It has the methods of `subprocess.Popen` that `Child` uses."""
+
+    def __init__(self, run: Callable[[], None], stop: Callable[[], None], sockets: Sequence[socket]) -> None:
+        """In the child, the sockets are closed, and `stop` is called when the parent ends."""
+        connections.close_all()
+        STDERR.wait_until_written()
+        self._process = multiprocessing.get_context("fork").Process(
+            target=_in_the_child, args=(run, stop, sockets), daemon=True
+        )
+        self._process.start()
+        self.pid, self.terminate, self.kill = self._process.pid, self._process.terminate, self._process.kill
+
+    def poll(self) -> int | None:
+        return self._process.exitcode
+
+    def wait(self, timeout: float | None = None) -> None:
+        self._process.join(timeout)
+        if self.poll() is None:
+            raise subprocess.TimeoutExpired("bowen", timeout or 0)
+
+    def communicate(self) -> None:
+        self.wait()
+
+
+def can_fork() -> bool:
+    """A fork leaves other threads' locks held for good, and macOS's own libraries do not survive one."""
+    return sys.platform == "linux" and {each.name for each in threading.enumerate()} <= {"MainThread", "bowen-log"}
+
+
+def _in_the_child(run: Callable[[], None], stop: Callable[[], None], sockets: Sequence[socket]) -> None:
+    def watch_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        stop()
+
+    STDERR.reset()
+    os.setsid()  # Ctrl-C reaches only the parent, which stops its children in order
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    for each in sockets:
+        each.close()
+    threading.Thread(target=watch_parent, name="bowen-parent", daemon=True).start()
+    try:
+        run()
+    finally:
+        STDERR.wait_until_written()

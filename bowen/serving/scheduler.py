@@ -1,0 +1,36 @@
+"""Celery's beat and its worker, each alone or both in one process."""
+
+import os
+import signal
+import threading
+
+
+def run_beat() -> None:
+    from bowen.celery import app
+
+    app.Beat(quiet=True, scheduler="celery.beat:Scheduler", redirect_stdouts=False).run()
+
+
+def run_worker(*, with_beat: bool) -> None:
+    from bowen.celery import app
+
+    alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+    worker = app.Worker(quiet=True, pool="threads", concurrency=3, redirect_stdouts=False, **alone)
+    if with_beat:
+        threading.Thread(target=_beat, name="bowen-beat", daemon=True).start()
+    worker.start()
+
+
+def stop_this_process() -> None:
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _beat() -> None:
+    from celery.beat import Service
+
+    from bowen.celery import app
+
+    try:
+        Service(app, scheduler_cls="celery.beat:Scheduler").start()
+    finally:
+        stop_this_process()  # so that both are started again
