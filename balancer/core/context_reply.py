@@ -1,10 +1,13 @@
 """What `context` gives. The JSON body and the OpenAPI schema derive from these classes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from balancer.core.attempt import Attempt
 from balancer.core.shape import HIDDEN, INTERNAL, Served
+
+_LIKE_A_CITATION = re.compile(r"^\[(\d+)\](?= .*://)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,3 +56,8 @@ class ContextReply(Served):
         if self.stale:
             return "stale"
         return "empty" if not self.sources else "partial" if self.partial else "ok"
+
+
+def cited(number: int, header: str, passages: str) -> str:
+    """One source in a reply's `text`. A line of the page that could pass for another source gets round brackets."""
+    return f"[{number}] {header}\n" + _LIKE_A_CITATION.sub(r"(\1)", passages)

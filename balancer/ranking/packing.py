@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from balancer.core.context_reply import cited
 from balancer.core.text import one_line
 from balancer.ranking.candidates import Candidate
 from balancer.ranking.evidence import Document, Quote, Source
@@ -105,7 +106,7 @@ class _Draft:
             headings = [part for part in excerpt.parts if part.kind == "heading"]
             if headings == excerpt.parts[:1]:  # one section needs no heading to tell it from another
                 del excerpt.parts[0]
-            texts.append(f"[{number}] {self.headers[at]}\n{excerpt.render()}")
+            texts.append(cited(number, self.headers[at], excerpt.render()))
         return _SOURCE_BREAK.join(texts), tuple(sources)
 
     def _quotes(self, at: int, excerpt: Excerpt) -> tuple[Quote, ...]:

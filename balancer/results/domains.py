@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from balancer.core.context_reply import ContextReply
+from balancer.core.context_reply import ContextReply, cited
 from balancer.core.reading_reply import MapReply, ReadingReply, UnreadPage
 from balancer.core.reply import Image, SearchReply, SearchResults
 from providers.domains import NOT_ALLOWED, DomainRules
@@ -68,7 +68,7 @@ class DomainFilter:
             return reply
         # The text is written anew from the passages, since a page's own words could pose as the next source's header.
         blocks = (
-            "\n".join([f"[{each.n}] {each.title} {each.url}", *(passage.text for passage in each.passages)])
+            cited(each.n, f"{each.title} {each.url}", "\n".join(passage.text for passage in each.passages))
             for each in sources
         )
         notes = _noted(reply.notes, len(reply.sources) - len(sources), "sources")
