@@ -10,7 +10,7 @@ from bench.cpu import Work, cpu_ms
 from bench.load import Target, fresh, load, served
 from bench.report import Row
 
-_MOST = 0.1
+_MAX_EXTRA = 0.1
 _ADD_PEOPLE = """
 from datetime import timedelta
 from django.contrib.auth.models import User
@@ -39,7 +39,7 @@ def run() -> Iterator[Row]:
         ("10,000 people searching in turn, in place of 10", "many", "few"),
     ):
         growth = cpu[ours] / cpu[usual] - 1
-        yield Row(measure, f"CPU per search {growth:+.0%}", f"at most +{_MOST:.0%}", growth <= _MOST)
+        yield Row(measure, f"CPU per search {growth:+.0%}", f"at most +{_MAX_EXTRA:.0%}", growth <= _MOST)
 
 
 def _start(stack: ExitStack, people: int) -> Target:

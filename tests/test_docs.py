@@ -1,9 +1,11 @@
 """Holds the manual to the code."""
 
 import json
+import os
 import re
 import subprocess
 from operator import attrgetter
+from pathlib import Path
 
 import pytest
 from django.core.management import get_commands
@@ -28,6 +30,7 @@ from mcpapi.tools.toolsets import TOOLSETS
 from providers.models import ApiKey, Provider
 from providers.units import parse_seconds
 from tests.support.docs import commands, page
+from tests.support.services import eventually
 from tests.support.wheel import ROOT
 
 PAGES = ["README.md", "CONTRIBUTING.md", *sorted(f"docs/{file.name}" for file in (ROOT / "docs").glob("*.md"))]
@@ -166,3 +169,28 @@ def test_the_curl_examples_search(install):
         reply = json.loads(done.stdout)
         assert reply.get("result", {}).get("structuredContent", reply)["total_count"] == 5
     assert len(install.audit()) == len(examples) == 3
+
+
+def test_the_tutorial_leads_to_a_key_a_cited_answer_and_the_audit(install):
+    tavily = install.add("tavily", keys=0)
+    server = install.serve()
+    env = install.env | {"TAVILY_KEY": tavily.new_key(), "PATH": f"{Path(install.program).parent}:{os.defpath}"}
+
+    def run(block):
+        script = block.replace("http://127.0.0.1:8080", server.url)
+        return subprocess.run(["sh", "-ec", script], env=env, capture_output=True, text=True, check=True).stdout
+
+    add_key, ask, with_a_token = commands("docs/tutorial.md")
+    run(add_key)
+    eventually(lambda: server.http.get("/ready").is_success)
+    assert re.search(r"^\[1\] .* https://", json.loads(run(ask))["result"]["content"][0]["text"], re.MULTILINE)
+    assert json.loads(run(with_a_token))["total_count"] == 5
+    assert install.audit("client, operation") == [("anonymous", "context"), ("research-bot", "search")]
+
+
+def test_every_error_code_has_its_row():
+    source = "".join(file.read_text("utf-8") for part in ("balancer", "mcpapi") for file in (ROOT / part).rglob("*.py"))
+    raised = set(re.findall(r'SearchError\(\s*(\d+),\s*"(\w+)"', source))
+    rows = page("docs/troubleshooting.md").splitlines()
+    assert len(raised) > 25
+    assert [(status, code) for status, code in raised if not any(f"`{code}`" in r and status in r for r in rows)] == []
