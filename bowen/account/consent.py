@@ -36,7 +36,11 @@ def authorize(request: HttpRequest, person: Person) -> HttpResponse:
     except oauth2.FatalClientError as error:  # the return address is not to be trusted
         return refusal(request, 400, _("This app cannot be connected: %s") % error.description)
     except oauth2.OAuth2Error as error:
-        return _back(error.in_uri(error.redirect_uri))
+        # Anyone can register an address, so an error must not lead a browser there unasked.
+        is_known = person.grants.filter(app__client_id=asked.get("client_id")).exists()
+        if is_known or is_loopback_http(error.redirect_uri):
+            return _back(error.in_uri(error.redirect_uri))
+        return refusal(request, 400, _("This app cannot be connected: %s") % (error.description or error.error))
     if not may_search(person):
         return refusal(request, 403, _("You are switched off in Bowen, or must sign in again."))
     if request.method != "POST":

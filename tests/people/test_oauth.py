@@ -131,6 +131,18 @@ async def test_a_request_that_is_refused_gets_no_code(ada, app, changes, error):
     assert (answer["error"], answer["state"], "code" in answer, Grant.objects.count()) == (error, "s", False, 0)
 
 
+async def test_an_error_leads_to_no_site_that_the_person_has_not_allowed(world, ada, app):
+    site = "https://app.example/back"
+    hosted = await type(app).register(world, redirect_uris=[site])
+
+    response, _ = await hosted.consent(ada, redirect_uri=site, response_type="token")
+    assert (response.status_code, "location" in response.headers) == (400, False)
+
+    await hosted.consent(ada, redirect_uri=site)
+    _, answer = await hosted.consent(ada, redirect_uri=site, response_type="token")
+    assert answer["error"] == "unsupported_response_type"
+
+
 async def test_consent_needs_the_pages_own_form(ada, app):
     assert (await ada.http.post(app.url(), data={"allow": "1"})).status_code == 403
     assert (await ada.http.get(app.url(allow="1"))).status_code == 200
