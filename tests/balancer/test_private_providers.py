@@ -3,7 +3,7 @@
 import pytest
 
 from balancer.core.errors import SearchError
-from balancer.models import Client, RankingSettings, Team
+from balancer.models import Client, RankingSettings, Scene, Team
 from bowen.demo.simulators import SIMULATORS
 from providers.models import ApiKey, Provider
 
@@ -69,6 +69,8 @@ async def test_it_serves_only_those_who_list_it_and_name_it(world, outside):
     wiki = world.simulators["wiki"]
     await world.token("stranger")
     await world.token("member", team=Team.objects.create(name="legal", private_providers=["wiki"]))
+
+    await world.change(Scene.objects.get(name="auto"), providers=["wiki", "brave"])
 
     for mode in ("first", "merge", "smart"):
         await world.search(client="member", mode=mode)
