@@ -1,6 +1,8 @@
 """The admin with a million audit rows against ten thousand: two real servers, asked in turn."""
 
+import os
 import random
+import re
 import statistics
 import sys
 import time
@@ -38,10 +40,11 @@ def run() -> list[tuple[str, str, str, bool]]:
         "Audit by a provider in 1,000 old rows": f"{_AUDIT}?provider=retired",
     }
     with ExitStack() as stack:
-        servers = [stack.enter_context(_server_with(count)) for count in (FEW, MANY)]
+        installs = [stack.enter_context(_install_with(count)) for count in (FEW, MANY)]
+        servers = [install.servers[0] for install in installs]
         rows = [_compare(name, path, servers) for name, path in pages.items()]
         rows.append(_compare("Audit by text that no row holds", f"{_AUDIT}?text=absent", servers, full=False))
-        return [*rows, _export(servers)]
+        return [*rows, _export(servers), _verify(installs)]
 
 
 def fill(count: int) -> None:
@@ -64,7 +67,7 @@ def fill(count: int) -> None:
 
 
 @contextmanager
-def _server_with(count: int) -> Iterator[Any]:
+def _install_with(count: int) -> Iterator[Any]:
     with new_install() as install:
         install.add("tavily", keys=3)
         server = install.serve()
@@ -75,7 +78,7 @@ def _server_with(count: int) -> Iterator[Any]:
         server.http.get("/admin/login/")
         login = {"username": "admin", "password": ADMIN_PASSWORD}
         server.http.post("/admin/login/", data={**login, "csrfmiddlewaretoken": server.http.cookies["bowen_csrf"]})
-        yield server
+        yield install
 
 
 def _compare(name: str, path: str, servers: list[Any], *, full: bool = True) -> Row:
@@ -98,6 +101,24 @@ def _export(servers: list[Any]) -> Row:
     result = f"{many:.1f} MB for {MANY:,} rows, {few:.1f} MB for {FEW:,}"
     requirement = f"within {_MAX_GROWTH_MB} MB of each other"
     return Row("Memory that a CSV export adds to the server", result, requirement, many - few <= _MAX_GROWTH_MB)
+
+
+def _verify(installs: list[Any]) -> Row:
+    (few, _), (many, seconds) = (_verify_peak(each, count) for each, count in zip(installs, (FEW, MANY), strict=True))
+    result = f"{many:.0f} MB and {seconds:.0f} s for {MANY:,} rows, {few:.0f} MB for {FEW:,}"
+    requirement = f"within {_MAX_GROWTH_MB} MB of each other"
+    return Row("`bowen audit verify`", result, requirement, many - few <= _MAX_GROWTH_MB)
+
+
+def _verify_peak(install: Any, count: int) -> tuple[float, float]:
+    """Its most memory, and its time."""
+    install.launch("audit", "seal").process.wait()
+    began, command = time.monotonic(), install.launch("audit", "verify")
+    _, status, usage = os.wait4(command.process.pid, 0)
+    verified = re.search(r"intact\. Rows: ([\d,]+)", command.log)
+    if status or not verified or int(verified[1].replace(",", "")) < count:
+        raise RuntimeError(command.log)
+    return usage.ru_maxrss / 1024, time.monotonic() - began
 
 
 def _export_growth(server: Any, count: int) -> float:

@@ -1,5 +1,6 @@
 """The adapter that follows a declaration. What checks and reads one is imported only once such a provider exists."""
 
+import copy
 import json
 from collections.abc import Mapping
 from contextlib import suppress
@@ -73,6 +74,10 @@ class Declared(Adapter):
         return {name: f"it has no {value}" for name, value in given.items() if value not in self.asking.values[name]}
 
     async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
+        if endpoint.key and self.key_is_optional and not self.needs_key:
+            keyed = copy.copy(self)
+            vars(keyed)["needs_key"] = True  # so that a refusal is blamed on the key that was sent
+            return await keyed.search(query, endpoint, send)
         self.require_options(endpoint)
         found = await super().search(query, endpoint, _without_encoded(endpoint.key, send))
         for hit in found.hits:

@@ -57,4 +57,9 @@ def test_it_is_searched_paged_and_its_errors_are_understood(install, meilisearch
     assert (glaze["title"], glaze["snippet"], glaze["published"]) == ("釉料", "青瓷 釉料", "2026-03-02")
     assert search('zzzz "( AND')["results"] == []
     assert "wikki" in str(search("kiln", "typo")["error"])
-    eventually(lambda: ("invalid",) in install.sql("SELECT standing FROM bowen_balancer_breaker"))
+
+    def has_rejected_the_revoked_key():
+        assert search("kiln", cache=False)["results"]  # keys are drawn at random
+        return ("invalid",) in install.sql("SELECT standing FROM bowen_balancer_breaker")
+
+    eventually(has_rejected_the_revoked_key)

@@ -129,6 +129,14 @@ async def test_its_rules_say_what_an_error_means(status, body, outcome):
     assert caught.value.outcome is outcome
 
 
+@pytest.mark.parametrize("kind", [preset.kind for preset in PRESETS if preset.key_is_optional])
+@pytest.mark.parametrize(("key", "outcome"), [("a-revoked-key", Outcome.INVALID), ("", Outcome.OUTAGE)])
+async def test_an_optional_key_is_blamed_only_if_there_is_one(kind, key, outcome):
+    with pytest.raises(ProviderError) as caught:
+        await ADAPTERS[kind].search(query(), Endpoint("http://up.sim", key, {"index": "a"}), answering({}, 401))
+    assert caught.value.outcome is outcome
+
+
 def test_an_operators_lines_are_laid_over_a_preset():
     adapter = ADAPTERS["meilisearch"].declaring({"json": {"filter": "public = true"}}, {"url": "link"})
     call = adapter.build(query(), Endpoint("http://m.sim", "", {"index": "docs"}))
