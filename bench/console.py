@@ -1,6 +1,5 @@
 """The admin with a million audit rows against ten thousand: two real servers, asked in turn."""
 
-import os
 import random
 import re
 import statistics
@@ -114,11 +113,14 @@ def _verify_peak(install: Any, count: int) -> tuple[float, float]:
     """Its most memory, and its time."""
     install.launch("audit", "seal").process.wait()
     began, command = time.monotonic(), install.launch("audit", "verify")
-    _, status, usage = os.wait4(command.process.pid, 0)
+    process, peak = psutil.Process(command.process.pid), 0
+    while command.process.poll() is None:
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.05)
     verified = re.search(r"intact\. Rows: ([\d,]+)", command.log)
-    if status or not verified or int(verified[1].replace(",", "")) < count:
+    if not verified or int(verified[1].replace(",", "")) < count:
         raise RuntimeError(command.log)
-    return usage.ru_maxrss / 1024, time.monotonic() - began
+    return peak / 1e6, time.monotonic() - began
 
 
 def _export_growth(server: Any, count: int) -> float:
