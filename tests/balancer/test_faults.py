@@ -17,9 +17,17 @@ async def monitor_page(world, path="/"):
         return (await http.get(path)).text
 
 
+async def settled_viewer(world):
+    """A new user makes the gateway reload, which would clear a fault that the test reported."""
+    viewer = await staff(world, "viewer")
+    for _ in range(2):  # the second waits for any reload that began beside the first
+        await world.sync()
+    return viewer
+
+
 @pytest.mark.fake_clock  # or the gateway's own loops would clear it
 async def test_a_fault_shows_everywhere_until_it_is_cleared(world):
-    viewer = await staff(world, "viewer")
+    viewer = await settled_viewer(world)
     faults.report(Kind.ROWS_NOT_LOADED, DETAIL)
 
     status = (await world.http.get("/status")).json()
@@ -38,7 +46,7 @@ async def test_a_fault_shows_everywhere_until_it_is_cleared(world):
 
 @pytest.mark.fake_clock
 async def test_the_dashboard_has_advice_for_every_kind(world):
-    viewer = await staff(world, "viewer")
+    viewer = await settled_viewer(world)
     for kind in Kind:
         faults.report(kind)
     page = await viewer.get("/admin/")

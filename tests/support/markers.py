@@ -10,6 +10,11 @@ _STARTS_A_PROCESS = re.compile(r"\bInstall\(|\bsubprocess\.(run|Popen)\(")
 _READS_ITS_DATABASE = re.compile(r"\binstall\.(sql|audit|python|database_url)\b|install\.run\(\"token\"")
 # It calls every route as every kind of caller, which takes as long as a quarter of the other tests together.
 _AS_SLOW_AS_PROCESSES = {"test_each_caller_gets_what_the_table_says_and_no_secret"}
+# Long tables of cases whose result no database can change.
+_ON_SQLITE_ONLY = _AS_SLOW_AS_PROCESSES | {
+    "test_a_search_shows_what_the_manual_says",
+    "test_no_other_provider_sees_the_query",
+}
 
 _source_of = cache(inspect.getsource)
 
@@ -21,6 +26,8 @@ def implied_markers(item):
     source = _source_of(item.function)
     if "install" in fixtures or _STARTS_A_PROCESS.search(source) or item.originalname in _AS_SLOW_AS_PROCESSES:
         yield "processes"
+    if item.originalname in _ON_SQLITE_ONLY:
+        return
     reads_its_database = "install" in fixtures and _READS_ITS_DATABASE.search(source)
     if "django_db" in marked or fixtures & _DATABASE_FIXTURES or reads_its_database:
         yield "database"
