@@ -53,25 +53,27 @@ class Declared(Adapter):
         return adapter
 
     @cached_property
-    def asking(self) -> "RequestSpec":
+    def _request_spec(self) -> "RequestSpec":
         from providers.declared.spec import RequestSpec, checked
 
         return checked(RequestSpec, "request", self.request)
 
     @cached_property
-    def reading(self) -> "ResponseSpec":
+    def _response_spec(self) -> "ResponseSpec":
         from providers.declared.spec import ResponseSpec, checked
 
         return checked(ResponseSpec, "response", self.response)
 
     def check_options(self, options: Mapping[str, Any]) -> None:
-        wanted = {name.removeprefix("options.") for name in self.asking.used if name.startswith("options.")}
+        wanted = {name.removeprefix("options.") for name in self._request_spec.used if name.startswith("options.")}
         if missing := sorted(name for name in wanted if options.get(name) in (None, "")):
             raise ValueError(f'Set {missing[0]}, as {{"{missing[0]}": "..."}}.')
 
     def obstacles(self, query: Query) -> dict[str, str]:
-        given = {name: getattr(query, name, None) for name in self.asking.values}
-        return {name: f"it has no {value}" for name, value in given.items() if value not in self.asking.values[name]}
+        given = {name: getattr(query, name, None) for name in self._request_spec.values}
+        return {
+            name: f"it has no {value}" for name, value in given.items() if value not in self._request_spec.values[name]
+        }
 
     async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
         if endpoint.key and self.key_is_optional and not self.needs_key:
@@ -86,7 +88,7 @@ class Declared(Adapter):
         return found
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
-        spec = self.asking
+        spec = self._request_spec
         page_size = min(query.max_results, self.max_hits) if "max_results" in spec.used else self.max_hits
         values = template.values_of(query, endpoint, page_size, spec.values)
         headers = {name: template.fill_header(each, values) for name, each in spec.headers.items()}
@@ -113,7 +115,7 @@ class Declared(Adapter):
 
         if self._declared_outcome(reply) == "empty":
             return Found([])
-        found = Found(hits_in(self.reading, self.document(reply), query))
+        found = Found(hits_in(self._response_spec, self.document(reply), query))
         if query.max_results > self.max_hits and self.needs_key:
             found.notes.append(f"{self.label} could not apply max_results: it gives {self.max_hits} at most.")
         return found
@@ -126,10 +128,10 @@ class Declared(Adapter):
         from providers.declared.mapping import rule_for
 
         document = None
-        if any(rule.when for rule in self.reading.errors):
+        if any(rule.when for rule in self._response_spec.errors):
             with suppress(ProviderError):
                 document = reply.json()
-        rule = rule_for(self.reading, reply.status, document)
+        rule = rule_for(self._response_spec, reply.status, document)
         return rule.outcome if rule else None
 
 
@@ -147,7 +149,7 @@ def _declared(kind: type[Declared], given: str) -> Any:
     )
     typed = checked(RequestSpec, "request", request).model_dump(by_alias=True)  # YAML's numbers arrive as text
     adapter = type(kind.__name__, (kind,), {"request": typed, "response": response})()
-    _ = adapter.reading
+    _ = adapter._response_spec
     return adapter
 
 

@@ -141,7 +141,7 @@ def test_an_operators_lines_are_laid_over_a_preset():
     adapter = ADAPTERS["meilisearch"].declaring({"json": {"filter": "public = true"}}, {"url": "link"})
     call = adapter.build(query(), Endpoint("http://m.sim", "", {"index": "docs"}))
     assert (call.json["q"], call.json["filter"], call.headers) == ("kiln glaze", "public = true", {})
-    assert (adapter.reading.url, adapter.reading.results) == ("link", "hits")
+    assert (adapter.response["url"], adapter.response["results"]) == ("link", "hits")
 
 
 @pytest.mark.django_db

@@ -49,8 +49,14 @@ def click_twice(page, name, gap):
 
 def test_a_typo_in_any_number_or_date_of_any_form_changes_nothing(install, open_page):
     """It finds the forms and their fields by itself. A new model needs only a row, in the set-up below."""
+    install.config["teams"] = {"research": {"monthly_budget": 30}}
     install.add("tavily")
     server = install.serve(BOWEN_TOKEN="bw-" + "t" * 40)
+    install.python(
+        "from balancer.models import App, Person; from django.contrib.auth.models import User;"
+        "App.objects.create(client_id='a', name='Editor', redirect_uris=['http://127.0.0.1/']);"
+        "Person.objects.create(user=User.objects.create(username='ada'))"
+    )
     page, walked = open_page(server.url), set()
     for model, pages in site._registry.items():
         typos, table = typos_for(model), model._meta.db_table
