@@ -39,7 +39,7 @@ def run() -> Iterator[Row]:
         ("10,000 people searching in turn, in place of 10", "many", "few"),
     ):
         growth = cpu[ours] / cpu[usual] - 1
-        yield Row(measure, f"CPU per search {growth:+.0%}", f"at most +{_MAX_EXTRA:.0%}", growth <= _MOST)
+        yield Row(measure, f"CPU per search {growth:+.0%}", f"at most +{_MAX_EXTRA:.0%}", growth <= _MAX_EXTRA)
 
 
 def _start(stack: ExitStack, people: int) -> Target:
