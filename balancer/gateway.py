@@ -246,8 +246,9 @@ class Gateway:
 
 
 async def _repeat(work: Callable[[], Awaitable[None]], seconds: float) -> None:
-    failing = False
-    while True:
+    failing, task = False, asyncio.current_task()
+    # On Python 3.11, Redis's client can swallow a cancellation that meets its reply. The task still counts it.
+    while task and not task.cancelling():
         await asyncio.sleep(seconds)
         try:
             await work()

@@ -74,7 +74,7 @@ class Listener:
             await asyncio.sleep(1)
         receiving = asyncio.create_task(self._receive(channel))
         try:
-            while True:
+            while (task := asyncio.current_task()) and not task.cancelling():  # Redis can swallow the cancel
                 renewed = await redis.call(lambda: redis.client.set(self._lease, channel, ex=_LEASE_SECONDS))
                 self.first_try.set()
                 await asyncio.sleep(_RENEW_EVERY if renewed else 1)

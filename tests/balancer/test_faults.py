@@ -1,8 +1,12 @@
+import asyncio
+from contextlib import suppress
+
 import httpx
 import pytest
 
 from balancer.core import faults, metrics
 from balancer.core.faults import Kind
+from balancer.gateway import _repeat
 from mcpapi.middleware import Guard
 from mcpapi.monitor import Monitor
 from tests.support.console import staff
@@ -69,3 +73,20 @@ def test_a_fault_that_is_not_reported_again_expires():
     faults.report(Kind.LOG_STALLED, lasts=3600)
     assert [fault.kind for fault in faults.current()] == [Kind.LOG_STALLED]
     assert metrics.registry().get_sample_value("bowen_fault", {"kind": "out_of_files"}) == 0
+
+
+@pytest.mark.fake_clock
+async def test_a_background_loop_ends_although_its_work_swallows_the_cancellation():
+    runs = []
+
+    async def work():
+        runs.append(1)
+        if len(runs) == 1:
+            with suppress(asyncio.CancelledError):
+                await asyncio.sleep(10)
+
+    loop = asyncio.create_task(_repeat(work, 1))
+    await asyncio.sleep(2)
+    loop.cancel()
+    await asyncio.sleep(60)
+    assert (loop.done(), runs) == (True, [1])

@@ -6,6 +6,8 @@ import random
 import time
 
 import httpx
+from django.db import connection
+from django.db.models.expressions import RawSQL
 
 from balancer.core.callers import Caller
 from balancer.core.request import SearchRequest, parse
@@ -115,4 +117,6 @@ class World:
         return rows.get(key=None) if key_number is None else rows.exclude(key=None).order_by("key_id")[key_number]
 
     def rows(self):
-        return list(SearchLog.objects.order_by("created_at"))
+        """Oldest first. On the fake clock several share a time, and PostgreSQL must be told to keep their order."""
+        as_written = [RawSQL("xmin::text::bigint", ()), RawSQL("ctid", ())] if connection.vendor == "postgresql" else []
+        return list(SearchLog.objects.order_by("created_at", *as_written))
