@@ -43,21 +43,14 @@ def build_server(session_of: Callable[[Context], Session]) -> Server[Any]:
         session = session_of(context)
         if not (tool := session.tools.get(params.name)):
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool. There are: {', '.join(session.tools)}.")
-        caller = session.caller
         if context.meta and (parent := parse_traceparent(context.meta.get("traceparent"))):
-            caller = replace(caller, trace_parent=parent)
+            session = session._replace(caller=replace(session.caller, trace_parent=parent))
         ticker = asyncio.create_task(_tick(context)) if context.meta and "progress_token" in context.meta else None
         try:
-            reply = await tool.run(ToolCall(session.gateway, caller, params.arguments or {}))
-        except SearchError as error:
-            return types.CallToolResult(content=[types.TextContent(type="text", text=error.message)], is_error=True)
+            return types.CallToolResult.model_validate(await run_tool(tool, session, params.arguments or {}))
         finally:
             if ticker:
                 ticker.cancel()
-        content: list[types.ContentBlock] = [types.TextContent(type="text", text=reply.text)]
-        if reply.structured is None:
-            return types.CallToolResult(content=content, is_error=False)
-        return types.CallToolResult(content=content, structured_content=reply.structured, is_error=False)
 
     server: Server[Any] = Server(
         NAME,
@@ -69,6 +62,16 @@ def build_server(session_of: Callable[[Context], Session]) -> Server[Any]:
     )
     server.middleware.clear()  # it holds only a tracer, and the pipeline makes the spans
     return server
+
+
+async def run_tool(tool: Tool, session: Session, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The result of a `tools/call`, as it is sent. A failed call is a result too, so that the model can read why."""
+    try:
+        reply = await tool.run(ToolCall(session.gateway, session.caller, arguments))
+    except SearchError as error:
+        return {"content": [{"type": "text", "text": error.message}], "isError": True}
+    result = {"content": [{"type": "text", "text": reply.text}], "isError": False}
+    return result if reply.structured is None else result | {"structuredContent": reply.structured}
 
 
 def _described(tool: Tool, session: Session) -> types.Tool:

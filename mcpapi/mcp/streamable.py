@@ -4,8 +4,9 @@ import secrets
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from mcpapi.asgi import Message, Receive, Scope, Send, method_not_allowed, query_value, read_body, replaying
+from mcpapi.asgi import Message, Receive, Scope, Send, method_not_allowed, query_value, read_body, replaying, respond
 from mcpapi.auth.access import Access
+from mcpapi.mcp.plain_call import answer, read_plain_call
 from mcpapi.mcp.server import Context, Session, build_server
 from mcpapi.tools.toolsets import tools_of
 
@@ -33,17 +34,21 @@ class StreamableHttp:
         if scope["method"] != "POST":
             raise method_not_allowed("POST")
         tools = tools_of(query_value(scope, "toolset") or self._toolset or caller.client.toolset)
-        scope[_SESSION] = Session(access.gateway, caller, tools)
+        scope[_SESSION] = session = Session(access.gateway, caller, tools)
         body = await read_body(receive)
-        replay = replaying(body, receive)
+        send = _naming(send, access) if self._names_sessions else send
+        streams = _streams(access, body)
+        if not streams and (call := read_plain_call(body, access.headers.get("mcp-protocol-version"), session)):
+            await respond(send, 200, await answer(call, session), "application/json")
+            return
         # Hand-written clients send any Accept and Content-Type, and the SDK would refuse them.
         scope["headers"] = [pair for pair in scope["headers"] if pair[0] not in (b"accept", b"content-type")]
         scope["headers"] += _STANDARD_HEADERS
         manager = StreamableHTTPSessionManager(
-            _server, stateless=True, json_response=not _streams(access, body), json_cancel_on_disconnect=True
+            _server, stateless=True, json_response=not streams, json_cancel_on_disconnect=True
         )
         async with manager.run():
-            await manager.handle_request(scope, replay, _naming(send, access) if self._names_sessions else send)
+            await manager.handle_request(scope, replaying(body, receive), send)
 
 
 def _streams(access: Access, body: bytes) -> bool:
