@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from importlib.metadata import version
 
 from bowen.config.errors import SettingsError
+from bowen.lean_imports import load_rest_framework, load_structlog
 
 USAGE = """\
 Bowen, a web-search gateway for AI agents.
@@ -86,7 +87,10 @@ def _run(arguments: list[str]) -> None:
     import django
     from django.core.management import execute_from_command_line, get_commands, load_command_class
 
+    load_structlog()
     django.setup()
+    if arguments[0] in ("serve", "demo"):
+        load_rest_framework()
     if get_commands().get(arguments[0]) == "bowen":
         load_command_class("bowen", arguments[0])
     gc.freeze()  # what is loaded by now lives for good

@@ -7,22 +7,28 @@ import asyncio
 import socket
 import sys
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
-from twisted.internet import asyncioreactor
+from balancer.core.machine import report_out_of_files
+from bowen.lean_imports import hidden
+from bowen.serving.sockets import max_connections
+from mcpapi.asgi import App, Message, Scope
 
-asyncioreactor.install(asyncio.get_running_loop())  # type: ignore[no-untyped-call]
+# Bowen serves neither WebSockets nor TLS, so their libraries stay unloaded.
+sys.modules.setdefault("daphne.ws_protocol", SimpleNamespace(WebSocketFactory=None))  # type: ignore[arg-type]
+with hidden("OpenSSL"):
+    from twisted.internet import asyncioreactor
 
-from daphne.http_protocol import HTTPFactory  # noqa: E402
-from daphne.server import Server  # noqa: E402
-from twisted.internet import reactor as _reactor  # noqa: E402
-from twisted.logger import globalLogBeginner  # noqa: E402
+    asyncioreactor.install(asyncio.get_running_loop())  # type: ignore[no-untyped-call]
 
-from balancer.core.machine import report_out_of_files  # noqa: E402
-from bowen.serving.connections import Connection, Connections  # noqa: E402
-from bowen.serving.request import Request  # noqa: E402
-from bowen.serving.sockets import max_connections  # noqa: E402
-from mcpapi.asgi import App, Message, Scope  # noqa: E402
+    from daphne.http_protocol import HTTPFactory
+    from daphne.server import Server
+    from twisted.internet import reactor as _reactor
+    from twisted.logger import globalLogBeginner
+
+    from bowen.serving.connections import Connection, Connections
+    from bowen.serving.request import Request
 
 
 def _observe(event: dict[str, Any]) -> None:

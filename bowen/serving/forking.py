@@ -1,5 +1,6 @@
 """Starts a child as a copy of this process, so that the two share the memory of all that is loaded."""
 
+import gc
 import multiprocessing
 import os
 import subprocess
@@ -20,6 +21,7 @@ class Forked:
         """In the child, the sockets are closed, and `stop` is called when the parent ends."""
         connections.close_all()
         STDERR.wait_until_written()
+        gc.freeze()  # a collection writes to every object, and each process would then copy the pages
         self._process = multiprocessing.get_context("fork").Process(
             target=_in_the_child, args=(run, stop, sockets), daemon=True
         )

@@ -8,6 +8,7 @@ import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import structlog
@@ -43,6 +44,7 @@ class Node:
         self._forked = None
         if scheduler and can_fork():  # now, before the event loop and its threads exist
             sockets = [each for each in (main, monitor) if each]
+            import_module("providers.http.transport")  # both need it, and so they share one copy
             self._forked = Forked(partial(run_worker, with_beat=True), stop_this_process, sockets)
 
     async def run(self, say: Callable[[str], None], password: str | None) -> None:
