@@ -1,11 +1,11 @@
 """The routes that go past Django's handler. Each works with and without a trailing slash."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 
 from channels.routing import URLRouter
 from django.urls import re_path
 
-from mcpapi.asgi import App
+from mcpapi.asgi import App, Receive, Scope, Send
 from mcpapi.compat.facades.routes import FACADE_ROUTES
 from mcpapi.compat.go import ToolCallView, ToolListView
 from mcpapi.compat.websearch import AnswerView
@@ -44,4 +44,10 @@ ROUTES: Mapping[str, App] = {
 def router(django: App) -> App:
     patterns = [(rf"^{path}/?$", app) for path, app in ROUTES.items()]
     routed: App = URLRouter([re_path(pattern, app) for pattern, app in [*patterns, ("", django)]])  # type: ignore[arg-type]
-    return routed
+    exact = {f"/{path}": app for path, app in ROUTES.items() if path not in FACADE_ROUTES}
+
+    def route(scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
+        """Tries the patterns only for a path that is not exactly a route's, since they are tried one by one."""
+        return exact.get(scope["path"].removeprefix(scope["root_path"]), routed)(scope, receive, send)
+
+    return route

@@ -27,8 +27,8 @@ async def fit(reply: SearchReply, budget: Budget, text_frame: Frame | None = Non
 def _surely_fits(reply: SearchReply, max_chars: int) -> bool:
     """Whether the reply fits by an overestimate, which costs microseconds and passes most replies."""
     dumped, objects = orjson.dumps(reply), len(reply.results) + len(reply.attempts) + 5
-    indents = 2 * (dumped.count(b"\\n") + dumped.count(b"\xe2\x80") + dumped.count(b"\xc2\x85"))
-    return len(dumped) + indents + _SPACING_CHARS * objects + NOTICE_CHARS <= max_chars
+    breaks = dumped.count(b"\\n") + (0 if dumped.isascii() else dumped.count(b"\xe2\x80") + dumped.count(b"\xc2\x85"))
+    return len(dumped) + 2 * breaks + _SPACING_CHARS * objects + NOTICE_CHARS <= max_chars
 
 
 def _json_frame(bare: SearchReply) -> int:

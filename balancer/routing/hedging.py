@@ -1,7 +1,9 @@
 """When a call counts as slow, and how many hedges may be started."""
 
+from bisect import bisect_left, insort
 from collections import deque
 
+_LATENCIES = 100
 _NO_HISTORY = 3.0
 _FLOOR = 0.3
 _WINDOW_SECONDS = 10
@@ -12,12 +14,16 @@ class History:
     """The latencies of the last hundred successes of one provider at one depth."""
 
     def __init__(self) -> None:
-        self._latencies: deque[float] = deque(maxlen=100)
+        self._latencies: deque[float] = deque()
+        self._ordered: list[float] = []
         self.slow = _NO_HISTORY
 
     def add(self, seconds: float) -> None:
+        ordered = self._ordered
+        if len(ordered) == _LATENCIES:
+            del ordered[bisect_left(ordered, self._latencies.popleft())]
         self._latencies.append(seconds)
-        ordered = sorted(self._latencies)
+        insort(ordered, seconds)
         self.slow = max(_FLOOR, 3 * ordered[len(ordered) // 2], 1.5 * ordered[(len(ordered) - 1) * 9 // 10])
 
 

@@ -30,7 +30,8 @@ async def audit(context: RequestContext[S], call_next: Next[S, T]) -> T:
             raise writer.refusal() from None
         failure.call_id = record.id
         raise failure from None
-    reply = replace(reply, latency_ms=record.elapsed_ms())
+    if reply.latency_ms != (elapsed_ms := record.elapsed_ms()):
+        reply = replace(reply, latency_ms=elapsed_ms)
     if not await _record(context, reply):
         raise writer.refusal()
     return reply

@@ -32,6 +32,7 @@ async def build_search_reply(
         truncated=found.truncated,
         notes=[*found.notes[:first], *context.request.notes(), *plan.notes, *found.notes[first:]],
         cost_usd=context.record.cost,
+        latency_ms=context.record.elapsed_ms(),  # mostly final, which spares the audit stage a copy
         attempts=context.record.attempts,
     )
 

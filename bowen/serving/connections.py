@@ -135,10 +135,18 @@ class Connection(HTTPChannel):
         self.writeSequence([data])
 
     def writeSequence(self, iovec: Iterable[bytes]) -> None:
-        parts = list(iovec)
-        self.transport.writeSequence(parts)
-        if self._waitingForTransport:  # its buffer is full, until `resumeProducing`
-            self.all.has_buffered(self, sum(map(len, parts)))
+        if unsent := self._send_at_once(b"".join(iovec)):
+            self.transport.write(unsent)
+            if self._waitingForTransport:  # its buffer is full, until `resumeProducing`
+                self.all.has_buffered(self, len(unsent))
+
+    def _send_at_once(self, data: bytes) -> bytes:
+        """Gives what the socket did not take. Twisted would first ask the event loop whether it takes any."""
+        transport = self.transport
+        if not transport.connected or transport.dataBuffer or transport._tempDataBuffer:
+            return data
+        sent = transport.writeSomeData(data)
+        return data[sent:] if isinstance(sent, int) else data  # otherwise a fault, which Twisted will meet again
 
     def resumeProducing(self) -> None:
         self.all.has_sent_all(self)

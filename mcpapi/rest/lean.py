@@ -24,6 +24,8 @@ from mcpapi.asgi import App, Receive, Scope, Send, method_not_allowed, read_body
 from mcpapi.auth.access import Access
 from mcpapi.rest.formats import FirstOfEach, JsonParser, JsonRenderer
 
+_ASKED_BY_DRF = frozenset({"_user", "_auth", "_authenticator"})  # to learn that it has not authenticated yet
+
 
 class ClientAuthentication(BaseAuthentication):
     """Hands DRF the caller that the view has identified, which can take a wait that DRF has no place for."""
@@ -49,7 +51,7 @@ class _LazyRequest(ASGIRequest):
         self.method, self._unbuilt = scope["method"], [(scope, body)]
 
     def __getattr__(self, name: str) -> Any:
-        if not self._unbuilt:
+        if name in _ASKED_BY_DRF or not self._unbuilt:
             raise AttributeError(name)
         scope, body = self._unbuilt.pop()
         super().__init__(scope, BytesIO(body))
@@ -133,7 +135,7 @@ class LeanView(APIView):
         return app
 
     async def _answer(self, scope: Scope, body: bytes, receive: Receive) -> Response:
-        self.args, self.kwargs, self._body = (), scope["url_route"]["kwargs"], body
+        self.args, self.kwargs, self._body = (), {}, body
         self.request = request = self.initialize_request(_LazyRequest(scope, body))
         await self.identify_by_body(request)
         self.initial(request)
@@ -146,7 +148,7 @@ class LeanView(APIView):
 
         gone.add_done_callback(stop)
         try:
-            response: Response = await getattr(self, scope["method"].lower())(request, **self.kwargs)
+            response: Response = await getattr(self, scope["method"].lower())(request)
         finally:
             gone.remove_done_callback(stop)
             gone.cancel()
