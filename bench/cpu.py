@@ -16,7 +16,7 @@ _AT_ONCE = 32
 
 class Work(NamedTuple):
     target: Target
-    interface: Literal["rest", "mcp", "sse"] = "rest"
+    interface: Literal["rest", "mcp", "latest_mcp", "sse"] = "rest"
     requests: Callable[[int], Iterable[dict[str, Any]]] = fresh
     searches: int = 1500
 

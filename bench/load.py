@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import aiohttp
 import orjson
 
-from tests.support.replies import INITIALIZED, initialize, tool_call
+from tests.support.replies import INITIALIZED, initialize, rpc, tool_call
 
 RESULTS = 10
 
@@ -66,6 +66,21 @@ class Target:
 
         async def search(fields: dict[str, Any]) -> dict[str, Any] | None:
             async with http.post("/mcp", data=orjson.dumps(tool_call(fields)), headers=headers) as reply:
+                return _structured(orjson.loads(await reply.read()))
+
+        async with self.session() as http:
+            yield search
+
+    @asynccontextmanager
+    async def latest_mcp(self) -> AsyncIterator[Search]:
+        """At the revision that has no handshake, and wraps each call in an envelope."""
+        revision, prefix = "2026-07-28", "io.modelcontextprotocol"
+        headers = {"mcp-protocol-version": revision, "mcp-method": "tools/call", "mcp-name": "web_search"}
+        envelope = {f"{prefix}/protocolVersion": revision, f"{prefix}/clientCapabilities": {}}
+
+        async def search(fields: dict[str, Any]) -> dict[str, Any] | None:
+            message = rpc("tools/call", {"name": "web_search", "arguments": fields, "_meta": envelope})
+            async with http.post("/mcp", data=orjson.dumps(message), headers=headers) as reply:
                 return _structured(orjson.loads(await reply.read()))
 
         async with self.session() as http:

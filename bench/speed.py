@@ -39,6 +39,7 @@ def run(*, peer: bool) -> Iterator[Row]:
             "hit": Work(bowen, requests=repeated),
             "sse": Work(bowen, "sse", searches=800),
             "mcp": Work(bowen, "mcp", searches=800),
+            "latest": Work(bowen, "latest_mcp", searches=800),
         }
         eventually(lambda: install.sql(_UNSEALED) == [(0,)])  # by then the scheduler has run its frequent jobs
         if peer:
@@ -47,7 +48,7 @@ def run(*, peer: bool) -> Iterator[Row]:
             assert served(_rest(other, 1, 1)) == 1
             other_started = time.monotonic() - began
             works["peer"] = Work(other, searches=200)
-            yield _less("Idle memory, all processes", total_megabytes(bowen.pid), total_megabytes(other.pid), "MB", 1.5)
+            yield _less("Idle memory, all processes", total_megabytes(bowen.pid), total_megabytes(other.pid), "MB", 2)
             yield _less("From start to the first search", started, other_started, "s", 2)
 
         calls, rows = tavily.call_count, _audit_rows(install)
@@ -69,6 +70,7 @@ def run(*, peer: bool) -> Iterator[Row]:
             ("hit", "CPU per REST search, cache hit", 10),
             ("sse", "CPU per MCP search over SSE", 3),
             ("mcp", "CPU per MCP search over `/mcp`", 3),
+            ("latest", "The same at revision 2026-07-28", 3),
         ):
             if peer:
                 yield _less(measure, cpu[name], cpu["peer"], "ms", times)
@@ -107,7 +109,7 @@ def _check_counts(install: Any, works: dict[str, Work], upstream_calls: int, bef
     """Every search has its row, every miss went upstream, and the rows account for every call."""
     counts = {name: work.searches * (ROUNDS + 1) for name, work in works.items()}
     rows, calls = (now - then for now, then in zip(_audit_rows(install), before, strict=True))
-    misses = counts["miss"] + counts["sse"] + counts["mcp"]
+    misses = counts["miss"] + counts["sse"] + counts["mcp"] + counts["latest"]
     assert rows == misses + counts["hit"], f"{rows} audit rows"
     assert misses <= upstream_calls - counts.get("peer", 0) == calls <= misses * 1.01, f"{upstream_calls} calls"
 

@@ -1,4 +1,4 @@
-"""Keeps libraries from loading optional packages that Bowen has for another purpose, and that would only take memory."""
+"""Keeps libraries from loading optional packages that are installed for another purpose, and would only take memory."""
 
 import sys
 from collections.abc import Iterator
