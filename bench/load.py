@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import aiohttp
 import orjson
 
-from tests.support.replies import INITIALIZED, initialize, rpc, tool_call
+from tests.support.replies import INITIALIZED, ROUTING, in_an_envelope, initialize, tool_call
 
 RESULTS = 10
 
@@ -74,13 +74,10 @@ class Target:
     @asynccontextmanager
     async def latest_mcp(self) -> AsyncIterator[Search]:
         """At the revision that has no handshake, and wraps each call in an envelope."""
-        revision, prefix = "2026-07-28", "io.modelcontextprotocol"
-        headers = {"mcp-protocol-version": revision, "mcp-method": "tools/call", "mcp-name": "web_search"}
-        envelope = {f"{prefix}/protocolVersion": revision, f"{prefix}/clientCapabilities": {}}
 
         async def search(fields: dict[str, Any]) -> dict[str, Any] | None:
-            message = rpc("tools/call", {"name": "web_search", "arguments": fields, "_meta": envelope})
-            async with http.post("/mcp", data=orjson.dumps(message), headers=headers) as reply:
+            message = in_an_envelope(tool_call(fields))
+            async with http.post("/mcp", data=orjson.dumps(message), headers=ROUTING) as reply:
                 return _structured(orjson.loads(await reply.read()))
 
         async with self.session() as http:

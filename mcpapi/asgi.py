@@ -1,6 +1,8 @@
 """Helpers for the routes that speak ASGI themselves, without Django's handler."""
 
-from collections.abc import Awaitable, Callable, Mapping, MutableMapping
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Mapping, MutableMapping
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -16,6 +18,8 @@ App = Callable[[Scope, Receive, Send], Awaitable[None]]
 
 MAX_BODY_BYTES = 1024 * 1024
 SMALL_BODY_BYTES = 16 * 1024  # up to this, a body is read at once and counts toward no bound
+# In the scope, from Bowen's own server: a future that is done once the caller has left. It spares each call a task.
+GONE = "bowen.gone"
 
 
 def body_too_large() -> SearchError:
@@ -52,6 +56,24 @@ def replaying(body: bytes, receive: Receive) -> Receive:
         return unread.pop() if unread else await receive()
 
     return replay
+
+
+@contextmanager
+def cancelled_if_the_caller_leaves(scope: Scope, receive: Receive) -> Iterator[None]:
+    """Cancels the running task if that happens inside the block. The body must have been read."""
+    # After the body, the only message left is the one that says the caller has gone.
+    task, gone = asyncio.current_task(), scope.get(GONE) or asyncio.ensure_future(receive())
+
+    def stop(_: object) -> None:
+        if task:
+            task.cancel()
+
+    gone.add_done_callback(stop)
+    try:
+        yield
+    finally:
+        gone.remove_done_callback(stop)
+        gone.cancel()
 
 
 async def respond(

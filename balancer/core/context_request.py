@@ -3,14 +3,11 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
-from datetime import date
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from balancer.core.request import Count, Number, QueryText, SearchRequest, is_absent
-from providers.values import Query
 
 MAX_MORE_QUERIES = 4
 MAX_READ_TOP = 10
@@ -53,8 +50,8 @@ class ContextRequest(SearchRequest):
         ignored = ["include_answer was ignored, because context gives only passages."] if self.include_answer else []
         return ignored + super().notes()
 
-    def upstream_query(self, today: date) -> Query:
-        return replace(super().upstream_query(today), include_answer=False, with_content=self.read_top != 0)
+    def query_options(self) -> dict[str, Any]:
+        return super().query_options() | {"include_answer": False, "with_content": self.read_top != 0}
 
 
 def context_defaults(search_defaults: Mapping[str, Any]) -> dict[str, Any]:

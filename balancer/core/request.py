@@ -298,13 +298,19 @@ class SearchRequest(Request):
         return notes + super().notes()
 
     def upstream_query(self, today: date) -> Query:
-        """The search as it was typed, for adapters. A field that `Query` has too is passed on under its name."""
-        fields = {name: self.__dict__[name] for name in _QUERY_FIELDS}
+        """The search as it was typed, for adapters."""
+        return Query(self.query, today, **self.query_options())
+
+    def query_options(self) -> dict[str, Any]:
+        """What adapters are told beside the text. A field that `Query` has too is passed on under its name."""
+        values = self.__dict__
+        fields = {name: values[name] for name in _QUERY_FIELDS}
+        fields["extras"], fields["with_content"] = self.passthrough, False
         for name in ("include_domains", "exclude_domains"):  # sorted, so that their order is not in the cache key
             fields[name] = fields[name] and tuple(sorted(set(fields[name])))
         if self.start_date or self.end_date:
             fields["time_range"] = None
-        return Query(self.query, today, extras=self.passthrough, **fields)
+        return fields
 
 
 _QUERY_FIELDS = tuple(name for name in Query.__dataclass_fields__ if name in SearchRequest.model_fields)

@@ -2,19 +2,14 @@
 
 import math
 from dataclasses import replace
-from datetime import date
-from operator import attrgetter
 
 from balancer.context import Next, RequestContext
 from balancer.core import metrics
 from balancer.core.errors import SearchError
 from balancer.core.reply import SearchResults
 from balancer.core.request import SearchRequest
-from providers.values import Query
 
 Context = RequestContext[SearchRequest]
-
-_values_of = attrgetter(*Query.__dataclass_fields__)
 
 
 async def derive_key(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
@@ -24,7 +19,7 @@ async def derive_key(context: Context, call_next: Next[SearchRequest, SearchResu
 def search_key(context: Context) -> str:
     """A key from all that changes a search's results: the query, the route, the ranker and the client's scope."""
     request, plan = context.request, context.plan
-    query = _values_of(request.upstream_query(date.min))  # not today, so that entries outlive midnight
+    query = (request.query, *request.query_options().values())  # without today's date, so entries outlive midnight
     route = (plan.mode, plan.scene, request.providers, request.fallback, bool(plan.leading))
     ranker = request.rerank and context.gateway.config.ranking
     return context.gateway.cache.key(query, route, ranker, context.caller.client.cache_scope)

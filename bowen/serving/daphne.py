@@ -13,7 +13,7 @@ from typing import Any
 from balancer.core.machine import report_out_of_files
 from bowen.lean_imports import hidden
 from bowen.serving.sockets import max_connections
-from mcpapi.asgi import App, Message, Scope
+from mcpapi.asgi import GONE, App, Message, Scope
 
 # Bowen serves neither WebSockets nor TLS, so their libraries stay unloaded.
 sys.modules.setdefault("daphne.ws_protocol", SimpleNamespace(WebSocketFactory=None))  # type: ignore[arg-type]
@@ -37,7 +37,7 @@ def _observe(event: dict[str, Any]) -> None:
         report_out_of_files()
 
 
-_GONE = {"disconnected": True}
+_CLOSED = {"disconnected": True}
 
 reactor: Any = _reactor
 globalLogBeginner.beginLoggingTo([_observe], redirectStandardIO=False, discardBuffer=True)  # type: ignore[list-item]
@@ -76,7 +76,7 @@ class HttpServer(Server):  # type: ignore[misc]
 
     def create_application(self, request: Request, scope: Scope) -> None:
         """Starts the application. It gives daphne no queue to put the body in, since the request delivers that."""
-        scope["asgi"] = {"version": "3.0"}
+        scope["asgi"], scope[GONE] = {"version": "3.0"}, request.gone
         task = asyncio.create_task(self.application(scope, request.receive, partial(self.handle_reply, request)))
         task.add_done_callback(partial(self._forget, request))
         self.connections[request]["application_instance"] = task
@@ -101,7 +101,7 @@ class HttpServer(Server):  # type: ignore[misc]
         streaming = message.get("more_body")
         if start := request.held_start:
             request.held_start = None
-            is_open = "disconnected" not in self.connections.get(request, _GONE)
+            is_open = "disconnected" not in self.connections.get(request, _CLOSED)
             if is_open and not streaming and request.write_whole(start, message.get("body", b"")):
                 return
             await super().handle_reply(request, start)

@@ -29,6 +29,7 @@ class Request(WebRequest):  # type: ignore[misc]
         super().__init__(*args)
         self._body = bytearray()  # received, and not yet given to the application
         self._changed = asyncio.Event()
+        self.gone: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.channel.setTimeout(self.channel.timeOut)  # the wait for this request is over, and its deadline begins
 
     async def receive(self) -> Message:
@@ -102,6 +103,8 @@ class Request(WebRequest):  # type: ignore[misc]
     def connectionLost(self, reason: object) -> None:
         self._end()
         self._paused = False
+        if not self.gone.done():
+            self.gone.set_result(None)
         if self._lingering:
             self._lingering.cancel()
         self.resumeProducing()

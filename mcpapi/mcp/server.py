@@ -43,11 +43,9 @@ def build_server(session_of: Callable[[Context], Session]) -> Server[Any]:
         session = session_of(context)
         if not (tool := session.tools.get(params.name)):
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool. There are: {', '.join(session.tools)}.")
-        if context.meta and (parent := parse_traceparent(context.meta.get("traceparent"))):
-            session = session._replace(caller=replace(session.caller, trace_parent=parent))
         ticker = asyncio.create_task(_tick(context)) if context.meta and "progress_token" in context.meta else None
         try:
-            return types.CallToolResult.model_validate(await run_tool(tool, session, params.arguments or {}))
+            return types.CallToolResult.model_validate(await run_tool(tool, session, params.arguments, context.meta))
         finally:
             if ticker:
                 ticker.cancel()
@@ -64,10 +62,15 @@ def build_server(session_of: Callable[[Context], Session]) -> Server[Any]:
     return server
 
 
-async def run_tool(tool: Tool, session: Session, arguments: Mapping[str, Any]) -> dict[str, Any]:
+async def run_tool(
+    tool: Tool, session: Session, arguments: Mapping[str, Any] | None, meta: Mapping[str, Any] | None
+) -> dict[str, Any]:
     """The result of a `tools/call`, as it is sent. A failed call is a result too, so that the model can read why."""
+    caller = session.caller
+    if meta and (parent := parse_traceparent(meta.get("traceparent"))):
+        caller = replace(caller, trace_parent=parent)
     try:
-        reply = await tool.run(ToolCall(session.gateway, session.caller, arguments))
+        reply = await tool.run(ToolCall(session.gateway, caller, arguments or {}))
     except SearchError as error:
         return {"content": [{"type": "text", "text": error.message}], "isError": True}
     result = {"content": [{"type": "text", "text": reply.text}], "isError": False}

@@ -1,10 +1,22 @@
 """MCP over Streamable HTTP. It keeps no session, so any node can take any call."""
 
 import secrets
+from contextlib import nullcontext
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from mcpapi.asgi import Message, Receive, Scope, Send, method_not_allowed, query_value, read_body, replaying, respond
+from mcpapi.asgi import (
+    Message,
+    Receive,
+    Scope,
+    Send,
+    cancelled_if_the_caller_leaves,
+    method_not_allowed,
+    query_value,
+    read_body,
+    replaying,
+    respond,
+)
 from mcpapi.auth.access import Access
 from mcpapi.mcp.plain_call import answer, read_plain_call
 from mcpapi.mcp.server import Context, Session, build_server
@@ -21,6 +33,7 @@ def _session_of(context: Context) -> Session:
 
 
 _server = build_server(_session_of)
+_SERVER_INFO = _server.server_info_stamp
 
 
 class StreamableHttp:
@@ -38,8 +51,11 @@ class StreamableHttp:
         body = await read_body(receive)
         send = _naming(send, access) if self._names_sessions else send
         streams = _streams(access, body)
-        if not streams and (call := read_plain_call(body, access.headers.get("mcp-protocol-version"), session)):
-            await respond(send, 200, await answer(call, session), "application/json")
+        if not streams and (call := read_plain_call(body, access.headers, session)):
+            # Only the latest revision says that closing the connection cancels a call.
+            with cancelled_if_the_caller_leaves(scope, receive) if call.has_envelope else nullcontext():
+                response = await answer(call, session, _SERVER_INFO)
+            await respond(send, 200, response, "application/json")
             return
         # Hand-written clients send any Accept and Content-Type, and the SDK would refuse them.
         scope["headers"] = [pair for pair in scope["headers"] if pair[0] not in (b"accept", b"content-type")]

@@ -4,7 +4,6 @@ Django's handler and middleware cost a thread and several milliseconds a request
 they must not touch the ORM or block.
 """
 
-import asyncio
 from io import BytesIO
 from typing import Any
 from urllib.parse import unquote
@@ -20,7 +19,16 @@ from rest_framework.views import APIView
 from balancer.core.callers import Caller
 from balancer.core.errors import SearchError
 from balancer.gateway import Gateway
-from mcpapi.asgi import App, Receive, Scope, Send, method_not_allowed, read_body, respond
+from mcpapi.asgi import (
+    App,
+    Receive,
+    Scope,
+    Send,
+    cancelled_if_the_caller_leaves,
+    method_not_allowed,
+    read_body,
+    respond,
+)
 from mcpapi.auth.access import Access
 from mcpapi.rest.formats import FirstOfEach, JsonParser, JsonRenderer
 
@@ -139,18 +147,9 @@ class LeanView(APIView):
         self.request = request = self.initialize_request(_LazyRequest(scope, body))
         await self.identify_by_body(request)
         self.initial(request)
-        # After the body, the only message left is the one that says the caller has gone.
-        task, gone = asyncio.current_task(), asyncio.ensure_future(receive())
-
-        def stop(_: object) -> None:
-            if task:
-                task.cancel()
-
-        gone.add_done_callback(stop)
         try:
-            response: Response = await getattr(self, scope["method"].lower())(request)
+            with cancelled_if_the_caller_leaves(scope, receive):
+                response: Response = await getattr(self, scope["method"].lower())(request)
         finally:
-            gone.remove_done_callback(stop)
-            gone.cancel()
             request.parser_context.clear()  # it leads back to both, and a cycle would wait for the collector
         return response

@@ -2,9 +2,12 @@
 
 import ssl
 import zlib
+from collections.abc import AsyncIterable, Iterable
 from functools import cache
 
 import httpx
+
+from providers.exchange import Reply
 
 TLS_FAILED = "TLS failed; for a private CA, set SSL_CERT_FILE"
 
@@ -24,19 +27,21 @@ def involves_tls(error: BaseException | None) -> bool:
     return error is not None
 
 
-async def read_body(response: httpx.Response, encoding: str, limit: int) -> bytes:
-    """Unpacks the body itself: httpx would unpack each chunk whole, however large it grows."""
-    encoding = encoding.lower()
+async def read_reply(
+    status: int, raw_headers: Iterable[tuple[bytes, bytes]], chunks: AsyncIterable[bytes], limit: int
+) -> Reply:
+    """Unpacks the body itself: the HTTP libraries would unpack each chunk whole, however large it grows."""
+    headers = {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in raw_headers}
+    encoding = headers.get("content-encoding", "").lower()
     if encoding not in ("", "identity", "gzip", "x-gzip"):
         raise BodyError("has a content encoding that was not asked for")
     unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16) if "gzip" in encoding else None
-    assert isinstance(response.stream, httpx.AsyncByteStream)
     body, received = bytearray(), 0
-    async for chunk in response.stream:
+    async for chunk in chunks:
         received += len(chunk)
         body += unpacker.decompress(chunk, limit + 1 - len(body)) if unpacker else chunk
         check_size(max(len(body), received), limit)
-    return bytes(body)
+    return Reply(status, bytes(body), headers)
 
 
 def check_size(size: int, limit: int) -> None:

@@ -17,36 +17,42 @@ from socksio import SOCKSError
 
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
-from providers.http.body import TLS_FAILED, BodyError, involves_tls, read_body, tls_context
+from providers.http.body import TLS_FAILED, BodyError, involves_tls, read_reply, tls_context
+from providers.http.unproxied import UnproxiedPool
 from providers.workers.errors import raise_if_out_of_files
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
 
 _MIN_SECRET_CHARS = 12  # a shorter one could be an ordinary word in a result
-_LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=30)
+_KEEPALIVE_SECONDS = 30
+_LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=_KEEPALIVE_SECONDS)
 _HEADERS = {"user-agent": "bowen", "accept": "application/json", "accept-encoding": "gzip"}
 _FAULTS = (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, SOCKSError, OSError, UnicodeError, zlib.error)
 
 
 class HttpTransport:
-    """Shared connection pools, one for each proxy.
+    """Shared connection pools, one for each proxy and one for calls without any.
 
     It uses httpx's transports without its client: a client would follow cookies from one key to the next.
     """
 
     def __init__(self, transport: httpx.AsyncBaseTransport | None = None) -> None:
         self._transports: dict[str, httpx.AsyncBaseTransport] = {"": transport} if transport else {}
+        self._injected = transport is not None
+        self._unproxied: UnproxiedPool | None = None
 
     async def send(self, call: Call, proxy: str = "", secret: str = "") -> Reply:
         """Sends a call. If the provider echoes the `secret`, it is removed before anything reads the reply."""
         try:
-            request = _request(call)
+            url, headers, body = _encoded(call)
             proxy = proxy or _proxy_from_environment(call.url)
-            response = await self._transport(proxy).handle_async_request(request)
-            try:
-                reply = await _read(response)
-            finally:
-                await response.aclose()
+            if proxy or self._injected:
+                reply = await self._send_by_httpx(httpx.Request(call.method, url, headers=headers, content=body), proxy)
+            else:
+                self._unproxied = self._unproxied or UnproxiedPool(_tls(), _KEEPALIVE_SECONDS)
+                reply = await self._unproxied.send(call.method, url, headers, body, MAX_REPLY_BYTES)
+        except BodyError as error:
+            raise ProviderError(Outcome.OUTAGE, f"the reply {error}") from None
         except _FAULTS as error:
             raise_if_out_of_files(error)
             raise ProviderError(Outcome.OUTAGE, _describe(error, proxy)) from error
@@ -57,40 +63,43 @@ class HttpTransport:
     async def close(self) -> None:
         while self._transports:
             await self._transports.popitem()[1].aclose()
+        if pool := self._unproxied:
+            self._unproxied = None
+            await pool.aclose()
+
+    async def _send_by_httpx(self, request: httpx.Request, proxy: str) -> Reply:
+        response = await self._transport(proxy).handle_async_request(request)
+        try:
+            assert isinstance(response.stream, httpx.AsyncByteStream)
+            return await read_reply(response.status_code, response.headers.raw, response.stream, MAX_REPLY_BYTES)
+        finally:
+            await response.aclose()
 
     def _transport(self, proxy: str) -> httpx.AsyncBaseTransport:
         if proxy not in self._transports:
             # aiohttp's pool is several times cheaper than httpx's own, but speaks no SOCKS.
             kind = httpx.AsyncHTTPTransport if proxy.startswith("socks") else AiohttpTransport
-            self._transports[proxy] = kind(verify=_tls(), limits=_LIMITS, proxy=_proxy(proxy) if proxy else None)
+            self._transports[proxy] = kind(verify=_tls(), limits=_LIMITS, proxy=_proxy(proxy))
         return self._transports[proxy]
 
 
-def _request(call: Call) -> httpx.Request:
+def _encoded(call: Call) -> tuple[str, dict[str, str], bytes | None]:
+    """The call's address, headers and body."""
     headers = _HEADERS | {name.lower(): value for name, value in call.headers.items()}
-    content = None
+    body = None
     if call.json is not None:
-        content = json.dumps(call.json).encode()
+        body = json.dumps(call.json).encode()
         headers["content-type"] = "application/json"
     elif call.form is not None:
-        content = urlencode(call.form).encode()
+        body = urlencode(call.form).encode()
         headers["content-type"] = "application/x-www-form-urlencoded"
-    url = httpx.URL(f"{call.url}?{urlencode(call.params)}") if call.params else _parsed(call.url)
-    return httpx.Request(call.method, url, headers=headers, content=content)
-
-
-async def _read(response: httpx.Response) -> Reply:
-    headers = {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in response.headers.raw}
-    try:
-        body = await read_body(response, headers.get("content-encoding", ""), MAX_REPLY_BYTES)
-    except BodyError as error:
-        raise ProviderError(Outcome.OUTAGE, f"the reply {error}") from None
-    return Reply(response.status_code, body, headers)
+    "".join(headers.values()).encode("ascii")  # raises, since servers disagree on what other bytes mean
+    return f"{call.url}?{urlencode(call.params)}" if call.params else call.url, headers, body
 
 
 def _describe(error: Exception, proxy: str) -> str:
     """Names the fault without the library's text, which can hold the query or a proxy's password."""
-    cause = error.__cause__ or error
+    cause = error if isinstance(error, aiohttp.ClientError) else error.__cause__ or error
     if isinstance(cause, aiohttp.ClientSSLError) or involves_tls(error):
         return TLS_FAILED
     if isinstance(error, httpx.ProxyError | SOCKSError) or isinstance(cause, aiohttp.ClientProxyConnectionError):
@@ -105,13 +114,8 @@ def _describe(error: Exception, proxy: str) -> str:
 
 
 @lru_cache(maxsize=512)
-def _parsed(url: str) -> httpx.URL:
-    return httpx.URL(url)
-
-
-@lru_cache(maxsize=512)
 def _proxy_from_environment(url: str) -> str:
-    parsed, proxies = _parsed(url), getproxies()
+    parsed, proxies = httpx.URL(url), getproxies()
     proxy = proxies.get(parsed.scheme) or proxies.get("all")
     if not proxy or proxy_bypass(parsed.netloc.decode()) or _in_networks(parsed.host, proxies.get("no", "")):
         return ""

@@ -1,5 +1,6 @@
 """Callers that send or read slowly, against a real server."""
 
+import json
 import socket
 import sys
 from contextlib import suppress
@@ -10,6 +11,7 @@ import psutil
 import pytest
 
 from bowen.serving.connections import Connections
+from tests.support.replies import ROUTING, in_an_envelope, tool_call
 from tests.support.services import eventually
 
 SEARCH = b"POST /api/v1/search HTTP/1.1\r\nHost: localhost\r\n"
@@ -60,6 +62,20 @@ def test_slow_requests_are_cut_or_refused_and_a_slow_search_is_not(install):
     connect(server, SEARCH + b"Content-Length: 99\r\n\r\n" + QUERY).close()
     assert server.http.post("/api/v1/search", content=QUERY.ljust(2**20)).status_code == 200
     assert (len(install.audit()), "Traceback" in server.log) == (3, False)
+
+
+def test_a_caller_who_hangs_up_cancels_the_search(install):
+    tavily = install.add("tavily", latency=8)
+    server = install.serve()
+    mcp = b"POST /mcp HTTP/1.1\r\nHost: localhost\r\n" + b"".join(f"{k}: {v}\r\n".encode() for k, v in ROUTING.items())
+    call = json.dumps(in_an_envelope(tool_call({"query": "waves"}))).encode()
+
+    for number, (head, body) in enumerate([(SEARCH, QUERY), (mcp, call)], 1):
+        with connect(server, head + b"Content-Length: %d\r\n\r\n%s" % (len(body), body)):
+            eventually(lambda number=number: tavily.call_count == number)
+        eventually(lambda number=number: len(install.audit()) == number)
+
+    assert install.audit("door, outcome") == [("rest", "cancelled"), ("mcp", "cancelled")]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it sets another process's limit")

@@ -5,7 +5,7 @@ import pytest
 
 from mcpapi.mcp import plain_call, streamable
 from mcpapi.tools.toolsets import tools_of
-from tests.support.replies import tool_call
+from tests.support.replies import LATEST, PREFIX, ROUTING, in_an_envelope, tool_call
 
 pytestmark = pytest.mark.fake_clock
 
@@ -26,20 +26,21 @@ def comparable(reply):
     return reply.status_code, reply.headers["content-type"], body
 
 
-@pytest.mark.parametrize("revision", sorted(plain_call.REVISIONS, key=str))
-async def test_a_plain_call_gets_the_reply_that_the_sdk_gives(world, sdk_calls, revision):
+@pytest.mark.parametrize("revision", [None, *plain_call.HANDSHAKE_REVISIONS, LATEST])
+async def test_a_plain_call_gets_the_reply_that_the_sdk_gives(world, sdk_calls, monkeypatch, revision):
     await world.add("tavily")
-    headers = {"mcp-protocol-version": revision} if revision else {}
+    headers = ROUTING if revision == LATEST else {"mcp-protocol-version": revision} if revision else {}
 
     for arguments, call_id in ((SEARCH, 7), (SEARCH, "七"), ({"query": ""}, -1)):
-        plain = tool_call(arguments, id=call_id)
-        with_meta = plain | {"params": plain["params"] | {"_meta": {}}}
+        message = tool_call(arguments, id=call_id)
+        message = in_an_envelope(message) if revision == LATEST else message
         sdk_calls.clear()
 
-        ours = await world.http.post("/mcp", json=plain, headers=headers)
+        ours = await world.http.post("/mcp", json=message, headers=headers)
         assert not sdk_calls
-        theirs = await world.http.post("/mcp", json=with_meta, headers=headers)
-        assert sdk_calls
+        with monkeypatch.context() as patch:
+            patch.setattr(streamable, "read_plain_call", lambda *_: None)
+            theirs = await world.http.post("/mcp", json=message, headers=headers)
 
         assert comparable(ours) == comparable(theirs)
         assert ours.json()["result"]["isError"] is (arguments != SEARCH)
@@ -55,7 +56,7 @@ async def test_a_plain_call_gets_the_reply_that_the_sdk_gives(world, sdk_calls, 
         tool_call(SEARCH, name="unknown"),
         tool_call(SEARCH, name=["web_search"]),
         tool_call("tides"),
-        tool_call(None),
+        tool_call(SEARCH) | {"params": {"name": "web_search", "_meta": "none"}},
         tool_call(SEARCH) | {"jsonrpc": "1.0"},
         tool_call(SEARCH) | {"method": "prompts/get"},
         tool_call(SEARCH) | {"params": []},
@@ -70,8 +71,17 @@ async def test_any_other_message_is_left_to_the_sdk(world, sdk_calls, message):
     assert reply.status_code < 500
 
 
-async def test_a_revision_that_is_not_known_to_be_plain_is_left_to_the_sdk(world):
-    reply = await world.http.post("/mcp", json=tool_call(SEARCH), headers={"mcp-protocol-version": "2026-07-28"})
+@pytest.mark.parametrize(
+    ("message", "headers"),
+    [
+        (tool_call(SEARCH), ROUTING),
+        (in_an_envelope(tool_call(SEARCH)), ROUTING | {"mcp-name": "extract"}),
+        (in_an_envelope(tool_call(SEARCH)), ROUTING | {"mcp-protocol-version": "2099-01-01"}),
+        (in_an_envelope(tool_call(SEARCH), **{f"{PREFIX}/clientCapabilities": 1}), ROUTING),
+    ],
+)
+async def test_a_wrong_envelope_is_refused(world, message, headers):
+    reply = await world.http.post("/mcp", json=message, headers=headers)
 
     assert reply.status_code == 400
 
