@@ -23,8 +23,17 @@ class Work(NamedTuple):
 
 def cpu_ms(works: Mapping[str, Work]) -> dict[str, float]:
     """The median of several rounds, after one to warm up. They take turns, so that noise falls on all alike."""
-    rounds = [{name: asyncio.run(_round(work)) for name, work in works.items()} for _ in range(ROUNDS + 1)]
-    return {name: statistics.median(each[name] for each in rounds[1:]) for name in works}
+    return {name: statistics.median(each) for name, each in _rounds(works, ROUNDS).items()}
+
+
+def mean_cpu_ms(works: Mapping[str, Work], rounds: int) -> dict[str, float]:
+    """For small differences: over many short rounds, a change in the machine's speed falls on all alike."""
+    return {name: statistics.mean(each) for name, each in _rounds(works, rounds).items()}
+
+
+def _rounds(works: Mapping[str, Work], count: int) -> dict[str, list[float]]:
+    rounds = [{name: asyncio.run(_round(work)) for name, work in works.items()} for _ in range(count + 1)]
+    return {name: [each[name] for each in rounds[1:]] for name in works}
 
 
 async def _round(work: Work) -> float:

@@ -6,11 +6,12 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from bench import servers
-from bench.cpu import Work, cpu_ms
+from bench.cpu import Work, mean_cpu_ms
 from bench.load import Target, fresh, load, served
 from bench.report import Row
 
 _MAX_EXTRA = 0.1
+_ROUNDS, _SEARCHES_A_ROUND = 50, 200
 _ADD_PEOPLE = """
 from datetime import timedelta
 from django.contrib.auth.models import User
@@ -33,13 +34,16 @@ def run() -> Iterator[Row]:
     with ExitStack() as stack:
         few, many = _start(stack, 10), _start(stack, 10_000)
         static, one = replace(few, tokens=[few.token]), replace(few, tokens=few.tokens[:1])
-        cpu = cpu_ms({"static": Work(static), "OAuth": Work(one), "few": Work(few), "many": Work(many)})
+        targets = {"static": static, "OAuth": one, "again": static, "few": few, "many": many}
+        cpu = mean_cpu_ms({name: Work(each, searches=_SEARCHES_A_ROUND) for name, each in targets.items()}, _ROUNDS)
     for measure, ours, usual in (
         ("An OAuth token in place of a client's", "OAuth", "static"),
         ("10,000 people searching in turn, in place of 10", "many", "few"),
     ):
         growth = cpu[ours] / cpu[usual] - 1
         yield Row(measure, f"CPU per search {growth:+.0%}", f"at most +{_MAX_EXTRA:.0%}", growth <= _MAX_EXTRA)
+    noise = cpu["again"] / cpu["static"] - 1
+    yield Row("A client's token measured twice, which shows the noise", f"CPU per search {noise:+.0%}", "", True)
 
 
 def _start(stack: ExitStack, people: int) -> Target:
