@@ -193,6 +193,9 @@ SUBJECTS = (
         "many attributes": _numbered("a%d ", "<div ", ">text"),
         "spaces": _of("&nbsp;", "<p>a", "b"),
         "a link of combining marks": _of("\u0315\u0300", f'<article><p>{_PROSE * 9}<a href="//a', '">a'),
+        "its own address in combining marks": _of(
+            "\u0315\u0300", '<meta property="og:url" content="https://a', f'"><article><p>{_PROSE * 9}'
+        ),
         "unclosed formulas": _of("\\(", f"<article><p>{_PROSE * 9}"),
     }),
 )  # fmt: skip

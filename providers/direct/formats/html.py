@@ -12,7 +12,7 @@ from w3lib.html import get_meta_refresh
 from providers.direct.formats.code_blocks import rewrite_code_blocks
 from providers.direct.formats.formulas import rewrite_formulas, rewrite_scripts
 from providers.direct.formats.hidden import remove_hidden
-from providers.direct.formats.links import MAX_URL_CHARS, base_url, links_of
+from providers.direct.formats.links import MAX_URL_CHARS, base_url, links_of, remove_long_addresses
 from providers.direct.formats.main_text import choose_main_text
 from providers.direct.formats.render import Renderer
 from providers.direct.formats.time_limit import Overrun, time_limit
@@ -79,6 +79,7 @@ def _prepare(tree: LexborHTMLParser) -> None:
     for sheet in tree.css("noscript style"):
         sheet.decompose()
     remove_hidden(tree)
+    remove_long_addresses(tree)
     # Some sites put their whole content in <noscript>; on the rest it holds only warnings.
     alternative = sum(len(node.text(strip=True)) for node in tree.css("body noscript:not(noscript noscript)"))
     if tree.body and len(tree.body.text(strip=True)) - alternative < _SHELL_CHARS:

@@ -31,6 +31,16 @@ def links_of(tree: LexborHTMLParser, base: str) -> list[Link]:
     return links
 
 
+def remove_long_addresses(tree: LexborHTMLParser) -> None:
+    """Keeps each link's text. Parsing a long host can take minutes, in one call that no timer can interrupt."""
+    for selector, attribute in (("[href]", "href"), ("meta[content]", "content")):
+        for node in tree.css(selector):
+            if len(node.attributes.get(attribute) or "") > MAX_URL_CHARS:
+                del node.attrs[attribute]
+                if node.tag == "a":
+                    node.unwrap()
+
+
 def _label(anchor: LexborNode) -> str:
     """Only its opening, since an unclosed link can hold the rest of the page."""
     nodes = islice(anchor.traverse(include_text=True), 30)

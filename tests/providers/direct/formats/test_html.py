@@ -231,3 +231,10 @@ def test_when_the_main_text_overruns_the_whole_text_is_given(monkeypatch, cpu_se
 )
 def test_a_strange_page_keeps_its_text(rest):
     assert "fired **slowly**," in document(f"<article>{PROSE}{rest}").content
+
+
+def test_a_link_that_is_too_long_keeps_only_its_text(content):
+    opening = "Each firing is watched with care from the first hour to the last, and the potter reads"
+    link = f'<a href="https://clay.example/{"a" * 5000}">the cones</a>'
+    text = content(f'<p>{opening} {link} in all <a href="/kilns">kilns</a>.</p>')
+    assert f"{opening} the cones in all [kilns](https://clay.example/kilns)." in text
