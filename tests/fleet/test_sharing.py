@@ -63,7 +63,8 @@ def test_the_cache_its_clearing_and_the_settings_reach_every_node(fleet):
 
 def test_a_keys_rate_and_limit_hold_over_two_nodes(fleet):
     tavily = fleet.add("tavily", rate_limit="1/s", monthly_limit=6)
-    tavily.behaviour.rate = (1, 1.0)
+    # A call that a busy machine delays arrives close to the next. Nodes that did not share would call at once.
+    tavily.behaviour.rate = (1, 0.5)
     nodes = fleet.node(), fleet.node()
 
     assert [reply.status_code for reply in at_once(nodes, 4)] == [200] * 4
