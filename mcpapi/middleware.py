@@ -14,16 +14,19 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 
+from balancer.core import metrics
+from balancer.core.callers import ANONYMOUS
 from balancer.core.errors import SearchError
 from balancer.gateway import Gateway
 from mcpapi.asgi import SMALL_BODY_BYTES, App, Message, Receive, Scope, Send, refuse, respond
-from mcpapi.auth.access import Access
+from mcpapi.auth.access import Access, Sender
 from mcpapi.bodies import Bodies
 from mcpapi.request_queue import RequestQueue
 
 _TOKEN_IN_PATH = re.compile(r"/compat/t/([^/]+)(?=/|$)")
 _OPERATORS_PATHS = ("/admin", "/static/", "/health", "/ready")
 _OPEN_TO_ANY_PAGE = ("/.well-known/oauth-", "/oauth/register", "/oauth/token", "/oauth/revoke")  # they take no cookie
+_BEHIND_AT = 16  # waiting requests; with fewer, a refusal is left to the pipeline, which audits it
 
 
 class Guard:
@@ -55,6 +58,8 @@ class Guard:
         sender, length = access.sender(), access.headers.get("content-length", "")
         # An operator or a load balancer may share its address with a caller that floods.
         is_operators = scope["path"].startswith(_OPERATORS_PATHS, len(self._prefix))
+        if not is_operators:
+            self._refuse_if_behind(sender)
         await self._queue.await_turn(f"{sender.name}, operating" if is_operators else sender.name)
         declared = int(length) if length.isdecimal() and len(length) < 20 else None
         if declared is not None and declared <= SMALL_BODY_BYTES:
@@ -62,6 +67,20 @@ class Guard:
         else:
             with self._bodies.limited(receive, sender, declared) as limited:
                 await self._app(scope, limited, send)
+
+    def _refuse_if_behind(self, sender: Sender) -> None:
+        """Raises SearchError if the sender's waiting requests would fill its share of searches.
+
+        The pipeline would refuse the request too, but only after its turn, which on a busy node takes seconds.
+        """
+        if (waiting := self._queue.waiting(sender.name)) < _BEHIND_AT:
+            return
+        searches, client = self._gateway.calls.searches, sender.name if sender.has_token else ANONYMOUS
+        if (running := searches.held_by(client)) and not searches.fits(client, waiting + 1):
+            metrics.ERRORS.labels("too_many_calls").inc()
+            held = f"{running:,} searches in flight and {waiting:,} requests waiting"
+            message = f"This client has {held}, which is its share of this worker. Try again shortly."
+            raise SearchError(429, "too_many_calls", message, retry_after=1)
 
     def _check_host(self, host: str) -> None:
         if not _is_ours(host, self._names):

@@ -40,6 +40,9 @@ class RequestQueue:
                 self._waiting.setdefault(sender, deque()).append(turn := loop.create_future())
                 await turn
 
+    def waiting(self, sender: str) -> int:
+        return self._limit.held_by(sender)
+
     def _try_to_start(self, sender: str) -> bool:
         started = self._started.get(sender, 0)
         if may := started < self._starts:

@@ -89,6 +89,27 @@ async def test_a_request_does_not_wait_behind_another_callers_flood():
     assert len(started) == len(requests) - len(refusals) - 1
 
 
+@pytest.mark.parametrize("name", ["app", "anonymous"])
+async def test_a_client_at_its_share_is_refused_without_a_long_wait(world, name):
+    await world.add("tavily", latency=1, monthly_limit=1000)
+    own = {"x-api-key": await world.token(name)} if name == "app" else {}
+    other = {"x-api-key": await world.token("other")}
+
+    def burst(headers, count):
+        posts = (world.http.post("/api/v1/search", json={"query": f"q{n}"}, headers=headers) for n in range(count))
+        return asyncio.gather(*posts)
+
+    with world.gateway.calls.searches.held(name, 2000):
+        assert {each.status_code for each in await burst(own, 100)} == {200}
+        with world.gateway.calls.searches.held(name, 100):
+            flood, others, health = await asyncio.gather(burst(own, 200), burst(other, 60), world.http.get("/health"))
+
+    ends = Counter((each.status_code, each.json()["error"]["code"], each.headers["retry-after"]) for each in flood)
+    assert ends == {(429, "too_many_calls", "1"): 200}
+    assert sum("16 requests waiting" in each.text for each in flood) >= 150
+    assert {each.status_code for each in (*others, health)} == {200}
+
+
 async def test_few_views_run_at_once(world, monkeypatch):
     running, most = 0, 0
 
