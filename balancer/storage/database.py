@@ -28,7 +28,9 @@ def _reconnecting(work: Callable[..., T], *args: Any) -> T:
     try:
         return work(*args)
     except Error:
-        connection.close()
+        # SQLite has no server to lose, and on a full disk it cannot be opened again once its last connection closes.
+        if connection.vendor != "sqlite":
+            connection.close()
         raise
 
 
