@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import random
 import time
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import aiohttp
@@ -14,6 +15,7 @@ from bench.load import Target
 
 PAGES_A_CALL = 20
 
+_PIECE_BYTES = 64 * 1024
 _PAUSE_AFTER_A_REFUSAL = 1.0  # shorter than Retry-After asks for
 _WORDS = "the kiln is fired slowly so that a glaze melts and clay does not crack when shelves cool overnight".split()  # noqa: SIM905
 
@@ -49,8 +51,16 @@ def run_flood(target: Target, flood: Flood) -> list[Call]:
 async def _flood(target: Target, flood: Flood) -> list[Call]:
     body, numbers, calls = page(flood.page_bytes, flood.media_type), itertools.count(), []
 
-    async def serve(request: web.BaseRequest) -> web.Response:
-        return web.Response(body=body, content_type=flood.media_type, charset="utf-8")
+    async def serve(request: web.BaseRequest) -> web.StreamResponse:
+        # Sent in pieces: copying hundreds of whole pages would stall this loop, which also times the calls.
+        response = web.StreamResponse(headers={"Content-Type": f"{flood.media_type}; charset=utf-8"})
+        response.content_length = len(body)
+        with suppress(ConnectionError):
+            await response.prepare(request)
+            for start in range(0, len(body), _PIECE_BYTES):
+                await response.write(body[start : start + _PIECE_BYTES])
+                await asyncio.sleep(0)
+        return response
 
     async def call(http: aiohttp.ClientSession) -> Call:
         # No URL repeats, so the page cache cannot help.
