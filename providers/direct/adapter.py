@@ -13,6 +13,7 @@ from providers.values import Endpoint
 from providers.workers.errors import raise_if_out_of_files
 
 _DEFAULT_PACE = 0.5
+_READER_MODULES = ("providers.direct.crawler", "httpcore")  # httpx would import httpcore during its first request
 
 
 class Direct(Adapter):
@@ -39,19 +40,24 @@ class Direct(Adapter):
         """Raises Overloaded when this node has no room for the call."""
         self.require_options(endpoint)
         until = asyncio.get_running_loop().time() + reading.seconds
-        if not self._loaded:  # off the loop, and only for those who read pages
-            try:
-                await asyncio.to_thread(import_module, "providers.direct.crawler")
-            except OSError as error:
-                raise_if_out_of_files(error)
-                raise
-            self._loaded = True
-        from providers.direct.crawler import Crawl
-        from providers.direct.extract import extract
-        from providers.direct.fetch import Route
+        with Admission().of(len(reading.urls)) as admission:  # first, so that a refusal does not wait for imports
+            await self._load()
+            from providers.direct.crawler import Crawl
+            from providers.direct.extract import extract
+            from providers.direct.fetch import Route
 
-        route = Route(reading.proxy, simulated_web=endpoint.base_url, domains=reading.domains)
-        with Admission().of(len(reading.urls)) as admission:
+            route = Route(reading.proxy, simulated_web=endpoint.base_url, domains=reading.domains)
             if reading.operation == "extract":
                 return await extract(reading, until, route, admission)
             return await Crawl(reading, until, endpoint.options.get("pace", _DEFAULT_PACE), route, admission).run()
+
+    async def _load(self) -> None:
+        """Imports the reader off the event loop, and only once a page is asked for."""
+        if self._loaded:
+            return
+        try:
+            await asyncio.to_thread(lambda: [import_module(name) for name in _READER_MODULES])
+        except OSError as error:
+            raise_if_out_of_files(error)
+            raise
+        self._loaded = True
