@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from bench import servers
-from bench.cpu import Work, cpu_ms, megabytes
+from bench.cpu import mean_cpu_ms, megabytes
 from bench.load import Target, fresh, load, served
 from bench.report import Row
 from tests.support.services import eventually
@@ -31,15 +31,15 @@ def run() -> Iterator[Row]:
         for _ in range(_STREAMS):
             _open_stream(stack, streaming)
         held = _footprint(streaming)
-        works = {
-            "usual": Work(usual),
-            "1,000 keys in place of 100": Work(_start(stack, keys=1000)),
-            "10,000 clients in place of 1,000": Work(_start(stack, clients=10_000)),
-            "10,000 cache entries in place of 1,000": Work(_start(stack, entries=10_000)),
-            "2,000 idle SSE streams": Work(streaming),
+        targets = {
+            "usual": usual,
+            "1,000 keys in place of 100": _start(stack, keys=1000),
+            "10,000 clients in place of 1,000": _start(stack, clients=10_000),
+            "10,000 cache entries in place of 1,000": _start(stack, entries=10_000),
+            "2,000 idle SSE streams": streaming,
         }
-        cpu = cpu_ms(works)
-    for name in list(works)[1:]:
+        cpu = mean_cpu_ms(targets)
+    for name in list(targets)[1:]:
         growth = cpu[name] / cpu["usual"] - 1
         yield Row(name, f"CPU per search {growth:+.0%}", "at most +20%", growth <= 0.2)
     threads, files = held[0] - idle[0], held[1] - idle[1]
