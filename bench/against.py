@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 
 from bench import servers
-from bench.cpu import Work, cpu_ms
+from bench.cpu import Work, mean_cpu_ms
 from bench.load import repeated
 from bench.report import Row
 
@@ -21,9 +21,9 @@ def run(program: str) -> Iterator[Row]:
             works |= {
                 f"REST search, cache miss/{name}": Work(server),
                 f"REST search, cache hit/{name}": Work(server, requests=repeated),
-                f"MCP search over `/mcp`/{name}": Work(server, "mcp", searches=800),
+                f"MCP search over `/mcp`/{name}": Work(server, "mcp"),
             }
-        cpu = cpu_ms(dict(sorted(works.items())))
+        cpu = mean_cpu_ms(dict(sorted(works.items())))
     for measure in (name.removesuffix("/ours") for name in works if name.endswith("/ours")):
         ours, theirs = cpu[f"{measure}/ours"], cpu[f"{measure}/theirs"]
         result = f"{ours:.2f} ms; {ours / theirs:.2f}x its {theirs:.2f} ms"

@@ -27,10 +27,10 @@ def cpu_ms(works: Mapping[str, Work]) -> dict[str, float]:
     return {name: statistics.median(each) for name, each in _rounds(works, ROUNDS).items()}
 
 
-def mean_cpu_ms(targets: Mapping[str, Target]) -> dict[str, float]:
+def mean_cpu_ms(works: Mapping[str, Work]) -> dict[str, float]:
     """For small differences: over many short rounds, a change in the machine's speed falls on all alike."""
-    works = {name: Work(target, searches=_SEARCHES_A_SHORT_ROUND) for name, target in targets.items()}
-    return {name: statistics.mean(each) for name, each in _rounds(works, _SHORT_ROUNDS).items()}
+    short = {name: work._replace(searches=_SEARCHES_A_SHORT_ROUND) for name, work in works.items()}
+    return {name: statistics.mean(each) for name, each in _rounds(short, _SHORT_ROUNDS).items()}
 
 
 def _rounds(works: Mapping[str, Work], count: int) -> dict[str, list[float]]:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from bench import servers
-from bench.cpu import mean_cpu_ms
+from bench.cpu import Work, mean_cpu_ms
 from bench.load import Target, fresh, load, served
 from bench.report import Row
 
@@ -34,7 +34,7 @@ def run() -> Iterator[Row]:
         few, many = _start(stack, 10), _start(stack, 10_000)
         static, one = replace(few, tokens=[few.token]), replace(few, tokens=few.tokens[:1])
         targets = {"static": static, "OAuth": one, "again": static, "few": few, "many": many}
-        cpu = mean_cpu_ms(targets)
+        cpu = mean_cpu_ms({name: Work(target) for name, target in targets.items()})
     for measure, ours, usual in (
         ("An OAuth token in place of a client's", "OAuth", "static"),
         ("10,000 people searching in turn, in place of 10", "many", "few"),

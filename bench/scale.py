@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from bench import servers
-from bench.cpu import mean_cpu_ms, megabytes
+from bench.cpu import Work, mean_cpu_ms, megabytes
 from bench.load import Target, fresh, load, served
 from bench.report import Row
 from tests.support.services import eventually
@@ -38,7 +38,7 @@ def run() -> Iterator[Row]:
             "10,000 cache entries in place of 1,000": _start(stack, entries=10_000),
             "2,000 idle SSE streams": streaming,
         }
-        cpu = mean_cpu_ms(targets)
+        cpu = mean_cpu_ms({name: Work(target) for name, target in targets.items()})
     for name in list(targets)[1:]:
         growth = cpu[name] / cpu["usual"] - 1
         yield Row(name, f"CPU per search {growth:+.0%}", "at most +20%", growth <= 0.2)
