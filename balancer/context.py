@@ -79,7 +79,7 @@ class RequestContext(Generic[R]):
 
     @property
     def ranking(self) -> Ranking:
-        return self.gateway.ranking.at_home() if self.plan.private else self.gateway.ranking
+        return self.gateway.ranking.local_only() if self.plan.private else self.gateway.ranking
 
     def seconds_left(self) -> float:
         return self.deadline - asyncio.get_running_loop().time()

@@ -196,7 +196,7 @@ def _carry_month(instance: Provider, raw: bool, **_: Any) -> None:
     now = time.time()
     try:
         old, new = (month_at(now, each.reset_timezone, each.reset_day).name for each in (before, instance))
-    except (ZoneInfoNotFoundError, ValueError):  # the provider was out of use, and this may be the save that mends it
+    except (ZoneInfoNotFoundError, ValueError):  # the provider was out of use, and this may be the save that fixes it
         return
     if old == new:
         return

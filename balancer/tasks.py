@@ -12,7 +12,7 @@ send_alerts = shared_task(name="bowen.send_alerts")(alerts.send_alerts)
 forecast_credit = shared_task(name="bowen.forecast_credit")(forecast.warn_of_shortfalls)
 roll_up = shared_task(name="bowen.roll_up")(rollups.roll_up)
 send_events = shared_task(name="bowen.send_events")(delivery.send_events)
-tidy = shared_task(name="bowen.tidy")(cleanup.tidy)
+tidy = shared_task(name="bowen.tidy")(cleanup.clean_up)
 
 
 def _seal() -> None:

@@ -16,7 +16,7 @@ from balancer.models.client import TOKENLESS
 from balancer.recordings import rows
 from balancer.recordings.calls import Entry
 from balancer.recordings.file import as_file
-from balancer.recordings.limits import NEEDS_LEAVE
+from balancer.recordings.limits import NOT_ALLOWED
 
 MEDIA_TYPE = "application/x-ndjson"
 
@@ -41,7 +41,7 @@ def import_recording(client: str, name: str, entries: Sequence[Entry]) -> tuple[
     if client not in TOKENLESS and not Client.objects.filter(name=client).exists():
         raise SearchError.bad_input("client", f"there is no client {client[:64]!r}")
     if not AuditSettings.load().permits_recordings:
-        raise SearchError(403, "forbidden", NEEDS_LEAVE)
+        raise SearchError(403, "forbidden", NOT_ALLOWED)
     try:
         recording, replaced = rows.merge(client, valid_name, entries, time.time())
     except rows.Full as full:

@@ -30,8 +30,8 @@ class RefusalCounter:
         self._rows[client] += 1
         self._chars[client] += len(row.query) + len(row.options)
 
-    def count(self, client: str, door: str, operation: str, outcome: str, code: str) -> None:
-        self._counts[client, door, operation, outcome, code] += 1
+    def count(self, client: str, interface: str, operation: str, outcome: str, code: str) -> None:
+        self._counts[client, interface, operation, outcome, code] += 1
 
     def take_summaries(self, now: float) -> list[Row]:
         """A row for each kind of refusal that was counted since the last call."""
@@ -39,7 +39,7 @@ class RefusalCounter:
         return [_summary(now, count, *kind) for kind, count in counts.items()]
 
 
-def _summary(now: float, count: int, client: str, door: str, operation: str, outcome: str, code: str) -> Row:
+def _summary(now: float, count: int, client: str, interface: str, operation: str, outcome: str, code: str) -> Row:
     return Row(
         id=new_id(now),
         created_at=now,
@@ -47,7 +47,7 @@ def _summary(now: float, count: int, client: str, door: str, operation: str, out
         end_user="",
         run="",
         address="",
-        door=door,
+        door=interface,
         operation=operation,
         query="",
         options=orjson.dumps({COUNT_OPTION: count}).decode(),

@@ -46,8 +46,8 @@ def report(by: str, since: datetime | None = None, until: datetime | None = None
         lines = _rolled_up(days.filter(of=by))
     for month in months if by != "provider" else ():  # one search can be several providers'
         named = _total(line for line in lines if line.month == month.month)
-        figures: list[Any] = [round(whole - part, 6) for whole, part in zip(month[2:], named[2:], strict=True)]
-        rest = Line(month.month, "", *figures)
+        totals: list[Any] = [round(whole - part, 6) for whole, part in zip(month[2:], named[2:], strict=True)]
+        rest = Line(month.month, "", *totals)
         lines += [rest] if rest.searches > 0 else []
     return Report(by, sorted(lines, key=lambda line: (line.month, line.spend), reverse=True), _total(months))
 
@@ -73,8 +73,8 @@ def _lines(rows: QuerySet[Any], name: str, sums: list[Any]) -> list[Line]:
     named = {f"all_{field}": aggregate for field, aggregate in zip(SUMS, sums, strict=True)}
     grouped = rows.values("month", name).annotate(**named).order_by("-all_spend", name)
     return [
-        Line(f"{month:%Y-%m}", whose, *(round(figure, 6) for figure in figures))
-        for month, whose, *figures in grouped.values_list("month", name, *named)[:MAX_LINES]
+        Line(f"{month:%Y-%m}", whose, *(round(total, 6) for total in totals))
+        for month, whose, *totals in grouped.values_list("month", name, *named)[:MAX_LINES]
     ]
 
 

@@ -46,7 +46,7 @@ def flaw(url: str) -> str | None:
     return "is not an http or https URL"
 
 
-def _tidied(url: str) -> str:
+def _normalized(url: str) -> str:
     """Adds a missing scheme. Masks a password and cuts an overlong URL, since the reply and the audit show it."""
     url = _CREDENTIALS.sub(r"\1***@", url)[: MAX_URL_CHARS + 1]
     return (f"https://{url}" if _BARE_HOST.match(url) else url).replace(" ", "%20")
@@ -79,7 +79,7 @@ def _some_link(urls: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(urls))
 
 
-Url = Annotated[Text, AfterValidator(_tidied)]
+Url = Annotated[Text, AfterValidator(_normalized)]
 Words = Annotated[Text, Field(max_length=MAX_QUERY_CHARS)]
 Budget = Annotated[int, Field(ge=1, le=10**9), Number]
 Validators = Mapping[str, tuple[str | None, str | None]]  # by URL, the ETag and Last-Modified

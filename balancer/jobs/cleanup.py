@@ -20,7 +20,7 @@ _REFUSAL_REMEMBERED = timedelta(days=30)
 _HOUR_REMEMBERED = timedelta(days=7)  # its day is kept for ever
 
 
-def tidy() -> None:
+def clean_up() -> None:
     now = timezone.now()
     Usage.objects.filter(scope__startswith="run:", updated_at__lt=now - _RUN_REMEMBERED).delete()
     Alert.objects.filter(created_at__lt=now - _ALERT_REMEMBERED).delete()

@@ -77,8 +77,8 @@ class Breaker(models.Model):
         self.state, self.reason, self.until = state, reason, until
         self.changed_at = _after(self.changed_at)
 
-    def set_cooldown(self, standing: str, reason: str = "", until: datetime | None = None) -> None:
-        self.standing, self.standing_reason, self.standing_until = standing, reason, until
+    def set_cooldown(self, cooldown: str, reason: str = "", until: datetime | None = None) -> None:
+        self.standing, self.standing_reason, self.standing_until = cooldown, reason, until
         self.standing_changed_at = _after(self.standing_changed_at)
 
     def reset(self) -> None:

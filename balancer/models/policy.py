@@ -58,9 +58,9 @@ class PolicyRules(models.Model):
 
     def clean(self) -> None:
         errors = {}
-        for name, tidy in {"terms": _terms, "blocked_domains": _domains, "allowed_domains": _domains}.items():
+        for name, normalize in {"terms": _terms, "blocked_domains": _domains, "allowed_domains": _domains}.items():
             try:
-                setattr(self, name, tidy(getattr(self, name) or []))
+                setattr(self, name, normalize(getattr(self, name) or []))
             except ValidationError as error:
                 errors[name] = error
         if errors:

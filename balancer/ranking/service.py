@@ -51,7 +51,7 @@ class Ranking:
         elif config.ranker == "local":
             self._reranker = local_reranker(config.model)
 
-    def at_home(self) -> "Ranking":
+    def local_only(self) -> "Ranking":
         """A ranking that sends no text anywhere."""
         return Ranking(RankerConfig()) if self.config.ranker == "remote" else self
 

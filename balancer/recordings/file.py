@@ -59,8 +59,8 @@ def read(stream: IO[bytes], name: str) -> list[Entry]:
                 has_header = True
                 continue
             size += len(line) + 1
-            if passed := limits.passed_by_recording(len(seen) + 1, size):
-                raise ValueError(passed)
+            if exceeded := limits.recording_limit_exceeded(len(seen) + 1, size):
+                raise ValueError(exceeded)
             entry = _entry(_object(line))
             first, same = seen.setdefault((entry.call.key, entry.call.variant), (number, entry))
             if same.reply != entry.reply:

@@ -18,7 +18,7 @@ _CALL_COLUMNS = ("operation", "request", "defaults")
 
 
 class Full(Exception):
-    """Its message is the limit that would be passed."""
+    """Its message is the limit that would be exceeded."""
 
 
 def calls_of(client: str, name: str) -> QuerySet[RecordedCall]:
@@ -38,13 +38,13 @@ def call_of(row: RecordedCall) -> Call:
     return _call(row.operation, row.request, row.defaults)
 
 
-def limit_passed(client: str, name: str, more_calls: int, more_bytes: int) -> str:
+def limit_exceeded(client: str, name: str, more_calls: int, more_bytes: int) -> str:
     """The limit that adding this much would pass, in words, or ""."""
     owned = Recording.objects.filter(client=client)
     row = owned.filter(name=name).first() or Recording()
     others = owned.exclude(name=name).aggregate(count=Count("pk"), size=Sum("size", default=0))
     size = row.size + more_bytes
-    return limits.passed_by_recording(row.call_count + more_calls, size) or limits.passed_by_client(
+    return limits.recording_limit_exceeded(row.call_count + more_calls, size) or limits.client_limit_exceeded(
         others["count"] + 1, others["size"] + size
     )
 
@@ -120,8 +120,8 @@ def _insert(recording: Recording, given: Sequence[Entry], end_user: str, now: fl
         for each in given
     ]
     size = sum(row.size for row in rows)
-    if passed := limit_passed(recording.client, recording.name, len(rows), size):
-        raise Full(passed)
+    if exceeded := limit_exceeded(recording.client, recording.name, len(rows), size):
+        raise Full(exceeded)
     RecordedCall.objects.bulk_create(rows, batch_size=90)
     recording.call_count, recording.size = recording.call_count + len(rows), recording.size + size
     recording.changed_at = moment

@@ -32,8 +32,8 @@ class RecordingStore:
 
     async def check_room(self, client: str, name: str) -> None:
         """Raises SearchError if the recording can take no more."""
-        if passed := await self._run(partial(rows.limit_passed, client, name, 1, 1)):
-            raise _full(name, passed)
+        if exceeded := await self._run(partial(rows.limit_exceeded, client, name, 1, 1)):
+            raise _full(name, exceeded)
 
     async def keep(self, caller: Caller, name: str, call: Call, reply: Reply, now: float) -> Reply | None:
         """Records the reply. If the same call was recorded meanwhile with another reply, gives that one."""

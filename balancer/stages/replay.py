@@ -11,7 +11,7 @@ from balancer.core.reading_request import ReadingRequest
 from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
 from balancer.recordings.calls import Call
-from balancer.recordings.limits import NEEDS_LEAVE
+from balancer.recordings.limits import NOT_ALLOWED
 from balancer.recordings.replies import PER_CALL, Reply
 
 Recordable = SearchRequest | ReadingRequest
@@ -56,7 +56,7 @@ def _check_may_record(context: Context) -> None:
     if context.caller.client.name == ANONYMOUS:
         raise SearchError(403, "forbidden", "Recording takes a client token. 'bowen token NAME' makes one.")
     if not context.gateway.config.permits_recordings:
-        raise SearchError(403, "forbidden", NEEDS_LEAVE)
+        raise SearchError(403, "forbidden", NOT_ALLOWED)
 
 
 async def _kept(context: Context, name: str, call: Call, reply: Reply) -> Reply:

@@ -68,7 +68,7 @@ class ProviderRetryState:
             self.closed_keys.discard(key)
 
     def on_request_refused(self) -> None:
-        """The call failed in a way that another key would not mend."""
+        """The call failed in a way that another key would not fix."""
         self.in_flight -= 1
         self.done = True
 

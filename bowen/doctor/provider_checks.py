@@ -99,7 +99,7 @@ def _told(row: Provider | ApiKey, state: State) -> str:
 
 
 def _fix(code: str | None, key_id: int | str = "ID", provider: str = "PROVIDER") -> str:
-    """What mends this state, or this outcome of a call."""
+    """What fixes this state, or this outcome of a call."""
     fixes: dict[str | None, str] = {
         "invalid": f"Add a working key with `bowen key add`, and remove this one with `bowen key revoke {key_id}`.",
         "spent": "Add credit or another key, or wait for the reset.",
@@ -109,8 +109,8 @@ def _fix(code: str | None, key_id: int | str = "ID", provider: str = "PROVIDER")
         "retired": "Switch this provider off in the admin.",
         "held": "Reset its breaker in the admin.",
         "no_key": f"Run `bowen key add {provider}`.",
-        "no_working_key": f"Run `bowen key add {provider}`, or mend or switch on one of its keys in the admin.",
+        "no_working_key": f"Run `bowen key add {provider}`, or fix or switch on one of its keys in the admin.",
         "not_loaded": "Correct it in the admin, or delete it.",
-        "skipped": "Mend what is said of its keys and breaker below.",
+        "skipped": "Fix the problems listed below for its keys and breaker.",
     }
     return fixes.get(code, _CHECK_THE_WAY)

@@ -109,9 +109,9 @@ class Firecrawl(Adapter):
         return Call("GET", f"{endpoint.base_url}/v2/team/credit-usage", _headers(endpoint))
 
     def parse_check(self, reply: Reply) -> Balance:
-        figures = reply.json()["data"]
+        usage = reply.json()["data"]
         # Top-ups count in what remains, so the plan's size does not tell what was used.
-        return Balance(amount(figures, "remainingCredits"), resets_at=_moment(figures.get("billingPeriodEnd")))
+        return Balance(amount(usage, "remainingCredits"), resets_at=_moment(usage.get("billingPeriodEnd")))
 
 
 def _headers(endpoint: Endpoint) -> dict[str, str]:

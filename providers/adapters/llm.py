@@ -59,7 +59,7 @@ class Llm(Adapter):
             if not found.hits:
                 found.notes.append("The answer cites no source, so it may not come from a search.")
             return found
-        raise _verdict(failures)
+        raise _combined_error(failures)
 
     async def _ask(self, model: str, query: Query, endpoint: Endpoint, send: Send) -> Found:
         form = endpoint.options.get("format", "chat")
@@ -104,7 +104,7 @@ def _address(base_url: str, form: str) -> str:
     return base_url + ("" if _VERSION.search(urlsplit(base_url).path) else "/v1") + _PATHS[form]
 
 
-def _verdict(failures: Mapping[str, ProviderError]) -> ProviderError:
+def _combined_error(failures: Mapping[str, ProviderError]) -> ProviderError:
     order = (*_MILDEST_FIRST, *Outcome)
     mildest = min(failures.values(), key=lambda error: order.index(error.outcome))
     message = "; ".join(f"{model}: {error.message}" for model, error in failures.items())

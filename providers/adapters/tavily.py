@@ -224,9 +224,9 @@ def _headers(endpoint: Endpoint) -> dict[str, str]:
     return {"authorization": f"Bearer {endpoint.key}"}
 
 
-def _left(figures: Any, prefix: str) -> float | None:
-    limit = amount(figures, f"{prefix}limit")
-    return None if limit is None else max(limit - (amount(figures, f"{prefix}usage") or 0), 0)
+def _left(usage: Any, prefix: str) -> float | None:
+    limit = amount(usage, f"{prefix}limit")
+    return None if limit is None else max(limit - (amount(usage, f"{prefix}usage") or 0), 0)
 
 
 @cache

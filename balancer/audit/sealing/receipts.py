@@ -23,7 +23,7 @@ def delete_with_receipt(source: Source, batch: QuerySet[Any], reason: str) -> in
         source.model.objects.filter(pk__in=[values["id"] for values, _ in rows]).only("pk").delete()
         try:
             signer = Signer(chain)
-        except BadKey:  # an erasure must not wait for that to be mended
+        except BadKey:  # an erasure must not wait for that to be fixed
             return len(rows)
         if positions := _intact(signer, source, rows):
             receipt = append_seal(chain, reason=reason, deleted=_ranges(positions))

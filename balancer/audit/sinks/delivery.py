@@ -11,7 +11,7 @@ from django.utils import timezone
 from balancer.audit.sealing.chain import ROWS_A_SEAL
 from balancer.audit.sinks.events import events_of
 from balancer.audit.sinks.lag import BEHIND_AFTER, lag_of
-from balancer.audit.sinks.wire import NotDelivered, send
+from balancer.audit.sinks.sending import NotDelivered, send
 from balancer.models import Alert, Seal, Sink, SinkCursor
 from providers.encryption import WrongEncryptionKey
 

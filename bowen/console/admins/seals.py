@@ -40,7 +40,10 @@ class SealAdmin(ReadOnlyAdmin):
         chain = current_chain()
         last = Verification.from_stored(chain.verification) if chain.verified_at else None
         facts: Summary = [
-            (_("Last verification"), display.detailed(_verdict(last), last and display.moment(chain.verified_at)))
+            (
+                _("Last verification"),
+                display.detailed(_verification_result(last), last and display.moment(chain.verified_at)),
+            )
         ]
         if last:
             facts += [
@@ -85,7 +88,7 @@ class SealAdmin(ReadOnlyAdmin):
         return f"{seal.number}:{seal.mac}"
 
 
-def _verdict(last: Verification | None) -> str:
+def _verification_result(last: Verification | None) -> str:
     if last is None:
         return display.pill("off", _("Never verified"))
     return display.pill("bad", _("Does not match")) if last.findings else display.pill("good", _("Intact"))

@@ -15,7 +15,7 @@ from unfold.widgets import UnfoldBooleanSwitchWidget
 
 from balancer import roles
 from balancer.audit.sinks.lag import BEHIND_AFTER, lag_of
-from balancer.audit.sinks.wire import NotDelivered, send
+from balancer.audit.sinks.sending import NotDelivered, send
 from balancer.models import Sink, SinkCursor
 from bowen.console import display
 from bowen.console.admins.base import Summary, SwitchedAdmin

@@ -12,7 +12,7 @@ from balancer.audit.aggregates import Aggregates
 from balancer.audit.rollups import roll_up, stats
 from balancer.audit.rows import store_rows
 from balancer.audit.spool import replay, spool_rows
-from balancer.jobs.cleanup import tidy
+from balancer.jobs.cleanup import clean_up
 from balancer.models import AuditSettings, RollUp, SearchLog
 from tests.support.audit_rows import row, store
 
@@ -92,12 +92,12 @@ async def test_each_provider_bears_its_own_cost_and_failures(world):
 
 def test_figures_outlive_retention_and_hold_no_query(db):
     store(3, timezone.now() - timedelta(days=10), query="merger", end_user="ada"), store()
-    tidy()
+    clean_up()
     assert SearchLog.objects.count() == 4  # kept until an operator says otherwise
     store(at=timezone.now() - timedelta(days=12))
     AuditSettings.objects.update_or_create(pk=1, defaults={"retention_days": 7})
 
-    tidy()
+    clean_up()
 
     assert (SearchLog.objects.count(), stats("month").totals.searches) == (1, 5)
     assert not any(word in str(list(RollUp.objects.values())) for word in ("merger", "ada"))

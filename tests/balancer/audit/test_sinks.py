@@ -12,7 +12,7 @@ from balancer.audit.sealing.verify import verify
 from balancer.audit.sinks.delivery import send_events
 from balancer.audit.sinks.lag import publish_lags
 from balancer.core import metrics
-from balancer.jobs.cleanup import tidy
+from balancer.jobs.cleanup import clean_up
 from balancer.models import Alert, AuditSettings, Change, RefusedAccess, Seal, Sink, SinkCursor
 from bowen.config.errors import SettingsError
 from bowen.config.importer import import_settings
@@ -144,7 +144,7 @@ def test_a_flood_of_refusals_is_a_few_rows_which_expire_with_a_receipt(receiver)
 
     RefusedAccess.objects.update(created_at=timezone.now() - timedelta(days=31))
     seal()
-    tidy()
+    clean_up()
     Sink.objects.update(enabled=False)
     refused_access.note("token", "nobody asks")
     refused_access.store()

@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.contrib.auth.models import Group
 from django.utils import timezone
 
-from balancer.jobs.cleanup import tidy
+from balancer.jobs.cleanup import clean_up
 from balancer.models import AuditSettings, Change, Client, KeyCheck, Scene, SearchLog
 from bowen.console.display import admin_url
 from providers.models import ApiKey, Provider
@@ -25,8 +25,8 @@ async def test_a_retention_is_counted_before_and_recorded_after(world):
     assert "within an hour: 2," in page.texts("#consequences")[0]
     assert AuditSettings.load().retention_days is None
     assert "The settings were saved." in (await admin.confirm(page)).text
-    tidy()
-    tidy()
+    clean_up()
+    clean_up()
     [entry] = [change for change in Change.objects.all() if change.event == "retention"]
     assert (entry.who, SearchLog.objects.count()) == ("scheduler", 2)
     assert ("rows", "", "2") in entry.details
