@@ -1,4 +1,4 @@
-"""`bowen.tavily_mcp` under the name that its users already import."""
+"""An alias of `bowen.tavily_mcp`, for existing code that imports `tavily_mcp`."""
 
 from bowen.tavily_mcp import TavilyClient, TavilyConfig, call_tavily_search, extract_answer, parse_items
 

@@ -1,6 +1,6 @@
 """A month of made-up searches, so that the demo's charts and audit have something to show.
 
-Nothing here was measured. Every row has the door `simulated`, which stays with it in an export.
+Nothing here was measured. Every row's `door` (its interface) is `simulated`, so it is recognisable even in an export.
 """
 
 import math
@@ -26,9 +26,9 @@ from providers.registry import ADAPTERS
 INTERFACE = "simulated"
 DAYS = 30
 
-_CLIENTS = {"research-agent": 5, "support-bot": 3, "code-review": 2, "open-webui": 1}  # and each one's share
+_CLIENTS = {"research-agent": 5, "support-bot": 3, "code-review": 2, "open-webui": 1}  # name: relative traffic
 _PEOPLE = ("ada", "chen", "imani", "lars", "priya", "")
-# Each provider's share of first calls, and its usual latency in milliseconds.
+# For each provider: its relative chance of being tried first, and its usual latency in milliseconds.
 _PROVIDERS = {"tavily": (12, 620), "brave": (5, 380), "exa": (3, 840), "firecrawl": (1, 1300), "duckduckgo": (1, 700)}
 _QUERIES = (
     "why are there two tides a day",
@@ -48,20 +48,20 @@ _OUTAGE_DAYS_AGO = 9  # Tavily is down for most of that day
 
 
 def invent_history(now: float, keys: Mapping[str, list[ApiKey]]) -> None:
-    """Stores a month of simulated searches, billed to `keys`, which are each provider's working ones."""
+    """Stores a month of simulated searches, billed to `keys`, which maps each provider to its working keys."""
     rng, used = random.Random(1), Counter[tuple[str, str]]()
     add_teams_and_people()
     teams = {name: Team.objects.get(name=team) for name, team in TEAM_OF_CLIENT.items()}
     clients = {name: Client.objects.create(name=name, team=teams.get(name)) for name in _CLIENTS}
     people = {str(person): person for person in Person.objects.select_related("user", "team")}
     for client in clients.values():
-        client.issue_token()  # nobody ever sees it
+        client.issue_token()  # the token is discarded, so nobody can use it
     rows = []
     for at in _arrivals(now, rng):
         client = clients[rng.choices(list(_CLIENTS), list(_CLIENTS.values()))[0]]
         row, payer = invent_search(at, client.name, now, keys, rng)
         spender, team = str(client.pk), client.team
-        if not team and (person := people.get(row.end_user)):  # they came through an app of their own
+        if not team and (person := people.get(row.end_user)):  # bill the person, as if they used an OAuth app
             row, spender, team = row._replace(client=f"app:{APP}"), f"person-{person.pk}", person.team
         options = orjson.loads(row.options) | ({TEAM_OPTION: team.name} if team else {})
         rows.append(row._replace(options=orjson.dumps(options).decode()))
@@ -100,7 +100,7 @@ def _arrivals(now: float, rng: random.Random) -> Iterator[float]:
 def invent_search(
     at: float, client: str, now: float, keys: Mapping[str, list[ApiKey]], rng: random.Random
 ) -> tuple[Row, ApiKey | None]:
-    """One audit row, and the key that paid for it."""
+    """Makes up one search. Returns its audit row, and the key that paid for it, if any."""
     provider = rng.choices(list(_PROVIDERS), [share for share, _latency in _PROVIDERS.values()])[0]
     cached, bad_day = rng.random() < 0.27, (now - at) // 86400 == _OUTAGE_DAYS_AGO
     attempts: list[Attempt] = []

@@ -6,7 +6,7 @@ import re
 _OWN_SETTINGS = re.compile(
     r"BOWEN_.*|MCP_WEB_SEARCH_.*|OTEL_.*|WEBSEARCH_CONFIG.*|TAVILY_.*|.*_API_KEYS?(_FILE)?|.*_PROXY|ENV", re.IGNORECASE
 )
-# These say only how the demo is reached.
+# Variables that the demo keeps, since they control only access to it, logging and shutdown.
 _KEPT = (
     "BOWEN_ADMIN_PASSWORD",
     "BOWEN_TOKEN",

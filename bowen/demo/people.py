@@ -24,4 +24,4 @@ def add_teams_and_people() -> None:
     for name, team in TEAM_OF_PERSON.items():
         person = Person.objects.create(user=User.objects.create_user(name), team=Team.objects.get(name=team))
         store_token(new_token(Token.Kind.REFRESH), connect_app(person, app, ""), timedelta(days=30))
-        issue_personal_token(person, "Simulated notebook", timedelta(days=90))  # nobody ever sees either
+        issue_personal_token(person, "Simulated notebook", timedelta(days=90))  # neither token is ever shown

@@ -1,4 +1,4 @@
-"""The demo's policy, and real calls to its simulated providers that the policy applies to."""
+"""Sets the demo's policy, and runs searches that trigger it against the simulated providers."""
 
 from contextlib import suppress
 
@@ -28,5 +28,5 @@ async def make_hits() -> None:
     async with Gateway() as gateway:
         for client, query in _QUERIES:
             caller = Caller(gateway.clients.named(client), INTERFACE, "ada")
-            with suppress(SearchError):  # one is blocked
+            with suppress(SearchError):  # the policy blocks the "Project Falcon" query
                 await pipeline.search(gateway, parse(SearchRequest, {"query": query}), caller)

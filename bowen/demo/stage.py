@@ -1,4 +1,4 @@
-"""The demo's providers, each a simulated server on loopback, and the month that led up to today."""
+"""Sets up the demo: providers, each a simulated server on loopback, and a month of made-up history."""
 
 import time
 from collections import defaultdict
@@ -19,7 +19,7 @@ from bowen.demo.simulators.behaviour import Behaviour
 from bowen.demo.simulators.web import SimulatedSite
 from providers.models import ApiKey, Provider
 
-# Each provider's priority, usual latency in seconds, and keys: sound ones, or with the fault named.
+# For each provider: its priority, its usual latency in seconds, and each key's fault (None for a working key).
 _CAST = {
     "tavily": (0, 0.12, (None, None, "invalid")),
     "brave": (1, 0.08, (None, "spent")),
@@ -31,7 +31,7 @@ _CAST = {
 
 
 class _AnyMadeUpKey(dict[str, Behaviour]):
-    """A simulator's keys, which also take in any that a visitor makes up as the demo instructs."""
+    """A simulator's keys. Any key containing "simulated" is also accepted, so that a visitor can make one up."""
 
     def __contains__(self, key: object) -> bool:
         return super().__contains__(key) or "simulated" in str(key)
@@ -58,13 +58,13 @@ def set_stage(host: SimulatorHost) -> None:
     Provider.objects.update_or_create(
         name="direct", defaults={"kind": "direct", "base_url": host.start(SimulatedSite())}
     )
-    ApiKey.objects.update(created_at=timezone.now() - timedelta(days=DAYS))  # forecasts go by a key's age
+    ApiKey.objects.update(created_at=timezone.now() - timedelta(days=DAYS))  # credit forecasts depend on a key's age
     invent_history(time.time(), sound)
     _set_limits(lasting=[sound["tavily"][0], *sound["brave"]], short=sound["exa"][0])
     set_policies()
     _add_a_private_wiki(host)
     sink = Sink(name="simulated-siem")
-    sink.url = host.start(SimulatedSite())  # it takes any request
+    sink.url = host.start(SimulatedSite())  # the simulated site accepts any request, so it can act as the sink
     sink.save()
     seal()
     verify()
@@ -81,7 +81,7 @@ def _add_a_private_wiki(host: SimulatorHost) -> None:
 
 
 def _put_out_of_use(key: ApiKey, fault: str) -> None:
-    """Marks a key as out of use, as the month's searches would have left it."""
+    """Puts a faulty key on cooldown, as real searches during the month would have done."""
     reset = datetime.fromtimestamp(month_at(time.time()).end, UTC)
     breaker = Breaker.objects.get(key=key)
     if fault == Breaker.Cooldown.SPENT:
@@ -92,7 +92,7 @@ def _put_out_of_use(key: ApiKey, fault: str) -> None:
 
 
 def _set_limits(lasting: list[ApiKey], short: ApiKey) -> None:
-    """Sets the keys' limits, so that one runs out halfway to its reset, whatever today's date."""
+    """Sets limits and budgets. The `short` key is forecast to run out halfway to its reset, whatever today's date."""
     now = time.time()
     month = month_at(now)
     used = sum(row.amount for row in Usage.objects.filter(scope=short.scope, period=month.name))

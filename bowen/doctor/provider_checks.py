@@ -99,7 +99,7 @@ def _told(row: Provider | ApiKey, state: State) -> str:
 
 
 def _fix(code: str | None, key_id: int | str = "ID", provider: str = "PROVIDER") -> str:
-    """What fixes this state, or this outcome of a call."""
+    """Returns the advice to print for `code`, which is a provider's or key's state, or a call's outcome."""
     fixes: dict[str | None, str] = {
         "invalid": f"Add a working key with `bowen key add`, and remove this one with `bowen key revoke {key_id}`.",
         "spent": "Add credit or another key, or wait for the reset.",

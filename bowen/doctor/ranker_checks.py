@@ -1,4 +1,4 @@
-"""Checks of the ranker. A fault here is a warning, since calls are then ranked by words."""
+"""Checks of the ranker. A problem is only a warning, since ranking falls back to word matching."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The order of the checks. Each runs only if what it stands on is sound, so one fault is reported once."""
+"""Runs the checks in order. It stops at a database or encryption failure, which later checks would only repeat."""
 
 from collections.abc import Iterator
 
@@ -22,7 +22,7 @@ def run_checks(*, live: bool) -> Iterator[CheckResult]:
         yield from system_checks.sign_in(live=live)
         yield from system_checks.tracing()
         yield from ranker_checks.ranker(live=live)
-        if live:  # first, so that the stored states below are fresh
+        if live:  # live calls go first, since they refresh the stored states that the next two checks read
             yield from provider_checks.live_calls()
         yield from provider_checks.providers()
         yield from provider_checks.keys()

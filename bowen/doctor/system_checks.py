@@ -1,4 +1,4 @@
-"""Checks of what Bowen stands on. None calls a provider."""
+"""Checks of the installation, such as its data folder, database, Redis and settings. None calls a provider."""
 
 import shutil
 import tempfile
@@ -53,7 +53,8 @@ def redis() -> Iterator[CheckResult]:
         with Redis.from_url(url, socket_connect_timeout=3, socket_timeout=3) as client:
             client.ping()
     except (RedisError, OSError, ValueError) as error:
-        cause = "its URL cannot be read" if isinstance(error, ValueError) else error  # that one can quote a password
+        # A ValueError's message is not shown, since it can quote the password in the URL.
+        cause = "its URL cannot be read" if isinstance(error, ValueError) else error
         fix = "Start Redis, or correct BOWEN_REDIS_URL, the MCP_WEB_SEARCH_REDIS_ variables or cache.redis in the file."
         yield CheckResult("FAIL", "redis", f"Redis does not answer: {cause}", fix)
     else:
@@ -68,12 +69,12 @@ def database_and_settings() -> Iterator[CheckResult]:
         yield database_failure(error)
         return
     except SettingsError as error:
-        if isinstance(error.__context__, WrongEncryptionKey):  # `encryption` reports it
+        if isinstance(error.__context__, WrongEncryptionKey):  # the `encryption` check reports this error
             return
         problem = error
     except WrongEncryptionKey:
         return
-    Revision.objects.filter(topic="").update(number=0)  # a read-only database still answers reads
+    Revision.objects.filter(topic="").update(number=0)  # a no-op write, to detect a read-only database
     yield CheckResult("ok", "database", f"{connection.display_name}, {connection.settings_dict['NAME']}")
     fix = "Correct the line or variable named."
     if problem:

@@ -16,9 +16,12 @@ T = TypeVar("T")
 
 
 class BowenCommand(BaseCommand):
-    """Takes --config, which `bowen.cli` has already acted on. Call `prepare()` before using the database."""
+    """Base class of Bowen's commands. A subclass must call `prepare()` before using the database.
 
-    requires_system_checks = ()  # they import the whole admin
+    It accepts --config but ignores it, since `bowen.cli` has already applied that flag.
+    """
+
+    requires_system_checks = ()  # skipped, since Django's system checks import the whole admin
     suppressed_base_arguments = {
         "--version",
         "--verbosity",
@@ -38,7 +41,7 @@ class BowenCommand(BaseCommand):
 def run_async(main: Coroutine[Any, Any, T]) -> T:
     connection.close()  # from here on, only worker threads use the database
     if sys.platform == "win32":
-        new_loop = asyncio.SelectorEventLoop  # Twisted cannot run on the default one
+        new_loop = asyncio.SelectorEventLoop  # Twisted cannot run on Windows' default event loop
     else:
         from uvloop import new_event_loop as new_loop
     with asyncio.Runner(loop_factory=new_loop) as runner:
@@ -51,6 +54,6 @@ def as_table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def local_caller(gateway: Gateway, interface: str) -> Caller:
-    """Whoever runs the command. Opening the data folder is all the credential that they need."""
+    """Returns the caller for the OS user running the command. Access to the data folder stands in for a token."""
     user = os.environ.get("USER") or os.environ.get("USERNAME", "")
     return Caller(gateway.clients.named(LOCAL), interface, end_user=user)

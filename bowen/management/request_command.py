@@ -21,7 +21,7 @@ class RequestCommand(BowenCommand):
     request_kind: ClassVar[type[SearchRequest]]
 
     async def call(self, gateway: Gateway, fields: dict[str, Any], caller: Caller) -> tuple[Served, str]:
-        """The reply, and its text for a terminal."""
+        """Makes the call. Returns the reply, and the reply formatted for a terminal."""
         raise NotImplementedError
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
@@ -52,10 +52,10 @@ class RequestCommand(BowenCommand):
 
 
 async def wait_for_ranker(gateway: Gateway) -> None:
-    """Waits for a local model to load, and at first to download, since a command makes only one call."""
+    """Waits for the local ranking model to download, if need be, and load, so that the command's only call uses it."""
     await gateway.ranking.ready(_MODEL_SECONDS)
 
 
 def _joined(name: str, value: object) -> object:
-    """A flag that was given several times, as the one text that its field takes."""
+    """Joins a flag's list of values into the single string that its field takes. Other values pass unchanged."""
     return {"query": " ", "queries": "\n"}.get(name, ",").join(value) if isinstance(value, list) else value

@@ -1,4 +1,4 @@
-"""The tavily_mcp client: Bowen's `/api/mcp`, or a relay, from Python. It needs no Django."""
+"""A Python client for the Tavily tools at Bowen's `/api/mcp`, or at a Tavily MCP relay. It needs no Django."""
 
 from bowen.tavily_mcp.client import TavilyClient, call_tavily_search
 from bowen.tavily_mcp.config import TavilyConfig

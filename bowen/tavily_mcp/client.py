@@ -21,7 +21,7 @@ _NOTHING = ToolResult("", {}, failed=True)
 class TavilyClient:
     """Calls Tavily's tools over MCP.
 
-    In `**overrides`, a field of the config replaces it for that call, and any other name goes to the tool.
+    In `**overrides`, a `TavilyConfig` field overrides that setting for one call. Any other name is passed to the tool.
     """
 
     def __init__(self, config: TavilyConfig | None = None) -> None:
@@ -59,7 +59,7 @@ class TavilyClient:
         return _pages(*self._call("extract", {"urls": [urls] if isinstance(urls, str) else urls}, overrides))
 
     def crawl(self, url: str, **overrides: Any) -> dict[str, Any]:
-        """Gives what `extract` does."""
+        """Gives the same fields as `extract`."""
         return _pages(*self._call("crawl", {"url": url}, overrides))
 
     def map(self, url: str, **overrides: Any) -> dict[str, Any]:
@@ -87,7 +87,7 @@ class TavilyClient:
 
 
 def call_tavily_search(query: str, **overrides: Any) -> dict[str, Any]:
-    """One search on a client of its own, set up from the variables."""
+    """Runs one search on a temporary client, configured from environment variables and `overrides`."""
     try:
         config = TavilyConfig(
             **{name: value for name, value in overrides.items() if name in _SETTINGS and value is not None}
@@ -117,7 +117,10 @@ def _pages(result: ToolResult, error: str | None) -> dict[str, Any]:
 
 
 def _failures(result: ToolResult) -> list[dict[str, Any]]:
-    """Reads the failed URLs from an error's text, which is all that a tool that read nothing gives."""
+    """Returns the URLs that could not be read, with their errors.
+
+    If every URL failed, the tool may return only an error text, so they are parsed from that.
+    """
     listed = _rows(result.document, "failed") or _rows(result.document, "failed_results")
     if listed or not result.failed:
         return listed

@@ -1,4 +1,4 @@
-"""Blocking calls to one MCP server's tools. It starts no event loop, so it also works inside one."""
+"""Blocking calls to an MCP server's tools. They start no event loop, so they also work inside a running loop."""
 
 import itertools
 import json
@@ -38,7 +38,7 @@ class Connection:
             self._sessions.clear()
 
     def call(self, config: TavilyConfig, tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        """The tool's result as the server sent it. Raises CallError."""
+        """Calls a tool, and returns its result as the server sent it. Raises CallError on failure."""
         try:
             _check(config)
             return self._call(config, rpc.tool_call(next(self._numbers), tool, arguments))
@@ -51,7 +51,8 @@ class Connection:
             raise CallError(f"cannot connect to {config.safe_dict()['url']}.{advice}") from None
         except (httpx.InvalidURL, httpx.UnsupportedProtocol):
             raise CallError("url (TAVILY_MCP_URL) must be an http or https address") from None
-        except (httpx.HTTPError, OSError, ValueError, TypeError) as error:  # their text can quote a header
+        except (httpx.HTTPError, OSError, ValueError, TypeError) as error:
+            # Report only the error's type, since its message can quote a header that holds the key.
             raise CallError(f"the call failed ({type(error).__name__})") from None
 
     def _call(self, config: TavilyConfig, body: Mapping[str, Any]) -> dict[str, Any]:
@@ -60,7 +61,8 @@ class Connection:
         stale = None
         for _ in range(2):
             with self._lock:
-                if (local := config.is_local) not in self._clients:  # a proxy could not reach this machine
+                # A local server gets a client that ignores proxy settings, since a proxy cannot reach our loopback.
+                if (local := config.is_local) not in self._clients:
                     self._clients[local] = httpx.Client(trust_env=not local)
                 client = self._clients[local]
                 if self._sessions.get(known, stale) is stale:
@@ -83,11 +85,11 @@ def _check(config: TavilyConfig) -> None:
 
 
 def _shake_hands(client: httpx.Client, config: TavilyConfig, until: float) -> dict[str, str]:
-    """Gives the headers for every later request."""
+    """Performs the MCP handshake, and returns the auth and session headers for every later request."""
     name, key = config.auth_header_name, config.auth_header_value
     credential = {name: key} if key else {}
     reply = _post(client, config, credential, rpc.initialize("tavily-mcp"), until)
-    if reply.status == 401 and key and " " not in key and name.lower() == "authorization":  # it may want the scheme
+    if reply.status == 401 and key and " " not in key and name.lower() == "authorization":  # retry as a Bearer token
         credential = {name: f"Bearer {key}"}
         reply = _post(client, config, credential, rpc.initialize("tavily-mcp"), until)
     session = credential | rpc.session_headers(_successful(reply))
@@ -103,11 +105,12 @@ def _post(
     with client.stream("POST", config.url, content=json.dumps(body), headers=headers, timeout=seconds) as response:
         for chunk in response.iter_bytes():
             content += chunk
-            if time.monotonic() > until:  # httpx times each read, and a stream's keep-alives never end
+            # Enforce the overall deadline: httpx's timeout is per read, so keep-alives could extend it forever.
+            if time.monotonic() > until:
                 raise httpx.ReadTimeout("")
             if len(content) > _MAX_REPLY_BYTES:
                 raise CallError("the reply is over the limit of 64 MiB")
-    if len(key := config.auth_header_value.removeprefix("Bearer ")) >= 8:  # a server may echo it
+    if len(key := config.auth_header_value.removeprefix("Bearer ")) >= 8:  # redact the key if the server echoes it
         content = content.replace(key.encode(), REDACTED.encode())
     return Reply(response.status_code, bytes(content), dict(response.headers.items()))
 

@@ -10,7 +10,7 @@ class Handbook(Adapter):
     label = "Company handbook"
     max_query_chars = 200
     filters = frozenset({"language"})
-    errors = {403: Outcome.INVALID}  # this API's way to reject a key
+    errors = {403: Outcome.INVALID}  # this API answers 403 to an invalid key
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         params: dict[str, str | int] = {"text": query.text, "limit": query.max_results}

@@ -23,16 +23,16 @@ Fault = Literal[
 
 @dataclass(slots=True)
 class Behaviour:
-    """How a simulator, or one of its keys, acts. A key's fields win over the simulator's where they are set.
+    """How a simulator, or one of its keys, acts. A field that is set on a key overrides the simulator's.
 
-    `credits` and `rate` on the simulator are one allowance, shared by its keys as by those of one account.
+    The simulator's own `credits` and `rate` are shared by its keys, as if they all belonged to one account.
     """
 
     latency: float | Callable[[SeenCall], float] | None = None  # seconds
     fault: Fault | None = None
-    fault_rate: float = 1.0  # the share of calls that meet the fault
+    fault_rate: float = 1.0  # the fraction of calls that get the fault
     retry_after: float | None = None
-    credits: float | None = None  # what is left; None is unlimited
+    credits: float | None = None  # credits remaining; None is unlimited
     rate: tuple[int, float] | None = None  # at most this many calls in any window of this many seconds
     echo_key: bool = False  # error text repeats the key
-    canned: list[SimReply] = field(default_factory=list)  # served first, in order
+    canned: list[SimReply] = field(default_factory=list)  # fixed replies, each served once before normal ones resume

@@ -40,7 +40,7 @@ class BochaSimulator(Simulator):
         return json_reply({"code": str(status), "message": message, "log_id": "simulated"}, status)
 
     def render_usage(self, used: float, remaining: float | None) -> SimReply:
-        # Simulated credits stand for a prepaid package, which this figure never includes.
+        # Always 0: Bocha's balance excludes prepaid packages, and the simulated credits represent such a package.
         return json_reply({"success": True, "code": "200", "data": {"remaining": 0}})
 
 

@@ -44,7 +44,7 @@ class BraveSimulator(Simulator):
         require_pattern(call.params, "country", _COUNTRIES)
         require_pattern(call.params, "search_lang", "(?!zh|ja|pt|no)[a-z]{2}|zh-han[st]|pt-br|pt-pt|en-gb")
         asked = SimQuery(call.query, count, topic=topic).with_operators()
-        if topic == "images":  # which have neither pages nor dates
+        if topic == "images":  # image search has no pagination or date filter
             return asked
         freshness = call.params.get("freshness")
         return replace(asked, skipped=int(offset or 0) * count).between(freshness, freshness)

@@ -32,7 +32,7 @@ class _Change(BaseModel):
 
 
 def control(simulator: Simulator, body: bytes) -> SimReply:
-    """Sets the fields that the JSON body names, and leaves the others as they are."""
+    """Sets the `Behaviour` fields given in the JSON body, on the simulator or on the `key` that the body names."""
     try:
         change = _Change.model_validate_json(body)
     except ValidationError as error:

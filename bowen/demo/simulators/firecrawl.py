@@ -42,7 +42,7 @@ class FirecrawlSimulator(Simulator):
 
     def __init__(self, keys: Iterable[str] = (), seed: int = 0) -> None:
         super().__init__(keys, seed)
-        self.crawls_end = True  # else they stay at "scraping"
+        self.crawls_end = True  # if False, a crawl's status stays "scraping" forever
         self.cancelled: list[str] = []
         self._crawls: LRUCache[str, tuple[str, list[Any]]] = LRUCache(100)
 

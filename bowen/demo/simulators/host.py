@@ -15,7 +15,7 @@ _BACKLOG = 4096  # a benchmark opens its connections all at once
 
 
 class SimulatorHost:
-    """Runs every server in one thread of its own, so that it serves blocking and async callers alike."""
+    """Runs all the simulators' servers on one background thread, so that blocking and async code can both call them."""
 
     def __init__(self) -> None:
         self._runners: list[web.ServerRunner] = []
@@ -51,7 +51,7 @@ class SimulatorHost:
                 reply = await sim.respond(SimRequest(request.method, request.path, dict(request.query), headers, body))
             return web.Response(status=reply.status, body=reply.body, headers=reply.headers)
 
-        # Cancelling the handler when its caller leaves is what ends a stalled call.
+        # handler_cancellation ends a stalled call when its client disconnects; otherwise it would wait forever.
         server = web.Server(serve, handler_cancellation=True, access_log=None, max_line_size=32 * 1024)
         runner = web.ServerRunner(server, shutdown_timeout=0.01)
         await runner.setup()

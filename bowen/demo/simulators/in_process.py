@@ -9,7 +9,7 @@ from bowen.demo.simulators.simulator import Simulator
 
 
 def transport(simulators: Mapping[str, Simulator]) -> httpx.AsyncBaseTransport:
-    """Serves each at `http://<name>.sim`. Simulators added to the mapping later are served too."""
+    """Returns a transport that serves each simulator at `http://<name>.sim`, even one added to the mapping later."""
 
     async def serve(request: httpx.Request) -> httpx.Response:
         url = request.url
@@ -19,7 +19,7 @@ def transport(simulators: Mapping[str, Simulator]) -> httpx.AsyncBaseTransport:
         params = dict(url.params) if url.query else {}
         seen = SimRequest(request.method, url.path, params, dict(request.headers.items()), request.content)
         reply = await simulators[name].respond(seen)
-        # As a stream, so that the body is decoded by whoever reads it, like one from the network.
+        # Pass the body as a stream, so that it is decoded only when read, as a network response is.
         return httpx.Response(reply.status, headers=reply.headers, stream=httpx.ByteStream(reply.body))
 
     return httpx.MockTransport(serve)

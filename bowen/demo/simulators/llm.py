@@ -17,8 +17,8 @@ class LlmSimulator(Simulator):
     key_prefix = "sk-"
     faults = {"spent": (429, "The quota is used up.")}
 
-    streams = False  # although it was asked not to
-    models: tuple[str, ...] = ()  # the only ones that it has; empty has them all
+    streams = False  # if True, replies with an event stream even though the request did not ask for one
+    models: tuple[str, ...] = ()  # the model names accepted; empty accepts any
 
     async def respond(self, request: SimRequest) -> SimReply:
         if not request.body.isascii():

@@ -1,4 +1,4 @@
-"""Requests and replies as a simulator sees them, whatever carried them."""
+"""Requests and replies as a simulator sees them, independent of the transport."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -26,14 +26,14 @@ class SimReply:
 class SeenCall:
     key: str
     method: str
-    path: str  # with any prefix
+    path: str  # the full path, including any prefix from the base URL
     params: Mapping[str, str]
     json: Any
     form: Mapping[str, str]
     headers: Mapping[str, str]
     query: str
-    status: int | None  # None while it runs, and for good if the caller left
-    at: float  # by the event loop's clock
+    status: int | None  # None until the reply is ready; stays None if the caller disconnects first
+    at: float  # arrival time, by the event loop's clock
 
 
 def json_reply(document: Any, status: int = 200) -> SimReply:

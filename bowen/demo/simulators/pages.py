@@ -28,7 +28,7 @@ _FILLER = (
     "by people, in place of these lines."
 )
 PDF_ENDING, HANGING_ENDING = ".pdf", "-hangs"
-# By rank: a word that, in a query, makes that result a PDF or a page that hangs.
+# Rank: (word, URL ending). If the query has the word, the result at that rank is a PDF or a page that hangs.
 _SPECIAL_PAGES = {2: ("pdf", PDF_ENDING), 4: ("hangs", HANGING_ENDING)}
 _OPERATOR = re.compile(r"\(?(-?site|filetype):([^\s()]+)\)?(?: OR\b)?")
 _AMERICAN_DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})")
@@ -38,7 +38,7 @@ _PUNCTUATION = re.compile(r"\W+")
 
 @dataclass(frozen=True, slots=True)
 class SimQuery:
-    """What a valid request asks for, in no provider's dialect."""
+    """What a valid request asks for, in a provider-neutral form."""
 
     text: str
     count: int = 10
@@ -52,7 +52,7 @@ class SimQuery:
     last_day: date | None = None
 
     def with_operators(self) -> Self:
-        """The search with its operators moved from the text to the filters."""
+        """Returns a copy with the `site:`, `-site:` and `filetype:` operators moved from the text to the filters."""
         written = _OPERATOR.findall(self.text)
         include, exclude, filetypes = (
             [value for name, value in written if name == wanted] for wanted in ("site", "-site", "filetype")
@@ -62,7 +62,7 @@ class SimQuery:
         return replace(self, text=text, include=include, exclude=exclude, filetypes=filetypes)
 
     def between(self, first: str | None, last: str | None) -> Self:
-        """The search within the first date written in `first` and the last one in `last`, in ISO or American form."""
+        """Returns a copy limited to the earliest date in `first` through the latest in `last` (ISO or M/D/YYYY)."""
         firsts, lasts = _dates(first), _dates(last)
         return replace(self, first_day=min(firsts, default=None), last_day=max(lasts, default=None))
 
@@ -93,7 +93,7 @@ def invent_pages(kind: str, asked: SimQuery) -> list[Page]:
 
 def _pages(kind: str, asked: SimQuery) -> Iterator[Page]:
     usual = _JOURNALS if asked.topic == "academic" else _HOSTS
-    # An ending alone, such as gov, stands for a site under it.
+    # A bare top-level domain, such as gov, becomes a site under it: simulated.gov.
     named = [site if "." in site else f"simulated.{site}" for site in asked.include]
     sites = [site for site in named or usual if not _is_excluded(site, asked.exclude)]
     subject = asked.text[:120]

@@ -9,7 +9,7 @@ _PICTURE = b"100 0 0 100 72 600 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI"
 def write_pdf(pages: Sequence[str | None], *, title: str = "", author: str = "", locked: bool = False) -> bytes:
     """Writes a PDF.
 
-    A page is Latin text, or None for a picture alone, as in a scan. No password opens a `locked` file.
+    Each page is Latin text, or None for an image-only page, as in a scan. No password opens a `locked` file.
     """
     kids = b" ".join(b"%d 0 R" % (5 + 2 * number) for number in range(len(pages)))
     objects = [

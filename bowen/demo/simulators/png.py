@@ -1,4 +1,4 @@
-"""A tiny picture inside its own address, so that showing it calls no host."""
+"""Makes tiny thumbnails as `data:` URLs, so that showing them needs no network request."""
 
 import struct
 import zlib
@@ -8,7 +8,7 @@ _WIDTH, _HEIGHT = 48, 32
 
 
 def thumbnail(seed: int) -> str:
-    """A `data:` address of a PNG in two bands, like sky and ground, whose colours come from the seed."""
+    """A `data:` URL of a PNG in two bands, like sky and ground, whose colours come from the seed."""
     sky, ground = (zlib.crc32(f"{band} {seed}".encode()).to_bytes(4)[:3] for band in ("sky", "ground"))
     horizon = _HEIGHT // 3 + seed % (_HEIGHT // 2)
     rows = b"".join(b"\0" + (sky if row < horizon else ground) * _WIDTH for row in range(_HEIGHT))

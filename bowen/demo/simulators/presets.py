@@ -1,4 +1,7 @@
-"""Simulators for the declared kinds. They are written from the vendors' descriptions, and not from the presets."""
+"""Simulators for the providers that are defined by a declaration: `providers.presets`, and the generic `http` kind.
+
+They are written from the vendors' API descriptions, independently of those declarations.
+"""
 
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -13,15 +16,16 @@ Fields = Any  # the JSON body, or else the parameters
 
 
 class PlainSimulator(Simulator):
-    """For an API that differs from the next mostly in its names."""
+    """Base class for simple search APIs, which differ from each other mostly in their field names."""
 
     count_field: ClassVar[str] = ""
     offset_field: ClassVar[str] = ""
     most: ClassVar[int] = 50
-    names: ClassVar[tuple[str, str, str, str]] = ("title", "url", "snippet", "")  # the last is the date's
+    # The API's field names for a result's title, URL, snippet and date. An empty name omits the field.
+    names: ClassVar[tuple[str, str, str, str]] = ("title", "url", "snippet", "")
 
     def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
-        """Validates the other fields, and adds what they ask for."""
+        """Validates the fields other than query, count and offset, and returns `plain` with them applied."""
         return plain
 
     def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
@@ -92,7 +96,8 @@ class MediaWikiSimulator(PlainSimulator):
     names = ("title", "fullurl", "snippet", "timestamp")
 
     def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
-        pages = [row | {"index": index} for index, row in enumerate(rows, 1)][::-1]  # they come in no useful order
+        # Reversed, because MediaWiki does not return pages in rank order; `index` holds the rank.
+        pages = [row | {"index": index} for index, row in enumerate(rows, 1)][::-1]
         return {"batchcomplete": True} | ({"query": {"pages": pages}} if rows else {})
 
 

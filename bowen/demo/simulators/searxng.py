@@ -9,7 +9,8 @@ from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 _A_PAGE = 20
-_COMMAND = re.compile(r"(?<!\S)(?::[a-z]{2,3}|<\d+)(?!\S)")  # a language or a timeout, which is not searched for
+# SearXNG's in-query commands for language (`:en`) and timeout (`<3`), which it removes from the search text.
+_COMMAND = re.compile(r"(?<!\S)(?::[a-z]{2,3}|<\d+)(?!\S)")
 
 
 class SearXNGSimulator(Simulator):

@@ -26,7 +26,7 @@ _DEFAULT_FAULTS: Mapping[Fault, tuple[int, str]] = {
     "refused": (400, "The request is not valid."),
     "retired": (410, "This endpoint has been retired."),
 }
-_SEARCH_FAULTS = ("spent", "empty", "refused", "unrelated")  # those that leave a usage endpoint working
+_SEARCH_FAULTS = ("spent", "empty", "refused", "unrelated")  # faults that leave the usage endpoint working
 _OTHER_SUBJECT = "Lorem ipsum dolor"
 _NO_OVERRIDES = Behaviour()
 
@@ -55,11 +55,11 @@ class Simulator:
     reading_paths: ClassVar[tuple[str, ...]] = ()
     usage_path: ClassVar[str] = ""
     query_field: ClassVar[str] = "query"
-    key_header: ClassVar[str] = "authorization"  # empty when it takes no key
-    key_param: ClassVar[str] = ""  # in place of the header
+    key_header: ClassVar[str] = "authorization"  # empty if the provider needs no key
+    key_param: ClassVar[str] = ""  # if set, the key is read from this query parameter instead of the header
     key_prefix: ClassVar[str] = ""
-    provider_fields: ClassVar[Mapping[str, Any]] = {}  # what a provider needs, beside its address, to call it
-    faults: ClassVar[Mapping[Fault, tuple[int, str]]] = {}  # status and text, where not the usual ones
+    provider_fields: ClassVar[Mapping[str, Any]] = {}  # `Provider` fields, besides base_url, needed to call it
+    faults: ClassVar[Mapping[Fault, tuple[int, str]]] = {}  # (status, message), overriding _DEFAULT_FAULTS
 
     def __init__(self, keys: Iterable[str] = (), seed: int = 0) -> None:
         self.behaviour = Behaviour()
@@ -75,7 +75,10 @@ class Simulator:
         self._arrivals: defaultdict[str | None, deque[float]] = defaultdict(deque)
 
     def read(self, call: SeenCall) -> SimQuery:
-        """Validate a search as the provider would. Tripping over a field also counts as a bad request."""
+        """Validates a search as the provider would, and returns what it asks for.
+
+        Raises BadRequest. An error from a missing or malformed field, such as KeyError, also counts as a bad request.
+        """
         raise NotImplementedError
 
     def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
@@ -85,7 +88,7 @@ class Simulator:
         return fields.get(self.query_field)
 
     def read_pages(self, call: SeenCall) -> tuple[SimReply, float]:
-        """Validate and answer a call to one of `reading_paths`. Also gives its cost."""
+        """Validates a call to one of `reading_paths`. Returns the reply and its cost in credits."""
         raise NotImplementedError
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
@@ -95,7 +98,7 @@ class Simulator:
         raise NotImplementedError
 
     def render_block(self) -> SimReply:
-        """The page that turns a robot away. An API has none, but a firewall in front of it can."""
+        """Returns the page shown to a blocked bot. For an API, this imitates a firewall in front of it."""
         return html_reply("<h1>Access denied</h1>", 403)
 
     def wait_headers(self, fault: Fault, wait: float | None) -> dict[str, str]:
@@ -119,7 +122,7 @@ class Simulator:
         if not is_check:
             self.call_count += 1
 
-        # Decided on arrival, so that a call whose caller leaves is still counted and billed.
+        # Build the reply before the simulated latency, so that a call is counted and billed even if it is abandoned.
         own = self.keys.get(call.key, _NO_OVERRIDES)
         if self.key_header and call.key not in self.keys:
             reply: SimReply | None = self._error("invalid", call, own)
@@ -213,13 +216,13 @@ class Simulator:
         return fault if fault and (rate >= 1 or self._random.random() < rate) else None
 
     def _wait_for_rate(self, call: SeenCall, own: Behaviour) -> float | None:
-        """None if the call is let in, else the whole seconds until one would be."""
+        """Applies the rate limit. Returns None if the call is allowed, else the seconds to wait, rounded up."""
         rate = own.rate or self.behaviour.rate
         if rate is None:
             return None
         limit, window = rate
         arrivals = self._arrivals[call.key if own.rate else None]
-        # The nanosecond forgives rounding when calls are spaced exactly.
+        # The 1e-9 absorbs floating-point error when calls arrive at exactly the allowed rate.
         while arrivals and arrivals[0] + window <= call.at + 1e-9:
             arrivals.popleft()
         if len(arrivals) < limit:

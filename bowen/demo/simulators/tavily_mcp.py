@@ -1,4 +1,4 @@
-"""A simulated relay: an MCP server with sessions, whose `search` tool answers in text."""
+"""A simulated Tavily relay: an MCP server with sessions, whose `search` tool answers in text."""
 
 import json
 import secrets
@@ -20,7 +20,7 @@ class TavilyMcpSimulator(TavilySimulator):
 
     def __init__(self, keys: Iterable[str] = (), seed: int = 0) -> None:
         super().__init__(keys, seed)
-        self.sessions: set[str] = set()  # clear it to restart the server
+        self.sessions: set[str] = set()  # clear this set to simulate a server restart
         self.handshakes = 0
 
     async def respond(self, request: SimRequest) -> SimReply:

@@ -17,7 +17,7 @@ _TEXT = (
 
 
 class SimulatedWeb(dict[str, str | None]):
-    """Every URL has an invented page, unless it is set to other Markdown, or to None for a page that is missing."""
+    """Maps a URL to its page's Markdown, or to None if the page is missing. An unset URL gets an invented page."""
 
     def __missing__(self, url: str) -> str | None:
         if url.endswith(HANGING_ENDING):

@@ -31,11 +31,12 @@ class Command(BowenCommand):
                 validate_base_url(url)
         except ValidationError as error:
             raise CommandError(f"--url: {error.messages[0]}") from None
-        prepare()  # now, so that an editor does not wait for the first start
-        # A process on PostgreSQL needs the install's secrets, which do not belong in an editor's settings.
+        prepare()  # migrate the database here, so that the editor's first launch of Bowen does not wait for it
+        # With PostgreSQL, always connect over HTTP: `bowen stdio` would need the installation's secrets,
+        # which do not belong in an editor's settings.
         if url or token or client in HTTP_ONLY or "sqlite" not in settings.DATABASES["default"]["ENGINE"]:
             mode = settings.BOWEN_ANONYMOUS
-            # Open WebUI always sends its key, and usually from another container.
+            # Open WebUI needs a token: it always sends an API key, and usually from another container, not localhost.
             anonymous = client != "open-webui" and not url and mode != "off" and not settings.BOWEN_PUBLIC_URL
             if not (token or anonymous):
                 token = _PLACEHOLDER
@@ -54,6 +55,6 @@ class Command(BowenCommand):
 
 
 def _program() -> list[str]:
-    """The absolute path of `bowen`, since an editor does not have the shell's PATH."""
+    """Returns the command that runs Bowen, by absolute path, since an editor does not have the shell's PATH."""
     script = Path(sys.executable).with_name("bowen.exe" if os.name == "nt" else "bowen")
     return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "bowen"]

@@ -17,7 +17,8 @@ class Command(serve.Command):
 
     def set_up(self) -> None:
         super().set_up()
-        self._password = super().first_password()  # before the invented people, since it wants no user to exist
+        # Create the admin before the demo's users, since it is created only if there is no user yet.
+        self._password = super().first_password()
         set_stage(self._host)
         run_async(record_a_run())
         run_async(make_hits())

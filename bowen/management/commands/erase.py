@@ -44,7 +44,7 @@ def _counted(rows: int, recorded_calls: int) -> str:
 
 
 def _name(text: str) -> str:
-    if not one_line(text):  # an unset shell variable must not widen this to every row
+    if not one_line(text):  # an empty filter, as from an unset shell variable, would match every row
         raise ArgumentTypeError("is empty")
     return text
 

@@ -33,7 +33,7 @@ class Command(BowenCommand):
                 self._add(name, label=one_line(options["label"]), account=one_line(options["account"]))
             case "revoke", [_, *_] as ids if all(each.isdecimal() and len(each) < 18 for each in ids):
                 self._revoke({int(each) for each in ids})
-            case _:  # argparse would echo a key that was given as an argument
+            case _:  # rejected here, since argparse's error would print a key that was passed as an argument
                 raise CommandError(
                     "Use `bowen key list`, `bowen key add PROVIDER` with the keys on stdin, or `bowen key revoke ID`."
                 )

@@ -5,7 +5,7 @@ from django.core.management.commands import loaddata
 
 
 class Command(loaddata.Command):
-    """Django's own, except that what it loads is no change: the dump brings its history along."""
+    """Django's `loaddata` with change logging off, since the dump already contains its own change history."""
 
     def handle(self, *labels: str, **options: Any) -> None:
         with disable_auditlog():

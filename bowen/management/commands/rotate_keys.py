@@ -27,7 +27,7 @@ class Command(BowenCommand):
                     reencrypted = encrypt(decrypt(ciphertext))
                 except WrongEncryptionKey as error:
                     raise CommandError(f"Nothing was changed: {model._meta.verbose_name} {pk}. {error}") from None
-                # Not save(): the secret is the same, so neither servers nor the history need hear of each row.
+                # The secret is unchanged, so avoid save(), which would make servers reload and log a change per row.
                 model._base_manager.filter(pk=pk).update(**{column: reencrypted})
             record_event("rotate_keys", ApiKey, secrets=len(values))
         self.stdout.write(f"{len(values)} secrets are now encrypted under the first key.")

@@ -43,7 +43,7 @@ class Command(BowenCommand):
             monitor = self._monitor_socket(options["metrics_host"] or metrics.host, port, options["metrics_port"])
         os.environ["BOWEN_OWN_MONITOR"] = url_of(monitor) if monitor else ""
         self.set_up()
-        # A replay makes no outside call, and the scheduler would send alerts.
+        # No scheduler under BOWEN_REPLAY: that mode must make no outside call, and the scheduler sends alerts.
         node = Node(main, monitor, workers, scheduler=not (options["no_scheduler"] or settings.BOWEN_REPLAY))
         return run_async(node.run(self.stdout.write, self.first_password()))
 
@@ -54,7 +54,10 @@ class Command(BowenCommand):
         return create_first_admin()
 
     def _monitor_socket(self, host: str, port: int, flag: int | None) -> socket | None:
-        """Prometheus itself usually has port 9090, which is no reason not to search."""
+        """Listens on the monitor port. If that fails, warns and returns None, or raises if --metrics-port was given.
+
+        Prometheus itself often holds the default port, 9090, and that should not stop Bowen from serving searches.
+        """
         try:
             return listen(host, port, "--metrics-port")
         except SettingsError as error:

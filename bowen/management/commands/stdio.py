@@ -41,7 +41,7 @@ async def _serve(output: IO[bytes], toolset: str) -> None:
 
         serving = asyncio.create_task(serve_stdio(build_server(session), output))
         watching = asyncio.create_task(watch_files(serving=False))
-        # Editors end a server with SIGTERM. Its audit rows and unspent credit must still be stored.
+        # Editors stop a server with SIGTERM. Shut down cleanly, so that audit rows and unspent credit are still stored.
         signal.signal(signal.SIGTERM, lambda *_: serving.get_loop().call_soon_threadsafe(serving.cancel))
         await asyncio.wait([serving])
         watching.cancel()
