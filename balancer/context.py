@@ -29,19 +29,19 @@ _MIN_SECONDS_TO_CUT = 0.25
 
 @dataclass(slots=True)
 class CallRecord:
-    """What has happened in one call so far. Its sub-requests add to the same record, and the audit row sums it up."""
+    """What has happened in one call so far. Its sub-requests add to the same record, which fills the audit row."""
 
     id: str
     operation: str  # search, context, extract, crawl or map
-    arrived: float  # by the clock
+    arrived: float  # wall-clock time
     started: float  # in the event loop's time
     screening: Screening
     attempts: list[Attempt] = field(default_factory=list)
-    saved: float = 0  # US dollars that the cache, or an identical call, spared this one
-    cache_counters: list[Counter] = field(default_factory=list)  # the hit or miss of each look in the cache
-    shared_tasks: list["asyncio.Task[Any]"] = field(default_factory=list)  # others may wait for these too
-    recording: str = ""  # the name of the one in use
-    replayed: bool = False  # the reply came from it
+    saved: float = 0  # US dollars not spent, thanks to the cache or to joining an identical call
+    cache_counters: list[Counter] = field(default_factory=list)  # one hit or miss counter for each cache lookup
+    shared_tasks: list["asyncio.Task[Any]"] = field(default_factory=list)  # tasks that identical calls may join
+    recording: str = ""  # the name of the recording in use
+    replayed: bool = False  # the reply came from that recording
     trace_id: str = ""  # the caller's, or that of the span that Bowen made
 
     @property
@@ -64,9 +64,19 @@ class RequestContext(Generic[R]):
     caller: Caller
     request: R
     record: CallRecord
-    plan: Plan = _NO_PLAN  # this and the deadline are set by the routing stage
+    plan: Plan = _NO_PLAN  # the routing stage sets the plan and the deadline
     deadline: float = 0  # in the event loop's time
-    key: str = ""  # the same for all calls that would get the same results; set by the cache's stages
+    _key: str = ""
+
+    @property
+    def key(self) -> str:
+        """The cache key, which is the same for all calls that would get the same results.
+
+        `with_request` and `with_plan` drop it. Reading it then raises, or different calls would share one result.
+        """
+        if not self._key:
+            raise RuntimeError("No cache key: change the request or the plan above the stage that derives the key.")
+        return self._key
 
     def with_request(self, request: S) -> "RequestContext[S]":
         return RequestContext(self.gateway, self.caller, request, self.record, self.plan, self.deadline)
@@ -85,7 +95,7 @@ class RequestContext(Generic[R]):
         return self.deadline - asyncio.get_running_loop().time()
 
     def seconds_to_cut(self) -> float:
-        """The time for cutting texts. A call that used all its time upstream still gets a moment for that."""
+        """The time allowed for shortening texts to `max_chars`. Never zero, even when the deadline has passed."""
         return max(self.seconds_left(), _MIN_SECONDS_TO_CUT)
 
     @contextmanager
