@@ -1,7 +1,8 @@
-"""The client's settings. A field that is not passed comes from its variable, else from its default."""
+"""The client's settings. A field that is not passed comes from its environment variable, or its default."""
 
 import math
 import os
+import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from ipaddress import ip_address
@@ -40,6 +41,15 @@ def _variable(name: str, read: Callable[[str], T], default: T, *, secret: bool =
     return field(default_factory=value, repr=not secret)
 
 
+def _redacted(url: str) -> str:
+    """The URL without its credentials and query string. It may be malformed, since it is logged before any check."""
+    address, _, parameters = url.partition("?")
+    if "@" in parameters:  # the "?" may be part of a password, so no part of the URL is safe to show
+        return REDACTED
+    address = re.sub(r"(?s)^(\w+://)?.*@", rf"\1{REDACTED}@", address)
+    return f"{address}?{REDACTED}" if parameters else address
+
+
 @dataclass
 class TavilyConfig:
     enabled: bool = _variable("TAVILY_ENABLED", _flag, True)
@@ -58,12 +68,8 @@ class TavilyConfig:
         return cls()
 
     def safe_dict(self) -> dict[str, Any]:
-        """The fields, fit for a log. A URL's password and parameters can hold a key too."""
-        address, _, parameters = self.url.partition("?")
-        if "@" in address:
-            address = f"{address.partition('://')[0]}://{REDACTED}@{address.rpartition('@')[2]}"
-        url = f"{address}?{REDACTED}" if parameters else address
-        return asdict(self) | {"url": url, "auth_header_value": self.auth_header_value and REDACTED}
+        """The settings for logging, with the key and the URL's credentials and query string redacted."""
+        return asdict(self) | {"url": _redacted(self.url), "auth_header_value": self.auth_header_value and REDACTED}
 
     @property
     def is_local(self) -> bool:

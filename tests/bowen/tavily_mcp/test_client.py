@@ -44,6 +44,21 @@ def test_fields_not_passed_come_from_variables_then_defaults(monkeypatch):
     assert "secret" not in f"{config} {TavilyConfig(url='https://me:secret@relay.example/?key=secret').safe_dict()}"
 
 
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://me:secret@relay.example/mcp", "https://***redacted***@relay.example/mcp"),
+        ("me:secret@relay.example/mcp", "***redacted***@relay.example/mcp"),
+        ("https:/me:secret@relay.example/mcp", "***redacted***@relay.example/mcp"),
+        ("me:sec://r@et@relay.example/mcp", "***redacted***@relay.example/mcp"),
+        ("https://me:sec?ret@relay.example/mcp", "***redacted***"),
+        ("relay.example/mcp?key=secret", "relay.example/mcp?***redacted***"),
+    ],
+)
+def test_a_mistyped_url_shows_no_password_in_the_log(url, shown):
+    assert TavilyConfig(url=url).safe_dict()["url"] == shown
+
+
 def test_some_errors_need_no_request(no_requests, monkeypatch):
     assert call_tavily_search("x", enabled=False) == {
         "items": [],
