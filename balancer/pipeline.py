@@ -1,7 +1,8 @@
 """The course of every call, from any interface to the providers and back.
 
 Each chain lists the stages of one operation, outermost first. A request goes down the list, and its reply comes back
-up. `balancer/stages/` has the stages. Every function here raises SearchError when the call fails.
+up. `balancer/stages/` has the stages. The last stage of each chain calls the providers through `balancer/upstream/`,
+which holds failover and hedging. Every function here raises SearchError when the call fails.
 """
 
 import asyncio
@@ -57,32 +58,32 @@ def chain(*stages: Callable[..., Awaitable[Any]]) -> Next[Any, Any]:
 # What every call passes first.
 ENTRY = (
     shed_load,  # refuse it if this node can take no call
-    screen,  # take out what the policy's text rules catch, before anything can keep or send it
-    trace,  # on the way back: OpenTelemetry spans, where they are asked for
+    screen,  # remove text that the policy's rules match, before anything can store or send it
+    trace,  # on the way back: OpenTelemetry spans, if tracing is on
     audit,  # on the way back: the audit row, metrics and a log line
     enforce,  # refuse what the policy blocks, and an operation that the client may not call
-    admit,  # the client's limits, and its share of the node
+    admit,  # apply the client's rate limit, quotas and concurrency limit
 )
 
 RECORDING = (
-    filter_recorded,  # on the way back: hold a recorded reply to the policy's domain rules
+    filter_recorded,  # on the way back: apply the policy's domain rules to a recorded reply
     replay,  # answer from a recording; on the way back, record the reply
 )
 
 # The results of one query.
 RESULTS = (
-    parse_operators,
+    parse_operators,  # turn `site:` and other operators in the query into request fields
     filter_results,  # on the way back: drop what the policy's domain rules forbid
     paginate,  # for a later page, runs the stages below until it has enough results
-    derive_key,
+    derive_key,  # compute the cache key, which `coalesce` uses too
     read_cache,  # answer from the cache; if every provider fails, from an expired entry
     coalesce,  # join an identical search that is in flight
-    write_cache,
-    rerank,
+    write_cache,  # on the way back: store the results
+    rerank,  # on the way back: reorder the results by relevance, if asked
     dispatch_search,  # call the providers, with failover, and merge their results
 )
 
-# The pages of a search's results. They are read on that search's account, so this has no ENTRY.
+# Reads the pages of a search's results. That search is already admitted and audited, so this has no ENTRY.
 RESULT_PAGES = chain(page_cache, coalesce, dispatch_reading)
 
 SEARCH = chain(
@@ -165,7 +166,7 @@ async def map_site(gateway: Gateway, request: MapRequest, caller: Caller) -> Map
 
 
 async def search_with_pool(gateway: Gateway, request: SearchRequest, caller: Caller, pool: Pool) -> SearchReply:
-    """Makes one call with a pool of the caller's own making, such as one that holds only the key to be tested."""
+    """Makes one call with the given pool instead of a routed one, such as one that holds only the key to be tested."""
     call = _start(gateway, request, caller, "search")
     deadline = call.record.started + pool.config.timeout + 1
     reply: SearchReply = await KEY_TEST(call.with_plan(Plan([pool], single_attempt=True), deadline))
@@ -174,7 +175,7 @@ async def search_with_pool(gateway: Gateway, request: SearchRequest, caller: Cal
 
 def _start(gateway: Gateway, request: S, caller: Caller, operation: str) -> RequestContext[S]:
     now = gateway.runtime.clock()
-    if caller.client.person:  # no header can name someone else
+    if caller.client.person:  # a signed-in person is always the end user, whatever a header says
         caller = replace(caller, end_user=caller.client.person)
     screening = Screening(gateway.screen_of(caller.client))
     record = CallRecord(new_id(now), operation, now, asyncio.get_running_loop().time(), screening)

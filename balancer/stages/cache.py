@@ -1,4 +1,4 @@
-"""Serves a search from the cache, keeps whole results, and falls back on expired ones when every provider fails."""
+"""Serves a search from the cache, stores complete results, and falls back on expired ones when every provider fails."""
 
 import math
 from dataclasses import replace
@@ -47,7 +47,7 @@ async def read_cache(context: Context, call_next: Next[SearchRequest, SearchResu
 
 
 async def write_cache(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
-    """Keeps whole results. It stands inside `coalesce`, so they are kept once, even if the first caller has left."""
+    """Stores complete results. It runs inside `coalesce`, so they are stored once, even if the first caller left."""
     cache, key = context.gateway.cache, context.key
     found = await call_next(context)
     whole = (found.results or found.answer) and found.cacheable and not found.partial

@@ -38,11 +38,11 @@ async def coalesce(context: RequestContext[R], call_next: Next[R, T]) -> T:
         except SearchError as error:
             if is_first:
                 raise
-            if error.code == "too_many_calls":  # the first caller's share ran out, and this one has its own
+            if error.code == "too_many_calls":  # the first caller hit its own concurrency limit; this one may not
                 continue
             # Those providers saw this query too, but the first caller's row has the cost.
             record.attempts += [replace(each, credits=0, cost=0) for each in error.attempts]
-            # An earlier call's deadline is not this one's, so it tries again while it has half of its time.
+            # The first caller's deadline was earlier, so retry after its timeout if half of our own time is left.
             if error.status != 504 or context.seconds_left() < (context.deadline - record.started) / 2:
                 raise
         else:

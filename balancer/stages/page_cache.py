@@ -1,4 +1,4 @@
-"""Serves pages from the cache, asks their sites whether older copies are still good, and keeps what is read."""
+"""Serves pages from the cache, revalidates older copies with their sites, and stores the pages that are read."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -18,7 +18,8 @@ async def page_cache(
 ) -> ReadingResults:
     """Passes on only the URLs that the cache cannot serve.
 
-    With `revalidate`, even a fresh copy is checked, except for a later part, which must match the first.
+    With `revalidate`, even a fresh copy is checked, unless the request has an `offset`: that must continue the
+    same text.
     """
     request, record, cache = context.request, context.record, context.gateway.cache
     scope: tuple[object, ...] = (request.format, request.passthrough, context.caller.client.cache_scope)
@@ -31,7 +32,7 @@ async def page_cache(
     record.saved += sum(page.cost for page in pages.values())
     if not (missing := tuple(url for url in request.urls if url not in pages)):
         return ReadingResults(list(pages.values()), failed=[], cached=True)
-    if record.cache_counters:  # it is part of a search, which is now not wholly a hit
+    if record.cache_counters:  # these pages are read for a search, which is no longer a full cache hit
         record.cache_counters.append(metrics.CACHE_MISSES)
 
     validators = {url: (copies[url].value.etag, copies[url].value.last_modified) for url in missing if url in copies}

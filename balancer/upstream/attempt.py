@@ -29,8 +29,8 @@ class AttemptEnd(NamedTuple, Generic[T]):
 
     outcome: Outcome
     result: AttemptResult[T] | None = None
-    out_of_credit: bool = False  # the key's monthly limit or a budget had no room
-    refusal: SearchError | None = None  # a budget, or a lack of room on this node, stopped it
+    out_of_credit: bool = False  # the call would exceed the key's monthly limit or a budget
+    refusal: SearchError | None = None  # the caller's error, if a budget is spent or this node is overloaded
 
 
 class RunningAttempt(Generic[T]):
@@ -47,7 +47,10 @@ class RunningAttempt(Generic[T]):
         self._abandoned = False
 
     def start(self) -> "asyncio.Task[AttemptEnd[T]]":
-        """Starts the call. The key's turn is booked at once, so that the very next search sees it taken."""
+        """Starts the call as a task.
+
+        Its slot under the key's rate limit is reserved first, so that the next search already sees the longer wait.
+        """
         runtime, config = self._upstream.runtime, self.key.config
         self._turn = runtime.rates.book(config.scope, config.spacing) if config.spacing else None
         self.pool.score.in_flight += 1
@@ -68,9 +71,9 @@ class RunningAttempt(Generic[T]):
         return 0.0 if self._sent_at is None else asyncio.get_running_loop().time() - self._sent_at
 
     def abandon(self, outcome: Outcome, detail: str, *, run_on: bool = False) -> None:
-        """Closes the record now, and cancels the call unless it is to `run_on`.
+        """Closes the record now, and cancels the call. With `run_on`, the call goes on in the background.
 
-        The reserved cost stands, since a provider may bill a call that nobody waits for.
+        The reserved cost stays charged, since a provider may bill a call that nobody waits for.
         """
         self._close_record(outcome, detail)
         self._abandoned = True
@@ -105,7 +108,7 @@ class RunningAttempt(Generic[T]):
             return self._overloaded(error)
         except Exception as error:  # an adapter's bug costs one attempt, not the search
             try:
-                raise_if_out_of_files(error)  # as from a module that is imported on first use
+                raise_if_out_of_files(error)  # a lazy import may run out of file descriptors: not the adapter's fault
             except OutOfFiles as cause:
                 return self._overloaded(cause)
             log.error("The adapter failed", provider=self._provider.name, cause=type(error).__name__)
@@ -130,7 +133,7 @@ class RunningAttempt(Generic[T]):
         return AttemptEnd(error.outcome)
 
     def _overloaded(self, error: Overloaded) -> AttemptEnd[T]:
-        """Ends a call that this node had no room for. Nothing is held against the provider or the key."""
+        """Ends a call that failed because this node is overloaded. It does not count against the provider or key."""
         if isinstance(error, OutOfFiles):
             report_out_of_files()
         if not self._answered:

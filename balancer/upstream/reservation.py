@@ -24,12 +24,12 @@ class Reservation:
         self._budgets: list[Meter] = []
         self._free = 0.0
         self.credits = self.cost = 0.0
-        self.refusal: SearchError | None = None  # set when a budget has no room
+        self.refusal: SearchError | None = None  # set when the call would exceed a budget
 
     async def reserve(self) -> bool:
-        """Takes the most that the call can cost. False when the key's limit or a budget has no room.
+        """Reserves the most that the call can cost. Returns False if that would exceed the key's limit or a budget.
 
-        Either way, what was taken stays taken until `commit`.
+        Either way, whatever was reserved stays reserved until `commit`.
         """
         upstream, ledger, key = self._upstream, self._upstream.runtime.ledger, self._key
         credits = upstream.operation.credits(self._pool.config)
