@@ -17,8 +17,8 @@ Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Scope, Receive, Send], Awaitable[None]]
 
 MAX_BODY_BYTES = 1024 * 1024
-SMALL_BODY_BYTES = 16 * 1024  # up to this, a body is read at once and counts toward no bound
-# In the scope, from Bowen's own server: a future that is done once the caller has left. It spares each call a task.
+SMALL_BODY_BYTES = 16 * 1024  # a body up to this size is read at once, and is exempt from `mcpapi.bodies`
+# Scope key, set by Bowen's own server, of a future that resolves when the caller disconnects. Saves a task per call.
 GONE = "bowen.gone"
 
 
@@ -37,7 +37,7 @@ def query_value(scope: Scope, name: str) -> str:
 
 
 async def read_body(receive: Receive) -> bytes:
-    """Raises SearchError if the body passes a bound of `mcpapi.bodies`, or is cut short."""
+    """Reads the whole request body. Raises SearchError if it exceeds a limit in `mcpapi.bodies`, or is cut short."""
     body = bytearray()
     while True:
         message = await receive()
@@ -60,7 +60,7 @@ def replaying(body: bytes, receive: Receive) -> Receive:
 
 @contextmanager
 def cancelled_if_the_caller_leaves(scope: Scope, receive: Receive) -> Iterator[None]:
-    """Cancels the running task if that happens inside the block. The body must have been read."""
+    """Cancels the running task if the caller disconnects during the block. The body must have been read."""
     # After the body, the only message left is the one that says the caller has gone.
     task, gone = asyncio.current_task(), scope.get(GONE) or asyncio.ensure_future(receive())
 

@@ -1,4 +1,4 @@
-"""Bounds on request bodies: on each one's size, and on the bytes of all that a process holds."""
+"""Limits on request bodies: the size of each, and the total bytes that a process holds at once."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,16 +12,16 @@ MAX_STRANGER_BYTES = 16 * 1024 * 1024
 
 
 class Bodies:
-    """Small bodies are not counted, so ordinary calls go on however full this is."""
+    """Limits the total size of large request bodies. Small ones are not counted, so ordinary calls always get in."""
 
     def __init__(self) -> None:
         self._of_clients = FairLimit(MAX_CLIENT_BYTES, "bytes of large request bodies")
-        # Apart, so that callers from many addresses cannot together take the room of those who have a token.
+        # A separate limit, so that tokenless callers on many addresses cannot crowd out callers with a token.
         self._of_strangers = FairLimit(MAX_STRANGER_BYTES, "bytes of large request bodies without a token")
 
     @contextmanager
     def limited(self, receive: Receive, sender: Sender, declared: int | None) -> Iterator[Receive]:
-        """Gives a `receive` that raises SearchError past a bound. The body counts until the block ends."""
+        """Yields a `receive` that raises SearchError if a limit is exceeded. The body counts until the block ends."""
         limit = self._of_clients if sender.has_token else self._of_strangers
         received = claimed = 0
 

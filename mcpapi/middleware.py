@@ -2,7 +2,7 @@
 
 1. finds the caller's address, and undoes what a reverse proxy did to the path and the Host header;
 2. refuses a Host or an Origin that is not Bowen's, and adds CORS headers for an allowed origin;
-3. makes the request wait for its turn, and bounds its body;
+3. queues the request so that callers share the event loop fairly, and limits the size of its body;
 4. renders any SearchError that the route raises.
 """
 
@@ -26,7 +26,8 @@ from mcpapi.request_queue import RequestQueue
 _TOKEN_IN_PATH = re.compile(r"/compat/t/([^/]+)(?=/|$)")
 _OPERATORS_PATHS = ("/admin", "/static/", "/health", "/ready")
 _OPEN_TO_ANY_PAGE = ("/.well-known/oauth-", "/oauth/register", "/oauth/token", "/oauth/revoke")  # they take no cookie
-_BEHIND_AT = 16  # waiting requests; with fewer, a refusal is left to the pipeline, which audits it
+# With fewer of a sender's requests waiting than this, any refusal is left to the pipeline, which audits it.
+_BEHIND_AT = 16
 
 
 class Guard:
@@ -56,7 +57,8 @@ class Guard:
 
     async def _run_within_bounds(self, access: Access, scope: Scope, receive: Receive, send: Send) -> None:
         sender, length = access.sender(), access.headers.get("content-length", "")
-        # An operator or a load balancer may share its address with a caller that floods.
+        # Admin and health paths queue separately and skip the early refusal: an operator or a load balancer may
+        # share its address with a caller that floods.
         is_operators = scope["path"].startswith(_OPERATORS_PATHS, len(self._prefix))
         if not is_operators:
             self._refuse_if_behind(sender)
@@ -71,7 +73,7 @@ class Guard:
     def _refuse_if_behind(self, sender: Sender) -> None:
         """Raises SearchError if the sender's waiting requests would fill its share of searches.
 
-        The pipeline would refuse the request too, but only after its turn, which on a busy node takes seconds.
+        The pipeline would refuse the request too, but only after it had queued, which on a busy node takes seconds.
         """
         if (waiting := self._queue.waiting(sender.name)) < _BEHIND_AT:
             return
@@ -118,8 +120,8 @@ class Guard:
 
 @lru_cache(maxsize=256)
 def _is_ours(host: str, names: tuple[str, ...]) -> bool:
-    """Whether the Host header is one of these names, or an IP address: DNS rebinding, the threat, needs a name."""
-    name = split_domain_port(host)[0] or host.rpartition(":")[0] or host  # Django's refuses underscores
+    """Whether the Host header is one of these names, or an IP address, which DNS rebinding cannot use."""
+    name = split_domain_port(host)[0] or host.rpartition(":")[0] or host  # Django's parser refuses underscores
     return bool(_ip(name.strip("[]"))) or validate_host(name.lower(), names)
 
 

@@ -22,7 +22,7 @@ _DATABASE_TIMEOUT = 0.5
 
 
 def monitor_url() -> str:
-    """Where this node's monitor listens, as `bowen serve` tells its workers. Behind a proxy no browser can reach it."""
+    """The URL of this node's monitor port. Empty if it is off, or behind a proxy, where no browser can reach it."""
     return "" if settings.BOWEN_PUBLIC_URL else os.environ.get("BOWEN_OWN_MONITOR", "")
 
 

@@ -2,7 +2,7 @@
 
 The loop runs everything that is ready before it looks for more. If a thousand requests of one client start together,
 each pass takes seconds, and another client's search, which needs some twenty passes, crawls. So each caller starts
-only a few requests in a pass, and its others wait here. The loop never idles while any wait.
+only a few requests in a pass, and the rest wait here. The loop never idles while a request is waiting.
 """
 
 import asyncio
@@ -23,13 +23,13 @@ _ALONE_AFTER = 2.0  # seconds with requests from one caller only
 class RequestQueue:
     def __init__(self) -> None:
         self._limit = FairLimit(MAX_WAITING, "requests waiting to start")
-        self._started: dict[str, float] = {}  # lately, by sender; each pass takes `_starts` off
+        self._started: dict[str, float] = {}  # recent starts by sender; each pass subtracts `_starts`
         self._waiting: dict[str, deque[asyncio.Future[None]]] = {}
         self._starts = _STARTS_ALONE
         self._last_sender, self._sender_changed_at = "", -math.inf
 
     async def await_turn(self, sender: str) -> None:
-        """Raises SearchError if the sender has too many requests waiting."""
+        """Waits until the sender may start a request. Raises SearchError if it has too many requests waiting."""
         loop = asyncio.get_running_loop()
         if sender != self._last_sender:
             self._last_sender, self._sender_changed_at = sender, loop.time()

@@ -1,4 +1,4 @@
-"""The routes that go past Django's handler. Each works with and without a trailing slash."""
+"""The routes that bypass Django's handler. Each works with and without a trailing slash."""
 
 from collections.abc import Awaitable, Mapping
 
@@ -47,7 +47,7 @@ def router(django: App) -> App:
     exact = {f"/{path}": app for path, app in ROUTES.items() if path not in FACADE_ROUTES}
 
     def route(scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
-        """Tries the patterns only for a path that is not exactly a route's, since they are tried one by one."""
+        """Dispatches by exact path, and falls back to the regex patterns, which are slower to match."""
         return exact.get(scope["path"].removeprefix(scope["root_path"]), routed)(scope, receive, send)
 
     return route

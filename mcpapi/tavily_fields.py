@@ -1,4 +1,4 @@
-"""Tavily's ways to say what Bowen's request says otherwise, for its facade and its toolset alike."""
+"""Translates between Tavily's fields and Bowen's, for both the Tavily facade and the Tavily toolset."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
@@ -9,14 +9,14 @@ from balancer.core.request import MAX_READ_TOP, Derived
 from providers.countries import code_of
 from providers.values import RANGE_DAYS
 
-# Tavily's values that Bowen has no word for, and the nearest that other providers can be given.
+# By field: Tavily values that Bowen lacks, each mapped to the nearest value that other providers accept.
 NEAREST: Mapping[str, Mapping[str, Any]] = {
     "topic": {"finance": "general"},
     "search_depth": {"fast": "basic", "ultra-fast": "basic"},
     "include_answer": {"basic": True, "advanced": True},
     "time_range": {name[0]: name for name in RANGE_DAYS},
 }
-MAX_PAGES_READ = MAX_READ_TOP  # what stands in for `include_raw_content`
+MAX_PAGES_READ = MAX_READ_TOP  # the `read_top` value that emulates `include_raw_content`
 
 # Where Tavily's name for a country is not one that ISO 3166 has.
 _COUNTRY_CODES = {"brunei": "BN", "cape verde": "CV", "ivory coast": "CI", "russia": "RU", "turkey": "TR"}
@@ -37,13 +37,13 @@ def relevance(result: Result) -> float:
 
 
 def held_against_auto(given: Mapping[str, Any]) -> dict[str, str]:
-    """Defaults that the caller spelt out. They must reach Tavily, or `auto_parameters` may choose otherwise."""
+    """The fields explicitly set to their defaults. They must reach Tavily, or `auto_parameters` may override them."""
     defaults = {"search_depth": "basic", "topic": "general"}
     return {name: value for name, value in defaults.items() if str(given.get(name)).strip().lower() == value}
 
 
 def look_back(days: int, fields: Mapping[str, Any], now: float) -> dict[str, Any]:
-    """The fields that `days` stands for. Older SDKs send it with every search, and Tavily reads it for news alone."""
+    """Converts `days` to a time range or start date. Like Tavily, only for news: older SDKs always send `days`."""
     is_news = str(fields.get("topic")).strip().lower() == "news"
     if not days or not is_news or any(map(fields.get, ("time_range", "start_date", "end_date"))):
         return {}

@@ -1,4 +1,4 @@
-"""Tavily's `include_images`, from whichever providers there are, for its facade and its toolset alike."""
+"""Implements Tavily's `include_images` with any provider, for both the Tavily facade and the Tavily toolset."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from balancer.pipeline import search
 
 _IMAGES = 5
 _NO_PROVIDER = "none came with the results, and no provider that this client may use has images."
-# The search's filters and choice of providers hold for its images too. The rest is about pages.
+# Overrides for the extra image search. It keeps the original's filters and providers, and resets the page options.
 _FOR_IMAGES = {
     "topic": "images",
     "max_results": _IMAGES,
@@ -28,7 +28,7 @@ _FOR_IMAGES = {
 
 
 async def with_images(gateway: Gateway, request: SearchRequest, caller: Caller, reply: SearchReply) -> SearchReply:
-    """The reply with images: those that came with it, or else those of one more search. Failing both, with a note."""
+    """Adds images to a reply that has none, by an extra search if needed. If that cannot be done, adds a note."""
     if reply.images:
         return reply
     found = reply
@@ -42,7 +42,7 @@ async def with_images(gateway: Gateway, request: SearchRequest, caller: Caller, 
                 gateway, request.model_copy(update=_FOR_IMAGES | {"mode": mode}).with_passthrough(None), caller
             )
         except SearchError as error:
-            # A recording that holds the search and not its images was made where no provider gave any.
+            # If a recording lacks the image search, no provider offered images when it was made: give the same note.
             return _noted(reply, _NO_PROVIDER if error.code == "not_recorded" else error.message)
         attempts, notes = [*reply.attempts, *found.attempts], list(dict.fromkeys([*reply.notes, *found.notes]))
         reply = replace(reply, attempts=attempts, notes=notes, cost_usd=reply.cost_usd + found.cost_usd)
@@ -50,7 +50,7 @@ async def with_images(gateway: Gateway, request: SearchRequest, caller: Caller, 
 
 
 def listed_images(reply: SearchReply, *, described: bool) -> Sequence[Any]:
-    """As Tavily lists them: addresses, or objects if descriptions were asked for."""
+    """The reply's images in Tavily's format: URLs, or objects if descriptions were asked for."""
     return [
         {"url": each.url, "description": each.description or ""} if described else each.url for each in reply.images
     ]

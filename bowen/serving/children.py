@@ -44,7 +44,7 @@ class Child:
         # Its own session: Ctrl-C reaches only the parent, which stops its children in order.
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "bowen", *self._arguments],
-            # A child has what it needs from the parent, so a file that has since gone bad cannot stop its restart.
+            # The child inherits its settings and reads no config file, so a broken file cannot prevent a restart.
             env=os.environ | {"BOWEN_CONFIG": os.devnull, "BOWEN_REDIS_URL": settings.BOWEN_REDIS_URL},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -59,7 +59,7 @@ class Child:
             while self._process.poll() is None:  # noqa: ASYNC110  (Windows' selector loop cannot await a process)
                 await asyncio.sleep(0.25)
             self._process.communicate()
-            if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # or its last gauges would stand for ever
+            if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # otherwise its last gauge values would be reported for ever
                 mark_process_dead(self._process.pid)  # type: ignore[no-untyped-call]
             pause = 0.5 if time.monotonic() - started > _MAX_PAUSE else min(pause * 2, _MAX_PAUSE)
             log.warning(f"The {self._name} ended, and will be started again", code=self._process.poll())
@@ -77,7 +77,7 @@ class Child:
 
 
 def when_parent_ends(act: Callable[[], None]) -> None:
-    """The parent holds the other end of standard input, and never writes to it."""
+    """Calls `act` from a thread when the parent exits, which closes the pipe on this process's standard input."""
 
     def wait() -> None:
         while os.read(0, 1024):

@@ -15,7 +15,10 @@ MAX_UNSENT_BYTES = 256 * 1024 * 1024
 
 
 class Connections:
-    """One server's connections. At either bound, it closes the one that has kept it waiting longest."""
+    """Limits one server's open connections and their unsent bytes.
+
+    Over a limit, it closes the connection that has waited longest for a request, or for its caller to read.
+    """
 
     def __init__(self, max_open: int, max_unsent_bytes: int = MAX_UNSENT_BYTES) -> None:
         self._max_open, self._max_unsent_bytes = max_open, max_unsent_bytes
@@ -58,7 +61,7 @@ class Connections:
 
 
 class Connection(HTTPChannel):
-    """Twisted's timeout, `timeOut`, runs between requests and while one arrives, and never while one is answered."""
+    """One HTTP connection. Its `timeOut` runs while it is idle or receiving a request, not while it is answering."""
 
     transport: Any
     timeOut: Any
@@ -77,7 +80,7 @@ class Connection(HTTPChannel):
         self._stop_timer()
 
     def setTimeout(self, period: float | None) -> float | None:
-        """Moves the deadline, and gives the period before. Twisted would make a new timer, twice for each request."""
+        """Sets the timeout and returns the previous one. Reuses the timer, where Twisted makes two per request."""
         before, self.timeOut = self.timeOut, period
         loop = asyncio.get_running_loop()
         self._deadline = math.inf if period is None else loop.time() + period
@@ -101,7 +104,7 @@ class Connection(HTTPChannel):
             self._timer = None
 
     def resetTimeout(self) -> None:
-        """Twisted restarts the timeout with every byte, so a request that trickles in would never be cut."""
+        """Does nothing. Twisted restarts the timeout on every read, so a trickling request would never time out."""
 
     def allContentReceived(self) -> None:
         self.all.has_request(self)
@@ -119,7 +122,7 @@ class Connection(HTTPChannel):
         super().timeoutConnection()  # type: ignore[no-untyped-call]
 
     def _respondToBadRequestAndDisconnect(self, *_: object) -> None:
-        """Twisted's own answer has no body, and for too long a line it gives none."""
+        """Sends a JSON 400 and disconnects. Twisted's own 400 has no body, and an overlong line gets no reply."""
         problem = "The request is not HTTP, or its address and headers are over 16 KiB. Send long fields by POST."
         self._refuse(SearchError.bad_input(None, problem))
         self.loseConnection()  # type: ignore[no-untyped-call]
@@ -141,12 +144,12 @@ class Connection(HTTPChannel):
                 self.all.has_buffered(self, len(unsent))
 
     def _send_at_once(self, data: bytes) -> bytes:
-        """Gives what the socket did not take. Twisted would first ask the event loop whether it takes any."""
+        """Writes straight to the socket and returns the unsent bytes. Twisted would wait for the event loop first."""
         transport = self.transport
         if not transport.connected or transport.dataBuffer or transport._tempDataBuffer:
             return data
         sent = transport.writeSomeData(data)
-        return data[sent:] if isinstance(sent, int) else data  # otherwise a fault, which Twisted will meet again
+        return data[sent:] if isinstance(sent, int) else data  # not an int: an error, which Twisted will hit too
 
     def resumeProducing(self) -> None:
         self.all.has_sent_all(self)

@@ -32,7 +32,7 @@ with hidden("OpenSSL"):
 
 
 def _observe(event: dict[str, Any]) -> None:
-    """Twisted's log is dropped. But only it says that connections were turned away for lack of file descriptors."""
+    """Discards Twisted's log events, but reports EMFILE: nothing else shows that it is refusing connections."""
     if "EMFILE" in (event.get("log_format") or ""):
         report_out_of_files()
 
@@ -75,7 +75,7 @@ class HttpServer(Server):  # type: ignore[misc]
         self.application_checker()
 
     def create_application(self, request: Request, scope: Scope) -> None:
-        """Starts the application. It gives daphne no queue to put the body in, since the request delivers that."""
+        """Starts the application. Returns no body queue to daphne, since `Request.receive` delivers the body."""
         scope["asgi"], scope[GONE] = {"version": "3.0"}, request.gone
         task = asyncio.create_task(self.application(scope, request.receive, partial(self.handle_reply, request)))
         task.add_done_callback(partial(self._forget, request))

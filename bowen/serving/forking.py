@@ -15,13 +15,13 @@ from balancer.core.log_writer import STDERR
 
 
 class Forked:
-    """It has the methods of `subprocess.Popen` that `Child` uses."""
+    """A forked child process, with the methods of `subprocess.Popen` that `Child` uses."""
 
     def __init__(self, run: Callable[[], None], stop: Callable[[], None], sockets: Sequence[socket]) -> None:
-        """In the child, the sockets are closed, and `stop` is called when the parent ends."""
+        """Forks a child that closes `sockets` and calls `run`. The child calls `stop` if the parent exits."""
         connections.close_all()
         STDERR.wait_until_written()
-        gc.freeze()  # a collection writes to every object, and each process would then copy the pages
+        gc.freeze()  # garbage collection writes to every object, which would force copies of the shared memory pages
         self._process = multiprocessing.get_context("fork").Process(
             target=_in_the_child, args=(run, stop, sockets), daemon=True
         )
@@ -41,7 +41,7 @@ class Forked:
 
 
 def can_fork() -> bool:
-    """A fork leaves other threads' locks held for good, and macOS's own libraries do not survive one."""
+    """Whether forking is safe. Other threads' locks stay held in the child, and macOS's system libraries break."""
     return sys.platform == "linux" and {each.name for each in threading.enumerate()} <= {"MainThread", "bowen-log"}
 
 

@@ -1,4 +1,4 @@
-"""Reports a fault while the scheduled checks, having once run, have stopped."""
+"""Reports a fault while the scheduled health checks are overdue, unless they have never run."""
 
 import asyncio
 from contextlib import suppress
@@ -15,9 +15,9 @@ _LOOK_EVERY = 3.0
 
 
 async def watch_checks(gateway: Gateway) -> None:
-    await asyncio.sleep(LATE_AFTER.total_seconds())  # they have had no time to run yet
+    await asyncio.sleep(LATE_AFTER.total_seconds())  # give the checks time to run after startup
     while True:
-        with suppress(Error):  # an unavailable database is reported by itself
+        with suppress(Error):  # a database outage is reported separately
             if await gateway.database.run(_have_stopped):
                 faults.report(Kind.CHECKS_LATE)
             else:

@@ -37,14 +37,14 @@ log = structlog.get_logger(__name__)
 
 
 class Node:
-    """The first worker, which also runs all that there is only one of."""
+    """The first web worker. It also runs the monitor port and the file watcher, and starts the child processes."""
 
     def __init__(self, main: socket.socket, monitor: socket.socket | None, workers: int, *, scheduler: bool) -> None:
         self._main, self._monitor, self._workers, self._scheduler = main, monitor, workers, scheduler
         self._forked = None
         if scheduler and can_fork():  # now, before the event loop and its threads exist
             sockets = [each for each in (main, monitor) if each]
-            import_module("providers.http.transport")  # both need it, and so they share one copy
+            import_module("providers.http.transport")  # loaded before the fork, so both processes share it
             self._forked = Forked(partial(run_worker, with_beat=True), stop_this_process, sockets)
 
     async def run(self, say: Callable[[str], None], password: str | None) -> None:
@@ -89,7 +89,7 @@ async def _worker(listener: socket.socket, stop: "asyncio.Future[int]") -> Async
     async with Gateway() as gateway:
         gateway.runtime.open_transport()  # now, so that the first search does not wait for its libraries to load
         server = _serve(build_application(gateway, on_loopback=on_loopback(listener)), listener)
-        # What is loaded by now lives for good, and searches make few cycles, so collect less and later.
+        # Collect garbage less often: the objects loaded so far are permanent, and searches make few reference cycles.
         gc.freeze()
         gc.set_threshold(20_000, 10, 10)
         watching = asyncio.create_task(watch_checks(gateway))
@@ -117,7 +117,7 @@ async def _drain(gateway: Gateway, server: "HttpServer", listener: socket.socket
     now, routing = loop.time(), gateway.config.routing
     searches_until, others_until = now + max(routing.deadline, routing.long_deadline), now + routing.deadline
     quiet = 0
-    while quiet < 2 and loop.time() < searches_until:  # twice, since a reply leaves just after its search ends
+    while quiet < 2 and loop.time() < searches_until:  # two idle checks: a reply is sent after its search ends
         await asyncio.sleep(0.05)
         others = server.open_requests() > len(sse.streams) and loop.time() < others_until
         quiet = 0 if gateway.in_flight or others else quiet + 1
@@ -126,7 +126,7 @@ async def _drain(gateway: Gateway, server: "HttpServer", listener: socket.socket
 
 
 def _stop_signal() -> "asyncio.Future[int]":
-    """Resolves to the first signal to stop. After it, Ctrl-C stops the process at once."""
+    """A future for the number of the first SIGINT or SIGTERM. After that signal, Ctrl-C kills the process at once."""
     loop = asyncio.get_running_loop()
     stop: asyncio.Future[int] = loop.create_future()
 

@@ -1,7 +1,7 @@
 """One HTTP request between Twisted and the application.
 
 daphne reads a whole body before the application sees the headers. Here the application starts on the headers, and a
-long body is read only as it asks for it, so a request that is refused by its headers costs almost no memory.
+long body is read only on demand, so a request that is refused by its headers costs almost no memory.
 """
 
 import asyncio
@@ -11,16 +11,17 @@ from twisted.web.http import NO_BODY_CODES, RESPONSES
 
 from mcpapi.asgi import SMALL_BODY_BYTES, Message
 
-# Closing while the caller still writes would reset the connection before it had read an early reply.
+# How long to keep reading the body after an early reply. Closing at once would reset the connection and lose the reply.
 _LINGER_SECONDS = 2
 
 
 class Request(WebRequest):  # type: ignore[misc]
-    """The methods in camel case are called by Twisted."""
+    """A daphne request that streams its body to the application. Twisted calls the methods in camel case."""
 
     writable: asyncio.Event | None = None  # for a streamed reply: set while the caller keeps up
-    held_start: Message | None = None  # the reply's status and headers, until its first part shows whether it is whole
-    arrived = False  # the whole body has
+    # The reply's status and headers, held back until the first body message shows whether the reply is streamed.
+    held_start: Message | None = None
+    arrived = False  # whether the whole request body has been received
     is_small = True
     _awaits_continue = _delivered = _ended = _paused = False
     _lingering: asyncio.TimerHandle | None = None
@@ -30,7 +31,7 @@ class Request(WebRequest):  # type: ignore[misc]
         self._body = bytearray()  # received, and not yet given to the application
         self._changed = asyncio.Event()
         self.gone: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self.channel.setTimeout(self.channel.timeOut)  # the wait for this request is over, and its deadline begins
+        self.channel.setTimeout(self.channel.timeOut)  # restart the timeout for receiving this request
 
     async def receive(self) -> Message:
         """The application's ASGI `receive`."""
@@ -48,10 +49,10 @@ class Request(WebRequest):  # type: ignore[misc]
         return {"type": "http.disconnect"}
 
     def write_whole(self, start: Message, body: bytes) -> bool:
-        """Sends a reply of known length in one write, at a third of Twisted's cost. False if it is not that simple."""
+        """Sends a reply of known length in one write, at a third of Twisted's cost. False if Twisted must send it."""
         status, headers = start["status"], start["headers"]
         head = b"".join([b"%s: %s\r\n" % (name.title(), value) for name, value in headers])
-        # Twisted's own way leaves out the bodies that must not be sent, and cleans line breaks out of headers.
+        # Leave special cases to Twisted, which omits bodies that must not be sent and strips line breaks from headers.
         is_plain = head.count(b"\n") == head.count(b"\r") == len(headers) and b"Content-Length: " in head
         if not is_plain or self.method == b"HEAD" or status in NO_BODY_CODES or status not in RESPONSES:
             return False
@@ -62,12 +63,12 @@ class Request(WebRequest):  # type: ignore[misc]
         return True
 
     def gotLength(self, length: int | None) -> None:
-        """The headers are complete."""
+        """Starts the application, once the headers are complete."""
         self.is_small = length is not None and length <= SMALL_BODY_BYTES
         super().gotLength(0)  # Twisted's own buffer stays empty
         self.requestHeaders.removeHeader(b"upgrade")  # Bowen has no WebSocket route
         channel = self.channel
-        # Twisted would invite the body at once. `receive` does so when the application wants it.
+        # Twisted would send "100 Continue" at once. `receive` sends it only when the application asks for the body.
         expected = self.getHeader(b"expect") or b""
         self._awaits_continue = expected.lower() == b"100-continue" and channel._version == b"HTTP/1.1"
         self.requestHeaders.removeHeader(b"expect")
@@ -83,7 +84,7 @@ class Request(WebRequest):  # type: ignore[misc]
             self.channel.transport.pauseProducing()
 
     def requestReceived(self, command: bytes, path: bytes, version: bytes) -> None:
-        """The body is complete."""
+        """Marks the request body as complete, and finishes the request if its reply was already sent."""
         self.arrived = True
         self._changed.set()
         if self._lingering:
@@ -91,7 +92,7 @@ class Request(WebRequest):  # type: ignore[misc]
             self.finish()
 
     def finish(self) -> None:
-        """The reply is complete. If the body is not, the rest of it is read and dropped, for a moment at most."""
+        """Ends the reply. Any request body still arriving is read and discarded, for `_LINGER_SECONDS` at most."""
         self._end()
         self._resume_reading()
         if self.arrived:

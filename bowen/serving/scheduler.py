@@ -33,4 +33,4 @@ def _beat() -> None:
     try:
         Service(app, scheduler_cls="celery.beat:Scheduler").start()
     finally:
-        stop_this_process()  # so that both are started again
+        stop_this_process()  # so that the beat and the worker are restarted together

@@ -38,7 +38,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 def allow_many_connections() -> None:
-    """The usual soft limit of 1,024 files, or 256 on macOS, is far below Bowen's own limits."""
+    """Raises the soft limit on open files. The usual 1,024, or 256 on macOS, is far below Bowen's own limits."""
     if sys.platform != "win32":
         import resource
 

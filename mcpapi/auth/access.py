@@ -23,9 +23,9 @@ _HOW = "Send a client token as 'Authorization: Bearer <token>'. 'bowen token NAM
 
 
 class Sender(NamedTuple):
-    """Whose share of the node a request uses before its route has identified the caller."""
+    """Who a request counts against in the queue and body limits, before its route has authenticated the caller."""
 
-    name: str  # the client's, or else the address
+    name: str  # the client's name, or else the caller's IP address
     has_token: bool
 
 
@@ -34,7 +34,7 @@ class Access:
     gateway: Gateway
     headers: Mapping[str, str]  # names in lower case
     address: str
-    on_loopback: bool  # Bowen listens nowhere else
+    on_loopback: bool  # whether Bowen listens only on a loopback address
     path_token: str = ""
 
     @staticmethod
@@ -56,7 +56,7 @@ class Access:
             return self.path_token
         scheme, _, value = self.headers.get("authorization", "").strip().partition(" ")
         if scheme.lower() == "basic":
-            # It may be meant for a proxy in front, so Bowen's own header goes first.
+            # Basic credentials may be meant for a reverse proxy, so X-API-Key takes precedence.
             return self.headers.get("x-api-key", "").strip() or (basic and _password(value)) or scheme
         bearer = value.strip() if scheme.lower() == "bearer" else f"{scheme} {value}".strip()
         return bearer or self.headers.get("x-api-key", "").strip()
@@ -68,7 +68,7 @@ class Access:
             return self._anonymous()
         if client := self.known_holder(token) or await self._person(token):
             return client
-        await gateway.catch_up()  # it may have been made a moment ago; the wait also slows guessing
+        await gateway.catch_up()  # the token may have just been created; the wait also slows guessing
         return self._holder(token, gateway.clients, _HOW)
 
     def known_holder(self, token: str) -> ClientConfig | None:
@@ -81,7 +81,7 @@ class Access:
         return await gateway.people.look_up(token, gateway.config.pepper) if is_a_persons(token) else None
 
     def stored_client(self, token: str, advice: str) -> ClientConfig:
-        """The token's holder by the database, which knows of a revocation at once. It blocks. Raises SearchError."""
+        """Reads the token's holder from the database, so a revocation applies at once. Blocks. Raises SearchError."""
         return self._holder(token, load_clients(token), advice)
 
     async def client_name(self, token: str) -> str | None:
@@ -101,7 +101,7 @@ class Access:
         return Caller(client, interface, end_user, run, self.address, *self.recording(), self.trace_parent)
 
     def recording(self, *fields: Mapping[str, Any]) -> tuple[str, bool]:
-        """The recording that these fields or else the headers name, and whether any asks for a replay.
+        """The recording name from `fields`, or else from the headers, and whether any of them asks for a replay.
 
         Raises SearchError.
         """
@@ -116,7 +116,7 @@ class Access:
         return name, replay
 
     def header(self, *names: str) -> str:
-        """The first of these that is set. Clients percent-encode names that a header cannot carry."""
+        """The value of the first of these headers that is set, percent-decoded so that it can hold any character."""
         return next((unquote(self.headers[name]) for name in names if self.headers.get(name)), "")
 
     def _holder(self, token: str, clients: Clients, advice: str) -> ClientConfig:
@@ -140,7 +140,7 @@ class Access:
 
 
 def _unauthorized(code: str, message: str) -> SearchError:
-    """With OAuth on, its header tells an MCP client where to sign in."""
+    """A 401 error. With OAuth on, its WWW-Authenticate header tells an MCP client where to sign in."""
     error = SearchError(401, code, message)
     if settings.BOWEN_OAUTH:
         metadata = f"{settings.BOWEN_PUBLIC_URL}/.well-known/oauth-protected-resource/mcp"

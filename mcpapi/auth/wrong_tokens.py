@@ -1,4 +1,4 @@
-"""Leaves a trace of wrong tokens: each is counted, and the log gets at most one line in ten seconds."""
+"""Records refused tokens: each is counted, and the log gets at most one line in ten seconds."""
 
 import math
 import threading

@@ -1,4 +1,4 @@
-"""Go Bowen's plain HTTP routes to the tools."""
+"""`/tools/list` and `/tools/call`: the tools over plain HTTP, compatible with the Go version of Bowen."""
 
 from collections.abc import Mapping
 

@@ -41,7 +41,7 @@ class AnswerView(LeanView):
 
     def error_response(self, error: SearchError) -> Response:
         body = {"ok": False, "error": error.message, "errors": list(_by_model(error))}
-        # Its callers know one status for every gateway having failed, whether by a deadline or not.
+        # web-search-mcp's callers expect 502 whenever every gateway fails, even by a timeout.
         return Response(body, 502 if error.status == 504 else error.status, headers=error.headers())
 
 

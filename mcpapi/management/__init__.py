@@ -1,1 +1,1 @@
-"""The management API. It takes Django's ordinary way, since it uses the ORM."""
+"""The management API. It goes through Django's normal handler and middleware, since it uses the ORM."""

@@ -18,7 +18,7 @@ _MAKE_ONE = "'bowen token NAME --admin' makes one."
 
 @dataclass(frozen=True)
 class TokenHolder:
-    """Stands where a user would. An admin token has every permission, and any other token none."""
+    """Acts as `request.user` for a token. An admin token has every permission, and any other token none."""
 
     name: str
     is_superuser: bool
@@ -48,7 +48,7 @@ class TokenAuthentication(BaseAuthentication):
         if token.lower() in ("", "basic"):  # a Basic password is meant for a proxy in front
             return None
         if is_a_persons(token) and not access.gateway.clients.holding(token, access.gateway.runtime.clock()):
-            return TokenHolder("a person", False), None  # whoever holds it, it cannot manage
+            return TokenHolder("a person", False), None  # a person's token never grants management access
         client = access.stored_client(token, _HOW)
         return TokenHolder(client.name, client.is_admin), None
 

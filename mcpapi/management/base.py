@@ -45,7 +45,7 @@ class ManagementView(APIView):
     query_serializer: ClassVar[type[Strict]] = Strict
 
     def needs(self) -> Sequence[str]:
-        """The permissions that this request takes."""
+        """The permissions that this request requires."""
         return self.permissions
 
     @cached_property
@@ -87,7 +87,7 @@ class NoSuchRoute(ManagementView):
 
 
 class Rows(ManagementView, mixins.ListModelMixin, GenericViewSet[M]):
-    """A list of one model's rows. Reading takes its view permission, and each kind of write the matching one."""
+    """A list of one model's rows. Requires the model's view, add, change or delete permission, as the action needs."""
 
     pagination_class = Pages
     lookup_value_regex = NUMBER

@@ -58,7 +58,7 @@ class RotationSerializer(Strict):
 
 
 class Clients(EditableRows[Client]):
-    """Clients, by name. Only a superuser or an admin token may make or touch one that has `is_admin`."""
+    """Clients, by name. Only a superuser or an admin token may create or change a client that has `is_admin`."""
 
     queryset = Client.objects.select_related("team").order_by("pk")
     serializer_class = ClientSerializer
@@ -86,7 +86,7 @@ class Clients(EditableRows[Client]):
     @token.mapping.delete
     @transaction.atomic
     def revoke_token(self, request: Request, name: str) -> Response:
-        """End the client's tokens, and make no new one."""
+        """Revoke the client's tokens, without issuing a new one."""
         self.get_object().revoke_token()
         return Response(status=204)
 

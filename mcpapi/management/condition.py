@@ -1,4 +1,4 @@
-"""The state of a provider or key, as the admin tells it."""
+"""The state of a provider or key, as the admin site shows it."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from providers.models import ApiKey, Provider
 
 
 class ConditionSerializer(serializers.Serializer[Any]):
-    """Whether searches go to it now, and why not."""
+    """Whether the provider or key is serving searches, and if not, why."""
 
     code = serializers.CharField(help_text=f"One of: {', '.join(CODES)}.")
     serves = serializers.BooleanField()

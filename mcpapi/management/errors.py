@@ -1,4 +1,4 @@
-"""Whatever a management view raises, as the one error that every route gives."""
+"""Converts any exception from a management view to a SearchError, the error format that all routes share."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Provider keys. They go in, and only their masks come out."""
+"""Provider keys. The API accepts whole keys, but only ever returns them masked."""
 
 from typing import Any
 

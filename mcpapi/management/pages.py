@@ -34,7 +34,7 @@ class Pages(BasePagination):
     def cut(
         self, rows: Sequence[T], limit: int, request: Request, cursor_of: Callable[[T], str], name: str = "cursor"
     ) -> list[T]:
-        """Makes one page of `rows`, which holds one more than a page if there is another page."""
+        """Returns the first `limit` rows, and sets `next` if there are more. Pass up to `limit + 1` rows."""
         if len(rows) > limit:
             base = settings.BOWEN_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
             self.next = replace_query_param(base + request.get_full_path_info(), name, cursor_of(rows[limit - 1]))

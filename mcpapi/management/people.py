@@ -72,7 +72,7 @@ class AppSerializer(RowSerializer[App]):
 
 
 class GrantRows(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, Rows[M]):
-    """Rows that come to be by themselves, and whose connections can be ended."""
+    """The base for people and apps. Signing in or registering creates them, and their grants can be revoked here."""
 
     @transaction.atomic
     def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
@@ -82,7 +82,7 @@ class GrantRows(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, Rows[M]):
     @action(methods=["post"], detail=True)
     @transaction.atomic
     def revoke(self, request: Request, pk: str) -> Response:
-        """End all its connections and personal tokens."""
+        """Revoke all OAuth connections and personal tokens of this person or app."""
         self.get_object().grants.all().delete()  # type: ignore[attr-defined]
         return Response(status=204)
 

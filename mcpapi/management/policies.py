@@ -1,4 +1,4 @@
-"""Policies: the fields that they all have, and each client's own."""
+"""The rule fields that all policies share, and the API for per-client policies."""
 
 from typing import Any
 

@@ -59,7 +59,7 @@ class TrialSerializer(Strict):
 
 
 class Providers(mixins.CreateModelMixin, EditableRows[Provider]):
-    """Providers, by name. Changing where one's calls go, or clearing `private`, takes the permission to manage keys."""
+    """Providers, by name. Changing where calls are sent, or clearing `private`, requires permission to manage keys."""
 
     queryset = Provider.objects.order_by("pk")
     serializer_class = ProviderSerializer
@@ -78,7 +78,7 @@ class Providers(mixins.CreateModelMixin, EditableRows[Provider]):
         return Response(TrialSerializer({**vars(trial), "results": results}).data)
 
     def perform_destroy(self, instance: Provider) -> None:
-        if instance.keys.exists():  # they go with it, and the admin asks the same
+        if instance.keys.exists():  # its keys are deleted with it; the admin site requires the same permission
             require(self.request, roles.permission("delete", ApiKey))
         instance.delete()
 

@@ -29,7 +29,7 @@ class RecordingSerializer(serializers.ModelSerializer[Recording]):
 
 
 class Recordings(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, Rows[Recording]):
-    """Recordings. They hold queries, so they take the audit's permission."""
+    """Recordings. They hold queries, so access requires permission to view the audit."""
 
     queryset = Recording.objects.order_by("pk")
     serializer_class = RecordingSerializer

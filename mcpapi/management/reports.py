@@ -1,4 +1,4 @@
-"""What was used, what it came to, and who changed what. None of it holds a query."""
+"""Usage, statistics, spend and the change history. None of them contains a search query."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime, time

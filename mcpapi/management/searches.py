@@ -98,7 +98,7 @@ class Searches(Rows[SearchLog]):
 
     def _forward(self, request: Request, filters: dict[str, Any], after: int, limit: int) -> Response:
         try:
-            seal(_SECONDS_TO_SEAL)  # so that it is current with no scheduler
+            seal(_SECONDS_TO_SEAL)  # add new rows to the audit chain, in case no scheduler is running
         except BadKey as error:
             raise SearchError(503, "audit_unavailable", str(error)) from None
         if after > (last := current_chain().entries):

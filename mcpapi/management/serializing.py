@@ -35,7 +35,7 @@ class StorableJsonParser(JsonParser):
 
 
 class Strict(serializers.Serializer[Any]):
-    """Refuses unknown fields, since a misspelt change or filter would silently not apply. Read-only ones pass."""
+    """Refuses unknown fields, since a misspelt change or filter would silently not apply. Ignores read-only ones."""
 
     def to_internal_value(self, data: Any) -> Any:
         for name in data if isinstance(data, Mapping) else ():
@@ -55,10 +55,10 @@ class RowSerializer(Strict, serializers.ModelSerializer[M]):
         model: type[models.Model] = self.Meta.model
         row = copy.copy(self.instance) if self.instance else model.load() if issubclass(model, Singleton) else model()
         for name in roles.locked_fields(self.context["request"].user, model, self.instance) & attrs.keys():
-            # Sending a value back unchanged is no change. A write-only one may not be probed that way.
+            # A locked field may be sent back unchanged, unless it is write-only: that would let a caller guess it.
             if self.fields[name].write_only or attrs[name] != getattr(row, name):
                 raise forbidden(f"{name}: your role may not set this field.", name)
         for name, value in attrs.items():
             setattr(row, name, value)
         row.full_clean()
-        return {name: getattr(row, name) for name in attrs}  # as the model has tidied them
+        return {name: getattr(row, name) for name in attrs}  # as normalised by the model's validation

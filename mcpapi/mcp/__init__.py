@@ -1,1 +1,1 @@
-"""MCP over SSE, Streamable HTTP and stdio. Imports nothing, so that the framing loads no Django."""
+"""MCP over SSE, Streamable HTTP and stdio. Imports nothing, so that importing `framing` does not load Django."""

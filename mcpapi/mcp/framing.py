@@ -1,4 +1,4 @@
-"""The two framings of MCP on stdio: a message a line, or a Content-Length header before each."""
+"""The two framings of MCP on stdio: one message per line, or a Content-Length header before each."""
 
 import codecs
 import re

@@ -1,4 +1,4 @@
-"""The SSE streams that this process holds: a share for each client, for as long as its token is good."""
+"""This process's open SSE streams. Each client gets a fair share, and a stream closes when its token is invalid."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -43,7 +43,7 @@ class OpenStreams(Generic[T]):
     def holding(
         self, session_id: str, stream: T, client: str, access: Access, close: Callable[[], None]
     ) -> Iterator[None]:
-        """Lists the stream, and calls `close` if its token stops working. Raises SearchError if there is no room."""
+        """Registers the stream, and calls `close` if its token stops working. Raises SearchError if over the limit."""
         with self._limit.held(client), metrics.STREAMS.track_inprogress():
             self._entries[session_id] = _Entry(stream, client, access.token(), access, close)
             self._watching = self._watching or asyncio.create_task(self._close_revoked())
@@ -63,7 +63,8 @@ class OpenStreams(Generic[T]):
                 if entry.token not in holders:
                     try:
                         holders[entry.token] = await entry.access.client_name(entry.token)
-                    except SearchError:  # it was forgotten for a reason, and cannot be looked up
+                    except SearchError:
+                        # The token is no longer cached and the lookup failed. It may be revoked, so close its streams.
                         holders[entry.token] = None
                 if holders[entry.token] != entry.client:
                     entry.close()

@@ -17,12 +17,14 @@ from mcpapi.mcp.server import Session, run_tool
 from mcpapi.tools.tool import Tool
 
 HANDSHAKE_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
-ENVELOPE_REVISION = "2026-07-28"  # each call says what a handshake would, and each result names the server
+# The MCP protocol revision with no `initialize` handshake. Instead, each request carries the protocol version and the
+# client's capabilities in `_meta` (the "envelope"), and each result carries the server's info.
+ENVELOPE_REVISION = "2026-07-28"
 
 _DEFAULT_REVISION = "2025-03-26"
 _MESSAGE_KEYS = {"jsonrpc", "id", "method", "params"}
 _PARAMS_KEYS = {"name", "arguments", "_meta"}
-_MAX_ID = 2**63 - 1  # what orjson can write
+_MAX_ID = 2**63 - 1  # the largest signed 64-bit integer; orjson cannot write integers beyond 64 bits
 
 log = structlog.get_logger(__name__)
 
@@ -35,7 +37,7 @@ class PlainCall(NamedTuple):
 
 
 def read_plain_call(body: bytes, headers: Mapping[str, str], session: Session) -> PlainCall | None:
-    """The call, if the message is a valid one to one of the session's tools, and asks for nothing else."""
+    """Parses a valid `tools/call` for one of the session's tools. Returns None for anything the SDK must handle."""
     revision = headers.get("mcp-protocol-version", _DEFAULT_REVISION)
     has_envelope = revision == ENVELOPE_REVISION
     try:
@@ -61,7 +63,7 @@ def _is_tool_call(message: Any) -> bool:
 
 
 async def answer(call: PlainCall, session: Session, server_info: Mapping[str, Any]) -> bytes:
-    """The JSON-RPC response."""
+    """Runs the tool and returns the encoded JSON-RPC response."""
     try:
         result = await run_tool(call.tool, session, call.params.get("arguments"), call.params.get("_meta"))
         if call.has_envelope:

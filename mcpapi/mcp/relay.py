@@ -33,7 +33,7 @@ class Post(NamedTuple):
 
 
 def _lease(session_id: str, client: str) -> str:
-    """The client is part of the name, so another client's POST finds no session."""
+    """The Redis key that holds a stream's channel name. It includes the client, so no other client can find it."""
     return f"bowen:sse:{client}:{session_id}"
 
 
@@ -47,7 +47,7 @@ async def forward(redis: SharedRedis, session_id: str, client: str, post: Post) 
         channel = await redis.client.get(_lease(session_id, client))
         if not isinstance(channel, bytes) or not (await redis.client.pubsub_numsub(channel))[0][1]:
             return False
-        # During an upgrade the other node may be older, and take only the first four.
+        # During an upgrade the other node may be older, and accept only the first four fields of `Post`.
         message = {"type": "mcp.post", "post": list(post[:4]), "more": list(post[4:])}
         await get_channel_layer().send(channel.decode(), message)
         return True
@@ -74,7 +74,7 @@ class Listener:
             await asyncio.sleep(1)
         receiving = asyncio.create_task(self._receive(channel))
         try:
-            while (task := asyncio.current_task()) and not task.cancelling():  # Redis can swallow the cancel
+            while (task := asyncio.current_task()) and not task.cancelling():  # a Redis call can swallow CancelledError
                 renewed = await redis.call(lambda: redis.client.set(self._lease, channel, ex=_LEASE_SECONDS))
                 self.first_try.set()
                 await asyncio.sleep(_RENEW_EVERY if renewed else 1)
@@ -84,5 +84,5 @@ class Listener:
     async def _receive(self, channel: str) -> None:
         while True:
             message = await get_channel_layer().receive(channel)
-            with suppress(SearchError):  # its sender has had a 202, and there is nobody to tell
+            with suppress(SearchError):  # the POST already got its 202, so the error cannot be reported
                 self._deliver(Post(*[*message["post"], *message.get("more", ())][: len(Post._fields)]))

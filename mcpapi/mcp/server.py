@@ -86,7 +86,7 @@ def _described(tool: Tool, session: Session) -> types.Tool:
 
 
 async def _tick(context: Context) -> None:
-    """Progress keeps a client from giving up on a long call."""
+    """Sends progress notifications until cancelled, so that the client does not give up on a long call."""
     seconds = 0.0
     while True:
         await asyncio.sleep(_PROGRESS_EVERY)

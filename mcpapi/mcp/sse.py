@@ -27,7 +27,8 @@ from mcpapi.tools.toolsets import tools_of
 
 MAX_UNANSWERED_BYTES = 64 * 1024 * 1024
 
-_BYTES_A_REQUEST = 16 * 1024  # beyond its body, for its task; so the bound in bytes is also one in count
+# Added to each request's size to cover its task, so the limit in bytes also limits the number of requests.
+_BYTES_A_REQUEST = 16 * 1024
 _UNREAD_MESSAGES = 256
 _HEADERS = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
 
@@ -85,7 +86,7 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
             self._tasks.append(asyncio.create_task(self._stream()))
 
     def deliver(self, post: Post, message: types.JSONRPCMessage | None = None) -> None:
-        """Hands a posted message to the MCP server. Raises SearchError if there is no room, or the stream has ended."""
+        """Hands a posted message to the MCP server. Raises SearchError if over a limit, or the stream has ended."""
         message = message or _parsed(post.body)
         # The client's present limits and permissions apply, not those that it had when the stream opened.
         caller = post.caller(self._present_client(), self.opener)
@@ -111,7 +112,7 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
 
     def _present_client(self) -> ClientConfig:
         gateway, opener = self._gateway, self.opener.client
-        if opener.person:  # if their token has just ended, the stream closes within a second
+        if opener.person:  # if the person's token has just expired or been revoked, the stream closes within a second
             return gateway.people.holding(self._token, gateway.runtime.clock()) or opener
         return gateway.clients.named(opener.name)
 
@@ -173,7 +174,7 @@ class _Outbox:
         await self._consumer.answer(item.message)
 
     async def aclose(self) -> None:
-        """The consumer ends the response."""
+        """Does nothing, since the consumer ends the response."""
 
     async def __aenter__(self) -> "_Outbox":
         return self

@@ -16,7 +16,8 @@ from mcp.server.stdio import stdio_server
 
 from mcpapi.mcp.framing import Frame, framed, read_frames
 
-# Told of each frame, as ("in" or "out", the method or "", the id or None, the bytes), and of ("end", "", None, 0).
+# Called for each message with ("in" or "out", its method or "", its id or None, its size in bytes), and at the end
+# of input with ("end", "", None, 0).
 Observer = Callable[[str, str, object, int], None]
 
 
@@ -30,7 +31,7 @@ def claim_stdout() -> IO[bytes]:
 
 async def serve_stdio(server: Server[Any], output: IO[bytes], observe: Observer = lambda *_: None) -> None:
     """Returns once the input has ended and every request in it has its answer."""
-    pipes = cast(Any, _Pipes(output, observe))  # all that the SDK uses of a text file
+    pipes = cast(Any, _Pipes(output, observe))  # has the text-file methods that the SDK uses
     async with stdio_server(pipes, pipes) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
@@ -102,7 +103,7 @@ class _Pipes:
 
 
 async def _frames() -> AsyncIterator[Frame]:
-    """Reads in a daemon thread: a blocking read works on every platform, and must not hold up an exit."""
+    """Yields the frames on stdin. Blocking reads are portable, and in a daemon thread they cannot delay exit."""
     loop, queue = asyncio.get_running_loop(), asyncio.Queue[Frame | None](16)
 
     def pump() -> None:

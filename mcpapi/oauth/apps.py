@@ -18,7 +18,7 @@ from balancer.models import App
 from providers.workers.errors import Overloaded
 
 REGISTRATIONS_AN_HOUR = 100  # from one address
-MAX_UNUSED_APPS = 5000  # past it, the oldest go
+MAX_UNUSED_APPS = 5000  # above this, the oldest unused apps are deleted
 MAX_METADATA_BYTES = 32 * 1024
 
 _DOCUMENT_KEPT = timedelta(hours=1)
@@ -70,7 +70,7 @@ def _may_return_to(uri: str) -> bool:
 
 
 def is_registered(app: App, uri: str) -> bool:
-    """It must match exactly, but for the port on loopback, which an editor picks anew each time (RFC 8252)."""
+    """Whether the app registered this redirect URI. On loopback any port matches, as native apps vary it (RFC 8252)."""
     if uri in app.redirect_uris:
         return True
     return is_loopback_http(uri) and _may_return_to(uri) and _portless(uri) in map(_portless, app.redirect_uris)
@@ -94,7 +94,7 @@ def _parsed(body: bytes) -> Metadata:
 
 
 def register(body: bytes, address: str) -> dict[str, object]:
-    """Gives the reply to a registration. Raises Refused."""
+    """Registers an app and returns the response body. Raises Refused."""
     given = _parsed(body)
     method = given.token_endpoint_auth_method or "client_secret_basic"
     secret = "" if method == "none" else secrets.token_urlsafe(32)
@@ -129,7 +129,7 @@ def stored_app(client_id: object) -> App | None:
 
 
 def fetch_if_a_document(client_id: str, address: str) -> None:
-    """Stores what an app's metadata document now says, unless that is recently known. Raises Refused."""
+    """If `client_id` is an https URL, fetches and stores its metadata, unless fetched recently. Raises Refused."""
     if not client_id.startswith("https://"):
         return
     if not (len(client_id) <= 500 and _is_a_documents_address(client_id)):

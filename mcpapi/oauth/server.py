@@ -22,7 +22,8 @@ SCOPE = "search"
 CODE_LIFE = timedelta(minutes=1)
 ACCESS_LIFE = timedelta(hours=1)
 REFRESH_LIFE = timedelta(days=30)
-# Clients do refresh twice at once. A later second use means that the token was stolen, and ends the connection.
+# How long a used refresh token still works, since clients may refresh twice at once. Reuse after that is treated as
+# theft, and revokes the grant.
 REFRESH_GRACE = timedelta(seconds=30)
 
 _CHALLENGE = re.compile(r"[A-Za-z0-9_-]{43}")
@@ -33,7 +34,7 @@ class _InvalidTarget(oauth2.OAuth2Error):  # type: ignore[misc]
 
 
 class _Validator(oauth2.RequestValidator):  # type: ignore[misc]
-    """oauthlib calls these. `request.stored` is the code or refresh token that a request presents."""
+    """oauthlib's callbacks. `request.stored` is the row of the code or refresh token that a request presents."""
 
     def validate_client_id(self, client_id: str, request: Request) -> bool:
         request.client = stored_app(client_id)
@@ -61,7 +62,7 @@ class _Validator(oauth2.RequestValidator):  # type: ignore[misc]
     get_original_scopes = get_default_scopes
 
     def validate_scopes(self, *_: object) -> bool:
-        """Whatever is asked for, such as `offline_access`, the one scope is given."""
+        """Accepts any requested scope, such as `offline_access`. Only `SCOPE` is ever granted."""
         return True
 
     is_within_original_scope = validate_scopes
@@ -72,7 +73,7 @@ class _Validator(oauth2.RequestValidator):  # type: ignore[misc]
         store_token(code["code"], grant, CODE_LIFE, redirect_uri=request.redirect_uri, challenge=request.code_challenge)
 
     def client_authentication_required(self, request: Request) -> bool:
-        """`authenticate_client` also passes an app that has no secret."""
+        """Always true, since `authenticate_client` also accepts an app that has no secret."""
         return True
 
     def authenticate_client(self, request: Request) -> bool:
@@ -99,7 +100,8 @@ class _Validator(oauth2.RequestValidator):  # type: ignore[misc]
 
     def save_bearer_token(self, token: dict[str, Any], request: Request) -> None:
         stored, now = request.stored, timezone.now()
-        if not stored.used_at:  # any twin from a double refresh ends with it, so one chain goes on
+        if not stored.used_at:
+            # Also mark any sibling token from a double refresh as used, so that only one chain of tokens continues.
             stored.grant.tokens.filter(kind=stored.kind, used_at=None).update(used_at=now)
         token["scope"] = SCOPE
         store_token(token["access_token"], stored.grant, ACCESS_LIFE)
@@ -107,19 +109,19 @@ class _Validator(oauth2.RequestValidator):  # type: ignore[misc]
         App.objects.filter(pk=request.client.pk).update(used_at=now)
 
     def invalidate_authorization_code(self, *_: object) -> None:
-        """`save_bearer_token` has marked it as used."""
+        """Does nothing, since `save_bearer_token` has already marked the code as used."""
 
     def revoke_token(self, token: str, token_type_hint: str, request: Request) -> None:
         if stored := _find(token, request.client):
             stored.grant.delete()
 
     def is_origin_allowed(self, *_: object) -> bool:
-        """`mcpapi.middleware` adds the CORS headers."""
+        """Always false, so that oauthlib adds no CORS headers: `mcpapi.middleware` adds them."""
         return False
 
 
 def _find(token: str, app: App) -> Token | None:
-    """Locks the row, so that of two uses at once, one is the second."""
+    """The row of this app's token, or None. Locks it, so that concurrent uses run in turn and reuse is detected."""
     if not is_genuine(token, Vault.pepper()):
         return None
     return Token.objects.select_for_update(of=["self"]).filter(hash=hash_token(token), grant__app=app).first()
@@ -147,7 +149,7 @@ def _basic(header: str | None) -> tuple[str, str] | None:
 
 
 def _check_resource(request: Request) -> dict[str, str]:
-    """The resource may be left out, or be Bowen's own address, which some clients send in place of `/mcp`."""
+    """Refuses a `resource` other than Bowen's `/mcp` URL or its base URL, which some clients send. It is optional."""
     ours = (resource_url().lower(), resource_url().lower().removesuffix("/mcp"))
     given = [value for name, value in (*request.uri_query_params, *(request.decoded_body or ())) if name == "resource"]
     if any(each and each.rstrip("/").lower() not in ours for each in given):

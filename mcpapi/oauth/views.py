@@ -25,7 +25,7 @@ _AUTH_METHODS = ["none", "client_secret_basic", "client_secret_post"]
 
 
 def not_found(*_: object, **__: object) -> HttpResponse:
-    """In JSON, which clients that probe for OAuth can read."""
+    """A 404 in JSON, which clients that probe for OAuth can read."""
     advice = "There is no such route." if settings.BOWEN_OAUTH else "OAuth is off. Send a client token."
     return JsonResponse(SearchError(404, "not_found", advice).body(), status=404)
 
@@ -41,7 +41,10 @@ def while_on(view: View) -> View:
 
 
 def _is_for(suffix: str | None, *paths: str) -> bool:
-    """Under a path prefix, clients put the well-known name first and Bowen's own path after it (RFC 8414, 9728)."""
+    """Whether the path after the well-known name is one of `paths`, with or without Bowen's path prefix.
+
+    Clients put the well-known name first, and the prefix after it (RFC 8414, 9728).
+    """
     prefix = urlsplit(settings.BOWEN_PUBLIC_URL).path
     return (suffix or "").rstrip("/") in (*paths, *(prefix + path for path in paths))
 
@@ -120,7 +123,8 @@ def _answer(request: HttpRequest, method: str) -> HttpResponse:
     from mcpapi.oauth.server import SERVER
 
     headers = {"Authorization": request.headers.get("authorization", ""), "Content-Type": request.content_type}
-    # On SQLite a transaction takes the write lock, which a stranger must not be able to hold.
+    # Open a transaction only for a token that Bowen signed: on SQLite it takes the write lock, which an
+    # unauthenticated caller must not be able to hold.
     pepper = Vault.pepper()
     may_write = any(is_genuine(request.POST.get(name, ""), pepper) for name in ("code", "refresh_token", "token"))
     with transaction.atomic() if may_write else nullcontext(), acting_as("OAuth", request.META.get("REMOTE_ADDR", "")):

@@ -32,11 +32,12 @@ from mcpapi.asgi import (
 from mcpapi.auth.access import Access
 from mcpapi.rest.formats import FirstOfEach, JsonParser, JsonRenderer
 
-_ASKED_BY_DRF = frozenset({"_user", "_auth", "_authenticator"})  # to learn that it has not authenticated yet
+# DRF probes these to see whether it has authenticated the request yet. That must not build a `_LazyRequest`.
+_ASKED_BY_DRF = frozenset({"_user", "_auth", "_authenticator"})
 
 
 class ClientAuthentication(BaseAuthentication):
-    """Hands DRF the caller that the view has identified, which can take a wait that DRF has no place for."""
+    """Hands DRF the caller that the view has already identified. Identifying is async, and DRF cannot await."""
 
     def authenticate(self, request: Request) -> tuple[None, Caller] | None:
         caller = getattr(request.parser_context["view"], "caller", None)
@@ -52,7 +53,7 @@ class _LazyRequest(ASGIRequest):
     """Django's request, built when something first asks for more than its method. A search's POST never does."""
 
     _force_auth_user = _force_auth_token = None  # DRF looks for these on every request
-    # It is read as UTF-8, whatever charset its headers claim.
+    # The request is always decoded as UTF-8, whatever charset its headers claim.
     encoding = property(lambda _: "utf-8", lambda *_: None)
 
     def __init__(self, scope: Scope, body: bytes) -> None:
@@ -68,7 +69,7 @@ class _LazyRequest(ASGIRequest):
 
 
 class PlainResponse(Response):
-    """A 200 with no headers of its own, which skips the making of the Django response that these views never send."""
+    """A 200 with no extra headers. It skips Django's response setup, which lean views do not need."""
 
     def __init__(self, data: Any) -> None:
         self.data = data
@@ -78,7 +79,7 @@ class PlainResponse(Response):
 
 
 class LeanView(APIView):
-    """Handlers are coroutines. A SearchError that one raises is rendered by `error_response`."""
+    """A DRF view with async handlers, run without Django's handler. `error_response` renders any SearchError."""
 
     authentication_classes = (ClientAuthentication,)
     permission_classes = (MaySearch,)
@@ -87,8 +88,8 @@ class LeanView(APIView):
     content_negotiation_class = FirstOfEach
     http_method_names = ["get", "post"]
 
-    interface = "rest"  # the audit's name for it
-    answers_head = False  # a search does not: it would spend credit on a reply that nobody gets
+    interface = "rest"  # the interface name recorded in the audit
+    answers_head = False  # whether HEAD is allowed; on a search it would spend credit on a reply that nobody gets
     access: Access
     caller: Caller
     _body: bytes
@@ -102,7 +103,7 @@ class LeanView(APIView):
         self.caller = await self.access.caller(self.interface)
 
     async def identify_by_body(self, request: Request) -> None:
-        """For a view whose callers may send their token in the body."""
+        """A hook, run after the body is read, for views whose callers may send their token in the body."""
 
     def error_response(self, error: SearchError) -> Response:
         return Response(error.body(), error.status, headers=error.headers())
@@ -112,7 +113,7 @@ class LeanView(APIView):
         if request.method == "POST":
             only_json = self._body and self.parser_classes == (JsonParser,)
             return JsonParser().parse(BytesIO(self._body)) if only_json else request.data
-        unquote(request.META["QUERY_STRING"], errors="strict")  # Django would search for replacement marks
+        unquote(request.META["QUERY_STRING"], errors="strict")  # raises on bad UTF-8, which Django would accept
         return {name: ",".join(filter(None, values)) for name, values in request.query_params.lists()}
 
     @classmethod
@@ -151,5 +152,6 @@ class LeanView(APIView):
             with cancelled_if_the_caller_leaves(scope, receive):
                 response: Response = await getattr(self, scope["method"].lower())(request)
         finally:
-            request.parser_context.clear()  # it leads back to both, and a cycle would wait for the collector
+            # Break the reference cycle with the view and the request, so they are freed without garbage collection.
+            request.parser_context.clear()
         return response

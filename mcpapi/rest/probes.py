@@ -1,4 +1,4 @@
-"""Routes that say how Bowen is."""
+"""The health, readiness and status routes."""
 
 from rest_framework.request import Request
 from rest_framework.response import Response

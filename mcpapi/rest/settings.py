@@ -1,4 +1,4 @@
-"""The Django settings that only the REST API needs. They name classes in text, so a search imports none of them."""
+"""The Django settings that only the REST API needs. Classes are named by dotted path, so a search imports none."""
 
 API_APPS = ["auditlog", "rest_framework", "drf_spectacular", "drf_spectacular_sidecar"]
 

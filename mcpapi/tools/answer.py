@@ -18,7 +18,7 @@ class AnswerRequest(Request):
 
 
 def search_fields(call: ToolCall) -> Mapping[str, Any]:
-    """The call as a search. Fields that web-search-mcp never had mean what they do in any search."""
+    """Converts the call to search fields. Arguments that web-search-mcp lacks pass through as ordinary fields."""
     request = parse(AnswerRequest, call.arguments)
     fields = {"query": request.query, "max_results": MAX_RESULTS, **(request.model_extra or {}), "mode": "answer"}
     gateways = [pool.config.name for pool in call.gateway.pools.offering("answer")]
@@ -26,7 +26,7 @@ def search_fields(call: ToolCall) -> Mapping[str, Any]:
         return fields | {"providers": [request.provider], "fallback": False}
     if not request.provider:
         return fields
-    name = "-".join(request.provider.split())  # as the import spells it
+    name = "-".join(request.provider.split())  # as gateway names are normalised when imported from settings
     if not gateways:
         return fields | {"providers": Derived(None, [name]), "fallback": Derived(None, False)}
     if name not in gateways:

@@ -7,12 +7,12 @@ from mcpapi.tools.schemas import input_schema
 from mcpapi.tools.search import preamble
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply
 
-# The tool takes a search's other fields too. They are left out of its schema, which every conversation pays for.
+# The tool takes a search's other fields too. They are left out of its schema, which costs tokens in every chat.
 _FIELDS = ("query", "queries", "max_chars", "time_range")
 
 
 async def _web_context(call: ToolCall) -> ToolReply:
-    """Replies with text alone, since clients would show a model a structured form as well."""
+    """Replies with text alone, since clients would show the model both the text and any structured content."""
     request = parse(ContextRequest, call.arguments, context_defaults(call.caller.client.defaults))
     reply = await context(call.gateway, request, call.caller)
     return ToolReply(f"{preamble(reply.notes, truncated=False)}\n\n{reply.text or 'No results.'}", full=reply.body())

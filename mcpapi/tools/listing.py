@@ -15,7 +15,8 @@ def listed_schema(tool: Tool, gateway: Gateway, client: ClientConfig) -> Schema:
     """The tool's arguments, with the modes, topics and providers that are usable now."""
     fields = dict(tool.input_schema["properties"])
     usable = [pool.config for pool in gateway.pools.nameable_by(client, "search", "answer")]
-    if not usable:  # a client keeps the list for its whole session, and the first key may be a minute away
+    if not usable:
+        # Offer every choice: a client keeps the tool list for its whole session, and a key may be added soon.
         return tool.input_schema
     if fields.get("mode", {}).get("enum") == list(MODES):
         searchers = [each.adapter for each in usable if "search" in each.adapter.operations]

@@ -23,7 +23,7 @@ async def search_for(
     passthrough: Mapping[str, Any] | None = None,
     kind: type[SearchRequest] = SearchRequest,
 ) -> SearchReply:
-    """Search with these request fields, over the client's defaults and the tools' own budget."""
+    """Searches with these fields. The client's defaults, then `MAX_CHARS`, fill in any that are missing."""
     request = request_for(call, fields, kind)
     return await search(call.gateway, request.with_passthrough(passthrough).with_text_frame(_text_frame), call.caller)
 
@@ -37,7 +37,7 @@ def tool_reply(reply: SearchReply) -> ToolReply:
 
 
 def in_all_forms(text: str, reply: Served) -> ToolReply:
-    """The reply as text and as JSON. A model has no use for the attempts, so it gets the warning in their place."""
+    """The reply as text and as JSON. The JSON for models omits the attempts, and adds the `UNTRUSTED` notice."""
     full = reply.body()
     structured = {name: value for name, value in full.items() if name != "attempts"} | {"notice": UNTRUSTED}
     return ToolReply(text, structured, full)
@@ -63,7 +63,7 @@ def _image_line(result: Result) -> str:
 
 
 def _text_frame(bare: SearchReply) -> int:
-    """What the text form takes up around the answer, the snippets and the pages."""
+    """The number of characters in the text reply besides the answer, the snippets and the pages' content."""
     return len(_markdown(replace(bare, truncated=True, answer="."))) + 2 * len("\n ") * len(bare.results)
 
 
@@ -82,7 +82,7 @@ async def _web_search(call: ToolCall) -> ToolReply:
 
 
 _DESCRIPTION = "Search the web for current information. Gives each page's title, URL and a passage from it."
-# The tool takes these too. They are left out of its schema, which every conversation pays for in tokens.
+# Fields that the tool accepts but leaves out of its schema, which costs tokens in every conversation.
 _UNLISTED = ("fallback", "scene", "safe_search", "cache", "timeout", "recording", "replay")
 _FIELDS = [name for name in SearchRequest.model_fields if name not in _UNLISTED]
 

@@ -67,7 +67,7 @@ async def _search(call: ToolCall) -> ToolReply:
 
 async def _extract(call: ToolCall) -> ToolReply:
     fields, passthrough = _split(call.arguments, ExtractRequest)
-    if "chunks_per_source" in passthrough and "query" in fields:  # it means nothing to Tavily without the query
+    if "chunks_per_source" in passthrough and "query" in fields:  # Tavily needs the query to pick the chunks
         passthrough["query"] = fields["query"]
     return await run_extract(call._replace(arguments=fields), passthrough)
 

@@ -1,4 +1,4 @@
-"""What a tool is."""
+"""The types for a tool, a call to it, and its reply."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class ToolCall(NamedTuple):
 class ToolReply(NamedTuple):
     text: str
     structured: dict[str, Any] | None = None
-    full: dict[str, Any] | None = None  # for /tools/call, when it gets more than `structured`
+    full: dict[str, Any] | None = None  # the complete reply, which /tools/call returns instead of `structured`
 
 
 @dataclass(frozen=True, slots=True)

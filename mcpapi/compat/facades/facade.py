@@ -19,10 +19,10 @@ _RUN_HEADERS = ("x-bowen-run", "x-openwebui-chat-id", "x-session-id")
 
 
 class Facade(LeanView):
-    schema = None  # these shapes are other services', so Bowen's OpenAPI schema leaves them out
+    schema = None  # these APIs belong to other services, so Bowen's OpenAPI schema leaves them out
 
-    field_names: ClassVar[Mapping[str, str]] = {}  # the caller's name for each of Bowen's that differs
-    default_count: ClassVar[int] = 5  # results, when neither the call nor its client says
+    field_names: ClassVar[Mapping[str, str]] = {}  # Bowen's field name -> this API's name, for error messages
+    default_count: ClassVar[int] = 5  # the number of results, unless the call or the client's defaults set it
 
     def error_body(self, error: SearchError, message: str) -> object:
         return {"error": message}
@@ -62,7 +62,7 @@ class Facade(LeanView):
 
 
 def _subject(jwt: str) -> str:
-    """The user that a JWT names. Like the plain headers, it is the client's word, so no signature is checked."""
+    """The JWT's email or subject. No signature is checked: like the user headers, it is taken on trust."""
     if not jwt:
         return ""
     try:

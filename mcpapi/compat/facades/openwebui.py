@@ -24,7 +24,7 @@ class OpenWebUILoaderView(Facade):
     interface = "openwebui"
 
     async def post(self, request: Request) -> Response:
-        """The shape has no place for a page that could not be read, so it is left out."""
+        """Reads the pages. Any that fail are left out, since Open WebUI's format cannot report them."""
         asked = parse(ExtractRequest, {"urls": self.fields(request).get("urls")})
         pages = (await extract(self.gateway, asked, self.caller)).results
         return Response(

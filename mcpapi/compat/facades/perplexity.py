@@ -55,7 +55,7 @@ class PerplexitySearchView(Facade):
             raise SearchError.bad_input("query", f"may list {MAX_QUERIES} queries at most")
         shared = _shared_fields(given, options)
         requests = [self.search_request({**shared, "query": each}) for each in queries]
-        # Each runs to its end, so that after one failure a retry finds the others in the cache.
+        # Let every search finish even if one fails, so that a retry finds the others in the cache.
         searches = (search(self.gateway, each, self.caller) for each in requests)
         replies: list[SearchReply] = []
         for outcome in await asyncio.gather(*searches, return_exceptions=True):
@@ -66,7 +66,7 @@ class PerplexitySearchView(Facade):
         for result in (result for reply in replies for result in reply.results):
             by_url.setdefault(result.url, _result(result, options.max_tokens_per_page))
         rows = list(by_url.values())
-        if options.max_tokens:  # it bounds the pages' text alone
+        if options.max_tokens:  # only the snippets count toward it
             snippets, room = [row["snippet"] for row in rows], options.max_tokens * _CHARS_A_TOKEN
             words = " ".join(each.query for each in replies)
             is_private = any(self.gateway.pools.is_private(name) for each in replies for name in each.providers)
@@ -84,7 +84,7 @@ def _shared_fields(given: Mapping[str, Any], options: Options) -> dict[str, Any]
         "country": given.get("country"),
         "include_domains": [domain for domain in domains if not domain.startswith("-")],
         "exclude_domains": [domain[1:] for domain in domains if domain.startswith("-")],
-        "language": languages[0] if len(languages) == 1 else None,  # one of several would hide the others
+        "language": languages[0] if len(languages) == 1 else None,  # Bowen can filter by one language only
         "time_range": "day" if recency == "hour" else recency,
         "start_date": _iso(given.get("search_after_date_filter") or given.get("last_updated_after_filter")),
         "end_date": _iso(given.get("search_before_date_filter") or given.get("last_updated_before_filter")),

@@ -9,7 +9,7 @@ from mcpapi.compat.facades.searxng import SearxngConfigView, SearxngSearchView
 from mcpapi.compat.facades.tavily import TavilySearchView
 from mcpapi.compat.facades.tavily_reading import TavilyCrawlView, TavilyExtractView, TavilyMapView
 
-# Apps join a base address and a path with no care for a slash between them, hence `/+`.
+# Apps may double the slash when they join a base URL and a path, hence `/+`.
 FACADE_ROUTES: Mapping[str, App] = {
     "compat/searxng(?:/+search)?": SearxngSearchView.as_asgi(),  # Dify and LangChain call the base address itself
     "compat/searxng/+config": SearxngConfigView.as_asgi(),

@@ -19,7 +19,7 @@ from mcpapi.compat.facades.facade import Facade
 from providers.errors import Outcome
 from providers.values import Topic
 
-# Its categories, each with the topic that serves it. When several are asked for, the first here wins.
+# SearXNG's categories, mapped to Bowen's topics. When several are asked for, the first here wins.
 _TOPICS: Mapping[str, Topic] = {
     "general": "general",
     "web": "general",
@@ -44,7 +44,7 @@ class Options(core_request.Request):
 
     @property
     def category(self) -> str | None:
-        """The one that all the engines belong to, such as images for `bing images`, or else one that was named."""
+        """The category that all `engines` share, such as images for `bing images`, or else one of `categories`."""
         of_engines = {"science" if name in _PAPER_ENGINES else name.partition(" ")[2] for name in self.engines}
         if len(of_engines) == 1 and of_engines <= _TOPICS.keys():
             return of_engines.pop()
@@ -52,7 +52,7 @@ class Options(core_request.Request):
 
 
 class Utf8FormParser(BaseParser):
-    """DRF's own goes by the charset that the request claims, and would search for replacement marks."""
+    """Parses a form as strict UTF-8. DRF's parser trusts the declared charset, and turns invalid bytes into U+FFFD."""
 
     media_type = "application/x-www-form-urlencoded"
 
@@ -83,7 +83,7 @@ class SearxngSearchView(SearxngFacade):
         asked = self.search_request(
             {
                 "query": given.get("q"),
-                # Named even for the first, so that a provider without pages is asked for the second with it.
+                # Set even for page 1, so that a provider without pagination prefetches results for later pages.
                 "page": min(options.pageno, core_request.MAX_PAGE),
                 "providers": core_request.Derived(self._preferred(options.engines), list(options.engines)),
                 "topic": self._topic(options.category),
@@ -93,13 +93,13 @@ class SearxngSearchView(SearxngFacade):
                 "timeout": given.get("timeout_limit"),
             }
         )
-        past_the_end = Response(_page(asked.query, [], []))  # an empty page is how a client learns that it has them all
+        past_the_end = Response(_page(asked.query, [], []))  # an empty page tells a client that there are no more
         if options.pageno > asked.page:
             return past_the_end
         try:
             reply = await search(self.gateway, asked, self.caller)
         except SearchError as error:
-            if error.field == "page":  # an answer has only one
+            if error.field == "page":  # such as answer mode, which has only one page
                 return past_the_end
             raise
         first_rank = (asked.page - 1) * asked.max_results + 1
@@ -109,7 +109,7 @@ class SearxngSearchView(SearxngFacade):
     post = get
 
     def _topic(self, category: str | None) -> core_request.Derived | None:
-        """None leaves the client's default: for a web search, and for a category that none of its providers has."""
+        """The category's topic. The client's default applies to a web search, or if no provider offers the topic."""
         topic = _TOPICS[category or "general"]
         if topic == "general":
             return None
@@ -119,15 +119,16 @@ class SearxngSearchView(SearxngFacade):
         return core_request.Derived(topic if is_offered else None, topic)
 
     def _preferred(self, names: tuple[str, ...]) -> list[str]:
-        """The engines that stand for a choice among Bowen's providers. Other names are ignored."""
+        """The providers to prefer, given SearXNG engine names. Names that match no provider are ignored."""
         if not names:
             return []
         pools, client = self.gateway.pools, self.caller.client
         known = {name.lower(): name for name in (*client.private_providers, *pools.by_name)}
         if pools.names_a_private(client, named_here := [known[name] for name in dict.fromkeys(names) if name in known]):
-            return named_here  # even one that is off, or the query would go to engines that the caller never named
+            # Keep even a disabled private provider, or the query would go to engines that the caller never named.
+            return named_here
         offered = {provider.name.lower(): provider for provider in self.engines()}
-        if offered.keys() <= set(names):  # all that /config lists, which leaves the order to Bowen
+        if offered.keys() <= set(names):  # naming every engine that /config lists leaves the order to Bowen
             return []
         named = [offered[name] for name in dict.fromkeys(names) if name in offered]
         # A stock list such as google,bing,duckduckgo must not put a keyless engine before the paid ones.

@@ -54,7 +54,7 @@ class Options(ValidatedRequest):
     max_age_hours: Annotated[int, Field(ge=-1, le=10**6), Number] | None = None  # 0: live, -1: only stored
 
     def common_fields(self, given: Mapping[str, Any], now: float) -> dict[str, Any]:
-        """The search as every provider can serve it."""
+        """The options as fields of Bowen's search request, which any provider can serve."""
         fields = {name: given.get(name) for name in (*_SAME, *_BOWENS_OWN)} | {
             "country": self.country,
             "language": _LANGUAGE_CODES.get(self.language, self.language),
@@ -95,7 +95,7 @@ class TavilySearchView(TavilyFacade):
         options = parse(Options, given)
         fields, passthrough = options.common_fields(given, self.gateway.runtime.clock()), options.tavily_fields()
         asked = self.search_request(fields)
-        if options.include_domains_mode == "prefer" and given.get("include_domains"):  # it only prefers those domains
+        if options.include_domains_mode == "prefer" and given.get("include_domains"):
             passthrough |= {"include_domains": list(asked.include_domains), "include_domains_mode": "prefer"}
             asked = self.search_request(fields | {"include_domains": None})
         reply = await search(self.gateway, asked.with_passthrough(passthrough), self.caller)
@@ -112,7 +112,7 @@ class TavilySearchView(TavilyFacade):
 
 
 def envelope(reply: SearchReply | BaseReadingReply, *, usage: bool) -> dict[str, Any]:
-    """What every reply has. `notes` is Bowen's addition, and the SDKs hand it on."""
+    """The fields common to all Tavily replies. `notes` is Bowen's addition, which the SDKs pass through."""
     body: dict[str, Any] = {"response_time": reply.latency_ms / 1000, "request_id": reply.id}
     if usage:
         body["usage"] = {"credits": sum(each.credits for each in reply.attempts)}

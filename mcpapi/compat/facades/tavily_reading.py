@@ -17,7 +17,7 @@ from mcpapi.compat.facades.tavily import TavilyFacade, envelope
 
 R = TypeVar("R", bound=ReadingRequest)
 
-_DEFAULT_LIMIT = 50  # Tavily's, where Bowen's own crawl stops at 10
+_DEFAULT_LIMIT = 50  # Tavily's default number of pages for a crawl; Bowen's is 10
 _SHARE_OF_TIMEOUT = 0.95  # the SDKs hang up at the timeout that they send, so the reply has to leave before it
 _FAILURES_NAMED = 5
 _PATTERN_FIELDS = ("select_paths", "select_domains", "exclude_paths", "exclude_domains")
@@ -60,7 +60,7 @@ class TavilyReadingView(TavilyFacade):
             pools = (self.gateway.pools.by_name.get(name) for name in reply.providers)
             others = [pool.config for pool in pools if pool and pool.config.adapter.kind not in _TAVILY_KINDS]
             notes += [f"{provider.name} could not apply {patterns}." for provider in others]
-        if "failed_results" not in found:  # only an extract has a place for them
+        if "failed_results" not in found:  # only an extract reply has a field for failed pages
             notes += [f"{each.url} was not read ({each.error})." for each in reply.failed[:_FAILURES_NAMED]]
         return Response(found | envelope(replace(reply, notes=notes), usage=self.tavily_options.include_usage))
 

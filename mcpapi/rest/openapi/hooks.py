@@ -17,7 +17,7 @@ def without_slashes(endpoints: Sequence[Endpoint]) -> list[Endpoint]:
 
 
 def without_reply_patterns(result: Json, **_: Any) -> Json:
-    r"""Drops the patterns from the schemas of replies.
+    r"""Drops the regex `pattern` constraints from the schemas of replies.
 
     A name may be Chinese. Python's \w allows that, and the \w of a client's validator would not.
     """

@@ -1,4 +1,4 @@
-"""Adds the lean routes to the schema. They are described from here, so that their views import nothing for it."""
+"""Adds the `LeanView` routes to the OpenAPI schema. Describing them here keeps schema imports out of the views."""
 
 import inspect
 from typing import Any, NamedTuple
@@ -32,7 +32,7 @@ class Described(NamedTuple):
     failure_shapes: tuple[Any, ...] = (shapes.Failure,)
 
 
-# The facades are left out: their shapes are other products', and so is their documentation.
+# The facades are left out: they copy other products' APIs, which those products document.
 DESCRIBED = {
     "api/v1/search": Described("search", SearchRequest, body_of(SearchReply), example={"query": "tides"}),
     "api/v1/batch": Described("search", BatchRequest, shapes.BatchReply, (), {"searches": [{"query": "tides"}]}),
@@ -91,7 +91,7 @@ def _operation(path: str, method: str, handler: object, described: Described, sc
         "summary": summary,
         "description": description,
         "tags": [described.tag],
-        "security": [{"token": []}, {}],  # the empty one: where anonymous use is allowed
+        "security": [{"token": []}, {}],  # {} means no token, where anonymous use is allowed
         "parameters": parameters,
         "responses": {"200": {"description": "Done.", **as_json(reference(described.reply.__name__))}, **failing},
     }

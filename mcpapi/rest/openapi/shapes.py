@@ -1,4 +1,4 @@
-"""The bodies of the lean routes, which build plain dictionaries for speed. Tests hold real replies against these."""
+"""Body types for the `LeanView` routes, which build plain dicts for speed. Tests check real replies against them."""
 
 from functools import cache
 from types import GenericAlias, UnionType
