@@ -1,1 +1,1 @@
-"""The pages of a person who need have no role: single sign-on, consent, and their own usage and tokens."""
+"""Pages that need no admin role: single sign-on, OAuth consent, and a person's own usage and tokens."""

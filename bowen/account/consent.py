@@ -22,10 +22,14 @@ from mcpapi.oauth.views import while_on
 @while_on
 @for_a_person
 def authorize(request: HttpRequest, person: Person) -> HttpResponse:
-    """The login comes first, so that no stranger can make Bowen fetch a document or redirect a browser."""
+    """Shows the consent page, or on POST redirects to the app with a code or a denial.
+
+    Login is required first, so that an anonymous visitor cannot make Bowen fetch an app's metadata document or
+    redirect a browser.
+    """
     asked = request.GET.copy()
     asked.pop("response_mode", None)
-    uri = f"{request.path}?{asked.urlencode()}"  # the form posts to this same address, so both are checked alike
+    uri = f"{request.path}?{asked.urlencode()}"  # the form posts to this URL, so GET and POST get the same checks
     try:
         apps.fetch_if_a_document(asked.get("client_id", ""), request.META.get("REMOTE_ADDR", ""))
         _scopes, checked = SERVER.validate_authorization_request(uri)
@@ -33,10 +37,10 @@ def authorize(request: HttpRequest, person: Person) -> HttpResponse:
         return refusal(request, 400, _("This app cannot be connected: %s") % error)
     except oauth2.InvalidClientIdError:
         return refusal(request, 400, _("This app is unknown or switched off. Remove Bowen from it, and add it again."))
-    except oauth2.FatalClientError as error:  # the return address is not to be trusted
+    except oauth2.FatalClientError as error:  # the redirect URI cannot be trusted, so do not redirect
         return refusal(request, 400, _("This app cannot be connected: %s") % error.description)
     except oauth2.OAuth2Error as error:
-        # Anyone can register an address, so an error must not lead a browser there unasked.
+        # Anyone can register a redirect URI, so redirect errors only to loopback or to an app this person connected.
         is_known = person.grants.filter(app__client_id=asked.get("client_id")).exists()
         if is_known or is_loopback_http(error.redirect_uri):
             return _back(error.in_uri(error.redirect_uri))
@@ -69,5 +73,8 @@ def _ask(request: HttpRequest, app: App, redirect_uri: str) -> HttpResponse:
 
 
 def _back(url: str) -> HttpResponse:
-    """Django's own redirect refuses an app's own scheme. `iss` tells the app who is answering (RFC 9207)."""
+    """Redirects to the app, adding `iss` to identify this server (RFC 9207).
+
+    HttpResponseRedirect is not used, because it rejects the custom URL schemes of native apps.
+    """
     return HttpResponse(status=303, headers={"Location": add_params_to_uri(url, [("iss", settings.BOWEN_PUBLIC_URL)])})

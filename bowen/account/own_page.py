@@ -46,7 +46,7 @@ class TokenForm(PlainForm):
         self._own = person.grants.filter(app=None)
 
     def clean_label(self) -> str:
-        """A label is used once, so a form that is sent twice makes one token."""
+        """Enforces the token limit and unique labels, so that a form submitted twice makes only one token."""
         label = one_line(self.cleaned_data["label"])
         if self._own.filter(label=label).exists():
             raise forms.ValidationError(gettext("You have a token for this. Revoke it, or write something else."))
@@ -64,7 +64,7 @@ def account(request: HttpRequest, person: Person) -> HttpResponse:
 @require_POST
 @transaction.atomic
 def new_token(request: HttpRequest, person: Person) -> HttpResponse:
-    """Answers the POST itself: a redirect would have to keep the token in a cookie or the session."""
+    """Issues a personal token and shows it. A redirect would have to keep the token in a cookie or the session."""
     form = TokenForm(Person.objects.select_for_update(of=["self"]).get(pk=person.pk), request.POST)
     if not (may_search(person) and form.is_valid()):
         return _page(request, person, form)

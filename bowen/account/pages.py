@@ -1,4 +1,4 @@
-"""What the pages of a person share."""
+"""Helpers shared by the account, consent and single sign-on views."""
 
 from collections.abc import Callable
 from functools import wraps

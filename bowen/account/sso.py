@@ -1,4 +1,4 @@
-"""Login at the issuer, by OpenID Connect's code flow with PKCE. oauthlib forms the requests."""
+"""Single sign-on by OpenID Connect's authorization code flow with PKCE. oauthlib builds the requests."""
 
 import json
 import secrets
@@ -40,7 +40,7 @@ def begin(request: HttpRequest) -> HttpResponse:
         return _issuer_failed(request, error)
     client, state = WebApplicationClient(settings.BOWEN_OIDC_CLIENT_ID), secrets.token_hex(16)
     kept = {"nonce": secrets.token_hex(16), "verifier": secrets.token_urlsafe(48), "next": request.GET.get("next", "")}
-    # Only the query is taken, since oauthlib refuses an issuer on loopback for its lack of TLS.
+    # oauthlib rejects a plain-HTTP issuer, even on loopback, so give it a dummy URL and use only the query string.
     asked = client.prepare_request_uri(
         "https://issuer",
         redirect_uri=_callback(request),
@@ -51,7 +51,7 @@ def begin(request: HttpRequest) -> HttpResponse:
         code_challenge_method="S256",
     )
     response = HttpResponseRedirect(f"{endpoint}{'&' if '?' in endpoint else '?'}{urlsplit(asked).query}")
-    # A cookie for each try, so that two tabs can log in, and a stranger's tries fill no table of sessions.
+    # One cookie per login attempt, so that two tabs can log in at once and anonymous visitors create no session rows.
     response.set_signed_cookie(
         f"bowen_sso_{state}",
         json.dumps(kept),
@@ -108,7 +108,7 @@ def _claims(request: HttpRequest, code: str, kept: dict[str, str]) -> Claims:
     if claims.get("nonce") != kept["nonce"] or claims.get("azp", client_id) != client_id:
         raise BadToken("it belongs to another login")
     if groups_in(claims, SignInSettings.load().groups_claim) is None and metadata.get("userinfo_endpoint"):
-        # Some issuers give the groups only there.
+        # Some issuers return the groups only from the userinfo endpoint.
         more = call(
             "GET", metadata["userinfo_endpoint"], headers={"authorization": f"Bearer {tokens.get('access_token')}"}
         )

@@ -8,6 +8,6 @@ class ConsoleConfig(AppConfig):
 
 
 class ThemeConfig(AppConfig):
-    """Unfold's templates and files. Its own configuration would import its widgets in every command."""
+    """Installs Unfold's templates and static files. Unfold's own AppConfig would load its widgets in every command."""
 
     name = "unfold"

@@ -1,4 +1,4 @@
-"""The first page: is search healthy, what does it cost, and what should be done."""
+"""The admin's home page: whether search is healthy, what it costs, and what needs attention."""
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
@@ -32,7 +32,7 @@ class Step(NamedTuple):
     title: str
     text: str
     done: bool
-    url: str  # "" for a user who may not take it
+    url: str  # "" if the user lacks the permission for this step
 
 
 def dashboard(request: HttpRequest) -> dict[str, Any]:
@@ -92,7 +92,7 @@ def _overall_state(concerns: Sequence[warnings.Concern], *, works: bool) -> warn
 
 
 def _month() -> dict[str, Any]:
-    """The calendar month's spend, from the count that the budget is held to."""
+    """The calendar month's spend and budget. The spend comes from the counter that enforces the budget."""
     spent, budget = client_usage().get(("dollars", "month"), 0), RoutingSettings.load().monthly_budget
     share = 0 if budget is None else min(1, spent / budget) if budget else 1
     tone = "bad" if share >= 1 else "warn" if share >= warnings.NEARLY_SPENT else "info"
@@ -126,7 +126,7 @@ def _steps(request: HttpRequest, *, searched: bool) -> list[Step]:
 def _keys(
     providers: Sequence[tuple[Provider, State]], known: StoredStates, credits: states.Credits
 ) -> list[dict[str, Any]]:
-    """Those that run out soonest."""
+    """Table rows for the keys whose credit runs out soonest."""
     keys = [key for row, state in providers if state.tone != "off" for key in row.keys.all() if key.pk in credits]
     keys.sort(key=lambda key: (credits[key.pk].runs_out_at or _FAR_OFF, credits[key.pk].left is None))
     return [
@@ -141,7 +141,7 @@ def _keys(
 
 
 def _charts(summary: Stats) -> list[tuple[str, str]]:
-    """Each one's title, and the JSON that console.js draws."""
+    """Each chart's title, and the JSON from which console.js draws it."""
     labels = [
         f"{bucket.start:%H:%M}" if summary.span == "day" else f"{bucket.start:%m-%d}" for bucket in summary.buckets
     ]

@@ -1,4 +1,4 @@
-"""A provider's declaration as it is typed in the admin."""
+"""The form field for a provider's declaration: how to build its HTTP request or parse its response."""
 
 from typing import Any
 
@@ -39,7 +39,7 @@ class DeclarationField(forms.CharField):
 
 
 def _is_json(value: object) -> bool:
-    """YAML can also write dates, bytes and sets."""
+    """Whether the value holds only JSON types. YAML can also produce dates, bytes and sets."""
     if isinstance(value, dict):
         return all(isinstance(name, str) and _is_json(part) for name, part in value.items())
     return all(map(_is_json, value)) if isinstance(value, list) else isinstance(value, str | int | float | None)

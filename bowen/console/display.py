@@ -21,7 +21,7 @@ Tone = Literal["good", "warn", "bad", "info", "off"]
 
 NOTHING = "–"
 
-# Of whole searches, and of single attempts.
+# The tone and label for each outcome, of a whole search or of a single attempt.
 OUTCOMES: dict[str, tuple[Tone, Words]] = {
     "ok": ("good", _("Served")),
     "empty": ("off", _("Nothing found")),
@@ -45,14 +45,14 @@ OUTCOMES: dict[str, tuple[Tone, Words]] = {
 
 
 def admin_url(model: type[Model] | Model, page: str = "", *args: object) -> str:
-    """A model's list, or a row's form, or the named page of either."""
+    """The admin URL of a model's list or of a row's change form, or, given `page`, of that page."""
     if isinstance(model, Model):
         page, args = page or "change", (model.pk, *args)
     return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_{page or 'changelist'}", args=args)
 
 
 def money(dollars: float | None) -> str:
-    """A search can cost a tenth of a cent, so small sums keep more digits."""
+    """Formats dollars. Amounts under $0.10 keep up to six decimals, since a search can cost a tenth of a cent."""
     if dollars is None:
         return NOTHING
     if dollars >= 0.1 or not dollars:
@@ -65,7 +65,7 @@ def count(number: float | None) -> str:
 
 
 def percent(share: float | None) -> str:
-    """It never rounds up to 100%, which would hide a failure."""
+    """Formats a fraction as a percentage. Never rounds up to 100%, which would hide a failure."""
     if share is None:
         return NOTHING
     return "100%" if share >= 1 else f"{min(share, 0.999):.1%}"
@@ -101,7 +101,7 @@ def meter(text: str, share: float, tone: Tone) -> SafeString:
 
 
 def gauge(amount: float, limit: float | None, show: Callable[[float], str]) -> str:
-    """An amount and, where it has a limit, how much of that it takes."""
+    """The formatted amount or, if there is a limit, "amount / limit" with a progress bar."""
     if limit is None:
         return show(amount)
     share = amount / limit if limit else 1
@@ -113,7 +113,7 @@ def link(url: str, text: object) -> SafeString:
 
 
 def web_link(url: str, text: str = "") -> SafeString:
-    """A link to another site, which learns nothing of this one. What is not an http(s) address stays text."""
+    """An external link that opens in a new tab and sends no Referer. Anything but an http(s) URL stays plain text."""
     try:
         is_web = urlsplit(url).scheme in ("http", "https")
     except ValueError:
@@ -128,7 +128,7 @@ def link_button(url: str, label: Words) -> SafeString:
 
 
 def post_button(url: str, label: Words, question: Words = "") -> SafeString:
-    """It submits the one form that every page carries, so it may stand inside another form."""
+    """A button that POSTs to `url`. It submits the `bw-post` form on every page, so it can sit inside another form."""
     asks = format_html(' data-confirm="{}"', question) if question else ""
     return format_html('<button class="bw-button" form="bw-post" formaction="{}"{}>{}</button>', url, asks, label)
 

@@ -26,7 +26,7 @@ _LAST_SECOND = time(23, 59, 59)
 
 
 def _plain(value: object) -> str:
-    """The text with full-width digits and signs, as a Chinese keyboard types them, made ordinary."""
+    """The value as stripped text, with full-width digits and signs (from a Chinese keyboard) converted to ASCII."""
     return unicodedata.normalize("NFKC", str("" if value is None else value)[:100]).strip()
 
 
@@ -75,7 +75,7 @@ class MomentField(forms.Field):
     def to_python(self, value: Any) -> date | None:
         if not (text := _plain(value)):
             return None
-        with suppress(ValueError, OverflowError):  # an offset can take it past year 1 or 9999
+        with suppress(ValueError, OverflowError):  # a UTC offset can push the year outside 1 to 9999
             if match := _MOMENT.fullmatch(text):
                 year, month, day, hour, rest = match.groups()
                 usual = _LAST_SECOND if self.end_of_day else time()

@@ -1,4 +1,4 @@
-"""What the console's forms share."""
+"""Base classes for the admin's forms."""
 
 from typing import Any
 
@@ -26,12 +26,12 @@ class ConsoleForm(forms.BaseForm):
         self.unconfirmed: list[str] = []
 
     def consequences(self) -> list[str]:
-        """The harm that saving this valid form would do. It is saved only once the user has confirmed them."""
+        """Warnings about what saving this valid form would do. The user must confirm them before it is saved."""
         return []
 
     @property
     def confirmation(self) -> str:
-        """The value of the box that confirms. It stands for these very changes, and for no later edit."""
+        """The confirmation checkbox's value: an HMAC of the changed fields, so a further edit needs confirming too."""
         changes = [(name, str(self.cleaned_data.get(name))) for name in self.changed_data]
         return salted_hmac("confirmation", str(changes)).hexdigest()
 
@@ -50,7 +50,7 @@ class ConsoleForm(forms.BaseForm):
 
 
 class PlainForm(ConsoleForm, forms.Form):
-    """A form outside the model pages, whose fields look like theirs."""
+    """A non-model form, styled like the admin's model forms."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -58,4 +58,4 @@ class PlainForm(ConsoleForm, forms.Form):
             if themed := _THEMED.get(type(field.widget)):
                 field.widget = themed(attrs=field.widget.attrs)
                 if isinstance(field, forms.ChoiceField):
-                    field.choices = field.choices  # hands them to the new widget
+                    field.choices = field.choices  # the setter copies the choices to the new widget

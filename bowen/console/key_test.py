@@ -40,7 +40,7 @@ class KeyTest(NamedTuple):
 
 
 def run_key_tests(gateway: Gateway, caller: Caller, keys: Sequence[ApiKey]) -> list[KeyTest]:
-    """A key is said to work only if searches go to it afterwards."""
+    """Tests each key. A key passes only if the provider accepts it and searches can use it after the test."""
     rows, states = {key.pk: key for key in keys}, StoredStates()
     loaded = {key.id: (each, key) for each in load_config().providers if each.enabled for key in each.keys}
     tests, free, paid = [], [], []
@@ -103,10 +103,10 @@ def _search(gateway: Gateway, caller: Caller, subjects: Subjects) -> list[KeyTes
 async def _search_with(
     gateway: Gateway, caller: Caller, provider: ProviderConfig, key: KeyConfig
 ) -> tuple[str, dict[Subject, StoredHealth]]:
-    """Why the search failed, or "", and what it showed of the key."""
+    """Runs one search with this key. Returns the error message ("" on success) and the key's health changes."""
     runtime = gateway.runtime
-    # A pool of this key alone and with no past, so that a key in cooldown is called and no sibling stands in.
-    # Its limits, its rate and the budgets are still the real ones.
+    # A fresh pool of only this key, so that the key is called even in cooldown and no other key is used instead.
+    # The key's real quota, rate limit and budgets still apply.
     pools = Pools(runtime.ledger.used, runtime.rates.wait, runtime.rng)
     pools.configure(replace(gateway.config, providers=(replace(provider, keys=(key,)),)))
     request = parse(SearchRequest, {"query": _QUERY, "max_results": 1, "providers": [provider.name]})
@@ -120,7 +120,7 @@ async def _search_with(
 
 @transaction.atomic
 def _put_back(key_id: int) -> None:
-    """An operator's hold stays."""
+    """Closes the key's breaker and ends its cooldown. A breaker that an operator holds open stays held."""
     for row in Breaker.objects.select_for_update().filter(key_id=key_id).order_by("pk"):
         row.set_state(Breaker.State.CLOSED)
         row.set_cooldown(Breaker.Cooldown.OK)

@@ -1,4 +1,4 @@
-"""The form of the one login page."""
+"""The password login form, shared by the admin and the account pages."""
 
 from django import forms
 from django.conf import settings

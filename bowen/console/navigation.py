@@ -1,4 +1,4 @@
-"""The sidebar: by task, and only what the user may open."""
+"""The sidebar, grouped by task. It shows only the pages that the user may open."""
 
 from typing import Any
 

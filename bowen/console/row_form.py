@@ -1,4 +1,4 @@
-"""The form of a stored row. It keeps what others saved while its page was open."""
+"""The base form for editing a row, which preserves changes that other users saved while the page was open."""
 
 import json
 from collections.abc import Callable
@@ -20,8 +20,8 @@ Shown = str | bool | list[str]
 class RowForm(ConsoleForm):
     """Merges three values of each field: as the page opened, as posted, and as stored now.
 
-    A field that the user left alone takes the stored value. One that both changed is an error, and saving again
-    replaces the other's value.
+    A field that the user left alone takes the stored value. A field that both this user and someone else changed is an
+    error, and saving again overwrites the other person's value.
     """
 
     instance: Any
@@ -37,7 +37,7 @@ class RowForm(ConsoleForm):
 
     @property
     def opened(self) -> str:
-        """What the page carries, to post back."""
+        """The stored values as JSON. The page posts them back in a hidden input, so concurrent edits are detected."""
         return json.dumps(self._stored)
 
     def consequences(self) -> list[str]:
@@ -65,7 +65,7 @@ class RowForm(ConsoleForm):
 
 
 def _shown(field: forms.Field, value: Any) -> Shown:
-    """One form for a stored value and for the same value as a browser posts it."""
+    """Normalizes a value, so that its stored and its posted versions compare equal."""
     if isinstance(field, forms.BooleanField):
         return bool(value)
     if isinstance(field, forms.MultipleChoiceField | forms.ModelMultipleChoiceField):

@@ -1,4 +1,4 @@
-"""The console's way to the gateway that runs in this process."""
+"""Gives admin views access to the gateway that runs in this process."""
 
 from collections.abc import Callable
 from typing import TypeVar, cast
@@ -22,7 +22,7 @@ def gateway_of(request: HttpRequest) -> Gateway:
 
 
 def read_live(request: HttpRequest, read: Callable[[Gateway], T]) -> T:
-    """Views run in threads, and the gateway's state belongs to the event loop."""
+    """Returns `read(gateway)`, run on the event loop. Views run in threads, but the loop owns the gateway's state."""
 
     async def on_the_loop() -> T:
         return read(gateway_of(request))
@@ -31,7 +31,7 @@ def read_live(request: HttpRequest, read: Callable[[Gateway], T]) -> T:
 
 
 def caller_of(request: HttpRequest, interface: str) -> Caller:
-    """The audit shows the staff member as the end user."""
+    """The Caller for a search made from the admin: the `console` client, with the logged-in user as end user."""
     access = _access(request)
     return Caller(access.gateway.clients.named(CLIENT), interface, request.user.get_username(), address=access.address)
 

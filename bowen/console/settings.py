@@ -5,7 +5,7 @@ from datetime import timedelta
 CONSOLE_APPS = [
     "bowen.console",
     "bowen.console.apps.ThemeConfig",
-    "django.contrib.admin.apps.SimpleAdminConfig",  # it discovers nothing; see bowen.console.site
+    "django.contrib.admin.apps.SimpleAdminConfig",  # no autodiscovery: bowen.console.site registers the models
     "axes",
 ]
 CONSOLE_MIDDLEWARE = ["axes.middleware.AxesMiddleware"]
@@ -20,7 +20,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
 ]
 
-# By name and address together, so that a stranger cannot lock an operator out.
+# Lock out by username and IP address together, so that a stranger cannot lock an operator out.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)

@@ -141,7 +141,7 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
 
 
 def locked_out(request: HttpRequest, response: HttpResponse | None, credentials: object) -> HttpResponse:
-    """What django-axes answers to too many wrong passwords."""
+    """The 429 page that django-axes returns after too many wrong passwords."""
     seconds = int(settings.AXES_COOLOFF_TIME.total_seconds())
     page = site.refusal(request, 429, _("Too many wrong passwords. Try again in %d minutes.") % (seconds // 60))
     page["Retry-After"] = seconds

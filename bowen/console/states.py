@@ -31,7 +31,7 @@ NO_FREE_CHECK = gettext_noop("This provider has no free check, so testing a key 
 
 
 def states_for(request: HttpRequest) -> StoredStates:
-    """Read once for all the rows of a page. An action that changes a state reads its own afterwards."""
+    """Provider and key states, loaded once per request. An action that changes one must load a new StoredStates."""
     if "states" not in vars(request):
         vars(request)["states"] = StoredStates()
     states: StoredStates = vars(request)["states"]
@@ -39,7 +39,7 @@ def states_for(request: HttpRequest) -> StoredStates:
 
 
 def explained(state: State) -> str:
-    """Why it is so, and until when."""
+    """The reason for the state and, if known, when the provider or key will be tried again."""
     return f"{state.reason} {_when(state)}".strip()
 
 

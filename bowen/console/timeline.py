@@ -15,7 +15,7 @@ _ROLES = {
 
 
 def timeline(attempts: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """Takes attempts as the audit stores them. `left` and `width` are whole percentages."""
+    """Adds each bar's layout to attempts in the audit's format. `left` and `width` are whole percentages."""
     spans = [(each.get("started_ms", 0), each.get("latency_ms", 0)) for each in attempts]
     end = max((start + length for start, length in spans), default=0) or 1
     return [

@@ -1,4 +1,4 @@
-"""What needs an operator's attention, each with the page that fixes it."""
+"""The dashboard's warnings: problems that need an operator's attention, with links to the pages that fix them."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -37,7 +37,7 @@ class Concern(NamedTuple):
 
 
 def of_the_process(degraded: Sequence[str], uptime: float) -> Iterator[Concern]:
-    """These are fixed outside the admin, so they say how."""
+    """Warnings about the running process. They cannot be fixed in the admin, so each gives advice and no link."""
     if "audit" in degraded:
         advice = _("Neither the database nor the data folder can be written. Free some disk space.")
         yield Concern("bad", _("Searches are refused, because they cannot be audited"), advice)
@@ -101,9 +101,9 @@ def of_limits() -> Iterator[Concern]:
 
     def of_budget(owner: object, scope: str, budget: float | None, url: str) -> Iterator[Concern]:
         spent = used.get((scope, "month"), 0)
-        if budget is None or not (budget or scope == "dollars"):  # a client may be meant to search for free
+        if budget is None or not (budget or scope == "dollars"):  # a client's zero budget may be deliberate
             return
-        # A search that would pass the budget is refused, so the last cents stay.
+        # A search that would exceed the budget is refused, so spend can stop just short of the budget.
         gone = spent >= budget or (spent > 0 and spent + dearest > budget)
         if gone or spent >= budget * NEARLY_SPENT:
             title = _("The monthly budget is spent") if gone else _("The monthly budget is nearly spent")
@@ -123,7 +123,7 @@ def of_limits() -> Iterator[Concern]:
 
 
 def of_settings() -> Iterator[Concern]:
-    """Values that a form would refuse, which a file or an earlier release stored."""
+    """Warnings about values that the forms would reject, stored by a settings file or an earlier release."""
     rows: list[Provider | Client | Team | Scene | RankingSettings | SignInSettings] = [
         *Provider.objects.filter(enabled=True),
         *Client.objects.filter(enabled=True),

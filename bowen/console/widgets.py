@@ -15,7 +15,7 @@ from providers.encryption import WrongEncryptionKey, decrypt, encrypt
 
 
 class SecretWidget(forms.Widget):
-    """Never sends back what was typed. When another field has an error, the page carries it encrypted."""
+    """An input that never echoes the typed secret. If another field has an error, the page keeps it encrypted."""
 
     refused = False
 
@@ -49,7 +49,7 @@ class SecretArea(SecretWidget, forms.Textarea):
 
 
 class AddressInput(forms.TextInput):
-    """Shows a refused address again, less any password or query, which may hold a key."""
+    """A URL input that shows its value without credentials, query string or fragment, which may hold a key."""
 
     def __init__(self) -> None:
         super().__init__({"class": " ".join(widgets.INPUT_CLASSES)})
@@ -59,13 +59,13 @@ class AddressInput(forms.TextInput):
 
 
 class OrderedPicker(forms.Widget):
-    """Names to tick and to move up or down. Its value is those ticked, in order, with commas between."""
+    """A list of checkboxes that can be reordered. Its value is the ticked names, in order, separated by commas."""
 
     use_fieldset = True
 
     def __init__(self, notes: Mapping[str, str]) -> None:
         super().__init__()
-        self._notes = notes  # each name on offer, with any remark on it
+        self._notes = notes  # maps each selectable name to the note shown beside it
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> str:
         return ", ".join(data.getlist(name))

@@ -1,1 +1,1 @@
-"""The pages of each model."""
+"""The ModelAdmin classes."""

@@ -27,7 +27,7 @@ _TONES: dict[str, display.Tone] = {
 
 
 def _pages_by_name() -> dict[str, str]:
-    """An alert outlives its provider or key, so it holds only the name."""
+    """Each provider's and key's admin URL, by name. An alert outlives its subject, so it stores only the name."""
     rows: list[Provider | ApiKey] = [*Provider.objects.all(), *ApiKey.objects.select_related("provider")]
     return {str(row): display.admin_url(row) for row in rows}
 
@@ -80,7 +80,7 @@ class ChannelForm(forms.ModelForm):  # type: ignore[type-arg]
         self.fields["new_url"].required = not self.instance.pk
 
     def clean_new_url(self) -> str:
-        from apprise import Apprise  # it loads a hundred services, which no other page needs
+        from apprise import Apprise  # imported late: it loads a hundred services that no other page needs
 
         url: str = self.cleaned_data["new_url"]
         if settings.BOWEN_DEMO:
@@ -122,7 +122,7 @@ class AlertChannelAdmin(SwitchedAdmin):
 
     @admin.action(description=_("Send a test"), permissions=["change"])
     def test(self, request: HttpRequest, rows: QuerySet[AlertChannel]) -> None:
-        from balancer.jobs.alerts import notify  # it imports Apprise
+        from balancer.jobs.alerts import notify  # imported late, because it loads Apprise
 
         for channel in rows:
             if notify(channel.url, gettext("Bowen: a test"), gettext("Alerts will arrive here."), good=True):

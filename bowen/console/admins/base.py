@@ -1,4 +1,4 @@
-"""What every model's pages share: buttons, a summary above the form, and one history."""
+"""The base ModelAdmin classes, which add row buttons, a summary above the form, and a link to the shared history."""
 
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
@@ -47,8 +47,8 @@ def column(heading: Words, cell: Column) -> Column:
 
 class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     intro: Words = ""
-    secret_fields: tuple[str, ...] = ()  # write-only, so they have nothing to show to who cannot write them
-    lookups: tuple[str, ...] = ()  # for links to the list, beside its own filters
+    secret_fields: tuple[str, ...] = ()  # write-only fields, hidden from users who may not set them
+    lookups: tuple[str, ...] = ()  # query-string lookups allowed besides `list_filter`, for links to the list
     keeps_history = True
     change_form_outer_before_template = "console/summary.html"
     change_form_before_template = "console/row_form.html"
@@ -68,7 +68,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         return type(form)(form.__name__, (RowForm, form), {"consequences_of": self._consequences})
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
-        """A save writes the whole row, so the row is locked, and read again, before its form is judged."""
+        """Returns the row. A POST locks and re-reads it before validation, because saving writes every column."""
         row = super().get_object(request, object_id, from_field)
         if row is None or request.method != "POST" or not connection.in_atomic_block:
             return row
@@ -78,15 +78,15 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         return self.consequences_of_change(self.model._default_manager.get(pk=edited.pk), edited)
 
     def consequences_of_change(self, stored: Any, edited: Any) -> list[str]:
-        """What the user must confirm before the edit is saved."""
+        """Warnings that the user must confirm before the edit is saved."""
         return []
 
     def consequences_of_deleting(self, rows: list[Any]) -> list[str]:
-        """What depends on these rows, beyond those that would be deleted with them."""
+        """Warnings for the delete confirmation page, about effects other than the cascade that Django lists."""
         return []
 
     def ask_first(self, request: HttpRequest, rows: Iterable[Model], label: Words, consequences: list[str]) -> Any:
-        """For an action on a list: the page that asks, or None once it is answered. A row's button asks by itself."""
+        """A bulk action's confirmation page. None once confirmed, or for a row button, which asks in the browser."""
         if "action" not in request.POST or request.POST.get("post"):
             return None
         context = {"rows": rows, "consequences": consequences, "action": request.POST["action"]}
@@ -102,7 +102,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         return []
 
     def action_buttons(self, request: HttpRequest, row: Model, *names: str, question: Words = "") -> list[str]:
-        """Those of the list's actions that this user may run, as buttons for one row."""
+        """Buttons that run the named actions on one row. Actions that this user may not run are left out."""
         allowed = self.get_actions(request)
         return [
             display.post_button(admin_url(row, "run", name), allowed[name][2], question)
@@ -162,17 +162,17 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         return row is None or self.has_change_permission(request, row)
 
     def sets_a_secret(self, request: HttpRequest, row: Model, form: Any) -> bool:
-        """The form still has its secret fields when the page leaves them out, so the role is asked again."""
+        """Whether the form changes a secret and the user may do so. Fields left off the page can still be posted."""
         given = any(form.cleaned_data[name] for name in self.secret_fields)
         return given and self.may_write_secrets(request, row if row.pk else None)
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        """Django allows any column, and `?token_hash__startswith=` would spell one out."""
+        """Allows only declared lookups. Django allows any column, so `?token_hash__startswith=` could leak a hash."""
         filters = (getattr(each, "parameter_name", each) for each in self.list_filter)
         return _field_of(lookup) in (*self.lookups, *filters)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        """Django hands the ids in a list's address and form to the database unchecked."""
+        """The list page, or 404 if an id in the URL or form is malformed. Django would query with it unchecked."""
         fields = (*self.opts.fields, *self.opts.many_to_many)
         targets = {field.name: field.target_field for field in fields if field.is_relation}
         ids = [(self.opts.pk, value) for value in request.POST.getlist(ACTION_CHECKBOX_NAME)]
@@ -188,9 +188,9 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         return response
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
-        """A breaker goes with its key or provider, though nobody may delete one alone."""
+        """Adds the deletion warnings. Waives the permission to delete breakers, which nobody has, so they cascade."""
         rows, counts, needed, protected = super().get_deleted_objects(objs, request)
-        if not request.POST.get("post"):  # the page that asks
+        if not request.POST.get("post"):  # on the confirmation page, not on the confirmed deletion
             for consequence in self.consequences_of_deleting(list(objs)):
                 self.message_user(request, consequence, "warning")
         return _named(rows), counts, {name for name in needed if name != Breaker._meta.verbose_name}, protected
@@ -202,7 +202,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         return HttpResponseRedirect(f"{admin_url(Change)}?{urlencode(of_row)}")
 
     def _no_second_history(self, *_: object) -> None:
-        """`balancer.audit.history` records every change, by whichever interface."""
+        """Disables Django's admin log, since `balancer.audit.history` records every change from any interface."""
 
     log_addition = log_change = log_deletions = _no_second_history
 
@@ -236,7 +236,7 @@ class SwitchedAdmin(ConsoleAdmin):
         return allowed
 
     def changeable(self, request: HttpRequest, rows: QuerySet[Any]) -> list[Any]:
-        """Those of the rows that this user may change. It names the others."""
+        """The rows that this user may change. Warns about the others, or raises Refusal if all of them are denied."""
         allowed = [row for row in rows if self.has_change_permission(request, row)]
         if others := [row for row in rows if row not in allowed]:
             notice = _("Left as they are, since only a superuser may change them: %s.") % listed(others)
@@ -251,7 +251,7 @@ def _field_of(lookup: str) -> str:
 
 
 def _named(rows: list[Any]) -> list[Any]:
-    """Django's tree of what a deletion takes along, less the links between rows, which have no name of their own."""
+    """Django's nested list of objects to delete, without unnamed rows such as many-to-many links."""
     kept = (_named(row) if isinstance(row, list) else row for row in rows)
     return [row for row in kept if row and not (isinstance(row, str) and re.search(r" object \(\d+\)$", row))]
 

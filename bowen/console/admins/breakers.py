@@ -1,4 +1,4 @@
-"""Breakers, and the two things that an operator does to one."""
+"""The circuit breakers' pages, and the Reset and Hold open actions."""
 
 from typing import Any
 

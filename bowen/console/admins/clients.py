@@ -41,7 +41,7 @@ Used = dict[tuple[str, str], float]
 
 
 class ProviderChoicesForm(forms.ModelForm):  # type: ignore[type-arg]
-    """For a client or a team."""
+    """The provider checkboxes that the client and team forms share."""
 
     allowed_providers = forms.MultipleChoiceField(
         label=_("Allowed providers"),
@@ -139,19 +139,19 @@ def _why_refused(client: Client) -> str:
 
 
 def client_usage() -> Used:
-    """By scope, and "day" or "month"."""
+    """Today's and this month's usage, keyed by (scope, "day" or "month")."""
     periods = {day_at(time.time()).name: "day", month_at(time.time()).name: "month"}
     return {(row.scope, periods[row.period]): row.amount for row in Usage.objects.filter(period__in=periods)}
 
 
 def usage_gauge(used: Used, scope: str, period: str, *limits: float | None) -> str:
-    """The use in one scope, against the least of these limits."""
+    """A gauge of one scope's usage against the lowest of these limits."""
     limit = min((each for each in limits if each is not None), default=None)
     return display.gauge(used.get((scope, period), 0), limit, display.money if "dollars" in scope else display.count)
 
 
 def usage_columns(ledger_name: Callable[[Any], object]) -> list[Any]:
-    """For clients and people: what each has used, against its own limits and its team's."""
+    """List columns that show a client's or person's usage against their own limits and their team's."""
     used = cache(client_usage)
 
     def gauge(unit: str, period: str, limit: str) -> Callable[[Any], str]:
@@ -286,7 +286,7 @@ class ClientAdmin(SwitchedAdmin):
         if not client or not self.has_change_permission(request, client):
             raise PermissionDenied
         current = client.token_hint or "none"
-        # Reloading the page that shows a token sends its form again, and would end the one still in use.
+        # Reloading the page that shows a new token resubmits this form, which must not replace the token again.
         resent = request.POST.get("replaces", current) != current
         if resent:
             self.message_user(request, _("The token has changed since that page was opened. None was made."), "warning")
@@ -313,7 +313,7 @@ class ClientAdmin(SwitchedAdmin):
         )
 
     def _issue(self, request: HttpRequest, client: Client, grace: timedelta) -> HttpResponse:
-        """Answers the POST itself: a redirect would have to keep the token in a cookie or the session."""
+        """Issues a token and shows it. A redirect would have to keep the token in a cookie or the session."""
         token = client.issue_token(grace)
         base = settings.BOWEN_PUBLIC_URL or request.build_absolute_uri(get_script_prefix())
         return self.page(

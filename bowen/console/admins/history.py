@@ -23,7 +23,7 @@ from bowen.console.forms import PlainForm
 
 _TONES: dict[str, display.Tone] = {"add": "good", "delete": "bad", "erase": "bad", "retention": "bad", "export": "warn"}
 _LINES_IN_THE_LIST = 3
-# For the secrets, and for the facts of events, which are no field of a form.
+# Labels for the history details that are not form fields: secrets, and the facts recorded with an event.
 _LABELS = {
     "proxy": _("Proxy"),
     "secret": _("API key"),
@@ -122,7 +122,7 @@ class ChangeAdmin(ReadOnlyAdmin):
     @admin.display(description=_("What"))
     def subject(self, change: Change) -> str:
         kind, model = capfirst(change.content_type.name), change.content_type.model_class()
-        # Such an entry holds only the name of its kind, in the language of whoever made it.
+        # These entries store only the model's name, in their author's language, so show it in the reader's instead.
         if not change.object_pk or (model and issubclass(model, Singleton)):
             return capfirst(str(model._meta.verbose_name_plural)) if model else kind
         return display.detailed(change.object_repr, kind)

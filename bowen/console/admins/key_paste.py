@@ -98,6 +98,6 @@ class PasteForm(PlainForm):
         if old and result.added:
             old.enabled = False
             old.save(update_fields=["enabled"])
-        if is_new and not result.added:  # keys pasted under the wrong provider must not set that one up
+        if is_new and not result.added:  # do not create a provider just because keys were pasted under it by mistake
             transaction.set_rollback(True)
         return result

@@ -51,7 +51,10 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
         ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        """Its search box posts, since people paste whole keys into it, and an address is kept in logs and histories."""
+        """The key list. A search is POSTed, then redirected to a URL in which any key is masked.
+
+        People paste whole keys into the search box, and URLs end up in logs and browser histories.
+        """
         typed = request.POST.get("q", request.GET.get("q", ""))
         if typed or "q" in request.POST:
             if not self.has_view_permission(request):
@@ -64,7 +67,10 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
         return super().changelist_view(request, extra_context)
 
     def _fit_for_an_address(self, word: str) -> str:
-        """A stored key becomes what finds it. A long word that finds nothing may be a key too, so it is masked."""
+        """Makes a search word safe to put in a URL.
+
+        A stored key becomes its mask or "#id". A long word that matches nothing may also be a key, so it is masked.
+        """
         if key := ApiKey.objects.filter(fingerprint=fingerprint(word, Vault.pepper())).first():
             return key.hint.split()[-1]
         finds = ApiKey.objects.filter(
@@ -85,7 +91,7 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
         credits, adapter, check = states.credits_by_key(), key.provider.adapter, getattr(key, "last_check", None)
         checked = display.moment(check.checked_at if check and check.checked_at.timestamp() else None)
         note = adapter and states.check_note(adapter)
-        stored = ApiKey.objects.get(pk=key.pk)  # a refused form has changed the one given
+        stored = ApiKey.objects.get(pk=key.pk)  # reloaded: an invalid form leaves its values on `key`
         return [
             (_("State"), states.state_html(states.states_for(request).of(stored))),
             (_("Credit"), states.credit_html(credits.get(key.pk))),

@@ -26,7 +26,7 @@ from bowen.console.display import admin_url
 
 
 class GrantsAdmin(SwitchedAdmin):
-    """For people and apps, which come to be by themselves, and whose connections can be ended."""
+    """The base for people and apps. They are created automatically, not here, and their grants can be revoked."""
 
     actions = ("enable", "disable", "revoke")
 
@@ -147,7 +147,7 @@ class AppAdmin(GrantsAdmin):
 
 class GroupsField(DomainsField):
     def entries_of(self, text: str) -> list[Any]:
-        """Only a line break parts them, since a group's name may hold spaces and commas."""
+        """Splits on line breaks only, since a group's name may contain spaces and commas."""
         return [line.strip() for line in text.splitlines() if line.strip()]
 
 

@@ -1,4 +1,4 @@
-"""The install's policy, and those that clients add to it."""
+"""The install-wide policy, and the per-client policies that add to it."""
 
 from typing import Any
 
@@ -51,7 +51,7 @@ class TermsField(DomainsField):
     def line_of(self, entry: Any) -> str:
         if not isinstance(entry, dict):
             return str(entry)
-        # A phrase ignores slashes, and with them it would be read back as a pattern.
+        # Strip a phrase's outer slashes: matching ignores them, and the form would parse "/text/" as a pattern.
         text = f"/{entry['pattern']}/" if "pattern" in entry else str(entry.get("match", "")).strip("/ ")
         return f"{entry.get('action', 'block')}: {text}"
 

@@ -72,7 +72,7 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
     actions = ("enable", "disable", "reset", "hold")
     change_form_after_template = "console/try_provider.html"
     search_fields = ("name",)
-    sortable_by = ()  # the order is the one that searches follow
+    sortable_by = ()  # always listed in the order in which searches try them
     fieldsets = (
         (None, {"fields": ("kind", "name", "enabled", "private", "priority", "weight")}),
         (_("Connection"), {"fields": ("base_url", "new_proxy", "drop_proxy", "timeout")}),
@@ -109,7 +109,7 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
 
     @method_decorator(sensitive_post_parameters())
     def try_view(self, request: HttpRequest) -> HttpResponse:
-        """Answers the Try button with a part of a page. It takes the form as it is typed, and saves nothing."""
+        """Handles the Try button: searches with the form's values, without saving them. Returns an HTML fragment."""
         if not self._may_try(request):
             raise PermissionDenied
         row = self.get_object(request, pk) if (pk := request.POST.get("try_id")) else None
@@ -130,7 +130,8 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
         if self.sets_a_secret(request, row, form):
             row.proxy = form.cleaned_data["new_proxy"]
         config = trial_config(row, key)
-        record_event("try", row if row.pk else Provider, address=config.keys[0].endpoint.base_url)  # a key went there
+        # Recorded in the history because the trial sends a key to this address.
+        record_event("try", row if row.pk else Provider, address=config.keys[0].endpoint.base_url)
         query = request.POST.get("try_query", "")
         return async_to_sync(try_provider)(gateway_of(request), caller_of(request, "try"), config, query)
 
@@ -155,7 +156,7 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
         return [gettext(row.adapter.notice)] if row.adapter and row.adapter.notice else []
 
     def summary(self, request: HttpRequest, row: Provider) -> Summary:
-        row = self.get_queryset(request).get(pk=row.pk)  # as stored: a refused form has changed the one given
+        row = self.get_queryset(request).get(pk=row.pk)  # reloaded: an invalid form leaves its values on `row`
         facts: Summary = [(_("State"), states.state_html(states.states_for(request).of(row)))]
         if not (adapter := row.adapter):
             return facts

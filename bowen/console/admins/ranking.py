@@ -66,7 +66,7 @@ class RankingAdmin(SingletonAdmin):
 
     @admin.action(description=_("Test"), permissions=["change"])
     def test(self, request: HttpRequest, rows: QuerySet[RankingSettings]) -> None:
-        if rows.get().ranker == RankingSettings.Ranker.LEXICAL:  # chosen in another tab meanwhile
+        if rows.get().ranker == RankingSettings.Ranker.LEXICAL:  # changed since this page was opened
             return
         if failure := async_to_sync(_try_ranker)(gateway_of(request)):
             self.message_user(request, _("Passages are ranked by words instead. %s") % failure, "error")

@@ -1,4 +1,4 @@
-"""Recordings, their calls and each call's reply. They hold queries, so seeing them takes the audit's permission."""
+"""Recordings, their calls and each call's reply. They hold queries, so viewing needs permission to read the audit."""
 
 import json
 from typing import Any
@@ -104,7 +104,7 @@ class RecordingAdmin(ReadOnlyAdmin):
         return download(self._viewed(request, str(pk)))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
-        """Django would load and list every call."""
+        """Lists the recordings with only a count of their calls. Django would load and list every call."""
         counts = {gettext("Recorded calls"): sum(each.call_count for each in objs)}
         return [str(each) for each in objs], counts, set(), []
 

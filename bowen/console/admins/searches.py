@@ -1,4 +1,4 @@
-"""The audit. Its list seeks from row to row and counts nothing, so its speed does not depend on its length."""
+"""The search audit's pages. The list uses keyset pagination and no COUNT, so it stays fast as the table grows."""
 
 import json
 from typing import Any
@@ -28,7 +28,7 @@ def _text(label: Any, **attrs: object) -> forms.CharField:
 
 
 class FilterForm(PlainForm):
-    """Names are typed, with suggestions, because the audit outlives its clients and providers."""
+    """The audit's filters. Client and provider are free text with suggestions, since rows can name deleted ones."""
 
     text = _text(_("Query or id"))
     since = MomentField(label=_("From (UTC)"))
@@ -51,7 +51,7 @@ class FilterForm(PlainForm):
 
 
 class CursorForm(forms.Form):
-    """The last row of the page before. It is named in full, since that row may be erased meanwhile."""
+    """The pagination cursor: both time and id of the previous page's last row, since that row may be erased."""
 
     after = MomentField()
     after_id = forms.UUIDField()

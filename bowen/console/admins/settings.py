@@ -25,7 +25,7 @@ from bowen.console.running import gateway_of, read_live
 
 class SingletonAdmin(ConsoleAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        """There is one row, so its list is its form."""
+        """Shows the change form in place of the list, since there is only one row."""
         context = {"show_save_and_continue": False}
         response: HttpResponse = self.change_view(request, str(self.model.load().pk), extra_context=context)
         return response

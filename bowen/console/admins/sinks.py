@@ -56,7 +56,7 @@ class SinkForm(forms.ModelForm):  # type: ignore[type-arg]
         return {name.strip(): value.strip() for name, _colon, value in pairs}
 
     def clean(self) -> None:
-        """The model checks the secrets, so they are set on it first."""
+        """Copies the secrets to the instance, so that the model's validation can check them."""
         if self.cleaned_data.get("forget"):
             self.instance.headers, self.instance.token = {}, ""
         for name in ("url", "headers", "token"):

@@ -1,4 +1,4 @@
-"""The counters that limits and budgets are held to."""
+"""The usage counters by which limits and budgets are enforced."""
 
 from functools import cache
 from typing import Any

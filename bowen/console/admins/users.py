@@ -71,7 +71,7 @@ class UserAdmin(SuperusersOnly, auth_admin.UserAdmin):  # type: ignore[type-arg,
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
-        obj.is_staff |= not change  # Bowen has no other sort of user
+        obj.is_staff |= not change  # a user added here is always staff
         super().save_model(request, obj, form, change)
 
     def consequences_of_deleting(self, rows: list[User]) -> list[str]:
@@ -97,7 +97,7 @@ class GroupAdmin(SuperusersOnly, auth_admin.GroupAdmin):  # type: ignore[misc]
     filter_horizontal = ()
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        if db_field.name == "permissions":  # those of other apps open no page here
+        if db_field.name == "permissions":  # only Bowen's: other apps' permissions give access to no page here
             ours = Permission.objects.filter(content_type__app_label__startswith="bowen_")
             field = db_field.formfield(widget=checkboxes(), queryset=ours)
             field.label_from_instance = lambda permission: permission.name

@@ -9,7 +9,7 @@ from balancer.core.request import MAX_DOMAINS, MAX_QUERY_CHARS
 
 
 def advice(field: str, error: ErrorDetails) -> str:
-    """What to type into a field that the request's model refused."""
+    """The message for a field that failed the request model's validation. It says what to type instead."""
     bounds = error.get("ctx", {})
     for bound, message in (
         ("le", _("Write a number of at most %s.")),
@@ -32,7 +32,7 @@ def advice(field: str, error: ErrorDetails) -> str:
 
 
 def headline(error: SearchError) -> str:
-    """It goes above the error's own message, which is what a client gets, and is in English."""
+    """A translated summary of the error. It is shown above the English message that an API client would get."""
     return {
         429: _("A limit or a budget stopped this search."),
         502: _("No provider gave results."),

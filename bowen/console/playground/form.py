@@ -23,17 +23,17 @@ from bowen.console.widgets import checkboxes
 from providers.values import Depth, SafeSearch, TimeRange, Topic
 
 _ALWAYS_SHOWN = ("query", "providers")
-_SWITCHED_OFF_BY = {"cache": "fresh", "fallback": "only"}  # the API's field, and the form's switch
+_SWITCHED_OFF_BY = {"cache": "fresh", "fallback": "only"}  # API field -> the checkbox that sets it to false
 _NOT_IN_A_COMPARISON = ("scene", "page", "read_top", "rerank")
 
 
 def _options(literal: object) -> list[tuple[str, Any]]:
-    """The values as the API spells them, so that what works here can be copied into a call."""
+    """A Literal's values as choices, left untranslated so that they can be copied into an API call."""
     return [("", _("Default")), *((value, value) for value in get_args(literal))]
 
 
 class SearchForm(PlainForm):
-    """It only gathers the fields. The request model judges them, as it does for every interface."""
+    """Collects the playground's fields. The request model validates them, as it does for every interface."""
 
     query = forms.CharField(label=_("Query"))
     providers = forms.MultipleChoiceField(
@@ -76,7 +76,7 @@ class SearchForm(PlainForm):
         self.fields["providers"].choices = [(name, name) for name in self.usable]  # type: ignore[attr-defined]
         self.fields["scene"].choices = [("", _("Default")), *((name, name) for name in scenes)]  # type: ignore[attr-defined]
         self.action = next((name for name in ("compare", "context") if name in self.data), "search")
-        # Focus would scroll the page back from the results.
+        # No autofocus after a search: it would scroll the page away from the results.
         self.fields["query"].widget.attrs["autofocus"] = not self.is_bound
         self.requests: list[SearchRequest] = []
         self._defaults = caller_of(request, "").client.defaults
@@ -117,7 +117,7 @@ class SearchForm(PlainForm):
                 self.add_error(name if name in self.fields else None, advice(name, error))
 
     def _conflicts(self, given: dict[str, Any]) -> Iterator[tuple[str, Words]]:
-        """Choices that are each valid, but that cannot all be kept."""
+        """Yields (field, message) for each choice that is valid alone but conflicts with another."""
         mode = given.get("mode")
         keyed = [name for name in given.get("providers", ()) if not self.usable[name].adapter.keyless]
         if mode == "free" and keyed:

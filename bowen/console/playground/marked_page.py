@@ -7,7 +7,7 @@ from balancer.core.context_reply import Source
 
 _AROUND = 240  # characters that stay in view on each side of a passage
 _LEAST_FOLDED = 200
-_MAX_SHOWN_PAGE = 100_000  # of a longer page, what is folded is counted but not sent to the browser
+_MAX_SHOWN_PAGE = 100_000  # characters; a longer page's folded text is counted but not sent to the browser
 
 
 class Piece(NamedTuple):
@@ -20,7 +20,7 @@ class Piece(NamedTuple):
 class MarkedPage(NamedTuple):
     source: Source
     pieces: list[Piece]
-    chosen: int  # characters
+    chosen: int  # the number of characters in passages
     places: list[tuple[int, int]]  # each passage's left edge and width, in whole percentages of the page
 
 
@@ -38,7 +38,7 @@ def marked(source: Source) -> MarkedPage:
 
 
 def _word_start(page: str, at: int) -> int:
-    """The start of the word at this place, so that a fold cuts none in two. Text with no spaces is cut anywhere."""
+    """The start of the word at index `at`, so that folding splits no word. Text with no spaces is cut anywhere."""
     return at if at == len(page) else page.rfind(" ", max(0, at - 30), at) + 1 or at
 
 

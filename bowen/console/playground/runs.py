@@ -1,4 +1,4 @@
-"""Makes the playground's calls, and lays out what came of each."""
+"""Runs the playground's requests, and prepares each one's result for the template."""
 
 import asyncio
 from collections import Counter
@@ -33,16 +33,16 @@ class Run:
     reply: SearchReply | ContextReply | None = None
     error: SearchError | None = None
     finders: list[int] = field(default_factory=list)  # for each result, how many other providers found it
-    overlap: list[int | None] = field(default_factory=list)  # with each run of the comparison
+    overlap: list[int | None] = field(default_factory=list)  # results shared with each compared run; None for itself
 
     @property
     def calls(self) -> Sequence[Attempt]:
-        """The calls that were made or, if there was none, why not."""
+        """The provider calls that were made or, if there were none, the skipped attempts, which say why."""
         return calls_made(self.attempts) or self.attempts
 
     @property
     def outcome(self) -> str:
-        """The reply's, or else that of the call that failed."""
+        """The reply's outcome. With no reply, the last attempt's, or "refused" if there was no attempt."""
         if self.reply:
             return self.reply.outcome
         return self.calls[-1].outcome if self.calls else "refused"
