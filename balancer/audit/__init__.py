@@ -1,1 +1,1 @@
-"""One row for every search, whatever fails."""
+"""The audit log: one row for every search, even if the search fails or the database is down."""

@@ -15,7 +15,7 @@ SUMS = ("searches", "served", "failed", "cache_hits", "spend", "saved")
 
 @dataclass(slots=True)
 class Aggregates:
-    searches: int = 0  # with those that were refused, and those whose caller left
+    searches: int = 0  # includes refused searches and those that the caller cancelled
     served: int = 0
     failed: int = 0
     cache_hits: int = 0
@@ -31,7 +31,7 @@ class Aggregates:
 
     @property
     def success(self) -> float | None:
-        """The share of searches that were served, or None with none. Refused and abandoned ones are left out."""
+        """Served searches as a share of served plus failed ones, or None if there are neither."""
         return self.served / (self.served + self.failed) if self.served + self.failed else None
 
     @property

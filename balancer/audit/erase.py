@@ -1,4 +1,4 @@
-"""Deleting audit rows, on request or by age. They are counted first, so the charts keep them."""
+"""Deletes audit rows, on request or by age. They are added to the roll-ups first, so the charts do not change."""
 
 from datetime import datetime, timedelta
 
@@ -23,16 +23,16 @@ _BATCH = 500
 
 
 def rows_to_erase(*, client: str = "", end_user: str = "", before: datetime | None = None) -> QuerySet[SearchLog]:
-    """The rows that match every filter given. Those in this machine's spool are stored first, to be among them."""
+    """The rows that match every filter given. Replays this machine's spool first, so that its rows are included."""
     while replay(settings.BOWEN_HOME / "spool"):
         pass
     return filter_searches(client=client, end_user=end_user, until=before)
 
 
 def erase(*, client: str = "", end_user: str = "", before: datetime | None = None) -> Change:
-    """Deletes the matching rows and recorded calls, or all with no filter, and clears the cache. Gives the receipt.
+    """Deletes the matching rows and recorded calls, or all with no filter, and clears the cache.
 
-    It is in the name of the current actor, and holds the end user only as a keyed hash.
+    Returns the history entry that records this. It names the current actor, and has the end user only as a keyed hash.
     """
     rows = rows_to_erase(client=client, end_user=end_user, before=before)
     filters = described({"client": client, "end_user": end_user, "until": before})
@@ -46,7 +46,7 @@ def erase(*, client: str = "", end_user: str = "", before: datetime | None = Non
         _delete(rows, Seal.Reason.ERASE, deleted)
         if recorded:
             _empty_write_ahead_log()
-    finally:  # rows that went before an interruption are on the receipt too
+    finally:  # rows deleted before an interruption are recorded too
         clear_cache()
         also = {"recorded_calls": recorded} if recorded else {}
         receipt = record_event("erase", SearchLog, rows=sum(deleted), **also, **filters)
@@ -59,7 +59,7 @@ def apply_retention() -> None:
 
 
 def _delete(rows: QuerySet[SearchLog], reason: str, deleted: list[int]) -> None:
-    """Deletes the rows in short transactions, adding the size of each to `deleted`."""
+    """Deletes the rows in batches, one short transaction each, and appends each batch's row count to `deleted`."""
     _overwrite_deleted()
     while True:
         roll_up()
@@ -68,12 +68,12 @@ def _delete(rows: QuerySet[SearchLog], reason: str, deleted: list[int]) -> None:
             break
         give_way()
     if connection.vendor == "sqlite" and any(deleted) and not connection.in_atomic_block:
-        purge_deleted(give_way)  # the index would keep the text too
+        purge_deleted(give_way)  # otherwise the text index would still hold the deleted text
         _empty_write_ahead_log()
 
 
 def _overwrite_deleted() -> None:
-    """SQLite's freed pages would otherwise keep the text."""
+    """Makes SQLite zero deleted content, which would otherwise stay readable in freed pages."""
     if connection.vendor == "sqlite":
         _sqlite("PRAGMA secure_delete=ON")
 

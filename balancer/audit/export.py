@@ -22,7 +22,7 @@ COLUMNS = Row._fields
 FORMATS = {"csv": "text/csv; charset=utf-8", "jsonl": "application/x-ndjson"}
 
 _PAGE = 500
-# The history is read by operators, who may not see what was searched for or by whom.
+# Filters that the history stores unhashed. Its readers may lack permission to see what was searched for or by whom.
 _IMPERSONAL_FILTERS = frozenset({"since", "until", "client", "provider", "outcome", "policy"})
 
 Values = dict[str, Any]
@@ -31,9 +31,9 @@ Values = dict[str, Any]
 def export_response(
     queryset: QuerySet[SearchLog], format: str, actor: object, filters: Mapping[str, object] | None = None
 ) -> StreamingHttpResponse:
-    """Stream these rows, newest first, as "csv" or "jsonl", and record that `actor` did.
+    """Stream these rows, newest first, as "csv" or "jsonl", and record the export as made by `actor`.
 
-    The caller checks the permission. `filters` are those that chose the rows, for the record.
+    The caller checks the permission. `filters` are the ones that selected the rows, and go into the history entry.
     """
     content_type, now = FORMATS[format], timezone.now()
     with acting_as(actor):
@@ -46,13 +46,13 @@ def export_response(
 
 
 def described(filters: Mapping[str, object]) -> dict[str, str]:
-    """Filters as the history may hold them: all but the impersonal ones become keyed hashes."""
+    """The non-empty filters for a history entry. Values that could reveal a query or user become keyed hashes."""
     pepper, texts = Vault.pepper(), {name: one_line(str(value)) for name, value in filters.items() if value}
     return {name: text if name in _IMPERSONAL_FILTERS else hashed(text, pepper) for name, text in texts.items()}
 
 
 def page_after(rows: QuerySet[SearchLog], last: Mapping[str, Any] | None, size: int) -> list[Values]:
-    """The rows that follow `last`, newest first. It seeks, so a late page costs what the first does."""
+    """The page after row `last`, newest first. It uses keyset pagination, so every page costs the same."""
     if last:
         rows = rows.filter(created_at__lte=last["created_at"])
         rows = rows.exclude(created_at=last["created_at"], id__gte=last["id"])
@@ -60,7 +60,10 @@ def page_after(rows: QuerySet[SearchLog], last: Mapping[str, Any] | None, size: 
 
 
 def page_forward(rows: QuerySet[SearchLog], after: int, last: int, size: int) -> list[Values]:
-    """The rows between two positions in the chain. A row gets its position once it is committed, however late."""
+    """Up to `size` rows whose position in the seal chain is above `after` and at most `last`, in that order.
+
+    Positions are assigned after commit, so paging by position never skips a row that was committed late.
+    """
     page = rows.filter(position__gt=after, position__lte=last).order_by("position")
     return [as_served(row) for row in page.values(*COLUMNS, "position")[:size]]
 

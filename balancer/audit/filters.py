@@ -61,7 +61,7 @@ def filter_searches(
 
 
 def under_every_name(client: str) -> QuerySet[SearchLog] | None:
-    """The rows of the client that has this name, with those from before it was renamed. None if it never was."""
+    """This client's rows under its current and former names. None if it is unknown or was never renamed."""
     row = Client.objects.filter(name=one_line(client)).first()
     renames = (
         Change.objects.get_for_object(row).filter(action=Change.Action.UPDATE, changes__has_key="name") if row else ()
@@ -79,7 +79,7 @@ def _matching(text: str) -> Q:
     its_hash = hashed(text, Vault.pepper())
     holds = Q(query__icontains=text)
     if connection.vendor == "sqlite" and any(each.lower() != each.upper() for each in text if not each.isascii()):
-        holds = Q(query__iregex=re.escape(text))  # its LIKE knows the cases of ASCII letters only
+        holds = Q(query__iregex=re.escape(text))  # SQLite's LIKE ignores case for ASCII letters only
     found = _indexed(holds | Q(query=its_hash), text_terms(text), text_terms(its_hash))
     with suppress(ValueError):
         found |= Q(pk=UUID(text))
@@ -87,7 +87,10 @@ def _matching(text: str) -> Q:
 
 
 def _indexed(condition: Q, *alternatives: list[str]) -> Q:
-    """The same condition, on just the rows that hold all the terms of some alternative, where those are few."""
+    """`condition`, limited to the rows that the text index finds for any of the term lists in `alternatives`.
+
+    Returns `condition` unchanged if the index cannot narrow some list down to a few rows.
+    """
     roll_up()
     ids = []
     for terms in alternatives:

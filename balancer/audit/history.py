@@ -53,7 +53,7 @@ _acting: ContextVar[tuple[object, str] | None] = ContextVar("acting", default=No
 
 @contextmanager
 def acting_as(user_or_name: object, address: str = "") -> Iterator[None]:
-    """Records what is saved inside as this actor's: a user, or anything whose `str` is a name. May be nested."""
+    """Attributes changes made in the block to this actor: a user, or anything whose `str` is a name. May nest."""
     outer = _acting.get()
     token = _acting.set((user_or_name, address or (outer[1] if outer else "")))
     try:
@@ -79,7 +79,7 @@ def record_event(event: str, subject: models.Model | type[models.Model], **facts
 
 
 def hidden(value: str) -> str:
-    """What a history entry shows in place of a secret. The library's own mask would keep half of it."""
+    """What a history entry shows in place of a secret. django-auditlog's own mask would reveal half of it."""
     return "" if value in ("", "None") else "(hidden)"
 
 
@@ -95,7 +95,8 @@ def connect() -> None:
             m2m_fields={field.name for field in model._meta.many_to_many},
         )
     auditlog.register(Breaker, include_fields=["held", "state", "standing"])
-    auditlog.register(App, include_fields=["enabled"])  # anyone can register one, and nothing deletes an entry
+    # Only operators' updates are logged, since anyone can register an app and history entries are never deleted.
+    auditlog.register(App, include_fields=["enabled"])
     for sender in (Breaker, App):
         pre_log.connect(_by_an_operator, sender)
     for kind in (LogEntry, Change):
@@ -103,7 +104,7 @@ def connect() -> None:
 
 
 def _settle_numbers(instance: models.Model, **_: Any) -> None:
-    """The library compares values as text, so a 60 saved over a stored 60.0 would be a change."""
+    """Converts float fields to float. django-auditlog compares text, so it would log 60 over 60.0 as a change."""
     for field in instance._meta.fields:
         if isinstance(field, models.FloatField):
             setattr(instance, field.name, field.to_python(getattr(instance, field.name)))
@@ -114,7 +115,7 @@ def _by_an_operator(action: int, **_: Any) -> bool:
 
 
 def _name_the_actor(instance: LogEntry, raw: bool, **_: Any) -> None:
-    if raw:  # it is loaded from a dump, and has its actor
+    if raw:  # an entry loaded from a dump already has its actor
         return
     actor, address = _acting.get() or (_system_user(), "")
     instance.actor_email, instance.remote_addr = str(actor)[:254], address or None

@@ -16,7 +16,7 @@ _HASHED = re.compile(r"(hash:[0-9a-f]{32})?")
 
 
 def hashed(text: str, pepper: bytes) -> str:
-    """The same for the same text, so that an auditor can still find a query that they already know."""
+    """A keyed hash of the text. It is deterministic, so an auditor can still find a query that they already know."""
     return f"hash:{fingerprint(text, pepper)[:32]}"
 
 
@@ -27,7 +27,7 @@ def redact(text: str, config: Config) -> str:
 
 
 def restricted(row: dict[str, Any], privacy: str, pepper: bytes) -> dict[str, Any]:
-    """A stored row as this setting would have kept it. It may have been written under a looser one."""
+    """The row, redacted to this privacy setting. It may have been stored under a less strict setting."""
     if privacy == "full":
         return row
 

@@ -35,7 +35,10 @@ def download(recording: Recording) -> HttpResponse:
 
 @transaction.atomic
 def import_recording(client: str, name: str, entries: Sequence[Entry]) -> tuple[Recording, int]:
-    """Adds a file's calls to a recording, which may be new. Also gives how many they replaced. Raises SearchError."""
+    """Adds a file's calls to a recording, creating it if needed. Raises SearchError if the import is refused.
+
+    Returns the recording and the number of existing calls that were replaced.
+    """
     if not (valid_name := parse(RecordingChoice, {"recording": name}).recording):
         raise SearchError.bad_input("recording", "needs a name")
     if client not in TOKENLESS and not Client.objects.filter(name=client).exists():

@@ -1,4 +1,4 @@
-"""Keeps a flood of refused calls from filling the audit: past a rate they are counted, and one row has the count."""
+"""Limits the audit rows for refused calls. Refusals over the limit are only counted, and stored as summary rows."""
 
 from collections import Counter
 
@@ -6,8 +6,8 @@ import orjson
 
 from balancer.audit.rows import Row, new_id
 
-ROWS_A_MINUTE = 60  # for each client, like the next
-CHARS_A_MINUTE = 20_000  # of queries and options
+ROWS_A_MINUTE = 60  # per client
+CHARS_A_MINUTE = 20_000  # per client, counting queries and options
 COUNT_OPTION = "refused_calls"  # where a summary row keeps its count
 
 
@@ -19,7 +19,7 @@ class RefusalCounter:
         self._counts: Counter[tuple[str, str, str, str, str]] = Counter()
 
     def has_room(self, client: str, now: float) -> bool:
-        """Whether the client's next refusal may have a row. If so, pass that to `stored`; if not, call `count`."""
+        """Whether the client's next refusal may have a row. If so, pass the row to `stored`; else call `count`."""
         if (minute := int(now // 60)) != self._minute:
             self._minute = minute
             self._rows.clear()

@@ -11,7 +11,7 @@ from django.utils import timezone
 from balancer.core.text import one_line
 from balancer.models import RefusedAccess, Sink
 
-MAX_NAMED = 20  # between two stores; the rest are counted with no address
+MAX_NAMED = 20  # distinct (credential, address, user) keys between calls to `store`; the rest lose address and user
 
 _lock = threading.Lock()  # the admin and the management API run in threads
 _counts: Counter[tuple[str, str, str]] = Counter()
@@ -24,7 +24,7 @@ def note(credential: str, address: str, user: str = "", count: int = 1) -> None:
 
 
 def note_login(credentials: dict[str, Any], request: HttpRequest | None = None, **_: Any) -> None:
-    """A name that is no user's is left out, since it may be a password typed in the wrong box."""
+    """Counts a failed login. An unknown username is omitted, since it may be a password typed in the wrong box."""
     name = one_line(str(credentials.get("username", "")))
     address = request.META.get("REMOTE_ADDR", "") if request else ""
     note("login", address, name if User.objects.filter(username=name).exists() else "")
@@ -35,7 +35,7 @@ def any_waiting() -> bool:
 
 
 def store() -> None:
-    """Stores what was counted, if any sink wants it. While the database is unavailable, the counts go on."""
+    """Stores the counts if any sink is enabled, or else drops them. If storing fails, they are kept for next time."""
     with _lock:
         taken = dict(_counts)
         _counts.clear()

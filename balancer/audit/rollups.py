@@ -1,7 +1,7 @@
-"""The figures behind the charts: `stats(span)` reads them, and `roll_up()` keeps them.
+"""The aggregates behind the charts: `stats(span)` reads them, and `roll_up()` updates them.
 
-A row is added to its hour and its day, indexed, and marked as counted, in one transaction. So each is counted once,
-however often the job runs and however late the row arrives, and deleting it afterwards changes no figure.
+One transaction adds an audit row to its hour and day, indexes it and marks it as counted. So each row is counted once,
+however often the job runs and however late the row arrives, and deleting it afterwards changes no aggregate.
 """
 
 import time
@@ -42,7 +42,7 @@ class Bucket(NamedTuple):
 
 @dataclass(frozen=True)
 class Stats:
-    """The dashboard's figures. A provider's searches are those sent to it or answered from its cached replies."""
+    """The dashboard's aggregates. A provider's searches are those sent to it or answered from its cached replies."""
 
     span: str
     buckets: list[Bucket]  # oldest first, with no gaps; the last is still filling
@@ -59,7 +59,7 @@ class _Place(NamedTuple):
 
 
 def stats(span: str, now: datetime | None = None) -> Stats:
-    """The figures for a "day" (24 hours), "week" or "month" (7 or 30 UTC days), with all waiting rows counted."""
+    """The aggregates for a "day" (24 hours), "week" or "month" (7 or 30 UTC days). Rolls up new rows first."""
     grain, count = SPANS[span]
     roll_up()
     last = _start_of(grain, now or timezone.now())
@@ -94,8 +94,8 @@ def give_way() -> None:
 
 @transaction.atomic
 def _count_a_batch() -> bool:
-    """Says whether more rows may be waiting."""
-    # The write locks the row, so on PostgreSQL too only one process counts at a time.
+    """Adds a batch of uncounted rows to the roll-ups and the text index. Returns whether more may be waiting."""
+    # Writing the heartbeat locks its row, so only one process counts at a time, on PostgreSQL as on SQLite.
     Heartbeat.objects.update_or_create(job="roll_up", defaults={"at": timezone.now()})
     oldest = SearchLog.objects.filter(counted=False).order_by("created_at")
     oldest = oldest.annotate(team=KT(f"options__{TEAM_OPTION}"))
@@ -128,7 +128,7 @@ def _count_a_batch() -> bool:
 
 
 def _add_search(aggregates: Aggregates, row: Any, *, calls: int = 1, timed: bool = True) -> None:
-    """`calls` is more than 1 for a row that stands for many refusals."""
+    """Adds an audit row to the aggregates. `calls` is more than 1 for a summary row of many refusals."""
     served, failed = row.outcome in SERVED, row.outcome == SearchLog.Outcome.FAILED
     aggregates.searches += calls
     aggregates.served += served

@@ -21,7 +21,7 @@ class Row(NamedTuple):
     door: str
     operation: str
     query: str
-    options: str  # this, `attempts` and `urls` are JSON
+    options: str  # JSON text, as are `attempts` and `urls`
     outcome: str
     error: str
     provider: str

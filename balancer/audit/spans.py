@@ -39,7 +39,7 @@ _NOT_FAILURES = (Outcome.OK, Outcome.EMPTY, Outcome.LOST, Outcome.CANCELLED, Out
 
 
 class Tracer:
-    """Its spans never become the current one, so no library can add them to a call to a provider."""
+    """Creates and exports spans. None is made the current span, so no library can propagate it to a provider."""
 
     def __init__(self) -> None:
         named = "OTEL_SERVICE_NAME" in os.environ or "service.name=" in os.environ.get("OTEL_RESOURCE_ATTRIBUTES", "")
@@ -69,7 +69,7 @@ class Tracer:
         span.end(began + attempt.latency_ms * _NS_A_MS)
 
     def close(self) -> None:
-        """Sends what is queued. It blocks."""
+        """Sends the queued spans and shuts down. Blocks until done."""
         self._provider.shutdown()
 
 
@@ -80,7 +80,7 @@ class CallSpan:
         self.is_sampled: bool = span.is_recording()
 
     def end(self, row: Row, attempts: Iterable[Attempt], error_code: str) -> None:
-        """Takes its texts from the audit row, so that it holds no more than the privacy setting allows."""
+        """Ends the span and adds a child for each attempt. Text comes from the audit row, so privacy settings apply."""
         for attempt in attempts:
             self._tracer.add_attempt(attempt, self._span, self._began)
         facts = {f"bowen.{name}": value for name in _ROW_FIELDS if (value := getattr(row, name)) != ""}

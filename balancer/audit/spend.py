@@ -15,7 +15,7 @@ from balancer.audit.rollups import SERVED, roll_up
 from balancer.models import RollUp, SearchLog
 
 GROUPINGS = ("team", "client", "end_user", "provider")
-MAX_LINES = 20_000  # past it, those that spent least are counted under no name
+MAX_LINES = 20_000  # beyond this, the lowest spenders go into the unnamed line (a report by provider has none)
 
 
 class Line(NamedTuple):
@@ -36,7 +36,10 @@ class Report(NamedTuple):
 
 
 def report(by: str, since: datetime | None = None, until: datetime | None = None) -> Report:
-    """From one UTC midnight up to another. Roll-ups hold no end user, so those are counted from the audit's rows."""
+    """The monthly report grouped by `by`, from `since` up to but excluding `until`. Both are UTC midnights.
+
+    Roll-ups hold no end user, so that grouping is computed from the audit rows.
+    """
     roll_up()
     days = _between(RollUp.objects.filter(grain=RollUp.Grain.DAY), "start", since, until)
     months = _rolled_up(days.filter(of=RollUp.Of.ALL))
@@ -44,7 +47,8 @@ def report(by: str, since: datetime | None = None, until: datetime | None = None
         lines = _of_end_users(_between(SearchLog.objects.filter(counted=True), "created_at", since, until))
     else:
         lines = _rolled_up(days.filter(of=by))
-    for month in months if by != "provider" else ():  # one search can be several providers'
+    # Add an unnamed line for each month's remainder. Not by provider, since one search can count for several.
+    for month in months if by != "provider" else ():
         named = _total(line for line in lines if line.month == month.month)
         totals: list[Any] = [round(whole - part, 6) for whole, part in zip(month[2:], named[2:], strict=True)]
         rest = Line(month.month, "", *totals)
@@ -69,7 +73,7 @@ def _of_end_users(rows: QuerySet[Any]) -> list[Line]:
 
 
 def _lines(rows: QuerySet[Any], name: str, sums: list[Any]) -> list[Line]:
-    """`sums` has an aggregate for each of SUMS."""
+    """One line per month and value of the column `name`. `sums` has a database aggregate for each of SUMS."""
     named = {f"all_{field}": aggregate for field, aggregate in zip(SUMS, sums, strict=True)}
     grouped = rows.values("month", name).annotate(**named).order_by("-all_spend", name)
     return [

@@ -23,7 +23,7 @@ def spool_rows(folder: Path, rows: Sequence[Row]) -> None:
 
 
 def _write(path: Path, rows: Sequence[Row]) -> None:
-    """Writes a draft and renames it, so that a replay never meets half of a file."""
+    """Writes a temporary file and renames it, so that a replay never reads a partly written file."""
     draft = path.with_suffix(".draft")
     try:
         with draft.open("wb") as file:
@@ -58,7 +58,7 @@ def replay(folder: Path) -> bool:
 
 
 def _store_all_but_rejected(rows: Sequence[Row]) -> list[Row]:
-    """Gives the rows that the database rejects, which it finds by halving. An outage is raised."""
+    """Stores the rows, and returns those that the database rejects, found by bisection. Other errors propagate."""
     try:
         if rows:
             store_rows(rows)

@@ -1,7 +1,7 @@
-"""An index of what each audit row asked and where it went, so that a rare text or provider is found without a scan.
+"""An index of each audit row's query and providers, so that a rare text or provider is found without a table scan.
 
-A text's terms are among those of every text that contains it. So the index misses no row, and the filter itself
-weeds out those that only share terms. The roll-up fills it, which keeps that work out of a search.
+A query contains every term of each of its substrings, so the index misses no match. The caller's exact filter then
+removes false positives. The roll-up job fills the index, which keeps that work off the search path.
 """
 
 import re
@@ -18,7 +18,7 @@ from balancer.storage.database import insert_rows
 # With more matches than this, reading the newest rows fills a page sooner than sorting the matches does.
 COMMON = 2000
 
-_ASKED = 12  # more terms than this narrow no further
+_ASKED = 12  # the most terms in one lookup; more would not narrow it further
 _PAGES_A_STEP = 200
 _NO_LETTER = re.compile(r"[\W_]")
 _TRIGRAM = re.compile(r"(?=(...))")
@@ -35,7 +35,10 @@ _HOLDING = {
 
 
 def text_terms(text: str) -> list[str]:
-    """Letters and digits only, so that none is syntax to either database."""
+    """The text's distinct trigrams and wide (CJK) characters, case-folded.
+
+    Anything but a letter or digit becomes "0", so that neither database reads a term as query syntax.
+    """
     plain = _NO_LETTER.sub("0", text.upper().casefold())
     return list(dict.fromkeys(_TRIGRAM.findall(plain) + _WIDE.findall(plain)))
 
@@ -63,7 +66,7 @@ def rows_holding(terms: Sequence[str]) -> list[UUID | str] | None:
 
 
 def purge_deleted(between_steps: Callable[[], None]) -> None:
-    """SQLite's index keeps the terms of deleted rows until it is rewritten. This does that in short transactions."""
+    """Rewrites SQLite's full-text index in short transactions, since until then it keeps deleted rows' terms."""
     pages = -_PAGES_A_STEP  # a negative count starts a merge of everything, and a positive one carries it on
     with connection.cursor() as cursor:
         while True:

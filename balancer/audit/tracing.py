@@ -13,11 +13,11 @@ _SECONDS_TO_CLOSE = 3.0
 
 
 class TracingUnavailable(Exception):
-    """Its message names the cause and the fix."""
+    """Tracing is configured but cannot start. The message names the cause and the fix."""
 
 
 def open_tracer() -> "Tracer | None":
-    """None unless an OTLP endpoint is set. Raises TracingUnavailable."""
+    """A new tracer, or None if no OTLP endpoint is set. Raises TracingUnavailable if it cannot be created."""
     if not settings.OTLP_TRACES:
         return None
     try:

@@ -29,11 +29,11 @@ class AuditWriter:
         self.broken = ""  # why rows can be neither stored nor spooled
 
     async def connect(self) -> None:
-        """Opens the database ahead of the first row, when there might be no file descriptor left."""
+        """Opens the database connection early, since no file descriptor might be free when the first row arrives."""
         await self._database.run(lambda: SearchLog.objects.exists())
 
     def write(self, row: Row) -> "asyncio.Future[bool]":
-        """Resolves to False if the row could not be kept. It is then held in memory and tried again."""
+        """Queues the row. Resolves to False if it can be neither stored nor spooled; it is then retried from memory."""
         kept: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         self._waiting.append((row, kept))
         if self._writing is None:

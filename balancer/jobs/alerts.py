@@ -17,7 +17,7 @@ log = structlog.get_logger(__name__)
 
 def send_alerts() -> None:
     for alert in Alert.objects.filter(next_try_at__lte=timezone.now()).order_by("pk")[:_ALERTS_A_RUN]:
-        # Booking the retry is also the claim: of several workers, one changes the row.
+        # Scheduling the retry also claims the alert: the conditional update succeeds for only one worker.
         retry_at = timezone.now() + timedelta(seconds=30 * 2**alert.tries)
         if Alert.objects.filter(pk=alert.pk, tries=alert.tries).update(tries=alert.tries + 1, next_try_at=retry_at):
             _send(alert)

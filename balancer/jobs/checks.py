@@ -59,7 +59,7 @@ def check_due_keys() -> None:
 
 
 def check_keys(keys: Sequence[tuple[ProviderConfig, KeyConfig]], *, on_request: bool = False) -> list[Checked]:
-    """Ask about these keys now, and store what is learnt. Their adapters must have a usage endpoint.
+    """Check these keys now, and store the results. Their adapters must have a usage endpoint.
 
     `on_request` says that a person asked. Then a key that passes is put back in use even if that was tried lately.
     """
@@ -143,7 +143,8 @@ def _set_cooldown(row: Breaker, record: KeyCheck, checked: Checked, on_request: 
         until = result.resets_at if result.resets_at and result.resets_at > now else reset
         row.set_cooldown(Breaker.Cooldown.SPENT, NO_CREDIT, until)
     elif row.standing == Breaker.Cooldown.INVALID:
-        # A key that may not search still passes every check, so putting it back each time would alert for ever.
+        # A key that is not allowed to search still passes every check. Re-enabling it each time would alert
+        # endlessly, so wait a day, unless a person asked or the previous check failed.
         lately = Alert.objects.filter(
             event=Alert.Event.KEY_BACK, subject=str(row), created_at__gt=now - timedelta(days=1)
         )
@@ -157,7 +158,7 @@ def _set_cooldown(row: Breaker, record: KeyCheck, checked: Checked, on_request: 
 
 
 def _sync_quota(checked: Checked, balance: Balance) -> None:
-    """Credits that were spent outside Bowen count toward the key's limit too. The count only ever rises."""
+    """Raises the key's stored usage to what the provider reports, so that credits spent outside Bowen count too."""
     provider = checked.provider
     period = month_at(checked.began.timestamp(), provider.reset_timezone, provider.reset_day)
     # Just after a reset, a lagging endpoint still reports last month.
@@ -183,7 +184,7 @@ def _judge_provider(provider_id: int, results: list[Checked]) -> None:
         _revive_if_idle(row)
     elif len(outages) == len(results):
         row.failed_checks += 1
-        # Only as the count reaches the threshold: if searches then close the breaker, that must stand.
+        # Open only when the count first reaches the threshold, so that a breaker closed by searches stays closed.
         if row.failed_checks == row.provider.check_failure_threshold and routing.breaker_enabled:
             until = timezone.now() + timedelta(seconds=routing.cooldown)
             row.set_state(Breaker.State.OPEN, _OPENED_BY_CHECKS + outages[0].message, until)
@@ -192,7 +193,7 @@ def _judge_provider(provider_id: int, results: list[Checked]) -> None:
 
 
 def _revive_if_idle(row: Breaker) -> None:
-    """Lets a passing check end the provider's outage only while no search is probing it.
+    """Closes the breaker after a passing check, if checks opened it or no search has probed it lately.
 
     A usage endpoint can be up while search is down, so searches that are probing the breaker decide it.
     """

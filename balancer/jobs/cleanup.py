@@ -17,7 +17,7 @@ from balancer.people.tokens import delete_expired
 _RUN_REMEMBERED = timedelta(days=7)
 _ALERT_REMEMBERED = timedelta(days=90)
 _REFUSAL_REMEMBERED = timedelta(days=30)
-_HOUR_REMEMBERED = timedelta(days=7)  # its day is kept for ever
+_HOUR_REMEMBERED = timedelta(days=7)  # for hourly roll-ups; daily ones are kept for ever
 
 
 def clean_up() -> None:
@@ -36,12 +36,12 @@ def clean_up() -> None:
 
 
 def _apply_retention(days: int) -> None:
-    # Rows go on expiring while the job runs, so the count takes in a day more than it has to.
+    # More rows expire while the job runs, so the before and after counts use a cutoff one day later.
     oldest = SearchLog.objects.filter(created_at__lt=timezone.now() - timedelta(days=days - 1))
     before = oldest.count()
     try:
         apply_retention()
-    finally:  # rows that went before an interruption are recorded too
+    finally:  # rows deleted before an interruption are recorded too
         if (deleted := before - oldest.count()) > 0:
             with acting_as("scheduler"):
                 record_event("retention", SearchLog, rows=deleted, retention_days=days)

@@ -18,7 +18,7 @@ _MIN_SAMPLE = timedelta(days=1)  # an hour's burst says little about a month
 class Credit(NamedTuple):
     key: ApiKey
     used: float  # this month, with any keys that share its account
-    left: float | None  # None when neither a limit nor a usage endpoint says
+    left: float | None  # None if there is no limit, and no usage endpoint reports a balance
     resets_at: datetime
     runs_out_at: datetime | None  # None when it lasts until the reset
     limit: int | None  # Bowen's own, from the key, its account or its provider
@@ -42,7 +42,8 @@ def credits_of_keys() -> Iterator[Credit]:
             left = min((max(0.0, bound) for bound in bounds if bound is not None), default=None)
             resets_at = (check and check.resets_at) or datetime.fromtimestamp(period.end, UTC)
             sample = max(now - datetime.fromtimestamp(period.start, UTC), _MIN_SAMPLE)
-            if not (check and check.remaining is not None):  # then Bowen has counted only its own calls
+            # With no reported balance, usage covers only the time since the key was added.
+            if not (check and check.remaining is not None):
                 sample = max(min(sample, now - key.created_at), _MIN_SAMPLE)
             short = left is not None and used > 0 and left / used < (resets_at - now) / sample
             yield Credit(key, used, left, resets_at, now + sample * (left or 0) / used if short else None, limit)

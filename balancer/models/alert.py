@@ -1,4 +1,4 @@
-"""What operators are told, and where."""
+"""Alerts for operators, and the channels that they are sent to."""
 
 from django.db import models
 from django.utils import timezone
@@ -48,7 +48,7 @@ class Alert(models.Model):
     detail = models.TextField(_("detail"), blank=True)
     once = models.CharField(
         max_length=220, null=True, unique=True, editable=False
-    )  # keeps an event that recurs from being sent twice
+    )  # a deduplication key, so that a recurring event is sent only once
     delivered_to = models.JSONField(default=list, editable=False)
     tries = models.PositiveSmallIntegerField(default=0, editable=False)
     next_try_at = models.DateTimeField(null=True, default=timezone.now, editable=False, db_index=True)

@@ -7,7 +7,7 @@ from typing import Any
 from auditlog.models import LogEntry
 from django.utils.translation import gettext_lazy as _
 
-ROW_EVENTS = ("add", "change", "delete")  # by the library's number for each
+ROW_EVENTS = ("add", "change", "delete")  # indexed by django-auditlog's action number
 EVENTS = {
     "add": _("Added"),
     "change": _("Changed"),
@@ -53,7 +53,7 @@ class Change(LogEntry):  # type: ignore[misc]
 
     @property
     def details(self) -> list[tuple[str, str, str]]:
-        """Field, before and after. An event's facts have no before."""
+        """A (field, before, after) for each changed field, then (name, "", value) for each fact of an event."""
         facts = (self.additional_data or {}).get("facts", {})
         changed = [(name.removesuffix("_sealed"), *_sides(sides)) for name, sides in (self.changes or {}).items()]
         return [row for row in sorted(changed) if any(row[1:])] + [(name, "", str(facts[name])) for name in facts]
@@ -68,7 +68,7 @@ def _sides(change: Any) -> tuple[str, str]:
 
 
 def _readable(text: str) -> str:
-    """The library stores the value of a JSON field with every letter outside ASCII escaped."""
+    """Unescapes the non-ASCII characters that django-auditlog escapes in the value of a JSON field."""
     if text.startswith(("{", "[")) and "\\u" in text:
         with suppress(ValueError):
             return json.dumps(json.loads(text), ensure_ascii=False)

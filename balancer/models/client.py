@@ -34,7 +34,7 @@ class Client(models.Model):
     is_admin = models.BooleanField(
         _("admin token"), default=False, help_text=_("The token may also manage Bowen and read the audit.")
     )
-    # Protected, since a team's members would be left with no limits.
+    # PROTECT, since deleting a team would leave its members with no limits.
     team = models.ForeignKey(
         "Team", models.PROTECT, null=True, blank=True, related_name="clients", verbose_name=_("team")
     )
@@ -149,7 +149,7 @@ class Client(models.Model):
 
     @property
     def in_grace(self) -> bool:
-        """Whether the token before its present one still works."""
+        """Whether the client's previous token still works."""
         return bool(self.old_token_hash and self.old_token_until and self.old_token_until > timezone.now())
 
     @property
@@ -157,7 +157,7 @@ class Client(models.Model):
         return bool(self.token_hash) + self.in_grace
 
     def issue_token(self, grace: timedelta = timedelta(), token: str = "") -> str:
-        """Replace the token and save. The one returned is stored only as a hash."""
+        """Replace the token, save, and return the new token. Only its hash is stored."""
         token = token or f"bw-{secrets.token_urlsafe(32)}"
         self.old_token_hash = self.token_hash if grace else ""
         self.old_token_until = timezone.now() + grace if self.old_token_hash else None

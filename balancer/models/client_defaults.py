@@ -22,7 +22,7 @@ def problems_of_defaults(
     except SearchError as error:
         yield error.message
         return
-    # A caller's number is clamped, but a stored one would be wrong on every call.
+    # An out-of-range max_results is clamped in a call, but refused as a default, where every call would be clamped.
     if (asked := defaults.get("max_results")) is not None and str(asked).removesuffix(".0") != str(usual.max_results):
         yield _("max_results must be from 1 to %(most)d, not %(asked)s.") % {"most": MAX_RESULTS, "asked": asked}
     scene = usual.scene

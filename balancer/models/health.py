@@ -114,7 +114,8 @@ class KeyCheck(models.Model):
     error = models.TextField(blank=True)
     remaining = models.FloatField(_("credit left"), null=True)
     resets_at = models.DateTimeField(null=True)
-    revived_with = models.FloatField(null=True)  # usage figures lag, so one figure revives a key only once
+    # `remaining` when a check last re-enabled the key. Usage endpoints lag, so the same value cannot do so twice.
+    revived_with = models.FloatField(null=True)
 
     class Meta:
         default_permissions = ()

@@ -22,7 +22,8 @@ class Person(models.Model):
     signed_in_at = models.DateTimeField(_("last sign-in"), null=True, blank=True, editable=False)
     team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="people", verbose_name=_("team"))
     enabled = models.BooleanField(_("enabled"), default=True, help_text=_("Off, none of their tokens works."))
-    revision = models.BigIntegerField(default=0, db_index=True, editable=False)  # of their last change
+    # The PEOPLE revision number at this person's last change.
+    revision = models.BigIntegerField(default=0, db_index=True, editable=False)
 
     class Meta:
         ordering = ["user__username"]
@@ -54,10 +55,10 @@ class App(models.Model):
     redirect_uris = models.JSONField(_("return addresses"), default=list)
     token_hash = models.CharField(max_length=64, blank=True)  # of its secret, if it has one
     enabled = models.BooleanField(_("enabled"), default=True, help_text=_("Off, none of its tokens works."))
-    address = models.CharField(_("address"), max_length=64, blank=True)  # that registered it
+    address = models.CharField(_("address"), max_length=64, blank=True)  # the IP address that registered the app
     created_at = models.DateTimeField(_("added"), default=timezone.now, db_index=True)
     used_at = models.DateTimeField(_("last used"), null=True, blank=True)  # when it last got a token
-    fetched_at = models.DateTimeField(null=True, blank=True)  # its document
+    fetched_at = models.DateTimeField(null=True, blank=True)  # when its metadata document was last fetched
 
     class Meta:
         ordering = ["name"]
@@ -75,7 +76,7 @@ class Grant(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, related_name="grants", verbose_name=_("person"))
     app = models.ForeignKey(App, models.CASCADE, null=True, related_name="grants", verbose_name=_("app"))
     label = models.CharField(_("label"), max_length=100, blank=True)
-    resource = models.TextField(blank=True)  # the address that its tokens are good for
+    resource = models.TextField(blank=True)  # the resource URL that its tokens are valid for
     created_at = models.DateTimeField(_("added"), default=timezone.now)
 
     class Meta:
@@ -90,7 +91,7 @@ class Grant(models.Model):
 
 class Token(models.Model):
     class Kind(models.TextChoices):
-        """Each value is how such a token begins."""
+        """Each value is the prefix of tokens of that kind."""
 
         CODE = "bwc-"
         ACCESS = "bwa-"
@@ -101,8 +102,8 @@ class Token(models.Model):
     kind = models.CharField(max_length=4, choices=Kind)
     grant = models.ForeignKey(Grant, models.CASCADE, related_name="tokens")
     expires_at = models.DateTimeField(db_index=True)
-    used_at = models.DateTimeField(null=True)  # a code or refresh token is kept after its use, to notice a second
-    redirect_uri = models.TextField(blank=True)  # this and the challenge are a code's
+    used_at = models.DateTimeField(null=True)  # a used code or refresh token is kept, to detect reuse
+    redirect_uri = models.TextField(blank=True)  # set only for authorization codes, as is `challenge`
     challenge = models.CharField(max_length=64, blank=True)
 
     class Meta:

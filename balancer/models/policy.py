@@ -1,4 +1,4 @@
-"""What may leave, and what may be read: for the whole install, and for one client."""
+"""Policies on what may be sent to providers and which domains may be read, for the install and for each client."""
 
 from typing import Any
 
@@ -67,7 +67,7 @@ class PolicyRules(models.Model):
             raise ValidationError(errors)
 
     def compiled(self, owner: str) -> Policy:
-        """`owner` starts the names of its terms. Raises ValueError for a row that validation would have refused."""
+        """The rules as a Policy, with `owner` prefixed to its terms' names. Raises ValueError if the row is invalid."""
         try:
             entries, blocked, allowed = _terms(self.terms), *map(_domains, (self.blocked_domains, self.allowed_domains))
         except ValidationError:
@@ -119,7 +119,7 @@ def _terms(value: object) -> list[dict[str, str]]:
 
 
 def _term(number: int, entry: object) -> dict[str, str]:
-    """Its errors give the term's number and not its text, since they may be logged."""
+    """Validates and normalizes a term. Errors give the term's number and not its text, since they may be logged."""
     term = {**entry, "action": entry.get("action", "block")} if isinstance(entry, dict) else {}
     text = term.get("match", term.get("pattern"))
     if len(term) != 2 or not isinstance(text, str) or term["action"] not in ACTIONS:
@@ -143,7 +143,7 @@ def _domains(value: object) -> list[str]:
             host, path = parse_site(entry.strip()) if isinstance(entry, str) else ("", "")
         except ValueError:
             host = ""
-        # A rule with a path would cover the whole domain, which is more than it says.
+        # Refuse a path: rules match whole domains, so the rule would cover more than it says.
         if not host or path:
             problem = gettext("“%s” is not a domain. Write one such as example.com, with no path.")
             raise ValidationError(problem % str(entry)[:60])

@@ -9,7 +9,7 @@ from balancer.models.search_log import MAX_NAME_CHARS
 
 
 class Recording(models.Model):
-    """It names its client in text, since the clients that need no token may have no row."""
+    """A client's named set of recorded calls. `client` is text, since clients that need no token may have no row."""
 
     client = models.CharField(_("client"), max_length=MAX_NAME_CHARS)
     name = models.CharField(_("name"), max_length=MAX_RECORDING_NAME_CHARS)
@@ -21,7 +21,7 @@ class Recording(models.Model):
         ordering = ["client", "name"]
         verbose_name = _("recording")
         verbose_name_plural = _("recordings")
-        default_permissions = ("delete",)  # viewing takes the audit's permission
+        default_permissions = ("delete",)  # viewing requires the permission to view the audit
         constraints = [models.UniqueConstraint(fields=["client", "name"], name="one_recording_a_name")]
 
     def __str__(self) -> str:
@@ -29,7 +29,7 @@ class Recording(models.Model):
 
 
 class RecordedCall(models.Model):
-    """`balancer.recordings.calls` explains the columns. JSON is kept as text, which can hold any value."""
+    """One call and its reply (see `balancer.recordings.calls`). JSON is stored as text, which can hold any value."""
 
     recording = models.ForeignKey(Recording, models.CASCADE, related_name="calls", db_index=False)
     key = models.CharField(max_length=32)

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 
 class RollUp(models.Model):
-    """The searches of one hour or day, counted. It holds no query, and stays when their audit rows go."""
+    """Aggregates of the searches in one hour or day. They hold no query, and outlive the audit rows."""
 
     class Grain(models.TextChoices):
         HOUR = "hour"

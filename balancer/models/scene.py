@@ -54,7 +54,7 @@ class Scene(models.Model):
 
     @staticmethod
     def offered_providers() -> dict[str, bool]:
-        """Each name that a scene can use, and whether it is set up. A built-in kind may be set up later."""
+        """Maps each provider name that a scene can use to whether it is set up. Includes built-in kinds with no row."""
         stored = {row.name: row.adapter for row in Provider.objects.all()}
         later = {kind: adapter for kind, adapter in ADAPTERS.items() if kind not in stored and adapter.made_by_key}
         return {

@@ -37,7 +37,8 @@ class Seal(models.Model):
     deleted = models.JSONField(default=list)  # positions, as [first, last] ranges
     previous = models.CharField(max_length=64, blank=True)
     mac = models.CharField(_("signature"), max_length=64)
-    emptied = models.CharField(max_length=64, blank=True)  # signs that all its rows have receipts, so its entries went
+    # A signature, set when every row has a deletion receipt and the seal's entries are deleted.
+    emptied = models.CharField(max_length=64, blank=True)
 
     class Meta:
         ordering = ["-number"]

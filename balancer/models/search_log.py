@@ -8,12 +8,12 @@ from django.utils.translation import gettext_lazy as _
 # Columns that are indexed only where they differ from this value, so that the usual search pays nothing for them.
 PARTIAL_INDEXES = {"end_user": "", "run": "", "outcome": "ok"}
 MAX_NAME_CHARS = 200
-POLICY_OPTION = "policy"  # where a row's options list the policy's hits
-TEAM_OPTION = "team"  # and where they name the caller's team
+POLICY_OPTION = "policy"  # the key in a row's options that lists the policy's hits
+TEAM_OPTION = "team"  # the key in a row's options that names the caller's team
 
 
 class ListsHits(models.Func):
-    """Django's `has_key` binds the key as a parameter, and SQLite then does not use the partial index."""
+    """SQL for "the options list policy hits". `has_key` would bind the key, so SQLite would skip the partial index."""
 
     template = f"(%(expressions)s -> '{POLICY_OPTION}') IS NOT NULL"
     output_field = models.BooleanField()
@@ -60,7 +60,8 @@ class SearchLog(models.Model):
     saved = models.FloatField(_("saved"), default=0)
     attempts = models.JSONField(_("attempts"), default=list)
     urls = models.JSONField(_("URLs"), default=list)
-    counted = models.BooleanField(db_default=False, editable=False)  # it is in the roll-ups and the terms
+    # Whether the row is in the roll-ups and the text index.
+    counted = models.BooleanField(db_default=False, editable=False)
     position = models.BigIntegerField(null=True, editable=False)  # in the chain, once it is sealed
 
     class Meta:
@@ -72,7 +73,7 @@ class SearchLog(models.Model):
             models.Index(fields=["created_at"], name="search_by_time"),
             models.Index(fields=["client", "created_at"], name="search_by_client"),
             models.Index(fields=["created_at"], condition=models.Q(counted=False), name="search_to_count"),
-            # A new row is in neither of these two, so a search pays for neither.
+            # A new row is in neither of the next two indexes, so they add no cost to a search.
             models.Index(fields=["created_at"], condition=models.Q(counted=True, position=None), name="search_to_seal"),
             models.Index(fields=["position"], condition=models.Q(position__isnull=False), name="search_by_position"),
             models.Index(fields=["created_at"], condition=HAS_HITS, name="search_with_policy_hits"),
@@ -89,7 +90,7 @@ class SearchLog(models.Model):
 
 
 class SearchTerms(models.Model):
-    """What `balancer.audit.text_index` finds a search by. Its migration adds each database's own kind of index."""
+    """A search's terms for `balancer.audit.text_index`. A migration adds the index that suits each database."""
 
     search = models.OneToOneField(SearchLog, models.CASCADE, related_name="+")
     terms = models.TextField()

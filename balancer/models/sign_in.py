@@ -1,4 +1,4 @@
-"""The rules of single sign-on. The issuer's address and Bowen's credentials there are variables."""
+"""The rules of single sign-on. The issuer's URL and Bowen's credentials for it are environment variables."""
 
 from collections.abc import Iterator
 

@@ -17,7 +17,7 @@ _HEADER_VALUE = re.compile(r"[!-~]([ -~]*[!-~])?")
 
 
 class Sink(models.Model):
-    """Its address is encrypted like its credentials, since some services put a token there."""
+    """A destination for audit events. Its URL is encrypted like its credentials, since it may contain a token."""
 
     class Kind(models.TextChoices):
         HTTP = "http", "HTTP (NDJSON)"
@@ -66,7 +66,7 @@ class Sink(models.Model):
 
     @property
     def destination(self) -> str:
-        """As much of the address as may be shown."""
+        """The URL's scheme, host and port, which are safe to show."""
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
 
@@ -90,12 +90,12 @@ class Sink(models.Model):
 
 
 class SinkCursor(models.Model):
-    """Apart from its sink, so that saving a form cannot move it."""
+    """A sink's delivery progress. It is a separate row, so that saving the sink's form cannot overwrite it."""
 
     sink = models.OneToOneField(Sink, models.CASCADE, primary_key=True, related_name="+")
-    seal = models.BigIntegerField(default=0)  # the last that was delivered, with all its rows
+    seal = models.BigIntegerField(default=0)  # the number of the last seal delivered, with all its rows
     next_try_at = models.DateTimeField(default=timezone.now)
-    failures = models.PositiveIntegerField(default=0)  # in a row
+    failures = models.PositiveIntegerField(default=0)  # consecutive failures
     error = models.CharField(max_length=200, blank=True)
     alerted = models.BooleanField(default=False)
 

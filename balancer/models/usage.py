@@ -1,4 +1,4 @@
-"""Rows that processes keep for each other."""
+"""State that processes share: revision counters, usage, imported settings and job heartbeats."""
 
 from django.db import models
 from django.utils import timezone
@@ -18,8 +18,8 @@ class Revision(models.Model):
         CLIENTS = "clients"
         HEALTH = "health"
         CACHE = "cache"
-        PEOPLE = "people"  # some person has changed; their row has the number
-        TOKENS = "tokens"  # anyone's token may have ended
+        PEOPLE = "people"  # a person changed; `Person.revision` tells which
+        TOKENS = "tokens"  # any person's token may have been revoked, so all are looked up again
 
     topic = models.CharField(max_length=16, primary_key=True, choices=Topic)
     number = models.BigIntegerField(default=0)
@@ -39,7 +39,8 @@ class Usage(models.Model):
     scope = models.CharField(_("scope"), max_length=200)
     period = models.CharField(_("period"), max_length=10, blank=True)
     used = models.BigIntegerField(default=0)
-    drawn = models.BigIntegerField(default=0)  # used, plus the blocks that running processes hold
+    # `used`, plus the quota that running processes have reserved but not yet reported as used.
+    drawn = models.BigIntegerField(default=0)
     updated_at = models.DateTimeField(_("updated"), default=timezone.now)
 
     class Meta:
@@ -60,7 +61,7 @@ def credit_owners() -> dict[str, str]:
     providers = dict(Provider.objects.values_list("pk", "name"))
     owners = {f"credits:{pk}": name for pk, name in providers.items()}
     owners |= {key.own_scope: str(key) for key in ApiKey.objects.select_related("provider")}
-    # An account is named by its scope, so it keeps its name when its last key has left.
+    # An account's name is read from its scope, so it has a name even when it has no keys left.
     for scope in Usage.objects.filter(scope__regex=r"^credits:[0-9]+:").values_list("scope", flat=True).distinct():
         _measure, pk, account = scope.split(":", 2)
         if int(pk) in providers:

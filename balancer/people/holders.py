@@ -1,4 +1,4 @@
-"""Who holds a token, by the database, and what that lets them do under today's rules."""
+"""Looks up who holds a token, and works out what the current rules let them do."""
 
 import math
 import time
@@ -26,7 +26,7 @@ class Holder(NamedTuple):
     is_superuser: bool
 
     def as_client(self, clients: Clients) -> tuple[ClientConfig | None, float]:
-        """What they may do, or None if nothing, and until when."""
+        """The holder's client configuration, or None if they are not admitted, and the time when access expires."""
         rules, until = clients.sign_in, self.expires_at
         if self.groups is None:
             admitted = rules.passwords_for_all or self.is_superuser or not settings.BOWEN_OIDC_ISSUER
@@ -34,18 +34,18 @@ class Holder(NamedTuple):
             admitted, until = rules.admits(self.groups), min(until, self.signed_in_at + rules.max_age)
         client = ClientConfig(f"person:{self.person_id}", self.person_id, person=self.name, app=self.app)
         if self.team_id:
-            team = clients.teams.get(self.team_id)  # a new one may not be loaded yet
+            team = clients.teams.get(self.team_id)  # a new team may not be loaded yet
             admitted, client = admitted and bool(team), team.including(client) if team else client
         return client if admitted and client.enabled else None, until
 
 
 def resource_url() -> str:
-    """What OAuth tokens are made out to."""
+    """The resource URL (audience) that OAuth tokens are issued for."""
     return f"{settings.BOWEN_PUBLIC_URL}/mcp"
 
 
 def holder_of(person: Person, app: str = "", expires_at: float = math.inf) -> Holder | None:
-    """None for a person who is switched off, or whose issuer is no longer Bowen's."""
+    """The Holder for this person, or None if they are disabled or their issuer is not the configured one."""
     user = person.user
     if not (person.enabled and user.is_active and person.issuer in ("", settings.BOWEN_OIDC_ISSUER)):
         return None
@@ -55,7 +55,7 @@ def holder_of(person: Person, app: str = "", expires_at: float = math.inf) -> Ho
 
 
 def may_search(person: Person) -> bool:
-    """Whether a token of theirs would work just now."""
+    """Whether the sign-in rules admit this person right now. Their team is not checked."""
     holder = holder_of(person)
     rules = Clients(sign_in=SignInSettings.load().rules())
     client, until = holder._replace(team_id=None).as_client(rules) if holder else (None, 0)
@@ -73,11 +73,12 @@ def load_holder(token_hash: str) -> Holder | None:
 
 
 def load_issuers_holder(claims: Mapping[str, Any]) -> Holder | None:
-    """For the verified claims of one of the issuer's own access tokens."""
+    """The Holder for the verified claims of an access token from the issuer, or None if they are not admitted."""
     try:
         person = person_of_token(claims)
     except NotAdmitted:
         return None
     app = one_line(str(claims.get("azp") or claims.get("client_id") or claims.get("appid") or "unnamed"))[:100]
     holder = holder_of(person, f"app:{app}", float(claims["exp"]))
-    return holder and holder._replace(signed_in_at=math.inf)  # the token itself is the issuer's word
+    # The issuer signed this token, so its expiry applies in place of the maximum time between sign-ins.
+    return holder and holder._replace(signed_in_at=math.inf)

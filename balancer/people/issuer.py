@@ -1,4 +1,4 @@
-"""The OpenID Connect issuer: its addresses, its keys, and the check of what it signs. Every method blocks."""
+"""Fetches the OpenID Connect issuer's metadata and keys, and verifies its tokens. Every method blocks."""
 
 import math
 import threading
@@ -12,22 +12,22 @@ from django.conf import settings
 
 TIMEOUT = 5.0
 
-# Only those with a public key. With a shared secret, whoever can check a token can also make one.
+# Public-key algorithms only. With a shared secret, whoever can verify a token can also forge one.
 _ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
 _ADDRESSES = ("issuer", "authorization_endpoint", "token_endpoint", "jwks_uri")
 _KEPT_SECONDS = 3600
-_SECONDS_BETWEEN_TRIES = 10  # or tokens that name unknown keys would each cost a call
+_SECONDS_BETWEEN_TRIES = 10  # otherwise every token with an unknown key id would cause a fetch
 _CLOCK_SKEW = 30
 
 Claims = dict[str, Any]
 
 
 class IssuerError(Exception):
-    """The issuer cannot be asked. The message is fit to show."""
+    """The issuer is unreachable or gave an unusable reply. The message is safe to show."""
 
 
 class BadToken(Exception):
-    """The message is fit to show."""
+    """A token failed verification. The message is safe to show."""
 
 
 class Issuer:
@@ -40,7 +40,7 @@ class Issuer:
         self._problem = ""
 
     def metadata(self) -> dict[str, Any]:
-        """Its discovery document. Raises IssuerError."""
+        """The issuer's discovery document. Raises IssuerError if no fetch of it has succeeded."""
         self._refresh(_KEPT_SECONDS)
         return self._metadata
 
@@ -75,7 +75,7 @@ class Issuer:
         raise BadToken("the issuer has no such key")
 
     def _refresh(self, max_age: float) -> None:
-        """While the issuer is down, what it last said stays in use."""
+        """Refetches the metadata and keys once they are `max_age` seconds old. On failure, the old ones stay in use."""
         with self._lock:
             now = time.monotonic()
             if now - self._fetched_at >= max_age and now - self._tried_at >= _SECONDS_BETWEEN_TRIES:
@@ -99,7 +99,7 @@ class Issuer:
 
 
 def call(method: str, url: str, **options: Any) -> dict[str, Any]:
-    """The JSON object that the issuer answers. Raises IssuerError."""
+    """Sends a request to the issuer and returns its JSON object. Raises IssuerError on any failure."""
     try:
         response = httpx.request(method, url, timeout=TIMEOUT, **options)
     except (httpx.HTTPError, httpx.InvalidURL) as error:

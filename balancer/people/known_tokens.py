@@ -1,4 +1,4 @@
-"""People's tokens as a process remembers them, so that a search reads no row."""
+"""A per-process cache of people's tokens, so that a search needs no database read."""
 
 import asyncio
 from collections.abc import Callable, Container
@@ -14,10 +14,10 @@ from balancer.people.holders import Holder, load_holder, load_issuers_holder
 from balancer.people.tokens import is_genuine
 from balancer.storage.database import DatabaseThread
 
-MAX_TOKENS = 50_000  # each entry has a fixed size, but for its person's groups
+MAX_TOKENS = 50_000  # each entry has a fixed size, apart from its person's list of groups
 
 _MAX_JWT_CHARS = 16_000
-_SECONDS_TO_LOOK_AGAIN = 2.0  # at a token that does not work
+_SECONDS_TO_LOOK_AGAIN = 2.0  # before a token that did not work is looked up again
 _TIMEOUT = 12.0
 _OWN_KINDS = (Token.Kind.ACCESS.value, Token.Kind.PERSONAL.value)
 
@@ -26,7 +26,7 @@ _OWN_KINDS = (Token.Kind.ACCESS.value, Token.Kind.PERSONAL.value)
 class _Entry:
     holder: Holder | None
     looked_up_at: float
-    version: int = -1  # of the rules that the next two follow from
+    version: int = -1  # the configuration version that `client` and `until` were computed from
     client: ClientConfig | None = None
     until: float = 0
 
@@ -44,25 +44,26 @@ class KnownTokens:
         self._entries: dict[str, _Entry] = {}  # by hash, oldest first
         self._clients, self._version = Clients(), 0
         self._times_forgotten = 0
-        # Few at once, since the ledger shares the database's thread. Waiting requests are bounded as connections.
+        # Limit concurrent lookups, since the usage ledger shares the database thread. The limit on connections
+        # bounds the number of requests that wait here.
         self._reading, self._verifying = asyncio.Semaphore(4), asyncio.Semaphore(2)
 
     def configure(self, clients: Clients) -> None:
         self._clients, self._version = clients, self._version + 1
 
     def forget(self, people: Container[int] | None) -> None:
-        """Drops what is known of these people's tokens, or with None of all."""
+        """Drops the cached tokens of these people, or of everyone if `people` is None."""
         self._times_forgotten += 1
         kept = () if people is None else self._entries.items()
         self._entries = {key: each for key, each in kept if each.holder and each.holder.person_id not in (people or ())}
 
     def holding(self, token: str, now: float) -> ClientConfig | None:
-        """The holder of a token that is remembered, and good."""
+        """The client configuration for a token that is cached and still valid, or else None."""
         entry = self._entries.get(hash_token(token)) if self._entries else None
         return self._client_of(entry, now) if entry else None
 
     async def look_up(self, token: str, pepper: bytes) -> ClientConfig | None:
-        """Like `holding`, but it may ask the database. Raises SearchError if that or the issuer cannot be asked."""
+        """Like `holding`, but may query the database or the issuer. Raises SearchError if either is unavailable."""
         key, is_own = hash_token(token), token.startswith(_OWN_KINDS)
         if is_own and not is_genuine(token, pepper):
             return None
@@ -77,13 +78,14 @@ class KnownTokens:
 
     async def _load(self, key: str, jwt: str | None) -> _Entry | None:
         if jwt and not (claims := await asyncio.to_thread(_verified, jwt)):
-            return None  # not remembered, or forged tokens would push good ones out
+            return None  # not cached, or forged tokens would evict valid ones
         before = self._times_forgotten
         holder = await (
             self._database.run(load_issuers_holder, claims) if jwt else self._database.run(load_holder, key)
         )
         entry = _Entry(holder, self._clock())
-        if before == self._times_forgotten:  # otherwise it may have been revoked since it was read
+        # Cache only if `forget` did not run meanwhile, since the token may have been revoked.
+        if before == self._times_forgotten:
             self._entries[key] = entry
             if len(self._entries) > MAX_TOKENS:
                 del self._entries[next(iter(self._entries))]

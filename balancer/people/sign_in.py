@@ -1,4 +1,4 @@
-"""Finds or makes the person that the issuer vouches for, and gives them what their groups entitle them to."""
+"""Finds or creates the person for the issuer's claims, and assigns their roles and team from their groups."""
 
 import re
 from collections.abc import Mapping
@@ -20,11 +20,14 @@ _LONG_AGO = datetime.fromtimestamp(0, UTC)
 
 
 class NotAdmitted(Exception):
-    """The message is fit to show to the person."""
+    """The person may not use Bowen. The message is safe to show to them."""
 
 
 def sign_in(claims: Mapping[str, Any]) -> Person:
-    """After a login at the issuer. Raises NotAdmitted, but first takes away what the person has lost there."""
+    """Finds or creates the person who logged in at the issuer, and updates their groups, team and roles.
+
+    Raises NotAdmitted if they may not use Bowen. Their lost groups and roles are still removed.
+    """
     with transaction.atomic():
         row = _locked_settings()
         rules, groups = row.rules(), groups_in(claims, row.groups_claim) or []
@@ -41,7 +44,10 @@ def sign_in(claims: Mapping[str, Any]) -> Person:
 
 
 def person_of_token(claims: Mapping[str, Any]) -> Person:
-    """For one of the issuer's own access tokens, which never gives a role. Raises NotAdmitted."""
+    """Finds or creates the person for an access token from the issuer. Such a token never grants a role.
+
+    Raises NotAdmitted if they may not use Bowen.
+    """
     row, person = SignInSettings.load(), _find(claims)
     rules, groups = row.rules(), groups_in(claims, row.groups_claim)
     admitted = rules.admits(groups or ())
@@ -58,14 +64,14 @@ def person_of_token(claims: Mapping[str, Any]) -> Person:
 
 
 def person_of_user(user: User) -> Person:
-    """A user who logs in with a password becomes a person when they first need to be one."""
+    """The Person for a user who logs in with a password, created on first use."""
     if person := Person.objects.filter(user=user).first():
         return person
     return Person.objects.get_or_create(user=user, defaults={"team": _team(SignInSettings.load().default_team)})[0]
 
 
 def groups_in(claims: Mapping[str, Any], claim: str) -> list[str] | None:
-    """None if the claim is missing. Its name may be a path with dots."""
+    """The group names in this claim, or None if it is missing. `claim` may be a dotted path."""
     value = claims.get(claim)
     if value is None:
         value = claims
@@ -78,7 +84,7 @@ def groups_in(claims: Mapping[str, Any], claim: str) -> list[str] | None:
 
 
 def _locked_settings() -> SignInSettings:
-    """The lock keeps two first logins at once from making two users."""
+    """Locks and returns the settings row, so that two concurrent first logins cannot create two users."""
     return SignInSettings.objects.select_for_update().get(pk=SignInSettings.load().pk)
 
 
@@ -87,7 +93,7 @@ def _find(claims: Mapping[str, Any]) -> Person | None:
 
 
 def _create(claims: Mapping[str, Any]) -> Person:
-    """Always a new user: a name or an address at the issuer proves nothing about a user here."""
+    """An unsaved Person with a new user. A matching name or e-mail does not prove that an existing user is theirs."""
     wanted = _name_in(claims)
     names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
     user = User.objects.create_user(next(n for n in names if not User.objects.filter(username__iexact=n).exists()))
@@ -102,7 +108,8 @@ def _name_in(claims: Mapping[str, Any]) -> str:
 
 def _update(person: Person, rules: SignInRules, groups: list[str], at: datetime) -> None:
     person.groups, person.signed_in_at = groups, at
-    if rules.admits(groups) and (rules.teams or not person.team_id):  # with no rule, an operator's choice stands
+    # With no team rules, keep a team that an operator assigned.
+    if rules.admits(groups) and (rules.teams or not person.team_id):
         person.team = _team(rules.team_of(groups))
     person.save(update_fields=["groups", "signed_in_at", "team"] if person.pk else None)
 
@@ -110,7 +117,8 @@ def _update(person: Person, rules: SignInRules, groups: list[str], at: datetime)
 def _team(name: str) -> Team | None:
     if (team := Team.objects.filter(name=name).first()) or not name:
         return team
-    raise NotAdmitted(_("Your team, %s, does not exist in Bowen. Ask whoever runs it.") % name)  # it has the limits
+    # Refuse, since without the team the person would have none of its limits.
+    raise NotAdmitted(_("Your team, %s, does not exist in Bowen. Ask whoever runs it.") % name)
 
 
 def _give_roles(user: User, roles: set[str]) -> None:

@@ -1,4 +1,4 @@
-"""Makes and finds people's tokens. Each ends in a signature, so one that Bowen never made costs no lookup."""
+"""Creates, checks and deletes people's tokens. Each ends in a signature, so rejecting a forgery needs no lookup."""
 
 import hmac
 import secrets
@@ -12,9 +12,9 @@ from balancer.core.callers import hash_token
 from balancer.models import App, Grant, Person, Token
 from providers.models import Vault, fingerprint
 
-MAX_APPS_A_PERSON = 50  # past it, the oldest connection ends
+MAX_APPS_A_PERSON = 50  # beyond this, the oldest grant is deleted
 MAX_PERSONAL_TOKENS = 20
-MAX_TOKENS_A_KIND = 100  # of one grant; past it, the oldest go
+MAX_TOKENS_A_KIND = 100  # per grant; beyond this, the oldest are deleted
 
 _SIGNATURE_CHARS = 16
 _UNUSED_APP_REMEMBERED = timedelta(days=1)
@@ -48,7 +48,7 @@ def connect_app(person: Person, app: App, resource: str) -> Grant:
 
 @transaction.atomic
 def issue_personal_token(person: Person, label: str, life: timedelta) -> str:
-    """The one returned is stored only as a hash."""
+    """Creates and returns a personal token. Only its hash is stored."""
     token = new_token(Token.Kind.PERSONAL)
     store_token(token, Grant.objects.create(person=person, label=label), life)
     return token
@@ -59,6 +59,6 @@ def delete_expired() -> None:
     now = timezone.now()
     Token.objects.filter(expires_at__lt=now).delete()
     Grant.objects.filter(~Exists(Token.objects.filter(grant=OuterRef("pk")))).delete()
-    idle = App.objects.filter(grants=None, enabled=True)  # one that was switched off must stay so
+    idle = App.objects.filter(grants=None, enabled=True)  # disabled apps are kept, so that they stay disabled
     idle.filter(used_at=None, created_at__lt=now - _UNUSED_APP_REMEMBERED).delete()
     idle.filter(used_at__lt=now - _APP_REMEMBERED).delete()

@@ -35,11 +35,11 @@ _MAX_SUBJECT_CHARS = 300
 class Call:
     operation: str
     request: Json  # the fields that the caller gave
-    defaults: Json  # those that its client or its interface filled in
+    defaults: Json  # the fields that its client's or its interface's defaults filled in
 
     @classmethod
     def of(cls, operation: str, request: Request) -> "Call":
-        """Raises SearchError if the request holds what JSON cannot."""
+        """Builds the Call for a request. Raises SearchError if a field cannot be serialized as JSON."""
         defaulted, derived = request.origin
         names = (request.model_fields_set & type(request).model_fields.keys()) - _NOT_MATCHED
         fields = request.model_dump(mode="json", include=names)
@@ -49,7 +49,8 @@ class Call:
         if passthrough := {name: value for name, value in request.passthrough.items() if name != VIA}:
             given["passthrough"] = passthrough
         try:
-            given = orjson.loads(canonical([given]))[0]  # as deep as it will be in a file
+            # Wrapped in a list, to hit the nesting limit at the same depth as in a file.
+            given = orjson.loads(canonical([given]))[0]
         except TypeError:
             raise SearchError.bad_input("recording", "this call has a field that cannot be recorded") from None
         defaults = {name: value for name, value in fields.items() if name not in given}
@@ -57,15 +58,15 @@ class Call:
 
     @property
     def key(self) -> str:
-        """The same for calls that were written alike, whatever defaults were filled in.
+        """A hash of the operation and the fields that the caller gave, ignoring any defaults that were filled in.
 
-        A field at its usual value is left out, so a release that adds a field still matches older recordings.
+        A field at its built-in default is left out, so a release that adds a field still matches older recordings.
         """
         return _digest([self.operation, _unusual(self.operation, self.request)])
 
     @property
     def variant(self) -> str:
-        """Tells apart the calls that have one key and different defaults."""
+        """A hash of the filled-in defaults, which tells apart calls that have the same key."""
         return _digest(_unusual(self.operation, self.defaults))
 
     @property
@@ -87,9 +88,10 @@ class Entry:
 
 
 def best_match(call: Call, entries: Iterable[Entry], *, any_defaults: bool) -> Entry | None:
-    """Chooses among the entries that have the call's key.
+    """The closest of `entries`, which all have the call's key, or None if none is usable.
 
-    A replay accepts `any_defaults`, since a file is often replayed by another client than the one that recorded it.
+    `any_defaults` also accepts entries recorded with other defaults. Replays set it, since a file is often replayed
+    by a different client from the one that recorded it.
     """
     variant = call.variant
     usable = (each for each in entries if any_defaults or each.call.variant == variant)

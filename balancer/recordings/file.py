@@ -22,7 +22,7 @@ _HEADER = orjson.dumps({"format": FORMAT, "version": VERSION}) + b"\n"
 
 
 class BadFile(Exception):
-    """Its message names the file and the line."""
+    """A recording file is unreadable or invalid. The message names the file, and the line if one is at fault."""
 
 
 def line_of(entry: Entry) -> bytes:
@@ -40,7 +40,7 @@ def as_file(entries: Iterable[Entry]) -> bytes:
 
 
 def read_path(path: Path) -> list[Entry]:
-    """Raises BadFile."""
+    """Reads the recording at this path. Raises BadFile if it is unreadable or invalid."""
     try:
         with path.open("rb") as stream:
             return read(stream, str(path))
@@ -49,7 +49,7 @@ def read_path(path: Path) -> list[Entry]:
 
 
 def read(stream: IO[bytes], name: str) -> list[Entry]:
-    """All the file's calls. Raises BadFile if any line is unsound."""
+    """Reads all the calls in the stream. Raises BadFile, naming the file as `name`, if any line is invalid."""
     seen: dict[tuple[str, str], tuple[int, Entry]] = {}
     has_header, size = False, 0
     for number, line in _lines(stream):
@@ -73,7 +73,10 @@ def read(stream: IO[bytes], name: str) -> list[Entry]:
 
 
 def _lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    """The lines that are not blank, without their ends. One too long for any recording is cut short."""
+    """Yields (line number, stripped line) for each non-blank line.
+
+    Each read stops just past the size limit of a recording, so that a huge line cannot exhaust memory.
+    """
     lines = iter(lambda: stream.readline(limits.MAX_BYTES + 2), b"")
     return ((number, line.strip()) for number, line in enumerate(lines, 1) if not line.isspace())
 
@@ -112,7 +115,7 @@ def _entry(line: dict[str, Any]) -> Entry:
         if field.is_required() and not parts["request"].get(name):
             raise ValueError(f"request.{name} is missing")
     try:
-        canonical(line)  # it refuses deeper nesting than the parser does
+        canonical(line)  # raises TypeError for nesting that orjson can parse but is too deep to serialize
         reply = replies.load(operation, orjson.dumps(parts["reply"]))
     except ValidationError as error:
         first = error.errors(include_input=False)[0]

@@ -12,7 +12,7 @@ NOT_ALLOWED = (
 
 
 def recording_limit_exceeded(calls: int, size: int) -> str:
-    """The limit that a recording of this size is over, in words, or ""."""
+    """A message naming the limit that a recording of this size exceeds, or "" if it exceeds none."""
     if calls > MAX_CALLS:
         return f"a recording holds at most {MAX_CALLS:,} calls"
     return f"a recording holds at most {_mebibytes(MAX_BYTES)}" if size > MAX_BYTES else ""

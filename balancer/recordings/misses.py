@@ -8,7 +8,10 @@ from balancer.recordings.calls import Call
 
 
 def not_recorded(call: Call, recorded: Iterable[Call], where: str) -> SearchError:
-    """`where` names the recording. This reads every call in it, so run it off the event loop."""
+    """The 404 error for a call that is not in the recording named `where`, with the nearest recorded call as a hint.
+
+    It compares every recorded call, so run it off the event loop.
+    """
     pairs = _letter_pairs(call.subject)
 
     def nearness(other: Call) -> tuple[float, bool, int, str]:
@@ -29,6 +32,6 @@ def _describe(nearest: Call, call: Call) -> str:
 
 
 def _letter_pairs(text: str) -> set[tuple[str, str]]:
-    """Pairs of letters compare misspelt words, and languages that have no spaces, alike."""
+    """The text's character bigrams. They measure similarity even for misspelt words and languages without spaces."""
     padded = f" {text.casefold()} "
     return set(pairwise(padded))

@@ -12,7 +12,7 @@ from balancer.recordings.misses import not_recorded
 
 class ReplayFile:
     def __init__(self, path: Path) -> None:
-        """Raises BadFile."""
+        """Loads the recording at this path. Raises BadFile if it is unreadable or invalid."""
         self.name = path.name
         self._entries = read_path(path)
         self._by_key = defaultdict[str, list[Entry]](list)
@@ -29,5 +29,5 @@ class ReplayFile:
         raise not_recorded(call, (each.call for each in self._entries), self.name)
 
 
-# A command loads it first, to stop on a bad file before it has done anything. Its gateway then gets the same copy.
+# Cached: a command loads the file early to fail fast if it is invalid, and the gateway then reuses that copy.
 load_replay_file = lru_cache(maxsize=1)(ReplayFile)

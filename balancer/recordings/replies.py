@@ -21,7 +21,7 @@ _REPLIES: Mapping[str, type[Reply]] = {
     "crawl": ReadingReply,
     "map": MapReply,
 }
-# The fields that describe one serving of a reply, with their values in a replay. None is recorded.
+# Fields that differ each time a reply is served. They are not recorded, and a replay gives them these values.
 PER_CALL: Mapping[str, Any] = {"id": "", "attempts": (), "cached": True, "cost_usd": 0, "latency_ms": 0}
 
 
@@ -30,7 +30,7 @@ def dump(reply: Reply) -> bytes:
 
 
 def load(operation: str, reply: bytes) -> Reply:
-    """Raises ValueError, LookupError or TypeError if it is not a reply to that operation."""
+    """Parses a recorded reply. Raises ValueError, LookupError or TypeError if it is invalid for the operation."""
     loaded: Reply = _adapter(operation).validate_python(_as_replayed(orjson.loads(reply)))
     return loaded
 

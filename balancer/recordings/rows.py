@@ -18,7 +18,7 @@ _CALL_COLUMNS = ("operation", "request", "defaults")
 
 
 class Full(Exception):
-    """Its message is the limit that would be exceeded."""
+    """Adding the calls would exceed a limit on recordings. The message names the limit."""
 
 
 def calls_of(client: str, name: str) -> QuerySet[RecordedCall]:
@@ -39,7 +39,7 @@ def call_of(row: RecordedCall) -> Call:
 
 
 def limit_exceeded(client: str, name: str, more_calls: int, more_bytes: int) -> str:
-    """The limit that adding this much would pass, in words, or ""."""
+    """A message naming the limit that adding this much would exceed, or "" if it would exceed none."""
     owned = Recording.objects.filter(client=client)
     row = owned.filter(name=name).first() or Recording()
     others = owned.exclude(name=name).aggregate(count=Count("pk"), size=Sum("size", default=0))
@@ -51,7 +51,7 @@ def limit_exceeded(client: str, name: str, more_calls: int, more_bytes: int) -> 
 
 @transaction.atomic
 def add(client: str, name: str, entry: Entry, end_user: str, now: float) -> Entry:
-    """Adds a call, unless the recording holds it by now. Gives the entry that it then holds. Raises Full."""
+    """Adds a call unless it is already recorded, and returns the stored entry. Raises Full if over a limit."""
     recording, call = _locked(client, name), entry.call
     if held := entries(recording.calls.filter(key=call.key, variant=call.variant)):
         return held[0]
@@ -61,7 +61,7 @@ def add(client: str, name: str, entry: Entry, end_user: str, now: float) -> Entr
 
 @transaction.atomic
 def merge(client: str, name: str, given: Sequence[Entry], now: float) -> tuple[Recording, int]:
-    """Adds all the calls or, raising Full, none. Gives the recording, and how many of its calls they replaced."""
+    """Adds all the calls, or raises Full and adds none. Returns the recording and the number of calls replaced."""
     recording, identities = _locked(client, name), {(each.call.key, each.call.variant) for each in given}
     held = recording.calls.values_list("pk", "key", "variant")
     replaced = [pk for pk, key, variant in held if (key, variant) in identities]
@@ -82,7 +82,7 @@ def to_erase(*, client: str = "", end_user: str = "", before: datetime | None = 
 
 
 def delete_calls(rows: QuerySet[RecordedCall]) -> Iterable[int]:
-    """Deletes the calls, and any recording that is left empty. Yields how many went from each recording."""
+    """Deletes the calls, and any recording that is left empty. Yields the number deleted from each recording."""
     for pk in set(rows.values_list("recording_id", flat=True).distinct()):
         with transaction.atomic():
             if not (recording := Recording.objects.select_for_update().filter(pk=pk).first()):

@@ -1,4 +1,4 @@
-"""Stored recordings as the event loop uses them. A thread and a connection are opened only when a call names one."""
+"""Async access to stored recordings. The database thread and connection open only when a call names a recording."""
 
 import asyncio
 from collections.abc import Callable
@@ -21,13 +21,13 @@ _TIMEOUT = 20.0
 
 
 class RecordingStore:
-    """Every method raises SearchError while the database is unavailable."""
+    """Finds and records replies. Raises SearchError while the database is unavailable."""
 
     def __init__(self) -> None:
         self._database: DatabaseThread | None = None
 
     async def find(self, client: str, name: str, call: Call, *, replay: bool) -> Reply | None:
-        """The recorded reply. In a replay, a miss raises SearchError."""
+        """The recorded reply, or None if there is none. With `replay`, a miss raises SearchError instead."""
         return await self._run(partial(_find, client, name, call, replay))
 
     async def check_room(self, client: str, name: str) -> None:

@@ -23,11 +23,14 @@ class Changes(NamedTuple):
     health: dict[Subject, StoredHealth] | None
     cache_generation: int | None
     failures: dict[str, Exception]  # by topic; these are loaded again next time
-    people: frozenset[int] | None  # those whose tokens must be looked up again; None for all
+    people: frozenset[int] | None  # ids of the people whose tokens must be looked up again; None for all
 
 
 def read_changes(seen: Mapping[str, int]) -> Changes:
-    """Loads each changed topic alone, so that a revoked token ends whatever is wrong with the providers."""
+    """Loads the topics whose revision differs from `seen`.
+
+    Each loads separately, so that a token is revoked even if the providers' configuration fails to load.
+    """
     topic = Revision.Topic
     with connection.cursor() as cursor:  # runs several times a second, so it skips the ORM
         cursor.execute(f"SELECT topic, number FROM {Revision._meta.db_table}")
@@ -41,7 +44,7 @@ def read_changes(seen: Mapping[str, int]) -> Changes:
         except Error:
             raise
         except Exception as error:
-            if not seen:  # there is nothing older to go on with
+            if not seen:  # on the first load there is no earlier state to fall back on
                 raise
             failures[name], revisions[name] = error, -1
             return None
@@ -55,7 +58,7 @@ def read_changes(seen: Mapping[str, int]) -> Changes:
 
 def _changed_people(seen: Mapping[str, int], now: Mapping[str, int]) -> frozenset[int] | None:
     people, tokens = Revision.Topic.PEOPLE, Revision.Topic.TOKENS
-    if seen.get(tokens) != now[tokens] or seen[people] > now[people]:  # it goes back when a backup is restored
+    if seen.get(tokens) != now[tokens] or seen[people] > now[people]:  # a revision decreases when a backup is restored
         return None
     if seen[people] == now[people]:
         return frozenset()

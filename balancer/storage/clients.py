@@ -1,4 +1,4 @@
-"""Reads clients and teams into the immutable configuration. One that cannot be loaded is switched off, and named."""
+"""Reads clients and teams into the immutable configuration. An invalid one is disabled and listed as a problem."""
 
 import math
 
@@ -16,14 +16,14 @@ def load_clients(token: str = "") -> Clients:
     rows = Client.objects.select_related("policy")
     if token:
         rows = rows.filter(Q(token_hash=hash_token(token)) | Q(old_token_hash=hash_token(token)))
-    clients = list(rows)  # before the teams, so that none of theirs is missing
+    clients = list(rows)  # read before the teams, so that every client's team is loaded
     problems: list[str] = []
     by_name, by_token_hash, teams = {}, {}, _teams(problems)
     for row in clients:
         try:
             client = teams[row.team_id].including(_client(row)) if row.team_id else _client(row)
         except BAD_ROW as error:
-            # It is kept, switched off, since a client that needs no token has no limits when it has no row.
+            # Keep it as disabled: if it were left out, a client that needs no token would run with no limits.
             client = ClientConfig(row.name, row.pk, enabled=False)
             problems.append(describe(CLIENT, error, id=row.pk))
         by_name[row.name] = client

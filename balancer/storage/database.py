@@ -1,4 +1,4 @@
-"""The database as the event loop uses it: one thread and one connection for each job."""
+"""Database access from the event loop: each DatabaseThread has one thread and one connection."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -28,7 +28,8 @@ def _reconnecting(work: Callable[..., T], *args: Any) -> T:
     try:
         return work(*args)
     except Error:
-        # SQLite has no server to lose, and on a full disk it cannot be opened again once its last connection closes.
+        # Close the connection so that the next call reconnects. Not for SQLite: it has no server to lose, and on a
+        # full disk it cannot be reopened once its last connection closes.
         if connection.vendor != "sqlite":
             connection.close()
         raise
@@ -37,7 +38,7 @@ def _reconnecting(work: Callable[..., T], *args: Any) -> T:
 def insert_rows(
     model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[Any]], on_conflict: str
 ) -> None:
-    """Inserts many rows a statement, at a tenth of the ORM's cost. `{table}` in `on_conflict` is the table."""
+    """Inserts rows in bulk, at a tenth of the ORM's cost. `{table}` in `on_conflict` stands for the table's name."""
     table = model._meta.db_table
     names = ", ".join(f'"{column}"' for column in columns)
     slots = f"({', '.join(['%s'] * len(columns))})"

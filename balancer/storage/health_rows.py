@@ -1,4 +1,4 @@
-"""Carries breakers and cooldowns between memory and their rows."""
+"""Loads breakers and cooldowns from their database rows, and stores changes to them."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime

@@ -99,7 +99,7 @@ def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
     except BAD_ROW as error:
         proxy, zone, keys, loaded = "", "UTC", [], False
         problems.append(describe(PROVIDER, error, name=row.name))
-    # The switch is about where queries go; reading a page that the caller named sends none.
+    # BOWEN_KEYLESS controls where queries go, so it does not apply to providers that only read pages.
     forbidden = adapter.keyless and "search" in adapter.operations and not settings.BOWEN_KEYLESS
     # The demo makes no outside call, whatever is typed into its admin.
     forbidden |= settings.BOWEN_DEMO and bool(base_url) and (urlsplit(base_url).hostname != "127.0.0.1" or bool(proxy))
@@ -128,7 +128,7 @@ def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
 
 
 def _stored(row: Provider) -> Iterable[ApiKey]:
-    return row.keys.all() if row.pk else ()  # one that is only being tried has no row yet
+    return row.keys.all() if row.pk else ()  # a provider that is being tried out is not saved yet
 
 
 def _keys(row: Provider, adapter: Adapter, base_url: str, problems: list[str]) -> list[KeyConfig]:

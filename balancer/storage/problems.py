@@ -1,4 +1,4 @@
-"""What is said of a row that cannot be loaded. It is kept in English, and pages translate it."""
+"""Messages about rows that cannot be loaded. They are kept in English, and translated when a page shows them."""
 
 from zoneinfo import ZoneInfoNotFoundError
 

@@ -1,4 +1,4 @@
-"""Redis, as something that a search can always do without."""
+"""An optional Redis connection. Searches keep working while Redis is unavailable."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -20,8 +20,8 @@ log = structlog.get_logger(__name__)
 class SharedRedis:
     """The connection to Redis. After an error it is not used until the background ping succeeds.
 
-    A call that is merely slow may have queued behind a burst here, so whether Redis has frozen is left to the ping,
-    which has a connection of its own.
+    A call that times out does not mark Redis as down, since it may only have queued behind a burst in this process.
+    The ping, which has its own connection, decides whether Redis has frozen.
     """
 
     client: "Redis"
@@ -43,7 +43,7 @@ class SharedRedis:
                 return await work()
         except TimeoutError:
             return None
-        except Exception as error:  # redis-py, django-redis and the channel layer each have their own
+        except Exception as error:  # redis-py, django-redis and the channel layer raise different types
             self._lose(error)
             return None
 

@@ -1,4 +1,4 @@
-"""Adds the rows that wait to the chain. Any process may, since one lock orders them all."""
+"""Adds unsealed rows to the chain. Any process may do so, since a database lock serializes them."""
 
 import math
 import time
@@ -18,7 +18,10 @@ ROWS_A_SEAL = 500
 
 
 def seal(seconds: float = math.inf) -> int:
-    """Seals the rows that wait, oldest first, for about this long at most. Gives their number. Raises BadKey."""
+    """Seals unsealed rows, oldest first, for at most about `seconds`, and returns how many.
+
+    Raises BadKey if the chain's key is unusable.
+    """
     sealed, deadline = 0, time.monotonic() + seconds
     while any(rows.exists() for source in SOURCES.values() for rows in source.waiting()):
         sealed += (count := _seal_a_batch())
@@ -41,7 +44,7 @@ def current_chain() -> Chain:
 def locked_chain() -> Iterator[Chain]:
     """A transaction in which no other process seals, deletes or counts audit rows."""
     with transaction.atomic():
-        # The roll-up's lock, since it updates the same rows. With two locks, PostgreSQL could deadlock.
+        # Share the roll-up's lock, since both update the same rows. With two locks, PostgreSQL could deadlock.
         Heartbeat.objects.select_for_update().get_or_create(job="roll_up", defaults={"at": timezone.now()})
         yield Chain.objects.filter(pk=1).first() or Chain.objects.create(pk=1, key_sealed=new_key())
 
@@ -49,7 +52,7 @@ def locked_chain() -> Iterator[Chain]:
 def append_seal(
     chain: Chain, entries: Sequence[Entry] = (), *, reason: str = "", deleted: Sequence[Sequence[int]] = ()
 ) -> Seal:
-    """Call it inside `locked_chain`."""
+    """Appends a seal over `entries`, or a receipt for the `deleted` position ranges. Call inside `locked_chain`."""
     new = Seal(
         number=chain.seals + 1,
         created_at=timezone.now(),

@@ -10,7 +10,7 @@ from balancer.models import Seal, SealEntry
 
 
 class Group:
-    """Seals whose signatures are right, with all that they cover."""
+    """Consecutive seals whose signatures are valid, loaded with their entries, rows and deletion receipts."""
 
     def __init__(self, signer: Signer, seals: Sequence[Seal]) -> None:
         self._signer, self._seals = signer, seals
@@ -30,7 +30,7 @@ class Group:
                         yield stray(source.kind, str(pk))
 
     def times(self) -> Iterator[tuple[Entry, datetime]]:
-        """The time of each row that exists, or of its seal if that is earlier."""
+        """Each entry whose row still exists, with the row's time, or the seal's time if that is earlier."""
         for seal in self._seals:
             for entry in filter(None, map(self._entries.get, seal.positions)):
                 if row := self._rows.get((entry.kind, entry.row)):
@@ -67,5 +67,5 @@ class Group:
 
 
 def stray(kind: str, row: str) -> Finding:
-    """For a row that claims a position which is not its own."""
+    """The finding for a row with a wrong position: "moved" if the chain has an entry for it, or else "added"."""
     return Finding("moved" if SealEntry.objects.filter(kind=kind, row=row).exists() else "added", kind, row)

@@ -42,10 +42,10 @@ class Verification:
     findings: list[Finding] = field(default_factory=list)  # in the order of the chain
     seals: int = 0
     rows: int = 0
-    deleted: int = 0  # rows that went with a receipt
+    deleted: int = 0  # rows deleted with a receipt
     waiting: int = 0  # rows that are not sealed yet
     late: int = 0  # rows that arrived long after newer ones
-    last_late: tuple[str, str] | None = None  # its kind and id
+    last_late: tuple[str, str] | None = None  # the kind and id of the last late row
 
     def stored(self) -> dict[str, Any]:
         return asdict(self)
@@ -55,7 +55,7 @@ class Verification:
         return replace(cls(**stored), findings=[Finding(*each) for each in stored["findings"]])
 
     def notes(self) -> list[str]:
-        """What passed, but deserves a look."""
+        """Warnings that do not fail the verification, but deserve a look."""
         if not self.last_late:
             return []
         note = gettext(

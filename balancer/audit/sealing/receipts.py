@@ -1,4 +1,4 @@
-"""Deletes sealed rows, and adds the receipt to the chain in the same transaction."""
+"""Deletes sealed rows and, in the same transaction, appends a receipt: a seal that lists the deleted positions."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,17 +13,17 @@ from balancer.models import Seal, SealEntry
 
 
 def delete_with_receipt(source: Source, batch: QuerySet[Any], reason: str) -> int:
-    """Deletes a few rows, and gives their number.
+    """Deletes a batch of rows, and returns how many.
 
-    A row that no longer matches its seal goes too, but gets no receipt. Otherwise, making a row look old would have
-    retention hide its removal.
+    A row that no longer matches its seal is deleted too, but gets no receipt. Otherwise someone could backdate a row,
+    and retention would make its removal look legitimate.
     """
     with locked_chain() as chain:
         rows = list(source.read(batch))
         source.model.objects.filter(pk__in=[values["id"] for values, _ in rows]).only("pk").delete()
         try:
             signer = Signer(chain)
-        except BadKey:  # an erasure must not wait for that to be fixed
+        except BadKey:  # erasure must work even with an unusable key, so skip the receipt
             return len(rows)
         if positions := _intact(signer, source, rows):
             receipt = append_seal(chain, reason=reason, deleted=_ranges(positions))
@@ -53,7 +53,7 @@ def _ranges(positions: Sequence[int]) -> list[list[int]]:
 
 
 def _empty_seals(signer: Signer, positions: Sequence[int]) -> None:
-    """Drops the entries of each seal that has no row left, so that retention bounds them too."""
+    """Deletes the entries of each seal that has no row left, so that retention also bounds the table of entries."""
     done = 0
     for position in positions:
         if position > done and (seal := Seal.objects.filter(last__gte=position).order_by("last", "number").first()):

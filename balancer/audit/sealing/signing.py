@@ -1,4 +1,4 @@
-"""The chain's key, and all that is computed with it. Stored seals depend on every byte here, so none may change."""
+"""The chain's key, digests and signatures. Their computation must never change, or stored seals stop verifying."""
 
 import hashlib
 import hmac
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from balancer.models import Chain, Seal
 from providers.encryption import WrongEncryptionKey, decrypt, encrypt
 
-# No form or file can store a secret that starts so. One whose value is known therefore cannot stand in for the key.
+# No form or file can store a secret with this prefix, so a known encrypted secret cannot be swapped in as the key.
 _KEY_PREFIX = "\0seal key\0"
 
 
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
 
 def new_key() -> str:
-    """It is stored encrypted, so rotating the encryption key leaves every seal valid."""
+    """A new random signing key, encrypted. Rotating the encryption key only re-encrypts it, so seals stay valid."""
     return encrypt(_KEY_PREFIX + secrets.token_hex(32))
 
 
@@ -50,7 +50,7 @@ class Signer:
         self._key = key.encode()
 
     def digest(self, position: int, kind: str, values: Mapping[str, Any]) -> str:
-        """Empty values are left out, so a column that a later release adds changes no older row's digest."""
+        """A row's keyed digest. Empty values are omitted, so adding a column changes no older row's digest."""
         return self._sign("row", position, kind, {name: value for name, value in values.items() if value})[:32]
 
     def mac(self, seal: Seal) -> str:

@@ -24,14 +24,14 @@ _NOT_SEALED = frozenset({"counted", "position", "actor", "content_type"})
 class Source:
     kind: str
     model: Any
-    time: str  # the name of that column
+    time: str  # the name of the timestamp column
     waiting: Callable[[], list[QuerySet[Any]]]  # the rows that are not sealed yet
     joined: tuple[str, ...] = ()
-    has_position: bool = True  # a column that holds the position of the row's entry
+    has_position: bool = True  # whether the table has a column for the row's position in the chain
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
-        """Whatever the model has, so a new column is sealed too. It must be empty in the rows from before it."""
+        """The sealed columns. A new model field is included automatically, so it must be empty in older rows."""
         return (*(field.name for field in self.model._meta.fields if field.name not in _NOT_SEALED), *self.joined)
 
     def read(self, rows: QuerySet[Any]) -> Iterable[tuple[Values, int | None]]:
@@ -41,12 +41,12 @@ class Source:
 
 
 def _waiting_searches() -> list[QuerySet[Any]]:
-    """In two parts, as the indexes are. That spares the insert of a row an index of its own for this."""
+    """Unsealed searches, as two querysets that each match a partial index. That saves an extra index on insert."""
     return [SearchLog.objects.filter(counted=counted, position=None) for counted in (True, False)]
 
 
 def _waiting_changes() -> list[QuerySet[Any]]:
-    """The table is a library's, so it has no position."""
+    """History rows with no seal entry. The table is django-auditlog's, so it has no position column to check."""
     entries = SealEntry.objects.filter(kind="change", row=Cast(OuterRef("pk"), CharField()))
     return [Change.objects.filter(~Exists(entries))]
 

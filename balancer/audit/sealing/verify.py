@@ -19,7 +19,7 @@ MAX_FINDINGS = 20
 _SEALS_A_PAGE = 200
 _LATE = timedelta(hours=1)
 
-Progress = Callable[[int, int], None]  # entries done, and all
+Progress = Callable[[int, int], None]  # called with the number of entries checked so far, and the total
 
 
 def verify(copies: Mapping[int, str] | None = None, progress: Progress = lambda done, total: None) -> Verification:
@@ -55,7 +55,7 @@ def _findings(chain: Chain, result: Verification, progress: Progress) -> Iterato
             yield seals
             continue
         group = Group(signer, seals)
-        if any(group.findings()):  # an erasure may have come between two reads, so look again with none running
+        if any(group.findings()):  # A concurrent erasure can cause false findings, so check again under the lock.
             with locked_chain():
                 for each in seals:
                     each.refresh_from_db(fields=["emptied"])
@@ -72,7 +72,7 @@ def _findings(chain: Chain, result: Verification, progress: Progress) -> Iterato
 
 
 def _groups(chain: Chain, signer: Signer) -> Iterator[list[Seal] | Finding]:
-    """Runs of sound seals, short enough to check at once, and between them what is wrong with the others."""
+    """Yields runs of valid seals, short enough to check at once, and a finding for each invalid seal or gap."""
     group: list[Seal] = []
     number = 0
     mac: str | None = ""  # of the seal before, or None if that cannot be trusted
@@ -96,7 +96,7 @@ def _groups(chain: Chain, signer: Signer) -> Iterator[list[Seal] | Finding]:
 
 
 def _seals_up_to(last: int) -> Iterator[Seal]:
-    """Reads a page at a time, since one long read would keep SQLite from emptying its log."""
+    """Yields the seals up to `last`, in pages, since one long read would block SQLite's WAL checkpoint."""
     seals, after = Seal.objects.filter(number__lte=last).order_by("number"), 0
     while page := list(seals.filter(number__gt=after)[:_SEALS_A_PAGE]):
         yield from page

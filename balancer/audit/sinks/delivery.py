@@ -1,4 +1,4 @@
-"""The scheduled job that brings each sink up to date. A cursor moves only once the receiver has taken the events."""
+"""The scheduled job that sends new events to each sink. A sink's cursor advances only once they are accepted."""
 
 import threading
 import time
@@ -40,7 +40,7 @@ def send_events() -> None:
 def _catch_up(sink: Sink, cursor: SinkCursor) -> None:
     deadline, row = time.monotonic() + _SECONDS_A_SINK, SinkCursor.objects.filter(sink=sink)
     while time.monotonic() < deadline and (seals := _seals_after(cursor.seal)):
-        # Booking the next try is also the claim: of several workers, one changes the row.
+        # Setting `next_try_at` also claims the batch: the conditional update succeeds for only one worker.
         unclaimed = row.filter(seal=cursor.seal, next_try_at__lte=timezone.now())
         if not unclaimed.update(next_try_at=timezone.now() + _CLAIM):
             return

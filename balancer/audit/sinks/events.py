@@ -13,7 +13,7 @@ Event = dict[str, Any]  # each has a `type`, an `id` and a `created_at`
 
 
 def events_of(seals: Sequence[Seal]) -> Iterator[Event]:
-    """Each seal follows its rows. A row that was deleted meanwhile is left out."""
+    """Yields an event for each row of a seal, then one for the seal. Rows deleted since sealing are skipped."""
     privacy, pepper = AuditSettings.load().privacy, Vault.pepper()
     entries = {entry.position: entry for entry in entries_between(seals[0].first, seals[-1].last)}
     rows = rows_of(entries.values())

@@ -21,11 +21,11 @@ _PRIORITY = 13 * 8 + 6  # facility "log audit", severity "informational"
 
 
 class NotDelivered(Exception):
-    """Its message is fit to show: it holds no address, credential or text of the receiver's."""
+    """Sending failed. The message is safe to show: it has no address, credential or text from the receiver."""
 
 
 def send(sink: Sink, events: Iterable[Event]) -> None:
-    """Returns once the receiver has taken them all. Raises NotDelivered."""
+    """Sends the events, and returns once the receiver has accepted them all. Raises NotDelivered otherwise."""
     try:
         if sink.kind == Sink.Kind.SYSLOG:
             _send_syslog(sink.url, events)
@@ -65,7 +65,7 @@ def _send_splunk(sink: Sink, events: Iterable[Event]) -> None:
 
 
 def _post(url: str, usual: dict[str, str], given: dict[str, str], lines: Iterable[bytes]) -> None:
-    """Follows no redirect, which could take the credentials elsewhere, and reads no reply's body."""
+    """POSTs the lines in batches. Follows no redirect, which could leak the credentials, and reads no reply body."""
     with httpx.Client(headers=usual, timeout=TIMEOUT) as client:
         for body in _bodies(lines):
             with client.stream("POST", url, headers=given, content=body) as response:
@@ -85,7 +85,7 @@ def _bodies(lines: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _send_syslog(url: str, events: Iterable[Event]) -> None:
-    """Syslog has no acknowledgement. The nearest is that the receiver reads to the end and closes its side."""
+    """Sends the events as syslog. It has no acknowledgement, so a clean close by the receiver counts as delivery."""
     parts, sender = urlsplit(url), socket.gethostname().encode("ascii", "replace")
     began = time.monotonic()
     connection = socket.create_connection((parts.hostname, parts.port or 0), TIMEOUT)
@@ -97,10 +97,10 @@ def _send_syslog(url: str, events: Iterable[Event]) -> None:
         for event in events:
             facts = (_PRIORITY, _as_text(event["created_at"]).encode(), sender, event["type"].encode(), _as_json(event))
             message = b"<%d>1 %b %b bowen - %b - %b" % facts  # RFC 5424
-            # RFC 5425 counts a message's bytes. Over plain TCP, receivers expect lines.
+            # Over TLS, each message is prefixed with its length (RFC 5425). Over plain TCP, receivers expect lines.
             connection.sendall(b"%d %b" % (len(message), message) if parts.scheme == "tls" else message + b"\n")
         if isinstance(connection, ssl.SSLSocket):
-            with suppress(ssl.SSLEOFError):  # some close without a word of TLS
+            with suppress(ssl.SSLEOFError):  # some receivers close without a TLS close_notify
                 connection.unwrap()
         else:
             connection.shutdown(socket.SHUT_WR)
