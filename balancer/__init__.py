@@ -1,1 +1,1 @@
-"""The search: what to ask, of whom, with which key, and the record of it."""
+"""The search logic: chooses providers and keys, enforces limits, and caches and audits calls."""

@@ -10,7 +10,7 @@ class BalancerConfig(AppConfig):
     verbose_name = _("Searching")
 
     def ready(self) -> None:
-        # The models load only once the apps have.
+        # Imported here, since models cannot be imported until Django has loaded every app.
         from balancer import signals
         from balancer.audit import history, refused_access
         from balancer.roles import create_roles

@@ -1,4 +1,4 @@
-"""Runs several searches side by side. Each is limited, paid for and audited as one, and fails alone."""
+"""Runs several searches concurrently. Each is limited, billed and audited separately, and fails independently."""
 
 import asyncio
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ End = SearchReply | SearchError
 async def search_all(
     gateway: Gateway, requests: Sequence[SearchRequest | SearchError], caller: Caller, *, unique: bool
 ) -> list[End]:
-    """A reply or an error for each, in order. With `unique`, a result that an earlier reply holds is dropped."""
+    """Returns a reply or an error for each request, in order. `unique` drops results already in an earlier reply."""
     # A client that may have only a few calls in flight has its searches queued, and not refused.
     slots = asyncio.Semaphore(caller.client.max_in_flight or MAX_SEARCHES)
 

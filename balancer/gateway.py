@@ -1,4 +1,4 @@
-"""Everything that one process keeps for searching, and the loops that keep it in step with the database."""
+"""One process's search state, and the background loops that sync it with the database."""
 
 import asyncio
 import random
@@ -115,7 +115,7 @@ class Gateway:
         for task in self._loops:
             task.cancel()
         await asyncio.gather(*self._loops, return_exceptions=True)
-        # Probes that nobody waits for. Their cost is already set aside.
+        # Cancel background calls, such as breaker probes. Their cost is already reserved.
         for task in self.runtime.tasks:
             task.cancel()
         await asyncio.gather(*self.runtime.tasks, return_exceptions=True)
@@ -143,11 +143,11 @@ class Gateway:
         return len(self.calls)
 
     def refusal(self) -> SearchError | None:
-        """Why no search can be taken just now, if so."""
+        """The error to refuse calls with while the audit is broken or this process is at capacity. Otherwise None."""
         return self.audit.refusal() if self.audit.broken else self.calls.refusal()
 
     def screen_of(self, client: ClientConfig) -> Screen:
-        """All the policies that hold for the client."""
+        """The global policy combined with the client's own policies."""
         return self._screens.adding(client.policies)
 
     def degraded(self) -> list[str]:
@@ -160,7 +160,7 @@ class Gateway:
         return [part for part, is_unavailable in unavailable.items() if is_unavailable]
 
     async def follow(self) -> None:
-        """Loads what any process has changed, and stores this one's breakers and cooldowns."""
+        """Loads changes that any process has saved to the database, and saves this process's breakers and cooldowns."""
         followed, self._next_follow = self._next_follow, asyncio.Event()
         try:
             self._apply(await self.database.run(read_changes, self._revisions))
@@ -170,7 +170,7 @@ class Gateway:
         await self._store_health()
 
     async def catch_up(self) -> None:
-        """Waits for the next reload, so that what was saved a moment ago is known."""
+        """Waits briefly for the next reload, so that this process sees changes that were just saved."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._next_follow.wait(), _SILENCE_IS_AN_OUTAGE / 2)
 
@@ -247,7 +247,7 @@ class Gateway:
 
 async def _repeat(work: Callable[[], Awaitable[None]], seconds: float) -> None:
     failing, task = False, asyncio.current_task()
-    # On Python 3.11, Redis's client can swallow a cancellation that meets its reply. The task still counts it.
+    # On Python 3.11, the Redis client can swallow a cancellation that coincides with a reply. `cancelling()` sees it.
     while task and not task.cancelling():
         await asyncio.sleep(seconds)
         try:

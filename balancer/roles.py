@@ -1,4 +1,4 @@
-"""Who may do what. The admin and the management API both ask here.
+"""The roles and permission checks shared by the admin and the management API.
 
 The roles are ordinary groups of Django permissions, so most checks are `may(user, "change", Provider)`. The other
 functions hold the rules that a permission on a model cannot express.
@@ -89,7 +89,10 @@ def may_grant_access(actor: Actor) -> bool:
 
 
 def may_touch_client(actor: Actor, client: Client) -> bool:
-    """Whether the actor may touch this client as stored. Check the model's own permission as well."""
+    """Whether the actor may modify this stored client: only superusers may modify an admin client.
+
+    Check the model's own permission as well.
+    """
     return not client.is_admin or may_grant_access(actor)
 
 
@@ -102,14 +105,14 @@ def locked_fields(actor: Actor, model: type[models.Model], row: Any = None) -> f
     if model is Client and not may_grant_access(actor):
         return frozenset({"is_admin"})
     if model is Person and not may_grant_access(actor):
-        return frozenset({"subject"})  # whoever has it at the issuer becomes that user
+        return frozenset({"subject"})  # whoever has this subject at the identity provider signs in as this person
     if model is RankingSettings and not may_grant_access(actor):
-        return frozenset({"url", "key", "model"})  # the service sees every query, and a model is a file to load
+        return frozenset({"url", "key", "model"})  # the ranking service sees every query; `model` can load a file
     return frozenset()
 
 
 def create_roles(**_: Any) -> None:
-    """Runs after each migration. It only adds, so what a superuser has granted a role stays."""
+    """Creates the role groups after each migration. It only adds permissions, so a superuser's extra grants stay."""
     rows = Permission.objects.values_list("content_type__app_label", "codename", "pk")
     ids = {f"{app}.{codename}": pk for app, codename, pk in rows}
     with disable_auditlog():

@@ -1,4 +1,4 @@
-"""What follows from a saved change, whoever made it. Above all, running processes are told."""
+"""Model signal handlers: they tell running processes to reload, and keep related rows consistent after a change."""
 
 import time
 from functools import partial
@@ -121,7 +121,7 @@ def _add_breaker(instance: Provider | ApiKey, created: bool, raw: bool, **_: Any
 
 
 def _end_lesser_tokens(instance: Client, raw: bool, **_: Any) -> None:
-    """Ends a client's tokens when it becomes an admin, since whoever has them was not trusted that far."""
+    """Revokes a client's existing tokens when it becomes an admin, since their holders were not given admin rights."""
     if instance.is_admin and not raw and (before := Client.objects.filter(pk=instance.pk, is_admin=False).first()):
         instance.old_token_hash, instance.old_token_until = "", None
         if instance.token_hash == before.token_hash:
@@ -129,18 +129,19 @@ def _end_lesser_tokens(instance: Client, raw: bool, **_: Any) -> None:
 
 
 def _carry_recordings(instance: Client, raw: bool, **_: Any) -> None:
-    """Keeps a renamed client's recordings with it. Those of a client that needs no token stay with the name."""
+    """Moves a renamed client's recordings to its new name. A tokenless client's recordings stay under the old name."""
     before = None if raw else Client.objects.filter(pk=instance.pk).exclude(name=instance.name).first()
     if before and before.name not in TOKENLESS:
-        if instance.name in TOKENLESS:  # anyone could then replay them
+        if instance.name in TOKENLESS:  # under a tokenless name, anyone could replay the recordings
             _delete_recordings(before)
         else:
-            Recording.objects.filter(client=instance.name).delete()  # made while an earlier client was being deleted
+            # Remove any that were recorded while an earlier client of that name was being deleted.
+            Recording.objects.filter(client=instance.name).delete()
             Recording.objects.filter(client=before.name).update(client=instance.name)
 
 
 def _delete_recordings(instance: Client, **_: Any) -> None:
-    """A later client of the same name must not get them."""
+    """Deletes a client's recordings, so that a later client of the same name does not inherit them."""
     if instance.name not in TOKENLESS:
         Recording.objects.filter(client=instance.name).delete()
 
@@ -174,7 +175,7 @@ def _carry_name(instance: Provider, raw: bool, **_: Any) -> None:
 
 
 def _carry_usage(instance: ApiKey, raw: bool, **_: Any) -> None:
-    """Moves this month's count with a key that joins or leaves an account, or its limit would start afresh."""
+    """Carries this month's usage over when a key joins or leaves an account. Otherwise its count would restart at 0."""
     before = None if raw else ApiKey.objects.filter(pk=instance.pk).first()
     if before is None or before.scope == instance.scope:
         return
@@ -182,26 +183,26 @@ def _carry_usage(instance: ApiKey, raw: bool, **_: Any) -> None:
     if old := Usage.objects.filter(scope=before.scope, period=period).first():
         new, _created = Usage.objects.get_or_create(scope=instance.scope, period=period)
         counts = {"used": old.used, "drawn": old.drawn}
-        # Several keys may bring the same account's count, which must not add up.
+        # Several keys leaving one account each carry its whole count, so take the maximum and not the sum.
         carried = {name: Greatest(name, count) if before.account else F(name) + count for name, count in counts.items()}
         Usage.objects.filter(pk=new.pk).update(**carried)
 
 
 @transaction.atomic
 def _carry_month(instance: Provider, raw: bool, **_: Any) -> None:
-    """Move the running counts when a new reset day or zone renames the month, or limits would start afresh."""
+    """Moves current usage when a new reset day or time zone renames the billing month, or counts would restart."""
     before = None if raw else Provider.objects.filter(pk=instance.pk).first()
     if before is None:
         return
     now = time.time()
     try:
         old, new = (month_at(now, each.reset_timezone, each.reset_day).name for each in (before, instance))
-    except (ZoneInfoNotFoundError, ValueError):  # the provider was out of use, and this may be the save that fixes it
+    except (ZoneInfoNotFoundError, ValueError):  # invalid settings made the provider unusable; this save may fix them
         return
     if old == new:
         return
     rows = Usage.objects.select_for_update().filter(scope__in={key.scope for key in before.keys.all()})
-    if new < old:  # the month before had that name, so its count goes under the date on which it began
+    if new < old:  # the previous month already has the new name, so first move its usage under its start date
         for row in rows.filter(period=new):
             _move_count(row, f"{new}-{before.reset_day:02}")
     for row in rows.filter(period=old):
@@ -211,5 +212,5 @@ def _carry_month(instance: Provider, raw: bool, **_: Any) -> None:
 def _move_count(row: Usage, period: str) -> None:
     target, _created = Usage.objects.get_or_create(scope=row.scope, period=period)
     Usage.objects.filter(pk=target.pk).update(used=F("used") + row.used, drawn=F("drawn") + row.drawn)
-    # The blocks that running processes hold stay drawn, since they will be handed back to this row.
+    # Unspent quota that running processes have reserved stays in `drawn`, since they will return it to this row.
     Usage.objects.filter(pk=row.pk).update(used=F("used") - row.used, drawn=F("drawn") - row.used)

@@ -1,4 +1,4 @@
-"""What a process says of itself on /health, /status and the monitor page. No query and no key."""
+"""Builds this process's reports for /health, /status and the monitor page. They contain no search queries or keys."""
 
 from datetime import UTC, datetime
 from importlib.metadata import version

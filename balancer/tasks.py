@@ -1,4 +1,4 @@
-"""The scheduled jobs, as Celery knows them. Their names are public."""
+"""Registers the scheduled jobs as Celery tasks. The task names are public API."""
 
 from celery import shared_task
 
@@ -16,7 +16,7 @@ tidy = shared_task(name="bowen.tidy")(cleanup.clean_up)
 
 
 def _seal() -> None:
-    chain.seal(seconds=8)  # done before the next run, or a backlog would take every thread of the worker
+    chain.seal(seconds=8)  # stop before the next run starts, or a backlog would occupy every worker thread
 
 
 seal = shared_task(name="bowen.seal")(_seal)

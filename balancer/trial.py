@@ -1,4 +1,4 @@
-"""Makes one search with a provider as it is typed, saved or not, and keeps its reply as it came."""
+"""Runs one test search with a provider's settings, which need not be saved yet, and captures the raw response."""
 
 import copy
 import json
@@ -24,7 +24,7 @@ MAX_RAW_CHARS = 20_000
 
 @dataclass
 class Trial:
-    request: str = ""  # as it was sent, less the key
+    request: str = ""  # the HTTP request as sent, without headers and with the key masked
     status: int | None = None
     raw: str = ""
     reply: SearchReply | None = None
@@ -32,7 +32,7 @@ class Trial:
 
 
 def trial_config(row: Provider, key: str = "") -> ProviderConfig:
-    """The provider with this key, or else its first. It reads the database. Raises SearchError."""
+    """The provider's config with only `key`, or else its first stored key. Reads the database. Raises SearchError."""
     row = copy.copy(row)
     row.enabled = True
     if not (row.adapter and "search" in row.adapter.operations):
@@ -52,7 +52,7 @@ def trial_config(row: Provider, key: str = "") -> ProviderConfig:
 
 
 async def try_provider(gateway: Gateway, caller: Caller, config: ProviderConfig, query: str) -> Trial:
-    """The policy, the budgets and the audit apply as to any search. No breaker learns of it."""
+    """Runs the test search. The policy, budgets and audit apply as usual, but the result affects no real breaker."""
     trial, adapter, key = Trial(), copy.copy(config.adapter), config.keys[0].endpoint.key
 
     async def fetch(call: Call, send: Send) -> Reply:
@@ -76,7 +76,7 @@ async def try_provider(gateway: Gateway, caller: Caller, config: ProviderConfig,
 
 
 def _described(call: Call, key: str) -> str:
-    """Headers are left out, since they hold the key in forms of their own."""
+    """The request as text, with the key masked. Headers are omitted, since they may hold the key in other encodings."""
     params = "&".join(f"{name}={value}" for name, value in (call.params or {}).items())
     body = json.dumps(call.json, ensure_ascii=False, indent=2) if call.json is not None else ""
     return _masked(f"{call.method} {call.url}{'?' if params else ''}{params}\n{body}".strip(), key)

@@ -1,1 +1,1 @@
-"""Search results and pages that are kept for reuse, and identical calls in flight that are shared."""
+"""Caches search results and pages, and lets identical calls in flight share one task."""

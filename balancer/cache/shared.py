@@ -19,7 +19,7 @@ T = TypeVar("T")
 ALIAS = "searches"  # in settings.CACHES
 
 # KEYS: the entries by age, their sizes, and the new entry. ARGV: the time, the limit, and the index's lifetime.
-# 300 bytes stand for what Redis itself needs for an entry and its two index records.
+# The 300 bytes estimate Redis's own overhead for an entry and its two index records.
 _ACCOUNT = """
 local size = redis.call('STRLEN', KEYS[3]) + 300
 local total = redis.call('HINCRBY', KEYS[2], 'total', size - (redis.call('HGET', KEYS[2], KEYS[3]) or 0))
@@ -50,7 +50,7 @@ class JsonSerializer(BaseSerializer):  # type: ignore[misc]
 
 
 class SharedCache:
-    """Does nothing while Redis is absent or unavailable."""
+    """The Redis cache that all processes share. It does nothing while Redis is not configured or is unavailable."""
 
     def __init__(self, redis: SharedRedis) -> None:
         self._redis = redis
@@ -88,5 +88,5 @@ def clear_cache() -> None:
     """Empties the cache of every process. It blocks, and is for views and commands."""
     Revision.bump(Revision.Topic.CACHE)
     if ALIAS in caches:
-        with suppress(Exception):  # if Redis is unavailable, what is left there is unreachable, and expires
+        with suppress(Exception):  # if Redis is down, its old entries expire unread, since the cache keys have changed
             caches[ALIAS].delete_pattern("*", itersize=1000)  # type: ignore[attr-defined]

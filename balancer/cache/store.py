@@ -12,7 +12,7 @@ from balancer.core.reading_reply import Page
 from balancer.core.reply import Image, Result, SearchResults
 from balancer.storage.redis import SharedRedis
 
-_BYTES_AN_OBJECT = 500  # beyond its long texts
+_BYTES_AN_OBJECT = 500  # estimated overhead of one object, on top of its long strings
 
 
 class Cache:
@@ -37,7 +37,7 @@ class Cache:
         self.pages.configure(settings.ttl, settings.max_items, half)
 
     def begin_generation(self, generation: int) -> None:
-        """Clears the cache by moving to new keys, which holds even if Redis was unavailable at the time."""
+        """Clears the cache by changing the key prefix, which works even if Redis was down and kept its entries."""
         self._generation = generation
         self.searches.clear()
         self.pages.clear()

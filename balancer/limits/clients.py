@@ -1,4 +1,4 @@
-"""A client's own limits, and the install's budget."""
+"""A client's rate limit, call quotas and budgets, and the installation's overall budget."""
 
 import hashlib
 import math
@@ -30,7 +30,7 @@ class Limit(NamedTuple):
 
 
 async def admit(caller: Caller, rates: RateLimiter, ledger: Ledger, now: float) -> list[Meter]:
-    """Count one call against the client's rate and counts, or raise. Gives the counts that it took from."""
+    """Counts one call against the client's rate limit and quotas, or raises SearchError. Returns the meters charged."""
     client = caller.client
     if not client.enabled or now >= client.expires_at:
         raise SearchError(403, "forbidden", f"The client {client.name} is switched off or has expired.")
@@ -68,7 +68,7 @@ def budgets(client: ClientConfig, config: Config, now: float) -> list[Limit]:
 
 
 def own_meters(client: ClientConfig, now: float) -> dict[str, Meter]:
-    """What a caller may know of its limits, by the names that `/api/v1/me` gives them."""
+    """The meters that a client may see for itself, keyed by their names in `/api/v1/me`."""
     if not client.id:
         return {}
     meters = {"daily": _daily(client, now), "monthly": _monthly(client, now), "budget": _own_budget(client, now)}

@@ -1,4 +1,4 @@
-"""Bounds on what one process holds at once, each shared fairly between clients."""
+"""Per-process concurrency limits, each shared fairly between clients."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -8,13 +8,13 @@ from balancer.core.errors import SearchError
 from providers.workers.shares import Shares
 
 MAX_SEARCHES = 2400
-MAX_READINGS = 1000  # counted apart, so that crawls that last minutes cannot take the places of searches
+MAX_READINGS = 1000  # a separate limit, so that crawls that last minutes cannot crowd out searches
 
 _READING = frozenset({"context", "extract", "crawl", "map"})
 
 
 class FairLimit(Shares):
-    """Shares that refuse by name: 429 for a client that has used its share, and 503 when nothing is left."""
+    """A capacity shared between clients. Refuses with 429 if a client has used its share, or 503 if none is left."""
 
     def __init__(self, capacity: int, what: str, *, code: str = "too_many_calls", retry_after: int = 1) -> None:
         """`what` names the unit in messages, such as "streams"."""
@@ -54,11 +54,11 @@ class CallsInFlight:
         return self.searches.used + self.readings.used
 
     def refusal(self) -> SearchError | None:
-        """The error for a node with no room for a search, even from a client that has none in flight."""
+        """The error if this node is too full to take a search even from a client with none in flight, else None."""
         return self.searches.refusal("")
 
     def slot(self, client: ClientConfig, operation: str) -> AbstractContextManager[None]:
-        """Counts one call while it runs. Raises SearchError if the client or the node has no room for it."""
+        """Counts one call while it runs. Raises SearchError if the client or the node is at its limit."""
         name, cap = client.name, client.max_in_flight
         if cap is not None and self.searches.held_by(name) + self.readings.held_by(name) >= cap:
             message = f"This client may have {cap:,} calls in flight. Wait for one to end."

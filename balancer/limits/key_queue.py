@@ -6,15 +6,15 @@ from collections import Counter, deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
-# Calls leave evenly spaced, but the network bunches them. So turns are planned a tenth further apart than the limit
-# asks, and after a call that left late, the next still keeps half of that margin.
+# A turn is one call's time slot. Network jitter can bunch evenly spaced calls, so turns are planned 10% further apart
+# than the limit requires. After a call that was sent late, the next still keeps a 5% margin.
 _PLANNED_MARGIN = 1.1
 _SENT_MARGIN = 1.05
 _RESERVE_AHEAD = 0.1  # seconds of turns taken from Redis at once; more would keep other processes' clients waiting
 _TIMER_ERROR = 0.0005
 
-# Given the seconds of the key's time that are wanted, and the longest wait worth having, it gives the seconds until
-# that time begins. Nothing is reserved if that is too long a wait. None means that there is no Redis to ask.
+# Reserves time on the key across processes. Takes the seconds to reserve and the longest acceptable wait, and returns
+# the seconds until the reserved time begins, or None without Redis. Nothing is reserved if the wait is too long.
 Reserve = Callable[[float, float], Awaitable[float | None]]
 
 
@@ -25,7 +25,7 @@ class Turn:
     queue: "KeyQueue"
     client: str
     granted: "asyncio.Future[bool]" = field(default_factory=asyncio.Future)
-    latest: float = math.inf  # the event loop's time after which the call would rather go elsewhere
+    latest: float = math.inf  # the event loop's time after which the call stops waiting for this key
     is_open: bool = True  # it still counts toward the waits of later calls
 
     async def wait(self, timeout: float) -> bool:
@@ -42,7 +42,7 @@ class KeyQueue:
         self._loop = asyncio.get_running_loop()
         self._spacing = 0.0
         self._next_at = self._sent_at = -math.inf
-        self._booked: Counter[str] = Counter()  # open turns by client, with those whose calls are not yet ready
+        self._booked: Counter[str] = Counter()  # open turns by client, including those not yet in `_ready`
         self._ready: dict[str, deque[Turn]] = {}  # by client, in the order in which the clients will be served
         self._granting: asyncio.Task[None] | None = None
 
@@ -53,7 +53,7 @@ class KeyQueue:
         return max(0.0, self._next_at - self._loop.time()) + ahead * self._spacing * _PLANNED_MARGIN
 
     def book(self, client: str, spacing: float) -> Turn:
-        """Takes a place without waiting, so that the very next search sees it taken."""
+        """Reserves a place in the queue at once, so that the next search's wait estimate includes it."""
         self._spacing = spacing
         self._booked[client] += 1
         return Turn(self, client)
@@ -99,7 +99,7 @@ class KeyQueue:
             self._granting = None
 
     async def _plan(self, interval: float) -> int:
-        """Sets the time of the next turn, and dismisses the calls that cannot wait for it. Gives the turns planned."""
+        """Schedules the next turns and rejects the calls that cannot wait that long. Returns the number scheduled."""
         waiting = [turn for turns in self._ready.values() for turn in turns]
         count = max(1, min(len(waiting), int(_RESERVE_AHEAD / interval)))
         longest = max(0.0, max(turn.latest for turn in waiting) - self._loop.time())
@@ -113,7 +113,7 @@ class KeyQueue:
         return count if reserved else 0
 
     async def _sleep_until_due(self) -> None:
-        while True:  # `_sent_at` moves when the last call really leaves
+        while True:  # recheck, since `_sent_at` is updated when the previous call is actually sent
             wait = max(self._next_at, self._sent_at + self._spacing * _SENT_MARGIN) - self._loop.time()
             if wait <= _TIMER_ERROR:
                 return

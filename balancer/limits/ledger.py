@@ -1,6 +1,6 @@
 """Quotas, counts and budgets.
 
-Under a limit, a process draws a small block from the `Usage` row before it spends any of it, so a crash can
+Under a limit, a process reserves ("draws") a small block of quota from the `Usage` row before spending, so a crash can
 waste a block but never overspend. Without a limit, use is only added up, and stored every few seconds.
 """
 
@@ -23,7 +23,7 @@ from balancer.storage.database import DatabaseThread, insert_rows
 
 _BLOCKS_A_LIMIT = 50
 _DRAW_TIMEOUT = 1.0
-_IDLE_SECONDS = 3.0  # then an unspent block goes back, for other processes
+_IDLE_SECONDS = 3.0  # an unspent block is returned after this long idle, for other processes to use
 _FORGET_SECONDS = 600.0
 _MANY_ACCOUNTS = 10_000
 
@@ -34,16 +34,16 @@ class Meter(NamedTuple):
     scope: str
     period: Period
     limit: float | None
-    offline_share: float = 0.25  # of what was last known to be left, for a process that cannot reach the database
+    offline_share: float = 0.25  # the share of the last known remainder that may be spent while the database is down
 
 
 @dataclass(slots=True)
 class _Account:
     drawn: int = 0  # by all processes, when last read
-    held: int = 0  # drawn by this one and unspent; negative when it has spent ahead
+    held: int = 0  # drawn by this process and unspent; negative if it has spent more than it drew
     unsaved: int = 0
     offline: int = 0  # spent without being drawn, since the database became unavailable
-    limit: float | None = None  # the one that `held` was drawn under
+    limit: float | None = None  # the limit in force when `held` was drawn
     touched: float = -math.inf
     exhausted_until: float = -math.inf
     drawing: "asyncio.Future[None] | None" = None
@@ -63,14 +63,14 @@ class Ledger:
         return (account.drawn - account.held) / MICRO if account else 0.0
 
     async def totals(self, meters: Sequence[Meter]) -> list[float]:
-        """What all processes have stored, with what this one has not yet. It reads the database."""
-        async with self._reading:  # so that draws never wait behind many of these
+        """Each meter's stored usage plus this process's unsaved usage. It reads the database."""
+        async with self._reading:  # one read at a time, so that draws never queue behind many of them
             stored = await self._database.run(stored_use, meters)
         accounts = (self._accounts.get((meter.scope, meter.period.name)) for meter in meters)
         return [used + (own.unsaved / MICRO if own else 0) for used, own in zip(stored, accounts, strict=True)]
 
     async def take(self, meter: Meter, amount: float) -> bool:
-        """Spend `amount`, unless that would pass the limit."""
+        """Spends `amount` and returns True, or returns False if that would exceed the limit."""
         account, units = self._account(meter), round(amount * MICRO)
         if meter.limit is not None and units:
             limit = round(meter.limit * MICRO)
@@ -105,7 +105,7 @@ class Ledger:
                 changes[name] = (account.unsaved, released)
                 self._move(account, -account.unsaved, -released)
         try:
-            drawn = await asyncio.shield(self._database.run(_store, changes, now))  # a stop must not drop them
+            drawn = await asyncio.shield(self._database.run(_store, changes, now))  # cancelling must not lose them
         except Exception:
             self._unavailable = True
             for name, (used, released) in changes.items():
@@ -155,7 +155,7 @@ class Ledger:
             account.drawing = None
 
     def _forget_idle(self, now: float, keep: Iterable[_Name]) -> None:
-        # Callers name their own runs, each of which has an account, so with many the idle ones go sooner.
+        # Every run name that callers choose gets an account, so drop idle accounts sooner when there are many.
         limit = _FORGET_SECONDS if len(self._accounts) <= _MANY_ACCOUNTS else _IDLE_SECONDS
         for name in self._accounts.keys() - keep:
             account = self._accounts[name]
@@ -171,12 +171,12 @@ def stored_use(meters: Sequence[Meter]) -> list[float]:
 
 
 def _exchange(meter: Meter, returned: int, units: int) -> tuple[int, int]:
-    """Returns the rest of the last block and draws the next. Gives its size, and all that is now drawn."""
+    """Gives back the unspent part of the last block and draws a new one. Returns its size and the total drawn."""
     limit = round((meter.limit or 0) * MICRO)
     with transaction.atomic():
         row, _ = Usage.objects.select_for_update().get_or_create(scope=meter.scope, period=meter.period.name)
         left = limit - (row.drawn - returned)
-        # Blocks shrink toward the end, so that no process sits on the last credits.
+        # Blocks shrink as the limit nears, so that no process holds the last credits unused.
         granted = max(units, min(limit // _BLOCKS_A_LIMIT, left // 4) // units * units) if left >= units else 0
         Usage.objects.filter(pk=row.pk).update(drawn=F("drawn") - returned + granted, updated_at=timezone.now())
     return granted, row.drawn - returned + granted

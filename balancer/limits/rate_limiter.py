@@ -1,6 +1,6 @@
 """Rate limits. Redis, when it is there, makes them hold over all processes; otherwise each process keeps its own.
 
-A call past a key's rate waits for its turn (`book`). A call past a client's rate is refused (`admit`).
+A call that would exceed a key's rate is queued (`book`). One that would exceed a client's rate is refused (`admit`).
 A scope names what is limited: a key, the account that several keys share, or a client.
 """
 
@@ -54,11 +54,11 @@ class RateLimiter:
         return self._queues[scope].book(current_client.get(), spacing)
 
     async def admit(self, scope: str, rate: Rate) -> float:
-        """Counts one call in a sliding window and gives 0, or gives the seconds until there is room."""
+        """Counts one call in a sliding window and returns 0. If the window is full, returns the seconds to wait."""
         calls = max(1, math.floor(rate.calls))
         window = rate.seconds * calls / rate.calls
         wait = await self._script(_ADMIT, scope, calls, math.ceil(window * 1000), secrets.token_hex(8))
-        # Counted here as well, so that the window is not empty at the moment when Redis fails.
+        # Also counted in this process, so that the window is not empty at the moment when Redis fails.
         now, admitted = asyncio.get_running_loop().time(), self._admitted[scope]
         while admitted and admitted[0] <= now - window:
             admitted.popleft()

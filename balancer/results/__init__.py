@@ -1,1 +1,1 @@
-"""What happens to hits on their way out: cleaning, merging and fitting."""
+"""Post-processing of providers' results: cleaning, filtering, merging and cutting to `max_chars`."""

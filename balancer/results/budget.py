@@ -1,4 +1,4 @@
-"""A reply's `max_chars`. It holds for the whole reply as JSON, and titles and URLs are always kept."""
+"""A reply's size budget, `max_chars`. It applies to the whole reply as JSON, and titles and URLs are always kept."""
 
 import asyncio
 import json
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from balancer.ranking.service import NO_MATCH, RankerConfig, Ranking, size
 
-NOTICE_CHARS = 90  # a tool sends its warning about web text in place of the attempts
+NOTICE_CHARS = 90  # for the untrusted-content warning that an MCP tool's reply has in place of `attempts`
 _CHARS_AROUND_A_NOTE = 8
 
 
@@ -17,13 +17,13 @@ class Budget(NamedTuple):
     seconds: float
 
     def by_words(self) -> "Budget":
-        """The same budget without a model, for texts that one has already cut."""
+        """The same budget, ranking by word matches with no model. For texts that a model has already cut."""
         return self._replace(ranking=Ranking(RankerConfig()))
 
     async def share_out(
         self, texts: Sequence[str], ranks: Sequence[int], query: str, room: int, *, note_no_match: bool = False
     ) -> tuple[list[str], list[str]]:
-        """Each text's best passages, and the ranker's notes, which take their part of the room."""
+        """Returns each text's best passages and the ranker's notes, which together fit in `room` characters."""
         clock = asyncio.get_running_loop().time
         end = clock() + self.seconds
         kept, notes = await self.ranking.share_out(texts, ranks, query, room, self.seconds)
@@ -34,6 +34,6 @@ class Budget(NamedTuple):
 
 
 def frame(body: Mapping[str, Any]) -> int:
-    """What a reply takes up without its texts, before its latency is known."""
+    """The JSON size of a reply whose texts are blank, plus space for the warning and the final latency."""
     attempts = len(json.dumps(body["attempts"], ensure_ascii=False))
     return len(json.dumps(body, ensure_ascii=False)) + max(0, NOTICE_CHARS - attempts) + len("600000")

@@ -1,4 +1,4 @@
-"""Holds every provider's hits to the same rules."""
+"""Validates, normalizes, filters and deduplicates hits, in the same way for every provider."""
 
 import re
 from collections.abc import Iterable
@@ -13,18 +13,21 @@ from providers.values import Hit, Image
 
 _MAX_TITLE_CHARS = 300
 _MAX_SURPLUS = 100
-# A picture inside its own address. Only a tiny one, since every reply carries it, and no SVG, which can hold scripts.
+# An image as a data: URL. Only a tiny one, since every reply carries it, and no SVG, which can hold scripts.
 _INLINE_PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]{1,400}")
 
 
 class Cleaned(NamedTuple):
     hits: dict[str, Hit]  # in order, by identity
-    surplus: dict[str, Hit]  # those past the count, for a later page
+    surplus: dict[str, Hit]  # the hits beyond `max_results`, kept for a later page
     filtered: int  # how many the filters left out
 
 
 def clean(hits: Iterable[Hit], filters: Filters, cited: int = 0) -> Cleaned:
-    """Sorts out the hits that may be returned. An answer names the first `cited` by their places."""
+    """Returns the valid, distinct hits that pass the filters.
+
+    An answer cites the first `cited` hits by position, so those are deduplicated only by exact URL.
+    """
     kept: dict[str, Hit] = {}
     surplus: dict[str, Hit] = {}
     count, wants_images, filtered = filters.query.max_results, filters.query.topic == "images", 0
@@ -35,7 +38,7 @@ def clean(hits: Iterable[Hit], filters: Filters, cited: int = 0) -> Cleaned:
         if not (located := locate(url)) or (wants_images and not image):
             continue
         host, identity = located
-        if wants_images and image:  # one page can show many
+        if wants_images and image:  # deduplicate by image, since one page can show many
             identity = image.url
         elif place < cited and identity in kept:
             identity = url
@@ -58,7 +61,7 @@ def clean(hits: Iterable[Hit], filters: Filters, cited: int = 0) -> Cleaned:
 
 
 def clean_image(image: Image) -> Image | None:
-    """The image with only sound links and sizes, or None if its own link is not http(s)."""
+    """The image with only valid links and sizes, or None if its own link is not http(s)."""
     url, thumbnail = ((link or "").strip().replace(" ", "%20") for link in (image.url, image.thumbnail))
     width, height = (size if type(size) is int and 0 < size < 10**6 else None for size in (image.width, image.height))
     has_thumbnail = locate(thumbnail) or _INLINE_PICTURE.fullmatch(thumbnail)

@@ -17,7 +17,7 @@ _LINK = re.compile(rf"https?://[^{_NOT_IN_A_LINK}]*[^{_NOT_IN_A_LINK}.,;:!?*_'`]
 
 
 class DomainFilter:
-    """Made for one reply, since it remembers which rules applied."""
+    """Removes forbidden URLs from a reply. Use a new instance for each reply, since it records which rules matched."""
 
     def __init__(self, rules: DomainRules) -> None:
         self._rules = rules
@@ -58,7 +58,7 @@ class DomainFilter:
         return link[0] if self._permits(link[0]) else "[removed]"
 
     def _without_thumbnail(self, image: Image) -> Image:
-        """The image, less a thumbnail that is forbidden. One inside its own address comes from no domain."""
+        """The image, without its thumbnail if the rules forbid that. A data: URL has no domain, so it is kept."""
         link = image.thumbnail
         return image if not link or link.startswith("data:") or self._permits(link) else replace(image, thumbnail=None)
 
@@ -66,7 +66,7 @@ class DomainFilter:
         sources = [each for each in reply.sources if self._permits(each.url)]
         if len(sources) == len(reply.sources):
             return reply
-        # The text is written anew from the passages, since a page's own words could pose as the next source's header.
+        # Rebuild the text from the passages. Splitting it is unsafe, since page text could imitate a source's header.
         blocks = (
             cited(each.n, f"{each.title} {each.url}", "\n".join(passage.text for passage in each.passages))
             for each in sources

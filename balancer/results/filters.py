@@ -1,4 +1,4 @@
-"""The filters that hold on every provider's hits, whatever it did with them."""
+"""The request's filters, applied to every provider's hits whether or not the provider applied them itself."""
 
 import re
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Filters:
         return bool(by_address or self.first_day or self.last_day)
 
     def allow(self, host: str, url: str, published: str | None, file_url: str) -> bool:
-        """`file_url` is the one that must name the file type: an image's own, or else the page's."""
+        """Whether a hit passes every filter. The file type is checked on `file_url`: the image's URL, or the page's."""
         query = self.query
         if query.exclude_domains and within(host, query.exclude_domains):
             return False

@@ -8,7 +8,7 @@ from balancer.ranking.sharing import fair_share
 from balancer.results.budget import Budget, frame
 
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")  # where a part may end, best first
-_MAX_CHARS_GIVEN_UP = 300  # to reach such a place
+_MAX_CHARS_GIVEN_UP = 300  # the most that a part is shortened to end at a break
 
 
 def parts(reply: ReadingReply, offset: int, max_chars: int | None) -> ReadingReply:
@@ -19,7 +19,7 @@ def parts(reply: ReadingReply, offset: int, max_chars: int | None) -> ReadingRep
         return replace(reply, results=[_part(page, offset, page.content[offset:]) for page in reply.results])
     room = max(0, max_chars - _frame(reply))
     texts = [page.content[offset : offset + room + 1] for page in reply.results]
-    # A text longer than the room is cut in any case, so its exact size does not matter.
+    # A text longer than `room` is cut in any case, so its exact size does not matter.
     share = fair_share([size(text) if len(text) <= room else len(text) for text in texts], room)
     pages = [_part(page, offset, _head(text, share)) for page, text in zip(reply.results, texts, strict=True)]
     if any(page.next_offset == offset for page in pages):

@@ -11,11 +11,11 @@ from balancer.results.budget import NOTICE_CHARS, Budget, frame
 
 _SPACING_CHARS = 20  # for each object, when JSON is printed with spaces
 
-Frame = Callable[[SearchReply], int]  # what a form of the reply takes up without its texts
+Frame = Callable[[SearchReply], int]  # measures a reply without its texts, in one output format
 
 
 async def fit(reply: SearchReply, budget: Budget, text_frame: Frame | None = None) -> SearchReply:
-    """The reply with its texts cut down, if they must be. With `text_frame`, it also holds a cut for that form."""
+    """Cuts the reply's texts to fit as JSON. With `text_frame`, also sets `for_text` to a copy cut to fit as text."""
     if _surely_fits(reply, budget.max_chars):
         return reply
     if text_frame is None:
@@ -25,7 +25,7 @@ async def fit(reply: SearchReply, budget: Budget, text_frame: Frame | None = Non
 
 
 def _surely_fits(reply: SearchReply, max_chars: int) -> bool:
-    """Whether the reply fits by an overestimate, which costs microseconds and passes most replies."""
+    """Whether even an overestimate of the reply's size fits. This takes microseconds, and most replies pass."""
     dumped, objects = orjson.dumps(reply), len(reply.results) + len(reply.attempts) + 5
     breaks = dumped.count(b"\\n") + (0 if dumped.isascii() else dumped.count(b"\xe2\x80") + dumped.count(b"\xc2\x85"))
     return len(dumped) + 2 * breaks + _SPACING_CHARS * objects + NOTICE_CHARS <= max_chars
@@ -40,7 +40,7 @@ async def _cut(reply: SearchReply, budget: Budget, frame_of: Frame) -> SearchRep
     texts = [*(each.content or "" for each in results), *(each.snippet for each in results)]
     bare = replace(reply, answer=None, results=[replace(each, snippet="", content=None) for each in results])
     room, answer = budget.max_chars - frame_of(bare), reply.answer or ""
-    if answer:  # it reads badly with gaps, and is what was asked for, so it does not share
+    if answer:  # the answer gets space first, since it is what was asked for and reads badly with gaps
         [answer], _ = await budget.by_words().share_out([answer], [0], reply.query, room)
     kept, notes = await budget.share_out(texts, [0] * count + [1] * count, reply.query, room - size(answer))
     if kept == texts and answer == (reply.answer or ""):

@@ -1,1 +1,1 @@
-"""Which provider and key get a call. Plain Python, given its clock and its randomness."""
+"""Chooses the provider and key for a call. It does no I/O, and the time and random generator are passed in."""

@@ -1,4 +1,4 @@
-"""A circuit breaker. It has no timer: an open one admits a probe when asked after its time."""
+"""A circuit breaker. It has no timer: an open breaker admits a probe when checked after its `until` time."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -17,7 +17,7 @@ class Breaker:
         self.reason = ""
         self.until = 0.0
         self.changed_at = 0.0
-        # Counts changes of state. A call's outcome is ignored if the state has changed since the call began.
+        # Goes up on each move to or from CLOSED. A call's outcome is ignored if this has changed since the call began.
         self.generation = 0
         self._failures = 0
         self._on_change = on_change
@@ -34,7 +34,7 @@ class Breaker:
         self._move(State.HALF_OPEN, now, self.reason, now + timeout)
 
     def drop_probe(self, now: float) -> None:
-        """The probe said nothing of the outage; the next search may try."""
+        """Reopens the breaker after an inconclusive probe, and lets the next search probe again at once."""
         if self.state is State.HALF_OPEN:
             self._move(State.OPEN, now, self.reason, now)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from balancer.routing.breaker import later_than
 from providers.errors import Outcome
 
-# How long each refusal cools down when the provider names no time. A spent key waits for its reset instead.
+# Cooldown seconds by outcome, when the provider gives no retry time. A key out of quota waits for its reset instead.
 DEFAULT_COOLDOWNS = {Outcome.INVALID: 3600.0, Outcome.BLOCKED: 600.0, Outcome.RETIRED: 3600.0, Outcome.THROTTLED: 1.0}
 _MAX_BACKOFF = 300.0
 _MAX_THROTTLE = 86400.0
@@ -30,7 +30,7 @@ class Cooldown:
         return self.state is Outcome.OK
 
     def start(self, state: Outcome, reason: str, seconds: float, began: float, now: float) -> None:
-        """Start a cooldown after a call that `began` at that time was turned away."""
+        """Starts a cooldown after the provider refused a call. `began` is when that call started."""
         if state is Outcome.THROTTLED:
             # Calls that were already in flight at the first refusal do not count as repeats of it.
             if self.state is Outcome.THROTTLED and began >= self.until:

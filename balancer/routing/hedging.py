@@ -11,7 +11,7 @@ _SPARE_HEDGES = 5
 
 
 class History:
-    """The latencies of the last hundred successes of one provider at one depth."""
+    """The latencies of one provider's last hundred successful calls of one kind, such as one search depth."""
 
     def __init__(self) -> None:
         self._latencies: deque[float] = deque()

@@ -18,7 +18,7 @@ _OWN_TOPICS = ("images", "academic")  # only some providers have these
 
 
 class LedSearch(SearchRequest):
-    """A smart search whose `providers` are tried alone first. The scene is for when they fail."""
+    """A smart search that tries its `providers` first, one by one, and falls back to the scene's providers."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Plan:
     single_attempt: bool = False  # no retry and no hedge
     accepts_stale: bool = False  # cached pages of any age will do, since the providers are failing
     own_reader_first: bool = False  # other readers get only the pages that Bowen's own is not able to read
-    private: bool = False  # it names a private provider, so nothing of it goes to one that it did not name
+    private: bool = False  # the call names a private provider, so no data goes to providers it did not name
     notes: Sequence[str] = ()
 
 
@@ -86,7 +86,7 @@ def untried(plan: Plan, asked: Container[str]) -> list[Pool]:
 
 
 def plan_reading(request: ReadingRequest, client: ClientConfig, pools: Pools, rng: random.Random, now: float) -> Plan:
-    """The providers named, then the others that can do it. Raises SearchError as `plan_search` does."""
+    """Plans a reading call: the named providers, then others that support it. Raises SearchError like `plan_search`."""
     operation = request.reading().operation
     notes: list[str] = []
     route = named_pools(request.providers, (operation,), client, pools, notes)
@@ -147,7 +147,7 @@ def _none_private(notes: list[str]) -> SearchError:
 def _none_for_search(
     request: SearchRequest, mode: Mode, notes: list[str], client: ClientConfig, pools: Pools
 ) -> SearchError:
-    """The error for a search that no provider can take, with the cause that is nearest to the request."""
+    """The error for a search that no provider can take, with the most specific cause that applies."""
     engines = [pool.config for pool in pools.by_name.values() if pool.config.adapter.keyless]
     engines = [each for each in engines if "search" in each.adapter.operations]
     if mode == "free" and not any(each.enabled for each in engines):

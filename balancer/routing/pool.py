@@ -1,4 +1,4 @@
-"""One provider at run time, with its keys: which of them takes the next call."""
+"""One provider's runtime state and keys, and the choice of key for its next call."""
 
 import math
 import random
@@ -17,7 +17,7 @@ from balancer.routing.hedging import History
 from balancer.routing.score import Score
 from providers.errors import Outcome
 
-# A large pool is weighed through a sample, so that a search costs the same with a thousand keys.
+# In a large pool the key is chosen from a random sample, so that choosing is no slower with a thousand keys.
 _SAMPLE = 8
 _SORT_EVERY = 1.0
 _RECOVERY_POLL = 0.05
@@ -42,11 +42,11 @@ class Key:
 class Offer(NamedTuple):
     key: Key
     wait: float
-    paced: bool = False  # the wait is a turn that can be booked, not a cooldown
+    paced: bool = False  # the wait is for the key's rate limit, so the call can queue; not for a cooldown
 
 
 class Gauges(NamedTuple):
-    """What a pool reads from outside itself."""
+    """A pool's dependencies: usage and rate-limit lookups, the random generator, and a health-change callback."""
 
     used: Callable[[Meter], float]
     turn_in: Callable[[str], float]
@@ -61,7 +61,7 @@ class Pool:
         self.score = Score()
         self.histories: defaultdict[str, History] = defaultdict(History)
         self.outages_in_a_row = 0
-        self.watchers: set[Callable[[], None]] = set()  # woken when the breaker opens
+        self.watchers: set[Callable[[], None]] = set()  # callbacks to run when the breaker opens
         self.keys: dict[int, Key] = {}
         self.unavailable_reason = ""  # why some keys are out of use
         self._tiers: tuple[list[Key], list[Key]] = ([], [])
@@ -117,7 +117,7 @@ class Pool:
         return sum(1 for tier in self._tiers for key in tier if key.config.id and key.health.cooldown.state in _WORKING)
 
     def offer(self, now: float, exclude: Container[Key]) -> Offer | None:
-        """The key for a call now, else the one with the shortest wait. Allowances go before paid credit."""
+        """A key that is ready now, else the one with the shortest wait. Keys with allowance left are preferred."""
         self._sort(now)
         rng = self._gauges.rng
         for tier in self._tiers:
@@ -132,7 +132,7 @@ class Pool:
         return min(offers, key=lambda offer: offer.wait, default=None)
 
     def open_keys(self, now: float, exclude: Container[Key]) -> list[Key]:
-        """Keys that only their open breaker keeps from a call now."""
+        """The keys that could take a call now if their breakers were not open."""
         self._sort(now)
         return self._ready(self._open_keys, now, exclude)
 

@@ -1,4 +1,4 @@
-"""Every provider at run time. What each has learnt outlives changes to the configuration."""
+"""The pools of all providers. Their health and latency data survive configuration reloads."""
 
 import random
 from collections.abc import Callable, Iterable, Mapping
@@ -36,7 +36,7 @@ class Pools:
             pool.sort_again()
 
     def searching(self, topic: str) -> list[Pool]:
-        """Those that are offering searches of this topic."""
+        """The ready, non-private providers that can search this topic."""
         return [pool for pool in self.offering("search") if topic in pool.config.adapter.topics]
 
     def ready(self, *operations: str) -> list[Pool]:
@@ -48,7 +48,7 @@ class Pools:
         ]
 
     def offering(self, *operations: str) -> list[Pool]:
-        """Those of `ready` that a call may go to without naming them."""
+        """The ready providers that are not private, so a call may use them without naming them."""
         return [pool for pool in self.ready(*operations) if not pool.config.private]
 
     def nameable_by(self, client: ClientConfig, *operations: str) -> list[Pool]:
@@ -61,7 +61,7 @@ class Pools:
         return name in self.by_name and self.by_name[name].config.private
 
     def names_a_private(self, client: ClientConfig, names: Iterable[str]) -> bool:
-        """One that is gone still counts, for as long as the client lists it."""
+        """Whether any name is a private provider. A deleted one counts while the client still lists it as private."""
         for name in names:
             pool = self.by_name.get(name) or self.by_name.get(name.lower())
             if pool.config.private if pool else name.lower() in map(str.lower, client.private_providers):

@@ -12,7 +12,7 @@ _AUTO = "auto"
 
 
 def pick_scene(request: SearchRequest, scenes: Mapping[str, SceneConfig]) -> SceneConfig:
-    """The scene named, else the one whose keywords match more often than any other's, else `auto`."""
+    """The scene named, else the one with the most distinct keywords in the query. `auto` on a tie or no match."""
     auto = scenes.get(_AUTO) or SceneConfig(_AUTO, (), (), include_answer=False)
     if name := request.scene:
         if scene := scenes.get(name) or {**scenes, _AUTO: auto}.get(name.lower()):

@@ -9,7 +9,7 @@ _FORGIVING_SECONDS = 60.0
 
 
 class Score:
-    """Moving averages of latency and success. Failures fade with time, so that a quiet key is tried again."""
+    """Moving averages of latency and success. Failures fade with time, so that an idle key is tried again."""
 
     __slots__ = ("_failed_at", "_failure", "in_flight", "latency")
 
@@ -26,7 +26,7 @@ class Score:
         return max(1 - faded, _MIN_SUCCESS)
 
     def weight(self, now: float, usual_latency: float | None) -> float:
-        """How often to pick this key. An untried one counts as its provider's average, so it gets a normal share."""
+        """This key's selection weight. An untried key gets its provider's average latency, and so a normal share."""
         latency = self.latency or usual_latency or _UNTRIED_LATENCY
         return self.success(now) / (max(latency, 0.001) * (1 + self.in_flight))
 

@@ -1,4 +1,4 @@
-"""Holds a call to its client's rate, counts and share of the node."""
+"""Enforces a client's rate limit, call quotas and share of this node's concurrent calls."""
 
 from typing import TypeVar
 
@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 async def admit(context: RequestContext[S], call_next: Next[S, T]) -> T:
     runtime, record, client = context.gateway.runtime, context.record, context.caller.client
-    current_client.set(client.name)  # queues further in use it to let clients take turns
+    current_client.set(client.name)  # queues in later stages use this to serve clients fairly
     with context.gateway.calls.slot(client, record.operation):
         counts = await clients.admit(context.caller, runtime.rates, runtime.ledger, record.arrived)
         try:

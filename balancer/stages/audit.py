@@ -47,7 +47,7 @@ def _is_refusal(context: RequestContext[Any], error: SearchError) -> bool:
 
 
 def _only_counted(context: RequestContext[Any], error: SearchError) -> bool:
-    """Counts a refusal in place of recording it, once its client has had many. Says whether it did."""
+    """Counts a refusal without writing a row if its client has had too many this minute. Returns True if it did so."""
     record, refusals, client = context.record, context.gateway.refusals, context.caller.client.name
     if not _is_refusal(context, error) or refusals.has_room(client, context.gateway.runtime.clock()):
         return False
@@ -58,7 +58,7 @@ def _only_counted(context: RequestContext[Any], error: SearchError) -> bool:
 
 
 def _record_when_work_ends(context: RequestContext[Any]) -> None:
-    """Records a call whose caller left. Work that it shares with others goes on, and its row must show that cost."""
+    """Records a cancelled call once the tasks it shares with other calls finish, so that its row shows their cost."""
     if running := [task for task in context.record.shared_tasks if not task.done()]:
         running[0].add_done_callback(lambda _: _record_when_work_ends(context))
     else:
@@ -66,13 +66,13 @@ def _record_when_work_ends(context: RequestContext[Any]) -> None:
 
 
 def _record(context: RequestContext[Any], end: Reply | SearchError | None) -> "asyncio.Future[bool]":
-    """Resolves to whether the row was kept."""
+    """Writes the call's audit row, metrics and log line. The future resolves to whether the row was stored."""
     row = build_row(context, end)
     if isinstance(end, SearchError):
         metrics.ERRORS.labels(end.code).inc()
         if _is_refusal(context, end):
             context.gateway.refusals.stored(context.caller.client.name, row)
-    if counters := context.record.cache_counters:  # one count a call: a hit only if every look was one
+    if counters := context.record.cache_counters:  # count once per call: a hit only if every lookup hit
         (metrics.CACHE_MISSES if metrics.CACHE_MISSES in counters else counters[0]).inc()
     metrics.SEARCHES.labels(row.provider or "none").inc()
     metrics.DURATION.observe(row.latency_ms / 1000)

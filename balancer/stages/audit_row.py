@@ -41,7 +41,7 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
         options["trace_id"] = record.trace_id
     if (screening := record.screening).hits:
         options[POLICY_OPTION] = [each._asdict() for each in screening.hits]
-    if screening.withheld:  # the stages inside the audit had those URLs whole
+    if screening.withheld:  # the inner stages saw these URLs unredacted
         urls = [screening.scrubbed(url) for url in urls]
         attempts = [replace(each, detail=screening.scrubbed(each.detail)) for each in attempts]
     return Row(
@@ -86,7 +86,7 @@ def _options(request: Request, *, full: bool) -> dict[str, Any]:
 
 
 def _recording(record: CallRecord, *, full: bool) -> dict[str, Any]:
-    """The recording that the call used, however it was named."""
+    """The audit options for the recording that the call used, whether the request, caller or settings selected it."""
     if not record.recording:
         return {}
     return {"replayed": record.replayed} | ({"recording": record.recording} if full else {})

@@ -1,4 +1,4 @@
-"""Turns what the inner stages found, which callers may share, into this caller's reply."""
+"""Builds this caller's reply from the inner stages' results, which may be shared with other callers."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ async def build_search_reply(
     context: RequestContext[SearchRequest], call_next: Next[SearchRequest, SearchResults]
 ) -> SearchReply:
     found, plan = await call_next(context), context.plan
-    first = 1 if found.stale else 0  # the note that says so stays in front
+    first = 1 if found.stale else 0  # the note that the results are stale stays first
     return SearchReply(
         id=context.record.id,
         query=context.request.query,
@@ -32,7 +32,7 @@ async def build_search_reply(
         truncated=found.truncated,
         notes=[*found.notes[:first], *context.request.notes(), *plan.notes, *found.notes[first:]],
         cost_usd=context.record.cost,
-        latency_ms=context.record.elapsed_ms(),  # mostly final, which spares the audit stage a copy
+        latency_ms=context.record.elapsed_ms(),  # usually still correct at the audit stage, which then needs no copy
         attempts=context.record.attempts,
     )
 

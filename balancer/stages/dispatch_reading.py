@@ -1,7 +1,7 @@
 """The last stage of a reading call: gets the pages, with the key pools, failover and costs of a search.
 
 The first provider that works gets every URL. What it cannot read goes to Bowen's own reader, which costs nothing.
-When that one went first, the others get only the pages that they may do better on, such as those that need JavaScript.
+If Bowen's reader went first, other providers get only pages they may do better on, such as those that need JavaScript.
 Under a policy's domain rules Bowen's own reader always goes first, since only it can refuse a redirect.
 """
 
@@ -38,7 +38,7 @@ class _Round(NamedTuple):
     urls: Sequence[str]
     results: Sequence[AttemptResult[Read]]
     attempts: Sequence[Attempt]
-    cut_short: bool  # time, a budget or the node's room ran out
+    cut_short: bool  # stopped by the deadline, a budget or an overloaded node
     error: SearchError | None  # when no provider worked
 
 
@@ -50,7 +50,8 @@ async def dispatch_reading(context: Context) -> ReadingResults:
     links = [url for url in reading.urls if not flaw(url) and reading.permits(url)]
     withheld = [url for url in links if url in screening.withheld]
     links = [url for url in links if url not in withheld]
-    # An intranet's addresses are not for third parties, and a self-hosted provider would not check them.
+    # Only Bowen's own reader gets private URLs: third parties must not see them, and a self-hosted provider would
+    # fetch them unchecked.
     private = [url for url in links if looks_private(url)]
     public = [url for url in links if url not in private]
     own = [pool for pool in context.plan.in_turn if pool.config.adapter.keyless]
@@ -76,7 +77,7 @@ def _direct(pools: Sequence[Pool]) -> list[Pool]:
 
 
 async def _read_under_rules(context: Context, reading: Reading, urls: list[str], own: list[Pool]) -> list[_Round]:
-    """Starts with Bowen's own reader even if the request names others, since no request may loosen a policy."""
+    """Reads under domain rules. Bowen's own reader goes first whatever the request names, so the policy still holds."""
     offered = _direct(context.gateway.pools.offering(reading.operation))
     if not (direct := [pool for pool in offered if context.caller.client.may_use(pool.config.name)]):
         return await _read_public(context, reading, urls, own)
@@ -108,19 +109,19 @@ async def _read_public(context: Context, reading: Reading, urls: list[str], own:
 
 
 async def _read(context: Context, reading: Reading, urls: list[str], route: Sequence[Pool]) -> list[_Round]:
-    """One round, or none if there is nothing to read or nobody to ask."""
+    """Reads the URLs with failover along `route`. Returns one round, or none if there are no URLs or no providers."""
     if not (urls and route):
         return []
     operation = ReadOperation(replace(reading, urls=tuple(urls)), context.deadline, route[-1].config.name)
     with context.upstream(operation) as upstream:
-        # A crawl that broke off may have been billed, and may still be running there.
+        # A crawl is not retried: an interrupted one may have been billed, and may still be running at the provider.
         got = await Failover(upstream, route, single_attempt=reading.operation == "crawl").run()
     error = None if got.results else got.error(upstream, route)
     return [_Round(urls, got.results, upstream.attempts, got.timed_out or bool(got.refusal), error)]
 
 
 def _collected(reading: Reading, rounds: Sequence[_Round], unasked: Mapping[str, str]) -> ReadingResults:
-    """The pages of all the rounds, and the cause for each URL that gave none. `unasked` has those known already."""
+    """Combines all rounds' pages, with a reason for each unread URL. `unasked` has the reasons for URLs never sent."""
     is_extract = reading.operation == "extract"
     pages: dict[str, Page] = {}
     causes: dict[str, list[str]] = {}
@@ -153,7 +154,7 @@ def _page(page: upstream_types.Page, provider: str, cost: float) -> Page:
 
 
 def _cause(url: str, reading: Reading, rounds: Sequence[_Round]) -> str:
-    """Why a URL that no provider complained of gave no page."""
+    """Why a URL has no page, when no provider reported an error for it."""
     if problem := flaw(url):
         return f"this {problem}"
     if not reading.permits(url):

@@ -64,7 +64,7 @@ async def dispatch_search(context: RequestContext[SearchRequest]) -> SearchResul
 def _describe_missing(names: Sequence[str], attempts: Sequence[Attempt]) -> tuple[list[str], bool]:
     """A note on each provider that gave nothing to a merge, and whether any of them failed.
 
-    One that was passed over has not failed: it is not expected back soon, so the reply is as whole as it can be.
+    A skipped provider does not count as failed: it is not expected back soon, so the reply is as complete as it can be.
     """
     last = {attempt.provider: attempt for attempt in attempts}
     notes = [f"No results from {last[name].describe() if name in last else name}." for name in names]
@@ -72,7 +72,7 @@ def _describe_missing(names: Sequence[str], attempts: Sequence[Attempt]) -> tupl
 
 
 def _fallback_notes(plan: Plan, served_by: ProviderConfig) -> list[str]:
-    """A note if the caller got another provider than it asked for, or a keyless engine."""
+    """A note if the search fell back from the requested provider, or fell back to a keyless engine."""
     intended = [pool.config.name for pool in plan.leading or plan.together or plan.in_turn[:1]]
     if served_by.name in intended or not (plan.chosen or served_by.adapter.keyless):
         return []

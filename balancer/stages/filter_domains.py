@@ -1,4 +1,4 @@
-"""Holds what comes back to the policy's domain rules. Both stages stand outside the cache, which callers share."""
+"""Applies the policy's domain rules to results. Both stages run outside the cache, since callers share its entries."""
 
 from typing import Any, TypeVar
 
@@ -22,7 +22,7 @@ async def filter_results(
         return await call_next(context)
     names_sites = request.include_domains or (request.operators and request.operators.sites)
     if not names_sites and 0 < len(rules.only) <= _MAX_DOMAINS_SENT:
-        # The whole web's best results would seldom be on a short list, so providers are asked for those that are.
+        # Send a short allowlist to the providers, since few results of an unrestricted search would be on it.
         context = context.with_request(request.model_copy(update={"include_domains": rules.only}))
     domains = DomainFilter(rules)
     found = domains.results(await call_next(context))
@@ -31,7 +31,7 @@ async def filter_results(
 
 
 async def filter_recorded(context: RequestContext[S], call_next: Next[S, T]) -> T:
-    """A recorded reply was made under the rules of its own day, so today's are applied to it."""
+    """Applies the current domain rules to a recorded reply, since they may have changed since it was recorded."""
     reply, record = await call_next(context), context.record
     if not (record.recording and (rules := record.screening.screen.domains)):
         return reply

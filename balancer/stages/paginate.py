@@ -1,7 +1,7 @@
-"""Serves the pages after the first, from one list that grows as they are asked for.
+"""Serves result pages after the first, from one list of results that grows on demand.
 
 The list holds every result that follows page 1, each once. It is extended from the providers that gave page 1 until
-they run out, and then from the next. It is kept in the cache, so later pages buy only what is new.
+they run out, then from the next provider. It is cached, so later pages pay only for new results.
 """
 
 from dataclasses import replace
@@ -27,7 +27,7 @@ async def paginate(context: Context, call_next: Search) -> SearchResults:
         return await call_next(context)
     page_one = context.with_request(request.model_copy(update={"page": 1}))
     first = await call_next(page_one)
-    # A new first page starts a new list, or the two could repeat each other.
+    # A new first page starts a new list, or later pages could repeat its results.
     key = cache.key(search_key(page_one), [each.identity for each in first.results])
     usable = {pool.config.name for pool in context.plan.in_turn}
     kept = await cache.searches.get(key, lambda later: usable.issuperset(later.providers)) if request.cache else None
@@ -57,7 +57,7 @@ async def paginate(context: Context, call_next: Search) -> SearchResults:
 async def _fill(
     context: Context, search: Search, first: SearchResults, later: SearchResults, count: int
 ) -> tuple[SearchResults, list[SearchError]]:
-    """Extends the list to `count` results, or as far as the providers go. Also gives the errors on the way."""
+    """Extends the list to `count` results, or as far as the providers go. Also returns any search errors."""
     errors, failed = [], set[str]()
     for _ in range(_MAX_CALLS if first.results else 0):
         if len(later.results) >= count or not (step := _next_search(context, later, failed)):
@@ -73,7 +73,7 @@ async def _fill(
 
 
 def _next_search(context: Context, later: SearchResults, failed: set[str]) -> Context | None:
-    """The next page of a provider that has one, or else the first page of those not yet asked."""
+    """The context for the next search: a provider's next page, else page 1 of the untried providers, else None."""
     now, deadline = context.gateway.runtime.clock(), context.deadline
     others = [pool for pool in untried(context.plan, later.next_calls) if pool.config.name not in failed]
     going_on = (
@@ -85,7 +85,7 @@ def _next_search(context: Context, later: SearchResults, failed: set[str]) -> Co
     pools, (page, size) = next(going_on, (others, (1, context.request.max_results)))
     if not pools:
         return None
-    if others and pools is not others:  # one that hangs must leave time for them
+    if others and pools is not others:  # keep half the time for the untried providers, in case this one hangs
         deadline -= context.seconds_left() / 2
     names = tuple(sorted(pool.config.name for pool in pools))
     fields = {"page": page, "max_results": size, "providers": names, "fallback": False}
@@ -94,7 +94,7 @@ def _next_search(context: Context, later: SearchResults, failed: set[str]) -> Co
 
 
 def _extended(later: SearchResults, first: SearchResults, found: SearchResults) -> SearchResults:
-    """The list with those of a search's results that are new."""
+    """Returns `later` extended with the results of `found` that are in neither `first` nor `later`."""
     seen, results = {each.identity for each in (*first.results, *later.results)}, list(later.results)
     for result in (*found.results, *found.surplus):
         if result.identity not in seen:

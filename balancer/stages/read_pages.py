@@ -1,4 +1,4 @@
-"""Reads the pages of a search's results, on the search's own account and within its deadline.
+"""Reads the pages of a search's results, as part of that search's cost, audit row and deadline.
 
 `read` is the pipeline that gets pages. A page that cannot be read becomes a note, and never fails the call.
 """
@@ -18,9 +18,9 @@ from balancer.routing.plan import Plan, ranked
 
 MAX_PAGE_CHARS = 50_000
 
-_SHARE_FOR_A_SITE = 0.2  # of the time that `context` has for searching and reading
+_SHARE_FOR_A_SITE = 0.2  # of the time that a `context` call has for searching and reading
 _MIN_SITE_SECONDS = 1.0
-_SITE_WAITS_IN_ALL = 3  # one for Bowen's own reader, and the rest for parsing and for another reader
+_SITE_WAITS_IN_ALL = 3  # reading time in per-site timeouts: one for Bowen's reader, two for parsing and another reader
 
 Read = Next[ExtractRequest, ReadingResults]
 
@@ -93,7 +93,7 @@ async def _with_pages(found: SearchResults, context: RequestContext[ExtractReque
 
 
 def _unread_notes(found: SearchResults, got: ReadingResults, *, brief: bool) -> list[str]:
-    """A note on each page that was not read. Evidence lists no results to refer to, so it gets one for all."""
+    """A note for each unread page. With `brief`, one summary note, since a `context` reply has no list of results."""
     if brief and got.failed:
         causes = "; ".join(dict.fromkeys(each.error for each in got.failed))[:200]
         count = f"{len(got.failed)} of {len(got.failed) + len(got.pages)}"

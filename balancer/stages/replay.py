@@ -60,14 +60,14 @@ def _check_may_record(context: Context) -> None:
 
 
 async def _kept(context: Context, name: str, call: Call, reply: Reply) -> Reply:
-    """The reply is paid for, so it is served even if it cannot be recorded."""
+    """Records the reply and returns it. If recording fails, the reply is still returned, since it has been paid for."""
     try:
         earlier = await context.gateway.recordings.keep(context.caller, name, call, reply, context.record.arrived)
     except SearchError as error:
         return _with_note(reply, f"This call was not recorded. {error.message}")
     if earlier is None or not all(_may_use(context, name) for name in earlier.providers):
         return reply
-    # The same call was recorded meanwhile. This run must see what a replay of it will.
+    # An identical call was recorded first. Return its reply, so that this run matches later replays.
     return replace(earlier, **{field: getattr(reply, field) for field in PER_CALL if hasattr(reply, field)})
 
 

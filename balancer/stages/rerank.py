@@ -23,11 +23,11 @@ async def rerank(
     found = await call_next(context.with_request(request.model_copy(update={"max_results": candidates})))
     texts = [f"{each.title}\n{each.snippet}" for each in found.results]
     order, notes = await ranking.order(request.query, texts, context.seconds_left())
-    # A score belongs to a place in the list, so scores still fall from first to last.
+    # Each result takes the score of its new position, so that scores stay in descending order.
     results = [replace(found.results[at], score=place.score) for at, place in zip(order, found.results, strict=True)]
     count = request.max_results
     found = replace(found, results=results[:count], surplus=[*results[count:], *found.surplus])
-    # A note means that the ranker failed, and the next search should ask it again.
+    # A note means that the ranker failed. Such results are not cached, so the next search tries the ranker again.
     return replace(
         found, has_more=found.has_more or bool(found.surplus), notes=[*found.notes, *notes], cacheable=not notes
     )

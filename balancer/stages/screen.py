@@ -1,6 +1,6 @@
-"""Holds a request to the policy.
+"""Applies the policy to a request.
 
-`screen` stands first, so that the stages after it never see what a rule redacts or blocks. It refuses nothing:
+`screen` runs early, so that the stages after it never see what a rule redacts or blocks. It refuses nothing:
 `enforce` does that from inside the audit, so that the refusal has a row.
 """
 
@@ -28,7 +28,7 @@ async def screen(context: RequestContext[S], call_next: Next[S, T]) -> T:
 
 
 def _is_bulky(context: RequestContext[Any]) -> bool:
-    """Only the fields that Bowen does not validate, and a list of URLs, can be this long."""
+    """Whether the request is too large to screen on the event loop. Only unvalidated fields and URL lists can be."""
     request = context.request
     if not (request.passthrough or request.model_extra or request.origin.derived or type(request) is ExtractRequest):
         return False
@@ -47,7 +47,7 @@ def _screened(context: RequestContext[S]) -> RequestContext[S]:
 
 
 async def enforce(context: RequestContext[S], call_next: Next[S, T]) -> T:
-    """Refuses what the client may not ask. A URL to read goes on as it was sent, since a signed link must work."""
+    """Refuses calls that the client or policy forbids. Restores redacted URLs to read, so that signed links work."""
     screening, client, operation = context.record.screening, context.caller.client, context.record.operation
     if not client.may_call(operation):
         screening.add(Hit("operations", operation, "block", ""))

@@ -1,4 +1,4 @@
-"""Searches for a question and its other wordings side by side, and joins the results."""
+"""Searches for a question and its alternative wordings concurrently, and interleaves the results."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""Refuses calls while this node cannot take any. They get no audit row, since there may be no room for one."""
+"""Refuses calls while this node is overloaded or its audit is broken. They get no audit row: storing one may fail."""
 
 from typing import TypeVar
 

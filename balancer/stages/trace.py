@@ -1,4 +1,4 @@
-"""Gives a call an OpenTelemetry span, and each of its attempts one below that."""
+"""Gives a call an OpenTelemetry span, and each of its attempts a child span."""
 
 from collections.abc import Awaitable
 from typing import TYPE_CHECKING, TypeVar
@@ -15,7 +15,7 @@ T = TypeVar("T", bound=Reply)
 
 
 def trace(context: RequestContext[S], call_next: Next[S, T]) -> Awaitable[T]:
-    """Not a coroutine itself, so that it costs a call nothing while tracing is off."""
+    """Wraps the call in a span if tracing is on. Not a coroutine itself, to avoid overhead while tracing is off."""
     tracer = context.gateway.tracer
     return _traced(context, call_next, tracer) if tracer else call_next(context)
 

@@ -15,7 +15,7 @@ from balancer.limits.periods import month_at
 
 Tone = Literal["good", "warn", "bad", "off"]
 
-# Every state: its code in the API, how grave it is, and its label on pages.
+# Every state: its code in the API, its severity, and its label on pages.
 CODES: dict[str, tuple[Tone, str]] = {
     "ok": ("good", gettext_noop("Working")),
     "throttled": ("warn", gettext_noop("Throttled")),
@@ -52,7 +52,7 @@ class State(NamedTuple):
 
     @property
     def serves(self) -> bool:
-        """Whether searches go to it. A throttle is over in seconds, and a half-open breaker is taking a call."""
+        """Whether searches can use the key or provider. Throttling is brief, and a half-open breaker admits a call."""
         return self.code in ("ok", "throttled", "half_open")
 
 
@@ -61,7 +61,7 @@ WORKING = State("ok")
 
 class ProviderStates(NamedTuple):
     provider: State
-    keys: Mapping[int, State]  # by id, of those that are switched on
+    keys: Mapping[int, State]  # by key id, for enabled keys only
 
 
 class Facts(NamedTuple):
@@ -77,12 +77,12 @@ def states_of(provider: ProviderConfig, facts: Facts) -> ProviderStates:
     if own.serves:
         return ProviderStates(_with_keys(provider, own, keys), keys)
     unused = State("unused", _("Its provider: %(state)s.") % {"state": own.label})
-    # A key's own trouble would outlast its provider's, so it is still told, unless the provider is off.
+    # Unless the provider is off, a failing key keeps its own state: it will still fail after the provider recovers.
     return ProviderStates(own, {pk: unused if key.serves or own.tone == "off" else key for pk, key in keys.items()})
 
 
 def of_health(subject: Subject, facts: Facts) -> State:
-    """The state by its breaker and cooldown alone, which are what a reset clears."""
+    """The state of a key or provider judged only by its breaker and cooldown, which are what a reset clears."""
     if not (health := facts.health.get(subject)):
         return WORKING
     if health.held:

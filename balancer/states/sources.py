@@ -1,4 +1,4 @@
-"""The two places that the rules get their facts from: the database, and a running process's memory."""
+"""Computes provider and key states, from the database (`StoredStates`) or from process memory (`live_states`)."""
 
 import time
 from functools import cache
@@ -15,7 +15,7 @@ from providers.models import ApiKey, Provider
 
 
 class StoredStates:
-    """Every provider's and key's state at one moment. Make one for a whole list, not one for each row."""
+    """A snapshot of every provider's and key's state. It queries the database, so reuse it for all rows of a list."""
 
     def __init__(self) -> None:
         config, credits_in = load_config(), cache(_credits_in)
@@ -48,7 +48,7 @@ def _credits_in(period: str) -> dict[str, float]:
 
 
 def live_states(gateway: Gateway) -> dict[str, State]:
-    """Each provider's state by name, from memory, so that it can be told while the database is down."""
+    """Each provider's state, by provider name. It reads only memory, so it works while the database is down."""
     pools, runtime = gateway.pools.by_name, gateway.runtime
     healths = [pool.health for pool in pools.values()]
     healths += [key.health for pool in pools.values() for key in pool.keys.values() if key.config.id]

@@ -1,1 +1,1 @@
-"""Making the calls: failover, hedges and probes, within one deadline."""
+"""Calls the providers, with failover, hedged requests and breaker probes, within one deadline."""

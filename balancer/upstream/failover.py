@@ -61,7 +61,7 @@ class Failover(Generic[T]):
         self._alarm: asyncio.Future[None] | None = None
 
     async def run(self) -> UpstreamResult[T]:
-        """Gives any empty replies, and the reply with results if there is one."""
+        """Runs the failover. Returns any empty replies, and the reply with results if there is one."""
         deadline = self._upstream.deadline
         try:
             while True:
@@ -80,9 +80,9 @@ class Failover(Generic[T]):
         return UpstreamResult(self._results, self._timed_out, self._refusal, self._selector.retry_in)
 
     def _advance(self) -> float | None:
-        """Starts what should start now. Gives the time to look again, or None when nothing is left to try."""
+        """Starts any calls that are due. Returns the time of the next check, or None when nothing is left to try."""
         now = self._loop.time()
-        if self._overloaded:  # a call to any other provider would find no room either
+        if self._overloaded:  # this node is overloaded, so calling another provider would fail too
             return math.inf if self._running else None
         if not any(attempt.candidate.role != "probe" for attempt in self._running):
             if now < self._paused_until - 0.001:
@@ -101,9 +101,9 @@ class Failover(Generic[T]):
         return self._hedge(now) if self._hedging else math.inf
 
     def _hedge(self, now: float) -> float:
-        """Starts a hedge for each slow call, as far as the hedge budget allows. Gives the time to look again."""
+        """Starts a hedge for each slow call, as far as the hedge budget allows. Returns when to check again."""
         wake_at, hedges = math.inf, self._upstream.runtime.hedges
-        for attempt in self._running:  # grows as hedges start, and each may get a hedge in its turn
+        for attempt in self._running:  # the list grows as hedges start, and a hedge may itself be hedged
             if (
                 attempt in self._hedged
                 or attempt.candidate.role == "probe"
@@ -164,7 +164,8 @@ class Failover(Generic[T]):
         runtime, routing = self._upstream.runtime, self._upstream.routing
         only_chance = role == "last_resort" and not state.admitted
         self._selector.last_resort_failed |= only_chance
-        # When every search is failing there, more keys will not help, and another provider may.
+        # When every search is failing at this provider, skip the retries: more keys will not help, but another
+        # provider may.
         hopeless = pool.outages_in_a_row >= 2 * routing.failure_threshold and len(self._selector.all) > 1
         state.on_outage(attempt.reporter, 0 if only_chance or hopeless else self._retries)
         other_key = state.untried_key(runtime.clock())
@@ -192,7 +193,7 @@ class Failover(Generic[T]):
                 attempt.reporter.suspect(detail, slow_for=elapsed)
                 attempt.candidate.state.suspect(attempt.reporter)
             if winner:
-                # A slow call is billed either way, and its late answer shows how long such calls can take.
+                # Let a slow call finish: it is billed either way, and its latency goes into the hedging history.
                 attempt.abandon(Outcome.LOST, detail, run_on=slow)
             else:
                 attempt.abandon(Outcome.TIMEOUT if self._timed_out else Outcome.CANCELLED, detail)

@@ -22,7 +22,7 @@ _MAX_COMPARED_CHARS = 2000
 
 
 class HealthReporter:
-    """Reports one call.
+    """Records one call's outcome in the health of its key and provider.
 
     An outage does not show whether the key or the provider is at fault. `suspect` notes it, and the search calls
     `count_against_key` or `count_against_provider` once it has seen how the other keys did.
@@ -44,7 +44,7 @@ class HealthReporter:
         return self._pool.is_open(health) and health.breaker.generation != self._generations[health]
 
     def begin(self) -> bool:
-        """Marks the call as started. False if the key went out of use while the call waited for credit or its turn."""
+        """Marks the call as started. False if the key became unusable during the wait for quota or a rate limit."""
         self._began = now = self._clock()
         pool, health = self._pool, self.key.health
         withdrawn = not pool.config.enabled or pool.keys.get(self.key.config.id) is not self.key
@@ -106,7 +106,8 @@ class HealthReporter:
             usual = min(usual, _TOP_UP_PROBE)
         named = None if outcome is Outcome.INVALID else error.retry_after
         seconds = min(named or usual, _MAX_COOLDOWN)
-        # With no key, a long cooldown is the provider's, where it is stored and shown. A short one is waited out.
+        # A provider with no key has only a placeholder key, whose cooldown is not stored or shown. So a long cooldown
+        # goes on the provider. A short one stays on the placeholder, and searches wait for it to end.
         if outcome not in KEY_REFUSALS or (not key.config.id and seconds > MAX_COOLDOWN_AWAITED):
             cooling = [pool.health]
         elif outcome is Outcome.INVALID or error.key_only:

@@ -22,7 +22,7 @@ _NOTHING: Progress = UpstreamResult()
 
 
 async def call_providers(plan: Plan, upstream: Upstream) -> Progress:
-    """Carries out the plan. Gives one reply, or several to merge, or none."""
+    """Calls the providers as the plan says. Returns one reply, several to merge, or none."""
     return await _MODES[plan.mode](plan, upstream)
 
 
@@ -32,7 +32,7 @@ async def _first(plan: Plan, upstream: Upstream) -> Progress:
 
 
 async def _answer(plan: Plan, upstream: Upstream) -> Progress:
-    """The first LLM gateway that answers. Its list of models is its retry, and each try can take minutes."""
+    """The first LLM gateway that answers. No retries: a gateway tries each of its models, which can take minutes."""
     return await _in_turn(upstream, plan.in_turn, _NOTHING, single_attempt=True)
 
 
@@ -89,7 +89,7 @@ async def _together(upstream: Upstream, pools: Sequence[Pool], before: Progress,
 
 
 def _added(before: Progress, new: Progress) -> Progress:
-    """The progress with one more failover's best reply."""
+    """Returns `before` plus the best reply in `new`: the first with results, or else the first empty one."""
     best = [each for each in new.results if not each.empty][:1] or new.results[:1]
     return UpstreamResult(
         [*before.results, *best],

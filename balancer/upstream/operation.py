@@ -1,4 +1,4 @@
-"""What is asked of whichever provider gets a call, and what a successful call gives."""
+"""The interface of an operation that any provider can run, and the result of a successful call."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class AttemptResult(Generic[T]):
 class Operation(ABC, Generic[T]):
     """A search, an answer or a reading, in a form that any provider can be asked for."""
 
-    profile: str  # calls of one profile take about as long as each other
+    profile: str  # groups calls of similar latency, for deciding when a call is slow
 
     @abstractmethod
     def credits(self, provider: ProviderConfig) -> float:

@@ -1,4 +1,4 @@
-"""A reading call as one provider is asked for it."""
+"""Runs an extract, crawl or map call against one provider, and cleans the pages that it returns."""
 
 import asyncio
 import re
@@ -57,13 +57,13 @@ def identity(url: str) -> str:
 
 
 def _bulk(read: Read) -> int:
-    """The work of cleaning it, in characters of text."""
+    """Estimates the work of cleaning a provider's response, in characters of text."""
     pages = sum(_CHARS_AN_ENTRY + len(each.url) + len(each.title) + len(each.content) for each in read.pages)
     return pages + sum(_CHARS_AN_ENTRY + len(each.url) + len(each.error) for each in read.failed)
 
 
 def _clean(read: Read, reading: Reading, secret: str) -> None:
-    """Tidies a provider's pages and errors in place, and drops repeats and pages with no text."""
+    """Normalizes a provider's pages and errors in place, and drops duplicates and pages with no text."""
     errors = {_link(each.url): complaint(each.error, secret) for each in read.failed}
     pages: dict[str, Page] = {}
     forbidden = False
@@ -96,7 +96,7 @@ def _as_asked(
     found = {url: page for url in urls if (page := pages.get(url) or strays.get(identity(url)))}
     missing = [url for url in urls if url not in found and identity(url) not in causes]
     unclaimed = [page for key, page in strays.items() if key not in map(identity, urls)]
-    if len(missing) == len(unclaimed) == 1:  # it is named by where it redirected to
+    if len(missing) == len(unclaimed) == 1:  # assume the provider listed the page under its redirect target
         found[missing[0]] = unclaimed[0]
     return (
         [replace(page, url=url) for url, page in found.items()],

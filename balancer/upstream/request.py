@@ -24,7 +24,7 @@ class UpstreamRequest(Generic[T]):
     deadline: float
     attempts: list[Attempt]  # each attempt adds its record here
     budgets: Sequence[Limit] = ()
-    subject: str = ""  # the query, which must stay out of all that is shared with other callers
+    subject: str = ""  # the query, so that it can be removed from error messages that other callers can see
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class UpstreamResult(Generic[T]):
 
     results: Sequence[AttemptResult[T]] = ()
     timed_out: bool = False
-    refusal: SearchError | None = None  # a budget, or a lack of room on this node, stopped a call
+    refusal: SearchError | None = None  # set if a budget or an overloaded node stopped a call
     retry_in: float | None = None  # a rate limit would have let a call through after this many seconds
 
     def error(self, upstream: UpstreamRequest[T], route: Sequence[Pool]) -> SearchError:

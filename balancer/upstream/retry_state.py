@@ -18,7 +18,7 @@ class ProviderRetryState:
     calls: int = 0
     in_flight: int = 0
     outages: int = 0
-    closed_keys: set[Key] = field(default_factory=set)  # in flight, or of no more use to this search
+    closed_keys: set[Key] = field(default_factory=set)  # excluded keys: in flight, or of no more use to this search
     _failed_keys: set[Key] = field(default_factory=set)  # had an outage: used again only if no other key is left
     _throttled_keys: set[Key] = field(default_factory=set)  # each gets one more call, after its cooldown
     _suspects: list[HealthReporter] = field(default_factory=list)
@@ -47,7 +47,7 @@ class ProviderRetryState:
         self.admitted |= role in ("turn", "rival")
 
     def on_not_sent(self, key: Key, *, out_of_credit: bool, over_budget: bool) -> None:
-        """No call was made: there was no credit or no turn, or the key was withdrawn."""
+        """Notes that no call was made: credit ran out, the rate-limit wait was too long, or the key became unusable."""
         self.calls -= 1
         self.in_flight -= 1
         self.done |= over_budget  # keys with free credits were offered first, so the others cost as much
@@ -61,19 +61,19 @@ class ProviderRetryState:
         self.attribute_failures(key)
 
     def on_key_refused(self, key: Key, outcome: Outcome) -> None:
-        """The key is rejected, spent or throttled. Moving on to another is not a retry."""
+        """Notes that the key was rejected, out of quota or throttled. Trying another key does not count as a retry."""
         self.in_flight -= 1
         if outcome is Outcome.THROTTLED and key not in self._throttled_keys:
             self._throttled_keys.add(key)
             self.closed_keys.discard(key)
 
     def on_request_refused(self) -> None:
-        """The call failed in a way that another key would not fix."""
+        """Gives up on this provider, after a failure that another key would not fix."""
         self.in_flight -= 1
         self.done = True
 
     def on_probe_failed(self) -> None:
-        """The probe has already reopened the breaker that it tested."""
+        """Counts a failed probe as an outage. The probe has already reopened the breaker that it tested."""
         self.in_flight -= 1
         self.outages += 1
 

@@ -1,4 +1,4 @@
-"""What calls to providers need of the process that they run in."""
+"""The per-process services that calls to providers use: clock, ledger, rate limiter, HTTP transport and tasks."""
 
 import asyncio
 import random
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 def build_transport() -> "HttpTransport":
     """The transport for calls to providers."""
-    # Imported late: the HTTP libraries are a sixth of the time that an editor waits for `bowen stdio`.
+    # Imported lazily: the HTTP libraries would take a sixth of the startup time of `bowen stdio`.
     from providers.http.transport import HttpTransport
 
     return HttpTransport()
@@ -41,7 +41,7 @@ class Runtime:
         return self.transport
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
-        """Starts a task that may outlive its caller, and that shutdown waits for."""
+        """Starts a task that may outlive its caller, and that shutdown cancels and awaits."""
         task = asyncio.create_task(work)
         self.tasks.add(task)
         task.add_done_callback(self.tasks.discard)

@@ -1,4 +1,4 @@
-"""A search as one provider is asked for it."""
+"""Runs a search against one provider, and cleans and filters the hits that it returns."""
 
 import asyncio
 import re
@@ -29,9 +29,9 @@ class Listing(NamedTuple):
 
 class SearchOperation(Operation[Listing]):
     def __init__(self, typed: Query, operators: Operators | None, *, wants_answer: bool, prefetch: bool) -> None:
-        """With `wants_answer`, providers that can write a summary are asked for one, and the others get no note.
+        """With `wants_answer`, providers that can write a summary are asked for one. This adds no note for the others.
 
-        With `prefetch`, a provider that has no pages is asked for all that it gives at the same price.
+        With `prefetch`, a provider without pagination is asked for its maximum of results, if that costs no more.
         """
         self.query = operators.applied_to(typed) if operators else typed
         self.profile = typed.search_depth
@@ -87,9 +87,9 @@ def _depth(provider: ProviderConfig, query: Query) -> int:
 
 
 def _next_call(provider: ProviderConfig, asked: Query, got: int) -> NextCall | None:
-    """The call that would bring more from this provider: its next page or, if it has no pages, a longer list."""
+    """The call that would bring more from this provider: its next page or, without pagination, a longer list."""
     adapter = provider.adapter
-    # A paid provider that gave half a page or less has run out. An engine's pages have a size of their own.
+    # A paid provider that gave half a page or less has run out. A keyless engine sets its own page size.
     expected = min(asked.max_results, adapter.most_hits(asked))
     if not got or (adapter.needs_key and 2 * got <= expected) or "search" not in adapter.operations:
         return None

@@ -12,7 +12,7 @@ from balancer.upstream.request import UpstreamRequest
 from balancer.upstream.retry_state import ProviderRetryState
 from providers.errors import Outcome
 
-# A turn with a keyed provider is worth this long a wait, even when a keyless engine is free.
+# A search waits up to this many seconds for a keyed provider, even when a keyless engine is available at once.
 _MAX_KEYED_WAIT = 2.0
 _SHARE_OF_TIME_LEFT = 0.9
 
@@ -21,14 +21,14 @@ class Candidate(NamedTuple):
     state: ProviderRetryState
     key: Key
     role: Role = "turn"
-    timeout: float = 0.0  # for a turn under the key's rate limit
+    timeout: float = 0.0  # the longest that the call may wait for the key's rate limit
     probing: Health | None = None
 
 
 class Choice(NamedTuple):
     candidate: Candidate | None = None
     probe: Candidate | None = None  # runs beside the candidate, and nobody waits for it
-    pause: float | None = None  # nothing now; ask again after this long
+    pause: float | None = None  # no call can start yet; choose again after this many seconds
 
 
 class CandidateSelector:
@@ -41,7 +41,7 @@ class CandidateSelector:
         self._skipped: set[ProviderRetryState] = set()
 
     def choose(self, *, may_wait: bool, is_last: bool) -> Choice:
-        """Chooses the next call. Only the search's last option (`is_last`) may be a probe or pass an open breaker."""
+        """Chooses the next call. Only with `is_last` may the candidate be a probe or bypass an open breaker."""
         now = self._upstream.runtime.clock()
         left = (self._upstream.deadline - asyncio.get_running_loop().time()) * _SHARE_OF_TIME_LEFT
         probe: Candidate | None = None
@@ -104,7 +104,7 @@ class CandidateSelector:
         """The providers that this search may still call, in order."""
         for state in self.all:
             adapter = state.pool.config.adapter
-            # A caller past its budget is told so, and not quietly given an engine's results.
+            # A caller over its budget gets that error, and not a silent fallback to a keyless engine.
             if state.done or (self.over_budget and adapter.keyless and "search" in adapter.operations):
                 continue
             if reason := state.pool.blocked_reason(now):
@@ -123,7 +123,7 @@ class CandidateSelector:
         return None
 
     def _last_resort(self, now: float, timeout: float) -> Candidate | None:
-        """Chooses one call past an open breaker, so that a breaker never fails a search that would have worked."""
+        """Chooses a call that bypasses an open breaker, so that no breaker fails a search that would have worked."""
         states = [
             state for state in self._remaining(now) if state.admitted or not (state.outages or self.last_resort_failed)
         ]
@@ -141,7 +141,7 @@ class CandidateSelector:
         return offer.key if offer and not offer.wait else next(iter(state.pool.open_keys(now, state.closed_keys)), None)
 
     def _skip(self, state: ProviderRetryState, reason: str) -> None:
-        """Records, once, why a provider was passed over."""
+        """Records, once, why a provider was skipped."""
         if state not in self._skipped and not state.calls:
             self._skipped.add(state)
             since = round((asyncio.get_running_loop().time() - self._upstream.started) * 1000)
