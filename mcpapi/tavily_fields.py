@@ -36,7 +36,7 @@ def relevance(result: Result) -> float:
     return result.score if result.provider_score is None else result.provider_score
 
 
-def held_against_auto(given: Mapping[str, Any]) -> dict[str, str]:
+def explicit_defaults(given: Mapping[str, Any]) -> dict[str, str]:
     """The fields explicitly set to their defaults. They must reach Tavily, or `auto_parameters` may override them."""
     defaults = {"search_depth": "basic", "topic": "general"}
     return {name: value for name, value in defaults.items() if str(given.get(name)).strip().lower() == value}

@@ -10,7 +10,7 @@ from pydantic import Field
 from balancer.core.errors import SearchError
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import Number, Request, SearchRequest, is_absent, parse
-from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, held_against_auto, look_back, relevance
+from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, explicit_defaults, look_back, relevance
 from mcpapi.tavily_images import listed_images, with_images
 from mcpapi.tools.reading import run_crawl, run_extract, run_map
 from mcpapi.tools.search import request_for, search_for, tool_reply
@@ -47,7 +47,7 @@ async def _search(call: ToolCall) -> ToolReply:
     if passthrough.get("include_raw_content"):
         fields.setdefault("read_top", MAX_PAGES_READ)
     if passthrough.get("auto_parameters"):
-        passthrough = held_against_auto(fields) | passthrough
+        passthrough = explicit_defaults(fields) | passthrough
     options = parse(_Options, passthrough)
     if days := options.days:
         passthrough["days"] = days

@@ -15,7 +15,7 @@ from balancer.core.request import Number, Word, parse
 from balancer.core.request import Request as ValidatedRequest
 from balancer.pipeline import search
 from mcpapi.compat.facades.facade import Facade
-from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, held_against_auto, look_back, relevance
+from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, explicit_defaults, look_back, relevance
 from mcpapi.tavily_images import listed_images, with_images
 
 _LANGUAGE_CODES = {info["name"].lower(): code for code, info in LANG_INFO.items() if "name" in info} | {"chinese": "zh"}
@@ -78,7 +78,7 @@ class Options(ValidatedRequest):
         if self.language and not self.filter_by_language:  # the language is then only preferred
             passthrough["filter_by_language"] = False
         if self.auto_parameters:
-            passthrough |= held_against_auto(dict(self))
+            passthrough |= explicit_defaults(dict(self))
         return passthrough
 
 
