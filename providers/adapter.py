@@ -15,7 +15,7 @@ from providers.values import UNSET_FILTERS, Balance, Endpoint, Found, Query
 
 T = TypeVar("T")
 
-# For statuses that an adapter's own table leaves out. Any other is an outage.
+# Outcomes for HTTP statuses that are not in an adapter's `errors`. Any other error status is an outage.
 _DEFAULT_ERRORS = {
     400: Outcome.REFUSED,
     401: Outcome.INVALID,
@@ -30,7 +30,7 @@ _DEFAULT_ERRORS = {
 _MAX_BYTES_ON_THE_LOOP = 100_000
 _KEY_FAULTS = (Outcome.INVALID, Outcome.SPENT)
 _DOMAINS_OF_PATHS = {"include_paths": "include_domains", "exclude_paths": "exclude_domains"}
-# What notes call the filters that callers know only as operators.
+# The names used in notes to the caller, for filters that callers write only as query operators.
 _NOTED_AS = {"filetypes": "filetype", "include_paths": "a site's path", "exclude_paths": "an excluded site's path"}
 _SHAPE_ERRORS = (TypeError, LookupError, AttributeError, ValueError, ArithmeticError, RecursionError)
 
@@ -41,9 +41,9 @@ class Adapter:
     base_url: ClassVar[str] = ""  # empty when every install has its own address
     operations: ClassVar[frozenset[str]] = frozenset({"search"})  # also: answer, extract, crawl, map
 
-    keyless: ClassVar[bool] = False  # a public engine: present from the start, and tried last
+    keyless: ClassVar[bool] = False  # never takes a key, like a public engine: present from the start, and tried last
     needs_key: ClassVar[bool] = True
-    made_by_key: ClassVar[bool] = True  # with a `base_url`, a variable or keys.json alone creates the provider
+    made_by_key: ClassVar[bool] = True  # with a `base_url`, a key in the environment or keys.json creates the provider
     key_prefix: ClassVar[str] = ""  # how its keys begin, when that is known
     key_page: ClassVar[str] = ""  # where an operator gets a key
     notice: ClassVar[str] = ""  # something that an operator should know before using it
@@ -54,37 +54,40 @@ class Adapter:
     max_query_chars: ClassVar[int] = 2000
     max_query_words: ClassVar[int] = 2000
     filters: ClassVar[frozenset[str]] = frozenset()  # the names in Query.filters() that it can send
-    site_operators: ClassVar[bool] = False  # its site and file type filters reach `build` as operators in the text
-    parsed_operators: ClassVar[bool] = False  # operators such as site: reach it as filters; else the text is as typed
-    topics: ClassVar[frozenset[str]] = frozenset({"general", "news"})  # it is passed over for any other
-    max_page: ClassVar[int] = 1  # the last of its own pages that can be asked for
-    max_hits: ClassVar[int] = 20  # the most that one call gives
+    # Site and file type filters are appended to the query text as operators, before `build`.
+    site_operators: ClassVar[bool] = False
+    # The adapter gets operators such as site: as filters; if False, it gets the text as typed.
+    parsed_operators: ClassVar[bool] = False
+    topics: ClassVar[frozenset[str]] = frozenset({"general", "news"})  # other topics skip this provider
+    max_page: ClassVar[int] = 1  # the highest page number that the provider can be asked for
+    max_hits: ClassVar[int] = 20  # the most hits that one call returns
     errors: ClassVar[Mapping[int, Outcome]] = {}
-    check_interval: ClassVar[float | None] = None  # least seconds between usage calls; None: no such endpoint
-    shows_balance: ClassVar[bool] = False  # that endpoint tells when a spent key has credit again
+    # Minimum seconds between calls to the usage endpoint; None if there is no such endpoint.
+    check_interval: ClassVar[float | None] = None
+    shows_balance: ClassVar[bool] = False  # the usage endpoint shows when a spent key has credit again
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
-        """The request. The query is within the limits, and holds only filters that can be sent."""
+        """Builds the search request. The query already fits the limits, and holds only filters that can be sent."""
         raise NotImplementedError
 
     def parse(self, reply: Reply, query: Query) -> Found:
-        """The hits. It may trust the reply's shape: tripping over another shape counts as an outage."""
+        """Reads the hits from a reply. It need not check the shape: errors such as KeyError count as an outage."""
         raise NotImplementedError
 
     def obstacles(self, query: Query) -> dict[str, str]:
-        """Those of `filters` that this query's values rule out, each with the reason."""
+        """The names in `filters` that cannot be sent for this particular query, each with the reason."""
         return {}
 
     def operators(self, query: Query) -> frozenset[str]:
-        """Those of `filters` that are written into this query's text."""
+        """The names in `filters` that are sent as operators in this query's text."""
         return OPERATOR_FILTERS if self.site_operators else frozenset()
 
     def last_page(self, query: Query) -> int:
-        """`max_page`, for the provider whose topics differ in it."""
+        """The highest page number for this query: `max_page`, unless overridden because it varies by topic."""
         return self.max_page
 
     def most_hits(self, query: Query) -> int:
-        """`max_hits`, for the provider whose topics differ in it."""
+        """The most hits for one call with this query: `max_hits`, unless overridden because it varies by topic."""
         return self.max_hits
 
     def room(self, query: Query) -> int:
@@ -100,7 +103,7 @@ class Adapter:
         error = ProviderError(outcome, complaint.summary, retry_after=retry_after(reply.headers))
         self.refine(error, complaint, reply)
         if complaint.is_web_page and (error.outcome in _KEY_FAULTS or reply.status == 403):
-            # APIs answer in JSON, so this came from something in between, which knows nothing of the key.
+            # APIs answer in JSON, so this came from a proxy or firewall, and says nothing about the key.
             error.outcome = Outcome.OUTAGE
         elif error.outcome in _KEY_FAULTS and not self.needs_key:
             error.outcome = Outcome.OUTAGE
@@ -125,7 +128,7 @@ class Adapter:
         return found
 
     async def fetch(self, call: Call, send: Send) -> Reply:
-        """Make the search call. For the provider that needs more than one exchange."""
+        """Sends the search call. Override it for a provider that needs more than one HTTP request."""
         return await send(call)
 
     async def check(self, endpoint: Endpoint, send: Send) -> Balance:
@@ -139,11 +142,11 @@ class Adapter:
         raise NotImplementedError
 
     async def read(self, reading: Reading, endpoint: Endpoint, send: Send) -> Read:
-        """Extract, crawl or map. Only called for those that are in `operations`."""
+        """Runs an extract, crawl or map. Only called for an operation that is listed in `operations`."""
         raise NotImplementedError
 
     def reading_credits(self, reading: Reading) -> float:
-        """The most that it can cost, in the provider's own credits."""
+        """The most that this extract, crawl or map can cost, in the provider's own credits."""
         return 1
 
     def check_options(self, options: Mapping[str, Any]) -> None:
@@ -157,7 +160,7 @@ class Adapter:
             raise ProviderError(Outcome.REFUSED, f"its options are wrong. {advice}") from None
 
     async def understand(self, reply: Reply, parse: Callable[[Reply], T]) -> T:
-        """What `parse` makes of a success. A failure, or a shape that trips it, raises ProviderError.
+        """Returns `parse(reply)`. Raises ProviderError for an error reply, or one with an unexpected shape.
 
         A large reply is parsed in a thread, so `parse` must change nothing outside itself.
         """
@@ -174,7 +177,7 @@ class Adapter:
             raise _unreadable(reply) from cause
 
     def _fit(self, query: Query) -> tuple[Query, list[str]]:
-        """The query as this provider can take it, and a note on each thing that was lost."""
+        """The query reduced to this provider's limits and filters, and a note on each thing that was dropped."""
         asked, extensions = query.filters(), query.filetypes
         lost = self._lost(query, asked) if asked else {}
         notes = [self._note(name, reason) for name, reason in lost.items()]
@@ -194,13 +197,14 @@ class Adapter:
         return (query if text == query.text else replace(query, text=text)), notes
 
     def _lost(self, query: Query, asked: list[str]) -> dict[str, str | None]:
-        """The filters that cannot be sent, each with the reason if it is one of this query's own."""
+        """The filters that cannot be sent, each with its reason from `obstacles`, or None if it is unsupported."""
         obstacles = self.obstacles(query)
-        # Paths travel in the lists of domains, so what stops a list stops its paths too.
+        # Paths are sent in the domain lists, so they cannot be sent when their list cannot.
         of_paths = {paths: obstacles[domains] for paths, domains in _DOMAINS_OF_PATHS.items() if domains in obstacles}
         obstacles = obstacles | of_paths
         sendable = self.filters
-        if query.topic not in Adapter.topics:  # to declare such a topic is to have it
+        # For images and academic, `topics` decides whether the topic can be sent, not `filters`.
+        if query.topic not in Adapter.topics:
             sendable = sendable | {"topic"} if query.topic in self.topics else sendable - {"topic"}
         return {name: obstacles.get(name) for name in asked if name in obstacles or name not in sendable}
 

@@ -9,7 +9,7 @@ def is_code(code: str) -> bool:
 
 
 def name_of(code: str) -> str:
-    """In lower case."""
+    """The English name for a two-letter code, in lower case."""
     return _table()[code][2]
 
 

@@ -13,7 +13,7 @@ REDIRECT_NOT_ALLOWED = "it redirects to a domain that the policy does not allow"
 
 @dataclass(frozen=True)
 class DomainRules:
-    """A domain covers its subdomains."""
+    """The domains that policies block or allow. A listed domain also covers its subdomains."""
 
     blocked: frozenset[str] = frozenset()
     allowed: tuple[frozenset[str], ...] = ()  # one list from each policy that has one; a host must be in them all
@@ -45,5 +45,5 @@ class DomainRules:
 
     @cached_property
     def digest(self) -> str:
-        """The same in every process for the same rules, as part of a cache key."""
+        """A hash of the rules, for cache keys. It is the same in every process."""
         return hashlib.sha256(repr([sorted(each) for each in (self.blocked, *self.allowed)]).encode()).hexdigest()

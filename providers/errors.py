@@ -5,23 +5,23 @@ from enum import StrEnum
 
 class Outcome(StrEnum):
     OK = "ok"
-    EMPTY = "empty"  # an honest "nothing found"
+    EMPTY = "empty"  # the provider worked, and found nothing
 
     INVALID = "invalid"  # the key is rejected
     SPENT = "spent"  # the key has no credit left
-    THROTTLED = "throttled"  # the key is going too fast
+    THROTTLED = "throttled"  # the key hit a rate limit
 
     OUTAGE = "outage"  # a server fault, no connection, or an unreadable reply
     TIMEOUT = "timeout"
     REFUSED = "refused"  # this request is at fault; another provider may take it
-    BLOCKED = "blocked"  # a keyless engine shows a challenge
+    BLOCKED = "blocked"  # a keyless engine refuses this address, or shows a CAPTCHA
     UNRELATED = "unrelated"  # a keyless engine gave hits for some other query
     RETIRED = "retired"  # the endpoint is gone for good
 
-    LOST = "lost"  # a hedge answered first
-    CANCELLED = "cancelled"  # the caller left, or the deadline passed
-    PROBING = "probing"  # a test of an open breaker, still running when the reply left
-    SKIPPED = "skipped"  # passed over without a call
+    LOST = "lost"  # another attempt, running in parallel, answered first
+    CANCELLED = "cancelled"  # the caller disconnected, or the deadline passed
+    PROBING = "probing"  # a probe of an open breaker, still running when the reply was sent
+    SKIPPED = "skipped"  # the provider was not called
 
 
 class ProviderError(Exception):
@@ -34,5 +34,5 @@ class ProviderError(Exception):
         self.outcome = outcome
         self.message = message
         self.retry_after = retry_after  # seconds until the key or engine is worth another call
-        self.key_only = key_only  # a cap on this key, which says nothing of its account's other keys
-        self.by_model: dict[str, str] = {}  # for a gateway that was tried with several models
+        self.key_only = key_only  # the limit is on this key alone, not on its account's other keys
+        self.by_model: dict[str, str] = {}  # each model's error message, when an LLM gateway was tried

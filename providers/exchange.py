@@ -35,5 +35,5 @@ class Reply:
             raise ProviderError(Outcome.OUTAGE, f"HTTP {self.status}: the reply is not JSON") from error
 
 
-# Follows no redirect, and raises ProviderError when there is no reply.
+# Sends a call. It follows no redirect, and raises ProviderError when there is no reply.
 Send = Callable[[Call], Awaitable[Reply]]

@@ -9,7 +9,7 @@ WHOLLY_MASKED = "****"
 
 _SEPARATORS = re.compile(r"""[\s,;|、。"'`“”‘’「」\[\]{}]+""")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u2060\u00ad"))
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]{1,32}")  # in short runs: normalising a long one can take quadratic time
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]{1,32}")  # short runs only: normalising a long run can take quadratic time
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
 _PREAMBLE = re.compile(r"(?<![\w-])(?:export\s+|Authorization\s*:|Bearer\s+)", re.IGNORECASE)
 # The name before a value that was copied from a shell, or from JSON or YAML.
@@ -19,10 +19,11 @@ _NAME = re.compile(
     r"""|([A-Za-z][A-Za-z_]{0,23}\d{0,2})["']?:(?=[\s"'\[]))"""
 )
 _REMARK = re.compile(r"\(?(?:[A-Za-z]{1,11}|\d{1,4})[.:)]{0,2}")
-_LONG_KEY = 20  # beside one of these, a plain word is a remark
+_LONG_KEY = 20  # if any key is this long, short words and numbers in the text are dropped as remarks
 _BULLET = re.compile(r"[-*•]|\d{1,4}[.)]")
-_EXAMPLE = re.compile(r"YOUR_\w*KEY_HERE", re.IGNORECASE)  # as in the example files, which is no mistake
-# A variable that a shell, an editor or a template did not expand, or a manual's words for what to put there.
+# The example files' placeholder, which is ignored without a warning.
+_EXAMPLE = re.compile(r"YOUR_\w*KEY_HERE", re.IGNORECASE)
+# A variable that a shell, an editor or a template did not expand, or a stand-in such as `your-api-key`.
 _PLACEHOLDER = re.compile(
     r"(?<![^\s,;\"'\[=])(?:\$?\{\{[^{}\n]{1,200}\}\}|\$\{[^{}\n]{1,200}\}|\$\([^()\n]{1,200}\)"
     r"|\{(?:env|file):[^{}\n]{1,200}\}|\$(?:env:)?[A-Z][A-Z0-9_]{1,80}|%[A-Za-z_]\w{1,80}%|<[^<>\n]{1,80}>"
@@ -71,7 +72,7 @@ def is_key(text: str) -> bool:
 
 
 def mask(key: str) -> str:
-    """Enough to recognise a key, like `sk-81b7...e785`; a short one is hidden wholly."""
+    """A key's first and last characters, like `sk-81b7...e785`. A shorter key shows its end only, or nothing."""
     if len(key) >= 28:
         return f"{key[:7]}...{key[-4:]}"
     return f"...{key[-4:]}" if len(key) >= 16 else WHOLLY_MASKED

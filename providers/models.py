@@ -25,7 +25,7 @@ _NOTHING_DECLARED = models.Value({}, models.JSONField())
 
 
 class Vault(models.Model):
-    """One encrypted random value. It keys every fingerprint, and opening it proves the encryption key."""
+    """Stores the encrypted HMAC key ("pepper") for fingerprints. Decrypting it also verifies the encryption key."""
 
     pepper_sealed = SealedField(editable=False)
 
@@ -48,7 +48,8 @@ def fingerprint(secret: str, pepper: bytes) -> str:
 class AddedKeys:
     added: list["ApiKey"] = field(default_factory=list)
     doubled: int = 0
-    doubtful: list[tuple[str, str]] = field(default_factory=list)  # mask, and whose key it looks like
+    # Keys not stored: each one's mask, and the provider that it seems to belong to.
+    doubtful: list[tuple[str, str]] = field(default_factory=list)
 
 
 class Provider(models.Model):
@@ -241,7 +242,7 @@ class Provider(models.Model):
         return adapter.keyless or not adapter.credits(Query(text="?", today=timezone.now().date()))
 
     def add_keys(self, secrets: Iterable[str], **fields: Any) -> AddedKeys:
-        """Store the new ones. A key that looks like another provider's is held back, not sent to this one."""
+        """Stores the new keys. A key that looks like another provider's is reported instead, so it is never sent."""
         result, pepper = AddedKeys(), Vault.pepper()
         with transaction.atomic():
             known = set(self.keys.values_list("fingerprint", flat=True) if self.pk else ())
@@ -252,7 +253,7 @@ class Provider(models.Model):
                 elif owner := self.likely_owner(secret):
                     result.doubtful.append((mask(secret), owner))
                 else:
-                    if not self.pk:  # a provider that gets no key is not made
+                    if not self.pk:  # a new provider is saved only once it has a key
                         self.save()
                     result.added.append(
                         self.keys.create(secret_sealed=encrypt(secret), fingerprint=mark, mask=mask(secret), **fields)
@@ -261,7 +262,7 @@ class Provider(models.Model):
         return result
 
     def lacks_prefix(self, secret: str) -> bool:
-        """Whether this key has neither the prefix that its vendor's keys have, nor that of another known one."""
+        """Whether the key lacks this provider's key prefix, and does not look like another provider's key either."""
         return bool(self.adapter and not secret.startswith(self.adapter.key_prefix) and not self.likely_owner(secret))
 
     def likely_owner(self, secret: str) -> str | None:
@@ -323,12 +324,13 @@ class ApiKey(models.Model):
 
     @property
     def hint(self) -> str:
-        """Its mask. A short key shows none of its characters, so its id tells it from others."""
+        """The key's mask, for display. A fully masked key gets its id appended, to tell it from others."""
         return f"{self.mask} #{self.pk}" if self.mask == WHOLLY_MASKED else self.mask
 
     def problems(self) -> Iterator[validators.Problem]:
         provider = self.provider
-        if provider.adapter and not provider.base_url and provider.lacks_prefix(self.secret):  # a relay takes any
+        # A custom address may be a relay, whose keys can have any prefix.
+        if provider.adapter and not provider.base_url and provider.lacks_prefix(self.secret):
             yield validators.Problem(
                 "mask", gettext("Keys start with “%(prefix)s”.") % {"prefix": provider.adapter.key_prefix}
             )
@@ -339,10 +341,10 @@ class ApiKey(models.Model):
 
     @property
     def scope(self) -> str:
-        """What its quota and rate are counted under. It outlives the row, so adding a key again resets nothing."""
+        """The name of its quota and rate counters. It omits the row's id, so adding a key again resets nothing."""
         return f"credits:{self.provider_id}:{self.account}" if self.account else self.own_scope
 
     @property
     def own_scope(self) -> str:
-        """Its scope while it has no account."""
+        """The `scope` that the key has when it belongs to no account."""
         return f"credits:{self.fingerprint[:24]}"

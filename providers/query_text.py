@@ -26,7 +26,7 @@ def add_operators(
     text: str, query: Query, names: Container[str], max_chars: int, max_words: int
 ) -> tuple[str, list[str]]:
     """The text with the named filters after it as operators, and the names of those that did not wholly fit."""
-    # Alternatives go all or none: naming only some would rule out the others.
+    # An OR group is added whole or not at all: naming only some alternatives would rule out the others.
     operators = [
         ("include_domains", _any_of("site", query.included_sites)),
         ("filetypes", _any_of("filetype", query.filetypes)),
@@ -44,7 +44,7 @@ def add_operators(
 
 
 def add_words(text: str, words: Sequence[str], max_chars: int, max_words: int) -> str:
-    """The text with those of the words that it lacks and that fit."""
+    """Appends each word that the text lacks, as long as the result fits the limits."""
     for word in words:
         if word not in text.lower().split() and fits(longer := f"{text} {word}", max_chars, max_words):
             text = longer

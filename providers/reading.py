@@ -12,7 +12,7 @@ Format = Literal["markdown", "text"]
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """A validated call. A crawl or a map has one URL."""
+    """A validated extract, crawl or map request. A crawl or a map has one URL."""
 
     operation: Operation
     urls: tuple[str, ...]
@@ -20,13 +20,14 @@ class Reading:
     max_depth: int = 1
     limit: int = 10
     instructions: str = ""
-    seconds: float = 10.0  # by then the adapter should give what it has
+    seconds: float = 10.0  # time limit, after which the adapter should return what it has
     extras: Mapping[str, Any] = field(default_factory=dict)  # Tavily's own fields, passed to it unchanged
-    proxy: str = field(default="", repr=False)  # the provider's, for an adapter that makes its own connections
+    proxy: str = field(default="", repr=False)  # the provider's proxy, for an adapter that makes its own connections
     # By URL, the ETag and Last-Modified of a copy that the caller holds. Either may be empty.
     validators: Mapping[str, tuple[str | None, str | None]] = field(default_factory=dict)
     site_seconds: float | None = None  # a site that takes longer to send its page is not waited for
-    domains: DomainRules | None = None  # a policy's; pages from elsewhere are dropped, whatever the adapter does
+    # The policy's rules; pages from other domains are dropped, whatever the adapter does.
+    domains: DomainRules | None = None
 
     def permits(self, url: str) -> bool:
         return self.domains is None or self.domains.permit(url)
@@ -46,7 +47,7 @@ class Page:
     etag: str | None = None
     last_modified: str | None = None
     storable: bool = True  # False when the site forbids a shared cache to keep the page
-    unchanged: bool = False  # the caller's copy is still good, and this has no content
+    unchanged: bool = False  # the caller's copy is still current, so `content` is empty
 
 
 @dataclass(slots=True)
@@ -66,4 +67,4 @@ class Read:
     partial: bool = False  # a crawl or map was cut short
     credits: float | None = None  # what the provider charged, if that is known
     cost: float | None = None  # likewise, in US dollars
-    in_format: bool = False  # the pages are in the format asked for, and not always Markdown
+    in_format: bool = False  # the pages are already in the requested format; if False, they are Markdown

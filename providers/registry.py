@@ -53,5 +53,5 @@ def _add_plug_ins() -> None:
 
 
 _add_plug_ins()
-for _kind in (Http, *PRESETS):  # after the plug-ins, one of which may have had such a name first
+for _kind in (Http, *PRESETS):  # added last, so that a plug-in with the same kind takes precedence
     ADAPTERS.setdefault(_kind.kind, _kind())

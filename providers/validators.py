@@ -16,7 +16,8 @@ from providers.keys import MAX_KEY_CHARS, is_key
 from providers.registry import ADAPTERS
 from providers.units import parse_rate
 
-UNWORKABLE = "unworkable"  # the code of a `Problem`'s error. The import of a file only warns of these.
+# The ValidationError code for a `Problem`. Importing a settings file treats these errors as warnings.
+UNWORKABLE = "unworkable"
 
 _MAX_JSON_DEPTH = 16
 
@@ -26,14 +27,17 @@ validate_name = RegexValidator(
 
 
 class Problem(NamedTuple):
-    """A value that can be stored, but cannot do what it seems to. A model's `problems()` yields them."""
+    """A value that can be stored, but will not work as intended. A model's `problems()` yields them."""
 
     field: str
     message: str
 
 
 def refuse_new_problems(row: Any) -> None:
-    """Raises the row's problems from its `clean`. One that is already stored passes, so the row stays editable."""
+    """Raises ValidationError for the row's problems, in a model's `clean`.
+
+    Problems that the stored row already has are ignored, so that it stays editable.
+    """
     stored = type(row)._default_manager.filter(pk=row.pk).first()
     known, errors = set(stored.problems() if stored else ()), defaultdict(list)
     for problem in row.problems():

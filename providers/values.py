@@ -32,10 +32,10 @@ class Query:
     include_answer: bool = False
     extras: Mapping[str, Any] = field(default_factory=dict)  # Tavily's own fields, passed to it unchanged
     with_content: bool = False  # the pages' whole text is wanted, from a provider that adds it at no charge
-    page: int = 1  # the provider's own page, of `max_results` each; never past its adapter's `max_page`
+    page: int = 1  # the provider's page number, at `max_results` hits a page; never above the adapter's `max_page`
     safe_search: SafeSearch | None = None  # None leaves the provider's default
     filetypes: tuple[str, ...] = ()  # extensions in lower case, such as "pdf"; any of them will do
-    # From operators that name a path, as "example.com/docs". An included one's host is in `include_domains` too.
+    # From site: operators with a path, like "example.com/docs". An included path's host is also in `include_domains`.
     include_paths: tuple[str, ...] = ()
     exclude_paths: tuple[str, ...] = ()
 
@@ -68,7 +68,7 @@ UNSET_FILTERS: Mapping[str, Any] = {each.name: each.default for each in fields(Q
 
 @dataclass(frozen=True, slots=True)
 class Endpoint:
-    """Where one call goes, and as whom."""
+    """The address, key and provider options for one call."""
 
     base_url: str  # no trailing slash; may hold a path prefix
     key: str = field(default="", repr=False)
@@ -81,7 +81,7 @@ class Image:
     thumbnail: str | None = None
     width: int | None = None
     height: int | None = None
-    description: str | None = None  # for one that is not a hit, and so has no title
+    description: str | None = None  # for an image in `Found.images`, which has no hit to give it a title
 
 
 @dataclass(slots=True)
@@ -97,7 +97,7 @@ class Hit:
 
 @dataclass(slots=True)
 class Found:
-    """One provider's reply. No hits and no answer is an honest "nothing found"."""
+    """One provider's reply. With no hits and no answer it means "nothing found", which is not a failure."""
 
     hits: list[Hit]
     answer: str | None = None
@@ -105,7 +105,7 @@ class Found:
     credits: float | None = None  # what the provider says it charged, if it says
     cost: float | None = None  # likewise, in US dollars
     model: str | None = None
-    images: list[Image] = field(default_factory=list)  # those that came beside the hits of a web search
+    images: list[Image] = field(default_factory=list)  # images returned alongside the hits of a web search
 
 
 @dataclass(frozen=True, slots=True)

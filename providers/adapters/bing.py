@@ -13,7 +13,7 @@ from providers.parsing.shapes import read_hits, read_image
 from providers.query_text import OPERATOR_FILTERS
 from providers.values import Endpoint, Found, Hit, Query
 
-_ENCODED_QUERY_CHARS = 1700  # what a URL of 2,048 leaves after the host and the other parameters
+_ENCODED_QUERY_CHARS = 1700  # a URL's limit of 2,048 characters, less the host and the other parameters
 
 
 class Bing(Adapter):
@@ -37,7 +37,7 @@ class Bing(Adapter):
         return dict.fromkeys(dates, "it takes only the last day, week or month for images")
 
     def room(self, query: Query) -> int:
-        # The limit is on the URL, in which a Chinese character takes nine places.
+        # The limit is on the encoded URL, in which one Chinese character takes nine.
         left = _ENCODED_QUERY_CHARS
         for position, character in enumerate(query.text):
             left -= len(quote_plus(character))
@@ -63,7 +63,7 @@ class Bing(Adapter):
             params["mkt"] = f"{query.language.partition('-')[0]}-{query.country}"
         elif query.country:
             params["cc"] = query.country
-            headers["accept-language"] = "en"  # required beside cc
+            headers["accept-language"] = "en"  # Bing requires this header with cc
         if query.language:
             params["setLang"] = query.language
         path = "images/search" if query.topic == "images" else "search"

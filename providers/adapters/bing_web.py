@@ -44,7 +44,7 @@ class BingWeb(PublicEngine):
         if not (300 <= reply.status < 400 and call.url.startswith(_HOMES) and location.startswith(_HOMES)):
             return reply
         target, asked = urlsplit(location), call.params or {}
-        # It may name another market, which must be kept, and may drop the query, which must not be.
+        # Keep the redirect's parameters, which may name another market, but restore the query, which it may drop.
         params = {**asked, **dict(parse_qsl(target.query)), "q": asked["q"]}
         return await send(replace(call, url=f"https://{target.netloc}/search", params=params))
 

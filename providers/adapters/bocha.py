@@ -60,11 +60,11 @@ class Bocha(Adapter):
 
     def parse_check(self, reply: Reply) -> Balance:
         self._data(reply)
-        # The figure is in yuan and leaves out prepaid packages, so even zero says nothing of searches left.
+        # The balance is in yuan and excludes prepaid packages, so even zero does not mean that no search is left.
         return Balance()
 
     def _data(self, reply: Reply) -> Any:
-        """The body repeats the status, and may report a failure under an HTTP 200."""
+        """The reply's `data`. Raises ProviderError if the body's `code` is a failure, even under HTTP 200."""
         document = reply.json()
         if error := self.classify(Reply(int(document["code"]), reply.body, reply.headers)):
             raise error

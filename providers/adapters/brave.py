@@ -75,7 +75,7 @@ class Brave(Adapter):
         if query.page > 1:
             params["offset"] = query.page - 1  # it counts pages, not hits
         if query.safe_search:
-            is_switch = query.topic == "images"  # which are filtered strictly or not at all
+            is_switch = query.topic == "images"  # image search has only strict and off
             params["safesearch"] = "strict" if is_switch and query.safe_search == "moderate" else query.safe_search
         if query.topic == "general":
             params |= {"result_filter": "web", "text_decorations": "false"}

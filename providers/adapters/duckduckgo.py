@@ -11,21 +11,21 @@ from providers.parsing.dates import published
 from providers.query_text import OPERATOR_FILTERS, quote_commands
 from providers.values import Endpoint, Hit, Query
 
-# Country, then language. The first that fits is used, so each language's main country comes early.
+# Regions, as country-language. The first match is used, so each language's main country comes early.
 _REGIONS = """
     us-en de-de fr-fr es-es it-it nl-nl br-pt cn-zh tw-tzh jp-jp kr-kr ru-ru ar-es at-de au-en be-nl be-fr
     bg-bg ca-en ca-fr ch-de ch-fr cl-es co-es cz-cs dk-da ee-et fi-fi gr-el hk-tzh hr-hr hu-hu id-en ie-en
     il-en in-en lt-lt lv-lv mx-es my-en no-no nz-en pe-es ph-en pk-en pl-pl pt-pt ro-ro se-sv sg-en sk-sk
     th-en tr-tr ua-uk uk-en vn-en za-en es-ca is-is sl-sl us-es xa-ar
 """
-# Its `sl` is Slovenia, so Sierra Leone is given a code that fits no region.
+# DuckDuckGo's `sl` is Slovenia, so Sierra Leone (SL) is given a code that matches no region.
 _OWN_COUNTRY_CODES = {"GB": "uk", "SA": "xa", "SI": "sl", "SL": "--"}
 _OWN_LANGUAGE_CODES = {"ja": "jp", "ko": "kr", "nb": "no", "zh-tw": "tzh", "zh-hk": "tzh", "zh-hant": "tzh"}
 _FILETYPES = frozenset({"pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "html"})
 _SAFE_SEARCH = {"strict": "1", "moderate": "-1", "off": "-2"}
-# It answers a !bang, or an opening backslash, with a redirect to another site.
+# DuckDuckGo answers a !bang, or a leading backslash, with a redirect to another site.
 _COMMAND = re.compile(r"(?<!\S)!\S*|^\\\S*")
-# What a browser sends with a form. DuckDuckGo's check for robots has read them.
+# The headers that a browser sends with a form. DuckDuckGo's bot detection has been known to check them.
 _SUBMITTED_FORM = {
     "sec-fetch-dest": "document",
     "sec-fetch-mode": "navigate",

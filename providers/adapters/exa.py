@@ -36,7 +36,8 @@ class Exa(Adapter):
         return {"exclude_domains": "it takes only one list of domains"} if query.include_domains else {}
 
     def credits(self, query: Query) -> float:
-        return 1 + max(min(query.max_results, self.max_hits) - 10, 0) / 7  # a further result costs a seventh
+        # Each result after the tenth costs 1/7 credit.
+        return 1 + max(min(query.max_results, self.max_hits) - 10, 0) / 7
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         body = {

@@ -59,7 +59,7 @@ class Firecrawl(Adapter):
         except ProviderError as error:
             if error.outcome is not Outcome.REFUSED or not _is_safe(query):
                 raise
-        # An older self-hosted server refuses any field that it does not know, and some apps ask for this one always.
+        # Retry without safe search: older self-hosted servers refuse unknown fields, and some apps always ask for it.
         found = await super().search(replace(query, safe_search=None), endpoint, send)
         found.notes.append(self._note("safe_search", "this server refuses it"))
         return found
@@ -110,7 +110,7 @@ class Firecrawl(Adapter):
 
     def parse_check(self, reply: Reply) -> Balance:
         usage = reply.json()["data"]
-        # Top-ups count in what remains, so the plan's size does not tell what was used.
+        # `used` stays unknown: the remaining credits include top-ups, so it cannot be derived from the plan's size.
         return Balance(amount(usage, "remainingCredits"), resets_at=_moment(usage.get("billingPeriodEnd")))
 
 
@@ -127,7 +127,10 @@ def _is_safe(query: Query) -> bool:
 
 
 def _sites_fit_fields(query: Query) -> bool:
-    """Its lists of domains refuse a path, or an ending alone such as `gov`. Its site: operator takes both."""
+    """Whether the site filters can go in Firecrawl's domain lists, instead of site: operators.
+
+    The lists refuse a path, or a bare suffix such as `gov`. The operator accepts both.
+    """
     domains = query.include_domains + query.exclude_domains
     return not (query.include_paths or query.exclude_paths) and all("." in domain for domain in domains)
 

@@ -75,7 +75,7 @@ class FirecrawlReader:
         body |= {"sitemap": "skip", "crawlEntireDomain": True}
         body |= {"prompt": reading.instructions} if reading.instructions else {}
         reply = await self._call("POST", "crawl", body)
-        if reply.status == 402 and reading.limit > 1:  # the key may still have credit for smaller things
+        if reply.status == 402 and reading.limit > 1:  # not SPENT: the key may still afford smaller calls
             raise ProviderError(Outcome.REFUSED, f"HTTP 402: too few credits for a crawl of {reading.limit} pages")
         path = await self._adapter.understand(reply, lambda reply: f"crawl/{quote(_document(reply)['id'], safe='')}")
         read, status = Read(credits=reading.limit), "scraping"
@@ -84,7 +84,7 @@ class FirecrawlReader:
                 async with asyncio.timeout_at(self._until):
                     status = await self._poll(path, read)
         finally:
-            if status == "scraping":  # else it would run on, and be billed
+            if status == "scraping":  # cancel the job, or it would keep running and be billed
                 with suppress(ProviderError, TimeoutError):
                     async with asyncio.timeout(_STOPPING_SECONDS):
                         await self._call("DELETE", path)
@@ -145,7 +145,7 @@ def _document(reply: Reply) -> Any:
 
 
 def _progress(reply: Reply) -> tuple[str, dict[str, str], Read]:
-    """The job's status, the parameters of its next part, and this part."""
+    """Parses one poll into the job's status, the query parameters for its next batch, and this batch's pages."""
     document = reply.json()
     part = Read(credits=amount(document, "creditsUsed"))
     for row in document.get("data") or ():

@@ -18,7 +18,7 @@ from providers.values import Endpoint, Found, Query
 _PATHS = {"chat": "/chat/completions", "responses": "/responses"}
 _VERSION = re.compile(r"/v\d[^/]*(/|$)")
 _NO_CREDIT = re.compile(r"insufficient_(user_)?quota|额度不足|余额不足")
-# When models fail differently, the error that takes the least out of use is the one that holds for them all.
+# When the models fail in different ways, the mildest outcome is reported: the one that disables the least.
 _MILDEST_FIRST = (Outcome.EMPTY, Outcome.REFUSED, Outcome.OUTAGE, Outcome.TIMEOUT, Outcome.THROTTLED, Outcome.SPENT)
 _EXAMPLE = '{"models": ["first-choice", "second-choice"], "format": "chat"}'
 
@@ -29,7 +29,7 @@ class Llm(Adapter):
     operations = frozenset({"answer"})
     timeout = 90.0
     filters = frozenset({"include_answer"})
-    errors = {404: Outcome.REFUSED, 410: Outcome.REFUSED}  # of one model, not of the gateway
+    errors = {404: Outcome.REFUSED, 410: Outcome.REFUSED}  # these concern one model, not the gateway
     notice = f"It needs an address, and options such as {_EXAMPLE}."
 
     def check_options(self, options: Mapping[str, Any]) -> None:
@@ -71,14 +71,15 @@ class Llm(Adapter):
             body["include"] = ["web_search_call.action.sources"]
         call = Call("POST", _address(endpoint.base_url, form), {"authorization": f"Bearer {endpoint.key}"}, json=body)
         reply = await send(call)
-        if reply.status == 400 and b"include" in reply.body and body.pop("include", None):  # not every gateway has it
+        # Some gateways reject the `include` field, so retry without it.
+        if reply.status == 400 and b"include" in reply.body and body.pop("include", None):
             reply = await send(call)
         return await self.understand(reply, lambda reply: self.parse(reply, query))
 
     def parse(self, reply: Reply, query: Query) -> Found:
         document = joined(list(events(reply))) if is_stream(reply) else reply.json()
         if error := document.get("error"):
-            # The status that it would have had, if the gateway had not already sent 200.
+            # Classify the error by the status that it would have had, if the gateway had not already sent 200.
             code = str(error.get("code")) if isinstance(error, dict) else ""
             status = int(code) if re.fullmatch(r"[45]\d\d", code) else 500
             raise self.classify(Reply(status, json.dumps({"error": error}).encode(), reply.headers)) or ValueError()

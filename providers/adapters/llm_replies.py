@@ -22,7 +22,7 @@ _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
 
 def joined(frames: list[Any]) -> dict[str, Any]:
-    """A stream as the one document that it would have been."""
+    """Joins a stream's events into the JSON document that an unstreamed reply would have held."""
     document: dict[str, Any] = {}
     pieces: list[str] = []
     annotations: list[Any] = []
@@ -43,7 +43,7 @@ def joined(frames: list[Any]) -> dict[str, Any]:
         for choice in (frame.get("choices") or ())[:1]:
             delta, message = choice.get("delta") or {}, choice.get("message") or {}
             pieces.append(_content(delta))
-            if _content(message):  # all of it so far
+            if _content(message):  # a `message` holds the whole text so far, not a delta
                 pieces = [_content(message)]
             annotations += [*(delta.get("annotations") or ()), *(message.get("annotations") or ())]
             tools += [*_rows(delta.get("executed_tools")), *_rows(message.get("executed_tools"))]
@@ -85,7 +85,7 @@ def read_answer(document: dict[str, Any], today: date) -> Found:
 
 
 def _sources(document: dict[str, Any], parts: list[Any], answer: str) -> Iterator[Any]:
-    """Orders the sources: those that the text cites by number first, and those only consulted last."""
+    """Yields the answer's sources: first those that the text cites by number, last those that were only consulted."""
     yield from _rows(document.get("citations"))
     for part in parts:
         for note in _rows(part.get("annotations")):
@@ -98,7 +98,7 @@ def _sources(document: dict[str, Any], parts: list[Any], answer: str) -> Iterato
     for label, url in _INLINE_LINK.findall(answer):
         yield {"url": url, "title": "" if label.isdigit() else label}
     for part in parts:
-        for tool in _rows(part.get("executed_tools")):  # Groq's place for them
+        for tool in _rows(part.get("executed_tools")):  # where Groq lists its sources
             yield from _rows((tool.get("search_results") or {}).get("results"))
     for item in output:
         if item.get("type") == "web_search_call":

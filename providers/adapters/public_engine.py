@@ -18,7 +18,7 @@ _COOLING_SECONDS = 600.0
 _REFUSALS = frozenset({401, 403, 418, 429, 301, 302, 303, 307, 308})
 MAX_RESULTS_PAGE_BYTES = 1024 * 1024  # several times a real page
 _MAX_HITS = 50
-_MAX_LINK_CHARS = 16_384  # with the engine's wrapping
+_MAX_LINK_CHARS = 16_384  # including the engine's redirect URL around the link
 _BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 
 
@@ -49,7 +49,7 @@ class PublicEngine(Adapter):
             return None
         if reply.status in _REFUSALS or _page(reply).css_first(self.challenge_selector):
             return _blocked(reply)
-        # Its error pages hold nothing worth repeating.
+        # Classify without the body: an engine's error page has no useful message.
         headers = {name: value for name, value in reply.headers.items() if name != "content-type"}
         return super().classify(Reply(reply.status, headers=headers))
 

@@ -12,11 +12,12 @@ from providers.parsing.shapes import amount, read_hits, read_image, text
 from providers.query_text import OPERATOR_FILTERS, quote_commands
 from providers.values import Endpoint, Found, Hit, Image, Query
 
-# Words that it takes out of a query: !engine, :language and <timeout.
+# Words that SearXNG treats as commands and removes from a query: !engine, :language and <timeout.
 _COMMAND = re.compile(r"(?<!\S)(?:!\S*|:[\w-]+|<\d+)(?!\S)")
 _SAFE_SEARCH = {"off": "0", "moderate": "1", "strict": "2"}
 _RESOLUTION = re.compile(r"(\d{1,6}) ?[x\u00d7] ?(\d{1,6})")
-# Why an engine could not be reached just now. One that is suspended or blocked is listed in every reply.
+# Reasons that mean an engine was unreachable for this search. A suspended or blocked engine does not count,
+# since it is listed in every reply.
 _UNREACHABLE = ("timeout", "HTTP connection error", "network error", "proxy error")
 
 
@@ -57,7 +58,7 @@ class SearXNG(Adapter):
             return Hit(text(row.get("title")), row["url"], text(row.get("content")), day, score=score, image=image)
 
         document = reply.json()
-        # It regroups its results by their layout on the page, after it has ranked them.
+        # Sort by score: after ranking, SearXNG regroups its results for the page's layout.
         hits = sorted(read_hits(document["results"], read), key=lambda hit: -(hit.score or 0))
         if hits or not (failures := document.get("unresponsive_engines")):
             return Found(hits)
@@ -78,5 +79,5 @@ def _image(row: Any) -> Image:
 
 
 def _with_scheme(address: Any) -> str:
-    """Some of its engines give addresses that begin with //."""
+    """Adds `https:` to an address that begins with //, as some of SearXNG's engines return."""
     return f"https:{address}" if text(address).startswith("//") else text(address)

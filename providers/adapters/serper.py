@@ -31,7 +31,7 @@ class Serper(Adapter):
     filters = OPERATOR_FILTERS | {"topic", "time_range", "start_date", "end_date", "country", "language"}
     topics = frozenset(_SEARCHES)
     max_page = 10
-    max_hits = 10  # more costs double, and free accounts are then refused quotes and operators
+    max_hits = 10  # asking for more costs double, and free accounts then cannot use quotes or operators
     errors = {403: Outcome.INVALID}
     check_interval = 300.0
     shows_balance = True

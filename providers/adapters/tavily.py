@@ -28,7 +28,7 @@ _COUNTRIES = """
 """
 # Where the everyday English name is not the one in ISO 3166.
 _COUNTRY_NAMES = {"BN": "brunei", "CV": "cape verde", "CZ": "czech republic", "RU": "russia", "TR": "turkey"}
-# What was checked and paid for, which no extra field may change.
+# Fields that were validated and priced, so the caller's extra fields may not override them.
 _PRICED = ("url", "urls", "limit", "max_depth", "instructions")
 _MAX_DOMAINS = {"include_domains": 300, "exclude_domains": 150}
 _SAME_NAMES = ("topic", "search_depth", "time_range", "exclude_domains")  # filters that it takes as they are
@@ -49,7 +49,7 @@ class Tavily(Adapter):
         | {"include_domains", "include_paths", "exclude_domains", "include_answer", "safe_search"}
     )
     errors = {432: Outcome.SPENT, 433: Outcome.SPENT}
-    check_interval: ClassVar[float | None] = 120.0  # half of its allowance of ten calls in ten minutes
+    check_interval: ClassVar[float | None] = 120.0  # half the usage endpoint's limit of 10 calls in 10 minutes
     shows_balance = True
 
     def obstacles(self, query: Query) -> dict[str, str]:
@@ -95,7 +95,7 @@ class Tavily(Adapter):
             body = {"url": reading.url, "max_depth": reading.max_depth, "limit": reading.limit}
             body["timeout"] = min(max(int(reading.seconds), 10), 150)
             body |= {"instructions": reading.instructions} if reading.instructions else {}
-            # Its default breadth is 20, which would stop a shallow walk short of its limit.
+            # Tavily's default max_breadth of 20 would stop a shallow crawl or map short of its limit.
             body = {"allow_external": False, "max_breadth": min(max(reading.limit, 20), 500)} | body
         body |= {name: value for name, value in _passed_on(reading.extras).items() if name not in _PRICED}
         if reading.operation != "map":
@@ -178,7 +178,7 @@ def read_hit(row: Any, query: Query) -> Hit:
 
 
 def read_images(document: Any) -> list[Image]:
-    """Each is an address, or an object if descriptions were asked for."""
+    """The reply's images. Tavily lists each as a URL, or as an object if descriptions were asked for."""
     listed = document.get("images")
     rows = [row if isinstance(row, dict) else {"url": row} for row in listed[:MAX_HITS]] if type(listed) is list else []
     return [Image(row["url"], description=text(row.get("description")) or None) for row in rows if text(row.get("url"))]
@@ -190,24 +190,27 @@ def search_notes(query: Query) -> list[str]:
 
 
 def _end_date(query: Query) -> date | None:
-    """Tavily refuses a range that ends on the day it starts."""
+    """The end date to send. It is a day later for a one-day range, which Tavily refuses."""
     if query.end_date and query.start_date == query.end_date < date.max:
         return query.end_date + timedelta(days=1)
     return query.end_date
 
 
 def _language(tag: str) -> str:
-    """It takes plain ISO 639-1 codes, and `zh-cn`."""
+    """The language tag as Tavily takes it: a plain ISO 639-1 code, or `zh-cn`."""
     return "zh-cn" if tag.startswith(("zh-cn", "zh-hans")) else tag.partition("-")[0]
 
 
 def _passed_on(extras: Mapping[str, Any]) -> dict[str, Any]:
-    """The caller's extra fields, less its credential and the loop header, which are meant for Bowen."""
+    """The caller's extra fields, without `api_key` and the loop-detection field, which are meant for Bowen."""
     return {name: value for name, value in extras.items() if name not in ("api_key", VIA)}
 
 
 def _days_say_it(query: Query) -> bool:
-    """The dates only restate the caller's `days`, for the providers that have no such field."""
+    """Whether the query's date filter only restates the caller's `days`, so that Tavily can be sent `days` alone.
+
+    That date filter is there for the providers that have no such field.
+    """
     days = query.extras.get("days")
     if type(days) is not int or query.topic != "news" or query.end_date or not 0 < days <= 36500:
         return False

@@ -34,7 +34,7 @@ class TavilyMcp(Tavily):
     key_page = ""
     price = 0.0
     timeout = 15.0
-    filters = Tavily.filters - {"include_paths"}  # a Bowen would widen a path to its host
+    filters = Tavily.filters - {"include_paths"}  # an upstream Bowen would reduce a path to its host
     check_interval = None
     notice = "It needs the server's MCP address, such as https://relay.example/api/mcp."
 

@@ -1,4 +1,7 @@
-"""The adapter that follows a declaration. What checks and reads one is imported only once such a provider exists."""
+"""The adapter for a provider that is described by a declaration: a request template and a response mapping.
+
+The modules that validate and apply declarations are imported only once such a provider exists.
+"""
 
 import copy
 import json
@@ -27,7 +30,10 @@ _MIN_SECRET_CHARS = 12
 
 
 class Declared(Adapter):
-    """A subclass sets `request` and `response`, and what it can do follows from them. An operator's are laid on top."""
+    """The base of declared providers. A subclass sets `request` and `response`, which determine its capabilities.
+
+    An operator's own `request` and `response` are merged over the subclass's.
+    """
 
     request: ClassVar[Mapping[str, Any]] = {}
     response: ClassVar[Mapping[str, Any]] = {}
@@ -48,7 +54,7 @@ class Declared(Adapter):
         cls.max_query_chars = cls.request.get("max_query_chars", Adapter.max_query_chars)
 
     def declaring(self, request: object, response: object) -> Self:
-        """This kind with an operator's own declaration. Raises BadDeclaration."""
+        """An adapter of this kind, with an operator's declaration merged in. Raises BadDeclaration if it is invalid."""
         adapter: Self = _declared(type(self), json.dumps([request, response]))  # type: ignore[arg-type]
         return adapter
 
@@ -83,7 +89,7 @@ class Declared(Adapter):
         self.require_options(endpoint)
         found = await super().search(query, endpoint, _without_encoded(endpoint.key, send))
         for hit in found.hits:
-            with suppress(ValueError):  # such a result is dropped later
+            with suppress(ValueError):  # a hit with a malformed URL is dropped later
                 hit.url = urljoin(f"{endpoint.base_url}/", hit.url)
         return found
 
@@ -121,7 +127,7 @@ class Declared(Adapter):
         return found
 
     def document(self, reply: Reply) -> Any:
-        """What `response` is applied to. A subclass whose provider does not answer in plain JSON makes it so here."""
+        """The data that the `response` mapping reads. Override it to convert a reply that is not plain JSON."""
         return reply.json()
 
     def _declared_outcome(self, reply: Reply) -> str | None:
@@ -160,7 +166,10 @@ def _overlaid(usual: Any, own: Any) -> Any:
 
 
 def _without_encoded(key: str, send: Send) -> Send:
-    """The transport takes an echoed key out of a reply. This does so for the forms that a declaration can send."""
+    """Wraps `send` to redact the key's URL-encoded and base64 forms from replies.
+
+    A declaration can send those forms, and the transport redacts only the plain key.
+    """
 
     async def sending(call: Call) -> Reply:
         reply = await send(call)

@@ -24,7 +24,7 @@ def rule_for(spec: ResponseSpec, status: int, document: Any) -> ErrorRule | None
 
 
 def hits_in(spec: ResponseSpec, document: Any, query: Query) -> list[Hit]:
-    """Raises ProviderError, naming the path, when the reply is not as declared."""
+    """The hits in a reply. Raises ProviderError, naming the JMESPath, when the reply is not as declared."""
     if not isinstance(rows := _found(spec.results, document), list):
         raise ProviderError(Outcome.OUTAGE, f"the reply has no list at `{spec.results}` (response.results)")
     hits = [hit for row in rows[:MAX_HITS] if (hit := _hit(spec, row, query)).url]
@@ -49,19 +49,19 @@ def _hit(spec: ResponseSpec, row: Any, query: Query) -> Hit:
 def _found(path: str | None, document: Any) -> Any:
     try:
         return jmespath.search(path, document) if path else None
-    except (ValueError, TypeError):  # as from a function that is given null
+    except (ValueError, TypeError):  # for example, a JMESPath function was given null
         return None
 
 
 def _text(path: str | None, row: Any) -> str:
-    """A list, such as one of excerpts, is joined."""
+    """The text at this path in the row. A list, such as a list of excerpts, is joined."""
     value = _found(path, row)
     parts = value if isinstance(value, list) else [value]
     return " … ".join(str(part) for part in parts if type(part) in (str, int, float) and part != "")
 
 
 def _day(value: Any, today: date) -> str | None:
-    """A number is a Unix time, in seconds or in milliseconds."""
+    """The value as YYYY-MM-DD, or None. A number is read as a Unix time, in seconds or in milliseconds."""
     if type(value) in (int, float) and 1e8 < value < 1e13:
         return datetime.fromtimestamp(value / 1000 if value > 1e10 else value, UTC).date().isoformat()
     return published(value, today)

@@ -1,4 +1,4 @@
-"""The shape of a declaration, and what is wrong with one."""
+"""The schema of a declaration, and its validation."""
 
 import re
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ def _compiled(path: str) -> str:
 
 
 def _as_text(value: object) -> object:
-    if isinstance(value, Mapping):  # as YAML reads a placeholder that has no quotes
+    if isinstance(value, Mapping):  # YAML reads an unquoted {placeholder} as a mapping
         raise ValueError('must be text. Put a placeholder in quotes, as "{query}"')
     return str(value).lower() if isinstance(value, bool) else value
 
@@ -114,7 +114,7 @@ class ResponseSpec(_Part):
 
 
 class BadDeclaration(ValueError):
-    """Its message says where, and quotes no value."""
+    """A declaration is invalid. The message names the field, and quotes no value."""
 
     def __init__(self, part: str, message: str) -> None:
         super().__init__(message)
@@ -122,14 +122,14 @@ class BadDeclaration(ValueError):
 
 
 def checked(kind: type[S], part: str, given: object) -> S:
-    """Raises BadDeclaration."""
+    """Validates a declaration's request or response as `kind`. Raises BadDeclaration if it is invalid or too long."""
     if len(repr(given)) > MAX_CHARS:
         raise BadDeclaration(part, f"{part} is over {MAX_CHARS:,} characters.")
     try:
         return kind.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
-        # With no space after its colon, a value is part of the name, and may be a secret.
+        # Cut each name at a colon: YAML reads `name:value` with no space as one name, and the value may be a secret.
         place = ".".join(str(each).partition(":")[0][:40] for each in (part, *first["loc"]))
         problem = "is not a field here" if first["type"] == "extra_forbidden" else first["msg"]
         raise BadDeclaration(part, f"{place}: {problem.removeprefix('Value error, ')}.") from None

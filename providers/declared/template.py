@@ -1,4 +1,4 @@
-"""Puts a search's values into a declared request: as data, once, and encoded for their place."""
+"""Fills a declared request's placeholders. Values are encoded for where they go, and never expanded again."""
 
 import base64
 import re
@@ -15,7 +15,7 @@ PLACEHOLDER = re.compile(r"\{([a-z_]+(?:\.\w+)?)(?::([^{}\s]+))?\}")
 
 _DATES = ("time_range", "start_date", "end_date")
 _AS_THEY_ARE = ("topic", "search_depth", "country", "language", "safe_search", "include_domains", "exclude_domains")
-# Each placeholder, and the filters that a request which has it can send.
+# For each placeholder, the filters that a request can send by using it.
 FILTERS_OF: Mapping[str, tuple[str, ...]] = {
     **dict.fromkeys(("query", "key", "max_results", "page", "page_index", "offset"), ()),
     **{name: (name,) for name in (*_AS_THEY_ARE, *_DATES)},
@@ -28,11 +28,11 @@ FORMATS: Mapping[str, Callable[[str], str]] = {
     "base64": lambda text: base64.b64encode(text.encode()).decode(),
 }
 
-Values = Mapping[str, Any]  # None for one that is not set
+Values = Mapping[str, Any]  # by placeholder name; None if it has no value
 
 
 def placeholders(template: object) -> Iterator[tuple[str, str]]:
-    """The name and format of each, at any depth."""
+    """Yields the name and format of each placeholder in the template, at any depth."""
     if isinstance(template, str):
         yield from PLACEHOLDER.findall(template)
     elif isinstance(template, Mapping | list):
@@ -41,7 +41,7 @@ def placeholders(template: object) -> Iterator[tuple[str, str]]:
 
 
 def values_of(query: Query, endpoint: Endpoint, page_size: int, words: Mapping[str, Mapping[str, Any]]) -> Values:
-    """`words` has the provider's own word for each value of some placeholders."""
+    """Each placeholder's value for this search. `words` translates some of the values into the provider's terms."""
     values = {name: getattr(query, name) or None for name in (*_AS_THEY_ARE, *_DATES, "since", "page")}
     first_day, last_day = closed_range(query) if query.since or query.end_date else (None, None)
     values |= {"query": query.text, "key": endpoint.key or None, "first_day": first_day, "last_day": last_day}
@@ -51,7 +51,7 @@ def values_of(query: Query, endpoint: Endpoint, page_size: int, words: Mapping[s
 
 
 def fill(template: Any, values: Values) -> Any:
-    """The template as JSON. A placeholder that stands alone keeps its type. What has no value is left out."""
+    """Fills a JSON template. A placeholder that stands alone keeps its type, and one with no value is left out."""
     if isinstance(template, Mapping):
         kept = {name: value for name, part in template.items() if (value := fill(part, values)) is not None}
         return kept if kept or not template else None
@@ -67,14 +67,17 @@ def fill(template: Any, values: Values) -> Any:
 
 
 def fill_text(template: str, values: Values, encode: Callable[[str, str], str] = lambda _, text: text) -> str | None:
-    """None if any of its placeholders has no value. `encode` is given each one's name and text."""
+    """Fills a text template, or returns None if a placeholder has no value. `encode` gets each one's name and text."""
     if any(values.get(name) is None for name, _ in PLACEHOLDER.findall(template)):
         return None
     return PLACEHOLDER.sub(lambda match: encode(match[1], _text(values[match[1]], match[2])), template)
 
 
 def fill_path(template: str, values: Values) -> str:
-    """Raises ProviderError for a value that would lead elsewhere, also on a server that decodes a path first."""
+    """Fills a URL path, percent-encoding the values.
+
+    Raises ProviderError for a missing value, or a `.` or `..` segment, even one that appears only after decoding.
+    """
     path = fill_text(template, values, lambda _, text: quote(text, safe=""))
     if path is None or {".", ".."} & set(re.split(r"/|%2F|%5C|%3B", path)):
         raise ProviderError(Outcome.REFUSED, "this search cannot be written into its path")
@@ -82,7 +85,7 @@ def fill_path(template: str, values: Values) -> str:
 
 
 def fill_header(template: str, values: Values) -> str | None:
-    """A key is ASCII already, and must arrive as it is."""
+    """Fills a header, percent-encoding every value but the key, which is already ASCII and must arrive unchanged."""
     return fill_text(template, values, lambda name, text: text if name == "key" else quote(text, safe=",/:"))
 
 

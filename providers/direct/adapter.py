@@ -37,7 +37,7 @@ class Direct(Adapter):
             raise ValueError('The only option is the seconds between a crawl\'s requests, 0 to 60: {"pace": 0.5}.')
 
     async def read(self, reading: Reading, endpoint: Endpoint, send: Send) -> Read:
-        """Raises Overloaded when this node has no room for the call."""
+        """Runs the extract, crawl or map. Raises Overloaded when this node has no capacity for the call."""
         self.require_options(endpoint)
         until = asyncio.get_running_loop().time() + reading.seconds
         with Admission().of(len(reading.urls)) as admission:  # first, so that a refusal does not wait for imports

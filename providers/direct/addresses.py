@@ -17,7 +17,10 @@ def host_of(url: str) -> str:
 
 
 def looks_private(url: str) -> bool:
-    """It decides only who is asked. The guard decides what is fetched."""
+    """Whether the URL's host looks private, without a DNS lookup.
+
+    This is only a guess, mainly for choosing a provider. `guard.py` checks the addresses that are fetched.
+    """
     host = host_of(url)
     try:
         return not ip_address(host).is_global
@@ -27,6 +30,6 @@ def looks_private(url: str) -> bool:
 
 
 def site_of(url: str) -> tuple[str, int | None]:
-    """The same with or without `www.` and TLS."""
+    """The host and port that identify a URL's site, ignoring `www.` and the difference between http and https."""
     port = urlsplit(url).port
     return host_of(url).removeprefix("www."), None if port in (80, 443) else port

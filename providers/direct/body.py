@@ -1,4 +1,4 @@
-"""Reads a page's body, no faster than there is room to hold it."""
+"""Reads a page's body, pausing until memory is reserved for it."""
 
 import zlib
 
@@ -14,7 +14,10 @@ _STEP_BYTES = 64 * 1024
 
 
 async def read_page_body(response: httpx.Response, media_type: str, room: Reservation) -> bytes:
-    """Raises PageError. A PDF is known by its first bytes, whatever the server calls it."""
+    """Reads and decompresses the body. Raises PageError if it is too large or has an unsupported encoding.
+
+    A PDF, which has a higher size limit, is recognised by its first bytes.
+    """
     encoding = response.headers.get("content-encoding", "").lower()
     if encoding not in ("", "identity", "gzip", "x-gzip"):
         raise PageError("the page has a content encoding that was not asked for")
@@ -29,7 +32,8 @@ async def read_page_body(response: httpx.Response, media_type: str, room: Reserv
         received += len(chunk)
         while piece := (unpacker.decompress(chunk, _STEP_BYTES) if unpacker else chunk):
             chunk = unpacker.unconsumed_tail if unpacker else b""
-            if pieces and len(pieces[-1]) < _STEP_BYTES:  # a site that drips must not cost an object for each byte
+            # Merge small chunks, so that a site sending byte by byte does not cost an object for each.
+            if pieces and len(pieces[-1]) < _STEP_BYTES:
                 pieces[-1] += piece
             else:
                 pieces.append(piece)

@@ -1,4 +1,4 @@
-"""Bounds on what one process holds for the pages that it is reading, each shared fairly between clients."""
+"""Limits on the pages and memory that one process uses to read pages, each shared fairly between clients."""
 
 import asyncio
 import sys
@@ -14,7 +14,7 @@ from providers.workers.shares import Shares
 _MIB = 1024 * 1024
 MAX_PAGES_ADMITTED = 1000
 MAX_PAGES_OPEN = 200
-SMALL_BODY_BYTES = _MIB // 4  # what any open page may hold
+SMALL_BODY_BYTES = _MIB // 4  # the body size that an open page may reach without reserving more
 MEDIUM_BODY_BYTES = _MIB
 MAX_MEDIUM_BYTES = 32 * _MIB
 MAX_LARGE_BYTES = 64 * _MIB
@@ -26,12 +26,12 @@ _PAGES_WITHOUT_TURNS = 20
 class _Capacity:
     def __init__(self) -> None:
         self.admitted, self.text = Shares(MAX_PAGES_ADMITTED), Shares(MAX_TEXT_BYTES)
-        # A body that grows waits for these in order, so bodies that are half read cannot block each other for ever.
-        # In a long queue the oldest page is about to time out, so fetching it would be wasted.
+        # A growing body acquires these in order (open, medium, large), so half-read bodies cannot deadlock.
+        # Newest first: in a long queue the oldest page is about to time out, so fetching it would be wasted.
         self.open = FairSemaphore(MAX_PAGES_OPEN, newest_first=True)
         self.medium = FairSemaphore(MAX_MEDIUM_BYTES, newest_first=True)
         self.large = FairSemaphore(MAX_LARGE_BYTES, newest_first=True)
-        self.steps = FairSemaphore(2)  # one at a time, since a share always leaves some free
+        self.steps = FairSemaphore(2)  # admits one holder at a time, since `Shares` never gives out the last unit
 
 
 _by_loop: WeakKeyDictionary[asyncio.AbstractEventLoop, _Capacity] = WeakKeyDictionary()
@@ -58,28 +58,28 @@ def reading_stats() -> ReadingStats:
 
 
 class Admission:
-    """One call's place among the pages being read, and the text that it has gathered so far."""
+    """Counts one call's pages, and the text that it has gathered so far, toward the process's limits."""
 
     def __init__(self) -> None:
         self._capacity, self._client = _capacity(), current_client.get()
         self._text_bytes = 0
 
     def keep(self, text: str) -> bool:
-        """Counts the text until the call ends, unless there is no room for it."""
+        """Reserves memory for the text until the call ends. Returns False if that would exceed the limit."""
         if fits := self._capacity.text.fits(self._client, size := sys.getsizeof(text)):
             self._capacity.text.take(self._client, size)
             self._text_bytes += size
         return fits
 
     def require(self, text: str) -> None:
-        """As `keep`, but raises Overloaded when there is no room."""
+        """Like `keep`, but raises Overloaded if the text would exceed the limit."""
         if not self.keep(text):
             own_share = self._capacity.text.held_by(self._client) > 0
             raise Overloaded("there is no room for more text from crawls", own_share=own_share, retry_after=5)
 
     @contextmanager
     def of(self, pages: int) -> Iterator["Admission"]:
-        """Raises Overloaded unless all the pages can be queued."""
+        """Reserves queue places for the pages during the `with` block. Raises Overloaded unless they all fit."""
         admitted = self._capacity.admitted
         if not admitted.fits(self._client, pages):
             own_share = admitted.held_by(self._client) > 0
@@ -94,7 +94,7 @@ class Admission:
 
 
 class Reservation:
-    """Room for one body, from its request until it is parsed."""
+    """The memory reserved for one page's body, from its request until it is parsed."""
 
     def __init__(self) -> None:
         self._capacity, self._client = _capacity(), current_client.get()
@@ -108,7 +108,7 @@ class Reservation:
         await self.take_turn()
 
     async def take_turn(self) -> None:
-        """With many pages open, one advances in each pass of the event loop, so that they cannot stall a search."""
+        """With many pages open, lets only one advance in each pass of the event loop, so they cannot stall a search."""
         if self._capacity.open.shares.used <= _PAGES_WITHOUT_TURNS:
             return
         await self._acquire(self._capacity.steps, 1)
@@ -118,7 +118,7 @@ class Reservation:
             self._shrink(self._capacity.steps, 0)
 
     async def grow(self, at_least: int, at_most: int) -> None:
-        """Waits for room for a body whose size is known to lie between the two."""
+        """Waits until memory is reserved for a body of between `at_least` and `at_most` bytes."""
         if at_least <= self.bytes:
             return
         if at_least <= MEDIUM_BODY_BYTES:
@@ -129,7 +129,7 @@ class Reservation:
         self.bytes = size
 
     def settle(self, size: int) -> None:
-        """Gives back what the finished body does not need."""
+        """Releases the reserved memory that the finished body does not need."""
         self._shrink(self._capacity.medium, size)
         self._shrink(self._capacity.large, size)
 

@@ -80,7 +80,7 @@ class Crawl:
             if await self._robots.forbidden([hop]):
                 raise PageError(_FORBIDDEN)
             left = (limit.when() or 0) - loop.time()
-            limit.reschedule(None)  # waiting for a turn is not the page being slow
+            limit.reschedule(None)  # the pause between requests does not count toward the page's timeout
             await self._robots.wait_for_turn(hop)
             limit.reschedule(loop.time() + left)
 
@@ -111,7 +111,7 @@ class Crawl:
         for link in links:
             if len(self._read.pages) >= self._reading.limit or len(self._known) >= _MAX_LINKS_KNOWN:
                 return
-            self._admission.require(2 * link.url)  # it is held in the queue, and again among the known
+            self._admission.require(2 * link.url)  # the URL is stored twice: in `_queue` and in `_known`
             self._known.add(_page_key(link.url))
             if link.url in forbidden:
                 continue
@@ -134,7 +134,10 @@ class Crawl:
         return forbidden
 
     def _new_links(self, links: list[Link]) -> list[Link]:
-        """Those that match the instructions come first, then those under the first page's path, then beside it."""
+        """The unseen, permitted links to this site, best first.
+
+        Links that match the instructions come first, then those under the first page's path, then under its parent.
+        """
         new: dict[object, Link] = {}
         for link in links:
             with suppress(ValueError):

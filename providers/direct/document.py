@@ -10,7 +10,7 @@ from providers.workers import TEXT_WORKERS, WorkerCrash, WorkerOutOfMemory, Work
 
 
 async def read_document(page: Fetched, form: Format | None, until: float, *, links: bool) -> Document:
-    """Raises PageError, Overloaded, or TimeoutError at `until` on the loop's clock."""
+    """Parses the page in a worker. Raises PageError, Overloaded, or TimeoutError at `until` on the loop's clock."""
 
     async def parse(*, main_text: bool) -> Document:
         seconds = until - asyncio.get_running_loop().time()

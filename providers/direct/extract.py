@@ -25,7 +25,7 @@ class PageReader:
     async def read(
         self, url: str, limit: asyncio.Timeout, validators: tuple[str | None, str | None] = (None, None)
     ) -> tuple[Page, Document]:
-        """The page has the URL at which it was found. Raises PageError, Overloaded or TimeoutError."""
+        """Reads a page, whose `url` is the one after redirects. Raises PageError, Overloaded or TimeoutError."""
         with self._page_fetch as page_fetch:
             while True:
                 self._parsing = False
@@ -37,7 +37,7 @@ class PageReader:
                 if not document.refresh:
                     return _page(fetched, document), document
                 url = document.refresh
-                del fetched  # the next request gives up its room
+                del fetched  # free the body, since the next request releases its memory reservation
 
     async def _fetch(self, page_fetch: PageFetch, url: str, validators: tuple[str | None, str | None]) -> Fetched:
         try:
@@ -47,7 +47,7 @@ class PageReader:
             raise PageError(self.why_late(self._site_seconds or 0)) from None
 
     def why_late(self, seconds: float) -> str:
-        """Says whether the time went to the site or to Bowen."""
+        """The error message for a timeout, which says whether the site or Bowen was slow."""
         if self._page_fetch.room.waited > seconds / 2:
             return f"Bowen was too busy to read the page in {seconds:.3g} s"
         if self._parsing:
@@ -56,7 +56,7 @@ class PageReader:
 
 
 async def extract(reading: Reading, until: float, route: Route, admission: Admission) -> Read:
-    """Gives what was read by `until`. Raises Overloaded if the node's own limits left it with no page."""
+    """Reads the URLs, and returns what was read by `until`. Raises Overloaded if overload left no page read."""
     read = Read(in_format=True)
     overloads: list[Overloaded] = []
 

@@ -51,7 +51,7 @@ class FairSemaphore:
                 waiter.granted.set_result(None)
             heapq.heappop(heap := self._waiting.pop(client))
             if heap:
-                self._waiting[client] = heap  # now last among the clients that hold as much
+                self._waiting[client] = heap  # reinserted last, so clients that hold the same amount take turns
 
     def _discard(self, client: str, waiter: _Waiter) -> None:
         if waiter in (heap := self._waiting.get(client, [])):

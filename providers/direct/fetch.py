@@ -1,4 +1,4 @@
-"""The one way to fetch a URL that a caller supplied. Every hop passes the guard."""
+"""The one way to fetch a URL that a caller supplied. `guard.py` checks the URL and every redirect."""
 
 import asyncio
 import os
@@ -29,7 +29,7 @@ _HEADERS = {
     "accept-encoding": "gzip",
 }
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # spares a plain request the loading of certificates
-# The last three are what servers call any file that they cannot name.
+# Endings of readable media types. Servers use the last three for any file whose type they do not know.
 _READABLE = ("json", "xml", "yaml", "javascript", "pdf", "octet-stream", "download", "binary")
 _VALIDATOR = re.compile(r"[!-~][ -~]{0,255}")
 _NOT_FOR_A_SHARED_CACHE = re.compile(r"\b(no-store|private)\b", re.IGNORECASE)
@@ -37,16 +37,16 @@ _FAULTS = (httpx.HTTPError, httpx.InvalidURL, SOCKSError, OSError, ValueError, z
 
 
 class Route(NamedTuple):
-    """How requests leave."""
+    """How page requests are sent, and where they may go."""
 
     proxy: str = ""
     simulated_web: str = ""  # in the demo, the server that stands in for every invented site
     domains: DomainRules | None = None
-    public_only: bool = False  # whatever BOWEN_FETCH_ALLOW says
+    public_only: bool = False  # refuse private addresses, even those in BOWEN_FETCH_ALLOW
 
 
 class PageFetch:
-    """The requests for one page. They share cookies and a count of redirects, and hold room for the body.
+    """The requests for one page. They share cookies, a count of redirects, and a memory reservation for the body.
 
     `before_each` sees every URL on the way, and may wait or refuse. The caller limits the time.
     """
@@ -65,7 +65,10 @@ class PageFetch:
         self.room.release()
 
     async def get(self, url: str, validators: tuple[str | None, str | None] = (None, None)) -> Fetched:
-        """Raises PageError or Overloaded. Calling it again, as for a meta refresh, counts as a redirect."""
+        """Fetches the URL, following redirects. Raises PageError or Overloaded.
+
+        Calling it again, as for a meta refresh, counts as a redirect.
+        """
         named = zip(("if-none-match", "if-modified-since"), map(_validator, validators), strict=True)
         conditions = {name: value for name, value in named if value}
         try:
@@ -100,7 +103,7 @@ class PageFetch:
         self._cookies.set_cookie_header(by_name)
         extensions = {} if proxy else {"sni_hostname": host.rstrip(".")}
         request = httpx.Request("GET", url.copy_with(host=address), headers=by_name.headers, extensions=extensions)
-        # A connection of its own: a pool would take two names at one address for the same server.
+        # No pooling: requests go to the IP address, so a pool would reuse one name's connection for another name.
         async with await _transport(request.url, proxy) as transport:
             response = await transport.handle_async_request(request)
             response.request = by_name
@@ -123,7 +126,7 @@ class PageFetch:
         media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
         if media_type and not media_type.startswith("text/") and not media_type.endswith(_READABLE):
             raise PageError(f"the page is not text but {media_type[:60]}")
-        # Validators hold for one URL, and the next redirect may lead to another.
+        # An ETag or Last-Modified applies to one URL, so drop both after a redirect, whose target may change.
         redirected = self._requests > 1
         return Fetched(
             str(url),
@@ -138,7 +141,10 @@ class PageFetch:
 
 
 async def fetch(url: str, route: Route | None = None) -> Fetched:
-    """One body, for a caller that is done with it at once. Raises PageError or Overloaded."""
+    """Fetches one URL. Raises PageError or Overloaded.
+
+    The memory reservation ends on return, so the caller must not keep the body.
+    """
     with PageFetch(route or Route()) as page_fetch:
         return await page_fetch.get(url)
 

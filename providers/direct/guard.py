@@ -14,14 +14,15 @@ from providers.direct.addresses import looks_private
 from providers.direct.values import PageError
 
 _LOOKUP_TIMEOUT = 5.0
-# Not public, although some versions of Python say so. The first is Azure's host agent.
+# Not public, although some versions of Python call them global. The first is Azure's host agent.
 _ALSO_PRIVATE = (
     *map(ip_network, ("168.63.129.16/32", "192.0.0.0/24", "192.88.99.0/24", "192.175.48.0/24", "224.0.0.0/4")),
     *map(ip_network, ("::/3", "2001::/23", "2002::/16", "4000::/2", "8000::/1")),
 )
 _RESERVED_NAMES = (".example", ".invalid")
 
-_lookups = ThreadPoolExecutor(8, "bowen-dns")  # its own, so that names which hang cannot take the database's threads
+# A separate pool, so that DNS lookups which hang cannot use up the threads for database calls.
+_lookups = ThreadPoolExecutor(8, "bowen-dns")
 
 
 async def vetted_address(host: str, port: int, *, proxied: bool = False, public_only: bool = False) -> str:
@@ -36,11 +37,12 @@ async def vetted_address(host: str, port: int, *, proxied: bool = False, public_
     if not (port in (80, 443) or 1024 <= port <= 65535):
         raise PageError(f"port {port} is not a web port")
     if not (addresses := await _addresses_of(host, port)):
-        os.close(os.open(os.devnull, os.O_RDONLY))  # a resolver with no file descriptor says "unknown name" too
+        # Raises if file descriptors have run out, which the resolver reports as an unknown name.
+        os.close(os.open(os.devnull, os.O_RDONLY))
         if not proxied or looks_private(f"//{host}"):
             raise PageError("the host name does not resolve")
     if not all(_is_allowed(each, () if public_only else settings.BOWEN_FETCH_ALLOW) for each in addresses):
-        # Without the address that the name led to, which would map the network for the caller.
+        # The message omits the resolved address, which would let the caller map the private network.
         outside = "" if public_only else ", outside BOWEN_FETCH_ALLOW"
         raise PageError(f"{host} is at a private or reserved address{outside}")
     return host if proxied else addresses[0]

@@ -1,4 +1,4 @@
-"""Keeps a crawl to a site's robots.txt, and to a pause between requests."""
+"""Makes a crawl obey a site's robots.txt, and pause between requests."""
 
 import asyncio
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _MAX_ROBOTS_BYTES = 512 * 1024
 _MAX_DELAY = 60.0
 _SECONDS_TO_APPLY = 15.0
 
-# Each site's next free moment, shared by the crawls of this process.
+# By site, the earliest time for the next request. Shared by the crawls of this process.
 _turns: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[object, float]] = WeakKeyDictionary()
 
 
@@ -31,7 +31,7 @@ class RobotsPolicy:
         self._delays: dict[str, float] = {}
 
     async def forbidden(self, urls: Sequence[str]) -> list[str]:
-        """Those that may not be crawled, of URLs that share one robots.txt. Raises PageError or Overloaded."""
+        """The URLs that may not be crawled. All must share one robots.txt. Raises PageError or Overloaded."""
         if not (text := await self._text(address := _robots_url(urls[0]))):
             return []
         size = len(text) + sum(map(len, urls))
@@ -43,7 +43,7 @@ class RobotsPolicy:
         return forbidden
 
     async def wait_for_turn(self, url: str) -> None:
-        """For a URL that `forbidden` has passed."""
+        """Waits until the site may be sent another request. Call `forbidden` first: it reads the site's crawl delay."""
         delay = max(self._pace, min(self._delays.get(_robots_url(url), 0), _MAX_DELAY))
         site, loop = site_of(url), asyncio.get_running_loop()
         turns = _turns.setdefault(loop, {})

@@ -15,7 +15,7 @@ class PageError(Exception):
 
     @property
     def try_another(self) -> bool:
-        """Whether another reader may get the page. Sites turn programs away with these statuses."""
+        """Whether another reader may get the page. Sites block bots with these statuses."""
         return self.status in (403, 429, 503)
 
 
@@ -50,7 +50,7 @@ class Document:
     published: str | None = None
     refresh: str | None = None  # where a meta refresh leads; nothing else is then filled
     note: str = ""  # what is missing from the content, as the rest of a sentence that starts with the URL
-    hurried: bool = False  # with more time, the content would have been better
+    hurried: bool = False  # parsing was cut short by the deadline, so the content is not cached
 
 
 def is_pdf(body: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""What calls to providers and fetches of pages share: whom TLS trusts, and reading a body up to a limit."""
+"""What calls to providers and fetches of pages share: the TLS context, and reading a body up to a limit."""
 
 import ssl
 import zlib
@@ -13,7 +13,7 @@ TLS_FAILED = "TLS failed; for a private CA, set SSL_CERT_FILE"
 
 
 class BodyError(Exception):
-    """A body that cannot be read. Its message continues "the reply" or "the page"."""
+    """A body that cannot be read. Its message completes a sentence that starts with "the reply" or "the page"."""
 
 
 @cache
@@ -30,7 +30,10 @@ def involves_tls(error: BaseException | None) -> bool:
 async def read_reply(
     status: int, raw_headers: Iterable[tuple[bytes, bytes]], chunks: AsyncIterable[bytes], limit: int
 ) -> Reply:
-    """Unpacks the body itself: the HTTP libraries would unpack each chunk whole, however large it grows."""
+    """Reads and decompresses a reply. Raises BodyError if it exceeds `limit` bytes or has an unsupported encoding.
+
+    The HTTP libraries' own decompression is not used: it unpacks each chunk whole, however large it grows.
+    """
     headers = {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in raw_headers}
     encoding = headers.get("content-encoding", "").lower()
     if encoding not in ("", "identity", "gzip", "x-gzip"):

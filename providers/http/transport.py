@@ -23,7 +23,7 @@ from providers.workers.errors import raise_if_out_of_files
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
 
-_MIN_SECRET_CHARS = 12  # a shorter one could be an ordinary word in a result
+_MIN_SECRET_CHARS = 12  # a shorter key is not redacted, since it could be an ordinary word in a result
 _KEEPALIVE_SECONDS = 30
 _LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=_KEEPALIVE_SECONDS)
 _HEADERS = {"user-agent": "bowen", "accept": "application/json", "accept-encoding": "gzip"}
@@ -93,7 +93,7 @@ def _encoded(call: Call) -> tuple[str, dict[str, str], bytes | None]:
     elif call.form is not None:
         body = urlencode(call.form).encode()
         headers["content-type"] = "application/x-www-form-urlencoded"
-    "".join(headers.values()).encode("ascii")  # raises, since servers disagree on what other bytes mean
+    "".join(headers.values()).encode("ascii")  # raises on non-ASCII, which servers read in different ways
     return f"{call.url}?{urlencode(call.params)}" if call.params else call.url, headers, body
 
 
@@ -119,12 +119,15 @@ def _proxy_from_environment(url: str) -> str:
     proxy = proxies.get(parsed.scheme) or proxies.get("all")
     if not proxy or proxy_bypass(parsed.netloc.decode()) or _in_networks(parsed.host, proxies.get("no", "")):
         return ""
-    # Desktops write socks:// for version 5.
+    # Desktop proxy settings write socks:// for SOCKS5.
     return proxy.replace("socks://", "socks5://", 1) if "://" in proxy else f"http://{proxy}"
 
 
 def _in_networks(host: str, no_proxy: str) -> bool:
-    """The standard library reads only names in NO_PROXY, and clusters list networks there too."""
+    """Whether the host is an IP address within a network listed in NO_PROXY.
+
+    Clusters list networks there, but the standard library matches only names.
+    """
     for entry in no_proxy.split(","):
         with suppress(ValueError):
             if ip_address(host) in ip_network(entry.strip(), strict=False):

@@ -1,4 +1,4 @@
-"""Calls that go through no proxy, on aiohttp itself: httpx's objects around it cost a twentieth of a search."""
+"""Calls that use no proxy, made with aiohttp directly: wrapping it in httpx adds 5% to the cost of a search."""
 
 import ssl
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from yarl import URL
 from providers.exchange import Reply
 from providers.http.body import read_reply
 
-_NO_TIMEOUT = aiohttp.ClientTimeout()  # the attempt has its own
+_NO_TIMEOUT = aiohttp.ClientTimeout()  # the balancer applies its own timeout to each attempt
 
 
 class UnproxiedPool:
@@ -25,7 +25,8 @@ class UnproxiedPool:
         )
 
     async def send(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None, limit: int) -> Reply:
-        address = _address(url) if "?" in url else _known_address(url)  # a query's text must not be kept
+        # A URL with a query string is not cached, since it may hold the search text.
+        address = _address(url) if "?" in url else _known_address(url)
         async with self._session.request(
             method, address, headers=headers, data=body, allow_redirects=False, ssl=self._tls
         ) as response:
@@ -36,7 +37,7 @@ class UnproxiedPool:
 
 
 def _address(url: str) -> URL:
-    """Escaped by httpx, as the address of a call through a proxy is."""
+    """Parses the URL with httpx's escaping, so that it is sent the same way with and without a proxy."""
     return URL(str(httpx.URL(url)), encoded=True)
 
 

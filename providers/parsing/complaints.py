@@ -20,14 +20,14 @@ _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 class Complaint:
     status: int
     message: str = ""  # one line, of any length
-    codes: frozenset[str] = frozenset()  # the names for machines, such as RATE_LIMITED
+    codes: frozenset[str] = frozenset()  # machine-readable error codes, such as RATE_LIMITED
     is_web_page: bool = False
 
     @property
     def summary(self) -> str:
         message = self.message
         if len(message) > _MAX_MESSAGE_CHARS:
-            # Half of an echoed key would get past whoever masks the whole one.
+            # Drop a word that was cut in half: it could be part of an echoed key, which redaction would not match.
             message = message[:_MAX_MESSAGE_CHARS].rstrip(_KEY_CHARACTERS).rstrip() + "…"
         return f"HTTP {self.status}: {message}" if message else f"HTTP {self.status}"
 

@@ -9,7 +9,7 @@ from providers.exchange import Reply
 
 DONE = "[DONE]"
 
-_LINE_END = re.compile(r"\r\n|\n|\r")  # not splitlines(), which also breaks at characters that JSON leaves bare
+_LINE_END = re.compile(r"\r\n|\n|\r")  # not splitlines(), which also breaks at characters that JSON does not escape
 
 
 def is_stream(reply: Reply) -> bool:

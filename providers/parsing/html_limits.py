@@ -8,7 +8,7 @@ _MAX_DEPTH = 3000
 _MAX_ATTRIBUTES = 300
 _MAX_ROOTS = 20  # the attributes of every <html> and <body> gather on one element
 
-# Every ending is optional, so that a match never fails and is never tried again further on.
+# Closing quotes and brackets are optional, so that a match never fails and rescans the same text.
 _ATTRIBUTE = r"""[\s/]*[^\s/>][^\s/>=]*(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*))?"""
 _TAG = re.compile(
     rf"<(?:!--|(?P<end>/?)(?P<name>[a-z][^\s/>]*)(?:{_ATTRIBUTE}){{0,{_MAX_ATTRIBUTES}}}(?P<more>[\s/]*[^\s/>])?)",
@@ -23,7 +23,7 @@ _SHAPES = frozenset({"circle", "ellipse", "g", "line", "polygon", "polyline", "r
 
 
 def excess(html: str) -> str | None:
-    """Why the page is not to be parsed, if there is a reason."""
+    """The reason why the page is too costly to parse, or None if it is within the limits."""
     if html.count("<") > _MAX_TAGS:
         return f"it has over {_MAX_TAGS:,} tags"
     opened: Counter[str] = Counter()

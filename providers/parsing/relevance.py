@@ -1,7 +1,7 @@
 """Whether a page of hits answers the query at all.
 
-Public engines sometimes fob a script off with well-formed hits for the query's first word, or for
-something else entirely. Rejecting an honest page is the worse mistake, so any doubt counts as related.
+Public engines sometimes answer a bot with well-formed hits for only the query's first word, or for
+something else entirely. Rejecting a genuine page is the worse mistake, so any doubt counts as related.
 """
 
 import re
@@ -36,7 +36,7 @@ def is_related(query_text: str, hits: list[Hit]) -> bool:
     plain = _OPERATOR.sub(" ", query_text)
     tokens = _tokens(_CHINESE_FILLER.sub(" ", fold(plain)))
     terms = [token for token in tokens if len(token) > 1 and not _ENGLISH_FILLER.fullmatch(token)]
-    # Numbers prove little: a year is on every page.
+    # Numbers are ignored, since they prove little: a year is on every page.
     words = [term for term in terms if not term.isdigit()]
     later = [word for word in words if word != tokens[0]]
     if not later and not any(word.isascii() and len(word) > 3 for word in words):
@@ -48,7 +48,10 @@ def is_related(query_text: str, hits: list[Hit]) -> bool:
 
 
 def query_terms(query_text: str) -> list[str]:
-    """The words, and pairs of unspaced characters, that tell one text from another. They are folded."""
+    """The query's distinct terms, without operators or filler words, case-folded and without accents.
+
+    Scripts without spaces, such as Chinese, give pairs of characters instead of words.
+    """
     terms = []
     for run, word in _TOKEN.findall(_CHINESE_FILLER.sub(" ", fold(_OPERATOR.sub(" ", query_text)))):
         if run:
@@ -92,5 +95,5 @@ def _has_near_miss(term: str, words: set[str]) -> bool:
     alike = [
         word for word in words if abs(len(word) - len(term)) <= 2 and (word[0] == term[0] or word[-2:] == term[-2:])
     ]
-    least_likeness = 0.66 if len(term) <= 4 else 0.75  # one slip changes more of a short word
+    least_likeness = 0.66 if len(term) <= 4 else 0.75  # one typo changes more of a short word
     return bool(get_close_matches(term, alike, n=1, cutoff=least_likeness))

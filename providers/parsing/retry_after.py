@@ -1,10 +1,10 @@
-"""How long a provider asks to be left alone."""
+"""How long a provider asks its clients to wait before calling again."""
 
 import math
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
-# No allowance takes longer than a month to come back, so a larger figure is a mistake.
+# No quota takes longer than a month to reset, so a longer wait is a mistake and is capped.
 MAX_WAIT = 32 * 24 * 3600.0
 
 

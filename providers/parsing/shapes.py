@@ -5,13 +5,16 @@ from typing import Any
 
 from providers.values import Hit, Image
 
-MAX_HITS = 300  # that are read of one reply: far more than any provider is asked for
+MAX_HITS = 300  # the most rows read from one reply: far more than any provider is asked for
 _MAX_AMOUNT = 1e15
 _MAX_PIXELS = 1_000_000
 
 
 def read_hits(rows: Any, read: Callable[[Any], Hit]) -> list[Hit]:
-    """Skips a malformed row. When no row can be read the format has changed, which is not an empty reply."""
+    """Applies `read` to each row, skipping malformed rows.
+
+    Raises ValueError if there are rows but none can be read: that is a changed format, not an empty reply.
+    """
     if not isinstance(rows, list):
         raise TypeError("the hits are not a list")
     hits = []
@@ -28,7 +31,7 @@ def read_hits(rows: Any, read: Callable[[Any], Hit]) -> list[Hit]:
 
 
 def read_image(url: Any, thumbnail: Any = None, width: Any = None, height: Any = None) -> Image:
-    """Raises ValueError if there is no address, so that `read_hits` skips the row."""
+    """Builds an Image from untyped values. Raises ValueError if it has no URL, so that `read_hits` skips the row."""
     if not text(url):
         raise ValueError("the image has no address")
     return Image(url, text(thumbnail) or None, _pixels(width), _pixels(height))
@@ -43,7 +46,7 @@ def text(value: Any) -> str:
 
 
 def amount(value: Any, *path: str) -> float | None:
-    """The number of credits or dollars at that path, if there is one. An overdraft reads as zero."""
+    """The number at that path, such as credits or dollars, or None. A negative number reads as zero."""
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
     if type(value) in (int, float) and abs(value) < _MAX_AMOUNT:

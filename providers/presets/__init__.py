@@ -1,4 +1,4 @@
-"""Built-in kinds that are declarations. None exists in an install until an operator adds it."""
+"""Built-in kinds of provider that are defined by a declaration. None is in use until an operator adds it."""
 
 from providers.presets.arxiv import Arxiv
 from providers.presets.jina import Jina

@@ -32,7 +32,7 @@ class Arxiv(Declared):
     response = {"results": "@", "title": "title", "url": "id", "snippet": "summary", "published": "published"}
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
-        """Its own syntax is taken out of the text, since an unmatched bracket or quote is an error there."""
+        """Builds the request without arXiv's syntax characters, since arXiv rejects an unmatched bracket or quote."""
         return super().build(replace(query, text=" ".join(_SYNTAX.sub(" ", query.text).split())), endpoint)
 
     def document(self, reply: Reply) -> Any:

@@ -34,7 +34,7 @@ class OpenAlex(Declared):
     }
 
     def document(self, reply: Reply) -> Any:
-        """It gives an abstract as the places of each word."""
+        """The reply, with each work's `abstract` rebuilt from OpenAlex's index of word positions."""
         document = reply.json()
         for work in document["results"]:
             places = work.get("abstract_inverted_index") or {}

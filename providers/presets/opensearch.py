@@ -12,7 +12,8 @@ class OpenSearch(Declared):
         "path": "/{options.index}/_search",
         "headers": {"Authorization": "Basic {key:base64}"},
         "json": {
-            "query": {"multi_match": {"query": "{query}", "lenient": True}},  # which reads no syntax in the text
+            # multi_match treats the text as plain words, not as query syntax.
+            "query": {"multi_match": {"query": "{query}", "lenient": True}},
             "highlight": {"fields": {"content": {}}, "pre_tags": [""], "post_tags": [""], "fragment_size": 200},
             "size": "{max_results}",
             "from": "{offset}",

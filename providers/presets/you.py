@@ -25,7 +25,7 @@ class You(Declared):
             "country": "{country}",
             "language": "{language}",
             "safesearch": "{safe_search}",
-            "include_domains": "{include_domains}",  # it refuses a list to exclude beside this one
+            "include_domains": "{include_domains}",  # no exclude_domains: You.com refuses both lists together
         },
         "values": {
             "country": {code: code for code in _COUNTRIES.split()},

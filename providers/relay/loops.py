@@ -1,10 +1,11 @@
-"""Keeps a search from going round for ever between Bowens that have each other, or themselves, as an upstream."""
+"""Detects a search that loops between Bowen servers which have each other, or themselves, as an upstream."""
 
 import secrets
 from collections.abc import Mapping
 from typing import Any
 
-VIA = "bowen_via"  # an argument that lists the processes passed; only another Bowen is sent it
+# A tool argument that lists the processes a search has been through. It is sent only to another Bowen.
+VIA = "bowen_via"
 THIS_PROCESS = secrets.token_hex(8)
 
 

@@ -1,4 +1,4 @@
-"""The little of MCP that calling a relay takes, free of any HTTP library."""
+"""The subset of MCP that is needed to call a relay, independent of any HTTP library."""
 
 import json
 from collections.abc import Mapping

@@ -41,7 +41,7 @@ def render(items: Sequence[Item], answer: str | None, images: Sequence[str] = ()
 
 
 def has_form(text: str) -> bool:
-    """Whether this is a search's reply at all, which an empty list of items cannot tell."""
+    """Whether the text has the form of a search reply. An empty list from `parse_items` does not show that."""
     text = _normalised(text)
     return bool(_RESULTS.search(text) or _ANSWER.search(text) or _ITEM.search(text))
 

@@ -16,7 +16,7 @@ def _field(kind: str, description: str, *choices: str) -> dict[str, Any]:
 
 
 def _tool(description: str, **fields: dict[str, Any]) -> RelayTool:
-    """The first field is required. Tavily's other fields are allowed."""
+    """Builds a tool whose schema requires the first field, and allows unlisted ones, such as Tavily's other fields."""
     schema = {"type": "object", "properties": fields, "required": list(fields)[:1], "additionalProperties": True}
     return RelayTool(description, schema)
 

@@ -42,10 +42,10 @@ def main() -> None:
 def _limit(parent: int, memory_bytes: int | None) -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        if os.getppid() != parent:  # it died before the line above
+        if os.getppid() != parent:  # the parent died before prctl took effect
             sys.exit()
         with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
-            score.write("1000")  # when the machine runs out of memory, a worker goes before the web process
+            score.write("1000")  # the kernel's OOM killer picks a worker before the web process
     if sys.platform != "win32":
         import resource
 

@@ -20,11 +20,11 @@ class WorkerCrash(WorkerError):
 
 
 class Overloaded(WorkerError):
-    """This node has no room for the work. No page, provider or key is at fault."""
+    """This node has no capacity for the work. No page, provider or key is at fault."""
 
     def __init__(self, message: str, *, own_share: bool = False, retry_after: float = 2.0) -> None:
         super().__init__(message)
-        self.own_share = own_share  # the client has used up its share, while others still have room
+        self.own_share = own_share  # the client has used up its share; other clients may still be served
         self.retry_after = retry_after
 
 

@@ -26,7 +26,7 @@ class Job:
 
 
 class JobQueue:
-    """Clients take turns, and each client's small jobs go before its large ones. The owner does the locking."""
+    """A queue in which clients take turns, and each client's small jobs go first. The caller must hold a lock."""
 
     def __init__(self, name: str, workers: int, max_jobs: int, max_bytes: int) -> None:
         self._name = name

@@ -18,7 +18,7 @@ from providers.workers.shares import current_client
 
 T = TypeVar("T")
 
-# A job that nobody waits for may still run this long in all, which is cheaper than starting a new worker.
+# A cancelled or timed-out job is not killed until it has run this long, which is cheaper than starting a new worker.
 _GRACE_SECONDS = 1.0
 _TOO_SLOW = "the work did not finish in time"
 POOLS: "WeakSet[WorkerPool]" = WeakSet()  # all that this process has made, for its metrics
@@ -127,8 +127,8 @@ class WorkerPool:
         while len(running := self._running()) < self.size and (job := self._queue.pop(running)):
             if not job.future.set_running_or_notify_cancel():
                 continue
-            # Small jobs fill the slots from one end and large ones from the other. Spare workers so become idle and
-            # end, and a small job seldom finds that its worker was taken, or killed, and must be started again.
+            # Small jobs fill the slots from one end and large ones from the other. That lets spare workers go idle and
+            # exit, and a small job seldom has to start a worker because a large job took its own or got it killed.
             order = self._slots if job.small else reversed(self._slots)
             slot = next(slot for slot in order if not slot.job)
             if not slot.has_thread:
@@ -187,7 +187,7 @@ class WorkerPool:
                 elif time.monotonic() >= job.deadline:
                     raise WorkerTimeout(_TOO_SLOW) from None
             raise
-        except Exception:  # an outcome that was read only in part would be taken for the next job's
+        except Exception:  # discard the worker: the rest of a half-read outcome would be taken for the next job's
             self._close(slot)
             raise
 

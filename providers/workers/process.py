@@ -11,7 +11,7 @@ from typing import Any
 from providers.workers import child
 from providers.workers.errors import WorkerCrash, WorkerOutOfMemory
 
-# All that a worker inherits. The rest of the environment may hold keys.
+# The only variables that a worker inherits. The rest of the environment may hold keys.
 _INHERITED = (
     *("PATH", "HOME", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR", "XDG_CACHE_HOME"),
     *("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"),
@@ -20,7 +20,7 @@ _INHERITED = (
 
 
 class WorkerProcess:
-    """On Linux the process dies with the thread that made it, so that thread must outlive it."""
+    """A worker process. On Linux it dies with the thread that started it, so that thread must outlive it."""
 
     def __init__(self, memory_bytes: int | None, environment: Mapping[str, str]) -> None:
         self._process = subprocess.Popen(

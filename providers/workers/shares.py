@@ -4,12 +4,13 @@ from contextvars import ContextVar
 
 current_client: ContextVar[str] = ContextVar("current_client", default="")
 
-# A client may hold this many times what it leaves free. A lone client gets seven eighths, and busy ones even out.
+# A client may hold up to this many times the capacity that remains free. So a lone client can get seven eighths,
+# and several busy clients tend toward equal shares.
 _HELD_TO_FREE = 7
 
 
 class Shares:
-    """Counts what each client holds of `capacity`. The owner does the locking."""
+    """Counts how much of `capacity` each client holds. Not thread-safe: the caller does any locking."""
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity

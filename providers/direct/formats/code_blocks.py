@@ -27,7 +27,8 @@ def rewrite_code_blocks(tree: LexborHTMLParser) -> None:
             code.attrs["class"] = f"language-{language}"
         code.insert_child(text)
         block.insert_child(code)
-        # Figures are dropped as illustrations, and a table of one cell is only there for line numbers.
+        # Unwrap an enclosing figure, which would be dropped as an illustration, or a one-cell table, which was
+        # only there for line numbers.
         for outer in _ancestors(block, 6):
             if outer.tag == "figure" or (outer.tag == "table" and len(outer.css("td, th")) == 1):
                 for frame in outer.css("figure, figcaption, table, tbody, tr, td"):
@@ -37,7 +38,7 @@ def rewrite_code_blocks(tree: LexborHTMLParser) -> None:
 
 def _wrap_in_pre(node: LexborNode) -> None:
     block = node.parser.create_node("pre")
-    block.insert_child(node)  # a copy
+    block.insert_child(node)  # inserts a copy, so the original is removed below
     node.insert_before(block)
     node.decompose()
 
@@ -55,11 +56,11 @@ def _language(block: LexborNode) -> str:
 
 def _lines(block: LexborNode) -> str:
     parts: list[str] = []
-    just_ended = False  # an element ended a line, so a line break straight after it is not another one
+    just_ended = False  # an element just ended a line, so a line break straight after it is skipped
     pending: list[LexborNode | int] = [block]
     while pending:
         node = pending.pop()
-        if isinstance(node, int):  # the end of a line's element, and how many parts there were at its start
+        if isinstance(node, int):  # marks the end of a line's element; the value is len(parts) at its start
             if len(parts) == node or not parts[-1].endswith("\n"):
                 parts.append("\n")
                 just_ended = True

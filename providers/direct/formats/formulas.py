@@ -1,4 +1,4 @@
-"""Rewrites formulas, superscripts and subscripts as TeX, each once."""
+"""Rewrites formulas, superscripts and subscripts as TeX, dropping a formula's duplicate renderings."""
 
 import re
 
@@ -9,7 +9,7 @@ _DELIMITED = re.compile(r"\$\$?(?P<dollars>[^$]+)\$\$?|\\[\[(](?P<brackets>.+)\\
 _NOT_AN_EXPONENT = re.compile(r"st|nd|rd|th|e|er|re|ème|[ºª®™©*†‡]+|TM|\[.*\]")
 _NUMBER_OR_LETTER = re.compile(r"\d+|\w")
 _PICTURED = "img.tex, img.latex, img.math, .math > img, img[class*=math-fallback], img.formulaInl, img.formulaDsp"
-_WRITTEN_AS_TEX = "span.math, div.math, .arithmatex"  # for a script to draw
+_WRITTEN_AS_TEX = "span.math, div.math, .arithmatex"  # TeX source that the page's JavaScript would render
 _MAX_DEPTH = 50
 _MAX_SCRIPT_CHARS = 40
 _MATHML = {
@@ -26,7 +26,7 @@ _MATHML = {
 
 
 def rewrite_formulas(tree: LexborHTMLParser) -> None:
-    """Each becomes an element `tex` that holds its source between \\( \\) or \\[ \\]."""
+    """Replaces each formula with a `tex` element that holds its source between \\( \\) or \\[ \\]."""
     for node in tree.css("math:not(math math)"):
         source = node.css_first('annotation[encoding="application/x-tex"]')
         tex = source.text() if source else node.attributes.get("alttext") or _from_mathml(node)
@@ -43,7 +43,7 @@ def rewrite_formulas(tree: LexborHTMLParser) -> None:
 
 
 def rewrite_scripts(tree: LexborHTMLParser) -> None:
-    """17<sup>3</sup> becomes 17^3, and x<sub>i</sub> x_i. Ordinals and chemical formulas stay as they are typed."""
+    """Rewrites 17<sup>3</sup> as 17^3, and x<sub>i</sub> as x_i. Ordinals and chemical formulas get no ^ or _."""
     for node in reversed(tree.css("sup, sub")):
         text = node.text().strip()
         before = (node.prev.text() if node.prev else "")[-2:]
@@ -65,7 +65,10 @@ def _grouped(text: str, node: LexborNode) -> str:
 
 
 def _with_its_picture(math: LexborNode) -> LexborNode:
-    """Renderers put MathML beside a drawing of the same formula, which they hide from screen readers."""
+    """The ancestor that holds both this MathML and a drawing of the same formula, or else `math` itself.
+
+    The drawing is recognised by aria-hidden: renderers hide it from screen readers.
+    """
     node = math
     for _ in range(3):
         if (parent := node.parent) is None or parent.tag not in ("span", "div", "mjx-container", "mjx-assistive-mml"):

@@ -12,7 +12,7 @@ _HIDES = re.compile(
 )
 _COLLAPSED = re.compile(rf"(?:^|;)(?:max-)?(?:height|width):{_ZERO}{_END}")
 _TRANSPARENT = re.compile(rf"(?:^|;)opacity:{_ZERO}{_END}")
-# Text inherits these, but an element inside may set them again.
+# Styles that make text unreadable. They are inherited, but a child element may override them.
 _UNREADABLE = re.compile(rf"(?:^|;)(?:font-size:(?:{_ZERO}|1px|0?\.\d+px)|color:transparent){_END}")
 _SETS_TEXT = re.compile(r"(?:^|;)(?:font|font-size|color):")
 _SAME_COLOURS = re.compile(rf"(?=(?:.*;)?color:([^;!]+){_END})(?:.*;)?background(?:-color)?:\1{_END}")
@@ -38,7 +38,7 @@ def remove_hidden(tree: LexborHTMLParser) -> None:
             names = {f"#{attributes.get('id')}", *(f".{name}" for name in (attributes.get("class") or "").split())}
             by_rule = not (names.isdisjoint(hiding) or names & showing or _SHOWS.search(style))
             by_attribute = attributes.get("hidden", "until-found") != "until-found"
-            is_tab = has_tabs and attributes.get("role") == "tabpanel"  # one click away
+            is_tab = has_tabs and attributes.get("role") == "tabpanel"  # a hidden tab is kept, since one click shows it
             if (by_rule or by_attribute or _hides(style)) and not is_tab and not _is_whole_page(node):
                 node.decompose()
                 continue
@@ -67,14 +67,17 @@ def _is_unreadable(style: str) -> bool:
 
 
 def _is_whole_page(node: LexborNode) -> bool:
-    """Some pages hide all their content until a script has run."""
+    """Whether the node holds an h1 or main, and most of the page's text. Some pages hide that until a script runs."""
     if node.css_first("h1, main") is None or (body := node.parser.body) is None:
         return False
     return 2 * len(node.text(strip=True)) > len(body.text(strip=True))
 
 
 def _remove_inheriting_text(node: LexborNode) -> None:
-    """A container often has font-size:0 only to close the gaps between children that have sizes of their own."""
+    """Removes the text that inherits the node's unreadable style. A child with a class or its own text style stays.
+
+    A container often has font-size:0 only to close the gaps between children that have sizes of their own.
+    """
     pending = list(node.iter(include_text=True))
     while pending:
         if (child := pending.pop()).is_text_node:

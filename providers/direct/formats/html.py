@@ -22,7 +22,8 @@ from providers.reading import Format
 
 MAIN_TEXT_CPU_SECONDS = 2.0
 
-_SHARE_OF_TIME = 0.5  # the rest is for the whole text, should the main text overrun
+# The share of the remaining time for finding the main text. The rest is for rendering the whole page if that overruns.
+_SHARE_OF_TIME = 0.5
 _MAX_REFRESH_SECONDS = 10
 _SHELL_CHARS = 300
 _ASKS_FOR_SCRIPTS = re.compile(
@@ -36,7 +37,7 @@ _PERMALINK_SIGNS = ("¶", "§", "#", "🔗")
 
 
 def read_html(html: str, url: str, form: Format | None, *, links: bool, deadline: float, main_text: bool) -> Document:
-    """Raises PageError."""
+    """Parses an HTML page. Raises PageError if it is too big, has no text, needs JavaScript or has a bad redirect."""
     if reason := excess(html):
         raise PageError(f"the page is too big: {reason}")
     delay, target = get_meta_refresh(html, url)
@@ -56,7 +57,7 @@ def read_html(html: str, url: str, form: Format | None, *, links: bool, deadline
     try:
         if main_text:
             with time_limit(MAIN_TEXT_CPU_SECONDS, (deadline - time.time()) * _SHARE_OF_TIME), suppress(Exception):
-                # Whatever a strange page does to the library, its whole text is still there.
+                # If trafilatura fails on a strange page, the page's whole text is rendered below.
                 whole = tree.html or ""
                 document.content = choose_main_text(tree, whole, base, markdown=form == "markdown", replies=replies)
                 metadata = extract_metadata(whole.replace("</head>", f"{linked_data}</head>", 1), url, extensive=False)
@@ -73,7 +74,7 @@ def read_html(html: str, url: str, form: Format | None, *, links: bool, deadline
 
 
 def _prepare(tree: LexborHTMLParser) -> None:
-    """Leaves what a person would read, in forms that survive as text."""
+    """Removes what a person would not see, and rewrites formulas and code so that they survive as text."""
     rewrite_formulas(tree)  # first, since a formula's source is usually hidden beside its picture
     tree.strip_tags(["script", "template", "svg"])
     for sheet in tree.css("noscript style"):

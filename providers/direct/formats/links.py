@@ -32,7 +32,10 @@ def links_of(tree: LexborHTMLParser, base: str) -> list[Link]:
 
 
 def remove_long_addresses(tree: LexborHTMLParser) -> None:
-    """Keeps each link's text. Parsing a long host can take minutes, in one call that no timer can interrupt."""
+    """Removes overlong `href` and meta `content` attributes, and keeps each link's text.
+
+    Parsing a long host can take minutes, in one call that no timer can interrupt.
+    """
     for selector, attribute in (("[href]", "href"), ("meta[content]", "content")):
         for node in tree.css(selector):
             if len(node.attributes.get(attribute) or "") > MAX_URL_CHARS:
@@ -42,6 +45,6 @@ def remove_long_addresses(tree: LexborHTMLParser) -> None:
 
 
 def _label(anchor: LexborNode) -> str:
-    """Only its opening, since an unclosed link can hold the rest of the page."""
+    """The start of a link's text. It is limited because an unclosed link can hold the rest of the page."""
     nodes = islice(anchor.traverse(include_text=True), 30)
     return "".join((node.text_content or "")[:200] for node in nodes)[:200]

@@ -19,7 +19,7 @@ _MIN_SHARE_OF_REGION = 0.7
 
 
 def choose_main_text(tree: LexborHTMLParser, html: str, base: str, *, markdown: bool, replies: bool) -> str:
-    """`html` is the tree's source, and `replies` keeps readers' comments. The result may be empty."""
+    """The page's main text, which may be empty. `html` is the tree's source; `replies` keeps readers' comments."""
     form = "markdown" if markdown else "txt"
     text = ""
     if not _is_generated_manual(tree):
@@ -30,9 +30,9 @@ def choose_main_text(tree: LexborHTMLParser, html: str, base: str, *, markdown: 
     if (region := _region(tree)) is None:
         return text
     for node in reversed(region.css(_AROUND_THE_TEXT)):
-        if node.css_first("main, article") is None:  # an unclosed one holds the rest of the page
+        if node.css_first("main, article") is None:  # an unclosed nav or footer holds the rest of the page
             node.decompose()
-    # Its rules are made for news: in a manual, a list of signatures or a table of links looks like a menu.
+    # Trafilatura is tuned for news: in a manual, it takes a list of signatures or a table of links for a menu.
     if len(text) < _SHORT_CHARS or _is_manual(region, text) or _loses_structure(region, text, markdown):
         return Renderer(base, markdown=markdown).render(region) or text
     return text
@@ -51,7 +51,10 @@ def _is_generated_manual(tree: LexborHTMLParser) -> bool:
 
 
 def _is_manual(region: LexborNode, text: str) -> bool:
-    """It has code or formulas, and so little else that choosing can lose more than it saves."""
+    """Whether the region has code or formulas, and trafilatura's `text` kept most of it anyway.
+
+    Trimming such a region can lose more than it saves.
+    """
     if region.css_first("pre, code, tex") is None:
         return False
     return len(_words(text)) > _MIN_SHARE_OF_REGION * len(_words(region.text()))

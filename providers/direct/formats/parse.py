@@ -15,7 +15,10 @@ _INVISIBLE = re.compile("[\u00ad\u180e\u200b\u2060-\u2064\ufeff\U000e0000-\U000e
 def parse_page(
     page: Fetched, form: Format | None, links: bool = True, deadline: float = math.inf, main_text: bool = True
 ) -> Document:
-    """With no `form`, only the title and links are read. `deadline` is on time.time(). Raises PageError."""
+    """Parses an HTML, PDF or plain text page. Raises PageError if it cannot be read.
+
+    With no `form`, only the title and links are read. `deadline` is a time.time() value.
+    """
     try:
         document = _parse(page, form, links, deadline, main_text)
     except (PageError, MemoryError):
@@ -32,7 +35,7 @@ def parse_page(
 
 
 def _parse(page: Fetched, form: Format | None, links: bool, deadline: float, main_text: bool) -> Document:
-    # The web process imports this module to name the job, and must not load the parsers.
+    # The parsers are imported lazily: the web process imports this module to submit jobs, and must not load them.
     if is_pdf(page.body):
         from providers.direct.formats.pdf import read_pdf
 

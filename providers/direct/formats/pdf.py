@@ -14,13 +14,16 @@ from providers.reading import Format
 
 MAX_PDF_PAGES = 2000
 
-_SHARE_OF_TIME = 0.8  # the rest is for the text to reach the caller
+_SHARE_OF_TIME = 0.8  # the share of the remaining time for reading pages; the rest is for returning the text
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe](?:\r\n)?")  # how PDFium marks a word that was split over two lines
 
 
 def read_pdf(body: bytes, form: Format | None, deadline: float) -> Document:
-    """Raises PageError. Near the deadline, it gives the pages that it has."""
+    """Reads a PDF's metadata and text. Near the deadline, it returns the pages read so far.
+
+    Raises PageError if the PDF is encrypted, damaged, too long or without text.
+    """
     try:
         with closing(pypdfium2.PdfDocument(body)) as pdf:
             if len(pdf) > MAX_PDF_PAGES:

@@ -1,4 +1,4 @@
-"""Writes all of an element's text as Markdown or plain text, in one pass and with no choice of what matters."""
+"""Writes all of an element's text as Markdown or plain text, in one pass, without picking out the main text."""
 
 import re
 from collections.abc import Iterable

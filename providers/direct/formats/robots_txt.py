@@ -1,4 +1,4 @@
-"""What a robots.txt allows. The largest take a second to parse, and tens of megabytes to hold."""
+"""What a robots.txt allows. Run in a worker, since the largest files take a second and tens of megabytes to parse."""
 
 from collections.abc import Sequence
 from functools import lru_cache

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 
 class Overrun(BaseException):
-    """Not an Exception, which the library being interrupted might catch."""
+    """The time limit was reached. A BaseException, so the interrupted library's `except Exception` cannot catch it."""
 
     def __init__(self, by_the_clock: bool) -> None:
         self.by_the_clock = by_the_clock
@@ -16,7 +16,10 @@ class Overrun(BaseException):
 
 @contextmanager
 def time_limit(cpu_seconds: float, seconds: float) -> Iterator[None]:
-    """Raises Overrun at either limit. Windows has no such timers, so there only the job's deadline holds."""
+    """Raises Overrun in the block after `cpu_seconds` of CPU time, or `seconds` of wall-clock time.
+
+    It does nothing on Windows or outside the main thread, where only the job's deadline applies.
+    """
     if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         yield
         return
