@@ -17,9 +17,10 @@ MAX_VIEWS_ADMITTED = 500
 
 
 class _Django:
-    """The admin and the management API. Each running view has a thread and a database connection, so few run at once.
+    """Runs Django's handler, for the admin and the management API.
 
-    The handler is built on first use, so that a node that only searches never loads the admin's middleware and files.
+    Each running view takes a thread and a database connection, so few run at once. The handler is built on first use,
+    so that a node that only searches never loads the admin's middleware and files.
     """
 
     def __init__(self) -> None:
@@ -28,7 +29,7 @@ class _Django:
         self._running = FairSemaphore(MAX_VIEWS_RUNNING)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        body = await read_body(receive)  # first, so that a slow one holds no place
+        body = await read_body(receive)  # read first, so that a slow upload does not hold a concurrency slot
         self._handler = self._handler or asyncio.ensure_future(asyncio.to_thread(ASGIHandler))
         sender = Access.of(scope).sender().name
         with self._admitted.held(sender):

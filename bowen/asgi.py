@@ -1,4 +1,4 @@
-"""For running under an ASGI server of your own. `bowen serve` also drains, limits bodies and runs the checks."""
+"""The entry point for your own ASGI server. Only `bowen serve` also drains, limits bodies and runs the checks."""
 
 import asyncio
 import os
@@ -17,7 +17,7 @@ from bowen.application import build_application  # noqa: E402
 from bowen.bootstrap import prepare  # noqa: E402
 
 _started: "asyncio.Future[App] | None" = None
-_running = AsyncExitStack()  # closing it stops the gateway, which stores its last seconds of usage
+_running = AsyncExitStack()  # closing it stops the gateway, which saves the usage not yet stored
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
@@ -36,7 +36,7 @@ async def _start() -> App:
     gateway = await _running.enter_async_context(Gateway())
     if "daphne.server" in sys.modules:
         _stop_with_daphne()
-    # It cannot know where its server listens, so `BOWEN_ANONYMOUS=local` allows nobody.
+    # The server's listening address is unknown here, so `BOWEN_ANONYMOUS=local` allows nobody.
     return build_application(gateway, on_loopback=False)
 
 

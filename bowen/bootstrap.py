@@ -26,7 +26,7 @@ _ADVISORY_LOCK = 0x626F77656E  # "bowen"
 
 
 def prepare(*, serving: bool = False) -> list[str]:
-    """Migrate, prove the encryption key, and import the settings. Gives their warnings, or raises SettingsError."""
+    """Migrates, verifies the encryption key, and imports the settings. Returns warnings, or raises SettingsError."""
     with alone():
         if connection.vendor == "sqlite":
             with connection.cursor() as cursor:
@@ -50,9 +50,9 @@ def check_replay_file() -> None:
 
 
 def create_first_admin() -> str | None:
-    """Make user `admin` if there is no user yet. Gives the password if it had to be made up."""
+    """Creates the user `admin` if there is no user yet. Returns the password if it was generated."""
     if (given := environment.text("BOWEN_ADMIN_PASSWORD")).startswith("${") and is_placeholder(given):
-        given = ""  # anyone could guess it
+        given = ""  # an unexpanded placeholder, which anyone could guess
     with alone():
         if User.objects.exists():
             return None
@@ -63,7 +63,7 @@ def create_first_admin() -> str | None:
 
 @contextmanager
 def alone() -> Iterator[None]:
-    """Keeps out other processes on this machine and, on PostgreSQL, other nodes."""
+    """Holds a lock that excludes other processes on this machine and, on PostgreSQL, other nodes."""
     with FileLock(settings.BOWEN_HOME / "prepare.lock"):
         try:
             connection.ensure_connection()
@@ -81,7 +81,10 @@ def alone() -> Iterator[None]:
 
 
 def _migrated() -> bool:
-    """Compares names only. Django's own check imports every migration, which an editor would wait for."""
+    """Whether every migration has been applied, judged by name only.
+
+    Django's own check imports every migration, which would slow the start of `bowen stdio` in an editor.
+    """
     if "django_migrations" not in connection.introspection.table_names():
         return False
     with connection.cursor() as cursor:

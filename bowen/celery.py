@@ -11,12 +11,12 @@ from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "bowen.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # Django's checks import the whole admin
-# Celery lets these beat its settings, and a shell may hold another project's.
+# These variables override Celery's settings, and the shell may have set them for another project.
 for _name in ("BROKER_URL", "BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND", "LOADER", "CONFIG_MODULE"):
     os.environ.pop(f"CELERY_{_name}", None)
-warnings.simplefilter("ignore", SecurityWarning)  # it is about pickle as root, and only JSON is accepted
+warnings.simplefilter("ignore", SecurityWarning)  # it warns of pickle as root, but only JSON is accepted
 
-# Seconds between runs. Each task works out for itself what is due, so one run twice or missed does no harm.
+# Seconds between runs. Each task works out for itself what is due, so a repeated or missed run does no harm.
 SCHEDULE = {
     "bowen.check_keys": 5,
     "bowen.send_alerts": 3,

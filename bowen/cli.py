@@ -1,4 +1,4 @@
-"""The `bowen` command: Django's, after the few things that must be settled before its settings load."""
+"""The `bowen` command: sets up what Django's settings depend on, then runs a Django management command."""
 
 import argparse
 import gc
@@ -52,7 +52,7 @@ def main() -> None:
 
 
 def expand_aliases(arguments: list[str]) -> list[str]:
-    """Turns Go Bowen's flags, which had one dash or two and no command, into today's command line."""
+    """Converts a Go Bowen command line (no subcommand, flags with one dash or two) to `serve` or `stdio`."""
     if arguments and not arguments[0].startswith("-"):
         return arguments
     flags = [f"-{each}" if each.partition("=")[0] in ("-port", "-config", "-stdio") else each for each in arguments]
@@ -60,7 +60,10 @@ def expand_aliases(arguments: list[str]) -> list[str]:
 
 
 def _set_environment(arguments: list[str], cleanup: ExitStack) -> None:
-    """The file is named in a variable, so that the settings module and every child process find the same one."""
+    """Sets the environment variables that must be in place before Django's settings load.
+
+    The config file's path goes in BOWEN_CONFIG, so that the settings module and every child process use the same file.
+    """
     parser = argparse.ArgumentParser(prog="bowen", add_help=False, allow_abbrev=False)
     parser.add_argument("--config")
     parser.add_argument("--workers", type=int, default=1)
@@ -93,6 +96,6 @@ def _run(arguments: list[str]) -> None:
         load_rest_framework()
     if get_commands().get(arguments[0]) == "bowen":
         load_command_class("bowen", arguments[0])
-    gc.freeze()  # what is loaded by now lives for good
+    gc.freeze()  # objects loaded so far are never freed, so the collector can skip them
     gc.enable()
     execute_from_command_line(["bowen", *arguments])

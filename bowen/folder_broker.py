@@ -1,7 +1,7 @@
 """Celery's broker without Redis: a folder with a file for each waiting task.
 
-Kombu's own leaves an empty file whenever the disk is full, and each one then crashes the worker. Here a file appears
-whole or not at all, and one that cannot be read is dropped. Dropping is safe, since every task soon comes round again.
+Kombu's filesystem transport leaves an empty file whenever the disk is full, and each such file crashes the worker. Here
+files are written atomically, and an unreadable one is dropped. That is safe, since every task is periodic.
 """
 
 import os
@@ -21,14 +21,14 @@ class Channel(virtual.Channel):  # type: ignore[misc]
         return Path(self.connection.client.transport_options["folder"])
 
     def _put(self, queue: str, message: dict[str, Any], **_: Any) -> None:
-        # Tasks have no arguments, so a newer one replaces its older self, and the folder stays small.
+        # Tasks have no arguments, so a new message replaces a queued one for the same task. The folder stays small.
         name = quote(message["headers"]["task"], safe="")
         draft = self._folder / f"{name}.{os.getpid()}.draft"
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             draft.write_text(dumps(message), "utf-8")
             draft.replace(self._folder / f"{name}.{queue}.msg")
-        except OSError:  # the web process reports the full disk, and the checks that are late
+        except OSError:  # safe to ignore: the web process reports a full disk and late checks
             with suppress(OSError):
                 draft.unlink()
 

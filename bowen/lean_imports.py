@@ -8,7 +8,7 @@ from importlib import import_module
 
 @contextmanager
 def hidden(*packages: str) -> Iterator[None]:
-    """Importing one of these fails inside the block, unless it is loaded already. That holds for every thread."""
+    """Makes importing these packages fail inside the block, in every thread, unless they are already loaded."""
     absent = [name for name in packages if name not in sys.modules]
     sys.modules.update(dict.fromkeys(absent))  # type: ignore[arg-type]
     try:
@@ -24,6 +24,6 @@ def load_structlog() -> None:
 
 
 def load_rest_framework() -> None:
-    """Without what only its test client, its browsable pages and PostgreSQL's own field types need."""
+    """Imports DRF without the packages that only its test client, browsable API and PostgreSQL fields need."""
     with hidden("requests", "markdown", "pygments", "django.contrib.postgres"):
         import_module("rest_framework.compat")

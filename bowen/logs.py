@@ -49,7 +49,7 @@ def configure_logs(*, as_json: bool, level: str) -> None:
 
 
 class _Lines:
-    """What structlog needs of a logger."""
+    """The minimal logger that structlog needs. It writes each line to the non-blocking stderr writer."""
 
     def info(self, line: str) -> None:
         STDERR.write(f"{line}\n")

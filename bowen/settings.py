@@ -1,4 +1,4 @@
-"""Django's settings. They hold what a process needs before it can open the database; the rest lives there."""
+"""Django's settings: what a process needs before it can open the database. All other settings are in the database."""
 
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -32,7 +32,8 @@ BOWEN_ANONYMOUS = env.choice("BOWEN_ANONYMOUS", ("local", "on", "off"), "off" if
 BOWEN_KEYLESS = env.choice("BOWEN_KEYLESS", ("on", "off"), "off" if _PRODUCTION else "on") == "on"
 BOWEN_OAUTH = env.oauth(BOWEN_PUBLIC_URL)
 BOWEN_OIDC_ISSUER, BOWEN_OIDC_CLIENT_ID, BOWEN_OIDC_CLIENT_SECRET, BOWEN_JWT_AUDIENCE = env.issuer()
-BOWEN_PEOPLE = BOWEN_OAUTH or bool(BOWEN_OIDC_ISSUER) or BOWEN_DEMO  # people have a page, and tokens of their own
+# Whether people get an account page and personal tokens.
+BOWEN_PEOPLE = BOWEN_OAUTH or bool(BOWEN_OIDC_ISSUER) or BOWEN_DEMO
 BOWEN_RECORDING = env.recording_name()
 BOWEN_REPLAY = env.path("BOWEN_REPLAY")
 BOWEN_ALERT_URLS = env.text("BOWEN_ALERT_URLS").split()
@@ -62,7 +63,7 @@ INSTALLED_APPS = [
     "balancer",
     "mcpapi",
 ]
-# Searches meet none of these; see mcpapi.routes.
+# Search routes bypass this middleware; see mcpapi.routes.
 MIDDLEWARE = [
     "django_prometheus.middleware.PrometheusBeforeMiddleware",
     "django.middleware.security.SecurityMiddleware",
@@ -80,7 +81,7 @@ MIDDLEWARE = [
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        # The wheel carries them inside the package; a checkout has them at its root.
+        # The wheel has the templates inside the package; a checkout has them at its root.
         "DIRS": [_PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
@@ -94,7 +95,7 @@ TEMPLATES = [
 ]
 
 _public = urlsplit(BOWEN_PUBLIC_URL)
-ALLOWED_HOSTS = ["*"]  # mcpapi.middleware checks Host on every route, these included
+ALLOWED_HOSTS = ["*"]  # mcpapi.middleware checks Host on every route, including Django's
 FORCE_SCRIPT_NAME = _public.path or None
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if BOWEN_PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"

@@ -14,7 +14,7 @@ LABELS = {
     "open-webui": "Open WebUI",
     "curl": "curl",
 }
-# Where each snippet goes. Those with no file are commands, or variables.
+# The file that each client's snippet goes in. For a client that is not listed, the snippet is a command.
 FILES = {
     "claude-desktop": "claude_desktop_config.json",
     "cursor": "~/.cursor/mcp.json",
@@ -45,7 +45,7 @@ def http_snippet(client: str, base_url: str, token: str = "") -> Snippet:
         case "claude-code":
             text = shlex.join(["claude", "mcp", "add", "--transport", "http", "bowen", url, *flags])
         case "claude-desktop":
-            # Its file takes only commands, and on Windows it splits an argument at a space.
+            # Claude Desktop's config accepts only commands, not URLs, and on Windows it splits an argument at a space.
             arguments = ["-y", "mcp-remote", url, *(["--allow-http"] if url.startswith("http:") else [])]
             arguments += ["--header", "X-API-Key:${BOWEN_CLIENT_TOKEN}"] if token else []
             environment = {"BOWEN_CLIENT_TOKEN": token} if token else {}
@@ -85,7 +85,7 @@ def _entry(client: str, fields: Mapping[str, Any]) -> str:
 
 
 def _toml(value: object) -> str:
-    """JSON's strings and arrays are TOML's too."""
+    """Formats a value as TOML. Strings and arrays have the same syntax as in JSON."""
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{name} = {_toml(each)}" for name, each in value.items()) + " }"
     return json.dumps(value, ensure_ascii=False)

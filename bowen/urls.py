@@ -1,4 +1,4 @@
-"""The routes that take Django's ordinary way, with all its middleware."""
+"""The routes served by Django's normal handler, with all its middleware."""
 
 from django.urls import include, path
 

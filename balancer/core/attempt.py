@@ -22,7 +22,8 @@ class Attempt(Served):
     latency_ms: int = 0
     credits: float = field(default=0, metadata=HIDDEN)
     cost: float = field(default=0, metadata=HIDDEN)
-    by_model: Mapping[str, str] | None = field(default=None, metadata=HIDDEN)  # an LLM gateway's failures
+    # For an LLM gateway, the error message from each model that was tried.
+    by_model: Mapping[str, str] | None = field(default=None, metadata=HIDDEN)
 
     @property
     def is_listed(self) -> bool:

@@ -1,4 +1,4 @@
-"""Who is searching."""
+"""Callers: clients, teams and people, with their limits and permissions."""
 
 import hashlib
 import math
@@ -12,8 +12,8 @@ from balancer.core.traceparent import TraceParent
 from providers.units import Rate
 
 ANONYMOUS = "anonymous"
-LOCAL = "local"  # stdio and the terminal: whoever can open the data folder
-_NO_PROVIDER = "none that its team allows"  # no provider has such a name
+LOCAL = "local"  # the client for stdio and CLI calls, which anyone with access to the data folder can make
+_NO_PROVIDER = "none that its team allows"  # matches no provider; an empty set would allow them all
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,12 +34,12 @@ class ClientConfig:
     allowed_providers: frozenset[str] = frozenset()  # empty allows all
     private_providers: frozenset[str] = frozenset()
     operations: frozenset[str] = frozenset()  # empty allows all
-    policies: tuple[Policy, ...] = ()  # those that hold for it beside the install's
+    policies: tuple[Policy, ...] = ()  # applied in addition to the install-wide policy
     toolset: str = ""
     defaults: Mapping[str, Any] = field(default_factory=dict)
     team: "TeamConfig | None" = None
-    person: str = ""  # their user name. `id` is then the person's, and `name` is the same for all their apps.
-    app: str = ""  # what the audit calls the person's app
+    person: str = ""  # for a person, the user name; `id` is then the person's id, and all their apps share one `name`
+    app: str = ""  # the name of the person's app in the audit
 
     @property
     def ledger_name(self) -> str:
@@ -47,7 +47,7 @@ class ClientConfig:
 
     @property
     def cache_scope(self) -> list[object]:
-        """Callers share cached results only if this is the same for them."""
+        """The caller's part of the cache key. Only callers with equal scopes share cached results."""
         scope: list[object] = [*sorted(self.allowed_providers)]
         return [*scope, self.team.id] if self.team and self.team.own_cache else scope
 
@@ -66,12 +66,12 @@ class ClientConfig:
 class TeamConfig:
     name: str
     id: int
-    member: ClientConfig  # what holds for each of its members
+    member: ClientConfig  # the limits and rules that apply to each member
     monthly_budget: float | None = None
     own_cache: bool = False
 
     def including(self, own: ClientConfig) -> ClientConfig:
-        """A member as it runs. Wherever both it and the team have a rule, the stricter one holds."""
+        """A member's effective config: its own merged with the team's. Where both have a rule, the stricter wins."""
         each = self.member
         limits: dict[str, Any] = {
             name: min((limit for limit in (getattr(own, name), getattr(each, name)) if limit is not None), default=None)
@@ -99,7 +99,7 @@ class Caller:
     end_user: str = ""
     run: str = ""
     address: str = ""
-    recording: str = ""  # this and `replay` are from headers, and apply to each of its calls
+    recording: str = ""  # `recording` and `replay` come from headers, and apply to all the caller's calls
     replay: bool = False
     trace_parent: TraceParent | None = None
 
@@ -107,13 +107,14 @@ class Caller:
 @dataclass(frozen=True, slots=True)
 class Clients:
     by_name: Mapping[str, ClientConfig] = field(default_factory=dict)
-    by_token_hash: Mapping[str, tuple[ClientConfig, float]] = field(default_factory=dict)  # and its last moment
+    # Each value is the client and the time at which the token expires.
+    by_token_hash: Mapping[str, tuple[ClientConfig, float]] = field(default_factory=dict)
     problems: tuple[str, ...] = ()  # a sentence for each row that could not be loaded
     teams: Mapping[int, TeamConfig] = field(default_factory=dict)  # by id
     sign_in: SignInRules = field(default_factory=SignInRules)
 
     def named(self, name: str) -> ClientConfig:
-        """A client that needs no token. It has no limits until an operator gives it a row."""
+        """Looks up a client that needs no token, such as `anonymous`. Without a stored row, it has no limits."""
         return self.by_name.get(name) or ClientConfig(name)
 
     def holding(self, token: str, now: float) -> ClientConfig | None:

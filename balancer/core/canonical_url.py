@@ -20,7 +20,7 @@ _MAX_LABEL_CHARS = 63
 
 
 def locate(url: str) -> tuple[str, str] | None:
-    """A link's host and its identity, or None unless it is a sound http(s) link."""
+    """Returns the URL's host and a canonical form for finding duplicates, or None if it is not a valid http(s) URL."""
     match = _LINK.fullmatch(url) if len(url) <= MAX_URL_CHARS and url.isprintable() else None
     if not match:
         return None
@@ -28,7 +28,7 @@ def locate(url: str) -> tuple[str, str] | None:
     host = host.lower().rstrip(".")
     if not host.isascii():
         if len(host) > _MAX_HOST_CHARS or max(map(len, host.split("."))) > _MAX_LABEL_CHARS:
-            return None  # the codec would say so too, in quadratic time
+            return None  # the IDNA codec would also reject it, but takes quadratic time
         try:
             host = host.encode("idna").decode()
         except UnicodeError:

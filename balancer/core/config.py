@@ -11,14 +11,14 @@ from providers.values import Endpoint
 
 @dataclass(frozen=True, slots=True)
 class KeyConfig:
-    id: int  # 0 stands in for the missing key of a provider that needs none
+    id: int  # 0 for the placeholder key of a provider that needs no key
     endpoint: Endpoint
     mask: str
-    scope: str  # shared by the keys of one account
-    spacing: float  # least seconds between calls
+    scope: str  # the usage counter's name, shared by the keys of one account
+    spacing: float  # minimum seconds between calls
     monthly_limit: int | None
     free_credits: int | None
-    limit_is_providers: bool = False  # neither the key nor its account has a monthly limit of its own
+    limit_is_providers: bool = False  # `monthly_limit` is the provider's, as no key of the account sets one
 
     @property
     def allowance(self) -> int:
@@ -37,7 +37,7 @@ class ProviderConfig:
     priority: int
     weight: float
     merge_weight: float
-    price: float | None  # the operator's; None leaves it to the provider's word or the list price
+    price: float | None  # set by the operator; if None, the cost that the provider reports is used, or the list price
     reset_day: int
     reset_timezone: str
     keys: tuple[KeyConfig, ...]
@@ -45,7 +45,7 @@ class ProviderConfig:
     private: bool = False
     forbidden: bool = False  # switched on, but ruled out by BOWEN_KEYLESS, BOWEN_REPLAY or the demo
     loaded: bool = True  # False when it is switched on, but its row cannot be read
-    keys_off: int = 0  # how many more keys it has, which are switched off
+    keys_off: int = 0  # the number of disabled keys, which are not in `keys`
     problems: tuple[str, ...] = ()  # why it, or one of its keys, could not be loaded
 
 
@@ -98,8 +98,9 @@ class Config:
     problems: tuple[str, ...] = ()  # a sentence for each row that could not be loaded
     permits_recordings: bool = True
     policy: Policy = field(default_factory=Policy)
-    stored_keys: tuple[str, ...] = field(default=(), repr=False)  # in use or not, for the policy to find
-    keyless_engines: tuple[str, ...] = field(init=False)  # the names of those that mode `free` can use
+    # Every stored API key, enabled or not, so that the policy can detect one in a request.
+    stored_keys: tuple[str, ...] = field(default=(), repr=False)
+    keyless_engines: tuple[str, ...] = field(init=False)  # the names of the providers that mode `free` can use
 
     def __post_init__(self) -> None:
         keyless = (each for each in self.providers if each.enabled and each.adapter.keyless)

@@ -1,4 +1,4 @@
-"""What `context` gives. The JSON body and the OpenAPI schema derive from these classes."""
+"""The reply of the `context` operation. The JSON body and the OpenAPI schema derive from these classes."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ class Passage(Served):
     text: str
     heading: str
     score: float
-    start: int = field(default=0, metadata=INTERNAL)  # it is its source's `page_text[start:end]`
+    start: int = field(default=0, metadata=INTERNAL)  # `text` is the source's `page_text[start:end]`
     end: int = field(default=0, metadata=INTERNAL)
 
 
@@ -27,7 +27,7 @@ class Source(Served):
     published: str | None
     providers: Sequence[str]
     passages: Sequence[Passage]
-    page_text: str = field(default="", metadata=INTERNAL)  # the whole page, or the snippet of one that was not read
+    page_text: str = field(default="", metadata=INTERNAL)  # the whole page, or its snippet if it was not read
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,7 +43,7 @@ class ContextReply(Served):
     cost_usd: float
     latency_ms: int = 0
     attempts: Sequence[Attempt]
-    providers: Sequence[str] = field(metadata=HIDDEN)  # those that gave the search results
+    providers: Sequence[str] = field(metadata=HIDDEN)  # the providers of the search results
     stale: bool = field(metadata=HIDDEN)
 
     @property
@@ -52,12 +52,15 @@ class ContextReply(Served):
 
     @property
     def outcome(self) -> str:
-        """How the audit sums it up."""
+        """The outcome stored in the audit row."""
         if self.stale:
             return "stale"
         return "empty" if not self.sources else "partial" if self.partial else "ok"
 
 
 def cited(number: int, header: str, passages: str) -> str:
-    """One source in a reply's `text`. A line of the page that could pass for another source gets round brackets."""
+    """Formats one source for a reply's `text`.
+
+    In a page's line that looks like a source header, `[1]` becomes `(1)`, so it cannot pass for another source.
+    """
     return f"[{number}] {header}\n" + _LIKE_A_CITATION.sub(r"(\1)", passages)

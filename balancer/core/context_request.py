@@ -55,7 +55,7 @@ class ContextRequest(SearchRequest):
 
 
 def context_defaults(search_defaults: Mapping[str, Any]) -> dict[str, Any]:
-    """A client's default fields, less those that mean something else here."""
+    """A client's search defaults, without the fields that mean something else in a `context` request."""
     return {
         name: value
         for name, value in search_defaults.items()

@@ -1,7 +1,7 @@
-"""What is wrong with this process or its machine now, for /status, the monitor, the metrics and the dashboard.
+"""Tracks the current faults of this process or its machine, for /status, the monitor, metrics and the dashboard.
 
-Whoever meets a fault reports it, and clears it when it has passed. Any thread may do either, as often as it likes:
-the log gets one line when a fault starts and one when it ends.
+Code that detects a fault reports it, and clears it when it ends. Both calls are thread-safe and may be repeated: the
+log gets one line when a fault starts and one when it ends.
 """
 
 import math
@@ -57,9 +57,9 @@ _lock = threading.Lock()
 
 
 def report(kind: Kind, detail: str = "", *, lasts: float = math.inf) -> None:
-    """Starts a fault, or replaces its detail. Anyone who may search sees the detail, so it holds no key or query.
+    """Starts a fault, or replaces its detail. Anyone who may search sees the detail, so it must hold no key or query.
 
-    `lasts` is for a fault whose end nobody sees: it is over that many seconds after its last report.
+    `lasts` is for a fault whose end cannot be detected: it expires that many seconds after its last report.
     """
     detail = one_line(detail)[:_MAX_DETAIL_CHARS]
     with _lock:
@@ -79,7 +79,7 @@ def clear(kind: Kind) -> None:
 
 
 def current() -> list[Fault]:
-    """The faults, oldest first. Those that have expired end here."""
+    """Returns the active faults, oldest first, after clearing those that have expired."""
     for fault in list(_faults.values()):
         if fault.expires <= time.monotonic():
             clear(fault.kind)

@@ -1,4 +1,4 @@
-"""A breaker's and a cooldown's state as plain values, in which it travels between memory and the database."""
+"""The state of breakers and cooldowns as plain values, for copying between memory and the database."""
 
 from typing import NamedTuple
 

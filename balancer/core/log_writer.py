@@ -7,11 +7,11 @@ from collections.abc import Callable
 MAX_LINES = 10_000
 MAX_BYTES = 4 * 1024 * 1024
 
-_BATCH_DELAY = 0.02  # every search logs a line, and those of the same moment go out in one write
+_BATCH_DELAY = 0.02  # every search logs a line, so lines are batched for this long into one write
 
 
 class LogWriter:
-    """Lines that do not fit in its buffer, or that cannot be written, are dropped and counted."""
+    """A buffered, non-blocking log stream. Lines that do not fit or cannot be written are dropped and counted."""
 
     def __init__(self, descriptor: int = 2) -> None:
         self.dropped = 0  # since the start
@@ -20,11 +20,11 @@ class LogWriter:
         self.reset()
 
     def reset(self) -> None:
-        """Forgets its lines and its thread, which a forked process does not have."""
+        """Discards the buffer and the thread's state. Needed after a fork, as the child does not inherit the thread."""
         self._changed = threading.Condition()
         self._hurry = threading.Event()
         self._lines: list[bytes] = []
-        self._held_lines = self._held_bytes = 0  # with those that are being written
+        self._held_lines = self._held_bytes = 0  # queued, plus those being written
         self._dropped_in_stall = 0
         self._thread: threading.Thread | None = None
 
@@ -67,13 +67,16 @@ class LogWriter:
                     self._count_dropped(unwritten.count(b"\n"))
                 elif missed := self._dropped_in_stall:
                     self._dropped_in_stall = 0
-                    self.on_recovery(missed)  # it may log: the lock is re-entrant
+                    self.on_recovery(missed)  # the callback may log, since the lock is re-entrant
                 self._changed.notify_all()
             self._hurry.wait(_BATCH_DELAY)
             self._hurry.clear()
 
     def _write_out(self, data: bytes) -> bytes:
-        """Gives what could not be written. It avoids sys.stderr, whose lock a blocked write would hold at exit."""
+        """Writes the data, and returns the part that could not be written.
+
+        It bypasses sys.stderr, because a blocked write would still hold that stream's lock at exit.
+        """
         try:
             while data:
                 data = data[os.write(self._descriptor, data) :]

@@ -1,4 +1,4 @@
-"""Reports the faults of the disk, the log and the supply of file descriptors."""
+"""Reports faults of the machine: a full disk, a stalled log, and running out of file descriptors."""
 
 import asyncio
 import shutil
@@ -10,7 +10,7 @@ from balancer.core import faults, metrics
 from balancer.core.faults import Kind
 from balancer.core.log_writer import STDERR, LogWriter
 
-_MIN_FREE_BYTES = 1024 * 1024  # a file system refuses writes a little before it reads zero
+_MIN_FREE_BYTES = 1024 * 1024  # writes start to fail a little before the free space reaches zero
 SPACE_LEFT = gettext_noop("%(size)s KiB free")
 LINES_DROPPED = gettext_noop("%(count)s lines dropped")
 

@@ -20,14 +20,14 @@ _DAY = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
 _QUOTED_OR_OPERATOR = re.compile(
     r'"[^"]*"|“[^“”]*”|(?<![^\s(])(-?site|filetype|after|before):([^\s()"“|]+)', re.IGNORECASE
 )
-# A null character, which no query holds, stands where an operator was.
+# A null character, which no query can contain, marks where an operator was removed.
 _ALTERNATIVES = re.compile(r"\0(?: ?(?:(?:OR|\|) ?)?\0)+")
 _TAKEN_OUT = re.compile(r"\( ?\0 ?\)|\0")
 
 
 class Site(NamedTuple):
     host: str
-    path: str = ""  # empty, or with a slash in front and none behind
+    path: str = ""  # empty, or with a leading slash and no trailing slash
 
     def __str__(self) -> str:
         return self.host + self.path
@@ -36,7 +36,7 @@ class Site(NamedTuple):
 def parse_site(text: str) -> Site:
     """Reads a host, or a URL, as people write them in filters. Raises ValueError."""
     try:
-        if len(text) > 2048:  # the parsers below are slow on long foreign text
+        if len(text) > 2048:  # the parsers below are slow on long non-ASCII text
             raise ValueError
         parts = urlsplit(text if "//" in text else f"//{text}")
         host = (parts.hostname or "").lstrip("*").strip(".")
@@ -50,7 +50,7 @@ def parse_site(text: str) -> Site:
 
 @dataclass(slots=True)
 class Operators:
-    words: str = ""  # the query without them
+    words: str = ""  # the query without its operators
     sites: list[Site] = field(default_factory=list)
     excluded_sites: list[Site] = field(default_factory=list)
     filetypes: list[str] = field(default_factory=list)
@@ -58,7 +58,7 @@ class Operators:
     last_day: date | None = None
 
     def applied_to(self, typed: Query) -> Query:
-        """The query with its operators as filters, which narrow those that it has. Raises SearchError on a clash."""
+        """Returns the query with the operators applied on top of its own filters. Raises SearchError on a conflict."""
         sites = list(_in_both(self.sites, typed.include_domains))
         if self.sites and not sites:
             raise SearchError.bad_input("query", "its site: is outside include_domains, so nothing could match")
@@ -83,7 +83,7 @@ class Operators:
         return replace(query, start_date=start, end_date=end, time_range=None)
 
     def _take(self, match: re.Match[str]) -> str:
-        """Records an operator, and gives its stand-in. Quoted text, or a value that makes no sense, stays as it is."""
+        """Records a matched operator, and returns a null character. Quoted text or an invalid value is unchanged."""
         if match[1]:
             with suppress(ValueError, OverflowError):
                 self._add(match[1].lower(), match[2].rstrip(",;"))
@@ -128,7 +128,7 @@ def is_under(host: str, url: str, prefixes: Sequence[str]) -> bool:
 
 
 def _in_both(sites: Sequence[Site], domains: Sequence[str]) -> Iterator[Site]:
-    """The parts of the web that both lists allow. An empty list allows all."""
+    """Yields the intersection of `sites` and `domains`. An empty list allows everything."""
     if not (sites and domains):
         yield from sites or map(Site, domains)
     for site in sites if domains else ():

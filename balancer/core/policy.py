@@ -1,4 +1,4 @@
-"""One policy, as searches see it. `balancer.policy` runs it."""
+"""An immutable copy of one policy's rules. `balancer.policy` applies them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,9 +8,9 @@ OPERATIONS = ("search", "context", "extract", "crawl", "map")
 
 
 class Term(NamedTuple):
-    name: str  # by its place in the list, since the term itself may be confidential
+    name: str  # such as "<owner> term 3": its position in the list, since the term itself may be confidential
     action: str
-    matcher: object  # compiled, by `balancer.policy.terms`
+    matcher: object  # a Phrase or Pattern from `balancer.policy.terms`
 
 
 @dataclass(frozen=True, slots=True, eq=False)

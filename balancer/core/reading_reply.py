@@ -1,4 +1,4 @@
-"""What reading gives. The JSON body, the tools' schema and the OpenAPI schema all derive from these classes."""
+"""Replies of extract, crawl and map. The JSON body and the tool and OpenAPI schemas derive from these classes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,11 +17,12 @@ class Page(Served):
     total_chars: int = 0  # of the whole text, of which `content` may be a part
     next_offset: int | None = None
     provider: str = field(default="", metadata=HIDDEN)
-    cost: float = field(default=0, metadata=INTERNAL)  # its share of the call that read it
+    cost: float = field(default=0, metadata=INTERNAL)  # its share of the cost of the call that read it
     etag: str | None = field(default=None, metadata=INTERNAL)
     last_modified: str | None = field(default=None, metadata=INTERNAL)
     storable: bool = field(default=True, metadata=INTERNAL)
-    unchanged: bool = field(default=False, metadata=INTERNAL)  # the cached copy is still good, so this is empty
+    # The cached copy is still valid, so this page has no content.
+    unchanged: bool = field(default=False, metadata=INTERNAL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,7 @@ class ReadingResults:
     failed: Sequence[UnreadPage] = ()
     notes: Sequence[str] = ()
     partial: bool = False  # time or a budget ran out
-    cached: bool = False  # this caller made no call for them
+    cached: bool = False  # this caller made no provider call for the pages
 
     @property
     def cost(self) -> float:
@@ -53,7 +54,7 @@ class ReadingResults:
 class BaseReadingReply(Served):
     id: str
     failed: Sequence[UnreadPage]
-    providers: Sequence[str]  # those that gave a page
+    providers: Sequence[str]  # the providers that returned a page
     partial: bool = False
     truncated: bool = False
     cached: bool = field(default=False, metadata=HIDDEN)
@@ -63,7 +64,7 @@ class BaseReadingReply(Served):
 
     @property
     def outcome(self) -> str:
-        """How the audit sums it up."""
+        """The outcome stored in the audit row."""
         return "empty" if not self.providers else "partial" if self.partial or self.failed else "ok"
 
 

@@ -1,4 +1,4 @@
-"""The reading requests. They validate for every interface, and yield the tool and OpenAPI schemas."""
+"""Requests of extract, crawl and map. They validate for every interface, and define the tool and OpenAPI schemas."""
 
 import re
 from collections.abc import Mapping
@@ -60,7 +60,7 @@ def _link(url: str) -> str:
 
 def _listed(value: object) -> object:
     urls = _split(value.strip()) if isinstance(value, str) else value
-    if isinstance(urls, list) and len(urls) > MAX_URLS:  # pydantic would first look at every bad one
+    if isinstance(urls, list) and len(urls) > MAX_URLS:  # checked here, as pydantic would first validate every entry
         raise ValueError(f"must have at most {MAX_URLS} URLs")
     return urls
 
@@ -100,7 +100,7 @@ class ReadingRequest(Request):
     replay: Replay = False
 
     def reading(self) -> Reading:
-        """The call as adapters get it."""
+        """Converts the request to the `Reading` that adapters take."""
         raise NotImplementedError
 
     @property
@@ -127,13 +127,13 @@ class ExtractRequest(ReadingRequest):
     _site_seconds: float | None = None
 
     def with_validators(self, validators: Validators) -> Self:
-        """The request as a conditional one, for pages of which Bowen holds a copy."""
+        """Returns a copy that fetches conditionally (ETag, Last-Modified), for pages that are in the cache."""
         request = self.model_copy()
         request._validators = {url: pair for url, pair in validators.items() if any(pair)}
         return request
 
     def with_site_seconds(self, seconds: float) -> Self:
-        """The request as one that leaves out a page whose site takes longer than this."""
+        """Returns a copy that gives up on any page whose site takes longer than `seconds`."""
         request = self.model_copy()
         request._site_seconds = seconds
         return request
@@ -150,7 +150,7 @@ class SiteRequest(ReadingRequest):
 
     @property
     def query(self) -> str | None:
-        """The words by which a page that is too long is cut."""
+        """The text used to choose which passages to keep when a page is too long."""
         return self.instructions
 
 

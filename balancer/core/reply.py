@@ -1,4 +1,4 @@
-"""What a search gives. The JSON body, the tools' schema and the OpenAPI schema all derive from these classes."""
+"""The reply of a search. The JSON body, the tools' schema and the OpenAPI schema all derive from these classes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from balancer.core.attempt import Attempt
 from balancer.core.canonical_url import locate
 from balancer.core.shape import HIDDEN, OPTIONAL, Served
 
-# The provider's own page, and its size, that would give more results.
+# The page number and page size to ask a provider for, to get more results.
 NextCall = tuple[int, int]
 
 
@@ -34,7 +34,7 @@ class Result(Served):
 
     @property
     def identity(self) -> str:
-        """The same for two results that are one page, or one image."""
+        """The key for finding duplicates: equal for two results that are the same page or the same image."""
         return self.image.url if self.image else located[1] if (located := locate(self.url)) else self.url
 
 
@@ -49,14 +49,15 @@ class SearchResults:
     notes: Sequence[str] = ()
     partial: bool = False
     truncated: bool = False
-    cost: float = 0  # of the calls that gave the results, whoever paid
+    cost: float = 0  # of the provider calls that gave the results, even if another caller paid
     images: Sequence[Image] = ()  # those that came beside the results
-    surplus: Sequence[Result] = ()  # paid for with these, and kept for the next page
-    next_calls: Mapping[str, NextCall | None] = field(default_factory=dict)  # by provider asked; None if it has no more
+    surplus: Sequence[Result] = ()  # extra results from the same calls, kept for the next page
+    # For each provider that was asked, how to get more results, or None if it has no more.
+    next_calls: Mapping[str, NextCall | None] = field(default_factory=dict)
     has_more: bool = False
     cacheable: bool = True
-    cached: bool = False  # this caller made no call for them
-    stale: bool = False  # they have expired, and are served because every provider failed
+    cached: bool = False  # this caller made no provider call for the results
+    stale: bool = False  # expired results, served because every provider failed
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -80,7 +81,7 @@ class SearchReply(Served):
     model: str | None = field(default=None, metadata=OPTIONAL)
     attempts: Sequence[Attempt] = field(default_factory=list)
     images: Sequence[Image] = field(default=(), metadata=HIDDEN)  # those that came beside the results
-    # The same reply with longer texts, for a form that needs less of `max_chars` for its structure than JSON does.
+    # The same reply cut for the plain-text format. Its texts can be longer, as it has less markup than JSON.
     for_text: "SearchReply | None" = field(default=None, metadata=HIDDEN)
 
     def __post_init__(self) -> None:
@@ -93,7 +94,7 @@ class SearchReply(Served):
 
     @property
     def outcome(self) -> str:
-        """How the audit sums it up."""
+        """The outcome stored in the audit row."""
         if self.stale:
             return "stale"
         if not (self.results or self.answer):

@@ -1,4 +1,4 @@
-"""The one search request. It validates for every interface, and yields the tool and OpenAPI schemas."""
+"""The search request. Every interface validates with it, and the tool and OpenAPI schemas derive from it."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -56,7 +56,7 @@ def _text(value: object) -> object:
 
 
 def _query(value: object) -> object:
-    """Tidies a query, unless it is so long that it will be refused anyway."""
+    """Normalizes a query to one printable line, unless it is so long that it will be refused anyway."""
     return value if isinstance(value, str) and len(value) > 10 * MAX_QUERY_CHARS else _text(value)
 
 
@@ -90,11 +90,11 @@ def _day(value: object) -> object:
 
 
 class WidenedHost(str):
-    """The host of a filter that also named a path, so that the reply can say that the path was dropped."""
+    """Marks a host whose filter also had a path, so that the reply can say that the path was dropped."""
 
 
 class ClampedCount(int):
-    """A count that was out of range, so that the reply can say that it was changed."""
+    """Marks a count that was clamped to its range, so that the reply can say that it was changed."""
 
 
 def _count(value: object, validate: ValidatorFunctionWrapHandler) -> int:
@@ -165,10 +165,10 @@ class Derived(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """The fields that did not come from the caller as they are."""
+    """Records which fields of a request came from defaults, and which were derived by an interface."""
 
-    defaulted: Mapping[str, Any] = {}  # the values that defaults gave
-    derived: Mapping[str, Any] = {}  # what the caller said instead
+    defaulted: Mapping[str, Any] = {}  # by field, the default value that was used
+    derived: Mapping[str, Any] = {}  # by field, what the caller sent (`Derived.said`)
 
 
 class Request(BaseModel):
@@ -265,7 +265,10 @@ class SearchRequest(Request):
 
     @property
     def text_frame(self) -> Callable[[SearchReply], int] | None:
-        """Measures the reply's text form without its texts. Only an interface that has such a form sets it."""
+        """A function that measures the overhead of the plain-text reply: its size without the results' texts.
+
+        None unless the interface has a plain-text format.
+        """
         return (self.__pydantic_private__ or {}).get("_text_frame")
 
     def with_text_frame(self, measure: Callable[[SearchReply], int]) -> Self:
@@ -275,7 +278,7 @@ class SearchRequest(Request):
 
     @property
     def operators(self) -> Operators | None:
-        """Those in the query, once the pipeline has parsed them."""
+        """The query's operators, such as `site:`, once the pipeline has parsed them."""
         return (self.__pydantic_private__ or {}).get("_operators")
 
     def with_operators(self, operators: Operators) -> Self:
@@ -298,11 +301,11 @@ class SearchRequest(Request):
         return notes + super().notes()
 
     def upstream_query(self, today: date) -> Query:
-        """The search as it was typed, for adapters."""
+        """Builds the `Query` for adapters, with the text as typed: operators are not yet turned into filters."""
         return Query(self.query, today, **self.query_options())
 
     def query_options(self) -> dict[str, Any]:
-        """What adapters are told beside the text. A field that `Query` has too is passed on under its name."""
+        """The arguments for `Query` other than the text. Fields that both classes have are copied by name."""
         values = self.__dict__
         fields = {name: values[name] for name in _QUERY_FIELDS}
         fields["extras"], fields["with_content"] = self.passthrough, False
@@ -319,7 +322,7 @@ R = TypeVar("R", bound=Request)
 
 
 def parse(kind: type[R], data: object, defaults: Mapping[str, Any] | None = None) -> R:
-    """Validate what a caller sent, over its defaults. A null or empty optional counts as absent."""
+    """Validates what a caller sent, with `defaults` for missing fields. A null or empty value counts as missing."""
     if not isinstance(data, Mapping):
         raise SearchError.bad_input(None, "The request must be a JSON object.")
     if len(data) > MAX_FIELDS:
@@ -334,7 +337,7 @@ def parse(kind: type[R], data: object, defaults: Mapping[str, Any] | None = None
         first = invalid.errors(include_url=False, include_input=False)[0]
         problem = "is required" if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
         if len(first["loc"]) > 1 and isinstance(place := first["loc"][1], int):
-            # Its place and not its text, which the policy has not yet screened.
+            # Name the entry by position, because the policy has not yet screened its text.
             problem = f"entry {place + 1}: {problem}"
         raise SearchError.bad_input(str(first["loc"][0]) if first["loc"] else None, problem) from None
     if defaults or derived:
@@ -346,7 +349,7 @@ def parse(kind: type[R], data: object, defaults: Mapping[str, Any] | None = None
 
 
 class RecordingChoice(Request):
-    """The two fields alone, for headers and for interfaces whose requests are another product's."""
+    """Validates only `recording` and `replay`, for headers and for interfaces that imitate another product."""
 
     recording: RecordingName = None
     replay: Replay = False

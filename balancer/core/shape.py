@@ -32,7 +32,7 @@ served_fields: Callable[[type], tuple[ServedField, ...]] = cache(_served_fields)
 
 
 def _read_layout(kind: type) -> tuple[list[str], Callable[[Any], tuple[Any, ...]], list[ServedField]]:
-    """The fields' names, a function that gives all their values at once, and the fields that need more work."""
+    """Returns the served fields' names, a getter for all their values, and the optional or nested fields."""
     served = served_fields(kind)
     names = [each.name for each in served]
     return names, attrgetter(*names), [each for each in served if each.optional or each.nested]

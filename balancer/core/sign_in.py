@@ -1,4 +1,4 @@
-"""What a person's groups at the issuer entitle them to."""
+"""Maps a person's groups at the identity provider to access, roles and a team."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -15,11 +15,14 @@ class SignInRules:
     roles: Pairs = ()  # a group, and the role that it gives
     teams: Pairs = ()  # a group and its team; the first that fits wins
     default_team: str = ""
-    max_age: float = 0  # seconds after a sign-in for which the issuer's word holds
+    max_age: float = 0  # seconds for which a sign-in at the identity provider stays valid
     passwords_for_all: bool = True
 
     def admits(self, groups: Collection[str]) -> bool:
-        """With no list of allowed groups, those are admitted that give a role or a team."""
+        """Whether a person in these groups may sign in.
+
+        If no allowed groups are set, any group that gives a role or a team is allowed.
+        """
         allowed = self.allowed_groups or {group for group, _ in (*self.roles, *self.teams)}
         return EVERYONE in allowed or not allowed.isdisjoint(groups)
 

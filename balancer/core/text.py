@@ -12,7 +12,7 @@ _LIST_SEPARATOR = re.compile(r"[,;，、；\n]")
 
 
 def printable(text: str) -> str:
-    """The text with its lines and spacing, less what a database or terminal would choke on."""
+    """Removes characters that are unsafe for a database or terminal. Line breaks and spacing are kept."""
     return text if text.isprintable() or text.replace("\n", "").isprintable() else _UNSAFE.sub("", text)
 
 
@@ -27,5 +27,5 @@ def split_list(text: str) -> list[str]:
 
 
 def complaint(message: str, secret: str) -> str:
-    """A provider's error text, fit to be shown and stored."""
+    """A provider's error message for display and storage: one line of at most 300 characters, with the key redacted."""
     return one_line(message.replace(secret, "[key]") if secret else message)[:300]

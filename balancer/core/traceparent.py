@@ -1,4 +1,4 @@
-"""The W3C `traceparent` by which a caller names the span that its call belongs under."""
+"""Parses the W3C `traceparent` header, which names the parent span of a caller's request."""
 
 import re
 from typing import NamedTuple
@@ -16,6 +16,6 @@ class TraceParent(NamedTuple):
 
 
 def parse_traceparent(value: object) -> TraceParent | None:
-    """None for a missing or malformed one, which the standard says to ignore."""
+    """Parses the header. Returns None if it is missing or malformed, as the standard says to ignore it then."""
     match = _FORMAT.fullmatch(value.strip()) if value and isinstance(value, str) else None
     return TraceParent(*match.groups()) if match else None

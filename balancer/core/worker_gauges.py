@@ -1,4 +1,4 @@
-"""Copies the numbers of the worker pools and of reading into the metrics."""
+"""Publishes the worker pools' statistics and the page reader's memory use as metrics."""
 
 from collections import Counter
 

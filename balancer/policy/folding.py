@@ -1,4 +1,7 @@
-"""The plain form of a text, in which rules look as well: no percent escapes, invisible marks or wide letters."""
+"""Normalizes text to a "plain form" with no percent escapes, invisible characters or full-width letters.
+
+Rules are matched against this form as well as the original.
+"""
 
 import re
 import unicodedata
@@ -30,7 +33,7 @@ def is_plain(text: str) -> bool:
 
 
 class Folded:
-    """A text in plain form, and the way back from a place in it to the original."""
+    """A text in plain form, with a mapping from its positions back to the original's."""
 
     def __init__(self, original: str, *, caseless: bool = False) -> None:
         self._original, self._caseless = original, caseless

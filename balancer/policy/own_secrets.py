@@ -1,4 +1,4 @@
-"""The keys and tokens that this install holds, whatever their form."""
+"""Finds this install's own provider keys and client tokens in a text, whatever their format."""
 
 import re
 from collections.abc import Container, Iterable
@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from balancer.core.callers import hash_token
 from balancer.policy.shapes import Found
 
-MIN_CHARS = 12  # a shorter key, such as the "EMPTY" that a local server takes, is an ordinary word too
+MIN_CHARS = 12  # shorter keys, such as a local server's "EMPTY", are ignored: they can be ordinary words
 
 LONG_RUN = re.compile(rf"[!-~]{{{MIN_CHARS},}}")
 _WORD = re.compile(rf"[A-Za-z0-9][\w-]{{{MIN_CHARS - 1},}}", re.ASCII)
@@ -16,7 +16,8 @@ class OwnSecrets:
     def __init__(self, keys: Iterable[str] = (), token_hashes: Container[str] = ()) -> None:
         self._token_hashes = token_hashes
         self._keys = {key.lower() for key in keys if len(key) >= MIN_CHARS}
-        self._lengths: dict[str, set[int]] = {}  # by how the keys begin, so that their number costs nothing
+        # Key lengths by key prefix, so that search time does not grow with the number of keys.
+        self._lengths: dict[str, set[int]] = {}
         for key in self._keys:
             self._lengths.setdefault(key[:MIN_CHARS], set()).add(len(key))
 
@@ -27,7 +28,7 @@ class OwnSecrets:
                 for length in self._lengths.get(word[at : at + MIN_CHARS], ()):
                     if (key := word[at : at + length]) in self._keys:
                         yield "stored key", (offset + at, offset + at + len(key))
-            if self._token_hashes:  # only their hashes are known, so a token is found only as a whole word
+            if self._token_hashes:  # tokens are stored only as hashes, so they are found only as whole words
                 for start, end in {run.span(), *(each.span() for each in _WORD.finditer(text, *run.span()))}:
                     if hash_token(text[start:end]) in self._token_hashes:
                         yield "Bowen token", (start, end)

@@ -1,4 +1,4 @@
-"""Personal data, by its form and its check digits."""
+"""Finds personal data in a text, by format and check digits."""
 
 import re
 from contextlib import suppress
@@ -10,7 +10,7 @@ EMAIL, PHONE = "e-mail address", "phone number"
 
 _DIGITS = re.compile(r"[0-9][0-9 ().-]{6}|[A-Z]{2}[0-9]{2}")
 _NOT_DIGIT = re.compile(r"\D")
-# A number that is part of a hash, a UUID, a version or a decimal does not stand alone.
+# These lookarounds reject a number that is part of a hash, a UUID, a version or a decimal.
 _ALONE = r"(?<![A-Za-z0-9])(?<![0-9A-Fa-f][.-])"
 _ENDS = r"(?![A-Za-z0-9]|[.-][0-9A-Fa-f]{2})"
 _LABEL = re.compile(
@@ -35,14 +35,14 @@ _IBAN_LENGTHS = {
 
 
 def _is_card(value: str) -> bool:
-    """An issuer's prefix and length, and Luhn's check digit."""
+    """Whether the number has a card issuer's prefix and length, and passes the Luhn check."""
     if not _ISSUED.fullmatch(digits := _NOT_DIGIT.sub("", value)):
         return False
     return (sum(map(int, digits[::-2])) + sum(sum(divmod(2 * int(each), 10)) for each in digits[-2::-2])) % 10 == 0
 
 
 def _is_chinese_id(value: str) -> bool:
-    """A date of birth, and the check character of ISO 7064."""
+    """Whether the number has a valid date of birth and ISO 7064 check character."""
     with suppress(ValueError):
         date.fromisoformat(value[6:14])
         return sum(int(each, 11) << at for at, each in enumerate(value.upper().replace("X", "A")[::-1])) % 11 == 1
@@ -85,6 +85,6 @@ def find_personal_data(text: str) -> Found:
         yield from _EMAIL.find(text)
     for shape in _NUMBERS if _DIGITS.search(text) else ():
         for kind, (start, end) in shape.find(text):
-            # One order number in ten passes a check digit by chance.
+            # Skip digits after a label such as "order": one such number in ten passes a check digit by chance.
             if not (text[start:end].isdigit() and _LABEL.search(text, max(0, start - 24), start)):
                 yield kind, (start, end)

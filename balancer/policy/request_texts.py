@@ -16,13 +16,14 @@ R = TypeVar("R", bound=Request)
 _URLS = ("url", "urls")
 _HOSTS = ("include_domains", "exclude_domains")
 _CODES = ("country", "language")
-_NO_HOST = "redacted.invalid"  # providers would refuse the usual mark, and a filter without the entry would be wider
+# Replaces a redacted host: providers would refuse "[redacted]", and dropping the entry could widen the filter.
+_NO_HOST = "redacted.invalid"
 _MAX_DEPTH = 32
 _MAX_HITS = 20
 
 
 class Hit(NamedTuple):
-    """That a rule applied to a call. It never holds the value."""
+    """Records that a rule matched in a call. It never holds the matched value."""
 
     rule: str
     kind: str
@@ -35,12 +36,13 @@ class Hit(NamedTuple):
 
 @dataclass(slots=True)
 class Screening:
-    """What the policy made of one call."""
+    """The result of screening one call."""
 
     screen: Screen
     hits: list[Hit] = field(default_factory=list)
     own_urls: dict[str, Any] = field(default_factory=dict)  # the URL fields as they were sent, if any was redacted
-    withheld: set[str] = field(default_factory=set)  # those URLs, which only Bowen's own reader may see
+    # The original URLs that were redacted, which only Bowen's own reader may see.
+    withheld: set[str] = field(default_factory=set)
 
     def add(self, hit: Hit) -> None:
         if hit not in self.hits and (len(self.hits) < _MAX_HITS or not self.has(hit.action)):
@@ -50,7 +52,7 @@ class Screening:
         return any(each.action == action for each in self.hits)
 
     def scrubbed(self, text: str) -> str:
-        """For a text that may quote a withheld URL."""
+        """Redacts a message if the call has withheld URLs, since it may quote one."""
         return self.screen.scrubbed(text) if self.withheld else text
 
 
@@ -78,7 +80,7 @@ def screen_request(request: R, screening: Screening, pepper: bytes) -> R:
         private["_passthrough"] = _json(passed, "passthrough", screening)
     if (origin := request.origin).derived:
         private["_origin"] = Origin(origin.defaulted, _json(origin.derived, "options", screening))
-    # An unknown field's value goes nowhere, but a note names the field.
+    # An unknown field's value is never used, but its name appears in a note, so the name is screened.
     unknown = [_text(name, "options", screening) for name in request.model_extra or ()]
     if not screening.hits:
         return request
@@ -90,10 +92,10 @@ def screen_request(request: R, screening: Screening, pepper: bytes) -> R:
 
 
 def screen_caller(caller: Caller, screening: Screening, pepper: bytes) -> Caller:
-    """The caller with the headers that the audit and recordings keep redacted."""
+    """Returns the caller with `end_user`, `run` and `recording` redacted, since the audit and recordings store them."""
     if not (caller.end_user or caller.run or caller.recording):
         return caller
-    # An address or a phone number is how an app names its user, and what erasure finds their rows by.
+    # E-mail addresses and phone numbers are exempt: apps identify users by them, and erasure finds rows by them.
     end_user = _text(caller.end_user, "end_user", screening, exempt=(EMAIL, PHONE))
     run, recording = (_name(getattr(caller, each), each, screening, pepper) for each in ("run", "recording"))
     return replace(caller, end_user=end_user, run=run, recording=recording) if screening.hits else caller
@@ -123,7 +125,7 @@ def _text(text: str, name: str, screening: Screening, *, exempt: Iterable[str] =
 
 
 def _name(text: str, name: str, screening: Screening, pepper: bytes) -> str:
-    """Names that differ must still differ, or two runs would share one limit."""
+    """Redacts a run's or recording's name. A hash keeps redacted names distinct, or two runs would share one limit."""
     clean = _text(text, name, screening)
     return text if clean == text else f"{clean[:190]} {fingerprint(text, pepper)[:8]}"
 
@@ -131,7 +133,7 @@ def _name(text: str, name: str, screening: Screening, pepper: bytes) -> str:
 def _json(value: Any, name: str, screening: Screening, depth: int = 0) -> Any:
     if isinstance(value, str):
         return _text(value, name, screening)
-    if isinstance(value, int) and abs(value) > 10**6:  # a card number can be sent as one
+    if isinstance(value, int) and abs(value) > 10**6:  # a card number can be sent as an integer
         return value if (clean := _text(str(value), name, screening)) == str(value) else clean
     if not isinstance(value, Mapping | list | tuple):
         return value

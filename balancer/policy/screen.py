@@ -1,4 +1,4 @@
-"""All the policies that hold for one caller, as one. Where they differ, the stricter rule wins."""
+"""Combines all the policies that apply to one caller. Where they differ, the stricter rule wins."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -37,7 +37,7 @@ class Screen:
         self.domains = DomainRules(blocked, allowed) if blocked or allowed else None
 
     def find(self, text: str, *, any_case: bool = False) -> list[Finding]:
-        """What the rules catch. `any_case` is for a host name, which has lost the case that it was typed in."""
+        """Returns the rules' matches in the text. `any_case` ignores case, for host names, which were lower-cased."""
         plain = is_plain(text)
         if plain and self._only_secrets and not LONG_RUN.search(text) and "-----" not in text:
             return []  # the usual query: no word is long enough to be a secret
@@ -72,7 +72,7 @@ class Screen:
 
 
 def redacted(text: str, findings: Iterable[Finding]) -> str:
-    """The text with a mark in place of each value that is more than flagged. Values that overlap share one."""
+    """Replaces each finding with "[redacted]", unless it is only flagged. Overlapping findings share one marker."""
     parts, done = list[str](), 0
     for start, end in sorted(each.span for each in findings if each.action != "flag"):
         if start >= done:

@@ -1,4 +1,4 @@
-"""Each client's screen, made when it first calls."""
+"""Builds each client's `Screen` on its first call, and caches it."""
 
 from collections.abc import Container, Iterable
 from functools import lru_cache
@@ -9,7 +9,7 @@ from balancer.policy.screen import Screen
 
 
 class Screens:
-    """It stands for one state of the configuration, and is replaced when that changes."""
+    """The screens for one version of the configuration. It is replaced when the configuration changes."""
 
     def __init__(self, install: Policy, stored_keys: Iterable[str], token_hashes: Container[str]) -> None:
         own = OwnSecrets(stored_keys, token_hashes)
@@ -18,4 +18,4 @@ class Screens:
         def screen(added: tuple[Policy, ...]) -> Screen:
             return Screen((install, *added), own)
 
-        self.adding = screen  # the install's policy with these others
+        self.adding = screen  # returns the Screen for the install-wide policy plus the given policies

@@ -1,4 +1,4 @@
-"""Secrets, by the forms that their issuers give them. Nothing is caught for merely looking random."""
+"""Finds secrets by their issuers' known formats. A string is never flagged just for looking random."""
 
 import base64
 import re
@@ -26,7 +26,7 @@ def _is_filled_in(value: str) -> bool:
 
 
 def _is_no_phrase(value: str) -> bool:
-    """For a prefix that also starts ordinary names, as in sk-learn-pipeline-tutorial."""
+    """Whether the value looks like a key and not like words, for prefixes that also start names such as sk-learn."""
     if not _is_filled_in(value):
         return False
     if any(not (run.isalpha() and run.islower()) for run in _LONGER_RUNS.findall(value)):
@@ -46,7 +46,7 @@ def _is_jwt(value: str) -> bool:
 
 
 def _prefixed(kind: str, prefixes: str, body: str, check: Callable[[str], object] = _is_filled_in) -> Shape:
-    """Bodies have no upper bound, so that a key which is longer than usual leaves no tail behind."""
+    """A Shape for keys with one of these prefixes. `body` has no maximum length, so a long key is redacted whole."""
     start = "|".join(map(re.escape, prefixes.split()))
     return Shape(kind, tuple(prefixes.lower().split()), rf"{_START}(?:{start}){body}", check)
 
@@ -54,7 +54,7 @@ def _prefixed(kind: str, prefixes: str, body: str, check: Callable[[str], object
 SHAPES = (
     Shape("AWS key", ("akia",), r"(?<![A-Z])AKIA[A-Z0-9]{16,}", _is_filled_in),
     Shape("AWS key", ("asia",), r"(?<![A-Z])ASIA(?![A-Z]{16})[A-Z2-7]{16}(?![A-Z0-9])"),
-    # The secret half has no prefix, so it is known by what stands before it.
+    # AWS's secret access key has no prefix, so it is recognized by the text before it.
     Shape(
         "AWS key",
         ("akia", "asia", "secret", "session"),

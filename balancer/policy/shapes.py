@@ -1,7 +1,7 @@
-"""A kind of value that is known by its form.
+"""`Shape`: a kind of sensitive value that is recognized by a regular expression.
 
-Python's engine backtracks, so every pattern must keep to one rule: a repeat is bounded, or nothing after it can fail,
-or a lookbehind lets it start only once in a run. `bench/growth.py` measures that.
+Python's engine backtracks, so to stay linear each repeat in a pattern must be bounded, or be followed by nothing that
+can fail, or have a lookbehind that lets it start only once in a run of characters. `bench/growth.py` measures that.
 """
 
 import re
@@ -17,7 +17,7 @@ Found = Iterator[tuple[str, Span]]  # each value's kind and place
 @dataclass(frozen=True, slots=True)
 class Shape:
     kind: str
-    marks: tuple[str, ...]  # in lower case; a text that holds none of them is not searched
+    marks: tuple[str, ...]  # lower-case substrings; `find_secrets` skips the pattern if the text has none of them
     pattern: str  # the value is its first group, or else the whole match
     check: Callable[[str], object] = bool
 
@@ -31,5 +31,5 @@ class Shape:
 
 @cache
 def _compiled(pattern: str, any_case: bool) -> re.Pattern[str]:
-    """Compiled when first needed, which for most is never. In ASCII mode, Chinese text is no part of a word."""
+    """Compiles a pattern on first use, as most are never needed. ASCII mode keeps Chinese text out of word matches."""
     return re.compile(pattern, re.ASCII | re.DOTALL | (re.IGNORECASE if any_case else 0))

@@ -1,4 +1,4 @@
-"""An operator's own terms and patterns."""
+"""Matchers for the phrases and regular expressions that an operator lists in a policy."""
 
 import re
 from collections.abc import Iterator
@@ -7,19 +7,19 @@ from typing import Any
 
 from balancer.policy.folding import Folded, Span
 
-_GAPS = " _.+/·‐–—-"  # between words in prose, names and URLs
+_GAPS = " _.+/·‐–—-"  # characters that separate words in prose, names and URLs
 _NO_GAPS = str.maketrans("", "", _GAPS)
 _MAX_MATCHES = 50
 _PATTERN_BYTES = 1 << 20
 
 
 def squeezed(folded: str) -> str:
-    """Without its spacing. A text can hold a term only if this form of it holds this form of the term."""
+    """Removes word separators, for a quick pre-check: a term can match only if the squeezed text has it, squeezed."""
     return folded.translate(_NO_GAPS)
 
 
 class Phrase:
-    """A term that matches whole words, across case, width and spacing."""
+    """A term that matches whole words, ignoring case, character width and separators."""
 
     def __init__(self, term: str) -> None:
         """Raises ValueError if nothing is left to match."""
@@ -36,10 +36,10 @@ class Phrase:
 
 @lru_cache(maxsize=1024)
 def _phrase_pattern(term: str) -> re.Pattern[str]:
-    gaps = _GAPS.replace("+", "") if "+" in term else _GAPS  # as in C++
+    gaps = _GAPS.replace("+", "") if "+" in term else _GAPS  # keep "+" in a term such as C++
     letters = [each for each in term if each not in gaps]
     body = f"[{re.escape(gaps)}]*+".join(map(re.escape, letters))
-    # Chinese has no spaces, so only a Latin letter or a digit at either end must not run on.
+    # Require a word boundary only at an end that is a Latin letter or a digit, since Chinese has no spaces.
     first, last = ("[0-9]" if each.isdigit() else "[a-z]" * ("a" <= each <= "z") for each in (letters[0], letters[-1]))
     return re.compile(f"{first and f'(?<!{first})'}{body}{last and f'(?!{last})'}")
 
@@ -62,9 +62,9 @@ class Pattern:
             raise ValueError("it matches an empty text")
 
     def find(self, text: str) -> Iterator[Span]:
-        # RE2 takes UTF-8, which has no form for half a surrogate pair.
+        # RE2 takes UTF-8, which cannot encode a lone surrogate.
         for count, match in enumerate(self._compiled.finditer(text.encode(errors="replace").decode())):
-            if count == _MAX_MATCHES:  # each search may read to the end, so their number is bounded
+            if count == _MAX_MATCHES:  # each search may scan to the end, so stop here and treat the rest as one match
                 yield match.start(), len(text)
                 return
             if match.end() > match.start():

@@ -38,7 +38,7 @@ class Block(NamedTuple):
 
 
 def blocks(text: str) -> Iterator[Block]:
-    """In order, with nothing but space left between them."""
+    """Yields the text's blocks in order. Only whitespace lies between them."""
     # With a newline in front, the first line is like any other, and a match starts where its line does in `text`.
     padded, done = f"\n{text}", 0
     while found := _OPENING.search(padded, done):
@@ -60,7 +60,7 @@ def _block(text: str, opening: re.Match[str], done: int) -> Block:
                 return Block("code", start, closing.end(), closed=True)
         return Block("code", start, len(text))
     if kind in ("rule", "underline"):
-        # These two mark the line above them.
+        # A table's header rule or a heading's underline belongs to the line above it.
         above = max(done, text.rfind("\n", done, max(done, start - 1)) + 1)
         line = text[above:start].strip()
         if kind == "rule" and "|" in line:

@@ -9,12 +9,13 @@ from balancer.ranking.lexical import Corpus
 from balancer.ranking.passages import Passage, split
 from balancer.ranking.terms import Query
 
-_MAX_CANDIDATES = 20_000  # of one text for one query
+_MAX_CANDIDATES = 20_000  # per text and query
 _RANK_POWER = 0.12
 _DEPTH_POWER = 0.2
 _DEPTH_CHARS = 300
-_LEAST_DEPTH_FACTOR = 0.65  # the end of a long manual is no worse than its middle
-_UNMATCHED = 1e-4  # above zero, so that the openings of the best pages come first among passages with no match
+_LEAST_DEPTH_FACTOR = 0.65  # a floor, since the end of a long manual is no less useful than its middle
+# The score of a passage with no match: above zero, so that among such passages the top pages' openings come first.
+_UNMATCHED = 1e-4
 
 
 class Candidate(NamedTuple):
@@ -22,11 +23,11 @@ class Candidate(NamedTuple):
     scores: tuple[float, ...]  # from 0 to 1, one for each query
 
 
-Lists = list[list[Candidate]]  # for each text
+Lists = list[list[Candidate]]  # one list for each text
 
 
 def shortlist(texts: Sequence[str], titles: Sequence[str], queries: Sequence[Query], longest: int, chars: int) -> Lists:
-    """For each text, in order, the passages that are among the best `chars` characters for some query."""
+    """Returns each text's candidates in order: for each query, its best passages up to about `chars` characters."""
     passages = [split(text, longest) for text in texts]
     corpus = Corpus(texts, titles, passages)
     by_query = [corpus.scores(query) for query in queries]
@@ -63,7 +64,7 @@ def _lowered(candidate: Candidate, place: int) -> Candidate:
 
 
 def best_of(lists: Lists, chars: int) -> Lists:
-    """The candidates that are among the best `chars` characters of all the texts, for some query."""
+    """Keeps, for each query, the best candidates across all the texts, up to about `chars` characters."""
     every = [(number, each) for number, own in enumerate(lists) for each in own]
     passages = [each.passage for _, each in every]
     by_query = zip(*(each.scores for _, each in every), strict=True)

@@ -1,4 +1,4 @@
-"""What `Ranking.evidence` takes and gives."""
+"""The input and output types of `Ranking.evidence`."""
 
 from dataclasses import dataclass
 from datetime import date

@@ -12,7 +12,7 @@ _MAX_SPACE_CHARS = 80
 
 
 def size(text: str) -> int:
-    """The most that the text takes up in a reply: escaped in JSON, or with each line indented by three."""
+    """An upper bound on the text's length in a reply, whether JSON-escaped or with each line indented by three."""
     if text.isprintable():
         return len(text) + text.count('"') + text.count("\\")
     breaks = 3 * sum(map(text.count, "\x85\u2028\u2029")) + 2 * text.count("\n")
@@ -26,7 +26,7 @@ class Part(NamedTuple):
 
 
 def parts_of(passage: Passage) -> list[Part]:
-    """The passage with what must be shown beside it. Of its headings that is the nearest."""
+    """Returns the passage and the labels to show with it. Only the nearest of its headings is included."""
     nearest = [label for label in passage.labels if label.kind == "heading"][-1:]
     labels = nearest + [label for label in passage.labels if label.kind != "heading"]
     return [Part(passage.start, passage.end), *(Part(start, end, kind) for kind, start, end in labels)]
@@ -71,7 +71,7 @@ class Excerpt:
 
     def _joint(self, left: Part | None, right: Part | None) -> str:
         start, end = left.end if left else 0, right.start if right else len(self._text)
-        marked = left and self._text[start - 1] == GAP  # the writer's own ellipsis serves
+        marked = left and self._text[start - 1] == GAP  # the text already has an ellipsis here, so add no gap mark
         if left and right:
             if self._is_space(start, end):
                 return self._text[start:end]
@@ -89,13 +89,13 @@ class Excerpt:
         return end - start <= _MAX_SPACE_CHARS and not self._text[start:end].strip()
 
     def _is_block(self, part: Part) -> bool:
-        """Whether it would lose its meaning as Markdown on a line with other text."""
+        """Whether the part needs its own line to keep its meaning as Markdown."""
         text, (start, end, kind) = self._text, part
         return kind != "passage" or text[start] in "#|`~-*+ \t" or text.find("\n", start, end) >= 0
 
 
 def opening(text: str, room: int) -> str:
-    """As much of the start as fits. The work depends on `room`, not on the text's length."""
+    """Returns as much of the text's start as fits in `room`. The work depends on `room`, not on the text's length."""
     head = text[: max(0, room + 1)]
     if size(head) <= room:
         return head

@@ -1,8 +1,8 @@
-"""Tells a text's language by its commonest words, which are also the words that say nothing of a query's subject."""
+"""Detects a text's language from its stop words. The same lists are used to drop stop words from queries."""
 
 from collections.abc import Collection
 
-# The keys are Snowball's names for its stemmers. The words are folded, and English stands first to win a tie.
+# The keys are Snowball's stemmer names. The words are in `terms.fold` form. English is first so that it wins a tie.
 _COMMON = {
     "english": """a about after also an and are as at be been but by can could did do does for from had has have he her
         his how i if in into is it its many me much my not of on or our s said she should so t than that the their them
@@ -38,7 +38,7 @@ _ENOUGH_TO_LEAVE_ENGLISH = 2
 
 
 def language_of(words: Collection[str]) -> str:
-    """English, unless the folded words give good reason to think otherwise."""
+    """Returns the language with the most stop words among the folded `words`, or English if there are too few."""
     counts = {language: len(common.intersection(words)) for language, common in COMMON_WORDS.items()}
     best = max(counts, key=counts.__getitem__)
     return best if counts[best] >= _ENOUGH_TO_LEAVE_ENGLISH else "english"

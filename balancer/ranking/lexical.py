@@ -9,22 +9,24 @@ from itertools import accumulate
 from balancer.ranking.passages import Passage
 from balancer.ranking.terms import Query, find, fold
 
-# How much a term counts when the passage lacks it, but it stands...
+# The weight of a term that is not in the passage, but in its heading, the passage before or after, or the title.
 _IN_HEADING = 0.7
 _BEFORE = 0.3
 _AFTER = 0.35
 _IN_TITLE = 0.2
-_TITLE_SHARE = 0.15  # of the score, for how well the page's title matches
-_RARITY_POWER = 0.75  # pages found for a query are full of its most telling words, so rarity among them counts less
+_TITLE_SHARE = 0.15  # the share of the score that comes from how well the page's title matches
+_RARITY_POWER = 0.75  # dampens rarity (IDF), since pages found for a query are full of its key terms
 _PHRASE = 0.5  # added for two terms that follow each other as in the query
 _PHRASE_GAP_CHARS = 6
-_FADE = 0.8  # spare room is better spent on what follows a match than on the page's opening
+# A match's score carries over to the passages after it, scaled by _ECHO and decaying by _FADE for each passage, since
+# they are a better use of spare budget than the page's opening.
+_FADE = 0.8
 _ECHO = 0.25
 _GIVEN_ORDER = 0.2
 
 
 class Index:
-    """Folded strings, searched together."""
+    """Strings normalized by `fold` and concatenated, so that one scan searches them all."""
 
     def __init__(self, strings: Iterable[str]) -> None:
         folded = [fold(string) for string in strings]
@@ -32,7 +34,10 @@ class Index:
         self._ends = list(accumulate(len(string) + 1 for string in folded))
 
     def matches(self, query: Query) -> list[int]:
-        """For each string, a bit for each term that it holds, and above those a bit for each phrase."""
+        """Returns a bitmask for each string: the low bits mark the query terms that it contains.
+
+        The high bits mark the terms that directly follow the previous term, as they do in the query.
+        """
         masks, ends, count = [0] * len(self._ends), self._ends, len(query.terms)
         previous: list[int] = []
         for number, term in enumerate(query.terms):
@@ -47,14 +52,14 @@ class Index:
 
 
 class Weights:
-    """What a set of terms is worth, where all of them in the query's order are worth 1."""
+    """Scores a bitmask from `Index.matches`. All the terms, in the query's order, score 1."""
 
     def __init__(self, query: Query, masks: Sequence[int]) -> None:
         matched = [mask for mask in masks if mask]
         rarities = []
         for number, term in enumerate(query.terms):
             holders = sum(mask >> number & 1 for mask in matched)
-            # A term that is nowhere, such as a misspelt one, must not outweigh those that were found.
+            # A term that is in no string, such as a misspelt one, must not outweigh those that were found.
             rarity = math.log(1 + (len(masks) - holders + 0.5) / (holders + 0.5)) if holders else 1.0
             rarities.append(term.weight * rarity**_RARITY_POWER)
         phrases = [_PHRASE * min(pair) for pair in zip([0.0, *rarities], rarities, strict=False)]
@@ -88,7 +93,7 @@ class Corpus:
         self._index = Index(strings)
 
     def scores(self, query: Query) -> list[list[float]]:
-        """From 0 to 1, for each passage of each text."""
+        """Returns a score from 0 to 1 for each passage of each text."""
         masks = self._index.matches(query)
         weights, first, scores = Weights(query, masks[: self._count]), 0, []
         for number, own in enumerate(self._passages):
@@ -113,7 +118,7 @@ def _in_context(
         if after and following and following.labels != section:
             after = 0
         if near := own | heading | after | before:
-            # Each term counts once, at the best place that has it.
+            # Each term counts once, with the weight of the best place where it occurs.
             score = worth(own) + _IN_HEADING * worth(heading & ~own) + _AFTER * worth(after & ~(own | heading))
             score += _BEFORE * worth(before & ~(own | heading | after))
             score = (1 - _TITLE_SHARE) * (score + _IN_TITLE * worth(title & ~near)) + _TITLE_SHARE * of_title

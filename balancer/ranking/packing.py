@@ -18,8 +18,8 @@ from balancer.ranking.terms import Query, names, vocabulary
 _MAX_TITLE_CHARS = 150
 _SOURCE_BREAK = "\n\n"
 _SHARPNESS = 2.2  # how much more a good match is worth than a fair one
-_BASE_COST = 100  # characters added to each passage's length, or scraps would always win
-# The powers to which the parts of a passage's worth are raised.
+_BASE_COST = 100  # added to each passage's length, or tiny passages would always win
+# The exponents of the factors in a passage's value. See `_Turn._worth`, `_novelty` and `_count_support`.
 _NEW_WORDS, _NEW_NAMES, _AGREEMENT, _SUPPORT = 0.3, 0.5, 0.5, 0.3
 _MAX_NAMES = 6
 _WORTH_OF_A_REPEAT = 0.01
@@ -64,7 +64,7 @@ def pack(
 
 
 class _Draft:
-    """The evidence so far."""
+    """The passages chosen so far, and their total size."""
 
     def __init__(self, documents: Sequence[Document], max_chars: int) -> None:
         self.documents, self._max_chars = documents, max_chars
@@ -104,13 +104,13 @@ class _Draft:
         for number, (at, excerpt) in enumerate(self.excerpts.items(), 1):
             sources.append(Source(at, self._quotes(at, excerpt)))
             headings = [part for part in excerpt.parts if part.kind == "heading"]
-            if headings == excerpt.parts[:1]:  # one section needs no heading to tell it from another
+            if headings == excerpt.parts[:1]:  # an excerpt with only one section needs no heading
                 del excerpt.parts[0]
             texts.append(cited(number, self.headers[at], excerpt.render()))
         return _SOURCE_BREAK.join(texts), tuple(sources)
 
     def _quotes(self, at: int, excerpt: Excerpt) -> tuple[Quote, ...]:
-        """Parts that follow each other in the page are one quote."""
+        """Builds a document's quotes, merging parts that are adjacent in the page into one quote."""
         runs: list[list[Part]] = []
         for part in excerpt.parts:
             if part.kind in ("heading", "page"):
@@ -134,7 +134,10 @@ class _Draft:
 
 
 class _Turn:
-    """One query's options, best first. A worth is counted again when it comes up, as each choice can lower it."""
+    """A priority queue of passages for one query.
+
+    An entry's value is recomputed when it is popped, since each passage chosen can lower the value of the others.
+    """
 
     def __init__(self, number: int, query: Query, options: Sequence[_Option], draft: _Draft) -> None:
         self.number, self.spent = number, 0
@@ -161,13 +164,13 @@ class _Turn:
         return None
 
     def reconsider(self, document: int) -> None:
-        """Its title and URL are paid for, so its other passages are cheaper."""
+        """Requeues a newly cited document's other passages, which cost less once its title and URL are included."""
         for at in self._left:
             if self._options[at].document == document:
                 heapq.heappush(self._heap, (-self._worth(at), at))
 
     def _count_support(self) -> dict[int, dict[str, float]]:
-        """For each page's names, how strongly the other pages tie them to the query."""
+        """For each proper name in each page, how relevant the other pages' passages with that name are."""
         by_page: dict[int, dict[str, float]] = {}
         for option, relevance in zip(self._options, self._relevance, strict=True):
             own = by_page.setdefault(option.document, {})
@@ -184,7 +187,7 @@ class _Turn:
         }
 
     def _worth(self, at: int) -> float:
-        """Relevance for each character, raised for new names, and most for those that other pages give too."""
+        """Relevance per character, boosted for proper names not yet included, most if other pages also have them."""
         option, draft = self._options[at], self._draft
         cost = _BASE_COST + len(option.text)
         if option.document not in draft.excerpts:
@@ -195,7 +198,10 @@ class _Turn:
         return float(self._relevance[at] * gain / cost)
 
     def _novelty(self, at: int) -> float:
-        """At most 1, so it need be counted only for an option that comes up."""
+        """A factor for the share of the passage's words that are not yet in the draft.
+
+        It is at most 1, so it need only be computed for an entry that is popped.
+        """
         words = self._options[at].words
         new = len(words - self._draft.words) / len(words) if words else 0.0
         return float(max(_WORTH_OF_A_REPEAT, new**_NEW_WORDS))

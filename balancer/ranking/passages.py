@@ -1,4 +1,4 @@
-"""Splits Markdown or plain text into passages: verbatim slices, each with what a reader needs beside it."""
+"""Splits Markdown or plain text into passages: verbatim slices, each with its context, such as its headings."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,7 @@ from balancer.ranking.sentences import GAP, Span, at_pauses, between, joined, se
 MAX_BLOCK_CHARS = 1200  # a longer table, list or piece of code is cut
 MAX_SENTENCE_CHARS = 400
 MIN_PASSAGE_CHARS = 40
-MAX_PASSAGES = 40_000  # past these, the rest of a text is cut without regard to its structure
+MAX_PASSAGES = 40_000  # beyond this many, the rest of a text is cut without regard to its structure
 
 _LINE = re.compile(r"\n")
 _BLANK_LINES = re.compile(r"\n(?:[ \t\r]*+\n)++")
@@ -19,7 +19,7 @@ _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 
 
 class Label(NamedTuple):
-    """A part of the text that is shown with the passages that depend on it."""
+    """Context to show with a passage: a heading, a page mark, a table's header or a code fence."""
 
     kind: Literal["heading", "page", "header", "fence"]
     start: int
@@ -34,7 +34,10 @@ class Passage(NamedTuple):
 
 
 def split(text: str, longest: int = MAX_BLOCK_CHARS) -> list[Passage]:
-    """Passages of at most `longest` characters, in order. They and their labels hold all but space and gap marks."""
+    """Splits the text into passages of at most `longest` characters, in order.
+
+    Together, the passages and their labels cover all the text except whitespace and gap marks (ellipses).
+    """
     shortest = min(longest // 8, MIN_PASSAGE_CHARS) + 2 * len(text) // MAX_PASSAGES
     passages: list[Passage] = []
     outline, was_cut = _Outline(text), GAP in text
@@ -59,7 +62,7 @@ def heading_text(line: str) -> str:
 
 
 class _Outline:
-    """The page mark and headings that are in force."""
+    """Tracks the current page mark and headings while a text is split."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -72,7 +75,7 @@ class _Outline:
         return self._page + tuple(label for _, label in self._headings)
 
     def open(self, block: Block) -> list[Passage]:
-        """Gives the headings or page marks that this one ends, if they had nothing under them."""
+        """Starts a section or page. Returns, as passages, the headings or page marks of any empty ones that it ends."""
         line = self._text[block.start : block.end].rstrip()
         start, end = block.start + len(line) - len(line.lstrip()), block.start + len(line)
         if block.kind == "page":
@@ -104,7 +107,7 @@ def _cut(text: str, block: Block, shortest: int, longest: int) -> tuple[Iterable
     if kind == "prose":
         return sentences(text, start, end, shortest, min(longest, MAX_SENTENCE_CHARS)), ()
     end = start + len(text[start:end].rstrip())
-    # Code is of little use in part. One row or item often is, so tables and lists are cut sooner.
+    # Part of a code block is of little use, but one row or item often helps, so tables and lists have a lower limit.
     if end - start <= (longest if kind == "code" else min(longest, MAX_SENTENCE_CHARS)):
         return [(start, end)], ()
     labels: tuple[Label, ...] = ()
@@ -125,7 +128,7 @@ def _cut(text: str, block: Block, shortest: int, longest: int) -> tuple[Iterable
 
 
 def _at_joints(joints: tuple[re.Pattern[str], ...], text: str, start: int, end: int, longest: int) -> Iterator[Span]:
-    """Cuts at the first kind of joint, and what is still too long at the next."""
+    """Splits at the first separator in `joints`, then splits parts that are still too long at the next one."""
     if not joints:
         yield from sentences(text, start, end, longest // 4, longest)
         return

@@ -22,7 +22,7 @@ class RemoteReranker:
         try:
             reply = await self._send(call)
             if reply.status != 200:
-                # The service's own words are left out, as they may repeat the query or the key.
+                # The response body is left out of the error, as it may repeat the query or the key.
                 raise RankerError(f"HTTP {reply.status}")
             return _scores(reply.json(), len(texts))
         except ProviderError as error:

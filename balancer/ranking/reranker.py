@@ -1,4 +1,4 @@
-"""What a model ranker must do, and how its order is mixed with the lexical one."""
+"""The interface of a model ranker, and how its scores are blended with the lexical ones."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ _MODEL_SHARE = 0.6
 
 
 class RankerError(Exception):
-    """The message is shown to callers, so it holds no secret and no query."""
+    """A model ranker failed. The message is shown to callers, so it must hold no secret and no query."""
 
 
 class Reranker(Protocol):
@@ -23,7 +23,7 @@ def best_first(scores: Sequence[float]) -> list[int]:
 
 
 def mixed(lexical: Sequence[float], model: Sequence[float]) -> list[float]:
-    """The model's scores are stretched over the lexical ones' range, as every model has its own scale."""
+    """Blends the two lists of scores. The model's are first rescaled to the lexical range, as models' scales differ."""
     low, least, spread = min(lexical), min(model), max(model) - min(model)
     if not 0 < spread < math.inf:
         return list(lexical)

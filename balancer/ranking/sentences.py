@@ -1,4 +1,4 @@
-"""Finds where a stretch of text may be cut: after sentences, between lines, or failing those at a pause."""
+"""Finds where text may be cut: after sentences, between lines, or failing those at punctuation or a space."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -25,11 +25,11 @@ _VISIBLE = re.compile(r"\S")
 
 
 def sentences(text: str, start: int, end: int, shortest: int, longest: int) -> list[Span]:
-    """Sentences without the space around them. A short one joins the next, and so does a very short paragraph."""
+    """Returns the sentences' spans, trimmed. A short sentence or very short paragraph is merged with the next."""
     spans: list[Span] = []
     for found in _SENTENCE_END.finditer(text, start, end):
         stop = found.end()
-        if text[stop - 1] == GAP:  # left by an earlier cut, so what stands around it does not belong together
+        if text[stop - 1] == GAP:  # an ellipsis marks an earlier cut, so do not join the text on its two sides
             _add(spans, text, start, stop - 1, longest)
             start = stop
         elif stop - start >= (shortest // 2 if text[stop - 1] == "\n" else shortest):
@@ -48,7 +48,7 @@ def _add(spans: list[Span], text: str, start: int, end: int, longest: int) -> No
 
 
 def without_gap_marks(text: str, spans: Iterable[Span]) -> Iterator[Span]:
-    """Drops the marks that an earlier cut left at the ends of spans, where a new mark would double them."""
+    """Trims ellipses left by an earlier cut from the ends of spans, so that a new gap mark does not double them."""
     for start, end in spans:
         if text[start:end].lstrip().startswith(GAP):
             start = end - len(text[start:end].lstrip(_GAP_OR_SPACE))
@@ -59,11 +59,11 @@ def without_gap_marks(text: str, spans: Iterable[Span]) -> Iterator[Span]:
 
 
 def at_pauses(text: str, start: int, end: int, longest: int) -> Iterator[Span]:
-    """Parts of at most `longest`, each ending at the strongest pause near its end."""
+    """Yields spans of at most `longest` characters, each cut at the best separator in `_PAUSES` near its end."""
     while found := _VISIBLE.search(text, start, end):
         start, stop = found.start(), end
         if end - start > longest:
-            # Two even halves read better than a long part and a scrap.
+            # Two parts of similar length read better than a long one and a tiny one.
             stop = start + min(longest, (end - start) * 2 // 3 + 1)
             stop = _last_pause(text, start + (stop - start) // 3, stop)
         yield start, start + len(text[start:stop].rstrip())
@@ -88,7 +88,7 @@ def between(joint: re.Pattern[str], text: str, start: int, end: int) -> Iterator
 
 
 def joined(spans: Iterable[Span], shortest: int, longest: int) -> Iterator[Span]:
-    """Each span joined to those after it until it has `shortest` characters, but never more than `longest`."""
+    """Merges consecutive spans until each has `shortest` characters, without exceeding `longest`."""
     start = end = -1
     for next_start, next_end in spans:
         if start >= 0 and (end - start >= shortest or next_end - start > longest):

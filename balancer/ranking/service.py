@@ -1,4 +1,4 @@
-"""Ranking as the rest of Bowen uses it. No call fails or overruns its time because of a ranker or a worker."""
+"""The entry point to ranking. A failing or slow ranker or worker never makes a call fail or miss its deadline."""
 
 import asyncio
 import logging
@@ -29,10 +29,10 @@ NO_MATCH = "No passage matches the query, so the openings are shown."
 NOT_RANKED = "Some text could not be ranked in time, so only its opening was used."
 
 _MAX_CHARS_ON_THE_LOOP = 8000
-_JOB_CHARS = 1_000_000  # texts go to the workers in groups of this size, and a group that is late loses only itself
+_JOB_CHARS = 1_000_000  # texts go to the workers in groups of this size, so that a timeout affects only one group
 _JOBS_AT_ONCE = 3
-_OPENING_CHARS = 1000  # of each text that was not ranked
-_RERANKED = 24  # passages in all, and at least half of that for each query
+_OPENING_CHARS = 1000  # characters kept from the start of each text that was not ranked
+_RERANKED = 24  # passages sent to the model in total, but each query gets at least half this many
 _MAX_ORDERED = 100
 _MAX_RERANKED_CHARS = 1500
 _CANDIDATES_PER_CHAR = 6
@@ -41,7 +41,7 @@ _LAST_STEP = 0.15  # the share of the time that is kept for putting the result t
 
 
 class Ranking:
-    """Cheap to make: a local model outlives it, in its own process."""
+    """Ranks texts with the configured ranker. Cheap to create, since a local model stays loaded in its own process."""
 
     def __init__(self, config: RankerConfig, send: Send | None = None) -> None:
         self.config = config
@@ -61,7 +61,7 @@ class Ranking:
             self._reranker.warm_up()
 
     async def ready(self, seconds: float) -> str:
-        """Waits for a local model, as a command that makes one call should. Gives why it is not ready, if it is not."""
+        """Waits for a local model to load, as a one-shot command should. Returns why it is not ready, or ""."""
         try:
             if isinstance(self._reranker, LocalReranker):
                 await self._reranker.ready(seconds)
@@ -102,7 +102,7 @@ class Ranking:
         return Evidence(text, sources, ranker, tuple(dict.fromkeys(notes)))
 
     async def order(self, query: str, texts: Sequence[str], seconds: float) -> tuple[list[int], list[str]]:
-        """The indices of the texts, best first. The order in which they came counts a little."""
+        """Returns the texts' indices, best first, and notes for the caller. The original order has a small weight."""
         deadline, notes = _Deadline(seconds), list[str]()
         heads = [text[:_MAX_RERANKED_CHARS] for text in texts[:_MAX_ORDERED]]
         scores = score_whole(parse(query, heads), heads)
@@ -113,14 +113,17 @@ class Ranking:
     async def share_out(
         self, texts: Sequence[str], ranks: Sequence[int], query: str, room: int, seconds: float
     ) -> tuple[list[str], list[str]]:
-        """Each text's best passages, of `room` in all by `size`. The notes hold NO_MATCH if nothing matched."""
+        """Cuts each text to its best passages, so that their total `size` fits in `room`.
+
+        Also returns notes for the caller, which include NO_MATCH if nothing matched.
+        """
         total = sum(map(len, texts))
         if total <= room and sum(map(size, texts)) <= room:
             return list(texts), []
         deadline, notes, heavy = _Deadline(seconds), list[str](), total > _MAX_CHARS_ON_THE_LOOP
         lists: Lists = [[] for _ in texts]
         if room > 0 and (parsed := parse(query, texts)).terms:
-            # A passage must fit in the least that a text may get, with a gap mark on each side.
+            # A passage must fit in the smallest share that a text can get, with a gap mark on each side.
             least = min(room, max(MIN_USEFUL_CHARS, room // sum(map(bool, texts))))
             longest = max(1, min(MAX_BLOCK_CHARS, least - 4))
             chars = max(room + room // 4, _MAX_CHARS_ON_THE_LOOP)
@@ -167,7 +170,7 @@ class Ranking:
     async def _ask(
         self, asks: Sequence[tuple[str, Sequence[str]]], deadline: "_Deadline", notes: list[str]
     ) -> list[list[float]]:
-        """The model's scores for every query, or none and a note."""
+        """Returns the model's scores for every query. If the model fails, returns [] and appends a note."""
         if self._reranker is None:
             return []
         seconds = min(self.config.timeout, deadline.for_work())
@@ -204,7 +207,7 @@ class _Deadline:
 async def _shortlist(
     texts: Sequence[str], titles: Sequence[str], queries: Sequence[Query], longest: int, chars: int, deadline: _Deadline
 ) -> tuple[Lists, list[int]]:
-    """Each text's candidates, and the indices of the texts that the workers did not get through."""
+    """Returns each text's candidates, and the indices of the texts whose worker job failed or timed out."""
     if sum(map(len, texts)) <= _MAX_CHARS_ON_THE_LOOP:
         return shortlist(texts, titles, queries, longest, chars), []
     lists: Lists = [[] for _ in texts]
@@ -228,7 +231,7 @@ async def _shortlist(
 
 
 def _groups(texts: Sequence[str]) -> Iterator[list[int]]:
-    """The shortest texts first, so that a lack of time costs the fewest."""
+    """Groups the texts' indices into worker jobs, shortest first, so that a timeout affects the fewest texts."""
     group, chars = list[int](), 0
     for at in sorted(range(len(texts)), key=lambda at: len(texts[at])):
         if chars and chars + len(texts[at]) > _JOB_CHARS:
@@ -240,7 +243,10 @@ def _groups(texts: Sequence[str]) -> Iterator[list[int]]:
 
 
 async def _assemble(heavy: bool, deadline: _Deadline, function: Callable[..., T], *args: Any) -> T:
-    """The last step's work grows with the budget and not with the texts, so a thread is enough for it."""
+    """Runs the final step, in a thread with a timeout if `heavy`.
+
+    Its work grows with the budget and not with the texts, so it needs no worker process.
+    """
     if not heavy:
         return function(*args)
     async with asyncio.timeout(deadline.for_the_last_step()):
@@ -248,6 +254,6 @@ async def _assemble(heavy: bool, deadline: _Deadline, function: Callable[..., T]
 
 
 def _shown(text: str, title: str, candidate: Candidate) -> str:
-    """A passage as the model reads it."""
+    """The text that the model scores for a passage: the page's title, the heading and the passage."""
     passage = candidate.passage
     return "\n".join(filter(None, (title, heading_of(text, passage), text[passage.start : passage.end])))

@@ -12,7 +12,10 @@ _MAX_MISFITS = 3
 def share(
     texts: Sequence[str], ranks: Sequence[int], candidates: Sequence[Sequence[Candidate]], room: int
 ) -> list[str]:
-    """When the room is too little for all, the lowest ranks and best matches have it."""
+    """Cuts the texts to fit in `room` characters in total. A text that is dropped becomes empty.
+
+    If not all can keep a useful length, those with the lowest rank number, and then the best match, are kept.
+    """
     sizes = [size(text) if len(text) <= room else len(text) for text in texts]
     best = [max((each.scores[0] for each in own), default=0.0) for own in candidates]
     order = sorted((at for at, text in enumerate(texts) if text), key=lambda at: (ranks[at], -best[at]))
@@ -20,7 +23,7 @@ def share(
     while len(order) > 1 and needed > room:
         needed -= min(sizes[order.pop()], MIN_USEFUL_CHARS)
     kept = [""] * len(texts)
-    # The least deserving go first, so that what they leave unused passes to the best.
+    # Cut the lowest-priority texts first, so that any budget they leave unused goes to the best.
     while order:
         part = fair_share([sizes[at] for at in order], max(0, room))
         at = order.pop()
@@ -33,7 +36,7 @@ def share(
 
 
 def fair_share(lengths: Sequence[int], room: int) -> int:
-    """The most that any one text may keep, when short ones leave their unused room to the long."""
+    """The maximum length for each text, when short texts pass their unused share of `room` to the long ones."""
     for position, length in enumerate(sorted(lengths)):
         part = room // (len(lengths) - position)
         if length > part:
@@ -53,7 +56,8 @@ def _cut(text: str, candidates: Sequence[Candidate], room: int) -> str:
         if excerpt.add(parts, room):
             continue
         if not excerpt.parts:
-            # With nothing beside it, the best passage cannot be taken for part of another section.
+            # The best passage does not fit with its labels. Shown alone, it cannot be mistaken for part of another
+            # section, so the labels can be dropped.
             return excerpt.render() if excerpt.add(parts[:1], room) else opening(words, room)
         if not score or (misfits := misfits + 1) >= _MAX_MISFITS:
             break

@@ -15,7 +15,7 @@ _MAX_QUERY_CHARS = 2000
 _SAMPLE_CHARS = 500
 _MIN_ROOT_CHARS = 5
 
-# Thai, kana, Chinese characters and Hangul: spaces do not mark their words, so pairs of characters stand in.
+# Thai, kana, Chinese characters and Hangul: spaces do not delimit their words, so character pairs are used as terms.
 _UNSPACED = "\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
 # Python counts the vowel signs of Indian scripts as punctuation.
 _LETTERS = f"(?:[^\\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff]){{1,40}}+"
@@ -35,7 +35,7 @@ _CAMEL_JOINT = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 class Term(NamedTuple):
     word: str
-    stem: str  # empty for unspaced characters, which match anywhere
+    stem: str  # empty for scripts without spaces, whose terms match anywhere
     weight: float = 1.0
 
 
@@ -45,14 +45,14 @@ class Query(NamedTuple):
 
 
 def fold(text: str) -> str:
-    """Lower case, without accents and without special forms such as ligatures."""
+    """Lower-cases the text, strips accents, and expands special forms such as ligatures."""
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
 
 
 def parse(query: str, texts: Sequence[str]) -> Query:
-    """The texts help to tell the language, since a query of keywords gives no sign of it."""
+    """Turns a query into terms. `texts` help to detect the language, which keywords alone do not show."""
     plain = _OPERATOR.sub(" ", query[:_MAX_QUERY_CHARS])
     sample = " ".join(text[: _SAMPLE_CHARS // min(len(texts), 4)] for text in texts[:4])
     language = language_of(set(fold(f"{plain} {sample}").split()))
@@ -68,7 +68,7 @@ def parse(query: str, texts: Sequence[str]) -> Query:
 
 
 def find(term: Term, language: str, folded: str) -> Iterator[int]:
-    """The offsets at which a form of the term starts. Only words that open as it does are stemmed."""
+    """Yields the offsets at which a form of the term starts. Only words with the term's prefix are stemmed."""
     word, stem, _ = term
     opening = _shared_opening(word, stem)
     at = folded.find(opening)
@@ -95,7 +95,7 @@ def vocabulary(text: str, language: str) -> frozenset[str]:
 
 
 def names(text: str, language: str) -> frozenset[str]:
-    """The part of the vocabulary that has a capital letter in the middle of a sentence."""
+    """Likely proper names: the stems of the words that are capitalized in the middle of a sentence."""
     common, words = COMMON_WORDS[language], (fold(word[:40]) for word in _INNER_WORD.findall(text) if word[0].isupper())
     return frozenset(_stem(language, word) for word in words if word not in common)
 
@@ -111,7 +111,7 @@ def _unspaced_terms(run: str) -> list[Term]:
 
 
 def _shared_opening(word: str, stem: str) -> str:
-    """What every form starts with. A stem's last letter may be the stemmer's own, as in `citi` for `city`."""
+    """The prefix that all forms of the word share. The stemmer may change the last letter: `city` becomes `citi`."""
     if not stem:
         return word
     opening = word[: max(3, min(len(stem) - 1, _MIN_ROOT_CHARS))]
@@ -123,14 +123,14 @@ def _opens_a_word(folded: str, at: int) -> bool:
 
 
 def _is_related(stem: str, other: str) -> bool:
-    """The same stem, or nearly: `india` and `indian`. A number may have a unit after it."""
+    """Whether the stems are equal or nearly so, as `india` and `indian`. A number may have a unit after it."""
     if stem.isdigit():
         return other.startswith(stem) and not other[len(stem) : len(stem) + 1].isdigit()
     short, long = (stem, other) if len(stem) < len(other) else (other, stem)
     return short == long or (len(short) >= _MIN_ROOT_CHARS and len(long) - len(short) <= 2 and long.startswith(short))
 
 
-@lru_cache(maxsize=20_000)  # of words of at most 40 characters
+@lru_cache(maxsize=20_000)  # words have at most 40 characters, which bounds the memory
 def _stem(language: str, word: str) -> str:
     # A stemmer must not be shared between threads, and costs little to make.
     return str(Stemmer.Stemmer(language, 0).stemWord(word)) or word

@@ -1,4 +1,4 @@
-"""What a new install starts with. Each is made once, so one that an operator deletes stays deleted."""
+"""The default settings, scenes and keyless providers. Each is created only once, so a deleted one stays deleted."""
 
 from balancer.models import AuditSettings, CacheSettings, Imported, RankingSettings, RoutingSettings, Scene
 from providers.models import Provider

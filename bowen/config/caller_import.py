@@ -1,4 +1,4 @@
-"""The YAML file's `teams` and `clients`, with their policies and tokens."""
+"""Imports the YAML file's `teams` and `clients`, with their policies and tokens."""
 
 from django.db.models import Q
 
@@ -40,7 +40,8 @@ def _imported(kind: str) -> set[str]:
 
 def _import_client(writer: RowWriter, file: YamlFile, name: str, entry: ClientEntry, desired: DesiredState) -> None:
     place, row = ("clients", name), Client.objects.filter(name=name).first() or Client(name=name)
-    fields: Fields = {"enabled": Given(True, str(file.path), file.where(place))}  # so an entry that returns is on
+    # Enabled by default, so that a client whose entry was removed and put back is enabled again.
+    fields: Fields = {"enabled": Given(True, str(file.path), file.where(place))}
     fields |= named_entry(file, entry, place, _CLIENT)
     if team := fields.get("team"):
         fields["team"] = team._replace(value=Team.objects.filter(name=team.value).first())
@@ -55,7 +56,8 @@ def _import_client(writer: RowWriter, file: YamlFile, name: str, entry: ClientEn
     if entry.token_file:
         where = file.where((*place, "token_file"))
         token, path = _checked(file.secret(entry.token_file, where), where), f"client-token/{name}"
-        if is_new or writer.changed(path, [token, entry.is_admin]):  # becoming an admin ends a client's token
+        # Making a client an admin revokes its token, so the token is set again when `is_admin` changes.
+        if is_new or writer.changed(path, [token, entry.is_admin]):
             _set_token(row, token, where)
             writer.remember(path, [token, entry.is_admin], "token_file")
 

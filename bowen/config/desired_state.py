@@ -1,4 +1,4 @@
-"""What the files and variables ask for, in the terms of the models."""
+"""The settings that files and environment variables specify, mapped to model fields."""
 
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from bowen.config.schema import Policy, Sso
 from bowen.config.yaml_file import Place, YamlFile
 
-# The model field for each place in the file, by section.
+# Maps each path in the YAML file to its model field, by section.
 SECTIONS = {
     "balancer": {
         "retry_count": "retry_count",
@@ -43,8 +43,10 @@ class DesiredState:
     providers: dict[str, Fields] = field(default_factory=dict)
     keys: dict[str, Given] = field(default_factory=dict)  # a list of keys for each provider
     skipped: set[str] = field(default_factory=set)  # providers whose entry is bad, and which stay as they are
-    unread_keys: set[str] = field(default_factory=set)  # providers with a bad list, none of whose keys has left
-    sources: set[str] = field(default_factory=set)  # those read this time; what they have dropped is undone
+    # Providers whose key list is invalid, so none of their keys is treated as removed.
+    unread_keys: set[str] = field(default_factory=set)
+    # The sources read in this import; a setting that one of them has stopped giving is reset.
+    sources: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
 
 

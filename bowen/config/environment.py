@@ -1,4 +1,4 @@
-"""The variables that shape a process. A bad value stops the start and names the variable."""
+"""Reads the process's environment variables. A bad value stops startup with an error that names the variable."""
 
 import os
 import re
@@ -29,7 +29,7 @@ _HOLDS_A_SECRET = re.compile(
 
 
 def text(name: str, default: str = "") -> str:
-    """The variable's value. One that holds a secret may be left unset, and `NAME_FILE` name a file that has it."""
+    """Returns the variable's value. A secret's variable may be left unset, with `NAME_FILE` naming a file to read."""
     value = _unquoted(os.environ.get(name, ""))
     if (not value or is_placeholder(value)) and _HOLDS_A_SECRET.fullmatch(name) and (file := path(f"{name}_FILE")):
         value = _unquoted(read_secret(file, f"{name}_FILE"))
@@ -37,7 +37,7 @@ def text(name: str, default: str = "") -> str:
 
 
 def _unquoted(value: str) -> str:
-    """Docker's env files keep quotes, and files saved on Windows leave a carriage return."""
+    """Strips whitespace and quotes: Docker's env files keep quotes, and Windows files leave a carriage return."""
     value = value.strip()
     return value[1:-1] if len(value) >= 2 and value[0] == value[-1] and value[0] in "\"'" else value
 
@@ -118,7 +118,7 @@ def database(home: Path) -> dict[str, Any]:
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "bowen.sqlite3", "OPTIONS": options}
     advice = "BOWEN_DATABASE_URL must look like postgres://user:password@host:5432/name"
     config: dict[str, Any] = environ.Env.db_url_config(_checked(url, ("postgres", "postgresql"), advice))
-    # Without these, a server that vanishes holds a connection for a quarter of an hour.
+    # Without these, a connection to a server that has vanished hangs for about 15 minutes.
     timeout = {"connect_timeout": 3, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 10_000}
     return config | {"OPTIONS": timeout | config.get("OPTIONS", {})}
 
@@ -138,9 +138,9 @@ def redis_url(from_file: Redis) -> str:
 
 
 def _checked(url: str, schemes: tuple[str, ...], advice: str) -> str:
-    """Parses a URL, with an error that does not quote it.
+    """Returns the URL if it is valid, or raises a SettingsError that does not quote it.
 
-    A library's own complaint about a URL quotes it, password and all.
+    A library's own error would quote the URL, including its password.
     """
     with suppress(ValueError):
         parts = urlsplit(url)

@@ -2,7 +2,7 @@
 
 
 class SettingsError(Exception):
-    """A setting that Bowen cannot run with. The message names its place and the fix, and never a secret."""
+    """A setting that Bowen cannot run with. The message says where it is and how to fix it, and holds no secret."""
 
 
 class DatabaseUnavailable(SettingsError):

@@ -25,7 +25,7 @@ def data_folder() -> Path:
 
 
 def kept_secret(file: Path, generate: Callable[[], str] = lambda: secrets.token_urlsafe(48)) -> str:
-    """The file's secret, made on first use. Several processes may be starting at once."""
+    """Returns the secret in the file, generating it on first use. Safe when several processes start at once."""
     if not file.exists():
         with FileLock(file.with_name("secrets.lock")):
             if not file.exists():
@@ -39,9 +39,9 @@ def kept_secret(file: Path, generate: Callable[[], str] = lambda: secrets.token_
 
 
 def config_file(*, nearby: bool = False) -> Path | None:
-    """Finds the settings file.
+    """Finds the settings file. With `nearby`, paths relative to the working directory are also tried.
 
-    Only `serve` looks `nearby`: an editor starts `stdio` inside repositories that anyone may have written.
+    Only `serve` sets `nearby`, because editors start `stdio` inside repositories that may be untrusted.
     """
     usual = (data_folder() / "config.yaml", Path("/etc/bowen/config.yaml"))
     return _find("BOWEN_CONFIG", _CONFIGS_NEARBY if nearby else (), usual)

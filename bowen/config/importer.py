@@ -42,7 +42,7 @@ log = structlog.get_logger(__name__)
 
 
 def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
-    """Imports all the settings or none. Raises SettingsError, or gives the warnings that it has logged."""
+    """Imports all the settings in one transaction. Logs and returns the warnings, or raises SettingsError."""
     with transaction.atomic(), acting_as("settings import"):
         add_built_in()
         desired, writer = from_file(file), RowWriter()

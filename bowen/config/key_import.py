@@ -5,7 +5,7 @@ from bowen.config.desired_state import DesiredState, Given
 from providers.models import Provider, Vault, fingerprint
 from providers.registry import ADAPTERS
 
-# What the record of a key says: who has seen it, and whether the server has since seen it go.
+# A key's import state: listed only by other commands, listed by the server, or since removed from the server's list.
 _SEEN, _SEEN_BY_SERVER, _DROPPED = "seen", "seen by the server", "dropped"
 
 
@@ -30,7 +30,7 @@ def import_keys(desired: DesiredState, *, serving: bool) -> None:
 
 
 def _described(name: str, desired: DesiredState) -> Provider:
-    """The provider as its entry describes it, for when a new key brings back one that was deleted."""
+    """Builds an unsaved Provider from its settings, for when a new key recreates a deleted provider."""
     fields = {field: given.value for field, given in desired.providers.get(name, {}).items()}
     return Provider(**{"name": name, "kind": name.lower(), **fields})
 
@@ -47,7 +47,7 @@ def _add(provider: Provider, keys: list[str], given: Given, desired: DesiredStat
 
 
 def _follow(provider: Provider, mark: str, record: Imported, *, listed: bool) -> None:
-    """Switches off a key that has left the server's own list, and on again if it returns."""
+    """Disables a key that was removed from the server's settings, and enables it again if it is put back."""
     state = _SEEN_BY_SERVER if listed else _SEEN if record.value == _SEEN else _DROPPED
     if state == record.value:
         return

@@ -33,7 +33,7 @@ def add_keys(desired: DesiredState, stored_names: Iterable[str], keys_file: Path
             desired.warnings.append(f"{keys_file}: no provider is named {label[:20]!r}, so its keys were ignored.")
     for name in names.values():
         stem = re.sub(r"\W", "_", name).upper()
-        # With a relay's address set, the single key is the relay's.
+        # When TAVILY_MCP_URL is set, TAVILY_API_KEY belongs to that relay and not to Tavily.
         relayed = stem == "TAVILY" and environment.text("TAVILY_MCP_URL")
         variables = [f"{stem}_API_KEYS"] if relayed else [f"{stem}_API_KEYS", f"{stem}_API_KEY"]
         found = {variable: keys for variable in variables if (keys := keys_in(desired, name, variable))}
@@ -47,7 +47,7 @@ def keys_in(desired: DesiredState, provider: str, variable: str) -> list[str]:
 
 
 def load_json(content: str | bytes, where: object) -> Any:
-    """Parses JSON, and refuses a name that is given twice, of which it would silently keep the last."""
+    """Parses JSON, and refuses duplicate names, of which `json.loads` would silently keep the last."""
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         seen: dict[str, Any] = {}

@@ -35,7 +35,7 @@ class RowWriter:
             self._write(row, _undone(row, dropped, changes) | changes, fields, desired.warnings)
         for name, given in fields.items():
             last = self._last.get(prefix + name)
-            # A stdio process that repeats the server's variable does not take it over.
+            # If a stdio process has the same variable as the server, the server stays the recorded source.
             if name in changes or (last and last.source not in (given.source, f"serve:{given.source}")):
                 self.remember(prefix + name, given.value, given.source)
         if dropped:
@@ -57,7 +57,7 @@ class RowWriter:
         row.save()
 
     def _mark(self, value: Any) -> str:
-        """Values are remembered as keyed hashes, since some are secrets."""
+        """Returns the keyed hash that is stored in place of the value, since some values are secrets."""
         return fingerprint(json.dumps(value, sort_keys=True, default=str), self._pepper)
 
     def changed(self, path: str, value: Any) -> bool:
@@ -82,18 +82,19 @@ def _check_secrets(values: dict[str, Any]) -> None:
 
 def _undone(row: models.Model, dropped: list[str], changes: dict[str, Any]) -> dict[str, Any]:
     """The values for fields that their source has stopped setting."""
-    if isinstance(row, Sink) and "name" in dropped:  # it keeps its cursor, in case its entry comes back
+    if isinstance(row, Sink) and "name" in dropped:  # only disable it, so its cursor survives if the entry returns
         return {"enabled": False}
-    if isinstance(row, Team | Client) and "name" in dropped:  # its members or its token must not lose their limits
+    # Keep the limits, which still apply to the team's members or the client's token.
+    if isinstance(row, Team | Client) and "name" in dropped:
         return {"enabled": False} if isinstance(row, Client) else {}
     if not isinstance(row, Provider):
         return {name: getattr(type(row)(), name) for name in dropped}
     namesake = ADAPTERS.get(row.name.lower())
     own_name = not (namesake and namesake.base_url and namesake.made_by_key)
-    if "name" in dropped and own_name:  # its whole entry went, and nothing else describes it
+    if "name" in dropped and own_name:  # its whole entry was removed, and it is not a built-in that a key creates
         return {"enabled": False}
     usual = Provider(name=row.name, kind=row.kind if own_name else row.name.lower(), **keyless_defaults(row.kind))
-    # When a whole entry goes, the address stays: keys that were meant for a relay must not go to the vendor.
+    # When a whole entry is removed, keep its address: keys that were meant for a relay must not go to the vendor.
     staying = ("base_url", "private") if "name" in dropped else ()
     values = {name: getattr(usual, name) for name in dropped if name not in staying}
     return values | {"enabled": True} if "name" in changes and own_name else values

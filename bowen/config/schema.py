@@ -1,4 +1,4 @@
-"""The shape of the YAML file. None means "not set": the defaults and ranges of stored settings are the models'."""
+"""The YAML file's schema. None means "not set": the Django models define stored settings' defaults and ranges."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
@@ -136,7 +136,7 @@ class Policy(Section):
 
 
 def _pairs(rules: object) -> object:
-    """`group: name` lines as pairs, in their order. A group may give a list of names."""
+    """Converts `group: name` lines to pairs, in order. A group may map to a list of names."""
     if not isinstance(rules, dict):
         raise ValueError("expected `group: name` lines here")
     return [[group, name] for group, names in rules.items() for name in (names if isinstance(names, list) else [names])]
@@ -191,7 +191,7 @@ class ClientEntry(MemberLimits):
 
 class Document(Section):
     server: Server = Server()
-    providers: dict[str, Any] = {}  # each is checked alone, so that a bad one is only skipped
+    providers: dict[str, Any] = {}  # validated one by one later, so that a bad entry is skipped and not fatal
     balancer: Balancer = Balancer()
     cache: Cache = Cache()
     ranking: Ranking = Ranking()

@@ -1,4 +1,4 @@
-"""The YAML file's `audit.sinks`, in the terms of the model."""
+"""Maps the YAML file's `audit.sinks` to the fields of the Sink model."""
 
 from collections import Counter
 from urllib.parse import urlsplit
@@ -31,5 +31,5 @@ def desired_sinks(file: YamlFile) -> dict[str, dict[str, Given]]:
 def _host(url: str) -> str:
     try:
         return slugify((urlsplit(url).hostname or "").replace(".", "-"))[:80]
-    except ValueError:  # the model says what is wrong with it
+    except ValueError:  # the model's validation reports the bad URL
         return ""

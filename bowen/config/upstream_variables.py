@@ -43,7 +43,7 @@ def add_gateways(desired: DesiredState, *, serving: bool) -> None:
     entries = document.get("providers") if isinstance(document, dict) else None
     if not isinstance(entries, list):
         raise SettingsError(f'{_GATEWAYS} must look like {{"providers": [{{"name": ..., "baseURL": ...}}]}}.')
-    # Each stdio process has its own variables, so only the server undoes what its variable has dropped.
+    # Each stdio process has its own environment, so only the server undoes entries that were removed from the variable.
     source = f"serve:{_GATEWAYS}" if serving else _GATEWAYS
     if serving:
         desired.sources.add(source)
@@ -103,7 +103,7 @@ def _slug(name: str) -> str:
 
 
 def _is_this_bowen(url: str, keys: list[str], own_port: int) -> bool:
-    """Whether a relay's address leads back here, judged also by its key being one of this Bowen's tokens."""
+    """Whether the relay is this Bowen itself: its URL points here, or its key is one of this Bowen's tokens."""
     try:
         parts = urlsplit(url)
         here = parts.hostname in _THIS_MACHINE and parts.port == own_port

@@ -27,10 +27,14 @@ class _Stamp(NamedTuple):
 
 
 async def watch_files(*, serving: bool) -> None:
-    """Looks at the files' times and sizes. Unlike change events, that also works for replaced files, swapped
-    links and mounted volumes, and costs nothing when the database beside them is busy."""
+    """Polls the settings files' inode, time and size, and imports the files when they change.
+
+    Unlike file system events, polling works for replaced files, swapped links and mounted volumes, and is not triggered
+    by writes to the database in the same folder.
+    """
     seen = await asyncio.to_thread(_stamps, serving)
-    if any(stamp and stamp.changed_at >= settings.BOWEN_FILE.read_at for stamp in seen):  # during the start
+    # A file changed during startup.
+    if any(stamp and stamp.changed_at >= settings.BOWEN_FILE.read_at for stamp in seen):
         seen = []
     while True:
         await asyncio.sleep(_LOOK_EVERY)
@@ -53,7 +57,7 @@ def _stamp(file: Path | None) -> _Stamp | None:
 
 
 def _reload(serving: bool) -> bool:
-    """Imports the changed files. False if that should be tried again."""
+    """Imports the changed files. Returns False if a database error means that the import should be retried."""
     try:
         file = read_yaml(config_file())
         with alone():

@@ -21,7 +21,7 @@ _JSON_LITERAL = re.compile(r"(?P<bool>true|false)|(?P<int>0|-?[1-9][0-9]{0,17})|
 
 
 class _Loader(yaml.SafeLoader):
-    """Scalars stay text for the schema to convert. YAML's own rules read 010 as 8 and 1:30 as 90."""
+    """A loader that leaves scalars as strings for the schema to convert. YAML would read 010 as 8 and 1:30 as 90."""
 
     yaml_implicit_resolvers = {
         first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
@@ -53,7 +53,7 @@ class YamlFile:
         return f"{self.path}, line {next(known, 1)}" + (f", {'.'.join(place)}" if place else "")
 
     def secret(self, name: str, where: str) -> str:
-        """The text of a file that this one names. A relative path starts at this file's folder."""
+        """Reads a secret from a file named in the YAML. A relative path starts at the YAML file's folder."""
         return read_secret(Path(self.path or "").parent / Path(name).expanduser(), where)
 
 
@@ -62,8 +62,8 @@ def read_yaml(path: Path | None) -> YamlFile:
     file = YamlFile(path)
     if path is None:
         return file
-    content = read_file(path).replace("\N{NO-BREAK SPACE}".encode(), b" ")  # as text pasted from a page has
-    if not content.strip():  # a save that failed must not undo every setting
+    content = read_file(path).replace("\N{NO-BREAK SPACE}".encode(), b" ")  # common in text pasted from the web
+    if not content.strip():  # an empty file may be a failed save, and must not reset every setting
         return YamlFile(path, blank=True)
     data = _load(file, content)
     try:
@@ -102,9 +102,10 @@ def _load(file: YamlFile, content: bytes) -> Any:
 
 
 def read_declaration(text: str) -> Any:
-    """A provider's `request` or `response`, as it would be read from the file. Raises ValueError."""
+    """Parses a provider's `request` or `response` by the same rules as the YAML file. Raises ValueError."""
     try:
-        if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):  # a few can stand for millions
+        # A few aliases can expand to millions of nodes.
+        if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
             raise ValueError("an alias cannot be used here")
         loader = _Loader(text)
         _type_json(node := loader.get_single_node())
@@ -115,7 +116,7 @@ def read_declaration(text: str) -> Any:
 
 
 def _children(node: yaml.Node | None, *path: str | None) -> list[yaml.Node]:
-    """The nodes at this path below it, where None stands for any name."""
+    """Returns the nodes at `path` below `node`. None in the path matches any name."""
     nodes = [node] if node else []
     for name in path:
         mappings = (each for each in nodes if isinstance(each, yaml.MappingNode))
@@ -124,7 +125,7 @@ def _children(node: yaml.Node | None, *path: str | None) -> list[yaml.Node]:
 
 
 def _type_json(request: yaml.Node | None) -> None:
-    """In a request's `json`, a number or a truth value with no quotes is sent as one."""
+    """Tags unquoted numbers and booleans in a request's `json`, so that they are not sent as strings."""
     waiting, seen = _children(request, "json"), set()
     while waiting:
         if id(node := waiting.pop()) in seen:
@@ -154,7 +155,7 @@ def _without_blanks(data: Any, place: Place = ()) -> Any:
     """Drops the fields that have no value. A provider, team or client with no fields is kept."""
     if not isinstance(data, dict) or len(place) >= _MAX_DEPTH or place[2:] == ("request", "json"):
         return data
-    # In braces, `name:value` with no space is one name with no value. It stays, to be warned of.
+    # In braces, `name:value` with no space parses as a name with no value. Keep it, so that it causes a warning.
     data = {name: "?" if value is None and set(str(name)) & set(":：") else value for name, value in data.items()}
     if place in (("providers",), ("teams",), ("clients",)):
         data = {name: {} if fields is None else fields for name, fields in data.items()}
@@ -169,7 +170,7 @@ def _problem(file: YamlFile, place: Place, error: ValidationError) -> str:
     if first["type"] in ("model_type", "dict_type"):
         problem = "expected `name: value` lines here, each with an ASCII colon and a space"
     place = (*place, *map(str, first["loc"]))
-    if "headers" in place:  # with no space after its colon, a header's value is part of its name
+    if "headers" in place:  # omit the header's name: with no space after the colon, it includes the secret value
         place = place[: place.index("headers") + 1]
     return f"{file.where(place)}: {problem}."
 

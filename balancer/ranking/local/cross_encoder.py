@@ -35,7 +35,7 @@ class CrossEncoder:
                 file.get_tensor(f"{base}.embeddings.{kind}_embeddings.weight").astype(precision)
                 for kind, precision in (("word", np.float16), ("position", np.float32), ("token_type", np.float32))
             )
-        # RoBERTa counts positions from after its padding token's number.
+        # RoBERTa's position ids start at `pad_token_id + 1`.
         self._positions = positions[0 if base == "bert" else config["pad_token_id"] + 1 :][:_MAX_TOKENS]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # more would take CPU from the web process, and gain little on short pairs
@@ -46,7 +46,7 @@ class CrossEncoder:
         self._scripts = self._known_scripts()
 
     def can_read(self, query: str) -> bool:
-        """One foreign letter, such as π, does not count."""
+        """Whether the model knows the query's scripts. One unknown letter, such as π, is allowed among known ones."""
         scripts = [_script(letter) for letter in set(unicodedata.normalize("NFKC", query)) if letter.isalpha()]
         return sum(script not in self._scripts for script in scripts) < min(2, len(scripts) or 1)
 

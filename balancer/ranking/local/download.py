@@ -1,4 +1,4 @@
-"""Downloads a model from the hub into the hub client's cache. Importing this needs the `rerank` extra."""
+"""Downloads a model from the Hugging Face Hub into its local cache. Importing this needs the `rerank` extra."""
 
 import logging
 import sys
@@ -18,7 +18,7 @@ _SECONDS_BETWEEN_LINES = 5
 
 
 def download(model: str) -> Path:
-    """Blocks. Gives the folder that holds the files."""
+    """Downloads the model's files, blocking until done, and returns their folder."""
     log.warning("Downloading the ranking model %s. Until it is here, passages are ranked by words.", model)
     progress = tqdm if sys.stderr.isatty() else _LoggedProgress
     for name in FILES:

@@ -1,4 +1,4 @@
-"""Finds a model's files in a folder or in the hub's cache."""
+"""Finds a model's files in a folder or in the Hugging Face Hub's local cache."""
 
 import os
 from pathlib import Path

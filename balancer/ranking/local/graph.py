@@ -25,7 +25,7 @@ def build(config: Mapping[str, Any], base: str, tensors: Tensors) -> bytes:
     layers = config["num_hidden_layers"]
     for number in range(layers):
         name = f"{base}.encoder.layer.{number}"
-        # Only the first token's last state is read, so the last layer computes no other.
+        # Only the first token's final state is used, so the last layer computes only that token.
         wanted = graph.first_token(state) if number == layers - 1 else state
         attended = graph.add(
             "MultiHeadAttention",
@@ -46,7 +46,7 @@ def build(config: Mapping[str, Any], base: str, tensors: Tensors) -> bytes:
 
 
 class _Graph:
-    """Each method adds nodes, and gives the name of their result."""
+    """Builds an ONNX graph. Each layer method adds nodes, and returns the name of their output."""
 
     def __init__(self, tensors: Tensors, epsilon: float) -> None:
         self._tensors, self._epsilon = tensors, epsilon

@@ -15,7 +15,7 @@ _loaded: dict[str, "CrossEncoder"] = {}
 
 
 class NotLoaded(RankerError):
-    """The worker is a new one, or holds another model."""
+    """The model is not loaded: the worker has restarted, or holds another model."""
 
 
 def load(model: str, folder: Path) -> None:
@@ -33,17 +33,17 @@ def load(model: str, folder: Path) -> None:
 
 
 def score(model: str, query: str, texts: Sequence[str], deadline: float) -> list[float]:
-    """Gives up by itself, since killing the worker would lose the model.
+    """Scores each text against the query. Raises RankerError as soon as its pace shows it will miss the deadline.
 
-    It does so as soon as its pace shows that it will be late. Otherwise, under load, every job would use up the time
-    of the next and none would finish.
+    The job stops itself because killing the worker would unload the model. It stops early because otherwise, under
+    load, every job would use up the next job's time and none would finish.
     """
     if (encoder := _loaded.get(model)) is None:
         raise NotLoaded("the model is being loaded again")
     if not encoder.can_read(query):
         raise RankerError("the model does not know the query's script")
     scores: list[float] = []
-    quickest = math.inf  # of the pairs so far, so that one pause does not end the job
+    quickest = math.inf  # the fastest pair's time so far, so that one slow pair does not end the job
     for text in texts:
         started = time.monotonic()
         if started + (quickest * (len(texts) - len(scores)) if len(scores) > 1 else 0) > deadline:

@@ -15,7 +15,8 @@ from providers.workers import WorkerError, WorkerPool
 
 log = logging.getLogger(__name__)
 
-# The runtime reserves far more address space than it uses, so there is no cap. The worker stays, to keep its model.
+# No memory cap, since ONNX Runtime reserves far more address space than it uses. The long idle time keeps the model
+# loaded.
 MODEL_WORKER = WorkerPool(
     "model",
     size=1,
@@ -23,12 +24,12 @@ MODEL_WORKER = WorkerPool(
     idle_seconds=30 * 24 * 3600,
     max_queued_jobs=200,
     max_queued_bytes=16 << 20,
-    # ONNX Runtime reports to its maker unless told not to, and NumPy would start a thread for each core.
+    # By default, ONNX Runtime sends telemetry and NumPy starts a thread for each core.
     environment={"ORT_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": "1"},
 )
 _LOAD_SECONDS = 300
 _RETRY_SECONDS = 60
-_STUCK_SECONDS = 30  # past a job's own deadline
+_STUCK_SECONDS = 30  # how long after a job's deadline its worker is killed
 _POLL_SECONDS = 0.02
 _MAX_QUERY_CHARS = 500
 
@@ -41,7 +42,7 @@ class LocalReranker:
         self._failure, self._retry_at = "", 0.0
 
     def warm_up(self) -> None:
-        """Loads in a thread that belongs to no call, so that no timeout ends a download."""
+        """Starts loading the model in a background thread, so that no call's timeout can cancel a download."""
         with self._lock:
             if self._loaded or self._loading or time.monotonic() < self._retry_at:
                 return
@@ -49,7 +50,7 @@ class LocalReranker:
         threading.Thread(target=self._load, name="bowen-model-load", daemon=True).start()
 
     async def ready(self, seconds: float) -> None:
-        """Raises RankerError if the model cannot be loaded, or is not by then."""
+        """Waits up to `seconds` for the model. Raises RankerError if it failed to load or is still loading."""
         self.warm_up()
         for _ in range(math.ceil(seconds / _POLL_SECONDS)):
             if not self._loading:
@@ -96,5 +97,5 @@ class LocalReranker:
 
 @lru_cache(maxsize=1)
 def local_reranker(model: str) -> LocalReranker:
-    """One for the process, so that a change of other settings does not load the model again."""
+    """Returns the process's shared reranker, so that changing other settings does not reload the model."""
     return LocalReranker(model)
