@@ -80,7 +80,7 @@ class ProviderRetryState:
     def on_outage(self, reporter: HealthReporter, retries: int) -> None:
         self.in_flight -= 1
         self.outages += 1
-        self.done = self.outages > retries
+        self.done |= self.outages > retries  # a hedge may already have ended the calls to this provider
         self.closed_keys.discard(reporter.key)
         self._failed_keys.add(reporter.key)
         self.suspect(reporter)

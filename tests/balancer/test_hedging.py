@@ -48,6 +48,17 @@ async def test_a_hedge_never_uses_the_same_key(world):
     assert tavily.call_count == 1
 
 
+async def test_a_provider_that_found_nothing_is_not_asked_again_when_its_slow_call_fails(world):
+    tavily = await world.add("tavily", 2, latency=4)
+    duckduckgo = await world.add("duckduckgo", latency=2)
+    tavily.behaviour.fault, duckduckgo.behaviour.fault = "outage", "blocked"
+    search = asyncio.ensure_future(world.search())
+    await asyncio.sleep(1)
+    tavily.behaviour.fault, tavily.behaviour.latency = "empty", 0.1
+
+    assert outcomes(await search) == [("tavily", "outage"), ("tavily", "empty"), ("duckduckgo", "blocked")]
+
+
 async def test_hedging_can_be_switched_off(world):
     await world.add("tavily", latency=8)
     await world.add("brave")
