@@ -145,12 +145,14 @@ def _keys(row: Provider, adapter: Adapter, base_url: str, problems: list[str]) -
             problems.append(describe(KEY, error, id=key.pk, name=row.name))
         else:
             accounts[key.scope][key] = secret
-    return [config for scope, shared in accounts.items() for config in _account(row, base_url, scope, shared)]
+    return [config for scope, shared in accounts.items() for config in _account(row, base_url, spacing, scope, shared)]
 
 
-def _account(provider: Provider, base_url: str, scope: str, keys: dict[ApiKey, str]) -> list[KeyConfig]:
+def _account(
+    provider: Provider, base_url: str, default_spacing: float, scope: str, keys: dict[ApiKey, str]
+) -> list[KeyConfig]:
     """The keys of one account, each with the strictest limits that are set on any of them."""
-    spacing = max(_spacing(key.rate_limit) for key in keys) or _spacing(provider.rate_limit)
+    spacing = max(_spacing(key.rate_limit) for key in keys) or default_spacing
     limit = _least((key.monthly_limit for key in keys), provider.monthly_limit)
     free = _least((key.free_credits for key in keys), provider.free_credits)
     shared = (scope, spacing, limit, free, all(key.monthly_limit is None for key in keys))
