@@ -13,7 +13,7 @@ from structlog.typing import EventDict, Processor
 
 from balancer.core.log_writer import STDERR
 
-_TOKENS = re.compile(r"(?<=/compat/t/)[^/\s'\"]+|\bbw-[\w-]{20,}|(?<=session_id=)[\w-]+")
+_TOKENS = re.compile(r"(?<=/compat/t/)[^/\s'\"]+|\bbw[acpr]?-[\w-]{20,}|(?<=session_id=)[\w-]+")
 _COLOURS = {"debug": 36, "info": 32, "warning": 33}
 
 
@@ -75,6 +75,6 @@ def _make_safe(_logger: Any, _level: str, event: EventDict) -> EventDict:
         if isinstance(value, str):
             if not value.isprintable() and name != "exception":
                 event[name] = value = repr(value)[1:-1]
-            if "/compat/t/" in value or "bw-" in value or "session_id=" in value:
+            if "/compat/t/" in value or "bw" in value or "session_id=" in value:
                 event[name] = _TOKENS.sub("[token]", value)
     return event

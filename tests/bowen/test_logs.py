@@ -6,6 +6,8 @@ import pytest
 from balancer.core import faults
 from balancer.core.log_writer import MAX_BYTES, LogWriter
 from balancer.core.machine import MachineWatch
+from balancer.models import Token
+from bowen.logs import _make_safe
 from tests.support.observed import sample
 
 LOG = r"""
@@ -25,6 +27,11 @@ def test_an_event_is_one_line_on_stderr_with_no_token(install, env):
         assert json.loads(ours).items() >= {"level": "info", "path": "/compat/t/[token]/searxng"}.items()
     else:
         assert "\x1b[32minfo" in ours and ours.endswith(" path=/compat/t/[token]/searxng")
+
+
+@pytest.mark.parametrize("prefix", ["bw-", *Token.Kind.values])
+def test_every_kind_of_token_is_masked(prefix):
+    assert _make_safe(None, "info", {"event": f"got {prefix}{'a_' * 22} twice"}) == {"event": "got [token] twice"}
 
 
 async def test_a_pipe_that_nobody_reads_costs_lines_and_never_blocks(tmp_path):
