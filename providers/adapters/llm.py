@@ -90,8 +90,8 @@ class Llm(Adapter):
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
         if _NO_CREDIT.search(" ".join([complaint.message, *complaint.codes])):
             error.outcome = Outcome.SPENT
-        if (wait := seconds(reply.headers.get("retry-after-ms", ""))) is not None:
-            error.retry_after = wait / 1000
+        if (wait := seconds(reply.headers.get("retry-after-ms", ""), 1000)) is not None:
+            error.retry_after = wait
 
 
 def _models(options: Mapping[str, Any]) -> Any:

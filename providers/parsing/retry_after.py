@@ -22,9 +22,9 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     return min(max(gap.total_seconds(), 0.0), MAX_WAIT)
 
 
-def seconds(text: str) -> float | None:
+def seconds(text: str, units_per_second: int = 1) -> float | None:
     try:
-        value = float(text)
+        value = float(text) / units_per_second
     except ValueError:
         return None
     return min(value, MAX_WAIT) if math.isfinite(value) and value >= 0 else None

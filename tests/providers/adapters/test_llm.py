@@ -112,10 +112,11 @@ async def test_each_failure_has_its_outcome(body, status, outcome):
     assert (caught.value.outcome, list(caught.value.by_model)) == (Outcome(outcome), ["m"])
 
 
-async def test_the_wait_in_milliseconds_wins():
+@pytest.mark.parametrize(("header", "seconds"), [("1500", 1.5), ("3600000", 3600), ("1e15", 32 * 86400)])
+async def test_the_wait_in_milliseconds_wins(header, seconds):
     with pytest.raises(ProviderError) as caught:
-        await parsed({}, 429, {"retry-after-ms": "1500", "retry-after": "9"})
-    assert caught.value.retry_after == 1.5
+        await parsed({}, 429, {"retry-after-ms": header, "retry-after": "9"})
+    assert caught.value.retry_after == seconds
 
 
 @pytest.mark.parametrize(
