@@ -61,7 +61,9 @@ class Command(BowenCommand):
             raise CommandError(f"--{next(iter(error.message_dict))}: {error.messages[0]}") from None
         try:
             keys = split_keys(getpass(f"Keys for {name}, on one line: ") if sys.stdin.isatty() else sys.stdin.read())
-        except (ValueError, EOFError) as error:
+        except EOFError:  # Ctrl-D at the prompt
+            keys = []
+        except ValueError as error:
             raise CommandError(
                 f"No key was added: {'stdin is not UTF-8' if isinstance(error, UnicodeError) else error}."
             ) from None

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 from balancer.models import Change
 from providers.models import ApiKey, Provider
 
@@ -21,6 +23,13 @@ def test_keys_are_added_listed_and_revoked_and_never_printed(bowen):
     assert [key.secret for key in ApiKey.objects.all()] == [SECOND]
     assert FIRST not in listed + revoked
     assert (Change.objects.first().event, Change.objects.first().object_repr) == ("delete", f"tavily {first.mask}")
+
+
+def test_ending_the_prompt_with_ctrl_d_says_that_there_was_no_key(bowen, monkeypatch):
+    monkeypatch.setattr("bowen.management.commands.key.sys", Mock(stdin=Mock(isatty=lambda: True)))
+    monkeypatch.setattr("bowen.management.commands.key.getpass", Mock(side_effect=EOFError))
+
+    assert "failed: There was no key" in bowen("key", "add", "tavily")
 
 
 def test_each_mistake_is_named_and_adds_nothing(bowen):
