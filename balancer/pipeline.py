@@ -72,7 +72,7 @@ RECORDING = (
 
 # The results of one query.
 RESULTS = (
-    parse_operators,  # turn `site:` and other operators in the query into request fields
+    parse_operators,  # parse `site:` and the query's other operators into `request.operators`
     filter_results,  # on the way back: drop what the policy's domain rules forbid
     paginate,  # for a later page, runs the stages below until it has enough results
     derive_key,  # compute the cache key, which `coalesce` uses too

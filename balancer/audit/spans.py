@@ -39,7 +39,7 @@ _NOT_FAILURES = (Outcome.OK, Outcome.EMPTY, Outcome.LOST, Outcome.CANCELLED, Out
 
 
 class Tracer:
-    """Creates and exports spans. None is made the current span, so no library can propagate it to a provider."""
+    """Creates and exports spans. No span is ever made current, so no library can propagate one to a provider."""
 
     def __init__(self) -> None:
         named = "OTEL_SERVICE_NAME" in os.environ or "service.name=" in os.environ.get("OTEL_RESOURCE_ATTRIBUTES", "")

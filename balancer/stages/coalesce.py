@@ -38,7 +38,7 @@ async def coalesce(context: RequestContext[R], call_next: Next[R, T]) -> T:
         except SearchError as error:
             if is_first:
                 raise
-            if error.code == "too_many_calls":  # the first caller hit its own concurrency limit; this one may not
+            if error.code == "too_many_calls":  # the first caller's share of a queue was full; this one has its own
                 continue
             # Those providers saw this query too, but the first caller's row has the cost.
             record.attempts += [replace(each, credits=0, cost=0) for each in error.attempts]

@@ -44,7 +44,7 @@ class HealthReporter:
         return self._pool.is_open(health) and health.breaker.generation != self._generations[health]
 
     def begin(self) -> bool:
-        """Marks the call as started. False if the key became unusable during the wait for quota or a rate limit."""
+        """Marks the call as started. False if the key or its provider became unusable while it waited."""
         self._began = now = self._clock()
         pool, health = self._pool, self.key.health
         withdrawn = not pool.config.enabled or pool.keys.get(self.key.config.id) is not self.key
@@ -54,7 +54,9 @@ class HealthReporter:
 
     def succeed(self, seconds: float, *, late: bool) -> None:
         now, pool, key = self._clock(), self._pool, self.key
-        if late:  # a late answer shows that the key is slow but works, so it may close the key's breaker
+        if late:
+            # The search gave up on this call, but its answer shows that the key works. Taking the breaker's current
+            # generation lets this success close it, even if it opened while the call ran.
             self._generations[key.health] = key.health.breaker.generation
         for health, score in ((pool.health, pool.score), (key.health, key.score)):
             health.cooldown.succeed(self._began, now)
@@ -121,8 +123,8 @@ class HealthReporter:
 def reason_without_query(error: ProviderError, query: str) -> str:
     """The error's message with the query taken out, for a breaker or cooldown that other people can see.
 
-    A server error can quote any part of the request, so only its status is kept. The same goes for any other
-    message that holds a word of the query.
+    A server error can quote any part of the request, so the text after its HTTP status is dropped. So is that of any
+    other message that holds a word of the query; if it has no status, the outcome's name replaces it.
     """
 
     def quotes_it(text: str) -> bool:
