@@ -1,8 +1,10 @@
 """Server CPU for each search."""
 
 import asyncio
+import os
 import statistics
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 import psutil
@@ -12,7 +14,6 @@ from bench.load import Target, fresh, load, served
 ROUNDS = 7
 
 _AT_ONCE = 32
-_SHORT_ROUNDS, _SEARCHES_A_SHORT_ROUND = 50, 200
 
 
 class Work(NamedTuple):
@@ -23,19 +24,35 @@ class Work(NamedTuple):
 
 
 def cpu_ms(works: Mapping[str, Work]) -> dict[str, float]:
-    """The median of several rounds, after one to warm up. They take turns, so that noise falls on all alike."""
-    return {name: statistics.median(each) for name, each in _rounds(works, ROUNDS).items()}
+    """The median of several rounds, after one to warm up. The servers take turns, so that noise affects all alike."""
+    rounds = [{name: asyncio.run(_round(work)) for name, work in works.items()} for _ in range(ROUNDS + 1)]
+    return {name: statistics.median(each[name] for each in rounds[1:]) for name in works}
 
 
-def mean_cpu_ms(works: Mapping[str, Work]) -> dict[str, float]:
-    """For small differences: over many short rounds, a change in the machine's speed falls on all alike."""
-    short = {name: work._replace(searches=_SEARCHES_A_SHORT_ROUND) for name, work in works.items()}
-    return {name: statistics.mean(each) for name, each in _rounds(short, _SHORT_ROUNDS).items()}
+def paired_cpu_ms(first: Work, second: Work) -> tuple[float, float]:
+    """The mean CPU a search of two servers that are loaded at once, on one core. They stay pinned to that core.
+
+    A shared machine's speed varies more from one second to the next than the differences that this is meant to find.
+    While both servers run on the same core, they see the same speed.
+    """
+    assert first.target.pid != second.target.pid, "one process's CPU time cannot be split between two loads"
+    core = max(os.sched_getaffinity(0))
+    for work in (first, second):
+        for thread in psutil.Process(work.target.pid).threads():
+            with suppress(ProcessLookupError):  # the thread has just ended
+                os.sched_setaffinity(thread.id, {core})
+
+    async def both() -> tuple[float, float]:
+        return await asyncio.gather(_round(first), _round(second))
+
+    firsts, seconds = zip(*[asyncio.run(both()) for _ in range(ROUNDS + 1)][1:], strict=True)
+    return statistics.mean(firsts), statistics.mean(seconds)
 
 
-def _rounds(works: Mapping[str, Work], count: int) -> dict[str, list[float]]:
-    rounds = [{name: asyncio.run(_round(work)) for name, work in works.items()} for _ in range(count + 1)]
-    return {name: [each[name] for each in rounds[1:]] for name in works}
+def extra_cpu(changed: Target, usual: Target) -> float:
+    """How much more CPU a REST search costs on `changed` than on `usual`, as a fraction."""
+    changed_ms, usual_ms = paired_cpu_ms(Work(changed), Work(usual))
+    return changed_ms / usual_ms - 1
 
 
 async def _round(work: Work) -> float:

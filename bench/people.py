@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from bench import servers
-from bench.cpu import Work, mean_cpu_ms
+from bench.cpu import extra_cpu
 from bench.load import Target, fresh, load, served
 from bench.report import Row
 
@@ -31,18 +31,16 @@ print(*tokens)
 
 def run() -> Iterator[Row]:
     with ExitStack() as stack:
-        few, many = _start(stack, 10), _start(stack, 10_000)
-        static, one = replace(few, tokens=[few.token]), replace(few, tokens=few.tokens[:1])
-        targets = {"static": static, "OAuth": one, "again": static, "few": few, "many": many}
-        cpu = mean_cpu_ms({name: Work(target) for name, target in targets.items()})
-    for measure, ours, usual in (
-        ("An OAuth token in place of a client's", "OAuth", "static"),
-        ("10,000 people searching in turn, in place of 10", "many", "few"),
-    ):
-        growth = cpu[ours] / cpu[usual] - 1
-        yield Row(measure, f"CPU per search {growth:+.0%}", f"at most +{_MAX_EXTRA:.0%}", growth <= _MAX_EXTRA)
-    noise = cpu["again"] / cpu["static"] - 1
-    yield Row("A client's token measured twice, which shows the noise", f"CPU per search {noise:+.0%}", "", True)
+        usual, few, many = _start(stack, 10), _start(stack, 10), _start(stack, 10_000)
+        static = replace(usual, tokens=[usual.token])
+        for measure, changed, compared_with in (
+            ("An OAuth token in place of a client's", replace(few, tokens=few.tokens[:1]), static),
+            ("10,000 people searching in turn, in place of 10", many, usual),
+        ):
+            growth = extra_cpu(changed, compared_with)
+            yield Row(measure, f"CPU per search {growth:+.0%}", f"at most +{_MAX_EXTRA:.0%}", growth <= _MAX_EXTRA)
+        noise = extra_cpu(replace(few, tokens=[few.token]), static)
+    yield Row("A client's token on both servers, which shows the noise", f"CPU per search {noise:+.0%}", "", True)
 
 
 def _start(stack: ExitStack, people: int) -> Target:

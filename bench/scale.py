@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from bench import servers
-from bench.cpu import Work, mean_cpu_ms, megabytes
+from bench.cpu import extra_cpu, megabytes
 from bench.load import Target, fresh, load, served
 from bench.report import Row
 from tests.support.services import eventually
@@ -32,16 +32,14 @@ def run() -> Iterator[Row]:
             _open_stream(stack, streaming)
         held = _footprint(streaming)
         targets = {
-            "usual": usual,
             "1,000 keys in place of 100": _start(stack, keys=1000),
             "10,000 clients in place of 1,000": _start(stack, clients=10_000),
             "10,000 cache entries in place of 1,000": _start(stack, entries=10_000),
             "2,000 idle SSE streams": streaming,
         }
-        cpu = mean_cpu_ms({name: Work(target) for name, target in targets.items()})
-    for name in list(targets)[1:]:
-        growth = cpu[name] / cpu["usual"] - 1
-        yield Row(name, f"CPU per search {growth:+.0%}", "at most +20%", growth <= 0.2)
+        for name, target in targets.items():
+            growth = extra_cpu(target, usual)
+            yield Row(name, f"CPU per search {growth:+.0%}", "at most +20%", growth <= 0.2)
     threads, files = held[0] - idle[0], held[1] - idle[1]
     result = f"{threads:+} threads, {files:+} database handles, {(held[2] - idle[2]) * 1024 / _STREAMS:.0f} kB a stream"
     yield Row("What those streams hold", result, "no thread or connection each", max(threads, files) < 5)
