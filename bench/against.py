@@ -9,7 +9,7 @@ from bench.cpu import Work, paired_cpu_ms
 from bench.load import Target, repeated
 from bench.report import Row
 
-_NOISE = 1.05  # two servers of one version differ by about this much
+_NOISE = 1.05  # allows for the difference between two servers of one version
 
 
 def run(program: str) -> Iterator[Row]:

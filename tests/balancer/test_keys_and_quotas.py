@@ -63,12 +63,12 @@ async def test_a_burst_is_spread_over_every_paced_key(world):
     assert (shares(tavily), max(reply.latency_ms for reply in replies)) == ([3] * 4, 2200)
 
 
-@pytest.mark.parametrize(("operators", "slowest_ms"), [("", 2200), ("2/s", 1100)])
+@pytest.mark.parametrize(("rate_limit", "slowest_ms"), [("", 2200), ("2/s", 1100)])
 async def test_an_adapters_own_rate_limit_paces_its_keys_until_an_operator_sets_one(
-    world, monkeypatch, operators, slowest_ms
+    world, monkeypatch, rate_limit, slowest_ms
 ):
     monkeypatch.setattr(type(Provider(kind="tavily").adapter), "rate_limit", "1/s")
-    await world.add("tavily", rate_limit=operators)
+    await world.add("tavily", rate_limit=rate_limit)
 
     assert max(reply.latency_ms for reply in await world.many(3, 3)) == slowest_ms
 
