@@ -103,7 +103,7 @@ def test_every_toolset_metric_and_task_is_documented():
     ("row", "constant"),
     [
         ("A request body", "mcpapi.asgi.MAX_BODY_BYTES"),
-        ("A query", "balancer.core.request.MAX_QUERY_CHARS"),
+        ("A query", "balancer.core.field_types.MAX_QUERY_CHARS"),
         ("A provider's reply", "providers.http.transport.MAX_REPLY_BYTES"),
         ("A page, unpacked", "providers.direct.body.MAX_PAGE_BYTES"),
         ("A PDF", "providers.direct.body.MAX_PDF_BYTES"),

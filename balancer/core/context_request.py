@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from balancer.core.request import Count, Number, QueryText, SearchRequest, is_absent
+from balancer.core.field_types import Count, Number, QueryText
+from balancer.core.request import SearchRequest, is_absent
 
 MAX_MORE_QUERIES = 4
 MAX_READ_TOP = 10

@@ -10,18 +10,8 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from balancer.core.canonical_url import MAX_URL_CHARS, locate
-from balancer.core.request import (
-    MAX_QUERY_CHARS,
-    Fallback,
-    Items,
-    Name,
-    Number,
-    RecordingName,
-    Replay,
-    Request,
-    Text,
-    Word,
-)
+from balancer.core.field_types import MAX_QUERY_CHARS, Fallback, Items, Name, Number, RecordingName, Replay, Text, Word
+from balancer.core.request import Request
 from balancer.core.text import one_line
 from providers.reading import Format, Reading
 

@@ -1,33 +1,36 @@
 """The search request. Every interface validates with it, and the tool and OpenAPI schemas derive from it."""
 
-import re
 from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    ValidationInfo,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
-    field_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from balancer.core.errors import SearchError
-from balancer.core.operators import Operators, parse_site
+from balancer.core.field_types import (
+    MAX_RESULTS,
+    ClampedCount,
+    Count,
+    Country,
+    Day,
+    Domains,
+    Fallback,
+    Items,
+    Language,
+    Name,
+    Number,
+    QueryText,
+    RecordingName,
+    Replay,
+    SafeSearchLevel,
+    WidenedHost,
+    Word,
+)
+from balancer.core.operators import Operators
 from balancer.core.reply import SearchReply
-from balancer.core.text import MAX_RECORDING_NAME_CHARS, one_line, split_list
-from providers import countries
-from providers.values import Depth, Query, SafeSearch, TimeRange, Topic
+from balancer.core.text import one_line
+from providers.values import Depth, Query, TimeRange, Topic
 
-MAX_QUERY_CHARS = 2000
-MAX_DOMAINS = 300
-MAX_RESULTS = 20
 MAX_READ_TOP = 5
 MAX_PAGE = 10
 MAX_FIELDS = 200
@@ -41,117 +44,9 @@ MODES: Mapping[Mode, str] = {
     "answer": "a written answer with sources",
 }
 
-_LANGUAGE = re.compile(r"([a-z]{2,3})(-[a-z0-9]{2,8}){0,2}")
-_ISO_DATE = re.compile(r"(\d{4}-\d\d-\d\d)([T ].*)?")
-
 
 def describe_modes(modes: Mapping[Mode, str]) -> str:
     return " ".join(f"{mode}: {meaning}." for mode, meaning in modes.items())
-
-
-def _text(value: object) -> object:
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return str(value)
-    return one_line(value) if isinstance(value, str) else value
-
-
-def _query(value: object) -> object:
-    """Normalizes a query to one printable line, unless it is so long that it will be refused anyway."""
-    return value if isinstance(value, str) and len(value) > 10 * MAX_QUERY_CHARS else _text(value)
-
-
-def _word(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _items(value: object) -> object:
-    return split_list(value) if isinstance(value, str) else value
-
-
-def _not_boolean(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("must be a number")
-    return value
-
-
-def _number(value: object) -> object:
-    try:
-        return float(value) if isinstance(value, str) else _not_boolean(value)
-    except ValueError:
-        raise ValueError("must be a number") from None
-
-
-def _day(value: object) -> object:
-    if isinstance(value, date):
-        return value
-    if not (match := _ISO_DATE.fullmatch(str(value).strip())):
-        raise ValueError("must be an ISO date such as 2026-03-02")
-    return match[1]
-
-
-class WidenedHost(str):
-    """Marks a host whose filter also had a path, so that the reply can say that the path was dropped."""
-
-
-class ClampedCount(int):
-    """Marks a count that was clamped to its range, so that the reply can say that it was changed."""
-
-
-def _count(value: object, validate: ValidatorFunctionWrapHandler) -> int:
-    number = _number(value)
-    if isinstance(number, int | float) and (number < 1 or number > MAX_RESULTS):
-        return ClampedCount(min(max(number, 1), MAX_RESULTS))
-    count: int = validate(number)
-    return count
-
-
-def _host(text: str) -> str:
-    host, path = parse_site(text.removeprefix("site:"))
-    return WidenedHost(host) if path else host
-
-
-def _safe_search(value: object) -> object:
-    word = _word(str(value) if isinstance(value, bool) else value)
-    return {"true": "strict", "false": "off"}.get(word, word) if isinstance(word, str) else word
-
-
-def _country(code: str) -> str:
-    code = "GB" if code == "uk" else code.upper()
-    if not countries.is_code(code):
-        raise ValueError("must be a two-letter ISO code such as US or CN")
-    return code
-
-
-def _language(code: str) -> str:
-    code = code.replace("_", "-")
-    if not _LANGUAGE.fullmatch(code):
-        raise ValueError("must be an ISO code such as en or zh-CN")
-    return code
-
-
-def _has_providers(fallback: bool, info: ValidationInfo) -> bool:
-    if not fallback and info.data.get("providers") == ():
-        raise ValueError("false allows only the providers named, and `providers` names none")
-    return fallback
-
-
-Word = BeforeValidator(_word)
-Number = BeforeValidator(_not_boolean)
-Items = BeforeValidator(_items)
-Text = Annotated[str, BeforeValidator(_text)]
-Name = Annotated[str, Field(max_length=64), BeforeValidator(_text)]
-Fallback = Annotated[bool, AfterValidator(_has_providers)]
-Count = Annotated[int, WrapValidator(_count)]
-QueryText = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS), BeforeValidator(_query)]
-Day = Annotated[date, BeforeValidator(_day)]
-Domains = Annotated[
-    tuple[Annotated[Text, AfterValidator(_host)], ...], Field(max_length=MAX_DOMAINS, fail_fast=True), Items
-]
-RecordingName = Annotated[
-    Annotated[str, Field(min_length=1, max_length=MAX_RECORDING_NAME_CHARS), BeforeValidator(_text)] | None,
-    Field(description="Answer from the recording of this name if it holds the call; otherwise make it and record it."),
-]
-Replay = Annotated[bool, Field(description="Answer only from the recording, and call no provider.")]
 
 
 class Derived(NamedTuple):
@@ -225,15 +120,9 @@ class SearchRequest(Request):
     end_date: Day | None = Field(None, description="Latest date, YYYY-MM-DD.")
     include_domains: Domains = Field((), description="Only these hosts and their subdomains.")
     exclude_domains: Domains = Field((), description="Never these hosts or their subdomains.")
-    country: Annotated[str, Word, AfterValidator(_country)] | None = Field(
-        None, description="ISO country code, such as US."
-    )
-    language: Annotated[str, Word, AfterValidator(_language)] | None = Field(
-        None, description="ISO language code, such as en or zh."
-    )
-    safe_search: Annotated[SafeSearch, BeforeValidator(_safe_search)] | None = Field(
-        None, description="How strictly to leave out adult content."
-    )
+    country: Country | None = Field(None, description="ISO country code, such as US.")
+    language: Language | None = Field(None, description="ISO language code, such as en or zh.")
+    safe_search: SafeSearchLevel | None = Field(None, description="How strictly to leave out adult content.")
     include_answer: bool = Field(False, description="Also ask for a short summary.")
     read_top: Annotated[int, Field(ge=0, le=MAX_READ_TOP), Number] = Field(
         0, description="Read the first N result pages (0 to 5) into content."

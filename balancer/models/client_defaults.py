@@ -6,7 +6,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from balancer.core.errors import SearchError
-from balancer.core.request import MAX_RESULTS, SearchRequest, parse
+from balancer.core.field_types import MAX_RESULTS
+from balancer.core.request import SearchRequest, parse
 from balancer.models.scene import Scene
 from providers.models import Provider
 from providers.registry import ADAPTERS

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from balancer.context import Next, RequestContext
+from balancer.core.field_types import MAX_RESULTS
 from balancer.core.reply import SearchResults
-from balancer.core.request import MAX_RESULTS, SearchRequest
+from balancer.core.request import SearchRequest
 
 _MIN_CANDIDATES = 10
 

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from balancer.core.errors import SearchError
-from balancer.core.request import MAX_QUERY_CHARS, MAX_RESULTS, Derived, Name, Request, Text, parse
+from balancer.core.field_types import MAX_QUERY_CHARS, MAX_RESULTS, Name, Text
+from balancer.core.request import Derived, Request, parse
 from mcpapi.tools.schemas import input_schema
 from mcpapi.tools.search import REPLY_SCHEMA, search_for, tool_reply
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply

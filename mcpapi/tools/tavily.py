@@ -8,8 +8,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from balancer.core.errors import SearchError
+from balancer.core.field_types import Number
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
-from balancer.core.request import Number, Request, SearchRequest, is_absent, parse
+from balancer.core.request import Request, SearchRequest, is_absent, parse
 from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, explicit_defaults, look_back, relevance
 from mcpapi.tavily_images import listed_images, with_images
 from mcpapi.tools.reading import run_crawl, run_extract, run_map

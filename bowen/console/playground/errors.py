@@ -5,7 +5,7 @@ from pydantic_core import ErrorDetails
 
 from balancer.core.context_request import MAX_MORE_QUERIES
 from balancer.core.errors import SearchError
-from balancer.core.request import MAX_DOMAINS, MAX_QUERY_CHARS
+from balancer.core.field_types import MAX_DOMAINS, MAX_QUERY_CHARS
 
 
 def advice(field: str, error: ErrorDetails) -> str:

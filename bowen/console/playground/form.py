@@ -12,7 +12,8 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 
 from balancer.core.config import ProviderConfig
 from balancer.core.context_request import ContextRequest, context_defaults
-from balancer.core.request import MAX_RESULTS, Mode, SearchRequest, is_absent, parse
+from balancer.core.field_types import MAX_RESULTS
+from balancer.core.request import Mode, SearchRequest, is_absent, parse
 from balancer.gateway import Gateway
 from bowen.console.display import Words
 from bowen.console.fields import DayField

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from balancer.core import request as core_request
 from balancer.core.errors import SearchError
+from balancer.core.field_types import Items, Number, Text
 from balancer.core.reply import Result, SearchReply
 from balancer.pipeline import search
 from mcpapi.compat.facades.facade import Facade
@@ -21,12 +22,12 @@ _CHARS_A_TOKEN = 4
 _SECONDS_TO_CUT = 5.0
 _AMERICAN_DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})")
 
-Tokens = Annotated[int, Field(ge=1, le=10**8), core_request.Number]
+Tokens = Annotated[int, Field(ge=1, le=10**8), Number]
 
 
 class Options(core_request.Request):
-    search_domain_filter: Annotated[tuple[core_request.Text, ...], core_request.Items] = ()
-    search_language_filter: Annotated[tuple[core_request.Text, ...], core_request.Items] = ()
+    search_domain_filter: Annotated[tuple[Text, ...], Items] = ()
+    search_language_filter: Annotated[tuple[Text, ...], Items] = ()
     max_tokens: Tokens | None = None
     max_tokens_per_page: Tokens | None = None
 

@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from balancer.core import request as core_request
 from balancer.core.config import ProviderConfig
 from balancer.core.errors import SearchError
+from balancer.core.field_types import Items, Word
 from balancer.core.reply import Result, SearchReply
 from balancer.pipeline import search
 from balancer.status import VERSION
@@ -32,15 +33,15 @@ _SAFE_SEARCH = {"0": "off", "1": "moderate", "2": "strict"}
 _ANY_LANGUAGE = ("all", "auto", "default")
 _NO_FAULT = (Outcome.OK, Outcome.EMPTY, Outcome.LOST, Outcome.PROBING, Outcome.SKIPPED)
 
-Names = Annotated[tuple[Annotated[str, core_request.Word], ...], core_request.Items]
+Names = Annotated[tuple[Annotated[str, Word], ...], Items]
 
 
 class Options(core_request.Request):
     pageno: Annotated[int, Field(ge=1)] = 1
     categories: Names = ()
     engines: Names = ()
-    language: Annotated[str, core_request.Word] = "all"
-    safesearch: Annotated[str, core_request.Word] = ""
+    language: Annotated[str, Word] = "all"
+    safesearch: Annotated[str, Word] = ""
 
     @property
     def category(self) -> str | None:

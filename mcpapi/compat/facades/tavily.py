@@ -9,10 +9,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from balancer.core.errors import SearchError
+from balancer.core.field_types import Number, Word
 from balancer.core.reading_reply import BaseReadingReply
 from balancer.core.reply import Result, SearchReply
-from balancer.core.request import Number, Word, parse
 from balancer.core.request import Request as ValidatedRequest
+from balancer.core.request import parse
 from balancer.pipeline import search
 from mcpapi.compat.facades.facade import Facade
 from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, explicit_defaults, look_back, relevance

@@ -8,10 +8,11 @@ from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from balancer.core.field_types import Number, Text
 from balancer.core.reading_reply import BaseReadingReply, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest, ReadingRequest
-from balancer.core.request import Number, Text, parse
 from balancer.core.request import Request as ValidatedRequest
+from balancer.core.request import parse
 from balancer.pipeline import crawl, extract, map_site
 from mcpapi.compat.facades.tavily import TavilyFacade, envelope
 
