@@ -25,7 +25,7 @@ from bench.servers import TOKEN, new_install
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
 from bowen.demo.simulators.pages import Page, SimQuery
 from bowen.demo.simulators.tavily import TavilySimulator
-from providers.workers import TEXT_WORKERS
+from pagetext.workers import TEXT_WORKERS
 
 # For each ranker and `max_chars`, the least share of replies that must hold the answer.
 REQUIRED = {"lexical": {2000: 0.76, 4000: 0.85}, "local": {2000: 0.80, 4000: 0.86}}

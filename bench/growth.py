@@ -18,17 +18,17 @@ from balancer.core.request import SearchRequest, parse
 from balancer.policy.own_secrets import OwnSecrets
 from balancer.policy.screen import Screen, redacted
 from balancer.policy.terms import Pattern, Phrase
-from balancer.ranking.candidates import shortlist
-from balancer.ranking.sharing import share
-from balancer.ranking.terms import parse as parse_query
 from balancer.results.clean import clean
 from balancer.results.filters import Filters
 from bench.report import Row, show
 from mcpapi.mcp.framing import MAX_FRAME_BYTES, read_frames
+from pagetext.formats.parse import parse_page
+from pagetext.pages import Fetched, PageError
+from pagetext.ranking.candidates import shortlist
+from pagetext.ranking.sharing import share
+from pagetext.ranking.terms import parse as parse_query
 from providers.adapters.public_engine import MAX_RESULTS_PAGE_BYTES
 from providers.direct.body import MAX_PAGE_BYTES
-from providers.direct.formats.parse import parse_page
-from providers.direct.values import Fetched, PageError
 from providers.errors import ProviderError
 from providers.exchange import Reply
 from providers.http.transport import MAX_REPLY_BYTES

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pagetext.pages import Format
 from providers.domains import DomainRules
 
 Operation = Literal["extract", "crawl", "map"]
-Format = Literal["markdown", "text"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -134,7 +134,7 @@ def test_every_link_and_source_path_exists(name):
     text = page(name)
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
         assert ((ROOT / name).parent / target).exists(), target
-    for path in re.findall(r"`((?:bowen|mcpapi|balancer|providers|examples|docker)/[\w/.-]*)`", text):
+    for path in re.findall(r"`((?:bowen|mcpapi|balancer|providers|pagetext|examples|docker)/[\w/.-]*)`", text):
         assert (ROOT / path).exists(), path
 
 

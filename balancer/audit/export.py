@@ -14,8 +14,8 @@ from django.utils import timezone
 from balancer.audit.history import acting_as, record_event
 from balancer.audit.privacy import hashed
 from balancer.audit.rows import Row
-from balancer.core.text import one_line
 from balancer.models import SearchLog
+from pagetext.characters import one_line
 from providers.models import Vault
 
 COLUMNS = Row._fields

@@ -11,9 +11,9 @@ from django.db.models import Q, QuerySet
 from balancer.audit.privacy import hashed
 from balancer.audit.rollups import roll_up
 from balancer.audit.text_index import provider_term, rows_holding, text_terms
-from balancer.core.text import one_line
 from balancer.models import Change, Client, SearchLog
 from balancer.models.search_log import HAS_HITS, MAX_NAME_CHARS, PARTIAL_INDEXES
+from pagetext.characters import one_line
 from providers.models import Vault
 
 _RENAME_LAG = timedelta(seconds=2)  # running processes use the old name until they reload

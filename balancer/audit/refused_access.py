@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.utils import timezone
 
-from balancer.core.text import one_line
 from balancer.models import RefusedAccess, Sink
+from pagetext.characters import one_line
 
 MAX_NAMED = 20  # distinct (credential, address, user) keys between calls to `store`; the rest lose address and user
 

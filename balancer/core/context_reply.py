@@ -1,13 +1,10 @@
 """The reply of the `context` operation. The JSON body and the OpenAPI schema derive from these classes."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from balancer.core.attempt import Attempt
 from balancer.core.shape import HIDDEN, INTERNAL, Served
-
-_LIKE_A_CITATION = re.compile(r"^\[(\d+)\](?= .*://)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,11 +53,3 @@ class ContextReply(Served):
         if self.stale:
             return "stale"
         return "empty" if not self.sources else "partial" if self.partial else "ok"
-
-
-def cited(number: int, header: str, passages: str) -> str:
-    """Formats one source for a reply's `text`.
-
-    In a page's line that looks like a source header, `[1]` becomes `(1)`, so it cannot pass for another source.
-    """
-    return f"[{number}] {header}\n" + _LIKE_A_CITATION.sub(r"(\1)", passages)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from balancer.core.attempt import Attempt
-from balancer.core.text import printable
+from pagetext.characters import printable
 
 
 class SearchError(Exception):

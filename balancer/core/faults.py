@@ -14,7 +14,7 @@ import structlog
 from django.utils.translation import gettext_noop
 
 from balancer.core import metrics
-from balancer.core.text import one_line
+from pagetext.characters import one_line
 
 _MAX_DETAIL_CHARS = 500
 

@@ -7,7 +7,8 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, ValidatorFunctionWrapHandler, WrapValidator
 
 from balancer.core.operators import parse_site
-from balancer.core.text import MAX_RECORDING_NAME_CHARS, one_line, split_list
+from balancer.core.text import MAX_RECORDING_NAME_CHARS, split_list
+from pagetext.characters import one_line
 from providers import countries
 from providers.values import SafeSearch
 

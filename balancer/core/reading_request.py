@@ -12,8 +12,9 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from balancer.core.canonical_url import MAX_URL_CHARS, locate
 from balancer.core.field_types import MAX_QUERY_CHARS, Fallback, Items, Name, Number, RecordingName, Replay, Text, Word
 from balancer.core.request import Request
-from balancer.core.text import one_line
-from providers.reading import Format, Reading
+from pagetext.characters import one_line
+from pagetext.pages import Format
+from providers.reading import Reading
 
 MAX_URLS = 20
 MAX_PAGES = 100

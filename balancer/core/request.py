@@ -28,7 +28,7 @@ from balancer.core.field_types import (
 )
 from balancer.core.operators import Operators
 from balancer.core.reply import SearchReply
-from balancer.core.text import one_line
+from pagetext.characters import one_line
 from providers.values import Depth, Query, TimeRange, Topic
 
 MAX_READ_TOP = 5

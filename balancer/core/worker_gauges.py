@@ -3,8 +3,8 @@
 from collections import Counter
 
 from balancer.core import metrics
+from pagetext.workers.pool import POOLS
 from providers.direct.capacity import reading_stats
-from providers.workers.pool import POOLS
 
 
 class WorkerGauges:

@@ -13,8 +13,8 @@ from typing import Any
 
 from balancer.limits.key_queue import KeyQueue, Turn
 from balancer.storage.redis import SharedRedis
+from pagetext.workers import current_client
 from providers.units import Rate
-from providers.workers import current_client
 
 # The scripts count in milliseconds, by Redis's clock, and return how long to wait.
 _NOW = "local t = redis.call('TIME') local now = t[1] * 1000 + t[2] / 1000 "

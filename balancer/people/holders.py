@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from django.conf import settings
 
 from balancer.core.callers import ClientConfig, Clients
-from balancer.core.text import one_line
 from balancer.models import Person, SignInSettings, Token
 from balancer.people.sign_in import NotAdmitted, person_of_token
+from pagetext.characters import one_line
 
 PERSONAL_TOKEN = "token:personal"  # in place of an app's name
 

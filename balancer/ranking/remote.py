@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from balancer.ranking.reranker import RankerError
+from pagetext.ranking.reranker import RankerError
 from providers.errors import ProviderError
 from providers.exchange import Call, Send
 

@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from balancer.core.config import RankerConfig
-from balancer.ranking.candidates import Candidate, Lists, best_of, shortlist, with_positions
-from balancer.ranking.evidence import Document, Evidence, Quote, Source
-from balancer.ranking.excerpt import size
-from balancer.ranking.lexical import score_whole
 from balancer.ranking.local.reranker import LocalReranker, local_reranker
-from balancer.ranking.packing import heading_of, pack
-from balancer.ranking.passages import MAX_BLOCK_CHARS
 from balancer.ranking.remote import RemoteReranker
-from balancer.ranking.reranker import TOO_SLOW, RankerError, Reranker, best_first, mixed
-from balancer.ranking.sharing import MIN_USEFUL_CHARS, share
-from balancer.ranking.terms import Query, parse
+from pagetext.ranking.candidates import Candidate, Lists, best_of, shortlist, with_positions
+from pagetext.ranking.evidence import Document, Evidence, Quote, Source
+from pagetext.ranking.excerpt import size
+from pagetext.ranking.lexical import score_whole
+from pagetext.ranking.packing import heading_of, pack
+from pagetext.ranking.passages import MAX_BLOCK_CHARS
+from pagetext.ranking.reranker import TOO_SLOW, RankerError, Reranker, best_first, mixed
+from pagetext.ranking.sharing import MIN_USEFUL_CHARS, share
+from pagetext.ranking.terms import Query, parse
+from pagetext.workers import TEXT_WORKERS, WorkerError
 from providers.exchange import Send
-from providers.workers import TEXT_WORKERS, WorkerError
 
 __all__ = ["NO_MATCH", "Document", "Evidence", "Quote", "RankerConfig", "Ranking", "Source", "size"]
 

@@ -12,7 +12,7 @@ from balancer.core.context_request import ContextRequest
 from balancer.core.errors import SearchError
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import Request, SearchRequest
-from balancer.core.text import one_line
+from pagetext.characters import one_line
 from providers.relay.loops import VIA
 
 Json = dict[str, Any]

@@ -11,9 +11,9 @@ import orjson
 from pydantic import ValidationError
 
 from balancer.core.canonical_url import locate
-from balancer.core.text import one_line
 from balancer.recordings import limits, replies
 from balancer.recordings.calls import REQUESTS, Call, Entry, canonical
+from pagetext.characters import one_line
 
 FORMAT = "bowen-recording"
 VERSION = 1

@@ -7,12 +7,12 @@ import orjson
 from django.db import transaction
 from django.db.models import Count, QuerySet, Sum
 
-from balancer.core.text import one_line
 from balancer.models import RecordedCall, Recording
 from balancer.models.search_log import MAX_NAME_CHARS
 from balancer.recordings import limits
 from balancer.recordings.calls import Call, Entry, canonical
 from balancer.recordings.file import line_of
+from pagetext.characters import one_line
 
 _CALL_COLUMNS = ("operation", "request", "defaults")
 

@@ -6,8 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from balancer.core.canonical_url import locate
-from balancer.core.text import one_line, printable
 from balancer.results.filters import Filters
+from pagetext.characters import one_line, printable
 from providers.parsing.shapes import MAX_HITS
 from providers.values import Hit, Image
 

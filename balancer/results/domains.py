@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from balancer.core.context_reply import ContextReply, cited
+from balancer.core.context_reply import ContextReply
 from balancer.core.reading_reply import MapReply, ReadingReply, UnreadPage
 from balancer.core.reply import Image, SearchReply, SearchResults
+from pagetext.ranking.citation import cited
 from providers.domains import NOT_ALLOWED, DomainRules
 
 Found = TypeVar("Found", SearchResults, SearchReply)

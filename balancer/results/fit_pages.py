@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from balancer.core.reading_reply import Page, ReadingReply
 from balancer.ranking.service import size
-from balancer.ranking.sharing import fair_share
 from balancer.results.budget import Budget, frame
+from pagetext.ranking.sharing import fair_share
 
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")  # where a part may end, best first
 _MAX_CHARS_GIVEN_UP = 300  # the most that a part is shortened to end at a break

@@ -15,8 +15,8 @@ from balancer.core.errors import SearchError
 from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reply import SearchReply
 from balancer.core.request import Request, SearchRequest
-from balancer.core.text import one_line, printable
 from balancer.models.search_log import MAX_NAME_CHARS, POLICY_OPTION, TEAM_OPTION
+from pagetext.characters import one_line, printable
 
 Reply = SearchReply | ContextReply | ReadingReply | MapReply
 

@@ -8,12 +8,12 @@ from balancer.core.attempt import Attempt
 from balancer.core.config import ProviderConfig
 from balancer.core.reply import SearchResults
 from balancer.core.request import SearchRequest
-from balancer.core.text import one_line, printable
 from balancer.results.clean import clean_image
 from balancer.results.merge import RankedList, merge, served_image
 from balancer.routing.plan import Plan, untried
 from balancer.upstream.modes import call_providers
 from balancer.upstream.search_operation import SearchOperation
+from pagetext.characters import one_line, printable
 from providers.errors import Outcome
 
 _MAX_IMAGES = 20

@@ -14,10 +14,10 @@ from balancer.upstream.operation import AttemptResult
 from balancer.upstream.request import UpstreamRequest
 from balancer.upstream.reservation import Reservation
 from balancer.upstream.selector import Candidate
+from pagetext.workers import Overloaded
+from pagetext.workers.errors import OutOfFiles, raise_if_out_of_files
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
-from providers.workers import Overloaded
-from providers.workers.errors import OutOfFiles, raise_if_out_of_files
 
 T = TypeVar("T")
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from balancer.core.canonical_url import locate
 from balancer.core.config import ProviderConfig
-from balancer.core.text import complaint, one_line, printable
+from balancer.core.text import complaint
 from balancer.upstream.operation import AttemptResult, Operation
+from pagetext.characters import one_line, printable
 from providers.domains import REDIRECT_NOT_ALLOWED
 from providers.exchange import Send
 from providers.parsing.markup import from_markdown

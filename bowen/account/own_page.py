@@ -15,7 +15,6 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from balancer.core.callers import ClientConfig, TeamConfig
-from balancer.core.text import one_line
 from balancer.limits.clients import own_meters
 from balancer.limits.ledger import stored_use
 from balancer.models import Person
@@ -26,6 +25,7 @@ from bowen.console import display
 from bowen.console.forms import PlainForm
 from bowen.console.running import gateway_of
 from bowen.console.site import site
+from pagetext.characters import one_line
 
 _METERS = {
     "daily": _("Searches today"),

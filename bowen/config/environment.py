@@ -13,10 +13,11 @@ from cryptography.fernet import Fernet
 from pydantic import ValidationError
 
 from balancer.core.addresses import is_safe_for_tokens
-from balancer.core.text import MAX_RECORDING_NAME_CHARS, one_line
+from balancer.core.text import MAX_RECORDING_NAME_CHARS
 from bowen.config.errors import SettingsError
 from bowen.config.files import kept_secret, read_secret
 from bowen.config.schema import Redis
+from pagetext.characters import one_line
 from providers.keys import is_placeholder
 from providers.units import parse_seconds
 

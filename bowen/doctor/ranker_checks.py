@@ -6,10 +6,10 @@ from balancer.core.extras import has_rerank_extra
 from balancer.models import RankingSettings
 from balancer.ranking.local import files
 from balancer.ranking.local.reranker import LocalReranker
-from balancer.ranking.reranker import RankerError
 from balancer.ranking.service import RankerConfig, Ranking
 from bowen.doctor.result import CheckResult
 from bowen.management.base import run_async
+from pagetext.ranking.reranker import RankerError
 from providers.http.transport import HttpTransport
 
 _MEANWHILE = "Passages are ranked by words instead."

@@ -13,9 +13,9 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from balancer.core.addresses import is_loopback_http
 from balancer.core.callers import hash_token
-from balancer.core.text import one_line
 from balancer.models import App
-from providers.workers.errors import Overloaded
+from pagetext.characters import one_line
+from pagetext.workers.errors import Overloaded
 
 REGISTRATIONS_AN_HOUR = 100  # from one address
 MAX_UNUSED_APPS = 5000  # above this, the oldest unused apps are deleted
@@ -153,8 +153,8 @@ def _is_a_documents_address(url: str) -> bool:
 
 
 async def _fetch(url: str) -> bytes:
+    from pagetext.pages import PageError
     from providers.direct.fetch import PageFetch, Route
-    from providers.direct.values import PageError
 
     asked: list[str] = []
 

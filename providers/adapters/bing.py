@@ -3,11 +3,12 @@
 from typing import Any
 from urllib.parse import quote_plus
 
+from pagetext.dates import published
 from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
 from providers.parsing.complaints import Complaint
-from providers.parsing.dates import closed_range, published
+from providers.parsing.dates import closed_range
 from providers.parsing.markup import from_html
 from providers.parsing.shapes import read_hits, read_image
 from providers.query_text import OPERATOR_FILTERS

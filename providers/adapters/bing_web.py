@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from selectolax.lexbor import LexborNode
 
+from pagetext.dates import published
 from providers.adapters.public_engine import PublicEngine, browser_headers, link_in, text_of
 from providers.exchange import Call, Reply, Send
-from providers.parsing.dates import published
 from providers.query_text import OPERATOR_FILTERS
 from providers.values import Endpoint, Hit, Query
 

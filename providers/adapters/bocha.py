@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from pagetext.dates import published
 from providers.adapter import Adapter
 from providers.errors import Outcome
 from providers.exchange import Call, Reply
-from providers.parsing.dates import closed_range, published
+from providers.parsing.dates import closed_range
 from providers.parsing.markup import from_html
 from providers.parsing.shapes import read_hits
 from providers.values import Balance, Endpoint, Found, Hit, Query

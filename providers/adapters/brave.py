@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from pagetext.dates import published
 from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
 from providers.parsing.complaints import Complaint
-from providers.parsing.dates import closed_range, published
+from providers.parsing.dates import closed_range
 from providers.parsing.markup import from_html
 from providers.parsing.retry_after import seconds
 from providers.parsing.shapes import read_hits, read_image

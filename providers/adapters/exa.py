@@ -3,11 +3,11 @@
 from datetime import UTC, datetime
 from typing import Any
 
+from pagetext.dates import published
 from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import Complaint
-from providers.parsing.dates import published
 from providers.parsing.markup import from_markdown, one_line
 from providers.parsing.shapes import amount, read_hits, text
 from providers.query_text import SITE_FILTERS

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
+from pagetext.dates import published
 from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import read_complaint
-from providers.parsing.dates import published
 from providers.parsing.markup import one_line
 from providers.parsing.shapes import amount, text
 from providers.reading import Failure, Page, Read, Reading

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
+from pagetext.dates import published
 from providers.errors import Outcome, ProviderError
-from providers.parsing.dates import published
 from providers.parsing.events import DONE
 from providers.parsing.markup import from_markdown, one_line
 from providers.parsing.shapes import amount, text

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from pagetext.dates import published
 from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
 from providers.parsing.complaints import Complaint
-from providers.parsing.dates import american, published
+from providers.parsing.dates import american
 from providers.parsing.markup import from_markdown
 from providers.parsing.shapes import read_hits, text
 from providers.values import Endpoint, Found, Hit, Query

@@ -4,10 +4,10 @@ from typing import ClassVar
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pagetext.html_limits import excess
 from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Reply
-from providers.parsing.html_limits import excess
 from providers.parsing.markup import one_line
 from providers.parsing.relevance import is_related
 from providers.parsing.retry_after import retry_after

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
+from pagetext.dates import published
 from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
 from providers.parsing.complaints import Complaint
-from providers.parsing.dates import published
 from providers.parsing.shapes import amount, read_hits, read_image, text
 from providers.query_text import OPERATOR_FILTERS, quote_commands
 from providers.values import Endpoint, Found, Hit, Image, Query

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from pagetext.dates import published
 from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
 from providers.parsing.complaints import Complaint
-from providers.parsing.dates import google_range, published
+from providers.parsing.dates import google_range
 from providers.parsing.shapes import amount, read_hits, read_image, text
 from providers.query_text import OPERATOR_FILTERS
 from providers.values import Balance, Endpoint, Found, Hit, Query

@@ -6,12 +6,12 @@ from datetime import date, timedelta
 from functools import cache
 from typing import Any, ClassVar
 
+from pagetext.dates import published
 from providers.adapter import Adapter
 from providers.countries import name_of
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import Complaint
-from providers.parsing.dates import published
 from providers.parsing.markup import from_markdown
 from providers.parsing.shapes import MAX_HITS, amount, read_hits, text
 from providers.reading import Failure, Page, Read, Reading

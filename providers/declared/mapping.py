@@ -6,9 +6,9 @@ from typing import Any
 
 import jmespath
 
+from pagetext.dates import published
 from providers.declared.spec import ErrorRule, ResponseSpec
 from providers.errors import Outcome, ProviderError
-from providers.parsing.dates import published
 from providers.parsing.markup import from_html, from_markdown
 from providers.parsing.shapes import MAX_HITS, amount
 from providers.query_text import shorten

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
+from pagetext.workers.errors import raise_if_out_of_files
 from providers.adapter import Adapter
 from providers.direct.capacity import Admission
 from providers.exchange import Send
 from providers.reading import Read, Reading
 from providers.values import Endpoint
-from providers.workers.errors import raise_if_out_of_files
 
 _DEFAULT_PACE = 0.5
 _READER_MODULES = ("providers.direct.crawler", "httpcore")  # httpx would import httpcore during its first request

@@ -4,8 +4,8 @@ import zlib
 
 import httpx
 
+from pagetext.pages import PageError, is_pdf
 from providers.direct.capacity import Reservation
-from providers.direct.values import PageError, is_pdf
 
 MAX_PAGE_BYTES = 5 * 1024 * 1024
 MAX_PDF_BYTES = 32 * 1024 * 1024

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from pagetext.workers import Overloaded, current_client
+from pagetext.workers.shares import Shares
 from providers.direct.fair_semaphore import FairSemaphore
-from providers.workers import Overloaded, current_client
-from providers.workers.shares import Shares
 
 _MIB = 1024 * 1024
 MAX_PAGES_ADMITTED = 1000

@@ -6,15 +6,15 @@ from collections import deque
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
+from pagetext.pages import Link, PageError
+from pagetext.workers import Overloaded
 from providers.direct.addresses import site_of
 from providers.direct.capacity import Admission
 from providers.direct.extract import PageReader
 from providers.direct.fetch import PageFetch, Route
 from providers.direct.robots import RobotsPolicy
-from providers.direct.values import Link, PageError
 from providers.parsing.relevance import fold, query_terms
 from providers.reading import Failure, Page, Read, Reading
-from providers.workers import Overloaded
 
 _PAGE_SECONDS = 15.0
 _MAX_PAGES_FOR_A_MAP = 100

@@ -3,10 +3,9 @@
 import asyncio
 import time
 
-from providers.direct.formats.parse import parse_page
-from providers.direct.values import Document, Fetched, PageError, is_pdf
-from providers.reading import Format
-from providers.workers import TEXT_WORKERS, WorkerCrash, WorkerOutOfMemory, WorkerTimeout
+from pagetext.formats.parse import parse_page
+from pagetext.pages import Document, Fetched, Format, PageError, is_pdf
+from pagetext.workers import TEXT_WORKERS, WorkerCrash, WorkerOutOfMemory, WorkerTimeout
 
 
 async def read_document(page: Fetched, form: Format | None, until: float, *, links: bool) -> Document:

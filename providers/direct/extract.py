@@ -2,12 +2,12 @@
 
 import asyncio
 
+from pagetext.pages import Document, Fetched, Format, PageError
+from pagetext.workers import Overloaded
 from providers.direct.capacity import Admission
 from providers.direct.document import read_document
 from providers.direct.fetch import PageFetch, Route
-from providers.direct.values import Document, Fetched, PageError
-from providers.reading import Failure, Format, Page, Read, Reading
-from providers.workers import Overloaded
+from providers.reading import Failure, Page, Read, Reading
 
 MAX_CALL_CHARS = 4_000_000
 CHARS_ALWAYS_KEPT = 100_000

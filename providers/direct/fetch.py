@@ -12,13 +12,13 @@ import httpx
 from django.conf import settings
 from socksio import SOCKSError
 
+from pagetext.pages import Fetched, PageError
+from pagetext.workers.errors import raise_if_out_of_files
 from providers.direct.body import read_page_body
 from providers.direct.capacity import Reservation
 from providers.direct.guard import vetted_address
-from providers.direct.values import Fetched, PageError
 from providers.domains import REDIRECT_NOT_ALLOWED, DomainRules
 from providers.http.body import TLS_FAILED, involves_tls, tls_context
-from providers.workers.errors import raise_if_out_of_files
 
 AGENT = "Bowen"
 

@@ -10,8 +10,8 @@ from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 
 from django.conf import settings
 
+from pagetext.pages import PageError
 from providers.direct.addresses import looks_private
-from providers.direct.values import PageError
 
 _LOOKUP_TIMEOUT = 5.0
 # Not public, although some versions of Python call them global. The first is Azure's host agent.

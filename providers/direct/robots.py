@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from urllib.parse import urljoin
 from weakref import WeakKeyDictionary
 
+from pagetext.formats.robots_txt import apply_rules
+from pagetext.pages import PageError
+from pagetext.workers import TEXT_WORKERS, WorkerCrash, WorkerOutOfMemory, WorkerTimeout
 from providers.direct.addresses import site_of
 from providers.direct.capacity import Admission
 from providers.direct.fetch import AGENT, Route, fetch
-from providers.direct.formats.robots_txt import apply_rules
-from providers.direct.values import PageError
-from providers.workers import TEXT_WORKERS, WorkerCrash, WorkerOutOfMemory, WorkerTimeout
 
 _MAX_ROBOTS_BYTES = 512 * 1024
 _MAX_DELAY = 60.0

@@ -15,11 +15,11 @@ import httpx
 from httpx_aiohttp import AiohttpTransport
 from socksio import SOCKSError
 
+from pagetext.workers.errors import raise_if_out_of_files
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
 from providers.http.body import TLS_FAILED, BodyError, involves_tls, read_reply, tls_context
 from providers.http.unproxied import UnproxiedPool
-from providers.workers.errors import raise_if_out_of_files
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
 

@@ -9,7 +9,7 @@ from balancer.core.reading_request import CrawlRequest
 from balancer.core.request import parse
 from balancer.limits.concurrency import MAX_READINGS, MAX_SEARCHES, CallsInFlight
 from balancer.pipeline import crawl
-from providers.workers import TEXT_WORKERS
+from pagetext.workers import TEXT_WORKERS
 from tests.support.observed import sample
 
 pytestmark = pytest.mark.fake_clock

@@ -1,0 +1,1 @@
+"""Finds, downloads and runs the `local` ranker's model."""

@@ -10,7 +10,7 @@ from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundE
 from tqdm import tqdm
 
 from balancer.ranking.local.files import FILES
-from balancer.ranking.reranker import RankerError
+from pagetext.ranking.reranker import RankerError
 
 log = logging.getLogger(__name__)
 

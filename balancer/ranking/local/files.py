@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from balancer.core.extras import has_rerank_extra
-from balancer.ranking.reranker import RankerError
+from pagetext.ranking.reranker import RankerError
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 

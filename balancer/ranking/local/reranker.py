@@ -8,10 +8,11 @@ import time
 from collections.abc import Sequence
 from functools import lru_cache
 
-from balancer.core.text import printable
-from balancer.ranking.local import files, jobs
-from balancer.ranking.reranker import RankerError
-from providers.workers import WorkerError, WorkerPool
+from balancer.ranking.local import files
+from pagetext.characters import printable
+from pagetext.ranking.model import jobs
+from pagetext.ranking.reranker import RankerError
+from pagetext.workers import WorkerError, WorkerPool
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,6 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_post_parameters
 
-from balancer.core.text import one_line
 from balancer.models import Breaker
 from bowen.console import display, states
 from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
@@ -22,6 +21,7 @@ from bowen.console.admins.key_paste import PasteForm
 from bowen.console.display import Words, admin_url
 from bowen.console.key_test import run_key_tests
 from bowen.console.running import caller_of, gateway_of
+from pagetext.characters import one_line
 from providers.keys import WHOLLY_MASKED, mask
 from providers.models import AddedKeys, ApiKey, Vault, fingerprint
 from providers.registry import ADAPTERS

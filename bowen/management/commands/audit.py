@@ -8,9 +8,9 @@ from django.core.management.base import CommandError
 from balancer.audit.sealing.chain import current_chain, seal
 from balancer.audit.sealing.signing import BadKey
 from balancer.audit.sealing.verify import MAX_FINDINGS, verify
-from balancer.core.text import one_line
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
+from pagetext.characters import one_line
 
 _PROGRESS_EVERY = 2.0
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from balancer.core.text import one_line
 from bowen.doctor.runner import run_checks
 from bowen.management.base import BowenCommand
+from pagetext.characters import one_line
 
 
 class Command(BowenCommand):

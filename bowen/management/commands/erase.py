@@ -6,10 +6,10 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from balancer.audit.erase import erase, rows_to_erase
-from balancer.core.text import one_line
 from balancer.recordings.rows import to_erase
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
+from pagetext.characters import one_line
 
 
 class Command(BowenCommand):

@@ -6,11 +6,11 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 
-from balancer.core.text import one_line
 from balancer.jobs.forecast import credits_of_keys
 from balancer.states.sources import StoredStates
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand, as_table
+from pagetext.characters import one_line
 from providers.keys import split_keys
 from providers.models import ApiKey, Provider
 

@@ -8,11 +8,11 @@ from django.db.models import QuerySet
 from balancer.audit.recordings import delete_recording, export_recording, import_recording
 from balancer.core.callers import LOCAL
 from balancer.core.errors import SearchError
-from balancer.core.text import one_line
 from balancer.models import Recording
 from balancer.recordings.file import BadFile, read_path
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand, as_table
+from pagetext.characters import one_line
 
 _USAGE = "Use `bowen recording list`, `export NAME FILE`, `import NAME FILE` or `delete NAME`."
 

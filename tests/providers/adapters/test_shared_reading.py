@@ -1,6 +1,6 @@
 import pytest
 
-from providers.parsing.dates import published
+from pagetext.dates import published
 from providers.parsing.markup import from_html, from_markdown
 from providers.parsing.relevance import is_related
 from providers.parsing.retry_after import retry_after

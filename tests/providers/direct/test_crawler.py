@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import pytest
 
+from pagetext.workers import Overloaded
 from providers.direct import capacity
-from providers.workers import Overloaded
 from tests.providers.direct.site import FILLER, Site, article, read
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from providers.direct.formats.parse import parse_page
-from providers.direct.values import MAX_PAGE_CHARS, Fetched
+from pagetext.formats.parse import parse_page
+from pagetext.pages import MAX_PAGE_CHARS, Fetched
 
 
 def parse(body, media_type="text/html", charset=None):
@@ -47,7 +47,7 @@ def test_a_huge_text_is_cut_with_a_note():
 
 
 def test_loading_the_parsers_prints_nothing_and_loads_no_django():
-    code = "import sys, providers.direct.formats.html, providers.direct.document; assert 'django' not in sys.modules"
+    code = "import sys, pagetext.formats.html, providers.direct.document; assert 'django' not in sys.modules"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     assert done.stdout + done.stderr == b""
 

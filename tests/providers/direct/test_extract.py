@@ -7,12 +7,12 @@ import psutil
 import pytest
 
 from bowen.demo.simulators.pdf import write_pdf
+from pagetext.pages import PageError
+from pagetext.workers import TEXT_WORKERS, Overloaded, current_client
 from providers.direct import capacity, fetch
 from providers.direct.body import MAX_PAGE_BYTES, MAX_PDF_BYTES
 from providers.direct.capacity import reading_stats
 from providers.direct.extract import CHARS_ALWAYS_KEPT
-from providers.direct.values import PageError
-from providers.workers import TEXT_WORKERS, Overloaded, current_client
 from tests.providers.direct.site import Site, article, read
 from tests.proxies.relays import SocksProxy
 

@@ -4,11 +4,11 @@ from ipaddress import ip_network
 
 import pytest
 
+from pagetext.pages import PageError
 from providers.direct.addresses import looks_private
 from providers.direct.body import MAX_PAGE_BYTES, MAX_PDF_BYTES
 from providers.direct.fetch import Route, fetch
 from providers.direct.guard import vetted_address
-from providers.direct.values import PageError
 from tests.providers.direct.site import Site
 from tests.proxies.certificates import PrivateCa
 from tests.proxies.relays import HttpProxy, SocksProxy

@@ -1,6 +1,6 @@
 import pytest
 
-from providers.parsing.html_limits import excess
+from pagetext.html_limits import excess
 
 ATTRIBUTES = " ".join(f"a{number}" for number in range(301))
 

@@ -1,0 +1,1 @@
+"""From a page's bytes to its best passages. It uses neither Django nor the network."""

@@ -1,0 +1,50 @@
+"""The links that a crawl may follow from a page."""
+
+from contextlib import suppress
+from itertools import islice
+from urllib.parse import urldefrag, urljoin
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from pagetext.pages import Link
+
+MAX_URL_CHARS = 4096
+_MAX_LINKS = 2000
+
+
+def base_url(tree: LexborHTMLParser, url: str) -> str:
+    if (base := tree.css_first("base[href]")) is not None:
+        with suppress(ValueError):
+            return urljoin(url, (base.attributes["href"] or "")[:MAX_URL_CHARS])
+    return url
+
+
+def links_of(tree: LexborHTMLParser, base: str) -> list[Link]:
+    links = []
+    for anchor in tree.css("a[href]")[:_MAX_LINKS]:
+        address = (anchor.attributes["href"] or "").strip()
+        if len(address) <= MAX_URL_CHARS and "nofollow" not in (anchor.attributes.get("rel") or ""):
+            with suppress(ValueError):
+                target = urldefrag(urljoin(base, address)).url
+                if len(target) <= MAX_URL_CHARS:
+                    links.append(Link(target, _label(anchor)))
+    return links
+
+
+def remove_long_addresses(tree: LexborHTMLParser) -> None:
+    """Removes overlong `href` and meta `content` attributes, and keeps each link's text.
+
+    Parsing a long host can take minutes, in one call that no timer can interrupt.
+    """
+    for selector, attribute in (("[href]", "href"), ("meta[content]", "content")):
+        for node in tree.css(selector):
+            if len(node.attributes.get(attribute) or "") > MAX_URL_CHARS:
+                del node.attrs[attribute]
+                if node.tag == "a":
+                    node.unwrap()
+
+
+def _label(anchor: LexborNode) -> str:
+    """The start of a link's text. It is limited because an unclosed link can hold the rest of the page."""
+    nodes = islice(anchor.traverse(include_text=True), 30)
+    return "".join((node.text_content or "")[:200] for node in nodes)[:200]

@@ -1,0 +1,59 @@
+"""What passes between the web process, which fetches a page, and the worker that parses it."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Format = Literal["markdown", "text"]
+
+MAX_PAGE_CHARS = 2_000_000
+
+
+class PageError(Exception):
+    """Why one URL could not be read, in words for the caller."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+    @property
+    def try_another(self) -> bool:
+        """Whether another reader may get the page. Sites block bots with these statuses."""
+        return self.status in (403, 429, 503)
+
+
+class NeedsAnotherReaderError(PageError):
+    """The page has its text in a form that this reader cannot use: in scripts, or in images."""
+
+    try_another = True
+
+
+class Fetched(NamedTuple):
+    url: str  # after redirects
+    media_type: str
+    charset: str | None
+    body: bytes
+    etag: str | None = None
+    last_modified: str | None = None
+    storable: bool = True
+    unchanged: bool = False
+
+
+class Link(NamedTuple):
+    url: str
+    text: str
+
+
+@dataclass(slots=True)
+class Document:
+    title: str = ""
+    content: str = ""
+    links: list[Link] = field(default_factory=list)
+    author: str | None = None
+    published: str | None = None
+    refresh: str | None = None  # where a meta refresh leads; nothing else is then filled
+    note: str = ""  # what is missing from the content, as the rest of a sentence that starts with the URL
+    hurried: bool = False  # parsing was cut short by the deadline, so the content is not cached
+
+
+def is_pdf(body: bytes) -> bool:
+    return body[:1024].lstrip().startswith(b"%PDF-")

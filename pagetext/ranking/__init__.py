@@ -1,0 +1,1 @@
+"""Cuts texts into passages, scores them, and packs the best into a budget."""

@@ -1,0 +1,1 @@
+"""Scores passages with a local model, in a worker process. It needs the `rerank` extra."""

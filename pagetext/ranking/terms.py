@@ -1,0 +1,136 @@
+"""Turns a query into terms, and finds where a text has them in any of their forms."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import Stemmer
+
+from pagetext.ranking.languages import COMMON_WORDS, language_of
+
+_MAX_TERMS = 48
+_MAX_QUERY_CHARS = 2000
+_SAMPLE_CHARS = 500
+_MIN_ROOT_CHARS = 5
+
+# Thai, kana, Chinese characters and Hangul: spaces do not delimit their words, so character pairs are used as terms.
+_UNSPACED = "\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
+# Python counts the vowel signs of Indian scripts as punctuation.
+_LETTERS = f"(?:[^\\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff]){{1,40}}+"
+_WORD = re.compile(_LETTERS)
+_TOKEN = re.compile(f"([{_UNSPACED}]+)|({_LETTERS})")
+_ANY_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_HAN = re.compile("[\u3400-\u9fff]")
+_HIRAGANA = re.compile("[\u3041-\u309f]+")
+_ACCENT = re.compile("[\u0300-\u036f](?<!и\u0306)")  # й is a letter of its own
+_OPERATOR = re.compile(r"\(?-?\b(?:site|filetype|inurl):\S+(?: OR\b)?|(?<!\S)-(?!-)[^\s\d]\S+")
+_QUESTION_WORDS = re.compile(
+    "是什么|为什么|什么是|怎么样|什么|怎么|如何|哪些|多少|[的吗呢]|ですか|ますか|とは|อะไร|อย่างไร"
+)
+_INNER_WORD = re.compile(rf" (?<=[^.!?\s] )([^\W\da-z_{_UNSPACED}]\w*)")
+_CAMEL_JOINT = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z])")
+
+
+class Term(NamedTuple):
+    word: str
+    stem: str  # empty for scripts without spaces, whose terms match anywhere
+    weight: float = 1.0
+
+
+class Query(NamedTuple):
+    terms: tuple[Term, ...]
+    language: str
+
+
+def fold(text: str) -> str:
+    """Lower-cases the text, strips accents, and expands special forms such as ligatures."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
+
+
+def parse(query: str, texts: Sequence[str]) -> Query:
+    """Turns a query into terms. `texts` help to detect the language, which keywords alone do not show."""
+    plain = _OPERATOR.sub(" ", query[:_MAX_QUERY_CHARS])
+    sample = " ".join(text[: _SAMPLE_CHARS // min(len(texts), 4)] for text in texts[:4])
+    language = language_of(set(fold(f"{plain} {sample}").split()))
+    # `readTimeout` also looks for `read_timeout`.
+    tokens = _TOKEN.findall(_QUESTION_WORDS.sub(" ", fold(f"{plain} {_CAMEL_JOINT.sub(' ', plain)}")))
+    common = COMMON_WORDS[language]
+    telling = [(run, word) for run, word in tokens if word not in common] or tokens
+    terms: dict[str, Term] = {}
+    for run, word in dict.fromkeys(telling):
+        for term in _unspaced_terms(run) if run else [Term(word, _stem(language, word))]:
+            terms.setdefault(term.stem or term.word, term)
+    return Query(tuple(sorted(terms.values(), key=lambda term: term.weight < 0.5)[:_MAX_TERMS]), language)
+
+
+def find(term: Term, language: str, folded: str) -> Iterator[int]:
+    """Yields the offsets at which a form of the term starts. Only words with the term's prefix are stemmed."""
+    word, stem, _ = term
+    opening = _shared_opening(word, stem)
+    at = folded.find(opening)
+    while at >= 0:
+        if not stem:
+            yield at
+        elif (found := _WORD.match(folded, at)) and _opens_a_word(folded, at):
+            other = found[0]
+            if other == word or _is_related(stem, _stem(language, other)):
+                yield at
+        at = folded.find(opening, at + len(opening))
+
+
+def vocabulary(text: str, language: str) -> frozenset[str]:
+    """The words and pairs of unspaced characters that carry a text's meaning."""
+    folded = fold(text)
+    if _ANY_UNSPACED.search(folded):
+        tokens = _TOKEN.findall(folded)
+        words = [word for _, word in tokens if word] + [pair for run, _ in tokens for pair in _pairs(run)]
+    else:
+        words = _WORD.findall(folded)
+    common = COMMON_WORDS[language]
+    return frozenset(_stem(language, word) for word in words if word not in common)
+
+
+def names(text: str, language: str) -> frozenset[str]:
+    """Likely proper names: the stems of the words that are capitalized in the middle of a sentence."""
+    common, words = COMMON_WORDS[language], (fold(word[:40]) for word in _INNER_WORD.findall(text) if word[0].isupper())
+    return frozenset(_stem(language, word) for word in words if word not in common)
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(len(run) - 1)]
+
+
+def _unspaced_terms(run: str) -> list[Term]:
+    # Hiragana mostly spells grammar. A Chinese word can be one character, which no pair finds.
+    pairs = [Term(pair, "", 0.3 if _HIRAGANA.fullmatch(pair) else 1.0) for pair in _pairs(run) or [run]]
+    return pairs + [Term(character, "", 0.3) for character in _HAN.findall(run)]
+
+
+def _shared_opening(word: str, stem: str) -> str:
+    """The prefix that all forms of the word share. The stemmer may change the last letter: `city` becomes `citi`."""
+    if not stem:
+        return word
+    opening = word[: max(3, min(len(stem) - 1, _MIN_ROOT_CHARS))]
+    return stem if len(stem) < len(opening) and word.startswith(stem) else opening
+
+
+def _opens_a_word(folded: str, at: int) -> bool:
+    return not at or not folded[at - 1].isalnum() or bool(_ANY_UNSPACED.match(folded, at - 1))
+
+
+def _is_related(stem: str, other: str) -> bool:
+    """Whether the stems are equal or nearly so, as `india` and `indian`. A number may have a unit after it."""
+    if stem.isdigit():
+        return other.startswith(stem) and not other[len(stem) : len(stem) + 1].isdigit()
+    short, long = (stem, other) if len(stem) < len(other) else (other, stem)
+    return short == long or (len(short) >= _MIN_ROOT_CHARS and len(long) - len(short) <= 2 and long.startswith(short))
+
+
+@lru_cache(maxsize=20_000)  # words have at most 40 characters, which bounds the memory
+def _stem(language: str, word: str) -> str:
+    # A stemmer must not be shared between threads, and costs little to make.
+    return str(Stemmer.Stemmer(language, 0).stemWord(word)) or word
