@@ -12,8 +12,9 @@ class BalancerConfig(AppConfig):
     def ready(self) -> None:
         # Imported here, since models cannot be imported until Django has loaded every app.
         from balancer import signals
-        from balancer.audit import history, refused_access
-        from balancer.roles import create_roles
+        from balancer.audit import refused_access
+        from balancer.backoffice import history
+        from balancer.backoffice.roles import create_roles
 
         signals.connect()
         history.connect()

@@ -48,8 +48,8 @@ def run() -> list[tuple[str, str, str, bool]]:
 
 def fill(count: int) -> None:
     """A month of simulated searches, stored and rolled up as real ones are. Runs in the install's own process."""
-    from balancer.audit.rollups import roll_up
     from balancer.audit.rows import new_id, store_rows
+    from balancer.backoffice.rollups import roll_up
     from bowen.demo.history import invent_search
 
     rng, now = random.Random(1), time.time()

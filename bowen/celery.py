@@ -42,7 +42,7 @@ def _broker() -> dict[str, object]:
     }
 
 
-app = Celery("bowen", include=["balancer.tasks"])
+app = Celery("bowen", include=["balancer.backoffice.tasks"])
 app.conf.update(
     _broker(),
     beat_schedule={

@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from balancer import status
-from balancer.audit.sinks.lag import publish_lags
+from balancer.backoffice.sinks.lag import publish_lags
 from balancer.core import metrics
 from balancer.core.errors import SearchError
 from balancer.states.rules import State

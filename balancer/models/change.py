@@ -23,7 +23,7 @@ EVENTS = {
 
 
 class Change(LogEntry):  # type: ignore[misc]
-    """One entry of the history that `balancer.audit.history` writes.
+    """One entry of the history that `balancer.backoffice.history` writes.
 
     Its columns are django-auditlog's: `timestamp`, `content_type`, `object_repr`, `remote_addr`, and `actor_email`,
     which holds the actor's name, since tokens and commands are not users and a user can be deleted.

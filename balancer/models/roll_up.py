@@ -27,7 +27,7 @@ class RollUp(models.Model):
     cache_hits = models.BigIntegerField(default=0)
     spend = models.FloatField(default=0)
     saved = models.FloatField(default=0)
-    latencies = models.JSONField(default=list)  # a histogram; see balancer.audit.aggregates
+    latencies = models.JSONField(default=list)  # a histogram; see balancer.backoffice.aggregates
 
     class Meta:
         verbose_name = verbose_name_plural = _("statistics")

@@ -1,4 +1,4 @@
-"""The chain of seals over the audit and the history. `balancer.audit.sealing` writes and checks it."""
+"""The chain of seals over the audit and the history. `balancer.backoffice.sealing` writes and checks it."""
 
 from django.db import models
 from django.utils.translation import gettext

@@ -90,7 +90,7 @@ class SearchLog(models.Model):
 
 
 class SearchTerms(models.Model):
-    """A search's terms for `balancer.audit.text_index`. A migration adds the index that suits each database."""
+    """A search's terms for `balancer.backoffice.text_index`. A migration adds the index that suits each database."""
 
     search = models.OneToOneField(SearchLog, models.CASCADE, related_name="+")
     terms = models.TextField()

@@ -8,9 +8,9 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from balancer.backoffice.jobs.stored_text import translated
 from balancer.core.config import KeyConfig, ProviderConfig
 from balancer.core.health import StoredHealth, Subject
-from balancer.jobs.stored_text import translated
 from balancer.limits.periods import month_at
 
 Tone = Literal["good", "warn", "bad", "off"]

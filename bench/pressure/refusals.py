@@ -22,7 +22,7 @@ def run() -> Result:
         )
         answers = ask_all(target_of(server, token), ({"query": query} for query in queries), 16)
         server.stop()
-        install.python("from balancer.audit.rollups import roll_up; roll_up()")  # indexes the queries
+        install.python("from balancer.backoffice.rollups import roll_up; roll_up()")  # indexes the queries
         grown, rows = megabytes() - before, len(install.audit())
         ((counted,),) = install.sql(
             """SELECT sum(searches) FROM bowen_balancer_rollup WHERE grain = 'day' AND name = 'loop'"""

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from balancer.audit.history import acting_as
+from balancer.backoffice.history import acting_as
 from balancer.people.sign_in import NotAdmitted, person_of_user
 from bowen.console.site import site
 

@@ -18,7 +18,7 @@ from django.views.decorators.cache import never_cache
 from oauthlib.oauth2 import WebApplicationClient
 
 from balancer.audit import refused_access
-from balancer.audit.history import acting_as
+from balancer.backoffice.history import acting_as
 from balancer.models import SignInSettings
 from balancer.people.issuer import BadToken, Claims, IssuerError, call, issuer
 from balancer.people.sign_in import NotAdmitted, groups_in, sign_in

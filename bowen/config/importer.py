@@ -4,7 +4,7 @@ the admin survives a restart."""
 import structlog
 from django.db import transaction
 
-from balancer.audit.history import acting_as
+from balancer.backoffice.history import acting_as
 from balancer.models import (
     AuditSettings,
     CacheSettings,

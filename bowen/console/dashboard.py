@@ -9,9 +9,9 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from balancer import roles
-from balancer.audit.aggregates import Aggregates
-from balancer.audit.rollups import SPANS, Stats, stats
+from balancer.backoffice import roles
+from balancer.backoffice.aggregates import Aggregates
+from balancer.backoffice.rollups import SPANS, Stats, stats
 from balancer.models import Breaker, Client, RollUp, RoutingSettings, SearchLog
 from balancer.states.rules import State
 from balancer.states.sources import StoredStates

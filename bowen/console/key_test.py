@@ -9,14 +9,14 @@ from asgiref.sync import async_to_sync
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from balancer.backoffice.jobs.checks import check_keys
+from balancer.backoffice.jobs.stored_text import translated
 from balancer.core.callers import Caller
 from balancer.core.config import KeyConfig, ProviderConfig
 from balancer.core.errors import SearchError
 from balancer.core.health import StoredHealth, Subject
 from balancer.core.request import SearchRequest, parse
 from balancer.gateway import Gateway
-from balancer.jobs.checks import check_keys
-from balancer.jobs.stored_text import translated
 from balancer.models import Breaker
 from balancer.pipeline import search_with_pool
 from balancer.routing.pools import Pools

@@ -9,7 +9,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from balancer import models, roles
+from balancer import models
+from balancer.backoffice import roles
 from bowen.console.display import admin_url
 from providers.models import ApiKey, Provider
 

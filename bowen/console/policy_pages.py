@@ -9,8 +9,8 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from balancer.audit.export import page_after
-from balancer.audit.filters import filter_searches
+from balancer.backoffice.export import page_after
+from balancer.backoffice.filters import filter_searches
 from balancer.core.callers import ClientConfig
 from balancer.models import Client
 from balancer.models.search_log import POLICY_OPTION

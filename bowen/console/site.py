@@ -14,8 +14,9 @@ from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext as _
 from unfold.sites import UnfoldAdminSite
 
-from balancer import models, roles
-from balancer.audit.history import acting_as
+from balancer import models
+from balancer.backoffice import roles
+from balancer.backoffice.history import acting_as
 from bowen.console.admins.alerts import AlertAdmin, AlertChannelAdmin
 from bowen.console.admins.base import Refusal
 from bowen.console.admins.breakers import BreakerAdmin

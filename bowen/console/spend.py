@@ -9,8 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from balancer import roles
-from balancer.audit import spend
+from balancer.backoffice import roles, spend
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
 

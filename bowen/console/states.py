@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
-from balancer.jobs.forecast import Credit, credits_of_keys
+from balancer.backoffice.jobs.forecast import Credit, credits_of_keys
 from balancer.states.rules import CODES, State
 from balancer.states.sources import StoredStates
 from bowen.console import display

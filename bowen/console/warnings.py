@@ -8,13 +8,13 @@ from typing import NamedTuple
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from balancer.audit.aggregates import Aggregates
-from balancer.audit.sinks.lag import BEHIND_AFTER, lag_of
+from balancer.backoffice.aggregates import Aggregates
+from balancer.backoffice.jobs.checks import LATE_AFTER, checks_are_late
+from balancer.backoffice.jobs.forecast import Credit
+from balancer.backoffice.jobs.stored_text import translated
+from balancer.backoffice.sinks.lag import BEHIND_AFTER, lag_of
 from balancer.core import faults
 from balancer.core.faults import Kind
-from balancer.jobs.checks import LATE_AFTER, checks_are_late
-from balancer.jobs.forecast import Credit
-from balancer.jobs.stored_text import translated
 from balancer.models import Chain, Client, RankingSettings, RoutingSettings, Scene, Seal, SignInSettings, Sink, Team
 from balancer.states.rules import State
 from balancer.states.sources import StoredStates

@@ -11,8 +11,8 @@ from datetime import UTC, datetime
 
 import orjson
 
-from balancer.audit.rollups import roll_up
 from balancer.audit.rows import Row, new_id, store_rows
+from balancer.backoffice.rollups import roll_up
 from balancer.core.attempt import Attempt
 from balancer.limits.periods import day_at, month_at
 from balancer.models import Client, Person, Team, Usage

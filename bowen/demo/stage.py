@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from balancer.audit.sealing.chain import seal
-from balancer.audit.sealing.verify import verify
+from balancer.backoffice.sealing.chain import seal
+from balancer.backoffice.sealing.verify import verify
 from balancer.limits.periods import month_at
 from balancer.models import Breaker, Client, RoutingSettings, Sink, Usage
 from balancer.models.client import CONSOLE

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from balancer.backoffice.jobs.checks import check_keys
+from balancer.backoffice.jobs.forecast import credits_of_keys
 from balancer.core.config import ProviderConfig
 from balancer.core.errors import SearchError
 from balancer.core.request import SearchRequest, parse
 from balancer.gateway import Gateway
-from balancer.jobs.checks import check_keys
-from balancer.jobs.forecast import credits_of_keys
 from balancer.pipeline import search
 from balancer.states.rules import State
 from balancer.states.sources import StoredStates

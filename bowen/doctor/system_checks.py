@@ -12,7 +12,7 @@ from django.db import connection
 from redis import Redis, RedisError
 
 from balancer.audit.tracing import TracingUnavailable, open_tracer
-from balancer.jobs.checks import checks_are_late
+from balancer.backoffice.jobs.checks import checks_are_late
 from balancer.models import Revision, SignInSettings
 from balancer.people.issuer import IssuerError, issuer
 from bowen.bootstrap import prepare

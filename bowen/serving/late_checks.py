@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from django.db import Error
 
+from balancer.backoffice.jobs.checks import HEARTBEAT, LATE_AFTER, checks_are_late
 from balancer.core import faults
 from balancer.core.faults import Kind
 from balancer.gateway import Gateway
-from balancer.jobs.checks import HEARTBEAT, LATE_AFTER, checks_are_late
 from balancer.models import Heartbeat
 
 _LOOK_EVERY = 3.0

@@ -15,8 +15,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 from rest_framework.viewsets import GenericViewSet
 
-from balancer import roles
-from balancer.audit.history import acting_as
+from balancer.backoffice import roles
+from balancer.backoffice.history import acting_as
 from balancer.core.errors import SearchError
 from mcpapi.asgi import method_not_allowed
 from mcpapi.management.access import LoginAuthentication, MayManage, TokenAuthentication, access_of

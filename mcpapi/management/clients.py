@@ -10,7 +10,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer import roles
+from balancer.backoffice import roles
 from balancer.core.policy import OPERATIONS
 from balancer.models import Client
 from mcpapi.management.access import forbidden

@@ -9,8 +9,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer import roles
-from balancer.audit.history import record_event
+from balancer.backoffice import roles
+from balancer.backoffice.history import record_event
 from balancer.cache.shared import clear_cache
 from balancer.models import CacheSettings
 from mcpapi.management.base import ManagementView

@@ -9,9 +9,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer import roles
+from balancer.backoffice import roles
+from balancer.backoffice.jobs.checks import check_keys
 from balancer.core.errors import SearchError
-from balancer.jobs.checks import check_keys
 from balancer.storage.loading import provider_config
 from mcpapi.management.access import require
 from mcpapi.management.base import EditableRows

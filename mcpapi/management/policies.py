@@ -7,7 +7,7 @@ from rest_framework import mixins, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer import roles
+from balancer.backoffice import roles
 from balancer.models import Client, ClientPolicy, PolicySettings
 from mcpapi.management.access import forbidden
 from mcpapi.management.base import NAME, EditableRows

@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer import roles
+from balancer.backoffice import roles
 from balancer.core.callers import Caller
 from balancer.models import Breaker, Scene
 from balancer.models.client import CONSOLE

@@ -10,8 +10,8 @@ from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 
-from balancer import roles
-from balancer.audit.recordings import MEDIA_TYPE, delete_recording, download
+from balancer.backoffice import roles
+from balancer.backoffice.recordings import MEDIA_TYPE, delete_recording, download
 from balancer.models import Recording, SearchLog
 from mcpapi.management.base import Rows
 from mcpapi.management.pages import PageQuery

@@ -13,9 +13,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer import roles
-from balancer.audit import spend
-from balancer.audit.rollups import SPANS, stats
+from balancer.backoffice import roles, spend
+from balancer.backoffice.rollups import SPANS, stats
 from balancer.models import Change, SearchLog, Usage
 from balancer.models.usage import credit_owners
 from balancer.models.usage_owners import caller_names

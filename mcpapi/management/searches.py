@@ -12,10 +12,10 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer.audit.export import COLUMNS, FORMATS, Values, export_response, page_after, page_forward
-from balancer.audit.filters import filter_searches
-from balancer.audit.sealing.chain import current_chain, seal
-from balancer.audit.sealing.signing import BadKey
+from balancer.backoffice.export import COLUMNS, FORMATS, Values, export_response, page_after, page_forward
+from balancer.backoffice.filters import filter_searches
+from balancer.backoffice.sealing.chain import current_chain, seal
+from balancer.backoffice.sealing.signing import BadKey
 from balancer.core.errors import SearchError
 from balancer.models import SearchLog
 from mcpapi.management.base import Rows

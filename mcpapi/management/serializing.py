@@ -8,7 +8,7 @@ from typing import IO, Any, TypeVar
 from django.db import models
 from rest_framework import serializers
 
-from balancer import roles
+from balancer.backoffice import roles
 from balancer.core.errors import SearchError
 from balancer.models.settings import Singleton
 from mcpapi.management.access import forbidden

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer import roles
+from balancer.backoffice import roles
 from balancer.models import (
     AuditSettings,
     CacheSettings,

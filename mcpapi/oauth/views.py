@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
-from balancer.audit.history import acting_as
+from balancer.backoffice.history import acting_as
 from balancer.core.errors import SearchError
 from balancer.people.holders import resource_url
 from balancer.people.tokens import is_genuine

@@ -3,7 +3,7 @@
 import pytest
 
 from balancer.audit.spool import spool_rows
-from balancer.jobs.forecast import credits_of_keys
+from balancer.backoffice.jobs.forecast import credits_of_keys
 from balancer.models import Client, RankingSettings, Revision
 from balancer.states.sources import StoredStates
 from providers.models import ApiKey, Provider

@@ -115,7 +115,7 @@ def test_move_from_sqlite_to_postgresql(tmp_path):
         install.python(
             "from django.contrib.auth.models import Group, User; User.objects.get().groups.add(Group.objects.first())"
         )
-        install.python("from balancer.audit.rollups import roll_up; roll_up()")
+        install.python("from balancer.backoffice.rollups import roll_up; roll_up()")
         install.run("audit", "seal")
         tables = [
             name
@@ -133,7 +133,7 @@ def test_move_from_sqlite_to_postgresql(tmp_path):
             install.env[f"BOWEN_{name.upper()}"] = (install.home / name).read_text().strip()
         assert {table: install.sql(f"SELECT count(*) FROM {table}") for table in tables} == counts
         install.run("audit", "verify")
-        by_text = "from balancer.audit.filters import filter_searches; print(filter_searches(text='潮汐').count())"
+        by_text = "from balancer.backoffice.filters import filter_searches; print(filter_searches(text='潮汐').count())"
         assert install.python(by_text) == "1"
         server = install.serve()
         assert searches(server, token) and searches(server, install.run("token", "new").stdout.strip())

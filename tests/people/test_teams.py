@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 import yaml
 
-from balancer.audit.erase import erase
+from balancer.backoffice.erase import erase
 from balancer.core.callers import hash_token
 from balancer.models import Client, SignInSettings, Team, Usage
 from bowen.config.errors import SettingsError

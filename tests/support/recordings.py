@@ -1,6 +1,6 @@
 """What the tests of recordings share."""
 
-from balancer.audit.recordings import export_recording
+from balancer.backoffice.recordings import export_recording
 from balancer.models import Recording
 
 SEARCH = "/api/v1/search"

@@ -11,7 +11,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from balancer.jobs.stored_text import translated
+from balancer.backoffice.jobs.stored_text import translated
 from balancer.models import Alert, AlertChannel
 from bowen.console import display
 from bowen.console.admins.base import ReadOnlyAdmin, Summary, SwitchedAdmin, column
@@ -122,7 +122,7 @@ class AlertChannelAdmin(SwitchedAdmin):
 
     @admin.action(description=_("Send a test"), permissions=["change"])
     def test(self, request: HttpRequest, rows: QuerySet[AlertChannel]) -> None:
-        from balancer.jobs.alerts import notify  # imported late, because it loads Apprise
+        from balancer.backoffice.jobs.alerts import notify  # imported late, because it loads Apprise
 
         for channel in rows:
             if notify(channel.url, gettext("Bowen: a test"), gettext("Alerts will arrive here."), good=True):

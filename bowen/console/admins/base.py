@@ -20,7 +20,7 @@ from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget
 
-from balancer import roles
+from balancer.backoffice import roles
 from balancer.models import Breaker, Change
 from bowen.console import display
 from bowen.console.display import Words, admin_url
@@ -202,7 +202,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         return HttpResponseRedirect(f"{admin_url(Change)}?{urlencode(of_row)}")
 
     def _no_second_history(self, *_: object) -> None:
-        """Disables Django's admin log, since `balancer.audit.history` records every change from any interface."""
+        """Disables Django's admin log, since `balancer.backoffice.history` records every change from any interface."""
 
     log_addition = log_change = log_deletions = _no_second_history
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from balancer import roles
+from balancer.backoffice import roles
 from balancer.models import Breaker
 from balancer.states.sources import StoredStates
 from bowen.console import display

@@ -21,7 +21,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from balancer import roles
+from balancer.backoffice import roles
 from balancer.core.errors import SearchError
 from balancer.core.policy import OPERATIONS
 from balancer.limits.periods import day_at, month_at

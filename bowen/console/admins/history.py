@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.views import ChangeList
 
-from balancer.audit.history import hidden
+from balancer.backoffice.history import hidden
 from balancer.models import Change
 from balancer.models.change import EVENTS, ROW_EVENTS
 from balancer.models.settings import Singleton

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from balancer import roles
+from balancer.backoffice import roles
 from bowen.console.admins.base import listed
 from bowen.console.forms import PlainForm
 from bowen.console.widgets import SecretArea

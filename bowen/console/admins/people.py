@@ -14,7 +14,7 @@ from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from balancer import roles
+from balancer.backoffice import roles
 from balancer.models import App, Grant, Person, SearchLog, SignInSettings
 from balancer.people.holders import may_search
 from bowen.console import display

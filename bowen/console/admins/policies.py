@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
-from balancer import roles
+from balancer.backoffice import roles
 from balancer.core.policy import ACTIONS
 from balancer.core.text import split_list
 from balancer.models import Client, ClientPolicy

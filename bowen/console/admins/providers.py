@@ -15,8 +15,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldBooleanSwitchWidget
 
-from balancer import roles
-from balancer.audit.history import record_event
+from balancer.backoffice import roles
+from balancer.backoffice.history import record_event
 from balancer.core.errors import SearchError
 from balancer.models import Breaker, Client
 from balancer.trial import Trial, trial_config, try_provider

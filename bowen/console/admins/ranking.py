@@ -11,7 +11,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldBooleanSwitchWidget
 
-from balancer import roles
+from balancer.backoffice import roles
 from balancer.gateway import Gateway
 from balancer.models import RankingSettings
 from bowen.console.admins.base import Fieldsets, Summary, without

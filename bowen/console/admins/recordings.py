@@ -13,8 +13,8 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from balancer import roles
-from balancer.audit.recordings import delete_recording, download
+from balancer.backoffice import roles
+from balancer.backoffice.recordings import delete_recording, download
 from balancer.models import Recording
 from balancer.recordings import limits, replies, rows
 from balancer.recordings.calls import Call

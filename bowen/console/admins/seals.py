@@ -9,9 +9,9 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from balancer.audit.sealing.chain import current_chain, waiting_count
-from balancer.audit.sealing.findings import Verification
-from balancer.audit.sealing.verify import verify
+from balancer.backoffice.sealing.chain import current_chain, waiting_count
+from balancer.backoffice.sealing.findings import Verification
+from balancer.backoffice.sealing.verify import verify
 from balancer.models import Seal
 from bowen.console import display
 from bowen.console.admins.base import ReadOnlyAdmin, Summary

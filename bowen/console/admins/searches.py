@@ -11,8 +11,8 @@ from django.http.response import HttpResponseBase
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
-from balancer.audit.export import FORMATS, export_response, page_after
-from balancer.audit.filters import filter_searches, under_every_name
+from balancer.backoffice.export import FORMATS, export_response, page_after
+from balancer.backoffice.filters import filter_searches, under_every_name
 from balancer.core.callers import ANONYMOUS, LOCAL
 from balancer.models import AuditSettings, Client, SearchLog
 from bowen.console.admins.base import ReadOnlyAdmin

@@ -11,9 +11,9 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from balancer import roles
-from balancer.audit.filters import filter_searches
-from balancer.audit.history import record_event
+from balancer.backoffice import roles
+from balancer.backoffice.filters import filter_searches
+from balancer.backoffice.history import record_event
 from balancer.cache.shared import clear_cache
 from balancer.models import AuditSettings, CacheSettings
 from balancer.status import status

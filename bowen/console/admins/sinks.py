@@ -13,9 +13,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldBooleanSwitchWidget
 
-from balancer import roles
-from balancer.audit.sinks.lag import BEHIND_AFTER, lag_of
-from balancer.audit.sinks.sending import NotDelivered, send
+from balancer.backoffice import roles
+from balancer.backoffice.sinks.lag import BEHIND_AFTER, lag_of
+from balancer.backoffice.sinks.sending import NotDelivered, send
 from balancer.models import Sink, SinkCursor
 from bowen.console import display
 from bowen.console.admins.base import Summary, SwitchedAdmin

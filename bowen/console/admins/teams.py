@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from balancer import roles
+from balancer.backoffice import roles
 from balancer.models import Client, Person, SignInSettings, Team
 from bowen.console import display
 from bowen.console.admins.base import Summary, column

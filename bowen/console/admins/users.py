@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold import forms as themed
 
-from balancer import roles
+from balancer.backoffice import roles
 from bowen.console import display
 from bowen.console.admins.base import ConsoleAdmin, listed
 from bowen.console.widgets import checkboxes

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from balancer.audit.sealing.chain import current_chain, seal
-from balancer.audit.sealing.signing import BadKey
-from balancer.audit.sealing.verify import MAX_FINDINGS, verify
+from balancer.backoffice.sealing.chain import current_chain, seal
+from balancer.backoffice.sealing.signing import BadKey
+from balancer.backoffice.sealing.verify import MAX_FINDINGS, verify
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
 from pagetext.characters import one_line

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from balancer.audit.erase import erase, rows_to_erase
+from balancer.backoffice.erase import erase, rows_to_erase
 from balancer.recordings.rows import to_erase
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand

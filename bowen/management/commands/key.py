@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 
-from balancer.jobs.forecast import credits_of_keys
+from balancer.backoffice.jobs.forecast import credits_of_keys
 from balancer.states.sources import StoredStates
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand, as_table

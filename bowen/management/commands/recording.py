@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.db.models import QuerySet
 
-from balancer.audit.recordings import delete_recording, export_recording, import_recording
+from balancer.backoffice.recordings import delete_recording, export_recording, import_recording
 from balancer.core.callers import LOCAL
 from balancer.core.errors import SearchError
 from balancer.models import Recording

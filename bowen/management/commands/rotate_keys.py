@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.db import transaction
 
-from balancer.audit.history import record_event
+from balancer.backoffice.history import record_event
 from bowen.bootstrap import prepare
 from bowen.encrypted_values import encrypted_values
 from bowen.management.base import BowenCommand

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from balancer.audit.refusals import ROWS_A_MINUTE
-from balancer.audit.rollups import stats
+from balancer.backoffice.rollups import stats
 from tests.support.observed import sample
 
 pytestmark = pytest.mark.fake_clock

@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection
 
-from balancer.audit.filters import filter_searches
+from balancer.backoffice.filters import filter_searches
 from balancer.core.errors import SearchError
 from balancer.models import AuditSettings, ClientPolicy, PolicySettings, RecordedCall, Revision
 from providers.models import ApiKey

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from balancer.audit.erase import erase
+from balancer.backoffice.erase import erase
 from balancer.ranking.service import NO_MATCH
 from tests.providers.direct.site import article
 

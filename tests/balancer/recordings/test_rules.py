@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from django.db import OperationalError
 
-from balancer.audit.erase import apply_retention, erase
+from balancer.backoffice.erase import apply_retention, erase
 from balancer.models import AuditSettings, Client, RecordedCall, Recording
 from balancer.recordings import limits, rows
 from bowen.demo.simulators.messages import json_reply

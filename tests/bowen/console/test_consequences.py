@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.contrib.auth.models import Group
 from django.utils import timezone
 
-from balancer.jobs.cleanup import clean_up
+from balancer.backoffice.jobs.cleanup import clean_up
 from balancer.models import AuditSettings, Change, Client, KeyCheck, Scene, SearchLog
 from bowen.console.display import admin_url
 from providers.models import ApiKey, Provider

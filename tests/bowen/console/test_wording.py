@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 from django.utils.translation import trans_real
 
-from balancer.jobs.forecast import warn_of_shortfalls
+from balancer.backoffice.jobs.forecast import warn_of_shortfalls
 from balancer.models import Alert, Change, Client, SearchLog, Usage
 from bowen.console.display import admin_url
 from providers.models import ApiKey, Provider

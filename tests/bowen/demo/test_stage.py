@@ -5,7 +5,7 @@ import pytest
 from django.db.models import Min, Sum
 from django.utils import timezone
 
-from balancer.audit.rollups import stats
+from balancer.backoffice.rollups import stats
 from balancer.limits.periods import month_at
 from balancer.models import SearchLog, Usage
 from bowen.demo.simulators import SimulatorHost

@@ -1,0 +1,88 @@
+"""Deletes audit rows, on request or by age. They are added to the roll-ups first, so the charts do not change."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from balancer.audit.spool import replay
+from balancer.backoffice.export import described
+from balancer.backoffice.filters import filter_searches
+from balancer.backoffice.history import record_event
+from balancer.backoffice.rollups import give_way, roll_up
+from balancer.backoffice.sealing.receipts import delete_with_receipt
+from balancer.backoffice.sealing.sources import SEARCHES
+from balancer.backoffice.text_index import purge_deleted
+from balancer.cache.shared import clear_cache
+from balancer.models import AuditSettings, Change, Seal, SearchLog
+from balancer.recordings.rows import delete_calls, to_erase
+
+_BATCH = 500
+
+
+def rows_to_erase(*, client: str = "", end_user: str = "", before: datetime | None = None) -> QuerySet[SearchLog]:
+    """The rows that match every filter given. Replays this machine's spool first, so that its rows are included."""
+    while replay(settings.BOWEN_HOME / "spool"):
+        pass
+    return filter_searches(client=client, end_user=end_user, until=before)
+
+
+def erase(*, client: str = "", end_user: str = "", before: datetime | None = None) -> Change:
+    """Deletes the matching rows and recorded calls, or all with no filter, and clears the cache.
+
+    Returns the history entry that records this. It names the current actor, and has the end user only as a keyed hash.
+    """
+    rows = rows_to_erase(client=client, end_user=end_user, before=before)
+    filters = described({"client": client, "end_user": end_user, "until": before})
+    deleted: list[int] = []
+    recorded = 0
+    try:
+        _overwrite_deleted()
+        for count in delete_calls(to_erase(client=client, end_user=end_user, before=before)):
+            recorded += count
+            give_way()
+        _delete(rows, Seal.Reason.ERASE, deleted)
+        if recorded:
+            _empty_write_ahead_log()
+    finally:  # rows deleted before an interruption are recorded too
+        clear_cache()
+        also = {"recorded_calls": recorded} if recorded else {}
+        receipt = record_event("erase", SearchLog, rows=sum(deleted), **also, **filters)
+    return receipt
+
+
+def apply_retention() -> None:
+    if days := AuditSettings.load().retention_days:
+        _delete(filter_searches(until=timezone.now() - timedelta(days=days)), Seal.Reason.RETENTION, [])
+
+
+def _delete(rows: QuerySet[SearchLog], reason: str, deleted: list[int]) -> None:
+    """Deletes the rows in batches, one short transaction each, and appends each batch's row count to `deleted`."""
+    _overwrite_deleted()
+    while True:
+        roll_up()
+        deleted.append(delete_with_receipt(SEARCHES, rows.filter(counted=True).order_by()[:_BATCH], reason))
+        if deleted[-1] < _BATCH:
+            break
+        give_way()
+    if connection.vendor == "sqlite" and any(deleted) and not connection.in_atomic_block:
+        purge_deleted(give_way)  # otherwise the text index would still hold the deleted text
+        _empty_write_ahead_log()
+
+
+def _overwrite_deleted() -> None:
+    """Makes SQLite zero deleted content, which would otherwise stay readable in freed pages."""
+    if connection.vendor == "sqlite":
+        _sqlite("PRAGMA secure_delete=ON")
+
+
+def _empty_write_ahead_log() -> None:
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        _sqlite("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _sqlite(pragma: str) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(pragma)

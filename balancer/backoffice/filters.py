@@ -1,0 +1,100 @@
+"""Finding audit rows. The admin, the API and `bowen erase` all filter here."""
+
+import re
+from contextlib import suppress
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db import connection
+from django.db.models import Q, QuerySet
+
+from balancer.audit.privacy import hashed
+from balancer.backoffice.rollups import roll_up
+from balancer.backoffice.text_index import provider_term, rows_holding, text_terms
+from balancer.models import Change, Client, SearchLog
+from balancer.models.search_log import HAS_HITS, MAX_NAME_CHARS, PARTIAL_INDEXES
+from pagetext.characters import one_line
+from providers.models import Vault
+
+_RENAME_LAG = timedelta(seconds=2)  # running processes use the old name until they reload
+
+
+def filter_searches(
+    rows: QuerySet[SearchLog] | None = None,
+    *,
+    since: datetime | None = None,
+    until: datetime | None = None,
+    client: str = "",
+    end_user: str = "",
+    run: str = "",
+    provider: str = "",
+    outcome: str = "",
+    text: str = "",
+    policy: bool = False,
+) -> QuerySet[SearchLog]:
+    """The rows that match every filter given. `since` is inclusive and `until` is not.
+
+    `provider` matches every provider that saw the query, whether or not it served the reply. `text` matches part of
+    a query, the whole of one that was stored as a keyed hash, or a search's id. The others match exactly.
+    `policy` keeps the calls that a rule of a policy applied to.
+    """
+    rows = SearchLog.objects.all() if rows is None else rows
+    if policy:
+        rows = rows.filter(HAS_HITS)
+    if since:
+        rows = rows.filter(created_at__gte=since)
+    if until:
+        rows = rows.filter(created_at__lt=until)
+    for name, given in {"client": client, "end_user": end_user, "run": run, "outcome": outcome}.items():
+        if given:
+            rows = rows.filter(**{name: (value := one_line(given)[:MAX_NAME_CHARS])})
+            if not value:  # a blank name must not match, and then erase, every row that has none
+                return rows.none()
+            # SQLite uses a partial index only if its condition is repeated.
+            if value != PARTIAL_INDEXES.get(name, value):
+                rows = rows.exclude(**{name: PARTIAL_INDEXES[name]})
+    if provider := one_line(provider):
+        rows = rows.filter(
+            _indexed(Q(provider=provider) | Q(called__contains=f",{provider},"), [provider_term(provider)])
+        )
+    return rows.filter(_matching(one_line(text))) if one_line(text) else rows
+
+
+def under_every_name(client: str) -> QuerySet[SearchLog] | None:
+    """This client's rows under its current and former names. None if it is unknown or was never renamed."""
+    row = Client.objects.filter(name=one_line(client)).first()
+    renames = (
+        Change.objects.get_for_object(row).filter(action=Change.Action.UPDATE, changes__has_key="name") if row else ()
+    )
+    if not renames:
+        return None
+    rows, began = Q(client=client), Q()
+    for change in sorted(renames, key=lambda change: change.timestamp):
+        rows |= began & Q(client=change.changes["name"][0], created_at__lt=change.timestamp + _RENAME_LAG)
+        began = Q(created_at__gte=change.timestamp)
+    return SearchLog.objects.filter(rows)
+
+
+def _matching(text: str) -> Q:
+    its_hash = hashed(text, Vault.pepper())
+    holds = Q(query__icontains=text)
+    if connection.vendor == "sqlite" and any(each.lower() != each.upper() for each in text if not each.isascii()):
+        holds = Q(query__iregex=re.escape(text))  # SQLite's LIKE ignores case for ASCII letters only
+    found = _indexed(holds | Q(query=its_hash), text_terms(text), text_terms(its_hash))
+    with suppress(ValueError):
+        found |= Q(pk=UUID(text))
+    return found
+
+
+def _indexed(condition: Q, *alternatives: list[str]) -> Q:
+    """`condition`, limited to the rows that the text index finds for any of the term lists in `alternatives`.
+
+    Returns `condition` unchanged if the index cannot narrow some list down to a few rows.
+    """
+    roll_up()
+    ids = []
+    for terms in alternatives:
+        if (holding := rows_holding(terms)) is None:
+            return condition
+        ids += holding
+    return Q(pk__in=ids) & condition

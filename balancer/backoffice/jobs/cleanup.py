@@ -1,0 +1,47 @@
+"""Deletes old usage rows, alerts, refusals, sessions and tokens, and audit rows past their retention."""
+
+from datetime import timedelta
+
+from django.core.management import call_command
+from django.utils import timezone
+
+from balancer.backoffice.erase import apply_retention
+from balancer.backoffice.history import acting_as, record_event
+from balancer.backoffice.rollups import give_way
+from balancer.backoffice.sealing.chain import ROWS_A_SEAL
+from balancer.backoffice.sealing.receipts import delete_with_receipt
+from balancer.backoffice.sealing.sources import REFUSALS
+from balancer.models import Alert, AuditSettings, RefusedAccess, RollUp, Seal, SearchLog, Usage
+from balancer.people.tokens import delete_expired
+
+_RUN_REMEMBERED = timedelta(days=7)
+_ALERT_REMEMBERED = timedelta(days=90)
+_REFUSAL_REMEMBERED = timedelta(days=30)
+_HOUR_REMEMBERED = timedelta(days=7)  # for hourly roll-ups; daily ones are kept for ever
+
+
+def clean_up() -> None:
+    now = timezone.now()
+    Usage.objects.filter(scope__startswith="run:", updated_at__lt=now - _RUN_REMEMBERED).delete()
+    Alert.objects.filter(created_at__lt=now - _ALERT_REMEMBERED).delete()
+    RollUp.objects.filter(grain=RollUp.Grain.HOUR, start__lt=now - _HOUR_REMEMBERED).delete()
+    refusals = RefusedAccess.objects.filter(created_at__lt=now - _REFUSAL_REMEMBERED)
+    while refusals.exists() and delete_with_receipt(REFUSALS, refusals[:ROWS_A_SEAL], Seal.Reason.RETENTION):
+        give_way()
+    call_command("clearsessions")
+    with acting_as("scheduler"):
+        delete_expired()
+    if days := AuditSettings.load().retention_days:
+        _apply_retention(days)
+
+
+def _apply_retention(days: int) -> None:
+    # More rows expire while the job runs, so the before and after counts use a cutoff one day later.
+    oldest = SearchLog.objects.filter(created_at__lt=timezone.now() - timedelta(days=days - 1))
+    before = oldest.count()
+    try:
+        apply_retention()
+    finally:  # rows deleted before an interruption are recorded too
+        if (deleted := before - oldest.count()) > 0:
+            with acting_as("scheduler"):
+                record_event("retention", SearchLog, rows=deleted, retention_days=days)

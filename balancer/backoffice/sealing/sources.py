@@ -1,0 +1,77 @@
+"""The tables whose rows are sealed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import CharField, Exists, OuterRef, QuerySet
+from django.db.models.functions import Cast
+
+from balancer.backoffice.sealing.signing import Entry
+from balancer.models import Change, RefusedAccess, SealEntry, SearchLog
+
+Values = dict[str, Any]
+
+# Bowen's own bookkeeping, and ids that differ once the data has moved to another database.
+_NOT_SEALED = frozenset({"counted", "position", "actor", "content_type"})
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: str
+    model: Any
+    time: str  # the name of the timestamp column
+    waiting: Callable[[], list[QuerySet[Any]]]  # the rows that are not sealed yet
+    joined: tuple[str, ...] = ()
+    has_position: bool = True  # whether the table has a column for the row's position in the chain
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """The sealed columns. A new model field is included automatically, so it must be empty in older rows."""
+        return (*(field.name for field in self.model._meta.fields if field.name not in _NOT_SEALED), *self.joined)
+
+    def read(self, rows: QuerySet[Any]) -> Iterable[tuple[Values, int | None]]:
+        """The sealed values of each row, and the position that it claims."""
+        for values in rows.values(*self.columns, *(["position"] if self.has_position else [])):
+            yield values, values.pop("position", None)
+
+
+def _waiting_searches() -> list[QuerySet[Any]]:
+    """Unsealed searches, as two querysets that each match a partial index. That saves an extra index on insert."""
+    return [SearchLog.objects.filter(counted=counted, position=None) for counted in (True, False)]
+
+
+def _waiting_changes() -> list[QuerySet[Any]]:
+    """History rows with no seal entry. The table is django-auditlog's, so it has no position column to check."""
+    entries = SealEntry.objects.filter(kind="change", row=Cast(OuterRef("pk"), CharField()))
+    return [Change.objects.filter(~Exists(entries))]
+
+
+SEARCHES = Source("search", SearchLog, "created_at", _waiting_searches)
+CHANGES = Source(
+    "change", Change, "timestamp", _waiting_changes, ("content_type__app_label", "content_type__model"), False
+)
+REFUSALS = Source("refusal", RefusedAccess, "created_at", lambda: [RefusedAccess.objects.filter(position=None)])
+SOURCES = {source.kind: source for source in (SEARCHES, CHANGES, REFUSALS)}
+
+
+def entries_between(first: int, last: int) -> list[Entry]:
+    rows = SealEntry.objects.filter(position__range=(first, last)).order_by("position")
+    return [Entry(*values) for values in rows.values_list(*Entry._fields)]
+
+
+def rows_of(entries: Iterable[Entry]) -> dict[tuple[str, str], tuple[Values, int | None]]:
+    """Those of the entries' rows that exist, by kind and id."""
+    ids = defaultdict(list)
+    for entry in entries:
+        with suppress(KeyError, ValidationError):  # an entry that was tampered with names no row
+            ids[entry.kind].append(SOURCES[entry.kind].model._meta.pk.to_python(entry.row))
+    return {
+        (kind, str(values["id"])): (values, position)
+        for kind, source in SOURCES.items()
+        for values, position in source.read(source.model.objects.filter(pk__in=ids[kind]).order_by())
+    }

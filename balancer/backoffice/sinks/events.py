@@ -1,0 +1,58 @@
+"""Seals and their rows, as the events that sinks get."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from balancer.audit.privacy import restricted
+from balancer.backoffice.export import COLUMNS, as_served
+from balancer.backoffice.sealing.sources import Values, entries_between, rows_of
+from balancer.models import AuditSettings, Change, Seal
+from providers.models import Vault
+
+Event = dict[str, Any]  # each has a `type`, an `id` and a `created_at`
+
+
+def events_of(seals: Sequence[Seal]) -> Iterator[Event]:
+    """Yields an event for each row of a seal, then one for the seal. Rows deleted since sealing are skipped."""
+    privacy, pepper = AuditSettings.load().privacy, Vault.pepper()
+    entries = {entry.position: entry for entry in entries_between(seals[0].first, seals[-1].last)}
+    rows = rows_of(entries.values())
+    for seal in seals:
+        for entry in filter(None, map(entries.get, seal.positions)):
+            if not (row := rows.get((entry.kind, entry.row))):
+                continue
+            if entry.kind == "search":
+                event = {
+                    "type": "search",
+                    **restricted(as_served({name: row[0][name] for name in COLUMNS}), privacy, pepper),
+                }
+            else:
+                event = _of_change(row[0]) if entry.kind == "change" else _of_refusal(row[0])
+            yield event | {"position": entry.position}
+        yield _of_seal(seal)
+
+
+def _of_change(values: Values) -> Event:
+    change = Change(**{name: values[name] for name in ("action", "changes", "additional_data")})
+    return {
+        "type": "change",
+        "id": f"change-{values['id']}",
+        "created_at": values["timestamp"],
+        "who": values["actor_email"] or "",
+        "address": values["remote_addr"] or "",
+        "event": change.event,
+        "model": values["content_type__model"],
+        "object": values["object_repr"],
+        "details": [dict(zip(("field", "before", "after"), each, strict=True)) for each in change.details],
+    }
+
+
+def _of_refusal(values: Values) -> Event:
+    facts = {name: values[name] for name in ("created_at", "address", "user", "count")}
+    return {"type": f"refused_{values['credential']}", "id": f"refusal-{values['id']}", **facts}
+
+
+def _of_seal(seal: Seal) -> Event:
+    names = ("created_at", "number", "first", "last", "root", "reason", "deleted", "previous")
+    facts = {name: getattr(seal, name) for name in names}
+    return {"type": "seal", "id": f"{seal.number}:{seal.mac}", **facts, "signature": seal.mac}

@@ -1,0 +1,22 @@
+"""Registers the scheduled jobs as Celery tasks. The task names are public API."""
+
+from celery import shared_task
+
+from balancer.backoffice import rollups
+from balancer.backoffice.jobs import alerts, checks, cleanup, forecast
+from balancer.backoffice.sealing import chain
+from balancer.backoffice.sinks import delivery
+
+check_keys = shared_task(name="bowen.check_keys")(checks.check_due_keys)
+send_alerts = shared_task(name="bowen.send_alerts")(alerts.send_alerts)
+forecast_credit = shared_task(name="bowen.forecast_credit")(forecast.warn_of_shortfalls)
+roll_up = shared_task(name="bowen.roll_up")(rollups.roll_up)
+send_events = shared_task(name="bowen.send_events")(delivery.send_events)
+tidy = shared_task(name="bowen.tidy")(cleanup.clean_up)
+
+
+def _seal() -> None:
+    chain.seal(seconds=8)  # stop before the next run starts, or a backlog would occupy every worker thread
+
+
+seal = shared_task(name="bowen.seal")(_seal)
