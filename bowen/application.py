@@ -8,7 +8,7 @@ from balancer.gateway import Gateway
 from balancer.limits.concurrency import FairLimit
 from mcpapi.asgi import App, Receive, Scope, Send, read_body, replaying
 from mcpapi.auth.access import Access
-from mcpapi.middleware import Guard
+from mcpapi.entry.middleware import Guard
 from mcpapi.routes import router
 from providers.direct.fair_semaphore import FairSemaphore
 

@@ -95,7 +95,7 @@ TEMPLATES = [
 ]
 
 _public = urlsplit(BOWEN_PUBLIC_URL)
-ALLOWED_HOSTS = ["*"]  # mcpapi.middleware checks Host on every route, including Django's
+ALLOWED_HOSTS = ["*"]  # mcpapi.entry.middleware checks Host on every route, including Django's
 FORCE_SCRIPT_NAME = _public.path or None
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if BOWEN_PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"

@@ -17,7 +17,7 @@ Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Scope, Receive, Send], Awaitable[None]]
 
 MAX_BODY_BYTES = 1024 * 1024
-SMALL_BODY_BYTES = 16 * 1024  # a body up to this size is read at once, and is exempt from `mcpapi.bodies`
+SMALL_BODY_BYTES = 16 * 1024  # a body up to this size is read at once, and is exempt from `mcpapi.entry.bodies`
 # Scope key, set by Bowen's own server, of a future that resolves when the caller disconnects. Saves a task per call.
 GONE = "bowen.gone"
 
@@ -37,7 +37,7 @@ def query_value(scope: Scope, name: str) -> str:
 
 
 async def read_body(receive: Receive) -> bytes:
-    """Reads the whole request body. Raises SearchError if it exceeds a limit in `mcpapi.bodies`, or is cut short."""
+    """Reads the whole request body. Raises SearchError if it exceeds a limit on bodies, or is cut short."""
     body = bytearray()
     while True:
         message = await receive()

@@ -1,3 +1,3 @@
-from bowen.tavily_mcp.bridge import main
+from tavily_mcp.bridge import main
 
 main()

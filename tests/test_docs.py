@@ -21,11 +21,11 @@ from balancer.models import (
     RoutingSettings,
     SignInSettings,
 )
-from bowen.celery import SCHEDULE, app
 from bowen.config.desired_state import HEALTH_CHECK, SECTIONS
 from bowen.config.importer import import_settings
 from bowen.config.schema import Document, ProviderEntry
 from bowen.config.yaml_file import read_yaml
+from bowen.serving.celery import SCHEDULE, app
 from mcpapi.tools.toolsets import TOOLSETS
 from providers.models import ApiKey, Provider
 from providers.units import parse_seconds
@@ -108,9 +108,9 @@ def test_every_toolset_metric_and_task_is_documented():
         ("A page, unpacked", "providers.direct.body.MAX_PAGE_BYTES"),
         ("A PDF", "providers.direct.body.MAX_PDF_BYTES"),
         ("Connections", "bowen.serving.sockets.MAX_CONNECTIONS"),
-        ("Requests waiting", "mcpapi.request_queue.MAX_WAITING"),
-        ("Bodies over", "mcpapi.bodies.MAX_CLIENT_BYTES"),
-        ("The same, with no token", "mcpapi.bodies.MAX_STRANGER_BYTES"),
+        ("Requests waiting", "mcpapi.entry.request_queue.MAX_WAITING"),
+        ("Bodies over", "mcpapi.entry.bodies.MAX_CLIENT_BYTES"),
+        ("The same, with no token", "mcpapi.entry.bodies.MAX_STRANGER_BYTES"),
         ("Searches in flight", "balancer.limits.concurrency.MAX_SEARCHES"),
         ("`extract`, `crawl`", "balancer.limits.concurrency.MAX_READINGS"),
         ("SSE streams", "mcpapi.mcp.open_streams.MAX_STREAMS"),

@@ -24,8 +24,8 @@ from bowen.serving.late_checks import watch_checks
 from bowen.serving.scheduler import run_worker, stop_this_process
 from bowen.serving.sockets import allow_many_connections, on_loopback, url_of
 from mcpapi.asgi import App
+from mcpapi.entry.middleware import Guard
 from mcpapi.mcp import sse
-from mcpapi.middleware import Guard
 from mcpapi.monitor import Monitor
 
 if TYPE_CHECKING:

@@ -6,13 +6,13 @@ import threading
 
 
 def run_beat() -> None:
-    from bowen.celery import app
+    from bowen.serving.celery import app
 
     app.Beat(quiet=True, scheduler="celery.beat:Scheduler", redirect_stdouts=False).run()
 
 
 def run_worker(*, with_beat: bool) -> None:
-    from bowen.celery import app
+    from bowen.serving.celery import app
 
     alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
     worker = app.Worker(quiet=True, pool="threads", concurrency=3, redirect_stdouts=False, **alone)
@@ -28,7 +28,7 @@ def stop_this_process() -> None:
 def _beat() -> None:
     from celery.beat import Service
 
-    from bowen.celery import app
+    from bowen.serving.celery import app
 
     try:
         Service(app, scheduler_cls="celery.beat:Scheduler").start()

@@ -116,7 +116,7 @@ class _Validator(oauth2.RequestValidator):  # type: ignore[misc]
             stored.grant.delete()
 
     def is_origin_allowed(self, *_: object) -> bool:
-        """Always false, so that oauthlib adds no CORS headers: `mcpapi.middleware` adds them."""
+        """Always false, so that oauthlib adds no CORS headers: `mcpapi.entry.middleware` adds them."""
         return False
 
 

@@ -11,8 +11,8 @@ from balancer.core.errors import SearchError
 from balancer.core.field_types import Number
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import Request, SearchRequest, is_absent, parse
-from mcpapi.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, explicit_defaults, look_back, relevance
-from mcpapi.tavily_images import listed_images, with_images
+from mcpapi.compat.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, explicit_defaults, look_back, relevance
+from mcpapi.compat.tavily_images import listed_images, with_images
 from mcpapi.tools.reading import run_crawl, run_extract, run_map
 from mcpapi.tools.search import request_for, search_for, tool_reply
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply

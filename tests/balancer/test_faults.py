@@ -7,7 +7,7 @@ import pytest
 from balancer.core import faults, metrics
 from balancer.core.faults import Kind
 from balancer.gateway import _repeat
-from mcpapi.middleware import Guard
+from mcpapi.entry.middleware import Guard
 from mcpapi.monitor import Monitor
 from tests.support.console import staff
 from tests.support.observed import logged

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from mcpapi.asgi import respond_json
-from mcpapi.middleware import Guard
+from mcpapi.entry.middleware import Guard
 
 PUBLIC = ["https", "example.com:8443"]
 

@@ -10,8 +10,8 @@ from importlib.metadata import distribution
 
 from django.core.management import get_commands, load_command_class
 
-from bowen.celery import app
 from bowen.plugin import Outcome, ProviderError
+from bowen.serving.celery import app
 
 offers, requires = {}, {}
 
@@ -71,7 +71,7 @@ def describe_command(name):
     offers[f"command {name}"], requires[f"command {name}"] = offered, required
 
 
-for module_name in ("bowen.plugin", "bowen.tavily_mcp", "tavily_mcp"):
+for module_name in ("bowen.plugin", "tavily_mcp", "tavily_mcp"):
     describe_module(module_name)
 for command, owner in get_commands().items():
     if owner == "bowen":
@@ -82,7 +82,11 @@ scripts = distribution("bowen").entry_points.select(group="console_scripts")
 offers["console scripts"] = [script.name for script in scripts if callable(script.load())]
 offers["python deployment"] = [
     f"{module}:{name}"
-    for module, name in (("bowen.asgi", "application"), ("bowen.celery", "app"), ("bowen.settings", "DATABASES"))
+    for module, name in (
+        ("bowen.asgi", "application"),
+        ("bowen.serving.celery", "app"),
+        ("bowen.settings", "DATABASES"),
+    )
     if hasattr(importlib.import_module(module), name)
 ]
 print(json.dumps({"offers": offers, "requires": requires}))

@@ -188,7 +188,7 @@ def test_the_admin_shows_every_old_row(upgraded):
 
 def test_an_alert_left_unsent_reaches_the_encrypted_channel(upgraded):
     upgraded.install.python(
-        "from bowen.celery import app; app.loader.import_default_modules(); app.tasks['bowen.send_alerts']()"
+        "from bowen.serving.celery import app; app.loader.import_default_modules(); app.tasks['bowen.send_alerts']()"
     )
 
     titles = [json.loads(request.body)["title"] for request in upgraded.upstreams.sent_to("alerts")]

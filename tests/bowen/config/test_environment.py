@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 from kombu import Connection
 
-from bowen import celery
 from bowen.config import environment
 from bowen.config.errors import SettingsError
 from bowen.config.schema import Redis
+from bowen.serving import celery
 
 
 @pytest.mark.parametrize("sign", "/?#")
@@ -36,6 +36,6 @@ def test_celery_verifies_a_redis_over_tls(settings):
 def test_another_projects_variables_are_ignored(install):
     install.env |= {"CELERY_BROKER_URL": "redis://other.example", "DATABASE_URL": "postgres://other.example/db"}
 
-    code = "from bowen.celery import app, settings; print(app.conf.broker_url, settings.DATABASES)"
+    code = "from bowen.serving.celery import app, settings; print(app.conf.broker_url, settings.DATABASES)"
 
     assert "other.example" not in install.python(code)

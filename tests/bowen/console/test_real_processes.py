@@ -13,7 +13,7 @@ from tests.support.webhook import Webhook
 AN_HOUR_LATER = """
 from datetime import timedelta
 from celery.beat import Scheduler
-from bowen.celery import app
+from bowen.serving.celery import app
 
 beat = Scheduler(app)
 for entry in beat.schedule.values():

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from celery import Celery
 
-from bowen import celery
+from bowen.serving import celery
 
 
 @pytest.fixture

@@ -13,11 +13,11 @@ import mcp_types as types
 from mcp import MCPError
 from mcp.server import Server
 
-from bowen.tavily_mcp.config import TavilyConfig
-from bowen.tavily_mcp.connection import CallError, Connection
 from mcpapi.mcp.stdio import claim_stdout, serve_stdio
 from providers.relay.rpc import tool_result
 from providers.relay.tools import TOOLS
+from tavily_mcp.config import TavilyConfig
+from tavily_mcp.connection import CallError, Connection
 
 NAME = "tavily-mcp"
 

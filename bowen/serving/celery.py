@@ -37,7 +37,7 @@ def _broker() -> dict[str, object]:
         return {"broker_url": url.geturl(), "broker_transport_options": options}
     return {
         "broker_url": "localhost",
-        "broker_transport": "bowen.folder_broker:Transport",
+        "broker_transport": "bowen.serving.folder_broker:Transport",
         "broker_transport_options": {"folder": str(settings.BOWEN_HOME / "broker" / "queue")},
     }
 

@@ -113,7 +113,7 @@ def test_a_wrong_setting_does_not_raise(relay, overrides):
 
 
 def test_importing_it_loads_no_django():
-    code = "import sys, tavily_mcp, bowen.tavily_mcp.bridge; sys.exit(any('django' in name for name in sys.modules))"
+    code = "import sys, tavily_mcp, tavily_mcp.bridge; sys.exit(any('django' in name for name in sys.modules))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

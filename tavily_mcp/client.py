@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, Self
 
-from bowen.tavily_mcp.config import TavilyConfig
-from bowen.tavily_mcp.connection import CallError, Connection
 from providers.parsing.shapes import text
 from providers.relay.rpc import ToolResult, tool_result
 from providers.relay.text import Item, extract_answer, has_form, parse_items
+from tavily_mcp.config import TavilyConfig
+from tavily_mcp.connection import CallError, Connection
 
 _SETTINGS = frozenset(field.name for field in fields(TavilyConfig))
 _SEARCH_SETTINGS = ("max_results", "search_depth", "topic", "days", "include_answer")

@@ -9,11 +9,11 @@ from typing import Any
 
 import httpx
 
-from bowen.tavily_mcp.config import LOCAL_URL, REDACTED, TavilyConfig
 from providers.errors import ProviderError
 from providers.exchange import Reply
 from providers.parsing.complaints import read_complaint
 from providers.relay import rpc
+from tavily_mcp.config import LOCAL_URL, REDACTED, TavilyConfig
 
 _MAX_REPLY_BYTES = 64 * 1024 * 1024
 

@@ -1,3 +1,0 @@
-from bowen.tavily_mcp.bridge import main
-
-main()
