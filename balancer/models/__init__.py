@@ -13,7 +13,7 @@ from balancer.models.settings import AuditSettings, CacheSettings, RankingSettin
 from balancer.models.sign_in import SignInSettings
 from balancer.models.sink import RefusedAccess, Sink, SinkCursor
 from balancer.models.team import Team
-from balancer.models.usage import Heartbeat, Imported, Revision, Usage
+from balancer.models.usage import FileFault, Heartbeat, Imported, Revision, Usage
 
 __all__ = [
     "Alert",
@@ -26,6 +26,7 @@ __all__ = [
     "Change",
     "Client",
     "ClientPolicy",
+    "FileFault",
     "Grant",
     "Heartbeat",
     "Imported",

@@ -178,6 +178,8 @@ class AuditSettings(Singleton):
         validators=[MinValueValidator(1), MaxValueValidator(36500)],
         help_text=_("Days for which audit rows are kept. Leave empty to keep them for ever."),
     )
+    # Set when a file shortens the retention, which leaves time to correct a mistake.
+    deletes_nothing_until = models.DateTimeField(_("nothing is deleted until"), null=True, editable=False)
     allow_recordings = models.BooleanField(
         _("allow recordings"),
         default=False,

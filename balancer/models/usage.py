@@ -80,6 +80,16 @@ class Imported(models.Model):
         default_permissions = ()
 
 
+class FileFault(models.Model):
+    """What is wrong with the server's settings file. It is stored, so that every process reports it."""
+
+    kind = models.CharField(max_length=32, primary_key=True)
+    detail = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+
 class Heartbeat(models.Model):
     """When a scheduled job last ran."""
 

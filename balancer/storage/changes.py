@@ -10,6 +10,7 @@ from balancer.core.config import Config
 from balancer.core.health import StoredHealth, Subject
 from balancer.models import Person, Revision
 from balancer.storage.clients import load_clients
+from balancer.storage.file_faults import report_file_faults
 from balancer.storage.health_rows import load_health
 from balancer.storage.loading import load_config
 
@@ -51,6 +52,7 @@ def read_changes(seen: Mapping[str, int]) -> Changes:
 
     if config := load(topic.CONFIG, load_config):
         changed.add(topic.HEALTH)
+        report_file_faults()
     clients, health = load(topic.CLIENTS, load_clients), load(topic.HEALTH, load_health)
     cache_generation = load(topic.CACHE, lambda: revisions[topic.CACHE])
     return Changes(revisions, config, clients, health, cache_generation, failures, _changed_people(seen, revisions))

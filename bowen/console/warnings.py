@@ -68,6 +68,8 @@ def _advice(kind: Kind) -> tuple[display.Tone, str]:
         ),
         Kind.ROWS_NOT_LOADED: ("bad", _("The rest are in use. Correct these, or delete them:")),
         Kind.SPOOL_SET_ASIDE: ("warn", _("They were set aside in the data folder's spool, and the rest were stored.")),
+        Kind.FILE_REFUSED: ("bad", _("The last good settings stay in use. Correct the file, and save it again:")),
+        Kind.FILE_MISTAKES: ("bad", _("The rest of the file is in use. Correct these lines:")),
     }
     return advice[kind]
 
