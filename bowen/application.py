@@ -6,11 +6,11 @@ from django.core.handlers.asgi import ASGIHandler
 
 from balancer.gateway import Gateway
 from balancer.limits.concurrency import FairLimit
+from fairshare.semaphore import FairSemaphore
 from mcpapi.asgi import App, Receive, Scope, Send, read_body, replaying
 from mcpapi.auth.access import Access
 from mcpapi.entry.middleware import Guard
 from mcpapi.routes import router
-from providers.direct.fair_semaphore import FairSemaphore
 
 MAX_VIEWS_RUNNING = 32
 MAX_VIEWS_ADMITTED = 500

@@ -108,7 +108,7 @@ def test_every_toolset_metric_and_task_is_documented():
         ("A page, unpacked", "providers.direct.body.MAX_PAGE_BYTES"),
         ("A PDF", "providers.direct.body.MAX_PDF_BYTES"),
         ("Connections", "bowen.serving.sockets.MAX_CONNECTIONS"),
-        ("Requests waiting", "mcpapi.entry.request_queue.MAX_WAITING"),
+        ("Requests waiting", "fairshare.request_queue.MAX_WAITING"),
         ("Bodies over", "mcpapi.entry.bodies.MAX_CLIENT_BYTES"),
         ("The same, with no token", "mcpapi.entry.bodies.MAX_STRANGER_BYTES"),
         ("Searches in flight", "balancer.limits.concurrency.MAX_SEARCHES"),

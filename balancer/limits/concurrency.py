@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 
 from balancer.core.callers import ClientConfig
 from balancer.core.errors import SearchError
-from pagetext.workers.shares import Shares
+from fairshare.shares import Shares
 
 MAX_SEARCHES = 2400
 MAX_READINGS = 1000  # a separate limit, so that crawls that last minutes cannot crowd out searches

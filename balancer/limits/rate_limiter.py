@@ -11,9 +11,9 @@ from collections import defaultdict, deque
 from functools import partial
 from typing import Any
 
-from balancer.limits.key_queue import KeyQueue, Turn
 from balancer.storage.redis import SharedRedis
-from pagetext.workers import current_client
+from fairshare.key_queue import KeyQueue, Turn
+from fairshare.shares import current_client
 from providers.units import Rate
 
 # The scripts count in milliseconds, by Redis's clock, and return how long to wait.

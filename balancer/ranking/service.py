@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from balancer.core.config import RankerConfig
 from balancer.ranking.local.reranker import LocalReranker, local_reranker
 from balancer.ranking.remote import RemoteReranker
+from fairshare.errors import Overloaded
 from pagetext.ranking.candidates import Candidate, Lists, best_of, shortlist, with_positions
 from pagetext.ranking.evidence import Document, Evidence, Quote, Source
 from pagetext.ranking.excerpt import size
@@ -220,7 +221,7 @@ async def _shortlist(
             job = own, [titles[at] for at in group], queries, longest, chars
             try:
                 found = await TEXT_WORKERS.run(shortlist, *job, timeout=deadline.for_work(), size=sum(map(len, own)))
-            except WorkerError:
+            except (WorkerError, Overloaded):
                 late.extend(group)
             else:
                 for at, candidates in zip(group, found, strict=True):

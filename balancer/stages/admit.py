@@ -5,7 +5,7 @@ from typing import TypeVar
 from balancer.context import Next, RequestContext, S
 from balancer.core.attempt import calls_made
 from balancer.limits import clients
-from pagetext.workers import current_client
+from fairshare.shares import current_client
 
 T = TypeVar("T")
 

@@ -14,8 +14,7 @@ from balancer.upstream.operation import AttemptResult
 from balancer.upstream.request import UpstreamRequest
 from balancer.upstream.reservation import Reservation
 from balancer.upstream.selector import Candidate
-from pagetext.workers import Overloaded
-from pagetext.workers.errors import OutOfFiles, raise_if_out_of_files
+from fairshare.errors import OutOfFiles, Overloaded, raise_if_out_of_files
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
 

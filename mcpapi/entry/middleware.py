@@ -18,10 +18,10 @@ from balancer.core import metrics
 from balancer.core.callers import ANONYMOUS
 from balancer.core.errors import SearchError
 from balancer.gateway import Gateway
+from fairshare.request_queue import RequestQueue
 from mcpapi.asgi import SMALL_BODY_BYTES, App, Message, Receive, Scope, Send, refuse, respond
 from mcpapi.auth.access import Access, Sender
 from mcpapi.entry.bodies import Bodies
-from mcpapi.entry.request_queue import RequestQueue
 
 _TOKEN_IN_PATH = re.compile(r"/compat/t/([^/]+)(?=/|$)")
 _OPERATORS_PATHS = ("/admin", "/static/", "/health", "/ready")

@@ -14,8 +14,8 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 from balancer.core.addresses import is_loopback_http
 from balancer.core.callers import hash_token
 from balancer.models import App
+from fairshare.errors import Overloaded
 from pagetext.characters import one_line
-from pagetext.workers.errors import Overloaded
 
 REGISTRATIONS_AN_HOUR = 100  # from one address
 MAX_UNUSED_APPS = 5000  # above this, the oldest unused apps are deleted

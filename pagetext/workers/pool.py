@@ -11,10 +11,11 @@ from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakSet
 
-from pagetext.workers.errors import Overloaded, WorkerCrash, WorkerOutOfMemory, WorkerTimeout, raise_if_out_of_files
-from pagetext.workers.job_queue import Job, JobQueue
+from fairshare.errors import Overloaded, raise_if_out_of_files
+from fairshare.job_queue import Job, JobQueue
+from fairshare.shares import current_client
+from pagetext.workers.errors import WorkerCrash, WorkerOutOfMemory, WorkerTimeout
 from pagetext.workers.process import WorkerProcess
-from pagetext.workers.shares import current_client
 
 T = TypeVar("T")
 
@@ -81,7 +82,7 @@ class WorkerPool:
         POOLS.add(self)
 
     async def run(self, function: Callable[..., T], *args: Any, timeout: float, size: int = 0) -> T:
-        """Runs a module-level function in a worker, and returns or raises what it does. Raises WorkerError.
+        """Runs a module-level function in a worker, and returns or raises what it does, WorkerError or Overloaded.
 
         `timeout` includes the wait for a worker and its start. `size` is the job's bytes.
         """

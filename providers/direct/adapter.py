@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
-from pagetext.workers.errors import raise_if_out_of_files
+from fairshare.errors import raise_if_out_of_files
 from providers.adapter import Adapter
 from providers.direct.capacity import Admission
 from providers.exchange import Send

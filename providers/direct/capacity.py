@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from pagetext.workers import Overloaded, current_client
-from pagetext.workers.shares import Shares
-from providers.direct.fair_semaphore import FairSemaphore
+from fairshare.errors import Overloaded
+from fairshare.semaphore import FairSemaphore
+from fairshare.shares import Shares, current_client
 
 _MIB = 1024 * 1024
 MAX_PAGES_ADMITTED = 1000

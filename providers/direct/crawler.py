@@ -6,8 +6,8 @@ from collections import deque
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
+from fairshare.errors import Overloaded
 from pagetext.pages import Link, PageError
-from pagetext.workers import Overloaded
 from providers.direct.addresses import site_of
 from providers.direct.capacity import Admission
 from providers.direct.extract import PageReader

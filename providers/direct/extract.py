@@ -2,8 +2,8 @@
 
 import asyncio
 
+from fairshare.errors import Overloaded
 from pagetext.pages import Document, Fetched, Format, PageError
-from pagetext.workers import Overloaded
 from providers.direct.capacity import Admission
 from providers.direct.document import read_document
 from providers.direct.fetch import PageFetch, Route

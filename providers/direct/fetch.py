@@ -12,8 +12,8 @@ import httpx
 from django.conf import settings
 from socksio import SOCKSError
 
+from fairshare.errors import raise_if_out_of_files
 from pagetext.pages import Fetched, PageError
-from pagetext.workers.errors import raise_if_out_of_files
 from providers.direct.body import read_page_body
 from providers.direct.capacity import Reservation
 from providers.direct.guard import vetted_address

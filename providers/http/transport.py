@@ -15,7 +15,7 @@ import httpx
 from httpx_aiohttp import AiohttpTransport
 from socksio import SOCKSError
 
-from pagetext.workers.errors import raise_if_out_of_files
+from fairshare.errors import raise_if_out_of_files
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
 from providers.http.body import TLS_FAILED, BodyError, involves_tls, read_reply, tls_context

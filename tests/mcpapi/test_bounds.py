@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from balancer.core.errors import SearchError
-from mcpapi.entry.request_queue import MAX_WAITING, RequestQueue
+from fairshare.request_queue import MAX_WAITING, RequestQueue
 
 pytestmark = pytest.mark.fake_clock
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from balancer.ranking.local import files
+from fairshare.errors import Overloaded
 from pagetext.characters import printable
 from pagetext.ranking.model import jobs
 from pagetext.ranking.reranker import RankerError
@@ -76,7 +77,7 @@ class LocalReranker:
             self._loaded = False
             self.warm_up()
             raise
-        except WorkerError as error:
+        except (WorkerError, Overloaded) as error:
             raise RankerError(str(error)) from None
 
     def _load(self) -> None:
@@ -88,7 +89,7 @@ class LocalReranker:
             asyncio.run(MODEL_WORKER.run(jobs.load, self._model, folder, timeout=_LOAD_SECONDS))
             self._loaded = True
         except Exception as error:
-            known = isinstance(error, RankerError | WorkerError)
+            known = isinstance(error, RankerError | WorkerError | Overloaded)
             self._failure = str(error) if known else f"the model could not be loaded ({type(error).__name__})"
             self._retry_at = time.monotonic() + _RETRY_SECONDS
             log.warning("The local ranker is not in use: %s.", self._failure)

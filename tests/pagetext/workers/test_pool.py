@@ -7,16 +7,9 @@ import sys
 import psutil
 import pytest
 
-from pagetext.workers import (
-    Overloaded,
-    QueueFull,
-    WorkerCrash,
-    WorkerOutOfMemory,
-    WorkerPool,
-    WorkerTimeout,
-    current_client,
-)
-from pagetext.workers.errors import raise_if_out_of_files
+from fairshare.errors import Overloaded, QueueFull, raise_if_out_of_files
+from fairshare.shares import current_client
+from pagetext.workers import WorkerCrash, WorkerOutOfMemory, WorkerPool, WorkerTimeout
 from tests.support import worker_jobs as jobs
 
 MB = 1024 * 1024

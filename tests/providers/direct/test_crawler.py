@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from pagetext.workers import Overloaded
+from fairshare.errors import Overloaded
 from providers.direct import capacity
 from tests.providers.direct.site import FILLER, Site, article, read
 

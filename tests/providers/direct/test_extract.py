@@ -7,8 +7,10 @@ import psutil
 import pytest
 
 from bowen.demo.simulators.pdf import write_pdf
+from fairshare.errors import Overloaded
+from fairshare.shares import current_client
 from pagetext.pages import PageError
-from pagetext.workers import TEXT_WORKERS, Overloaded, current_client
+from pagetext.workers import TEXT_WORKERS
 from providers.direct import capacity, fetch
 from providers.direct.body import MAX_PAGE_BYTES, MAX_PDF_BYTES
 from providers.direct.capacity import reading_stats

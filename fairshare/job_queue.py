@@ -5,8 +5,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
-from pagetext.workers.errors import QueueFull
-from pagetext.workers.shares import Shares
+from fairshare.errors import QueueFull
+from fairshare.shares import Shares
 
 SMALL_JOB_BYTES = 256 * 1024
 

@@ -1,6 +1,6 @@
 import asyncio
 
-from providers.direct.fair_semaphore import FairSemaphore
+from fairshare.semaphore import FairSemaphore
 
 
 async def waiting(semaphore, client, amount):

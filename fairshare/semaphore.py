@@ -5,7 +5,7 @@ import heapq
 import itertools
 from typing import NamedTuple
 
-from pagetext.workers.shares import Shares
+from fairshare.shares import Shares
 
 
 class _Waiter(NamedTuple):
