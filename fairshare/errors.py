@@ -16,10 +16,6 @@ class OutOfFiles(Overloaded):
     """The process or the machine has no file descriptor left."""
 
 
-class QueueFull(Overloaded):
-    """A queue has reached its bound in jobs or in bytes."""
-
-
 def raise_if_out_of_files(error: BaseException) -> None:
     """Raises OutOfFiles if the error, or any error behind it, is a lack of file descriptors."""
     pending: list[BaseException | None] = [error]

@@ -5,7 +5,6 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
-from fairshare.errors import QueueFull
 from fairshare.shares import Shares
 
 SMALL_JOB_BYTES = 256 * 1024
@@ -29,16 +28,14 @@ class JobQueue:
     """A queue in which clients take turns, and each client's small jobs go first. The caller must hold a lock."""
 
     def __init__(self, name: str, workers: int, max_jobs: int, max_bytes: int) -> None:
-        self._name = name
         self._all_but_one = max(workers - 1, 1)
-        self.jobs, self.bytes = Shares(max_jobs), Shares(max_bytes)
+        self.jobs = Shares(max_jobs, f"jobs waiting for the {name} workers", retry_after=2)
+        self.bytes = Shares(max_bytes, f"bytes waiting for the {name} workers", retry_after=2)
         self._waiting: dict[str, list[Job]] = {}  # the client whose turn is next comes first
 
     def add(self, job: Job) -> None:
-        for shares, amount in ((self.jobs, 1), (self.bytes, job.size)):
-            if not shares.fits(job.client, amount):
-                own_share = shares.held_by(job.client) > 0
-                raise QueueFull(f"the queue of the {self._name} workers is full", own_share=own_share)
+        self.jobs.require(job.client)
+        self.bytes.require(job.client, job.size)
         self.jobs.take(job.client, 1)
         self.bytes.take(job.client, job.size)
         self._waiting.setdefault(job.client, []).append(job)

@@ -9,7 +9,7 @@ import asyncio
 import math
 from collections import deque
 
-from balancer.limits.concurrency import FairLimit
+from fairshare.shares import Shares
 
 MAX_WAITING = 5000
 
@@ -22,14 +22,14 @@ _ALONE_AFTER = 2.0  # seconds with requests from one caller only
 
 class RequestQueue:
     def __init__(self) -> None:
-        self._limit = FairLimit(MAX_WAITING, "requests waiting to start")
+        self._limit = Shares(MAX_WAITING, "requests waiting to start")
         self._started: dict[str, float] = {}  # recent starts by sender; each pass subtracts `_starts`
         self._waiting: dict[str, deque[asyncio.Future[None]]] = {}
         self._starts = _STARTS_ALONE
         self._last_sender, self._sender_changed_at = "", -math.inf
 
     async def await_turn(self, sender: str) -> None:
-        """Waits until the sender may start a request. Raises SearchError if it has too many requests waiting."""
+        """Waits until the sender may start a request. Raises Overloaded if it has too many requests waiting."""
         loop = asyncio.get_running_loop()
         if sender != self._last_sender:
             self._last_sender, self._sender_changed_at = sender, loop.time()

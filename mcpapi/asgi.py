@@ -8,7 +8,7 @@ from urllib.parse import parse_qs
 
 import orjson
 
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 
 Scope = MutableMapping[str, Any]
 Message = MutableMapping[str, Any]
@@ -23,11 +23,11 @@ GONE = "bowen.gone"
 
 
 def body_too_large() -> SearchError:
-    return SearchError(413, "body_too_large", "The request body is over the limit of 1 MiB.")
+    return SearchError(413, ErrorCode.BODY_TOO_LARGE, "The request body is over the limit of 1 MiB.")
 
 
 def method_not_allowed(*allowed: str) -> SearchError:
-    error = SearchError(405, "method_not_allowed", f"Use {' or '.join(allowed)}.")
+    error = SearchError(405, ErrorCode.METHOD_NOT_ALLOWED, f"Use {' or '.join(allowed)}.")
     error.extra_headers["Allow"] = ", ".join(allowed)
     return error
 

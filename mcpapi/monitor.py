@@ -13,7 +13,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from balancer import status
 from balancer.backoffice.sinks.lag import publish_lags
 from balancer.core import metrics
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.states.rules import State
 from mcpapi.asgi import Receive, Scope, Send, method_not_allowed, respond, respond_json
 from mcpapi.auth.access import Access
@@ -46,7 +46,9 @@ class Monitor:
         elif path == "":
             await respond(send, 200, self._page(status.status(gateway)).encode(), "text/html; charset=utf-8")
         else:
-            raise SearchError(404, "not_found", f"This port serves /, /health, /status and {self._metrics_path}.")
+            raise SearchError(
+                404, ErrorCode.NOT_FOUND, f"This port serves /, /health, /status and {self._metrics_path}."
+            )
 
     def _page(self, report: dict[str, Any]) -> str:
         percent = report["cache"]["hit_rate"] * 100

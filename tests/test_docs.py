@@ -13,6 +13,7 @@ from django.utils.module_loading import import_string
 from pydantic import BaseModel
 
 from balancer.core import faults, metrics
+from balancer.core.errors import ErrorCode
 from balancer.models import (
     AuditSettings,
     CacheSettings,
@@ -189,8 +190,15 @@ def test_the_tutorial_leads_to_a_key_a_cited_answer_and_the_audit(install):
 
 
 def test_every_error_code_has_its_row():
+    rows = re.findall(r"^\| (`.*?`) \| \d", page("docs/troubleshooting.md"), re.MULTILINE)
+    assert set(re.findall(r"`(\w+)`", " ".join(rows))) == set(ErrorCode)
+
+
+def test_every_status_that_an_error_is_raised_with_is_in_its_row():
     source = "".join(file.read_text("utf-8") for part in ("balancer", "mcpapi") for file in (ROOT / part).rglob("*.py"))
-    raised = set(re.findall(r'SearchError\(\s*(\d+),\s*"(\w+)"', source))
+    raised = {
+        (status, ErrorCode[name]) for status, name in re.findall(r"SearchError\(\s*(\d+),\s*ErrorCode\.(\w+)", source)
+    }
     rows = page("docs/troubleshooting.md").splitlines()
     assert len(raised) > 25
     assert [(status, code) for status, code in raised if not any(f"`{code}`" in r and status in r for r in rows)] == []

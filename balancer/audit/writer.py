@@ -8,7 +8,7 @@ from django.db import Error, connection
 
 from balancer.audit.rows import Row, store_rows
 from balancer.audit.spool import replay, spool_rows
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.models import SearchLog
 from balancer.storage.database import DatabaseThread
 
@@ -42,7 +42,7 @@ class AuditWriter:
 
     def refusal(self) -> SearchError:
         message = f"Searches are refused because they cannot be recorded: {self.broken}."
-        return SearchError(503, "audit_unavailable", message, retry_after=5)
+        return SearchError(503, ErrorCode.AUDIT_UNAVAILABLE, message, retry_after=5)
 
     async def replay_spool(self) -> None:
         """Replay the spool, and go back to the database once it takes writes."""

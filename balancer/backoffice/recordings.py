@@ -9,7 +9,7 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from balancer.backoffice.history import record_event
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.request import RecordingChoice, parse
 from balancer.models import AuditSettings, Client, Recording
 from balancer.models.client import TOKENLESS
@@ -44,11 +44,11 @@ def import_recording(client: str, name: str, entries: Sequence[Entry]) -> tuple[
     if client not in TOKENLESS and not Client.objects.filter(name=client).exists():
         raise SearchError.bad_input("client", f"there is no client {client[:64]!r}")
     if not AuditSettings.load().permits_recordings:
-        raise SearchError(403, "forbidden", NOT_ALLOWED)
+        raise SearchError(403, ErrorCode.FORBIDDEN, NOT_ALLOWED)
     try:
         recording, replaced = rows.merge(client, valid_name, entries, time.time())
     except rows.Full as full:
-        raise SearchError(409, "recording_full", f"Nothing was imported: {full}.") from None
+        raise SearchError(409, ErrorCode.RECORDING_FULL, f"Nothing was imported: {full}.") from None
     record_event("import", recording, recorded_calls=len(entries))
     return recording, replaced
 

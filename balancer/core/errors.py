@@ -2,17 +2,61 @@
 
 import math
 from collections.abc import Sequence
+from enum import StrEnum, auto
 from typing import Any
 
 from balancer.core.attempt import Attempt
+from fairshare.errors import Overloaded
 from pagetext.characters import printable
+
+
+class ErrorCode(StrEnum):
+    """What callers tell errors apart by. docs/troubleshooting.md explains each."""
+
+    INVALID_REQUEST = auto()
+    TOKEN_REQUIRED = auto()
+    INVALID_TOKEN = auto()
+    FORBIDDEN = auto()
+    POLICY = auto()
+    HOST_NOT_ALLOWED = auto()
+    ORIGIN_NOT_ALLOWED = auto()
+    CSRF_FAILED = auto()
+    NOT_FOUND = auto()
+    METHOD_NOT_ALLOWED = auto()
+    NO_SESSION = auto()
+    NOT_RECORDED = auto()
+    REQUEST_TIMEOUT = auto()
+    BODY_TOO_LARGE = auto()
+    CONFLICT = auto()
+    CANNOT_CHECK = auto()
+    RECORDING_FULL = auto()
+    RATE_LIMITED = auto()
+    DAILY_LIMIT_REACHED = auto()
+    MONTHLY_LIMIT_REACHED = auto()
+    RUN_LIMIT_REACHED = auto()
+    BUDGET_EXCEEDED = auto()
+    TOO_MANY_CALLS = auto()
+    TOO_MANY_STREAMS = auto()
+    OVERLOADED = auto()
+    INTERNAL_ERROR = auto()
+    ALL_PROVIDERS_FAILED = auto()
+    NOTHING_READ = auto()
+    NO_PROVIDERS = auto()
+    NOT_READY = auto()
+    AUDIT_UNAVAILABLE = auto()
+    DATABASE_UNAVAILABLE = auto()
+    RECORDINGS_UNAVAILABLE = auto()
+    REDIS_UNAVAILABLE = auto()
+    SIGN_IN_UNAVAILABLE = auto()
+    DEADLINE_EXCEEDED = auto()
+    LOOP = auto()
 
 
 class SearchError(Exception):
     def __init__(
         self,
         status: int,
-        code: str,
+        code: ErrorCode,
         message: str,
         *,
         field: str | None = None,
@@ -31,7 +75,15 @@ class SearchError(Exception):
 
     @classmethod
     def bad_input(cls, field: str | None, problem: str) -> "SearchError":
-        return cls(400, "invalid_request", f"{field}: {problem}" if field else problem, field=field)
+        return cls(400, ErrorCode.INVALID_REQUEST, f"{field}: {problem}" if field else problem, field=field)
+
+    @classmethod
+    def overloaded(cls, error: Overloaded, own_share_code: ErrorCode = ErrorCode.TOO_MANY_CALLS) -> "SearchError":
+        """A 429 if the client has used up its share, and a 503 if the node has no room for anyone."""
+        cause = f"{str(error)[:1].upper()}{str(error)[1:]}."
+        if error.own_share:
+            return cls(429, own_share_code, f"{cause} Try again shortly.", retry_after=error.retry_after)
+        return cls(503, ErrorCode.OVERLOADED, cause, retry_after=error.retry_after)
 
     def body(self) -> dict[str, Any]:
         error: dict[str, Any] = {"code": self.code, "message": self.message}

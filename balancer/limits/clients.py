@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from balancer.core.callers import Caller, ClientConfig, TeamConfig
 from balancer.core.config import Config
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.limits.ledger import Ledger, Meter
 from balancer.limits.periods import Period, day_at, month_at
 from balancer.limits.rate_limiter import RateLimiter
@@ -18,7 +18,7 @@ _WHOLE_RUN = Period("", 0, math.inf)
 
 class Limit(NamedTuple):
     meter: Meter
-    code: str
+    code: ErrorCode
     message: str  # {limit} and {reset} are filled in
 
     def refusal(self, now: float) -> SearchError:
@@ -33,12 +33,12 @@ async def admit(caller: Caller, rates: RateLimiter, ledger: Ledger, now: float) 
     """Counts one call against the client's rate limit and quotas, or raises SearchError. Returns the meters charged."""
     client = caller.client
     if not client.enabled or now >= client.expires_at:
-        raise SearchError(403, "forbidden", f"The client {client.name} is switched off or has expired.")
+        raise SearchError(403, ErrorCode.FORBIDDEN, f"The client {client.name} is switched off or has expired.")
     if not client.id:
         return []
     if client.rate and (wait := await rates.admit(f"client:{client.ledger_name}", client.rate)):
         message = f"This client may search {client.rate.calls:g} times in {client.rate.seconds:g} s."
-        raise SearchError(429, "rate_limited", f"{message} Try again in {math.ceil(wait)} s.", retry_after=wait)
+        raise SearchError(429, ErrorCode.RATE_LIMITED, f"{message} Try again in {math.ceil(wait)} s.", retry_after=wait)
     taken: list[Meter] = []
     try:
         for count in _counts(caller, now):
@@ -58,12 +58,14 @@ def budgets(client: ClientConfig, config: Config, now: float) -> list[Limit]:
     if any(map(client.may_use, config.keyless_engines)):
         spent += " Searches with mode free still work."
     limits = [
-        Limit(Meter("dollars", month_at(now), config.routing.monthly_budget), "budget_exceeded", f"Bowen's{spent}")
+        Limit(
+            Meter("dollars", month_at(now), config.routing.monthly_budget), ErrorCode.BUDGET_EXCEEDED, f"Bowen's{spent}"
+        )
     ]
     if client.id:
-        limits.append(Limit(_own_budget(client, now), "budget_exceeded", f"This client's{spent}"))
+        limits.append(Limit(_own_budget(client, now), ErrorCode.BUDGET_EXCEEDED, f"This client's{spent}"))
     if client.team:
-        limits.append(Limit(_team_budget(client.team, now), "budget_exceeded", f"This team's{spent}"))
+        limits.append(Limit(_team_budget(client.team, now), ErrorCode.BUDGET_EXCEEDED, f"This team's{spent}"))
     return limits
 
 
@@ -97,10 +99,10 @@ def _counts(caller: Caller, now: float) -> Iterator[Limit]:
         run = hashlib.sha256(caller.run.encode()).hexdigest()[:32]
         yield Limit(
             Meter(f"run:{client.ledger_name}:{run}", _WHOLE_RUN, client.run_limit, offline_share=1),
-            "run_limit_reached",
+            ErrorCode.RUN_LIMIT_REACHED,
             "This run has used all {limit} of its searches. Do not search again: answer from the results that "
             "you already have, and say what is still unknown.",
         )
     used = "This client has used its {limit} searches for the "
-    yield Limit(_daily(client, now), "daily_limit_reached", used + "day. More at {reset}.")
-    yield Limit(_monthly(client, now), "monthly_limit_reached", used + "month. More at {reset}.")
+    yield Limit(_daily(client, now), ErrorCode.DAILY_LIMIT_REACHED, used + "day. More at {reset}.")
+    yield Limit(_monthly(client, now), ErrorCode.MONTHLY_LIMIT_REACHED, used + "month. More at {reset}.")

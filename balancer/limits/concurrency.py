@@ -1,10 +1,9 @@
 """Per-process concurrency limits, each shared fairly between clients."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 
 from balancer.core.callers import ClientConfig
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from fairshare.shares import Shares
 
 MAX_SEARCHES = 2400
@@ -14,35 +13,13 @@ _READING = frozenset({"context", "extract", "crawl", "map"})
 
 
 class FairLimit(Shares):
-    """A capacity shared between clients. Refuses with 429 if a client has used its share, or 503 if none is left."""
+    """Shares that refuse with the error that a caller is sent."""
 
-    def __init__(self, capacity: int, what: str, *, code: str = "too_many_calls", retry_after: int = 1) -> None:
-        """`what` names the unit in messages, such as "streams"."""
-        super().__init__(capacity)
-        self._what, self._code, self._retry_after = what, code, retry_after
+    own_share_code = ErrorCode.TOO_MANY_CALLS
 
-    def refusal(self, client: str, amount: int = 1) -> SearchError | None:
-        if self.fits(client, amount):
-            return None
-        if held := self.held_by(client):
-            message = f"This client has {held:,} {self._what}, which is its share of this worker. Try again shortly."
-            return SearchError(429, self._code, message, retry_after=self._retry_after)
-        message = f"This worker is at its limit of {self.capacity:,} {self._what}."
-        return SearchError(503, "overloaded", message, retry_after=self._retry_after)
-
-    def claim(self, client: str, amount: int = 1) -> None:
-        """Takes the amount, or raises SearchError."""
-        if refusal := self.refusal(client, amount):
-            raise refusal
-        self.take(client, amount)
-
-    @contextmanager
-    def held(self, client: str, amount: int = 1) -> Iterator[None]:
-        self.claim(client, amount)
-        try:
-            yield
-        finally:
-            self.release(client, amount)
+    def require(self, client: str, amount: int = 1) -> None:
+        if not self.fits(client, amount):
+            raise SearchError.overloaded(self.refusal(client), self.own_share_code)
 
 
 class CallsInFlight:
@@ -55,12 +32,12 @@ class CallsInFlight:
 
     def refusal(self) -> SearchError | None:
         """The error if this node is too full to take a search even from a client with none in flight, else None."""
-        return self.searches.refusal("")
+        return None if self.searches.fits("", 1) else SearchError.overloaded(self.searches.refusal(""))
 
     def slot(self, client: ClientConfig, operation: str) -> AbstractContextManager[None]:
         """Counts one call while it runs. Raises SearchError if the client or the node is at its limit."""
         name, cap = client.name, client.max_in_flight
         if cap is not None and self.searches.held_by(name) + self.readings.held_by(name) >= cap:
             message = f"This client may have {cap:,} calls in flight. Wait for one to end."
-            raise SearchError(429, "too_many_calls", message, retry_after=1)
+            raise SearchError(429, ErrorCode.TOO_MANY_CALLS, message, retry_after=1)
         return (self.readings if operation in _READING else self.searches).held(name)

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import Error
 
 from balancer.core.callers import ClientConfig, Clients, hash_token
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.models import Token
 from balancer.people.holders import Holder, load_holder, load_issuers_holder
 from balancer.people.tokens import is_genuine
@@ -109,4 +109,6 @@ def _verified(token: str) -> dict[str, object] | None:
 
 
 def _unavailable(cause: str) -> SearchError:
-    return SearchError(503, "sign_in_unavailable", f"The token cannot be checked, since {cause}.", retry_after=5)
+    return SearchError(
+        503, ErrorCode.SIGN_IN_UNAVAILABLE, f"The token cannot be checked, since {cause}.", retry_after=5
+    )

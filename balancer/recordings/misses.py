@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.recordings.calls import Call
 
 
@@ -21,7 +21,7 @@ def not_recorded(call: Call, recorded: Iterable[Call], where: str) -> SearchErro
 
     nearest = max(recorded, key=nearness, default=None)
     hint = _describe(nearest, call) if nearest else "It holds no call."
-    return SearchError(404, "not_recorded", f"This {call.operation} call is not recorded in {where}. {hint}")
+    return SearchError(404, ErrorCode.NOT_RECORDED, f"This {call.operation} call is not recorded in {where}. {hint}")
 
 
 def _describe(nearest: Call, call: Call) -> str:

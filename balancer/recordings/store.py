@@ -8,7 +8,7 @@ from typing import TypeVar
 from django.db import Error
 
 from balancer.core.callers import Caller
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.recordings import replies, rows
 from balancer.recordings.calls import Call, Entry, best_match
 from balancer.recordings.misses import not_recorded
@@ -56,7 +56,7 @@ class RecordingStore:
                     return await self._database.run(work)
         except (Error, TimeoutError):
             message = "Recordings cannot be used while the database is unavailable."
-            raise SearchError(503, "recordings_unavailable", message, retry_after=2) from None
+            raise SearchError(503, ErrorCode.RECORDINGS_UNAVAILABLE, message, retry_after=2) from None
 
 
 def _find(client: str, name: str, call: Call, replay: bool) -> Reply | None:
@@ -75,4 +75,4 @@ def _keep(caller: Caller, name: str, call: Call, reply: Reply, now: float) -> Re
 
 
 def _full(name: str, limit: str) -> SearchError:
-    return SearchError(409, "recording_full", f'There is no room in the recording "{name}": {limit}.')
+    return SearchError(409, ErrorCode.RECORDING_FULL, f'There is no room in the recording "{name}": {limit}.')

@@ -9,7 +9,7 @@ import structlog
 from balancer.context import Next, RequestContext, S
 from balancer.core import metrics
 from balancer.core.attempt import calls_made
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.stages.audit_row import Reply, build_row, outcome_of
 
 T = TypeVar("T", bound=Reply)
@@ -39,7 +39,7 @@ async def audit(context: RequestContext[S], call_next: Next[S, T]) -> T:
 
 def _internal_error(call_id: str, error: Exception) -> SearchError:
     log.error("A search crashed", id=call_id, exc_info=error)
-    return SearchError(500, "internal_error", f"Bowen failed. Its log has the cause, under {call_id}.")
+    return SearchError(500, ErrorCode.INTERNAL_ERROR, f"Bowen failed. Its log has the cause, under {call_id}.")
 
 
 def _is_refusal(context: RequestContext[Any], error: SearchError) -> bool:

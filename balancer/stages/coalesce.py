@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from balancer.context import Next, RequestContext
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.reading_reply import ReadingResults
 from balancer.core.reading_request import ExtractRequest
 from balancer.core.reply import SearchResults
@@ -38,7 +38,9 @@ async def coalesce(context: RequestContext[R], call_next: Next[R, T]) -> T:
         except SearchError as error:
             if is_first:
                 raise
-            if error.code == "too_many_calls":  # the first caller's share of a queue was full; this one has its own
+            if (
+                error.code == ErrorCode.TOO_MANY_CALLS
+            ):  # the first caller's share of a queue was full; this one has its own
                 continue
             # Those providers saw this query too, but the first caller's row has the cost.
             record.attempts += [replace(each, credits=0, cost=0) for each in error.attempts]

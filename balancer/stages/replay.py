@@ -6,7 +6,7 @@ from typing import Any
 
 from balancer.context import Next, RequestContext
 from balancer.core.callers import ANONYMOUS
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.reading_request import ReadingRequest
 from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
@@ -47,16 +47,16 @@ def _may_use(context: Context, provider: str) -> bool:
 def _replayed(context: Context, recorded: Reply) -> Reply:
     if forbidden := [name for name in recorded.providers if not _may_use(context, name)]:
         message = f"This client may not use the provider {forbidden[0]}, which gave the recorded reply."
-        raise SearchError(403, "forbidden", message)
+        raise SearchError(403, ErrorCode.FORBIDDEN, message)
     context.record.replayed = True
     return replace(recorded, id=context.record.id)
 
 
 def _check_may_record(context: Context) -> None:
     if context.caller.client.name == ANONYMOUS:
-        raise SearchError(403, "forbidden", "Recording takes a client token. 'bowen token NAME' makes one.")
+        raise SearchError(403, ErrorCode.FORBIDDEN, "Recording takes a client token. 'bowen token NAME' makes one.")
     if not context.gateway.config.permits_recordings:
-        raise SearchError(403, "forbidden", NOT_ALLOWED)
+        raise SearchError(403, ErrorCode.FORBIDDEN, NOT_ALLOWED)
 
 
 async def _kept(context: Context, name: str, call: Call, reply: Reply) -> Reply:

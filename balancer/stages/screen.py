@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from balancer.context import Next, RequestContext, S
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.reading_request import ExtractRequest, ReadingRequest, flaw
 from balancer.policy.request_texts import Hit, screen_caller, screen_request
 from providers.domains import NOT_ALLOWED
@@ -52,12 +52,14 @@ async def enforce(context: RequestContext[S], call_next: Next[S, T]) -> T:
     if not client.may_call(operation):
         screening.add(Hit("operations", operation, "block", ""))
         allowed = ", ".join(sorted(client.operations))
-        raise SearchError(403, "forbidden", f"This client may not call {operation}. It may call: {allowed}.")
+        raise SearchError(403, ErrorCode.FORBIDDEN, f"This client may not call {operation}. It may call: {allowed}.")
     if screening.screen.unreadable:
-        raise SearchError(503, "policy", "The policy cannot be read, so no call is taken. Save it again in the admin.")
+        raise SearchError(
+            503, ErrorCode.POLICY, "The policy cannot be read, so no call is taken. Save it again in the admin."
+        )
     if screening.hits and (hit := next((each for each in screening.hits if each.action == "block"), None)):
         message = f"Blocked by the policy's rule {hit.describe()}, in {hit.field}. Leave that out, and try again."
-        raise SearchError(403, "policy", message, field=hit.field)
+        raise SearchError(403, ErrorCode.POLICY, message, field=hit.field)
     if screening.own_urls:
         context = context.with_request(context.request.model_copy(update=screening.own_urls))
     if screening.screen.domains:
@@ -81,4 +83,4 @@ def _check_urls(context: RequestContext[Any]) -> None:
     for rule in filter(None, broken):
         screening.add(Hit(rule, "", "block", field))
     if all(broken):
-        raise SearchError(403, "policy", f"{field}: {NOT_ALLOWED} (rule {broken[0]}).", field=field)
+        raise SearchError(403, ErrorCode.POLICY, f"{field}: {NOT_ALLOWED} (rule {broken[0]}).", field=field)

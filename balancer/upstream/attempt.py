@@ -138,9 +138,7 @@ class RunningAttempt(Generic[T]):
         if not self._answered:
             self._reservation.commit(0)
         self._close_record(Outcome.CANCELLED if self._answered else Outcome.SKIPPED, str(error))
-        status, code = (429, "too_many_calls") if error.own_share else (503, "overloaded")
-        message = f"{str(error)[:1].upper()}{str(error)[1:]}."
-        return AttemptEnd(Outcome.CANCELLED, refusal=SearchError(status, code, message, retry_after=error.retry_after))
+        return AttemptEnd(Outcome.CANCELLED, refusal=SearchError.overloaded(error))
 
     def _close_record(self, outcome: Outcome, detail: str) -> None:
         if not self._abandoned:

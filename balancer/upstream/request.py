@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from balancer.core.attempt import Attempt, calls_made
 from balancer.core.config import Routing
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.limits.clients import Limit
 from balancer.routing.pool import Pool
 from balancer.upstream.operation import AttemptResult, Operation
@@ -44,11 +44,11 @@ class UpstreamResult(Generic[T]):
         causes = "; ".join(_causes(attempts, route, upstream.runtime.clock())) or "no call was made"
         if self.timed_out:
             message = f"No provider answered within {upstream.deadline - upstream.started:.3g} s. {causes}"
-            return SearchError(504, "deadline_exceeded", message, attempts=attempts)
+            return SearchError(504, ErrorCode.DEADLINE_EXCEEDED, message, attempts=attempts)
         if self.retry_in is not None and not calls_made(attempts):
             message = f"Every key is at its rate limit. {causes}"
-            return SearchError(503, "overloaded", message, attempts=attempts, retry_after=self.retry_in)
-        return SearchError(502, "all_providers_failed", f"Every provider failed. {causes}", attempts=attempts)
+            return SearchError(503, ErrorCode.OVERLOADED, message, attempts=attempts, retry_after=self.retry_in)
+        return SearchError(502, ErrorCode.ALL_PROVIDERS_FAILED, f"Every provider failed. {causes}", attempts=attempts)
 
 
 def _causes(attempts: Sequence[Attempt], route: Sequence[Pool], now: float) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 from twisted.web.http import RESPONSES, HTTPChannel
 
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from mcpapi.asgi import SMALL_BODY_BYTES
 
 MAX_UNSENT_BYTES = 256 * 1024 * 1024
@@ -118,7 +118,9 @@ class Connection(HTTPChannel):
 
     def timeoutConnection(self) -> None:
         if self.requests and not self.requests[-1].startedWriting:
-            self._refuse(SearchError(408, "request_timeout", f"The request did not arrive within {self.timeOut:g} s."))
+            self._refuse(
+                SearchError(408, ErrorCode.REQUEST_TIMEOUT, f"The request did not arrive within {self.timeOut:g} s.")
+            )
         super().timeoutConnection()  # type: ignore[no-untyped-call]
 
     def _respondToBadRequestAndDisconnect(self, *_: object) -> None:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from django.conf import settings
 
 from balancer.core.callers import ANONYMOUS, Caller, ClientConfig, Clients
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.request import RecordingChoice, parse
 from balancer.core.traceparent import TraceParent, parse_traceparent
 from balancer.gateway import Gateway
@@ -126,25 +126,25 @@ class Access:
         wrong_tokens.note(self.address, now)
         if is_a_persons(token):
             advice = "Sign in to Bowen again."
-        raise _unauthorized("invalid_token", f"The token is wrong, expired or revoked. {advice}")
+        raise _unauthorized(ErrorCode.INVALID_TOKEN, f"The token is wrong, expired or revoked. {advice}")
 
     def _anonymous(self) -> ClientConfig:
         mode, headers = settings.BOWEN_ANONYMOUS, self.headers
         local = self.on_loopback and not settings.BOWEN_PUBLIC_URL and not self.forwarded
         client = self.gateway.clients.named(ANONYMOUS)
         if mode == "off" or (mode == "local" and not local) or not client.enabled:
-            raise _unauthorized("token_required", _HOW)
+            raise _unauthorized(ErrorCode.TOKEN_REQUIRED, _HOW)
         if headers.get("sec-fetch-site") in ("cross-site", "same-site"):
-            raise SearchError(403, "forbidden", f"Another site's page may not search without a token. {_HOW}")
+            raise SearchError(403, ErrorCode.FORBIDDEN, f"Another site's page may not search without a token. {_HOW}")
         return client
 
 
-def _unauthorized(code: str, message: str) -> SearchError:
+def _unauthorized(code: ErrorCode, message: str) -> SearchError:
     """A 401 error. With OAuth on, its WWW-Authenticate header tells an MCP client where to sign in."""
     error = SearchError(401, code, message)
     if settings.BOWEN_OAUTH:
         metadata = f"{settings.BOWEN_PUBLIC_URL}/.well-known/oauth-protected-resource/mcp"
-        cause = 'error="invalid_token", ' if code == "invalid_token" else ""
+        cause = 'error="invalid_token", ' if code == ErrorCode.INVALID_TOKEN else ""
         error.extra_headers["WWW-Authenticate"] = f'Bearer {cause}resource_metadata="{metadata}", scope="search"'
     return error
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from balancer.core.callers import Caller
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
 from balancer.gateway import Gateway
@@ -43,7 +43,7 @@ async def with_images(gateway: Gateway, request: SearchRequest, caller: Caller, 
             )
         except SearchError as error:
             # If a recording lacks the image search, no provider offered images when it was made: give the same note.
-            return _noted(reply, _NO_PROVIDER if error.code == "not_recorded" else error.message)
+            return _noted(reply, _NO_PROVIDER if error.code == ErrorCode.NOT_RECORDED else error.message)
         attempts, notes = [*reply.attempts, *found.attempts], list(dict.fromkeys([*reply.notes, *found.notes]))
         reply = replace(reply, attempts=attempts, notes=notes, cost_usd=reply.cost_usd + found.cost_usd)
     return replace(reply, images=[replace(each.image, description=each.title) for each in found.results if each.image])

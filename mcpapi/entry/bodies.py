@@ -30,7 +30,8 @@ class Bodies:
             if size > MAX_BODY_BYTES:
                 raise body_too_large()
             if size > max(claimed, SMALL_BODY_BYTES):
-                limit.claim(sender.name, size - claimed)
+                limit.require(sender.name, size - claimed)
+                limit.take(sender.name, size - claimed)
                 claimed = size
 
         async def receive_within_bounds() -> Message:

@@ -16,8 +16,9 @@ from django.http.request import split_domain_port, validate_host
 
 from balancer.core import metrics
 from balancer.core.callers import ANONYMOUS
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.gateway import Gateway
+from fairshare.errors import Overloaded
 from fairshare.request_queue import RequestQueue
 from mcpapi.asgi import SMALL_BODY_BYTES, App, Message, Receive, Scope, Send, refuse, respond
 from mcpapi.auth.access import Access, Sender
@@ -54,6 +55,8 @@ class Guard:
             await self._run_within_bounds(access, scope, receive, send)
         except SearchError as error:
             await refuse(send, error)
+        except Overloaded as error:
+            await refuse(send, SearchError.overloaded(error))
 
     async def _run_within_bounds(self, access: Access, scope: Scope, receive: Receive, send: Send) -> None:
         sender, length = access.sender(), access.headers.get("content-length", "")
@@ -79,15 +82,15 @@ class Guard:
             return
         searches, client = self._gateway.calls.searches, sender.name if sender.has_token else ANONYMOUS
         if (running := searches.held_by(client)) and not searches.fits(client, waiting + 1):
-            metrics.ERRORS.labels("too_many_calls").inc()
+            metrics.ERRORS.labels(ErrorCode.TOO_MANY_CALLS).inc()
             held = f"{running:,} searches in flight and {waiting:,} requests waiting"
             message = f"This client has {held}, which is its share of this worker. Try again shortly."
-            raise SearchError(429, "too_many_calls", message, retry_after=1)
+            raise SearchError(429, ErrorCode.TOO_MANY_CALLS, message, retry_after=1)
 
     def _check_host(self, host: str) -> None:
         if not _is_ours(host, self._names):
             advice = "Set BOWEN_PUBLIC_URL, or add the name to BOWEN_ALLOWED_HOSTS."
-            raise SearchError(403, "host_not_allowed", f"Bowen does not answer to {host[:100]!r}. {advice}")
+            raise SearchError(403, ErrorCode.HOST_NOT_ALLOWED, f"Bowen does not answer to {host[:100]!r}. {advice}")
 
     def _may_read(self, headers: dict[str, str], path: str) -> bool:
         """Whether the calling page gets CORS headers. Raises SearchError if it may not call at all."""
@@ -96,7 +99,9 @@ class Guard:
             return True
         if origin.partition("://")[2] != headers.get("host", "") and origin not in settings.CSRF_TRUSTED_ORIGINS:
             advice = "Set BOWEN_PUBLIC_URL, or add it to BOWEN_ALLOWED_ORIGINS."
-            raise SearchError(403, "origin_not_allowed", f"Pages at {origin[:100]!r} may not call Bowen. {advice}")
+            raise SearchError(
+                403, ErrorCode.ORIGIN_NOT_ALLOWED, f"Pages at {origin[:100]!r} may not call Bowen. {advice}"
+            )
         return False
 
     def _normalise(self, scope: Scope, access: Access) -> None:

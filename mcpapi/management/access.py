@@ -8,7 +8,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.people.known_tokens import is_a_persons
 from mcpapi.auth.access import Access
 
@@ -59,7 +59,7 @@ class LoginAuthentication(SessionAuthentication):
             super().enforce_csrf(request)
         except PermissionDenied:
             advice = "With a login, send the value of the bowen_csrf cookie as X-CSRFToken."
-            raise SearchError(403, "csrf_failed", advice) from None
+            raise SearchError(403, ErrorCode.CSRF_FAILED, advice) from None
 
 
 class MayManage(BasePermission):
@@ -67,7 +67,7 @@ class MayManage(BasePermission):
 
     def has_permission(self, request: Request, view: APIView) -> bool:
         if not request.user:
-            raise SearchError(401, "token_required", f"{_HOW} {_MAKE_ONE}")
+            raise SearchError(401, ErrorCode.TOKEN_REQUIRED, f"{_HOW} {_MAKE_ONE}")
         if not request.user.is_staff:
             raise forbidden(f"This credential may not manage Bowen. {_HOW} {_MAKE_ONE}")
         require(request, *view.needs())  # type: ignore[attr-defined]
@@ -81,4 +81,4 @@ def require(request: Request, *permissions: str) -> None:
 
 
 def forbidden(message: str, field: str | None = None) -> SearchError:
-    return SearchError(403, "forbidden", message, field=field)
+    return SearchError(403, ErrorCode.FORBIDDEN, message, field=field)

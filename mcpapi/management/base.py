@@ -17,7 +17,7 @@ from rest_framework.viewsets import GenericViewSet
 
 from balancer.backoffice import roles
 from balancer.backoffice.history import acting_as
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from mcpapi.asgi import method_not_allowed
 from mcpapi.management.access import LoginAuthentication, MayManage, TokenAuthentication, access_of
 from mcpapi.management.errors import as_search_error
@@ -83,7 +83,7 @@ class NoSuchRoute(ManagementView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> NoReturn:
         TokenAuthentication().authenticate(request)
-        raise SearchError(404, "not_found", "There is no such route. /api/docs lists them.")
+        raise SearchError(404, ErrorCode.NOT_FOUND, "There is no such route. /api/docs lists them.")
 
 
 class Rows(ManagementView, mixins.ListModelMixin, GenericViewSet[M]):

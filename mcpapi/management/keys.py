@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from balancer.backoffice import roles
 from balancer.backoffice.jobs.checks import check_keys
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.storage.loading import provider_config
 from mcpapi.management.access import require
 from mcpapi.management.base import EditableRows
@@ -130,10 +130,12 @@ class Keys(EditableRows[ApiKey]):
         key = self.get_object()
         adapter = key.provider.adapter
         if not adapter or adapter.check_interval is None:
-            raise SearchError(409, "cannot_check", f"{key.provider} has no free usage endpoint. Try a search instead.")
+            raise SearchError(
+                409, ErrorCode.CANNOT_CHECK, f"{key.provider} has no free usage endpoint. Try a search instead."
+            )
         provider = provider_config(key.provider, adapter)
         if not (asked := [(provider, each) for each in provider.keys if each.id == key.pk and provider.enabled]):
-            raise SearchError(409, "cannot_check", "The key or its provider is switched off.")
+            raise SearchError(409, ErrorCode.CANNOT_CHECK, "The key or its provider is switched off.")
         result = check_keys(asked, on_request=True)[0].result
         if isinstance(result, ProviderError):
             return Response({"outcome": result.outcome, "detail": result.message, "remaining": None})

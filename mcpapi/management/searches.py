@@ -16,7 +16,7 @@ from balancer.backoffice.export import COLUMNS, FORMATS, Values, export_response
 from balancer.backoffice.filters import filter_searches
 from balancer.backoffice.sealing.chain import current_chain, seal
 from balancer.backoffice.sealing.signing import BadKey
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.models import SearchLog
 from mcpapi.management.base import Rows
 from mcpapi.management.pages import PageQuery, Pages
@@ -100,7 +100,7 @@ class Searches(Rows[SearchLog]):
         try:
             seal(_SECONDS_TO_SEAL)  # add new rows to the audit chain, in case no scheduler is running
         except BadKey as error:
-            raise SearchError(503, "audit_unavailable", str(error)) from None
+            raise SearchError(503, ErrorCode.AUDIT_UNAVAILABLE, str(error)) from None
         if after > (last := current_chain().entries):
             raise serializers.ValidationError({"after": "This is past the audit's end. After a restore, start at 0."})
         rows, pages = page_forward(filter_searches(**filters), after, last, limit + 1), Pages()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Generic, NamedTuple, TypeVar
 
 from balancer.core import metrics
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.limits.concurrency import FairLimit
 from mcpapi.auth.access import Access
 
@@ -28,7 +28,8 @@ class _Entry(NamedTuple, Generic[T]):
 class OpenStreams(Generic[T]):
     def __init__(self) -> None:
         self._entries: dict[str, _Entry[T]] = {}
-        self._limit = FairLimit(MAX_STREAMS, "streams", code="too_many_streams", retry_after=5)
+        self._limit = FairLimit(MAX_STREAMS, "streams", retry_after=5)
+        self._limit.own_share_code = ErrorCode.TOO_MANY_STREAMS
         self._watching: asyncio.Task[None] | None = None
 
     def __len__(self) -> int:

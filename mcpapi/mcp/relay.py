@@ -8,7 +8,7 @@ from typing import NamedTuple
 from channels.layers import get_channel_layer
 
 from balancer.core.callers import Caller, ClientConfig
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.traceparent import parse_traceparent
 from balancer.storage.redis import SharedRedis
 
@@ -55,7 +55,7 @@ async def forward(redis: SharedRedis, session_id: str, client: str, post: Post) 
     sent = await redis.call(send)
     if sent is None and redis.configured:
         message = "This stream is on another node, which cannot be reached while Redis is unavailable. Use /mcp."
-        raise SearchError(503, "redis_unavailable", message, retry_after=2)
+        raise SearchError(503, ErrorCode.REDIS_UNAVAILABLE, message, retry_after=2)
     return bool(sent)
 
 

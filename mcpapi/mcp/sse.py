@@ -15,7 +15,7 @@ from mcp.shared.message import ServerMessageMetadata, SessionMessage
 from pydantic import ValidationError
 
 from balancer.core.callers import ClientConfig
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.limits.concurrency import FairLimit
 from mcpapi.asgi import Message, Receive, Scope, Send, method_not_allowed, query_value, read_body, respond
 from mcpapi.auth.access import Access
@@ -98,12 +98,14 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
         session = Session(self._gateway, caller, self._tools)
         metadata = ServerMessageMetadata(request_context=session, on_request_unanswered=on_cancelled)
         size = len(post.body) + _BYTES_A_REQUEST
-        if request_id is not None and (refusal := _unanswered.refusal(self._client, size)):
-            raise refusal
+        if request_id is not None:
+            _unanswered.require(self._client, size)
         try:
             self._inbox.send_nowait(SessionMessage(message, metadata))
         except anyio.WouldBlock:
-            raise SearchError(503, "overloaded", "This stream has too many unread messages.", retry_after=1) from None
+            raise SearchError(
+                503, ErrorCode.OVERLOADED, "This stream has too many unread messages.", retry_after=1
+            ) from None
         except (anyio.BrokenResourceError, anyio.ClosedResourceError):
             raise _no_session() from None
         if request_id is not None:
@@ -207,4 +209,4 @@ def _parsed(body: bytes) -> types.JSONRPCMessage:
 
 
 def _no_session() -> SearchError:
-    return SearchError(404, "no_session", "There is no such session. Open /sse again.")
+    return SearchError(404, ErrorCode.NO_SESSION, "There is no such session. Open /sse again.")

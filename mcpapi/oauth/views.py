@@ -13,7 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
 from balancer.backoffice.history import acting_as
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.people.holders import resource_url
 from balancer.people.tokens import is_genuine
 from mcpapi.oauth import apps
@@ -27,7 +27,7 @@ _AUTH_METHODS = ["none", "client_secret_basic", "client_secret_post"]
 def not_found(*_: object, **__: object) -> HttpResponse:
     """A 404 in JSON, which clients that probe for OAuth can read."""
     advice = "There is no such route." if settings.BOWEN_OAUTH else "OAuth is off. Send a client token."
-    return JsonResponse(SearchError(404, "not_found", advice).body(), status=404)
+    return JsonResponse(SearchError(404, ErrorCode.NOT_FOUND, advice).body(), status=404)
 
 
 def while_on(view: View) -> View:

@@ -8,7 +8,7 @@ from django.db import Error
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.limits.clients import own_meters
 from balancer.limits.ledger import Meter
 from mcpapi.rest.lean import LeanView
@@ -51,7 +51,9 @@ class MeView(LeanView):
         try:
             totals = await asyncio.wait_for(runtime.ledger.totals(list(meters.values())), _TIMEOUT)
         except (Error, TimeoutError):
-            raise SearchError(503, "database_unavailable", "Usage cannot be read just now.", retry_after=5) from None
+            raise SearchError(
+                503, ErrorCode.DATABASE_UNAVAILABLE, "Usage cannot be read just now.", retry_after=5
+            ) from None
         return Response(
             Me(
                 client=client.app or client.name,

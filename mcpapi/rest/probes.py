@@ -4,7 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from balancer import status
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from mcpapi.mcp import sse
 from mcpapi.rest.lean import LeanView
 
@@ -33,7 +33,7 @@ class ReadyView(OpenView):
     async def get(self, request: Request) -> Response:
         """200 while this node can serve searches."""
         if reason := status.not_ready(self.gateway):
-            raise SearchError(503, "not_ready", reason, retry_after=1)
+            raise SearchError(503, ErrorCode.NOT_READY, reason, retry_after=1)
         return Response({"status": "ready"})
 
 

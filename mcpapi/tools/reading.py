@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.reading_reply import MapReply, Page, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import parse
@@ -36,7 +36,7 @@ async def run_map(call: ToolCall, passthrough: Mapping[str, Any] | None = None) 
 def _tool_reply(reply: ReadingReply | MapReply) -> ToolReply:
     failures = [f"Failed: {each.url} ({each.error})" for each in reply.failed]
     if not reply.urls:
-        raise SearchError(502, "nothing_read", "\n".join(["No page could be read.", *failures]))
+        raise SearchError(502, ErrorCode.NOTHING_READ, "\n".join(["No page could be read.", *failures]))
     blocks = ["\n".join([preamble(reply.notes, truncated=reply.truncated), *failures])]
     if isinstance(reply, MapReply):
         blocks.append("\n".join(reply.urls))

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.field_types import Number
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import Request, SearchRequest, is_absent, parse
@@ -36,7 +36,9 @@ def _split(arguments: Mapping[str, Any], kind: type[Request]) -> tuple[dict[str,
 
 async def _search(call: ToolCall) -> ToolReply:
     if loops.THIS_PROCESS in loops.passed(call.arguments):
-        raise SearchError(508, "loop", "This Bowen is its own upstream. Change the address of its tavily_mcp provider.")
+        raise SearchError(
+            508, ErrorCode.LOOP, "This Bowen is its own upstream. Change the address of its tavily_mcp provider."
+        )
     fields, passthrough = _split(call.arguments, SearchRequest)
     for name, nearest in NEAREST.items():
         if isinstance(value := fields.get(name), str) and value in nearest:

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from fairshare.errors import Overloaded
 from fairshare.semaphore import FairSemaphore
 from fairshare.shares import Shares, current_client
 
@@ -25,7 +24,8 @@ _PAGES_WITHOUT_TURNS = 20
 
 class _Capacity:
     def __init__(self) -> None:
-        self.admitted, self.text = Shares(MAX_PAGES_ADMITTED), Shares(MAX_TEXT_BYTES)
+        self.admitted = Shares(MAX_PAGES_ADMITTED, "pages in the reading queue", retry_after=5)
+        self.text = Shares(MAX_TEXT_BYTES, "bytes of text from crawls", retry_after=5)
         # A growing body acquires these in order (open, medium, large), so half-read bodies cannot deadlock.
         # Newest first: in a long queue the oldest page is about to time out, so fetching it would be wasted.
         self.open = FairSemaphore(MAX_PAGES_OPEN, newest_first=True)
@@ -74,22 +74,15 @@ class Admission:
     def require(self, text: str) -> None:
         """Like `keep`, but raises Overloaded if the text would exceed the limit."""
         if not self.keep(text):
-            own_share = self._capacity.text.held_by(self._client) > 0
-            raise Overloaded("there is no room for more text from crawls", own_share=own_share, retry_after=5)
+            raise self._capacity.text.refusal(self._client)
 
     @contextmanager
     def of(self, pages: int) -> Iterator["Admission"]:
         """Reserves queue places for the pages during the `with` block. Raises Overloaded unless they all fit."""
-        admitted = self._capacity.admitted
-        if not admitted.fits(self._client, pages):
-            own_share = admitted.held_by(self._client) > 0
-            whose = "this client's share of the reading queue" if own_share else "the reading queue"
-            raise Overloaded(f"{whose} is full", own_share=own_share, retry_after=5)
-        admitted.take(self._client, pages)
         try:
-            yield self
+            with self._capacity.admitted.held(self._client, pages):
+                yield self
         finally:
-            admitted.release(self._client, pages)
             self._capacity.text.release(self._client, self._text_bytes)
 
 

@@ -45,7 +45,7 @@ async def test_an_operator_can_cap_a_clients_calls_in_flight(world):
 def test_a_node_that_many_clients_have_filled_says_so():
     calls = CallsInFlight()
     for number in range(MAX_SEARCHES - 1):
-        calls.searches.claim(f"client {number}")
+        calls.searches.take(f"client {number}", 1)
 
     assert (calls.refusal().status, calls.refusal().message) == (
         503,

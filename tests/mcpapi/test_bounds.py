@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from balancer.core.errors import SearchError
+from fairshare.errors import Overloaded
 from fairshare.request_queue import MAX_WAITING, RequestQueue
 
 pytestmark = pytest.mark.fake_clock
@@ -84,8 +84,8 @@ async def test_a_request_does_not_wait_behind_another_callers_flood():
     ends = await asyncio.gather(*requests, return_exceptions=True)
 
     assert started[:50].count("quiet") == 5
-    refusals = [(each.status, each.retry_after) for each in ends if isinstance(each, SearchError)]
-    assert set(refusals) == {(429, 1)} and len(refusals) <= MAX_WAITING // 8
+    refusals = [(each.own_share, each.retry_after) for each in ends if isinstance(each, Overloaded)]
+    assert set(refusals) == {(True, 1)} and len(refusals) <= MAX_WAITING // 8
     assert len(started) == len(requests) - len(refusals) - 1
 
 

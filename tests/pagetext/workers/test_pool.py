@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from fairshare.errors import Overloaded, QueueFull, raise_if_out_of_files
+from fairshare.errors import Overloaded, raise_if_out_of_files
 from fairshare.shares import current_client
 from pagetext.workers import WorkerCrash, WorkerOutOfMemory, WorkerPool, WorkerTimeout
 from tests.support import worker_jobs as jobs
@@ -188,7 +188,7 @@ async def test_a_clients_small_jobs_go_in_order_and_then_its_newest_large_one(ma
 async def test_a_client_can_fill_most_of_the_queue_but_not_all(make_pool, tmp_path, bound):
     pool = make_pool(**bound)
     tasks = [await start(pool, "a", jobs.wait_for, tmp_path / "go", size=100) for _ in range(15)]
-    with pytest.raises(QueueFull, match="queue of the test workers is full") as refusal:
+    with pytest.raises(Overloaded, match="waiting for the test workers") as refusal:
         await pool.run(abs, -1, timeout=30, size=100)
     assert refusal.value.own_share
     tasks.append(await start(pool, "b", abs, -1, size=100))

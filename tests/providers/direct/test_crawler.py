@@ -152,11 +152,11 @@ async def test_the_links_that_a_crawl_holds_are_bounded(site, monkeypatch):
     url = site.add("/", article("Home", links=[f"/{number}/{'a' * 1000}" for number in range(100)]))
     result = await read("map", url, limit=1000)
     assert 10 < len(result.pages) < 25
-    assert result.partial and "no room" in result.notes[0]
+    assert result.partial and "text from crawls" in result.notes[0]
 
 
 async def test_a_robots_txt_counts_towards_that_bound(site, monkeypatch):
     monkeypatch.setattr(capacity, "MAX_TEXT_BYTES", 50_000)
     site.add("/robots.txt", "#" * 60_000, content_type="text/plain")
-    with pytest.raises(Overloaded, match="no room"):
+    with pytest.raises(Overloaded, match="text from crawls"):
         await read("crawl", site.add("/", article("Home")))

@@ -122,7 +122,7 @@ async def test_a_flood_is_refused_at_once_and_leaves_room_for_others(site, monke
     current_client.set("flood")
     flood = asyncio.create_task(read("extract", *hanging))
     await until(lambda: len(site.requests) == 14)
-    with pytest.raises(Overloaded, match="this client's share") as refusal:
+    with pytest.raises(Overloaded, match="its share") as refusal:
         await read("extract", *hanging)
     assert refusal.value.own_share
     current_client.set("quiet")
