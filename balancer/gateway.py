@@ -229,7 +229,7 @@ class Gateway:
 
     async def _publish(self) -> None:
         now, degraded = self.runtime.clock(), self.degraded()
-        keyed = {name: pool for name, pool in self.pools.by_name.items() if not pool.config.adapter.keyless}
+        keyed = {name: pool for name, pool in self.pools.by_name.items() if pool.config.adapter.role == "vendor"}
         for name in self._published | keyed.keys():
             pool = keyed.get(name)
             metrics.ACTIVE_KEYS.labels(name).set(pool.active_keys(now) if pool and pool.config.enabled else 0)

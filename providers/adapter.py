@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
@@ -14,6 +14,10 @@ from providers.reading import Read, Reading
 from providers.values import UNSET_FILTERS, Balance, Endpoint, Found, Query
 
 T = TypeVar("T")
+
+# A vendor is any service that the operator sets up. A public engine is a keyless one that Bowen comes with, and its
+# own reader is no outside party at all. Those two never take a key, and are there from the first start.
+ProviderRole = Literal["vendor", "public_engine", "own_reader"]
 
 # Outcomes for HTTP statuses that are not in an adapter's `errors`. Any other error status is an outage.
 _DEFAULT_ERRORS = {
@@ -41,7 +45,7 @@ class Adapter:
     base_url: ClassVar[str] = ""  # empty when every install has its own address
     operations: ClassVar[frozenset[str]] = frozenset({"search"})  # also: answer, extract, crawl, map
 
-    keyless: ClassVar[bool] = False  # never takes a key, like a public engine: present from the start, and tried last
+    role: ClassVar[ProviderRole] = "vendor"
     needs_key: ClassVar[bool] = True
     made_by_key: ClassVar[bool] = True  # with a `base_url`, a key in the environment or keys.json creates the provider
     key_prefix: ClassVar[str] = ""  # how its keys begin, when that is known

@@ -176,10 +176,10 @@ class Provider(models.Model):
         provider = cls.objects.filter(name=name).first() or cls(name=name, kind=name)
         adapter = provider.adapter
         if not adapter or not (provider.pk or adapter.base_url):
-            usual = (kind for kind, each in ADAPTERS.items() if each.base_url and not each.keyless)
-            stored = (row.name for row in cls.objects.all() if row.adapter and not row.adapter.keyless)
+            usual = (kind for kind, each in ADAPTERS.items() if each.base_url and each.role == "vendor")
+            stored = (row.name for row in cls.objects.all() if row.adapter and row.adapter.role == "vendor")
             raise ValueError(f"must be one of: {', '.join(sorted({*usual, *stored}))}")
-        if adapter.keyless:
+        if adapter.role != "vendor":
             raise ValueError(f"{name} takes no key")
         return provider
 
@@ -219,7 +219,7 @@ class Provider(models.Model):
         if adapter and (self.request or self.response) and not isinstance(adapter, Declared):
             part = "request" if self.request else "response"
             raise ValidationError({part: _("This kind is not declared. Leave this empty, or choose the kind http.")})
-        if adapter and not (self.base_url or adapter.base_url or adapter.keyless):
+        if adapter and not (self.base_url or adapter.base_url or adapter.role != "vendor"):
             raise ValidationError({"base_url": _("This kind has no address of its own, so it needs one.")})
         try:
             if adapter:
@@ -239,7 +239,7 @@ class Provider(models.Model):
     def _spends_no_credit(self) -> bool:
         if not (adapter := self.adapter) or adapter.needs_key:
             return False
-        return adapter.keyless or not adapter.credits(Query(text="?", today=timezone.now().date()))
+        return adapter.role != "vendor" or not adapter.credits(Query(text="?", today=timezone.now().date()))
 
     def add_keys(self, secrets: Iterable[str], **fields: Any) -> AddedKeys:
         """Stores the new keys. A key that looks like another provider's is reported instead, so it is never sent."""

@@ -103,8 +103,7 @@ class Config:
     keyless_engines: tuple[str, ...] = field(init=False)  # the names of the providers that mode `free` can use
 
     def __post_init__(self) -> None:
-        keyless = (each for each in self.providers if each.enabled and each.adapter.keyless)
-        names = tuple(each.name for each in keyless if "search" in each.adapter.operations)
+        names = tuple(each.name for each in self.providers if each.enabled and each.adapter.role == "public_engine")
         object.__setattr__(self, "keyless_engines", names)
 
 

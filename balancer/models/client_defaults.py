@@ -42,10 +42,10 @@ def _problems_of_providers(
             yield _("There is no such provider or scene: %s.") % given
         elif allowed and name not in allowed:
             yield _("“%s” is not among this client's allowed providers.") % given
-        elif usual.mode == "free" and (adapter := adapters[name]) and not adapter.keyless:
+        elif usual.mode == "free" and (adapter := adapters[name]) and adapter.role != "public_engine":
             yield _("Mode free uses only keyless engines, and “%s” is not one.") % given
     usable = [adapter for name in allowed if (adapter := adapters.get(name))]
-    if allowed and usual.mode == "free" and not any(each.keyless and "search" in each.operations for each in usable):
+    if allowed and usual.mode == "free" and not any(each.role == "public_engine" for each in usable):
         yield _("Mode free uses only keyless engines, and this client is allowed none.")
     if (
         allowed

@@ -62,11 +62,11 @@ def plan_search(
     leading: list[Pool] = []
     scene = None
     if mode == "free":
-        if keyed := [pool.config.name for pool in named if not pool.config.adapter.keyless]:
+        if keyed := [pool.config.name for pool in named if pool.config.adapter.role == "vendor"]:
             raise SearchError.bad_input("providers", f"mode free uses keyless engines only, and {keyed[0]} is not one")
-        others = [pool for pool in others if pool.config.adapter.keyless]
+        others = [pool for pool in others if pool.config.adapter.role == "public_engine"]
     elif mode == "merge":
-        together = named or [pool for pool in others if not pool.config.adapter.keyless] or others
+        together = named or [pool for pool in others if pool.config.adapter.role == "vendor"] or others
     elif mode == "smart":
         scene = pick_scene(request, config.scenes)
         leading = named if isinstance(request, LedSearch) else []
@@ -122,7 +122,7 @@ def ranked(pools: Pools, operation: str, client: ClientConfig, rng: random.Rando
 
     def place(pool: Pool) -> tuple[bool, int, float]:
         weight = pool.config.weight * pool.score.success(now)
-        return pool.config.adapter.keyless, pool.config.priority, rng.expovariate(weight or 1e-12)
+        return pool.config.adapter.role == "public_engine", pool.config.priority, rng.expovariate(weight or 1e-12)
 
     return sorted((pool for pool in pools.offering(operation) if client.may_use(pool.config.name)), key=place)
 
@@ -148,8 +148,7 @@ def _none_for_search(
     request: SearchRequest, mode: Mode, notes: list[str], client: ClientConfig, pools: Pools
 ) -> SearchError:
     """The error for a search that no provider can take, with the most specific cause that applies."""
-    engines = [pool.config for pool in pools.by_name.values() if pool.config.adapter.keyless]
-    engines = [each for each in engines if "search" in each.adapter.operations]
+    engines = [pool.config for pool in pools.by_name.values() if pool.config.adapter.role == "public_engine"]
     if mode == "free" and not any(each.enabled for each in engines):
         why = "by BOWEN_KEYLESS=off" if any(each.forbidden for each in engines) else "in the admin"
         advice = f"Mode free uses only the keyless engines, which are switched off {why}. Leave mode out."
@@ -165,7 +164,7 @@ def _default_mode(pools: Pools, client: ClientConfig) -> Mode:
     """`first`, or `answer` where LLM gateways are the only keyed providers."""
     for operation in ("search", "answer"):
         for pool in pools.offering(operation):
-            if not pool.config.adapter.keyless and client.may_use(pool.config.name):
+            if pool.config.adapter.role == "vendor" and client.may_use(pool.config.name):
                 return "first" if operation == "search" else "answer"
     return "first"
 

@@ -54,7 +54,7 @@ async def dispatch_reading(context: Context) -> ReadingResults:
     # fetch them unchecked.
     private = [url for url in links if looks_private(url)]
     public = [url for url in links if url not in private]
-    own = [pool for pool in context.plan.in_turn if pool.config.adapter.keyless]
+    own = [pool for pool in context.plan.in_turn if pool.config.adapter.role == "own_reader"]
     parts = await asyncio.gather(
         (_read_under_rules if rules else _read_public)(context, reading, public, own),
         _read(context, reading, private, own),
@@ -73,7 +73,7 @@ async def dispatch_reading(context: Context) -> ReadingResults:
 
 
 def _direct(pools: Sequence[Pool]) -> list[Pool]:
-    return [pool for pool in pools if pool.config.adapter.kind == "direct"]
+    return [pool for pool in pools if pool.config.adapter.role == "own_reader"]
 
 
 async def _read_under_rules(context: Context, reading: Reading, urls: list[str], own: list[Pool]) -> list[_Round]:

@@ -74,6 +74,8 @@ def _describe_missing(names: Sequence[str], attempts: Sequence[Attempt]) -> tupl
 def _fallback_notes(plan: Plan, served_by: ProviderConfig) -> list[str]:
     """A note if the search fell back from the requested provider, or fell back to a keyless engine."""
     intended = [pool.config.name for pool in plan.leading or plan.together or plan.in_turn[:1]]
-    if served_by.name in intended or not (plan.chosen or served_by.adapter.keyless):
+    if served_by.name in intended or not (plan.chosen or served_by.adapter.role == "public_engine"):
         return []
-    return [f"Fell back to {served_by.name}" + (", a keyless engine." if served_by.adapter.keyless else ".")]
+    return [
+        f"Fell back to {served_by.name}" + (", a keyless engine." if served_by.adapter.role == "public_engine" else ".")
+    ]

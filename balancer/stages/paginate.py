@@ -78,7 +78,7 @@ def _next_search(context: Context, later: SearchResults, failed: set[str]) -> Co
     others = [pool for pool in untried(context.plan, later.next_calls) if pool.config.name not in failed]
     going_on = (
         ([pool], call)
-        for pool in sorted(context.plan.in_turn, key=lambda pool: pool.config.adapter.keyless)
+        for pool in sorted(context.plan.in_turn, key=lambda pool: pool.config.adapter.role == "public_engine")
         if (call := later.next_calls.get(pool.config.name)) and pool.config.name not in failed
         if can_serve(pool, now) or not others
     )

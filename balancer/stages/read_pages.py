@@ -110,9 +110,9 @@ def _plan(context: RequestContext[SearchRequest], found: SearchResults) -> Plan:
         named = [
             pool for pool in gateway.pools.ready("extract") if pool.config.private and pool in context.plan.in_turn
         ]
-        route = [*named, *(pool for pool in route if pool.config.adapter.kind == "direct")]
+        route = [*named, *(pool for pool in route if pool.config.adapter.role == "own_reader")]
     elif request.mode == "free" or not request.fallback:
         # A caller who ruled out the other keyed providers does not expect to pay them for pages.
         allowed = () if request.mode == "free" else found.providers
-        route = [pool for pool in route if pool.config.adapter.keyless or pool.config.name in allowed]
+        route = [pool for pool in route if pool.config.adapter.role == "own_reader" or pool.config.name in allowed]
     return Plan(route, accepts_stale=found.stale, private=context.plan.private)

@@ -99,8 +99,7 @@ def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
     except BAD_ROW as error:
         proxy, zone, keys, loaded = "", "UTC", [], False
         problems.append(describe(PROVIDER, error, name=row.name))
-    # BOWEN_KEYLESS controls where queries go, so it does not apply to providers that only read pages.
-    forbidden = adapter.keyless and "search" in adapter.operations and not settings.BOWEN_KEYLESS
+    forbidden = adapter.role == "public_engine" and not settings.BOWEN_KEYLESS
     # The demo makes no outside call, whatever is typed into its admin.
     forbidden |= settings.BOWEN_DEMO and bool(base_url) and (urlsplit(base_url).hostname != "127.0.0.1" or bool(proxy))
     forbidden |= bool(settings.BOWEN_REPLAY)

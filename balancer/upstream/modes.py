@@ -110,7 +110,7 @@ def _not_called(route: Sequence[Pool], upstream: Upstream) -> list[Pool]:
 
 
 def _is_keyless(pool: Pool) -> bool:
-    return pool.config.adapter.keyless
+    return pool.config.adapter.role == "public_engine"
 
 
 def _shortened(upstream: Upstream) -> Upstream:

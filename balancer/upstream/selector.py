@@ -48,8 +48,10 @@ class CandidateSelector:
         soonest: tuple[ProviderRetryState, Offer] | None = None
         for state in self._remaining(now):
             pool = state.pool
-            keyed_soon = soonest and soonest[1].wait <= _MAX_KEYED_WAIT and not soonest[0].pool.config.adapter.keyless
-            if keyed_soon and pool.config.adapter.keyless:
+            keyed_soon = (
+                soonest and soonest[1].wait <= _MAX_KEYED_WAIT and soonest[0].pool.config.adapter.role == "vendor"
+            )
+            if keyed_soon and pool.config.adapter.role == "public_engine":
                 break
             probe = probe or self._probe(state, now)
             if pool.is_open(pool.health):
@@ -89,7 +91,12 @@ class CandidateSelector:
         # Once two calls are slow, any provider that is still untried is more likely to answer than another key.
         crowded = sum(state.in_flight for state in self.all) > 1
         for state in sorted(
-            states, key=lambda state: (crowded and state.in_flight, state.pool.config.adapter.keyless, state.calls)
+            states,
+            key=lambda state: (
+                crowded and state.in_flight,
+                state.pool.config.adapter.role == "public_engine",
+                state.calls,
+            ),
         ):
             # Two slow keys of one provider are enough to suspect the provider.
             if state.in_flight < 2 and (offer := state.offer(now)) and not offer.wait:
@@ -105,7 +112,7 @@ class CandidateSelector:
         for state in self.all:
             adapter = state.pool.config.adapter
             # A caller over its budget gets that error, and not a silent fallback to a keyless engine.
-            if state.done or (self.over_budget and adapter.keyless and "search" in adapter.operations):
+            if state.done or (self.over_budget and adapter.role == "public_engine"):
                 continue
             if reason := state.pool.blocked_reason(now):
                 self._skip(state, reason)

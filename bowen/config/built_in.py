@@ -39,10 +39,10 @@ def add_built_in() -> None:
         if first_time(f"built-in/scene/{name}"):
             Scene.objects.get_or_create(name=name, defaults=fields)
     for kind, adapter in ADAPTERS.items():
-        if adapter.keyless and first_time(f"built-in/provider/{kind}"):
+        if adapter.role != "vendor" and first_time(f"built-in/provider/{kind}"):
             Provider.objects.get_or_create(name=kind, defaults={"kind": kind, **keyless_defaults(kind)})
 
 
 def keyless_defaults(kind: str) -> dict[str, float]:
-    engines = [name for name, adapter in ADAPTERS.items() if adapter.keyless]
+    engines = [name for name, adapter in ADAPTERS.items() if adapter.role != "vendor"]
     return {"priority": 10 * engines.index(kind), "merge_weight": 0.5} if kind in engines else {}

@@ -23,7 +23,9 @@ Credits = Mapping[int, Credit]
 
 # Providers in the order in which a search tries them.
 IN_TURN: list[str | Combinable] = [
-    Case(When(kind__in=[kind for kind, adapter in ADAPTERS.items() if adapter.keyless], then=1), default=0).asc(),
+    Case(
+        When(kind__in=[kind for kind, adapter in ADAPTERS.items() if adapter.role != "vendor"], then=1), default=0
+    ).asc(),
     "priority",
     "name",
 ]

@@ -30,7 +30,7 @@ def providers() -> Iterator[CheckResult]:
         elif _needs_attention(state):
             yield CheckResult("warn", "providers", _told(row, state), _fix(state.code, provider=row.name))
         elif state.serves and adapter and adapter.operations & {"search", "answer"}:
-            usable.append((row.name, adapter.keyless))
+            usable.append((row.name, adapter.role != "vendor"))
     add_one = "Run `bowen key add tavily`, or add a key in the admin."
     if not usable:
         yield CheckResult("FAIL", "providers", "No provider can serve a search.", add_one)

@@ -40,6 +40,8 @@ def _providers(gateway: Gateway) -> str:
 
     if (file := gateway.replay_file) is not None:
         return f"none: replaying {file.name} ({len(file):,} recorded)"
-    pools = sorted(gateway.pools.ready("search", "answer"), key=lambda pool: pool.config.adapter.keyless)
+    pools = sorted(
+        gateway.pools.ready("search", "answer"), key=lambda pool: pool.config.adapter.role == "public_engine"
+    )
     described = [describe(pool.config.name, sum(map(bool, pool.keys))) for pool in pools]
     return ", ".join(described) or "none yet: add a key in the admin"

@@ -94,7 +94,9 @@ class Gateways(ManagementView):
     def get(self, request: Request) -> Response:
         """The providers that an operator has set up, in the order they are tried, with masked keys."""
         rows = Provider.objects.prefetch_related("keys")
-        return Response({"providers": [_described(row) for row in rows if row.adapter and not row.adapter.keyless]})
+        return Response(
+            {"providers": [_described(row) for row in rows if row.adapter and row.adapter.role == "vendor"]}
+        )
 
 
 def _described(row: Provider) -> dict[str, Any]:

@@ -21,7 +21,7 @@ def listed_schema(tool: Tool, gateway: Gateway, client: ClientConfig) -> Schema:
     if fields.get("mode", {}).get("enum") == list(MODES):
         searchers = [each.adapter for each in usable if "search" in each.adapter.operations]
         works = {
-            "free": any(each.keyless for each in searchers),
+            "free": any(each.role == "public_engine" for each in searchers),
             "answer": any("answer" in each.adapter.operations for each in usable),
         }
         modes = {mode: meaning for mode, meaning in MODES.items() if works.get(mode, bool(searchers))}

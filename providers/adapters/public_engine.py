@@ -23,7 +23,7 @@ _BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140
 
 
 class PublicEngine(Adapter):
-    keyless = True
+    role = "public_engine"
     needs_key = False
     site_operators = True
     parsed_operators = True

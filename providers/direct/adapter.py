@@ -20,7 +20,7 @@ class Direct(Adapter):
     kind = "direct"
     label = "Bowen's own reader"
     operations = frozenset({"extract", "crawl", "map"})
-    keyless = True
+    role = "own_reader"
     needs_key = False
     timeout = 15.0
     notice = "It runs no JavaScript. It reaches private networks only within BOWEN_FETCH_ALLOW."

@@ -45,7 +45,7 @@ class PasteForm(PlainForm):
         initial = {"provider": old.provider_id, "label": old.label, "account": old.account} if old else {}
         super().__init__(data, initial={"provider": request.GET.get("provider"), **initial})
         rows = list(Provider.objects.all())
-        self._targets = {str(row.pk): row for row in rows if row.adapter and not row.adapter.keyless}
+        self._targets = {str(row.pk): row for row in rows if row.adapter and row.adapter.role == "vendor"}
         if roles.may(request.user, "add", Provider):
             taken = {row.name for row in rows} | {row.kind for row in rows}
             self._targets |= {

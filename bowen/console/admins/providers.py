@@ -171,7 +171,7 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
     def buttons(self, request: HttpRequest, row: Provider) -> list[str]:
         buttons = self.reset_button(request, row)
         buttons += self.action_buttons(request, row, "disable" if row.enabled else "enable")
-        if row.adapter and not row.adapter.keyless and roles.may(request.user, "add", ApiKey):
+        if row.adapter and row.adapter.role == "vendor" and roles.may(request.user, "add", ApiKey):
             buttons.insert(0, display.link_button(f"{admin_url(ApiKey, 'add')}?provider={row.pk}", _("Add keys")))
         return buttons
 

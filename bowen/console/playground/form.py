@@ -120,7 +120,7 @@ class SearchForm(PlainForm):
     def _conflicts(self, given: dict[str, Any]) -> Iterator[tuple[str, Words]]:
         """Yields (field, message) for each choice that is valid alone but conflicts with another."""
         mode = given.get("mode")
-        keyed = [name for name in given.get("providers", ()) if not self.usable[name].adapter.keyless]
+        keyed = [name for name in given.get("providers", ()) if self.usable[name].adapter.role == "vendor"]
         if mode == "free" and keyed:
             yield "providers", _("Mode free uses only keyless engines, and “%s” is not one.") % keyed[0]
         if "queries" in given and self.action != "context":
@@ -140,7 +140,8 @@ class SearchForm(PlainForm):
             name
             for name, each in self.usable.items()
             if not each.private
-            if (mode != "free" or each.adapter.keyless) and (mode != "answer" or "answer" in each.adapter.operations)
+            if (mode != "free" or each.adapter.role == "public_engine")
+            and (mode != "answer" or "answer" in each.adapter.operations)
         ]
 
 
@@ -149,5 +150,5 @@ async def _on_offer(gateway: Gateway) -> tuple[dict[str, ProviderConfig], list[s
     await gateway.catch_up()
     client = gateway.clients.named(CLIENT)
     providers = [pool.config for pool in gateway.pools.nameable_by(client, "search", "answer")]
-    providers.sort(key=lambda each: each.adapter.keyless)
+    providers.sort(key=lambda each: each.adapter.role == "public_engine")
     return {each.name: each for each in providers}, list(gateway.config.scenes)

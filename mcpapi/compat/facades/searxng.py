@@ -134,7 +134,7 @@ class SearxngSearchView(SearxngFacade):
         named = [offered[name] for name in dict.fromkeys(names) if name in offered]
         # A stock list such as google,bing,duckduckgo must not put a keyless engine before the paid ones.
         is_stock = not offered.keys() >= set(names)
-        return [provider.name for provider in named if not (is_stock and provider.adapter.keyless)]
+        return [provider.name for provider in named if not (is_stock and provider.adapter.role == "public_engine")]
 
 
 class SearxngConfigView(SearxngFacade):

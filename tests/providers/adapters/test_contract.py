@@ -110,7 +110,7 @@ class TestEveryAdapter:
 
     async def test_each_fault_has_its_outcome(self, up):
         expected = {"outage": "outage", "garbage": "outage", "refused": "refused", "retired": "retired"}
-        if up.adapter.keyless:
+        if up.adapter.role == "public_engine":
             expected |= {"blocked": "blocked", "throttled": "blocked", "unrelated": "unrelated"}
         else:
             expected |= {"blocked": "outage", "throttled": "throttled"}
@@ -123,7 +123,7 @@ class TestEveryAdapter:
 
     async def test_it_reports_the_wait(self, up):
         up.sim.behaviour.fault, up.sim.behaviour.retry_after = "throttled", 7
-        assert (await up.failure()).retry_after == (600 if up.adapter.keyless else 7)
+        assert (await up.failure()).retry_after == (600 if up.adapter.role == "public_engine" else 7)
 
     @pytest.mark.parametrize("body", [{}, [], None, {"surprise": [1]}, b""])
     async def test_a_strange_shape_is_an_outage(self, kind, body):
