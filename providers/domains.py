@@ -3,9 +3,8 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import unquote
 
-from providers.direct.addresses import host_of
+from providers.hosts import host_of
 
 NOT_ALLOWED = "the policy does not allow this domain"
 REDIRECT_NOT_ALLOWED = "it redirects to a domain that the policy does not allow"
@@ -21,9 +20,7 @@ class DomainRules:
     def broken_by(self, url: str) -> str:
         """The name of the rule that forbids the URL, or ""."""
         try:
-            # A browser ends the host at a backslash, and decodes its escapes.
-            host = host_of(url.replace("\\", "/"))
-            host = host_of(f"//{unquote(host)}") if "%" in host else host
+            host = host_of(url)
         except ValueError:
             return "allowed_domains" if self.allowed else "blocked_domains"
         return self._broken_by_host(host)
@@ -32,9 +29,10 @@ class DomainRules:
         return not self.broken_by(url)
 
     def _broken_by_host(self, host: str) -> str:
-        labels = host.lower().split(".")[-127:]
+        labels = host.split(".")[-127:]
         domains = [".".join(labels[at:]) for at in range(len(labels))]
-        if not self.blocked.isdisjoint(domains):
+        # An address copied from a browser often begins with "www.", and the same site answers without it.
+        if not self.blocked.isdisjoint(domains) or f"www.{host}" in self.blocked:
             return "blocked_domains"
         return "allowed_domains" if any(each.isdisjoint(domains) for each in self.allowed) else ""
 

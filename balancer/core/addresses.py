@@ -2,12 +2,15 @@
 
 from urllib.parse import urlsplit
 
+from providers.hosts import host_of
+
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def is_loopback_http(url: str) -> bool:
     try:
-        return (parts := urlsplit(url)).scheme == "http" and parts.hostname in _LOOPBACK and parts.port != 0
+        parts = urlsplit(url)
+        return parts.scheme == "http" and host_of(url) in _LOOPBACK and parts.port != 0
     except ValueError:
         return False
 

@@ -8,11 +8,11 @@ from datetime import date, timedelta
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from balancer.core.canonical_url import within
 from balancer.core.errors import SearchError
+from providers.hosts import host_of, on_site, within
 from providers.values import Query
 
-_HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
+_HOST = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
 _TOP_LEVEL = re.compile(r"[a-z]{2}|com|org|net|edu|gov|mil|int")
 _FILETYPE = re.compile(r"\.?([a-z0-9]{1,8})")
 _DAY = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
@@ -38,14 +38,13 @@ def parse_site(text: str) -> Site:
     try:
         if len(text) > 2048:  # the parsers below are slow on long non-ASCII text
             raise ValueError
-        parts = urlsplit(text if "//" in text else f"//{text}")
-        host = (parts.hostname or "").lstrip("*").strip(".")
-        host = host.encode("idna").decode() if len(host) <= 253 and max(map(len, host.split("."))) <= 63 else ""
+        url = text if "//" in text else f"//{text}"
+        host, path = host_of(url).lstrip("*."), urlsplit(url).path
     except ValueError:
         host = ""
-    if not _HOST.fullmatch(host):
+    if len(host) > 253 or not _HOST.fullmatch(host):
         raise ValueError("must be a host name such as example.com")
-    return Site(host, parts.path.partition("*")[0].rstrip("/"))
+    return Site(host, path.partition("*")[0].rstrip("/"))
 
 
 @dataclass(slots=True)
@@ -124,7 +123,7 @@ def is_under(host: str, url: str, prefixes: Sequence[str]) -> bool:
     """Whether the URL starts with any of these hosts and paths, counting subdomains and ignoring case."""
     path = unquote(urlsplit(url).path).lower()
     pairs = (prefix.partition("/") for prefix in prefixes)
-    return any(within(host, [domain]) and path.startswith(unquote(f"/{rest}").lower()) for domain, _, rest in pairs)
+    return any(on_site(host, [domain]) and path.startswith(unquote(f"/{rest}").lower()) for domain, _, rest in pairs)
 
 
 def _in_both(sites: Sequence[Site], domains: Sequence[str]) -> Iterator[Site]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from urllib.parse import urlsplit
 
-from balancer.core.canonical_url import within
 from balancer.core.operators import is_under
+from providers.hosts import on_site
 from providers.values import Query
 
 
@@ -26,7 +26,7 @@ class Filters:
     def allow(self, host: str, url: str, published: str | None, file_url: str) -> bool:
         """Whether a hit passes every filter. The file type is checked on `file_url`: the image's URL, or the page's."""
         query = self.query
-        if query.exclude_domains and within(host, query.exclude_domains):
+        if query.exclude_domains and on_site(host, query.exclude_domains):
             return False
         if query.include_domains and not self._is_included(host, url):
             return False
@@ -41,9 +41,9 @@ class Filters:
     def _is_included(self, host: str, url: str) -> bool:
         domains, paths = self.query.include_domains, self.query.include_paths
         if not paths:
-            return within(host, domains)
+            return on_site(host, domains)
         in_part = {path.partition("/")[0] for path in paths}
-        return within(host, [domain for domain in domains if domain not in in_part]) or is_under(host, url, paths)
+        return on_site(host, [domain for domain in domains if domain not in in_part]) or is_under(host, url, paths)
 
 
 def _names_type(url: str, filetypes: tuple[str, ...]) -> bool:

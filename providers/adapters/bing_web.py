@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from pagetext.dates import published
 from providers.adapters.public_engine import PublicEngine, browser_headers, link_in, text_of
 from providers.exchange import Call, Reply, Send
+from providers.hosts import host_of, within
 from providers.query_text import OPERATOR_FILTERS
 from providers.values import Endpoint, Hit, Query
 
@@ -65,7 +66,7 @@ def _unwrap(address: str) -> str:
     if address.startswith("/"):
         address = urljoin(_HOMES[0], address)
     parts = urlsplit(address)
-    if parts.path == "/ck/a" and f".{parts.hostname}".endswith(".bing.com"):
+    if parts.path == "/ck/a" and within(host_of(parts.geturl()), ["bing.com"]):
         encoded = dict(parse_qsl(parts.query))["u"].removeprefix("a1")
         return urlsafe_b64decode(encoded + "=" * (-len(encoded) % 4)).decode()
     return address

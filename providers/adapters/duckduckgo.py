@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 from pagetext.dates import published
 from providers.adapters.public_engine import PublicEngine, browser_headers, link_in, text_of
 from providers.exchange import Call
+from providers.hosts import host_of, within
 from providers.query_text import OPERATOR_FILTERS, quote_commands
 from providers.values import Endpoint, Hit, Query
 
@@ -94,7 +95,7 @@ def _unwrap(address: str) -> str:
     if address.startswith("/"):
         address = urljoin("https://duckduckgo.com", address)
     parts = urlsplit(address)
-    if parts.path == "/l/" and f".{parts.hostname}".endswith(".duckduckgo.com"):
+    if parts.path == "/l/" and within(host_of(parts.geturl()), ["duckduckgo.com"]):
         # Not parse_qs, which would turn a plus sign in the target into a space.
         fields = dict(field.partition("=")[::2] for field in parts.query.split("&"))
         return unquote(fields["uddg"])

@@ -4,16 +4,10 @@ import re
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from providers.hosts import host_of
+
 _PRIVATE_ENDINGS = (".localhost", ".local", ".localdomain", ".internal", ".intranet", ".lan", ".corp", ".home.arpa")
-_MAX_LABEL_CHARS = 63
 _NUMBER = re.compile(r"\d+|0x[0-9a-f]*")
-
-
-def host_of(url: str) -> str:
-    host = urlsplit(url).hostname or ""
-    if not host.isascii() and max(map(len, host.split("."))) > _MAX_LABEL_CHARS:
-        raise ValueError("the host name is too long")  # the codec would say so too, in quadratic time
-    return (host if host.isascii() else host.encode("idna").decode()).rstrip(".")
 
 
 def looks_private(url: str) -> bool:

@@ -155,3 +155,35 @@ async def test_what_a_vendor_read_on_a_blocked_domain_is_dropped(world):
     assert (await call(world, "extract", urls=[good["url"]]))["failed"][0]["error"].endswith(REDIRECT_NOT_ALLOWED)
     assert [page["url"] for page in (await call(world, "crawl", url=good["url"]))["results"]] == [good["url"]]
     assert (await call(world, "map", url=good["url"]))["urls"] == [good["url"]]
+
+
+async def found_among(world, urls, **fields):
+    """The hosts that a search returns, when its provider gives these URLs."""
+    rows = [{"title": "T", "url": url, "content": ""} for url in urls]
+    (await world.add("tavily")).behaviour.canned = [json_reply({"results": rows})]
+    return [host(url) for url in (await world.search(**fields)).urls]
+
+
+LEDGER = ["https://www.ledger.example/a", "https://ledger.example/b", "https://clay.example/"]
+STREETS = ["https://xn--strae-oqa.example/a", "https://straße.example/b", "https://strasse.example/c"]
+
+
+async def test_blocking_a_www_address_blocks_the_bare_domain_too(world):
+    await set_policy(world, blocked_domains=["https://www.ledger.example/"])
+    assert await found_among(world, LEDGER) == ["clay.example"]
+
+
+@pytest.mark.parametrize(
+    "fields", [{"exclude_domains": ["https://www.ledger.example/"]}, {"query": "kiln -site:www.ledger.example"}]
+)
+async def test_excluding_a_www_address_excludes_the_bare_domain_too(world, fields):
+    assert await found_among(world, LEDGER, **fields) == ["clay.example"]
+
+
+async def test_a_blocked_domain_with_a_sharp_s_is_not_the_one_with_two_s(world):
+    await set_policy(world, blocked_domains=["straße.example"])
+    assert await found_among(world, STREETS) == ["strasse.example"]
+
+
+async def test_an_excluded_domain_with_a_sharp_s_is_not_the_one_with_two_s(world):
+    assert await found_among(world, STREETS, exclude_domains=["straße.example"]) == ["strasse.example"]
