@@ -29,7 +29,7 @@ BOWEN_ALLOWED_ORIGINS = frozenset(origin.rstrip("/") for origin in env.items("BO
 BOWEN_TRUSTED_PROXIES = env.networks("BOWEN_TRUSTED_PROXIES", "127.0.0.0/8, ::1")
 BOWEN_FETCH_ALLOW = env.networks("BOWEN_FETCH_ALLOW")
 BOWEN_ANONYMOUS = env.choice("BOWEN_ANONYMOUS", ("local", "on", "off"), "off" if _PRODUCTION else "local")
-BOWEN_KEYLESS = env.choice("BOWEN_KEYLESS", ("on", "off"), "off" if _PRODUCTION else "on") == "on"
+BOWEN_KEYLESS = env.choice("BOWEN_KEYLESS", ("auto", "on", "off"), "off" if _PRODUCTION else "auto")
 BOWEN_OAUTH = env.oauth(BOWEN_PUBLIC_URL)
 BOWEN_OIDC_ISSUER, BOWEN_OIDC_CLIENT_ID, BOWEN_OIDC_CLIENT_SECRET, BOWEN_JWT_AUDIENCE = env.issuer()
 # Whether people get an account page and personal tokens.

@@ -53,6 +53,7 @@ def default_of(path):
         model = {
             "balancer": RoutingSettings,
             "cache": CacheSettings,
+            "reading": RoutingSettings,
             "ranking": RankingSettings,
             "audit": AuditSettings,
             "policy": PolicySettings,

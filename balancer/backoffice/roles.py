@@ -107,7 +107,8 @@ def locked_fields(actor: Actor, model: type[models.Model], row: Any = None) -> f
     if model is Person and not may_grant_access(actor):
         return frozenset({"subject"})  # whoever has this subject at the identity provider signs in as this person
     if model is RankingSettings and not may_grant_access(actor):
-        return frozenset({"url", "key", "model"})  # the ranking service sees every query; `model` can load a file
+        # The ranking service sees queries, and private text once it is trusted. `model` can load a file.
+        return frozenset({"url", "key", "model", "trusted"})
     return frozenset()
 
 

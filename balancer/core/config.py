@@ -43,6 +43,7 @@ class ProviderConfig:
     keys: tuple[KeyConfig, ...]
     proxy: str = field(repr=False)
     private: bool = False
+    base_url: str = ""
     forbidden: bool = False  # switched on, but ruled out by BOWEN_KEYLESS, BOWEN_REPLAY or the demo
     loaded: bool = True  # False when it is switched on, but its row cannot be read
     keys_off: int = 0  # the number of disabled keys, which are not in `keys`
@@ -67,6 +68,7 @@ class Routing:
     failure_threshold: int
     cooldown: float
     monthly_budget: float | None
+    reading_first: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +86,8 @@ class RankerConfig:
     url: str = ""
     key: str = field(default="", repr=False)
     timeout: float = 2.0
+    trusted: bool = False  # the service may see private text
+    price: float | None = None  # US dollars a call
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +104,9 @@ class Config:
     policy: Policy = field(default_factory=Policy)
     # Every stored API key, enabled or not, so that the policy can detect one in a request.
     stored_keys: tuple[str, ...] = field(default=(), repr=False)
+    keyless: str = "auto"  # BOWEN_KEYLESS
+    # The search providers that the operator has set up, also those that cannot be loaded. None is private or an engine.
+    search_providers: frozenset[str] = frozenset()
     keyless_engines: tuple[str, ...] = field(init=False)  # the names of the providers that mode `free` can use
 
     def __post_init__(self) -> None:

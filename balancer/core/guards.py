@@ -77,9 +77,9 @@ GUARDS: dict[str, dict[str, Loosens]] = {
         **dict.fromkeys(("kind", "base_url", "proxy", "request", "options", "reset_day", "reset_timezone"), _changed),
     },
     "apikey": {"enabled": _switched_on, "account": _changed, "rate_limit": _faster, "monthly_limit": _raised},
-    "routingsettings": {"monthly_budget": _raised},
+    "routingsettings": {"monthly_budget": _raised, "reading_first": _weaker("vendor", "direct")},
     "cachesettings": {"enabled": _switched_on},
-    "rankingsettings": {"url": _changed, "key": _changed},
+    "rankingsettings": {"url": _changed, "key": _changed, "trusted": _switched_on, "price": _changed},
     "auditsettings": {
         "privacy": _weaker("full", "hashed", "none"),
         "retention_days": _changed,

@@ -1,6 +1,6 @@
 """Scenes: the orders of providers that mode `smart` chooses between."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from django.db import models
 from django.utils.translation import gettext
@@ -51,6 +51,17 @@ class Scene(models.Model):
         for name in split_list(self.providers):
             if name not in offered:
                 yield Problem("providers", gettext("No provider that searches is named “%s”.") % name)
+        if self.lists_only(self.private_providers()):
+            advice = gettext("A scene never uses a private provider, since a call has to name one. List another.")
+            yield Problem("providers", advice)
+
+    def lists_only(self, providers: Collection[str]) -> bool:
+        names = split_list(self.providers)
+        return bool(names) and all(name in providers for name in names)
+
+    @staticmethod
+    def private_providers() -> set[str]:
+        return set(Provider.objects.filter(private=True).values_list("name", flat=True))
 
     @staticmethod
     def offered_providers() -> dict[str, bool]:

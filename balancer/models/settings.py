@@ -27,6 +27,10 @@ class Singleton(models.Model):
 
 
 class RoutingSettings(Singleton):
+    class Reader(models.TextChoices):
+        DIRECT = "direct", _("Bowen's own reader: free, and tells no vendor")
+        VENDOR = "vendor", _("The keyed providers, by priority")
+
     retry_count = models.PositiveSmallIntegerField(
         _("retries"),
         default=2,
@@ -69,6 +73,14 @@ class RoutingSettings(Singleton):
         blank=True,
         validators=[MinValueValidator(0), MaxValueValidator(10**9)],
         help_text=_("US dollars for all clients together. Past it, only free and cached searches are served."),
+    )
+    reading_first = models.CharField(
+        _("first reader"),
+        max_length=8,
+        choices=Reader,
+        default=Reader.DIRECT,
+        db_default=Reader.DIRECT,
+        help_text=_("Who reads a page first. The other gets what it could not read."),
     )
 
     class Meta:
@@ -132,6 +144,19 @@ class RankingSettings(Singleton):
         default=2,
         validators=[MinValueValidator(0.05), MaxValueValidator(60)],
         help_text=_("Seconds to wait for the model or the service. After that, the order by words stands."),
+    )
+    trusted = models.BooleanField(
+        _("trusted"),
+        default=False,
+        db_default=False,
+        help_text=_("For a service that you run. It may see private text, and serve every client."),
+    )
+    price = models.FloatField(
+        _("price"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0), MaxValueValidator(1000)],
+        help_text=_("US dollars for one call. While a budget applies, a service that is not trusted needs one."),
     )
 
     class Meta:

@@ -33,7 +33,7 @@ from balancer.models import (
     RoutingSettings,
     Scene,
 )
-from balancer.storage.problems import BAD_ROW, KEY, POLICY, PROVIDER, RANKER, describe
+from balancer.storage.problems import BAD_ROW, KEY, POLICY, PRIVATE_SCENE, PROVIDER, RANKER, describe
 from providers.adapter import Adapter
 from providers.encryption import WrongEncryptionKey
 from providers.models import ApiKey, Provider, Vault
@@ -48,6 +48,9 @@ def load_config() -> Config:
     problems = [problem for provider in providers for problem in provider.problems]
     undeclared = (row for row in rows if row.enabled and row.kind in ADAPTERS and not row.adapter)
     problems += [describe(PROVIDER, ValueError(), name=row.name) for row in undeclared]
+    scenes = Scene.objects.all()
+    private = {row.name for row in rows if row.private}
+    problems += [PRIVATE_SCENE % {"name": row.name} for row in scenes if row.lists_only(private)]
     ranking_row = RankingSettings.load()
     try:
         ranking = _ranker(ranking_row)
@@ -62,7 +65,7 @@ def load_config() -> Config:
     audit = AuditSettings.load()
     return Config(
         providers=providers,
-        scenes={row.name: _scene(row) for row in Scene.objects.all()},
+        scenes={row.name: _scene(row) for row in scenes},
         routing=copy_fields(Routing, RoutingSettings.load()),
         caching=copy_fields(Caching, CacheSettings.load()),
         ranking=ranking,
@@ -71,8 +74,20 @@ def load_config() -> Config:
         pepper=Vault.pepper(),
         problems=tuple(problems),
         policy=policy,
+        keyless=settings.BOWEN_KEYLESS,
+        search_providers=frozenset(row.name for row in rows if _is_search_provider(row)),
         stored_keys=tuple(_stored_keys(rows, ranking_row)),
     )
+
+
+def _is_search_provider(row: Provider) -> bool:
+    """Whether the operator has set it up for any search. If its plug-in is missing, it counts as one."""
+    if not row.enabled or row.private:
+        return False
+    if (adapter := row.adapter) is None:
+        return True
+    has_key = any(key.enabled for key in row.keys.all())
+    return adapter.role == "vendor" and "search" in adapter.operations and (has_key or not adapter.needs_key)
 
 
 def _stored_keys(providers: Iterable[Provider], ranking: RankingSettings) -> Iterator[str]:
@@ -87,7 +102,8 @@ def _ranker(row: RankingSettings) -> RankerConfig:
     calls_out = not Path(row.model).is_dir() if row.ranker == "local" else urlsplit(row.url).hostname != "127.0.0.1"
     if row.ranker == "lexical" or settings.BOWEN_REPLAY or (settings.BOWEN_DEMO and calls_out):
         return RankerConfig()
-    return RankerConfig(row.ranker, row.model, row.url, row.key if row.ranker == "remote" else "", row.timeout)
+    key = row.key if row.ranker == "remote" else ""
+    return RankerConfig(row.ranker, row.model, row.url, key, row.timeout, row.trusted, row.price)
 
 
 def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
@@ -99,7 +115,7 @@ def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
     except BAD_ROW as error:
         proxy, zone, keys, loaded = "", "UTC", [], False
         problems.append(describe(PROVIDER, error, name=row.name))
-    forbidden = adapter.role == "public_engine" and not settings.BOWEN_KEYLESS
+    forbidden = adapter.role == "public_engine" and settings.BOWEN_KEYLESS == "off"
     # The demo makes no outside call, whatever is typed into its admin.
     forbidden |= settings.BOWEN_DEMO and bool(base_url) and (urlsplit(base_url).hostname != "127.0.0.1" or bool(proxy))
     forbidden |= bool(settings.BOWEN_REPLAY)
@@ -119,6 +135,7 @@ def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
         keys=tuple(keys),
         proxy=proxy,
         private=row.private,
+        base_url=base_url,
         problems=tuple(problems) if row.enabled else (),
         forbidden=row.enabled and forbidden,
         loaded=loaded or not row.enabled,

@@ -14,6 +14,9 @@ KEY = gettext_noop("Key %(id)s of %(name)s is not in use: %(cause)s.")
 CLIENT = gettext_noop("Client %(id)s is not in use: %(cause)s.")
 TEAM = gettext_noop("Team %(name)s and its members are not in use: %(cause)s.")
 POLICY = gettext_noop("The policy cannot be read, so every call is refused.")
+PRIVATE_SCENE = gettext_noop(
+    "Scene %(name)s lists only private providers, so its searches are refused. Give it another, or delete it."
+)
 
 _MALFORMED = gettext_noop("its rate limit or another field is malformed")
 _CAUSES: dict[type, str] = {
@@ -21,7 +24,7 @@ _CAUSES: dict[type, str] = {
     ZoneInfoNotFoundError: gettext_noop("its time zone is unknown"),
 }
 
-SENTENCES = (RANKER, PROVIDER, KEY, CLIENT, TEAM, POLICY, _MALFORMED, *_CAUSES.values())
+SENTENCES = (RANKER, PROVIDER, KEY, CLIENT, TEAM, POLICY, PRIVATE_SCENE, _MALFORMED, *_CAUSES.values())
 
 
 def describe(sentence: str, error: Exception, **subject: object) -> str:

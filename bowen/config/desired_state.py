@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from bowen.config.schema import Policy, Sso
+from bowen.config.schema import Policy, Ranking, Sso
 from bowen.config.yaml_file import Place, YamlFile
 
 # Maps each path in the YAML file to its model field, by section.
@@ -20,7 +20,8 @@ SECTIONS = {
         "circuit_breaker.cooldown": "cooldown",
     },
     "cache": {"enabled": "enabled", "ttl": "ttl", "max_items": "max_items", "max_megabytes": "max_megabytes"},
-    "ranking": {"ranker": "ranker", "model": "model", "url": "url", "key": "key", "timeout": "timeout"},
+    "reading": {"first": "reading_first"},
+    "ranking": {name: name for name in Ranking.model_fields},
     "audit": {"privacy": "privacy", "retention_days": "retention_days", "allow_recordings": "allow_recordings"},
     "policy": {name: name for name in Policy.model_fields},
     "sso": {name: name for name in Sso.model_fields},

@@ -33,6 +33,7 @@ from providers.models import Provider
 _SECTIONS = {
     "balancer": RoutingSettings,
     "cache": CacheSettings,
+    "reading": RoutingSettings,
     "ranking": RankingSettings,
     "audit": AuditSettings,
     "policy": PolicySettings,

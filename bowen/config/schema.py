@@ -103,12 +103,18 @@ class Cache(Section):
     redis: Redis = Redis()
 
 
+class Reading(Section):
+    first: Annotated[str, Lower] | None = None
+
+
 class Ranking(Section):
     ranker: Annotated[str, Lower] | None = None
     model: str | None = None
     url: str | None = None
     key: str | None = Field(None, repr=False)
     timeout: Seconds | None = None
+    trusted: bool | None = None
+    price: Number | None = None
 
 
 class SinkEntry(Section):
@@ -194,6 +200,7 @@ class Document(Section):
     providers: dict[str, Any] = {}  # validated one by one later, so that a bad entry is skipped and not fatal
     balancer: Balancer = Balancer()
     cache: Cache = Cache()
+    reading: Reading = Reading()
     ranking: Ranking = Ranking()
     audit: Audit = Audit()
     policy: Policy = Policy()

@@ -46,7 +46,7 @@ class CacheSettingsSerializer(RowSerializer[CacheSettings]):
 
 
 class RankingSettingsSerializer(RowSerializer[RankingSettings]):
-    """Only a superuser or an admin token may set `model`, `url` or `key`."""
+    """Only a superuser or an admin token may set `model`, `url`, `key` or `trusted`."""
 
     key = serializers.CharField(
         write_only=True,

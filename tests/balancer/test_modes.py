@@ -67,7 +67,7 @@ async def test_free_uses_only_keyless_engines(world):
 
 
 async def test_keyless_off_sends_no_query_to_an_engine(world, settings):
-    settings.BOWEN_KEYLESS = False
+    settings.BOWEN_KEYLESS = "off"
     await world.add("duckduckgo")
 
     for fields in ({}, {"mode": "free"}, {"providers": ["duckduckgo"]}):

@@ -44,7 +44,7 @@ class RankingAdmin(SingletonAdmin):
     secret_fields = ("new_key", "drop_key")
     fieldsets = (
         (None, {"fields": ("ranker", "model", "timeout")}),
-        (_("A reranking service"), {"fields": ("url", "new_key", "drop_key")}),
+        (_("A reranking service"), {"fields": ("url", "new_key", "drop_key", "price", "trusted")}),
     )
 
     def get_fieldsets(self, request: HttpRequest, obj: RankingSettings | None = None) -> Fieldsets:

@@ -23,7 +23,9 @@ class SceneForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(*args, **kwargs)
         if field := self.fields.get("providers"):
             offered = Scene.offered_providers().items()
-            field.widget = OrderedPicker({name: "" if set_up else gettext("not set up") for name, set_up in offered})
+            notes = {name: "" if set_up else gettext("not set up") for name, set_up in offered}
+            private = notes.keys() & Scene.private_providers()
+            field.widget = OrderedPicker(notes | dict.fromkeys(private, gettext("private, so no scene uses it")))
 
 
 class SceneAdmin(ConsoleAdmin):

@@ -44,6 +44,7 @@ class RoutingAdmin(SingletonAdmin):
     fieldsets = (
         (_("Each search"), {"fields": ("deadline", "long_deadline", "retry_count", "hedge_enabled")}),
         (_("Breakers"), {"fields": ("breaker_enabled", "failure_threshold", "cooldown")}),
+        (_("Reading pages"), {"fields": ("reading_first",)}),
         (_("Budget"), {"fields": ("monthly_budget",)}),
     )
 

@@ -46,7 +46,7 @@ class Command(BowenCommand):
         else:
             files = {"BOWEN_HOME": settings.BOWEN_HOME, "BOWEN_CONFIG": settings.BOWEN_FILE.path}
             environment = {name: str(path) for name, path in files.items() if path}
-            environment |= {} if settings.BOWEN_KEYLESS else {"BOWEN_KEYLESS": "off"}
+            environment |= {} if settings.BOWEN_KEYLESS == "auto" else {"BOWEN_KEYLESS": settings.BOWEN_KEYLESS}
             if os.environ.get("BOWEN_ENCRYPTION_KEYS"):
                 self.stderr.write("Add BOWEN_ENCRYPTION_KEYS to the client's variables, with its value here.", str)
             snippet = stdio_snippet(client, [*_program(), "stdio"], environment)

@@ -67,7 +67,7 @@ async def test_mode_free_names_what_switched_the_engines_off(world, settings):
     await world.add("tavily")
     [error] = await world.many(1, mode="free")
     assert "keyless engines, which are switched off in the admin" in error.message
-    settings.BOWEN_KEYLESS = False
+    settings.BOWEN_KEYLESS = "off"
     await world.add("duckduckgo")
     [error] = await world.many(1, mode="free")
     assert "switched off by BOWEN_KEYLESS=off" in error.message and "Add a key" not in error.message

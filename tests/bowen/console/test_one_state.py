@@ -148,7 +148,7 @@ async def test_a_mended_key_is_back_after_a_test_however_often_it_came_back_toda
 
 
 async def test_an_engine_that_the_keyless_switch_rules_out_says_so(world, settings):
-    settings.BOWEN_KEYLESS = False
+    settings.BOWEN_KEYLESS = "off"
     await world.add("duckduckgo")
     admin = await staff(world)
     assert pills(await admin.get(PROVIDERS))["duckduckgo"] == "Not in use"

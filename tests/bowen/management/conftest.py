@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 @pytest.fixture
 def bowen(transactional_db, settings, tmp_path, monkeypatch):
     """Runs a command in this process, and gives all that it printed. A failure's message follows "failed: "."""
-    settings.BOWEN_HOME, settings.BOWEN_KEYLESS = tmp_path, False
+    settings.BOWEN_HOME, settings.BOWEN_KEYLESS = tmp_path, "off"
 
     def run(*arguments, stdin="", only_stdout=False):
         monkeypatch.setattr("sys.stdin", io.StringIO(stdin))
