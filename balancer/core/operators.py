@@ -13,16 +13,27 @@ from providers.hosts import host_of, on_site, within
 from providers.values import Query
 
 _HOST = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*")
-_TOP_LEVEL = re.compile(r"[a-z]{2}|com|org|net|edu|gov|mil|int")
+_TOP_LEVEL = re.compile(r"[a-z]{2}|com|org|net|edu|gov|mil|int|info|biz|xyz|localhost")
 _FILETYPE = re.compile(r"\.?([a-z0-9]{1,8})")
 _DAY = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
+# A lower-case "not" is part of the question in "is it safe or not site:example.com".
+_NOT = r"(?:NOT(?: |(?=\())|(?<![Oo]r )(?<![Ww]hy )(?<![Ii]f )[Nn]ot |[-−–!])"
 # Quoted text matches first, so that an operator inside it does not.
-_QUOTED_OR_OPERATOR = re.compile(
-    r'"[^"]*"|“[^“”]*”|(?<![^\s(])(-?site|filetype|after|before):([^\s()"“|]+)', re.IGNORECASE
+_TOKEN = re.compile(
+    r'"[^"]*"|“[^“”]*”'
+    rf"|(?<![^\s(])(?P<negations>{_NOT}{{0,2}})"
+    r'(?:\+?(?P<name>(?i:site|filetype|after|before)):(?P<value>[^\s()"“|]+)|\()'
+    r"|[()]"
 )
-# A null character, which no query can contain, marks where an operator was removed.
-_ALTERNATIVES = re.compile(r"\0(?: ?(?:(?:OR|\|) ?)?\0)+")
-_TAKEN_OUT = re.compile(r"\( ?\0 ?\)|\0")
+_NEGATION = re.compile(r"(?i:not)|[-−–!]")
+# A null character, which no query can contain, marks where an operator was removed. Each of these patterns is an
+# operator with the words and brackets that served only to join it. A lone OR stays, as in "Portland OR site:gov".
+_JOINED = re.compile(
+    r"\0(?: ?(?:(?:AND|OR|and|or|&&|\|\|?) ?)?\0)+"
+    rf"|(?<![^\s(]){_NOT}{{1,2}}\( ?\0 ?\)|\( ?\0 ?\)"
+    r"|(?<![^\s(])(?:AND|&&) \0|(?<![^(])\0 (?:AND|OR|&&|\|\|?)(?![^\s(])| (?:OR|\|\|?) \0(?= ?\))"
+)
+_MAX_ROUNDS = 8  # each round clears one level of brackets
 
 
 class Site(NamedTuple):
@@ -45,6 +56,14 @@ def parse_site(text: str) -> Site:
     if len(host) > 253 or not _HOST.fullmatch(host):
         raise ValueError("must be a host name such as example.com")
     return Site(host, path.partition("*")[0].rstrip("/"))
+
+
+def lacks_ending(text: str, host: str) -> bool:
+    """Whether `text`, which gave `host`, is a name like `gazette`: neither a domain nor an ending such as `gov`.
+
+    A dot before it, as in `.museum`, says that an ending or a one-word host is meant.
+    """
+    return "." not in host and f".{host}" not in text.lower() and not _TOP_LEVEL.fullmatch(host)
 
 
 @dataclass(slots=True)
@@ -81,20 +100,15 @@ class Operators:
             raise SearchError.bad_input("query", "its after: and before: leave no day that the other dates allow")
         return replace(query, start_date=start, end_date=end, time_range=None)
 
-    def _take(self, match: re.Match[str]) -> str:
-        """Records a matched operator, and returns a null character. Quoted text or an invalid value is unchanged."""
-        if match[1]:
-            with suppress(ValueError, OverflowError):
-                self._add(match[1].lower(), match[2].rstrip(",;"))
-                return "\0"
-        return match[0]
-
-    def _add(self, name: str, value: str) -> None:
-        if name.endswith("site"):
+    def _add(self, name: str, value: str, *, negated: bool) -> None:
+        """Raises ValueError for what no filter can say, which then stays in the query."""
+        if name == "site":
             site = parse_site(value)
-            if "." not in value and not _TOP_LEVEL.fullmatch(site.host):
+            if "." not in value and lacks_ending(value, site.host):
                 raise ValueError
-            (self.sites if name == "site" else self.excluded_sites).append(site)
+            (self.excluded_sites if negated else self.sites).append(site)
+        elif negated:
+            raise ValueError
         elif name == "filetype" and (match := _FILETYPE.fullmatch(value.lower())):
             self.filetypes.append(match[1])
         elif name != "filetype" and (match := _DAY.fullmatch(value)):
@@ -112,10 +126,26 @@ def find_operators(text: str) -> Operators | None:
     if ":" not in text:
         return None
     operators = Operators()
-    marked = _QUOTED_OR_OPERATOR.sub(operators._take, text)
+    negated_groups = [False]  # for each bracket that is open
+
+    def take(token: re.Match[str]) -> str:
+        negated = negated_groups[-1] != (len(_NEGATION.findall(token["negations"] or "")) == 1)
+        if token["name"]:
+            with suppress(ValueError, OverflowError):
+                operators._add(token["name"].lower(), token["value"].rstrip(",;"), negated=negated)
+                return "\0"
+        elif token[0].endswith("("):
+            negated_groups.append(negated)
+        elif token[0] == ")" and len(negated_groups) > 1:
+            negated_groups.pop()
+        return token[0]
+
+    marked = _TOKEN.sub(take, text)
     if marked == text:
         return None
-    operators.words = " ".join(_TAKEN_OUT.sub(" ", _ALTERNATIVES.sub("\0", marked)).split())
+    for _ in range(_MAX_ROUNDS):
+        marked = _JOINED.sub("\0", marked)
+    operators.words = " ".join(marked.replace("(\0 ", "(").replace("\0)", ")").replace("\0", " ").split())
     return operators
 
 

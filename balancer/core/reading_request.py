@@ -21,7 +21,8 @@ MAX_PAGES = 100
 MAX_LINKS = 1000
 
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
-_CREDENTIALS = re.compile(r"\A(\w{1,16}://)[^/?#]*@")
+# With or without a scheme. A password may hold "/", "?" or "#", and is then told from a port by not being a number.
+_CREDENTIALS = re.compile(r"\A((?:[\w+.-]{1,32}:)?[/\\]{1,3})?(?:[^/?#]*@|[^/?#:@\[]*:(?!\d*[/?#]).*@)")
 _BETWEEN_URLS = re.compile(r"""["']?\s?[,;\s]\s?["']?(?=https?://)|\n""")
 
 

@@ -14,6 +14,9 @@ _BASE64 = "[A-Za-z0-9+/]"
 _FILLER = re.compile(r"x{4,}|0{8,}|your|example|placeholder|change_?me|replace|insert|secret|token|here|key", re.I)
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{12}")
 _LONGER_RUNS = re.compile(r"[A-Za-z0-9]{16,}")
+# Words run together, as in a class's name. An acronym may stand at either end.
+_CAMEL_CASE = re.compile(r"[A-Z]{0,5}+[a-z]{2,}+(?:[A-Z][a-z]{2,}+)*+[A-Z]{0,4}+\d?")
+_FIVE_CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{5}")
 _NO_PASSWORD = re.compile(
     r"(?:my|your|the|db)?[-_]?(?:pass(?:word|wd)?|pwd?|secret|token)|x+|\*+|\.+|\$\w+|[$%]?[<{\[(].*|%s", re.I
 )
@@ -29,9 +32,16 @@ def _is_no_phrase(value: str) -> bool:
     """Whether the value looks like a key and not like words, for prefixes that also start names such as sk-learn."""
     if not _is_filled_in(value):
         return False
-    if any(not (run.isalpha() and run.islower()) for run in _LONGER_RUNS.findall(value)):
+    if not all(map(_is_words, _LONGER_RUNS.findall(value))):
         return True
-    return len(value) >= 40 and len(re.findall(r"[a-z0-9][A-Z]", value)) >= 5
+    rest = _LONGER_RUNS.sub("", value)
+    return len(value) >= 40 and len(re.findall(r"[a-z0-9][A-Z]", rest)) >= 5
+
+
+def _is_words(run: str) -> bool:
+    if run.isalpha() and run.islower():
+        return True
+    return bool(_CAMEL_CASE.fullmatch(run)) and not _FIVE_CONSONANTS.search(run)
 
 
 def _is_mixed(value: str) -> bool:
@@ -104,7 +114,7 @@ SHAPES = (
     Shape(
         "password in a URL",
         ("@",),
-        r"://[^\s/:?#]{0,128}:([^\s/?#]+)@",
+        r"://[^\s/:?#]{0,128}:([^\s/?#]+)@(?!sha(?:256|384|512):)",  # not an image's tag and digest
         lambda password: not _NO_PASSWORD.fullmatch(password),
     ),
 )

@@ -1,4 +1,6 @@
 import base64
+import random
+import string
 from urllib.parse import quote
 
 import pytest
@@ -127,6 +129,9 @@ HARMLESS = [
     "task-management-software-for-large-teams risk-assessment-2024-q3-final-v2",
     "disk-0123456789abcdef0123456789 flask-sqlalchemy-many-to-many",
     "sk-learn-pipeline-cross-validation-tutorial-2024",
+    "sk-learn-RandomForestClassifier",
+    "sk-learn-HistGradientBoostingClassifier-or-KNeighborsClassifier-or-LogisticRegressionCV",
+    "docker://alpine:3.19@sha256:" + made_up(64, HEX),
     "SK-II facial treatment, sk-hynix-hbm3e-production-schedule",
     "SLOVAKIATRAVELGUIDEONLINE2024 ASIAPACIFICECONOMICS",
     "what does -----BEGIN RSA PRIVATE KEY----- mean",
@@ -229,3 +234,13 @@ def test_the_text_around_a_value_stays_as_it_was(before, after):
     terms = [{"match": "falcon", "action": "redact"}, {"pattern": r"q\d", "action": "redact"}]
     for value in (AWS, "Falcon", "Q7"):
         assert cleaned(f"{before} ({value}) {after}", terms=terms) == f"{before} ([redacted]) {after}"
+
+
+def test_random_keys_are_not_taken_for_class_names():
+    draw, screen = random.Random(1), screen_of()
+    keys = ("sk-" + "".join(draw.choices(string.ascii_letters + string.digits, k=32)) for _ in range(5000))
+    assert [key for key in keys if not screen.find(key)] == []
+
+
+def test_a_password_before_an_image_with_a_digest_is_still_taken_out():
+    assert cleaned("docker://bob:hunter2@alpine@sha256:ab") == "docker://bob:[redacted]@alpine@sha256:ab"

@@ -49,6 +49,50 @@ def test_operators_become_filters(text, words, filters):
     assert applied(text) == Query(words, TODAY, **filters)
 
 
+BOTH = ("a.example", "b.example")
+
+
+@pytest.mark.parametrize(
+    "operators",
+    [
+        "NOT site:a.example NOT site:b.example",
+        "not site:a.example and not site:b.example",
+        "AND NOT site:a.example AND -site:b.example",
+        "-(site:a.example OR site:b.example)",
+        "NOT (site:a.example OR site:b.example)",
+        "NOT(site:a.example | (site:b.example))",
+        "(NOT site:a.example) (-site:b.example)",
+        "!site:a.example –site:b.example",
+    ],
+)
+def test_a_negated_site_is_excluded(operators):
+    assert applied(f"kiln {operators}") == Query("kiln", TODAY, exclude_domains=BOTH)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("kiln site:a.example AND site:b.example", "kiln"),
+        ("site:a.example && +site:b.example AND kiln", "kiln"),
+        ("kiln AND (site:a.example OR site:b.example) AND glaze", "kiln AND glaze"),
+        ("(kiln OR site:a.example) NOT -site:b.example", "(kiln)"),
+        ("kiln -(oven) site:a.example AND site:b.example", "kiln -(oven)"),
+    ],
+)
+def test_a_word_that_only_joined_operators_goes_with_them(text, words):
+    assert applied(text) == Query(words, TODAY, include_domains=BOTH)
+
+
+@pytest.mark.parametrize("words", ["is lead glaze safe or not", "kilns in Portland OR", "NOT NULL", "kiln -"])
+def test_the_querys_own_last_word_does_not_change_a_site(words):
+    assert applied(f"{words} site:a.example") == Query(words, TODAY, include_domains=("a.example",))
+
+
+@pytest.mark.parametrize("text", ["kiln NOT filetype:pdf", "kiln -(filetype:pdf OR after:2024)"])
+def test_a_negated_type_or_date_is_left_to_the_provider(text):
+    assert find_operators(text) is None
+
+
 @pytest.mark.parametrize(
     "text",
     [
