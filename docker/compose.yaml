@@ -1,4 +1,7 @@
 # Run ./make-env.sh once, then: docker compose up -d --build
+# With no name, the project would be named after this folder, as are those of other products.
+name: bowen
+
 x-environment: &environment
   BOWEN_DATABASE_URL: postgres://bowen:${POSTGRES_PASSWORD:?run make-env.sh}@postgres:5432/bowen
   BOWEN_REDIS_URL: redis://redis:6379/0
@@ -86,10 +89,11 @@ services:
       - grafana:/var/lib/grafana
     restart: unless-stopped
 
+# make-env.sh sets the prefix. An .env without it belongs to volumes that were named after this folder.
 volumes:
-  web:
-  worker:
-  beat:
-  postgres:
-  prometheus:
-  grafana:
+  web: {name: "${VOLUME_PREFIX:-docker}_web"}
+  worker: {name: "${VOLUME_PREFIX:-docker}_worker"}
+  beat: {name: "${VOLUME_PREFIX:-docker}_beat"}
+  postgres: {name: "${VOLUME_PREFIX:-docker}_postgres"}
+  prometheus: {name: "${VOLUME_PREFIX:-docker}_prometheus"}
+  grafana: {name: "${VOLUME_PREFIX:-docker}_grafana"}

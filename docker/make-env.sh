@@ -19,6 +19,8 @@ BOWEN_TOKEN=bw-$(random)
 BOWEN_ADMIN_PASSWORD=$(random)
 POSTGRES_PASSWORD=$(random)
 GRAFANA_PASSWORD=$(random)
+# The volumes are named with this. Under another prefix, Bowen starts on an empty database.
+VOLUME_PREFIX=bowen
 
 # Provider keys and any other variable of Bowen's go here too.
 #TAVILY_API_KEYS=

@@ -63,7 +63,10 @@ def project(tmp_path):
 
 
 def compose_config(project):
-    command = [tool("docker-compose", "docker-compose"), "--profile", "monitoring", "config"]
+    # Debian's Compose is version 1, which knows all of the file but the project's name.
+    text = (project / "compose.yaml").read_text()
+    (project / "unnamed.yaml").write_text(text.replace("\nname: bowen\n", "\n"))
+    command = [tool("docker-compose", "docker-compose"), "-f", "unnamed.yaml", "--profile", "monitoring", "config"]
     env = {"PATH": os.environ["PATH"], "HOME": str(project)}
     return subprocess.run(command, cwd=project, env=env, capture_output=True, text=True)
 
@@ -116,6 +119,23 @@ def test_compose_is_valid_and_publishes_only_on_loopback(project):
     published = {name: service["ports"] for name, service in services.items() if "ports" in service}
     assert published.keys() == {"web", "prometheus", "grafana"}
     assert all("127.0.0.1" in str(port) for [port] in published.values())
+
+
+def volume_names(project):
+    return {each["name"] for each in yaml.safe_load(compose_config(project).stdout)["volumes"].values()}
+
+
+def test_the_project_has_its_own_name():
+    assert yaml.safe_load((DOCKER / "compose.yaml").read_text())["name"] == "bowen"
+
+
+def test_a_new_install_shares_no_volume_with_another_project_in_a_folder_named_docker(project):
+    assert {name.partition("_")[0] for name in volume_names(project)} == {"bowen"}
+
+
+def test_an_env_file_with_no_prefix_opens_the_volumes_named_after_the_folder(project):
+    (project / ".env").write_text((project / ".env").read_text().replace("VOLUME_PREFIX=bowen\n", ""))
+    assert volume_names(project) >= {"docker_postgres", "docker_web"}
 
 
 def test_composes_three_commands_work_together_on_postgresql_and_redis(image, project, tavily):
