@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from balancer.backoffice import rollups
-from balancer.backoffice.jobs import alerts, checks, cleanup, forecast
+from balancer.backoffice.jobs import alerts, checks, cleanup, forecast, verification
 from balancer.backoffice.sealing import chain
 from balancer.backoffice.sinks import delivery
 
@@ -13,6 +13,7 @@ forecast_credit = shared_task(name="bowen.forecast_credit")(forecast.warn_of_sho
 roll_up = shared_task(name="bowen.roll_up")(rollups.roll_up)
 send_events = shared_task(name="bowen.send_events")(delivery.send_events)
 tidy = shared_task(name="bowen.tidy")(cleanup.clean_up)
+verify = shared_task(name="bowen.verify")(verification.verify_if_due)
 
 
 def _seal() -> None:

@@ -25,6 +25,7 @@ SCHEDULE = {
     "bowen.seal": 10,
     "bowen.send_events": 3,
     "bowen.tidy": 3600,
+    "bowen.verify": 3600,
 }
 
 
@@ -50,6 +51,7 @@ app.conf.update(
     },
     task_default_queue="bowen",
     task_ignore_result=True,
+    result_expires=None,  # or Celery schedules a task of its own to delete results
     worker_enable_remote_control=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,

@@ -4,11 +4,13 @@ import os
 import signal
 import threading
 
+_SCHEDULER = "bowen.serving.beat:MonotonicScheduler"
+
 
 def run_beat() -> None:
     from bowen.serving.celery import app
 
-    app.Beat(quiet=True, scheduler="celery.beat:Scheduler", redirect_stdouts=False).run()
+    app.Beat(quiet=True, scheduler=_SCHEDULER, redirect_stdouts=False).run()
 
 
 def run_worker(*, with_beat: bool) -> None:
@@ -31,6 +33,6 @@ def _beat() -> None:
     from bowen.serving.celery import app
 
     try:
-        Service(app, scheduler_cls="celery.beat:Scheduler").start()
+        Service(app, scheduler_cls=_SCHEDULER).start()
     finally:
         stop_this_process()  # so that the beat and the worker are restarted together

@@ -1,6 +1,7 @@
 """Loopback servers that take what sinks send."""
 
 import json
+import math
 import socketserver
 import threading
 from contextlib import suppress
@@ -20,13 +21,15 @@ class Receiver:
 class HttpReceiver(Receiver):
     def __init__(self):
         self.requests, self.status, receiver = [], 200, self
+        self.most_bytes = math.inf
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = self.rfile.read(int(self.headers["Content-Length"]))
-                if receiver.status == 200:
+                status = 413 if len(body) > receiver.most_bytes else receiver.status
+                if status == 200:
                     receiver.requests.append((self.path, self.headers, body))
-                self.send_response(receiver.status)
+                self.send_response(status)
                 self.send_header("Location", "/elsewhere")
                 self.send_header("Content-Length", "0")
                 self.end_headers()

@@ -7,12 +7,15 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
+import structlog
 from django.db import transaction
 from django.db.models import F
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
+from balancer.backoffice.jobs.isolation import isolated
 from balancer.backoffice.jobs.stored_text import CHECKS_FAIL, NO_CREDIT, NO_REPLY
+from balancer.backoffice.jobs.timing import is_in_the_future, is_older
 from balancer.core.config import KeyConfig, ProviderConfig
 from balancer.core.text import complaint
 from balancer.limits.periods import month_at
@@ -32,6 +35,8 @@ _IDLE_AFTER = timedelta(minutes=15)
 _KEYS_A_RUN = 64
 _OPENED_BY_CHECKS = CHECKS_FAIL % {"cause": ""}
 
+log = structlog.get_logger(__name__)
+
 
 class Checked(NamedTuple):
     provider: ProviderConfig
@@ -41,19 +46,15 @@ class Checked(NamedTuple):
 
 
 def checks_are_late() -> bool:
-    return not Heartbeat.objects.filter(job=HEARTBEAT, at__gt=timezone.now() - LATE_AFTER).exists()
+    return not Heartbeat.objects.filter(job=HEARTBEAT).exclude(is_older("at", LATE_AFTER)).exists()
 
 
 def check_due_keys() -> None:
     Heartbeat.objects.update_or_create(job=HEARTBEAT, defaults={"at": timezone.now()})
     due = []
     for row in Provider.objects.filter(enabled=True):
-        if (adapter := row.adapter) and adapter.check_interval is not None:
-            claimed = _claim(row, timedelta(seconds=max(row.check_interval, adapter.check_interval)))
-            provider = provider_config(row, adapter) if claimed else None
-            due += (
-                [(provider, key) for key in provider.keys if key.id in claimed] if provider and provider.enabled else []
-            )
+        with isolated(f"checks of {row}"):
+            due += _due_keys(row)
     if due:
         check_keys(due)
 
@@ -67,10 +68,21 @@ def check_keys(keys: Sequence[tuple[ProviderConfig, KeyConfig]], *, on_request: 
     by_provider = defaultdict(list)
     for each in checked:
         by_provider[each.provider.id].append(each)
-        _judge_key(each, on_request)
+        with isolated(f"checks of {each.provider.name}"):
+            _judge_key(each, on_request)
     for provider_id, results in by_provider.items():
         _judge_provider(provider_id, results)
     return checked
+
+
+def _due_keys(row: Provider) -> list[tuple[ProviderConfig, KeyConfig]]:
+    adapter = row.adapter
+    if adapter is None or adapter.check_interval is None:
+        return []
+    if not (claimed := _claim(row, timedelta(seconds=max(row.check_interval, adapter.check_interval)))):
+        return []
+    provider = provider_config(row, adapter)
+    return [(provider, key) for key in provider.keys if provider.enabled and key.id in claimed]
 
 
 def _claim(provider: Provider, interval: timedelta) -> set[int]:
@@ -78,11 +90,9 @@ def _claim(provider: Provider, interval: timedelta) -> set[int]:
     now, keys = timezone.now(), provider.keys.filter(enabled=True)
     if unchecked := [KeyCheck(key=key) for key in keys.filter(last_check=None)]:
         KeyCheck.objects.bulk_create(unchecked, ignore_conflicts=True)
-    due = KeyCheck.objects.filter(key__in=keys, checked_at__lte=now - interval)
-    oldest = list(due.order_by("checked_at").values_list("pk", flat=True)[:_KEYS_A_RUN])
-    return {
-        pk for pk in oldest if KeyCheck.objects.filter(pk=pk, checked_at__lte=now - interval).update(checked_at=now)
-    }
+    due = KeyCheck.objects.filter(is_older("checked_at", interval))
+    oldest = list(due.filter(key__in=keys).order_by("checked_at").values_list("pk", flat=True)[:_KEYS_A_RUN])
+    return {pk for pk in oldest if due.filter(pk=pk).update(checked_at=now)}
 
 
 async def _ask_all(keys: Sequence[tuple[ProviderConfig, KeyConfig]]) -> list[Checked]:
@@ -96,10 +106,15 @@ async def _ask_all(keys: Sequence[tuple[ProviderConfig, KeyConfig]]) -> list[Che
                 result = await provider.adapter.check(
                     key.endpoint, partial(transport.send, proxy=provider.proxy, secret=key.endpoint.key)
                 )
+            if not isinstance(result, Balance):
+                raise TypeError
         except TimeoutError:
             result = ProviderError(Outcome.TIMEOUT, NO_REPLY % {"seconds": f"{provider.timeout:g}"})
         except ProviderError as error:
             result = ProviderError(error.outcome, complaint(error.message, key.endpoint.key))
+        except Exception as error:  # an adapter's bug says nothing of the key, or of the provider's searches
+            log.error("The adapter failed in a check", provider=provider.name, cause=type(error).__name__)
+            result = ProviderError(Outcome.REFUSED, f"the adapter failed ({type(error).__name__})")
         return Checked(provider, key, began, result)
 
     try:
@@ -116,7 +131,7 @@ def _judge_key(checked: Checked, on_request: bool) -> None:
     record, _ = KeyCheck.objects.get_or_create(key_id=checked.key.id)
     record.checked_at, result, before = timezone.now(), checked.result, (row.standing, row.state)
     # A search that failed after the check began is newer evidence than the check.
-    if row.standing_changed_at <= checked.began:
+    if row.standing_changed_at <= checked.began or is_in_the_future(row.standing_changed_at):
         _set_cooldown(row, record, checked, on_request)
     record.error = result.message if isinstance(result, ProviderError) else ""
     if isinstance(result, Balance):

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from balancer.backoffice.erase import apply_retention
 from balancer.backoffice.history import acting_as, record_event
+from balancer.backoffice.jobs.isolation import isolated
 from balancer.backoffice.rollups import give_way
 from balancer.backoffice.sealing.chain import ROWS_A_SEAL
 from balancer.backoffice.sealing.receipts import delete_with_receipt
@@ -26,10 +27,12 @@ def clean_up() -> None:
     Alert.objects.filter(created_at__lt=now - _ALERT_REMEMBERED).delete()
     RollUp.objects.filter(grain=RollUp.Grain.HOUR, start__lt=now - _HOUR_REMEMBERED).delete()
     refusals = RefusedAccess.objects.filter(created_at__lt=now - _REFUSAL_REMEMBERED)
-    while refusals.exists() and delete_with_receipt(REFUSALS, refusals[:ROWS_A_SEAL], Seal.Reason.RETENTION):
-        give_way()
-    call_command("clearsessions")
-    with acting_as("scheduler"):
+    with isolated("deleting old refusals"):
+        while refusals.exists() and delete_with_receipt(REFUSALS, refusals[:ROWS_A_SEAL], Seal.Reason.RETENTION):
+            give_way()
+    with isolated("deleting expired sessions"):
+        call_command("clearsessions")
+    with isolated("deleting expired tokens"), acting_as("scheduler"):
         delete_expired()
     if days := AuditSettings.load().retention_days:
         _apply_retention(days)

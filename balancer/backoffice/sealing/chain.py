@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -33,6 +34,16 @@ def seal(seconds: float = math.inf) -> int:
 
 def waiting_count() -> int:
     return sum(rows.count() for source in SOURCES.values() for rows in source.waiting())
+
+
+def oldest_unsealed() -> datetime | None:
+    """The time of the oldest row that waits for a seal."""
+    times = [
+        rows.order_by(source.time).values_list(source.time, flat=True).first()
+        for source in SOURCES.values()
+        for rows in source.waiting()
+    ]
+    return min(filter(None, times), default=None)
 
 
 def current_chain() -> Chain:

@@ -8,16 +8,16 @@ import structlog
 from django.db import transaction
 from django.utils import timezone
 
+from balancer.backoffice.jobs.isolation import isolated
+from balancer.backoffice.jobs.timing import is_due
 from balancer.backoffice.sealing.chain import ROWS_A_SEAL
 from balancer.backoffice.sinks.events import events_of
-from balancer.backoffice.sinks.lag import BEHIND_AFTER, lag_of
+from balancer.backoffice.sinks.lag import BEHIND_AFTER, lag_of, wait_after
 from balancer.backoffice.sinks.sending import NotDelivered, send
 from balancer.models import Alert, Seal, Sink, SinkCursor
-from providers.encryption import WrongEncryptionKey
 
 _SECONDS_A_SINK = 10
 _CLAIM = timedelta(seconds=30)  # after this, another worker takes over from one that died
-_MAX_SECONDS_TO_RETRY = 30
 _SEALS_A_BATCH = 200
 
 _running = threading.Lock()
@@ -30,9 +30,10 @@ def send_events() -> None:
         return
     try:
         for sink in Sink.objects.filter(enabled=True):
-            cursor, _created = SinkCursor.objects.get_or_create(sink=sink)
-            _catch_up(sink, cursor)
-            _alert(sink, cursor)
+            with isolated(f"sink {sink}"):
+                cursor, _created = SinkCursor.objects.get_or_create(sink=sink)
+                _catch_up(sink, cursor)
+                _alert(sink, cursor)
     finally:
         _running.release()
 
@@ -41,18 +42,18 @@ def _catch_up(sink: Sink, cursor: SinkCursor) -> None:
     deadline, row = time.monotonic() + _SECONDS_A_SINK, SinkCursor.objects.filter(sink=sink)
     while time.monotonic() < deadline and (seals := _seals_after(cursor.seal)):
         # Setting `next_try_at` also claims the batch: the conditional update succeeds for only one worker.
-        unclaimed = row.filter(seal=cursor.seal, next_try_at__lte=timezone.now())
+        unclaimed = row.filter(is_due("next_try_at", longest_wait=_CLAIM), seal=cursor.seal)
         if not unclaimed.update(next_try_at=timezone.now() + _CLAIM):
             return
         try:
             send(sink, list(events_of(seals)))
-        except (NotDelivered, WrongEncryptionKey) as error:
+        except Exception as error:  # whatever the cause, the admin and the alert must name it
             cursor.error = str(error) if isinstance(error, NotDelivered) else type(error).__name__
             if not cursor.failures:
                 log.warning(
                     "A sink did not take its events, and will be tried again", sink=sink.name, cause=cursor.error
                 )
-            wait = timedelta(seconds=min(2 * (cursor.failures + 1), _MAX_SECONDS_TO_RETRY))
+            wait = wait_after(cursor.failures + 1)
             row.update(failures=cursor.failures + 1, error=cursor.error, next_try_at=timezone.now() + wait)
             return
         cursor.seal, cursor.failures, cursor.error = seals[-1].number, 0, ""

@@ -1,6 +1,7 @@
 """Seals and their rows, as the events that sinks get."""
 
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from balancer.audit.privacy import restricted
@@ -36,7 +37,7 @@ def _of_change(values: Values) -> Event:
     change = Change(**{name: values[name] for name in ("action", "changes", "additional_data")})
     return {
         "type": "change",
-        "id": f"change-{values['id']}",
+        "id": _event_id("change", values["id"], values["timestamp"]),
         "created_at": values["timestamp"],
         "who": values["actor_email"] or "",
         "address": values["remote_addr"] or "",
@@ -49,7 +50,13 @@ def _of_change(values: Values) -> Event:
 
 def _of_refusal(values: Values) -> Event:
     facts = {name: values[name] for name in ("created_at", "address", "user", "count")}
-    return {"type": f"refused_{values['credential']}", "id": f"refusal-{values['id']}", **facts}
+    event_id = _event_id("refusal", values["id"], values["created_at"])
+    return {"type": f"refused_{values['credential']}", "id": event_id, **facts}
+
+
+def _event_id(kind: str, row: int, moment: datetime) -> str:
+    """A row's number and time. The number alone is used again after a restore. Dumps keep only milliseconds."""
+    return f"{kind}-{row}-{moment.astimezone(UTC):%Y%m%d%H%M%S}{moment.microsecond // 1000:03}"
 
 
 def _of_seal(seal: Seal) -> Event:

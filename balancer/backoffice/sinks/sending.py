@@ -4,10 +4,13 @@ import json
 import socket
 import ssl
 import time
-from collections.abc import Iterable, Iterator
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import accumulate
 from urllib.parse import urlsplit
+from uuid import NAMESPACE_OID, uuid5
 
 import httpx
 
@@ -17,6 +20,8 @@ from balancer.models import Sink
 TIMEOUT = 10.0
 
 _BYTES_A_REQUEST = 500_000
+_SHORT_FIELD_BYTES = 100  # ids, times and signatures are shorter, and are always sent
+_TOO_LARGE = 413
 _PRIORITY = 13 * 8 + 6  # facility "log audit", severity "informational"
 
 
@@ -32,7 +37,7 @@ def send(sink: Sink, events: Iterable[Event]) -> None:
         elif sink.kind == Sink.Kind.SPLUNK_HEC:
             _send_splunk(sink, events)
         else:
-            _post(sink.url, {"content-type": "application/x-ndjson"}, sink.headers, map(_as_json, events))
+            _post(sink.url, {"content-type": "application/x-ndjson"}, sink.headers, events, _as_json)
     except (OSError, ValueError, httpx.HTTPError, httpx.InvalidURL) as error:
         cause: BaseException = error
         while isinstance(deeper := cause.__cause__ or cause.__context__, Exception):
@@ -51,37 +56,55 @@ def _as_text(value: object) -> str:
 def _send_splunk(sink: Sink, events: Iterable[Event]) -> None:
     url = urlsplit(sink.url)
     url = url if url.path.strip("/") else url._replace(path="/services/collector/event")
-    usual = {"content-type": "application/json"} | ({"authorization": f"Splunk {sink.token}"} if sink.token else {})
-    wrapped = (
-        {
-            "time": each["created_at"].timestamp(),
-            "source": "bowen",
-            "sourcetype": f"bowen:{each['type']}",
-            "event": each,
-        }
-        for each in events
-    )
-    _post(url.geturl(), usual, sink.headers, map(_as_json, wrapped))
+    # A token with indexer acknowledgement needs a channel. Splunk keeps a channel's acknowledgements until they are
+    # asked for, up to a limit, so each day has a channel of its own.
+    channel = uuid5(NAMESPACE_OID, f"{sink.name} {sink.created_at} {datetime.now(UTC).date()}")
+    usual = {"content-type": "application/json", "x-splunk-request-channel": str(channel)}
+    if sink.token:
+        usual["authorization"] = f"Splunk {sink.token}"
+    _post(url.geturl(), usual, sink.headers, events, _as_splunk_event)
 
 
-def _post(url: str, usual: dict[str, str], given: dict[str, str], lines: Iterable[bytes]) -> None:
-    """POSTs the lines in batches. Follows no redirect, which could leak the credentials, and reads no reply body."""
+def _as_splunk_event(event: Event) -> bytes:
+    facts = {"time": event["created_at"].timestamp(), "source": "bowen", "sourcetype": f"bowen:{event['type']}"}
+    return _as_json(facts | {"event": event})
+
+
+def _post(
+    url: str, usual: dict[str, str], given: dict[str, str], events: Iterable[Event], encode: Callable[[Event], bytes]
+) -> None:
+    """POSTs the events in batches, which shrink for as long as the receiver answers 413.
+
+    Follows no redirect, which could leak the credentials, and reads no reply body.
+    """
     with httpx.Client(headers=usual, timeout=TIMEOUT) as client:
-        for body in _bodies(lines):
+
+        def fits(body: bytes) -> bool:
             with client.stream("POST", url, headers=given, content=body) as response:
-                if not response.is_success:
+                if not response.is_success and response.status_code != _TOO_LARGE:
                     raise NotDelivered(f"HTTP {response.status_code}")
+                return response.is_success
+
+        waiting, most_bytes = list(events), _BYTES_A_REQUEST
+        lines = [encode(event) + b"\n" for event in waiting]
+        while lines:
+            count = max(1, bisect(list(accumulate(map(len, lines))), most_bytes))
+            body = b"".join(lines[:count])
+            if not fits(body):
+                if count > 1:
+                    most_bytes = len(body) // 2
+                    continue
+                if not any(fits(encode(shorter) + b"\n") for shorter in _shorter_forms(waiting[0])):
+                    raise NotDelivered(f"HTTP {_TOO_LARGE}")
+            del waiting[:count], lines[:count]
 
 
-def _bodies(lines: Iterable[bytes]) -> Iterator[bytes]:
-    body = bytearray()
-    for line in lines:
-        if body and len(body) + len(line) >= _BYTES_A_REQUEST:
-            yield bytes(body)
-            body.clear()
-        body += line + b"\n"
-    if body:
-        yield bytes(body)
+def _shorter_forms(event: Event) -> Iterator[Event]:
+    """The event with more and more of its long fields left out, longest first. `omitted` names them."""
+    sizes = {name: len(_as_json(value)) for name, value in event.items()}
+    long = sorted((name for name in sizes if sizes[name] > _SHORT_FIELD_BYTES), key=lambda name: -sizes[name])
+    for count in range(1, len(long) + 1):
+        yield {name: value for name, value in event.items() if name not in long[:count]} | {"omitted": long[:count]}
 
 
 def _send_syslog(url: str, events: Iterable[Event]) -> None:

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from typing import Any
+from uuid import uuid4
 
 from django import forms
 from django.conf import settings
@@ -120,7 +121,7 @@ class SinkAdmin(SwitchedAdmin):
     def test(self, request: HttpRequest, rows: QuerySet[Sink]) -> None:
         for sink in rows:
             try:
-                send(sink, [{"type": "test", "id": "test", "created_at": timezone.now()}])
+                send(sink, [{"type": "test", "id": f"test-{uuid4()}", "created_at": timezone.now()}])
             except NotDelivered as error:
                 problem = _("%s did not take the test. Check its address.") % sink
                 self.message_user(request, f"{problem} ({error})", "error")
