@@ -34,6 +34,7 @@ _DEFAULT_ERRORS = {
 _MAX_BYTES_ON_THE_LOOP = 100_000
 _KEY_FAULTS = (Outcome.INVALID, Outcome.SPENT)
 _DOMAINS_OF_PATHS = {"include_paths": "include_domains", "exclude_paths": "exclude_domains"}
+_NO_ENDINGS = "it takes whole domains, and no endings"
 # The names used in notes to the caller, for filters that callers write only as query operators.
 _NOTED_AS = {"filetypes": "filetype", "include_paths": "a site's path", "exclude_paths": "an excluded site's path"}
 _SHAPE_ERRORS = (TypeError, LookupError, AttributeError, ValueError, ArithmeticError, RecursionError)
@@ -85,6 +86,11 @@ class Adapter:
     def operators(self, query: Query) -> frozenset[str]:
         """The names in `filters` that are sent as operators in this query's text."""
         return OPERATOR_FILTERS if self.site_operators else frozenset()
+
+    def lists_with_endings(self, query: Query) -> list[str]:
+        """The domain lists that cannot be sent since they hold an ending such as `gov`, which only `site:` takes."""
+        names = [name for name in _DOMAINS_OF_PATHS.values() if any("." not in each for each in getattr(query, name))]
+        return [name for name in names if name in self.filters and name not in self.operators(query)]
 
     def last_page(self, query: Query) -> int:
         """The highest page number for this query: `max_page`, unless overridden because it varies by topic."""
@@ -202,7 +208,7 @@ class Adapter:
 
     def _lost(self, query: Query, asked: list[str]) -> dict[str, str | None]:
         """The filters that cannot be sent, each with its reason from `obstacles`, or None if it is unsupported."""
-        obstacles = self.obstacles(query)
+        obstacles = self.obstacles(query) | dict.fromkeys(self.lists_with_endings(query), _NO_ENDINGS)
         # Paths are sent in the domain lists, so they cannot be sent when their list cannot.
         of_paths = {paths: obstacles[domains] for paths, domains in _DOMAINS_OF_PATHS.items() if domains in obstacles}
         obstacles = obstacles | of_paths

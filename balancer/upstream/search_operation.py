@@ -74,7 +74,9 @@ class SearchOperation(Operation[Listing]):
         query = self.query if adapter.parsed_operators else self._typed
         if query.max_results > provider.max_results:
             query = replace(query, max_results=provider.max_results)
-        if self._prefetch and adapter.last_page(query) == 1 and "search" in adapter.operations:
+        # A filter that only Bowen applies leaves few of the hits, so it too is worth a longer list.
+        wants_more = self._prefetch or adapter.lists_with_endings(query)
+        if wants_more and adapter.last_page(query) == 1 and "search" in adapter.operations:
             deepest = replace(query, max_results=max(query.max_results, _depth(provider, query)))
             query = deepest if adapter.credits(deepest) == adapter.credits(query) else query
         if self._wants_answer and not query.include_answer and "include_answer" in provider.adapter.filters:

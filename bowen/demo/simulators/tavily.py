@@ -41,6 +41,8 @@ class TavilySimulator(Simulator):
         include, exclude = body.get("include_domains") or [], body.get("exclude_domains") or []
         require(isinstance(include, list) and len(include) <= 300, "include_domains must list up to 300.")
         require(isinstance(exclude, list) and len(exclude) <= 150, "exclude_domains must list up to 150.")
+        for domains in filter(None, (include, exclude)):
+            require(any("." in domain for domain in domains), "All domains in the list are invalid.")
         depth = body.get("search_depth", "advanced" if body.get("auto_parameters") else "basic")
         cost = 2 if depth == "advanced" else 1
         count = int(body.get("max_results", 5))

@@ -162,3 +162,34 @@ async def test_only_an_adapter_that_asks_for_them_gets_operators_as_filters(worl
     sim = await world.add("tavily")
     await world.search("site:clay.example")
     assert (sim.calls[0].query, sim.calls[0].json.get("include_domains")) == sent
+
+
+@fake_clock
+@pytest.mark.parametrize(
+    ("fields", "kept"),
+    [
+        ({"query": "kiln", "include_domains": ["edu", "gov"]}, ["https://clay.gov/"]),
+        ({"query": "kiln site:gov"}, ["https://clay.gov/"]),
+        ({"query": "kiln -site:gov"}, ["https://clay.example/"]),
+    ],
+)
+async def test_endings_are_kept_from_a_provider_that_refuses_them_and_hold_on_its_results(world, fields, kept):
+    tavily = await world.add("tavily")
+    rows = [{"title": "T", "url": url, "content": ""} for url in ("https://clay.example/", "https://clay.gov/")]
+    tavily.behaviour.canned = [json_reply({"results": rows})]
+    assert (await world.search(**fields)).urls == kept
+    assert not {"include_domains", "exclude_domains"} & tavily.calls[0].json.keys()
+
+
+@fake_clock
+async def test_a_provider_that_cannot_filter_by_ending_is_asked_for_its_longest_list(world):
+    tavily = await world.add("tavily")
+    await world.search("kiln site:gov")
+    assert tavily.calls[0].json["max_results"] == 20
+
+
+@fake_clock
+async def test_a_provider_that_takes_operators_still_gets_an_ending(world):
+    brave = await world.add("brave")
+    await world.search("kiln", include_domains=["gov"])
+    assert brave.calls[0].query == "kiln site:gov"
