@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from balancer.core.errors import SearchError
 from mcpapi.rest.lean import LeanView
 from mcpapi.tools.listing import listed_schema
-from mcpapi.tools.tool import Tool, ToolCall
+from mcpapi.tools.tool import Tool
 from mcpapi.tools.toolsets import tools_of
 
 
@@ -43,6 +43,6 @@ class ToolCallView(ToolsView):
             raise SearchError.bad_input("tool", f"must be one of: {', '.join(tools)}")
         if not isinstance(arguments := body.get("input") or {}, Mapping):
             raise SearchError.bad_input("input", "must be a JSON object")
-        reply = await tool.run(ToolCall(self.gateway, self.caller, arguments))
+        reply = await tool.call(self.gateway, self.caller, arguments)
         text = orjson.dumps(reply.full or reply.structured or {"text": reply.text}).decode()
         return Response({"content": [{"type": "json", "text": text}]})

@@ -15,7 +15,7 @@ from balancer.core.traceparent import parse_traceparent
 from balancer.gateway import Gateway
 from balancer.status import VERSION
 from mcpapi.tools.listing import listed_schema
-from mcpapi.tools.tool import Tool, ToolCall
+from mcpapi.tools.tool import Tool
 
 NAME = "bowen-web-search"
 
@@ -70,7 +70,7 @@ async def run_tool(
     if meta and (parent := parse_traceparent(meta.get("traceparent"))):
         caller = replace(caller, trace_parent=parent)
     try:
-        reply = await tool.run(ToolCall(session.gateway, caller, arguments or {}))
+        reply = await tool.call(session.gateway, caller, arguments or {})
     except SearchError as error:
         return {"content": [{"type": "text", "text": error.message}], "isError": True}
     result = {"content": [{"type": "text", "text": reply.text}], "isError": False}

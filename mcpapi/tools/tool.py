@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from balancer.core.callers import Caller
 from balancer.gateway import Gateway
+from mcpapi.tools.placeholders import placeholders
 
 Schema = dict[str, Any]
 
@@ -14,6 +15,7 @@ class ToolCall(NamedTuple):
     gateway: Gateway
     caller: Caller
     arguments: Mapping[str, Any]
+    placeholders: frozenset[str] = frozenset()  # the names of arguments that were sent, but stood for no value
 
 
 class ToolReply(NamedTuple):
@@ -30,3 +32,9 @@ class Tool:
     run: Callable[[ToolCall], Awaitable[ToolReply]]  # raises SearchError
     output_schema: Schema | None = None
     operation: str = "search"
+
+    async def call(self, gateway: Gateway, caller: Caller, arguments: Mapping[str, Any]) -> ToolReply:
+        """Runs the tool without the arguments that stand for no value. Raises SearchError."""
+        unmeant = placeholders(arguments, self.input_schema["properties"]) - set(self.input_schema["required"])
+        meant = {name: value for name, value in arguments.items() if name not in unmeant}
+        return await self.run(ToolCall(gateway, caller, meant, frozenset(unmeant)))

@@ -40,8 +40,14 @@ class Options(core_request.Request):
     pageno: Annotated[int, Field(ge=1)] = 1
     categories: Names = ()
     engines: Names = ()
-    language: Annotated[str, Word] = "all"
+    language: Names = ()  # some apps send a list, or one code and a comma
     safesearch: Annotated[str, Word] = ""
+
+    @property
+    def only_language(self) -> str | None:
+        """Bowen can filter by one language only, and one of several would leave out the others."""
+        codes = {code for code in self.language if code}
+        return codes.pop() if len(codes) == 1 and codes.isdisjoint(_ANY_LANGUAGE) else None
 
     @property
     def category(self) -> str | None:
@@ -89,7 +95,7 @@ class SearxngSearchView(SearxngFacade):
                 "providers": core_request.Derived(self._preferred(options.engines), list(options.engines)),
                 "topic": self._topic(options.category),
                 "time_range": given.get("time_range"),
-                "language": None if options.language in _ANY_LANGUAGE else options.language,
+                "language": options.only_language,
                 "safe_search": _SAFE_SEARCH.get(options.safesearch, options.safesearch),
                 "timeout": given.get("timeout_limit"),
             }

@@ -172,3 +172,10 @@ async def test_a_stalled_provider_does_not_outlast_librechats_ten_seconds(world)
     token = await world.token(defaults={"mode": "merge", "timeout": 9})
     async with asyncio.timeout(10):
         assert len((await ask(world, q="kilns", headers={"x-api-key": token}))["results"]) == 10
+
+
+@pytest.mark.parametrize(("language", "sent"), [("de,", "de"), ("de,en", None), (",", None)])
+async def test_a_list_of_languages_filters_only_if_it_has_one(world, language, sent):
+    tavily = await world.add("tavily")
+    assert (await ask(world, language=language))["results"]
+    assert tavily.calls[0].json.get("language") == sent
