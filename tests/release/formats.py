@@ -1,5 +1,6 @@
 """Lays a release's files out as an install. Each `format_N` folder holds what one release left behind."""
 
+import hmac
 import json
 import os
 import re
@@ -7,20 +8,25 @@ import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from cryptography.fernet import Fernet, InvalidToken
+from cryptography.fernet import Fernet, MultiFernet
 
 from tests.release import dumps
 from tests.release.upstreams import Upstreams
 
 FORMATS = sorted(Path(__file__).parent.glob("format_*"), key=lambda folder: int(folder.name.partition("_")[2]))
+# Those that have teams, people, policies, seals, sinks and recordings.
+SINCE_2 = FORMATS[1:]
 
 # What the fixtures hold in place of the simulators' address and the data folder's path.
 ADDRESS, HOME = "upstreams.invalid", "/var/lib/bowen"
 
 _CIPHERTEXT = re.compile(r"gAAAAA[\w=-]+")
+_URL = re.compile(rf"""\w+://{ADDRESS}[^\s"',}}\\]*""")
+_SEALED_ROWS = re.compile(r"INSERT INTO (public\.)?(auditlog_logentry|bowen_balancer_searchlog) ")
 _DEADLINES = {
     "bowen_balancer_client": ("old_token_until", "expires_at"),
     "bowen_balancer_breaker": ("until", "standing_until"),
+    "bowen_balancer_token": ("expires_at",),
     "django_session": ("expire_date",),
 }
 
@@ -43,7 +49,8 @@ def set_up(install, folder):
     install.home.mkdir(mode=0o700, exist_ok=True)
     for file in (folder / "home").iterdir():
         (install.home / file.name).write_bytes(file.read_bytes().replace(ADDRESS.encode(), upstreams.address.encode()))
-    del install.env["BOWEN_CONFIG"]  # the file is found in the data folder
+    for name in ("BOWEN_CONFIG", "BOWEN_KEYLESS", "BOWEN_ANONYMOUS"):  # only what the release had is set
+        install.env.pop(name, None)
     install.env |= json.loads((folder / "variables.json").read_text("utf-8").replace(ADDRESS, upstreams.address))
     install.env["PYTHONPATH"] = str(shutil.copytree(folder / "plugin", install.folder / "plugin"))
     # Should a provider lose its stored address, its call ends at this proxy and not at the vendor.
@@ -78,27 +85,41 @@ def spooled_rows(install, folder):
     return [row for file in files for row in json.loads(file.read_bytes())]
 
 
+def stored(install, folder, name):
+    """A file that the release made beside its database."""
+    return folder / dumps.vendor(install) / name
+
+
 def readdress(script, folder, old, new):
-    """Replaces an address, also inside an encrypted URL. Every other ciphertext stays as the release wrote it."""
-    ciphers = [Fernet(each) for each in (folder / "home" / "encryption_keys").read_text().strip().split(",")]
+    """Replaces an address, also in encrypted URLs and in the hashes of imported ones.
 
-    def encrypt_again(match):
-        for cipher in ciphers:
-            try:
-                secret = cipher.decrypt(match[0]).decode()
-            except InvalidToken:
-                continue
-            return cipher.encrypt(secret.replace(old, new).encode()).decode() if old in secret else match[0]
-        raise ValueError("A secret is encrypted under a key that the fixture lacks.")
+    Every other ciphertext stays as the release wrote it. So do the rows that seals cover, where it is only history.
+    """
+    cipher = MultiFernet(map(Fernet, (folder / "home" / "encryption_keys").read_text().strip().split(",")))
+    secrets = {token: cipher.decrypt(token).decode() for token in _CIPHERTEXT.findall(script)}
+    for token, secret in secrets.items():
+        if old in secret:
+            script = script.replace(token, cipher.encrypt(secret.replace(old, new).encode()).decode())
+    pepper = secrets[_CIPHERTEXT.search(script.partition("bowen_providers_vault VALUES")[2])[0]].encode()
+    for file in (folder / "home" / "config.yaml", folder / "variables.json"):
+        for url in _URL.findall(file.read_text("utf-8")):
+            script = script.replace(*(import_hash(url.replace(ADDRESS, each), pepper) for each in (old, new)))
+    statements = re.split(r"(?m)^(?=INSERT INTO )", script)
+    return "".join(each if _SEALED_ROWS.match(each) else each.replace(old, new) for each in statements)
 
-    return _CIPHERTEXT.sub(encrypt_again, script).replace(old, new)
+
+def import_hash(value, pepper):
+    """How a release remembers a value that a file or variable gave."""
+    return hmac.digest(pepper, json.dumps(value).encode(), "sha256").hex()
 
 
 def _bring_to_today(install):
     """Keeps the tests true on any date: what had not run out still has not, and usage is also that of today."""
-    now = datetime.now(UTC)
-    for table, names in _DEADLINES.items():
-        for name in names:
+    now, tables = datetime.now(UTC), dumps.columns(install)
+    if "bowen_balancer_person" in tables:
+        install.sql(f"UPDATE bowen_balancer_person SET signed_in_at = '{now:%Y-%m-%d %H:%M:%S}' WHERE issuer != ''")
+    for table in _DEADLINES.keys() & tables.keys():
+        for name in _DEADLINES[table]:
             install.sql(
                 f"UPDATE {table} SET \"{name}\" = '{now + timedelta(days=7):%Y-%m-%d %H:%M:%S}' "
                 f'WHERE "{name}" > (SELECT max(created_at) FROM bowen_balancer_searchlog)'

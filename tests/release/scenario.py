@@ -1,6 +1,7 @@
 """Uses a release as operators and agents would, until every model holds rows. Only the generator runs this."""
 
 import asyncio
+import json
 import signal
 import sqlite3
 from contextlib import closing, contextmanager, suppress
@@ -9,6 +10,7 @@ import httpx
 
 from tests.proxies.admin_browser import log_in, submit
 from tests.release.formats import bearer, password, token
+from tests.release.recorded_calls import RECORDING, make_calls
 from tests.release.upstreams import key
 from tests.support.mcp_clients import official_client
 from tests.support.services import eventually
@@ -30,6 +32,8 @@ CLIENTS = {
     "revoked": {},
     "expired": {"expires_at": "2020-02-29T12:00:00Z"},
     "paused": {"enabled": False},
+    "recorder": {"private_providers": ["wiki"]},
+    "bench": {},
 }
 AWKWARD_QUERY = '=1+1 "l\'été" <b>50%</b> \\ _ ; -- 🌊'
 
@@ -56,6 +60,29 @@ own_role.permissions.add(Permission.objects.get(codename="view_provider"))
 users["李雷"].groups.add(own_role)
 users["李雷"].user_permissions.add(Permission.objects.get(codename="view_searchlog"))
 """
+# The release's own functions for a login, a consent and a personal token, with tokens that do not look real.
+_ADD_PEOPLE = """
+import json
+from datetime import timedelta
+from balancer.models import App, Grant
+from balancer.people.holders import resource_url
+from balancer.people.sign_in import sign_in
+from balancer.people.tokens import connect_app, store_token
+from providers.models import Vault, fingerprint
+
+tokens = {}
+app = App.objects.create(client_id="editor", name="Editor", redirect_uris=["http://127.0.0.1:7777/callback"])
+for name, groups in {"scientist": ["lab-staff"], "guard": ["security"], "leaver": []}.items():
+    person = sign_in({"sub": f"id-of-{name}", "preferred_username": name, "groups": ["staff", *groups]})
+    personal, of_app = Grant.objects.create(person=person, label="脚本"), connect_app(person, app, resource_url())
+    for kind, prefix, grant in (("personal", "bwp", personal), ("access", "bwa", of_app), ("refresh", "bwr", of_app)):
+        start = f"{prefix}-simulated-token-of-{name}-"
+        tokens[f"{name} {kind}"] = start + fingerprint(start, Vault.pepper())[:16]
+        store_token(tokens[f"{name} {kind}"], grant, timedelta(hours=1))
+person.enabled = False
+person.save()
+print(json.dumps(tokens, indent=2))
+"""
 _RUN_TASKS = """
 from bowen.celery import app
 app.loader.import_default_modules()
@@ -65,13 +92,16 @@ for name in {names!r}:
 
 
 class Scenario:
-    def __init__(self, install, upstreams, postgres=None):
-        self.install, self.upstreams, self.postgres = install, upstreams, postgres
+    def __init__(self, install, upstreams, folder, postgres=None):
+        self.install, self.upstreams, self.folder, self.postgres = install, upstreams, folder, postgres
+        self.files = {}  # what the release made beside its database, by file name
 
     def play(self):
         self._start_under_the_older_key()
         self._configure()
         self._search_through_every_interface()
+        self._search_as_teams_and_people()
+        self._record()
         self._use_up_limits()
         self._meet_every_outcome()
         self._meet_bad_keys_and_an_outage()
@@ -122,6 +152,11 @@ class Scenario:
         )
         self.manage("PATCH", "providers/tavily_mcp", {"priority": 6})
         self.manage("POST", "scenes", {"name": "海洋", "providers": "brave, tavily", "keywords": "潮汐, sea level"})
+        self.manage("POST", "scenes", {"name": "internal", "providers": "wiki", "keywords": "rota"})
+        self.manage("PATCH", "clients/bench", {"team": "lab"})
+        self.manage(
+            "POST", "policies", {"client": "daily", "terms": [{"match": "albatross"}], "blocked_domains": ["herald"]}
+        )
         self.manage("DELETE", "scenes/news_realtime")
         breakers = self.manage("GET", "breakers")["results"]
         self.manage(
@@ -159,8 +194,27 @@ class Scenario:
 
     async def _search_over_mcp(self):
         for transport in ("sse", "http", "stdio"):
-            async with official_client(transport, self.install, self.server) as client:
+            async with official_client(transport, self.install, self.server, token=token("default")) as client:
                 assert not (await client.call_tool("web_search", {"query": transport, "max_results": 1})).is_error
+
+    def _search_as_teams_and_people(self):
+        self.files["tokens.json"] = self.install.python(_ADD_PEOPLE) + "\n"
+        for name, secret in json.loads(self.files["tokens.json"]).items():
+            if name in ("scientist personal", "guard access"):
+                self.search(name, "brave", headers={"authorization": f"Bearer {secret}"})
+        self.search("team budget", "almanac", client="bench")
+        self.search("handover", "wiki", client="bench")
+        self.search("write to ada@example.com", "brave", client="bench")
+        self.search("heron", "brave", client="nightly", status=403)
+        self.search("Project Falcon", "brave", status=403)
+
+    def _record(self):
+        make_calls(self.http, self.folder, {"x-bowen-recording": RECORDING})
+        replayed = make_calls(self.http, self.folder, {"x-bowen-recording": RECORDING, "x-bowen-replay": "true"})
+        lines = (f"  {json.dumps(name)}: {json.dumps(reply, ensure_ascii=False)}" for name, reply in replayed.items())
+        self.files["replayed.json"] = "{\n" + ",\n".join(lines) + "\n}\n"
+        self.install.run("recording", "export", RECORDING, "recording.jsonl")
+        self.files["recording.jsonl"] = (self.install.folder / "recording.jsonl").read_text("utf-8")
 
     def _use_up_limits(self):
         """Each of these limits is left with room for exactly one more search, and the run's with none."""
@@ -185,7 +239,7 @@ class Scenario:
         assert self.search("partial", mode="merge", providers=["brave", "tavily"], timeout=1)["partial"]
         with suppress(httpx.ReadTimeout):
             left = {"query": "left", "providers": ["brave"], "fallback": False, "timeout": 2}
-            self.http.post("/api/v1/search", json=left, timeout=0.5)
+            self.http.post("/api/v1/search", json=left, headers=bearer("default"), timeout=0.5)
         eventually(lambda: ("cancelled",) in self.install.audit("outcome"))
         brave.fault = None
         self.manage("PATCH", "settings", {"routing": {"hedge_enabled": False, "breaker_enabled": True}})
@@ -206,6 +260,8 @@ class Scenario:
 
     def _look_after_the_audit(self):
         self.search("forget me", "brave", headers={"x-bowen-user": "ada@example.com"})
+        eventually(lambda: self.install.sql("SELECT id FROM bowen_balancer_refusedaccess"))
+        self._run_tasks("seal", "send_events")  # so the erasure leaves a receipt, and the sinks have more to come
         self.install.run("erase", "--end-user", "ada@example.com", "--yes")
         for privacy in ("hashed", "none"):
             self.manage("PATCH", "settings", {"audit": {"privacy": privacy}})
@@ -213,7 +269,8 @@ class Scenario:
         self.manage("PATCH", "settings", {"audit": {"privacy": "full"}})
         self.manage("GET", "searches/export?format=csv&text=潮")
         self.http.post("/admin/cache/clear", headers=bearer("ops")).raise_for_status()
-        self._run_tasks("roll_up")
+        self._run_tasks("roll_up", "seal")
+        self.install.run("audit", "verify")
         self.search("not yet counted", "brave")
         assert self.server.stop() == 0
 
@@ -224,7 +281,9 @@ class Scenario:
         with self._database_away():
             self.search("停电时的搜索", "brave", headers={"x-bowen-user": "O'Neil", "x-bowen-run": "run-2"})
             self.search(AWKWARD_QUERY, "内网", status=502)
-            self.http.post("/api/v1/extract", json={"urls": ["https://example.com/spooled"]}).raise_for_status()
+            self.http.post(
+                "/api/v1/extract", json={"urls": ["https://example.com/spooled"]}, headers=bearer("default")
+            ).raise_for_status()
             self.server.stop(signal.SIGKILL)  # before it can replay them
 
     @contextmanager

@@ -4,7 +4,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.proxies.admin_browser import log_in
-from tests.release.formats import FORMATS, restore, spooled_rows
+from tests.release.formats import FORMATS, restore, spooled_rows, token
 from tests.release.upstreams import key
 from tests.support.mcp_clients import official_client
 from tests.support.services import eventually
@@ -24,7 +24,7 @@ async def test_an_mcp_client_searches_on_every_transport_and_the_admin_lists_old
 
     new = {}
     for transport in INTERFACES:
-        async with official_client(transport, installed, server) as client:
+        async with official_client(transport, installed, server, token=token("default")) as client:
             reply = (await client.call_tool("web_search", {"query": f"tides over {transport}"})).structured_content
         assert (reply["provider"], reply["total_count"]) == ("tavily", 5)
         assert upstreams["tavily"].calls[-1].headers["authorization"] == f"Bearer {key('tavily')}"

@@ -2,20 +2,16 @@
 
 import base64
 import json
-import os
 from datetime import datetime
-from types import SimpleNamespace
 
 import httpx
 import pytest
 
 from tests.proxies.admin_browser import submit
-from tests.release import dumps
-from tests.release.formats import FORMATS, bearer, copy_spool, password, restore, spooled_rows
+from tests.release.formats import FORMATS, bearer, copy_spool, password, spooled_rows
 from tests.release.scenario import AWKWARD_QUERY
+from tests.release.upgrade import upgrade, wait_for_replay
 from tests.release.upstreams import key
-from tests.support.install import Install
-from tests.support.services import eventually, new_database
 
 pytestmark = [pytest.mark.processes, pytest.mark.database]
 
@@ -29,44 +25,21 @@ GROWING = {
     "bowen_balancer_imported",
     SEARCHES,
 }
+WITH_A_PAGE_A_ROW = [
+    *(f"bowen_providers_{name}" for name in ("provider", "apikey")),
+    *(f"bowen_balancer_{name}" for name in ("client", "scene", "searchlog", "team", "person", "app", "sink")),
+    *(f"bowen_balancer_{name}" for name in ("clientpolicy", "recording")),
+]
+# Columns that the fixtures leave at a default which has since moved. test_moved_defaults.py covers them.
+MOVED_DEFAULTS = {"bowen_balancer_signinsettings": {"max_age"}}
 # Counters that only tell processes to reload.
 NOT_DATA = {"bowen_balancer_revision"}
 
 
 @pytest.fixture(scope="module", params=FORMATS, ids=lambda folder: folder.name)
 def upgraded(request, tmp_path_factory):
-    """A server on the release's data, with its rows from `before` the first start and from just `after` it."""
-    server_url = os.environ.get("TEST_DATABASE_URL")
-    with Install(tmp_path_factory.mktemp("upgraded"), database_url=server_url and new_database(server_url)) as install:
-        upstreams = restore(install, request.param)
-        columns = dumps.columns(install)
-        before = dumps.rows(install, columns)
-        server = install.serve()
-        wait_for_replay(install)
-
-        def search(query, only="brave", client="default", headers=None, **fields):
-            fields |= {"query": query, "providers": [only], "fallback": False, "cache": False}
-            return server.http.post("/api/v1/search", json=fields, headers=bearer(client) | (headers or {}))
-
-        def read(path, **params):
-            return server.http.get(f"/api/v1/{path}", params=params, headers=bearer("ops")).raise_for_status().json()
-
-        yield SimpleNamespace(
-            folder=request.param,
-            install=install,
-            upstreams=upstreams,
-            server=server,
-            before=before,
-            after=dumps.rows(install, columns),
-            search=search,
-            read=read,
-        )
-        assert "Traceback" not in server.log
-
-
-def wait_for_replay(install):
-    eventually(lambda: not list((install.home / "spool").glob("*.json")))
-    assert list((install.home / "spool").iterdir()) == []  # none was set aside as damaged
+    with upgrade(request.param, tmp_path_factory.mktemp("upgraded")) as upgraded:
+        yield upgraded
 
 
 def test_every_row_is_as_the_release_left_it(upgraded):
@@ -77,7 +50,8 @@ def test_every_row_is_as_the_release_left_it(upgraded):
             return [row for row in snapshot[table] if row["content_type_id"] in old_kinds]
         if table == "bowen_balancer_imported":  # it holds a hash of each address, and the simulators' port is new
             return [row for row in snapshot[table] if not row["path"].endswith("/base_url")]
-        return snapshot[table]
+        moved = MOVED_DEFAULTS.get(table, ())
+        return [{name: value for name, value in row.items() if name not in moved} for row in snapshot[table]]
 
     for table in sorted(upgraded.before.keys() - NOT_DATA):
         before, after = rows(upgraded.before, table), rows(upgraded.after, table)
@@ -112,6 +86,8 @@ def test_the_spool_is_replayed_whole_and_exactly_once(upgraded):
     ],
 )
 def test_a_stored_key_is_decrypted_and_sent(upgraded, provider, kind, header, mode):
+    if provider in ("tavily_mcp", "main-gateway"):
+        upgraded.change(f"providers/{provider}", price=0)  # the upgrade's step, since a budget applies
     assert upgraded.search("tides", provider, mode=mode).json()["provider"] == provider
     assert upgraded.upstreams.sent_to(f"{kind}/" if kind == "tavily" else kind)[-1].headers[header].endswith(key(kind))
 
@@ -178,18 +154,16 @@ def test_the_admin_shows_every_old_row(upgraded):
     (session,) = upgraded.before["django_session"]
     cookie = {"cookie": f"bowen_session={session['session_key']}"}
     pages = ["/admin/", "/admin/bowen_balancer/change/"]
-    for table in ("providers_provider", "providers_apikey", "balancer_client", "balancer_scene", "balancer_searchlog"):
-        address = f"/admin/bowen_{table.replace('_', '/')}/"
-        pages += [address, *(f"{address}{row['id']}/change/" for row in upgraded.before[f"bowen_{table}"])]
+    for table in WITH_A_PAGE_A_ROW:
+        address, rows = f"/admin/{'/'.join(table.rsplit('_', 1))}/", upgraded.before.get(table, ())
+        pages += [address, *(f"{address}{row['id']}/change/" for row in rows)]
 
     statuses = {page: upgraded.server.http.get(page, headers=cookie).status_code for page in pages}
     assert {page: status for page, status in statuses.items() if status != 200} == {}
 
 
 def test_an_alert_left_unsent_reaches_the_encrypted_channel(upgraded):
-    upgraded.install.python(
-        "from bowen.serving.celery import app; app.loader.import_default_modules(); app.tasks['bowen.send_alerts']()"
-    )
+    upgraded.run_task("send_alerts")
 
     titles = [json.loads(request.body)["title"] for request in upgraded.upstreams.sent_to("alerts")]
     assert sum("内网" in title for title in titles) == 1
@@ -198,7 +172,8 @@ def test_an_alert_left_unsent_reaches_the_encrypted_channel(upgraded):
 
 def test_the_releases_rows_are_sealed_as_they_stand(upgraded):
     upgraded.install.run("audit", "seal")
-    rows = len(upgraded.install.audit()) + len(upgraded.install.sql("SELECT id FROM auditlog_logentry"))
+    tables = (SEARCHES, "auditlog_logentry", "bowen_balancer_refusedaccess")
+    rows = sum(len(upgraded.install.sql(f"SELECT id FROM {table}")) for table in tables)
     assert f"The audit is intact. Rows: {rows}." in upgraded.install.run("audit", "verify").stdout
 
 

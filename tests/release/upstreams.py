@@ -1,4 +1,4 @@
-"""One loopback server that plays everything a release's settings point at: providers, a proxy and a webhook."""
+"""One loopback server that plays everything a release's settings point at: providers, a ranker, a proxy and sinks."""
 
 import json
 from types import SimpleNamespace
@@ -6,7 +6,9 @@ from types import SimpleNamespace
 from tests.support.install import SIMULATORS
 
 _PREFIXES = {"tavily": "tvly", "brave": "BSA", "tavily_mcp": "thb", "llm": "sk"}
-_KINDS = ("tavily", "brave", "exa", "serper", "searxng", "llm", "tavily_mcp", "duckduckgo", "bing_web")
+_KINDS = ("tavily", "brave", "exa", "serper", "searxng", "llm", "tavily_mcp", "duckduckgo", "bing_web", "serpapi")
+_MORE_SEARXNGS = ("wiki", "handbook")
+_RECEIVERS = ("alerts", "logs", "splunk")
 # The simulators accept keys with these endings. A key that ends in anything else is rejected.
 _ENDINGS = ("good", "gone", "idle", "poor", "acc1", "acc2", "late")
 
@@ -20,6 +22,7 @@ class Upstreams:
 
     def __init__(self, host):
         self.simulators = {kind: SIMULATORS[kind]([key(kind, each) for each in _ENDINGS]) for kind in _KINDS}
+        self.simulators |= {name: SIMULATORS["searxng"]() for name in _MORE_SEARXNGS}
         self.requests = []
         self.address = host.start(self).removeprefix("http://")
 
@@ -36,7 +39,10 @@ class Upstreams:
             return await self[name].respond(request)
         if name == "almanac":
             return _almanac(rest, request)
-        return _reply({}, 200 if name == "alerts" else 404)
+        if name == "rerank":
+            count = len(json.loads(request.body)["documents"])
+            return _reply({"results": [{"index": at, "relevance_score": at / count} for at in range(count)]})
+        return _reply({}, 200 if name in _RECEIVERS else 404)
 
 
 def _almanac(route, request):

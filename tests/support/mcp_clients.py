@@ -6,22 +6,29 @@ from contextlib import asynccontextmanager
 from urllib.parse import urljoin
 
 import httpx
+import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
 
 
 @asynccontextmanager
-async def official_client(transport, install, server=None, **options):
+async def official_client(transport, install, server=None, *, token=None, **options):
+    headers = {"authorization": f"Bearer {token}"} if token else {}
     if transport == "stdio":
         command = StdioServerParameters(command=install.program, args=["stdio"], env=install.env, cwd=install.folder)
         with open(os.devnull, "w") as quiet:  # noqa: ASYNC230
             async with Client(stdio_client(command, errlog=quiet), **options) as client:
                 yield client
+    elif transport == "sse":
+        async with Client(sse_client(f"{server.url}/sse", headers=headers), **options) as client:
+            yield client
     else:
-        async with Client(
-            sse_client(f"{server.url}/sse") if transport == "sse" else f"{server.url}/mcp", **options
-        ) as client:
+        async with (
+            httpx2.AsyncClient(headers=headers, timeout=120) as http,
+            Client(streamable_http_client(f"{server.url}/mcp", http_client=http), **options) as client,
+        ):
             yield client
 
 
