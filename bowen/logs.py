@@ -5,7 +5,6 @@ import logging
 import os
 import re
 import sys
-import warnings
 from typing import Any
 
 import structlog
@@ -42,7 +41,6 @@ def configure_logs(*, as_json: bool, level: str) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)  # Python would write them to stderr itself, and could block
     logging.getLogger("django.request").setLevel(logging.ERROR)
-    warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # from trafilatura's downloader, which is unused
     # While Redis is unavailable, which Bowen reports once, these print a traceback for every retry.
     for name in ("channels_redis", "kombu", "celery.worker.consumer"):
         logging.getLogger(name).setLevel(logging.CRITICAL)

@@ -1,7 +1,9 @@
 """Finds, in one pass, the HTML that a parser would take quadratic time over."""
 
 import re
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import islice
 
 _MAX_TAGS = 200_000
 _MAX_DEPTH = 3000
@@ -9,38 +11,52 @@ _MAX_ATTRIBUTES = 300
 _MAX_ROOTS = 20  # the attributes of every <html> and <body> gather on one element
 
 # Closing quotes and brackets are optional, so that a match never fails and rescans the same text.
-_ATTRIBUTE = r"""[\s/]*[^\s/>][^\s/>=]*(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*))?"""
-_TAG = re.compile(
-    rf"<(?:!--|(?P<end>/?)(?P<name>[a-z][^\s/>]*)(?:{_ATTRIBUTE}){{0,{_MAX_ATTRIBUTES}}}(?P<more>[\s/]*[^\s/>])?)",
-    re.IGNORECASE | re.ASCII,
+_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+"""
+_TAG = rf"(/?[a-z][^\s/>]*+)(?:>|((?:{_ATTRIBUTE}){{0,{_MAX_ATTRIBUTES}}}+)(\s*+/>|[\s/]*+[^\s/>])?)"
+_ANY_TAG = re.compile(f"<{_TAG}()()", re.IGNORECASE | re.ASCII)
+# A comment, an element whose content is not markup, or a tag.
+_TOKEN = re.compile(
+    rf"<(?:!(?=--).*?(?:--!?>|\Z)|(?!(?:script|style|textarea|title)[\s/>]){_TAG}"
+    r"|(script|style|textarea|title)((?:[^<]++|<(?!/\4))*+))",
+    re.IGNORECASE | re.ASCII | re.DOTALL,
 )
-# What ends a comment, and each element whose content is not markup.
-_RAW_ENDS = {"": re.compile("--!?>")} | {
-    name: re.compile(f"</{name}", re.IGNORECASE) for name in ("script", "style", "textarea", "title")
-}
-_NEED_NO_END = re.compile("a|area|br|col|d[dt]|hr|img|input|li|link|meta|option|p|path|source|t[dhr]|use|wbr")
+_NEED_NO_END = frozenset(
+    "a area br col dd dt hr img input li link meta option p path source td th tr use wbr".split()  # noqa: SIM905
+)
+_IGNORED = _NEED_NO_END | {f"/{name}" for name in _NEED_NO_END}
 _SHAPES = frozenset({"circle", "ellipse", "g", "line", "polygon", "polyline", "rect", "stop"})  # may close themselves
+_CROWDED = "an element has too many attributes"
 
 
-def excess(html: str) -> str | None:
+def excess(html: str, max_tags: int = _MAX_TAGS) -> str | None:
     """The reason why the page is too costly to parse, or None if it is within the limits."""
-    if html.count("<") > _MAX_TAGS:
-        return f"it has over {_MAX_TAGS:,} tags"
-    opened: Counter[str] = Counter()
-    depth = roots = position = 0
-    while tag := _TAG.search(html, position):
-        name, step, position = (tag["name"] or "").lower(), -1 if tag["end"] else 1, tag.end()
-        roots += name in ("html", "body") and tag.end("name") < position
-        if tag["more"] or roots > _MAX_ROOTS:
-            return "an element has too many attributes"
-        if name in _RAW_ENDS and not (name and (opened["svg"] or opened["math"])):
-            if step > 0:
-                end = _RAW_ENDS[name].search(html, position - 2)  # <!--> is a whole comment
-                position = end.end() if end else len(html)
-        elif name in _SHAPES and opened["svg"] and html.startswith(("/>", " />"), position):
+    if html.count("<") > max_tags:
+        return f"it has over {max_tags:,} tags"
+    opened: defaultdict[str, int] = defaultdict(int)
+    depth = roots = 0
+    for name, attributes, rest, _, _ in _tags(html, opened):
+        if rest and not rest.endswith("/>"):
+            return _CROWDED
+        if (name := name.lower()) in _IGNORED:
             continue
-        elif not _NEED_NO_END.fullmatch(name) and opened[name] + step >= 0:
-            opened[name] += step
-            if (depth := depth + step) > _MAX_DEPTH:
+        if name[0] == "/":
+            if opened[name := name[1:]]:
+                opened[name] -= 1
+                depth -= 1
+        elif not (rest and name in _SHAPES and opened["svg"]):
+            opened[name] += 1
+            if (depth := depth + 1) > _MAX_DEPTH:
                 return f"its tags are nested over {_MAX_DEPTH:,} deep"
+            if attributes and name in ("html", "body") and (roots := roots + 1) > _MAX_ROOTS:
+                return _CROWDED
     return None
+
+
+def _tags(html: str, opened: Mapping[str, int]) -> Iterator[tuple[str, ...]]:
+    for groups in map(re.Match.groups, _TOKEN.finditer(html)):
+        if groups[0]:
+            yield groups
+        elif raw := groups[4]:
+            # Its own attributes count. In a drawing or a formula, its content is markup too.
+            own = _ANY_TAG.finditer(f"<br{raw}")
+            yield from map(re.Match.groups, own if opened["svg"] or opened["math"] else islice(own, 1))

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 Format = Literal["markdown", "text"]
 
-MAX_PAGE_CHARS = 2_000_000
+MAX_PAGE_CHARS = 4_000_000
 
 
 class PageError(Exception):

@@ -3,6 +3,8 @@
 import math
 import re
 
+from pagetext.document.source import language_of_file
+from pagetext.document.syntax import fenced, without_data_images
 from pagetext.pages import MAX_PAGE_CHARS, Document, Fetched, Format, PageError, is_pdf
 
 _MAX_TITLE_CHARS = 300
@@ -11,15 +13,13 @@ _LOOKS_LIKE_HTML = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECA
 _INVISIBLE = re.compile("[\u00ad\u180e\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f]")
 
 
-def parse_page(
-    page: Fetched, form: Format | None, links: bool = True, deadline: float = math.inf, main_text: bool = True
-) -> Document:
+def parse_page(page: Fetched, form: Format | None, links: bool = True, deadline: float = math.inf) -> Document:
     """Parses an HTML, PDF or plain text page. Raises PageError if it cannot be read.
 
     With no `form`, only the title and links are read. `deadline` is a time.time() value.
     """
     try:
-        document = _parse(page, form, links, deadline, main_text)
+        document = _parse(page, form, links, deadline)
     except (PageError, MemoryError):
         raise
     except Exception as error:  # whatever a strange page does to a library, only that page fails
@@ -33,7 +33,7 @@ def parse_page(
     return document
 
 
-def _parse(page: Fetched, form: Format | None, links: bool, deadline: float, main_text: bool) -> Document:
+def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> Document:
     # The parsers are imported lazily: the web process imports this module to submit jobs, and must not load them.
     if is_pdf(page.body):
         from pagetext.formats.pdf import read_pdf
@@ -48,8 +48,15 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float, mai
         raise PageError("the page is not text")
     is_text = page.media_type.startswith("text/") or page.media_type.endswith(("json", "xml"))
     if "html" not in page.media_type and (is_text or not _LOOKS_LIKE_HTML.match(text)):
-        return Document(content=text)
+        return Document(content=_plain(text, page, form))
 
-    from pagetext.formats.html import read_html
+    from pagetext.formats.html.page import read_html
 
-    return read_html(text, page.url, form, links=links, deadline=deadline, main_text=main_text)
+    return read_html(text, page.url, form, links=links)
+
+
+def _plain(text: str, page: Fetched, form: Format | None) -> str:
+    """Text as it is, except that Markdown gets a source file between fences, where no comment reads as a heading."""
+    if form == "markdown" and "markdown" not in page.media_type and (language := language_of_file(page.url)):
+        return fenced(text.removesuffix("\n"), language) if text.strip() else text
+    return text if language_of_file(page.url) else without_data_images(text)

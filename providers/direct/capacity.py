@@ -16,7 +16,9 @@ MAX_PAGES_OPEN = 200
 SMALL_BODY_BYTES = _MIB // 4  # the body size that an open page may reach without reserving more
 MEDIUM_BODY_BYTES = _MIB
 MAX_MEDIUM_BYTES = 32 * _MIB
-MAX_LARGE_BYTES = 64 * _MIB
+LARGE_BODY_BYTES = 5 * _MIB
+MAX_LARGE_BYTES = 32 * _MIB
+MAX_HUGE_BYTES = 40 * _MIB
 MAX_TEXT_BYTES = 64 * _MIB
 
 _PAGES_WITHOUT_TURNS = 20
@@ -26,11 +28,12 @@ class _Capacity:
     def __init__(self) -> None:
         self.admitted = Shares(MAX_PAGES_ADMITTED, "pages in the reading queue", retry_after=5)
         self.text = Shares(MAX_TEXT_BYTES, "bytes of text from crawls", retry_after=5)
-        # A growing body acquires these in order (open, medium, large), so half-read bodies cannot deadlock.
+        # A growing body acquires these in order (open, medium, large, huge), so half-read bodies cannot deadlock.
         # Newest first: in a long queue the oldest page is about to time out, so fetching it would be wasted.
         self.open = FairSemaphore(MAX_PAGES_OPEN, newest_first=True)
         self.medium = FairSemaphore(MAX_MEDIUM_BYTES, newest_first=True)
         self.large = FairSemaphore(MAX_LARGE_BYTES, newest_first=True)
+        self.huge = FairSemaphore(MAX_HUGE_BYTES, newest_first=True)
         self.steps = FairSemaphore(2)  # admits one holder at a time, since `Shares` never gives out the last unit
 
 
@@ -53,7 +56,7 @@ def reading_stats() -> ReadingStats:
     """Numbers for gauges, over the whole process."""
     every = list(_by_loop.values())
     pages_open = sum(each.open.shares.used for each in every)
-    larger = sum(each.medium.shares.used + each.large.shares.used for each in every)
+    larger = sum(pool.shares.used for each in every for pool in (each.medium, each.large, each.huge))
     return ReadingStats(sum(each.admitted.used for each in every), pages_open, pages_open * SMALL_BODY_BYTES + larger)
 
 
@@ -116,15 +119,19 @@ class Reservation:
             return
         if at_least <= MEDIUM_BODY_BYTES:
             await self._acquire(self._capacity.medium, size := min(at_most, MEDIUM_BODY_BYTES))
-        else:
-            await self._acquire(self._capacity.large, size := at_most)
+        elif at_least <= LARGE_BODY_BYTES:
+            await self._acquire(self._capacity.large, size := min(at_most, LARGE_BODY_BYTES))
             self._shrink(self._capacity.medium, 0)
+        else:
+            await self._acquire(self._capacity.huge, size := at_most)
+            self._shrink(self._capacity.medium, 0)
+            self._shrink(self._capacity.large, 0)
         self.bytes = size
 
     def settle(self, size: int) -> None:
         """Releases the reserved memory that the finished body does not need."""
-        self._shrink(self._capacity.medium, size)
-        self._shrink(self._capacity.large, size)
+        for pool in (self._capacity.medium, self._capacity.large, self._capacity.huge):
+            self._shrink(pool, size)
 
     def release(self) -> None:
         for semaphore in self._held:

@@ -4,25 +4,16 @@ import asyncio
 import time
 
 from pagetext.formats.parse import parse_page
-from pagetext.pages import Document, Fetched, Format, PageError, is_pdf
+from pagetext.pages import Document, Fetched, Format, PageError
 from pagetext.workers import TEXT_WORKERS, WorkerCrash, WorkerOutOfMemory, WorkerTimeout
 
 
 async def read_document(page: Fetched, form: Format | None, until: float, *, links: bool) -> Document:
     """Parses the page in a worker. Raises PageError, Overloaded, or TimeoutError at `until` on the loop's clock."""
-
-    async def parse(*, main_text: bool) -> Document:
-        seconds = until - asyncio.get_running_loop().time()
-        arguments = page, form, links, time.time() + seconds, main_text
-        return await TEXT_WORKERS.run(parse_page, *arguments, timeout=seconds, size=len(page.body))
-
+    seconds = until - asyncio.get_running_loop().time()
     try:
-        try:
-            return await parse(main_text=True)
-        except (WorkerCrash, WorkerOutOfMemory):
-            if is_pdf(page.body):
-                raise
-            return await parse(main_text=False)
+        arguments = page, form, links, time.time() + seconds
+        return await TEXT_WORKERS.run(parse_page, *arguments, timeout=seconds, size=len(page.body))
     except (WorkerCrash, WorkerOutOfMemory) as error:
         raise PageError(f"the page could not be parsed: {error}") from None
     except WorkerTimeout:

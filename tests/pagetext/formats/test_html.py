@@ -1,8 +1,6 @@
-import math
-
 import pytest
 
-from pagetext.formats import html as html_format
+from pagetext.document import find_section, outline, parse, section_text
 from pagetext.formats.parse import parse_page
 from pagetext.pages import Fetched, Link, PageError
 
@@ -19,13 +17,13 @@ def document(html, form="markdown", **options):
     return parse_page(Fetched("https://clay.example/", "text/html", None, html.encode()), form, **options)
 
 
-@pytest.fixture(params=["alone", "in an article", "as the whole text"])
+@pytest.fixture(params=["alone", "in an article"])
 def content(request):
     """Each path to a page's text must keep the same things."""
 
     def read(html, form="markdown"):
         page = html if request.param == "alone" else f"<article>{PROSE}{html}<p>The end of it all.</p></article>"
-        return document(page, form, main_text=request.param != "as the whole text").content
+        return document(page, form).content
 
     return read
 
@@ -171,10 +169,11 @@ def test_a_manual_keeps_headings_lists_tables_and_code():
         <aside><p>Mind the heat.</p></aside>
         <table><tr><th>Name<th>Type<tr><td rowspan="2"><a href="/c">cone</a><td>int | str<tr><td>None</table>
         </main><footer>Legal</footer>""").content
-    assert text.startswith("# API\n\nKiln 0")
+    assert text.startswith("# API {#api}\n\nKiln 0")
     assert text.endswith(
         "## Steps\n\n2. Run `fire()`\n   ```\n   fire(6)\n   ```\n3. Wait\n   - long\n\nMind the heat.\n\n"
-        "| Name | Type |\n| --- | --- |\n| [cone](https://clay.example/c) | int \\| str |\n|  | None |"
+        "| Name | Type |\n| --- | --- |\n| [cone](https://clay.example/c) | int \\| str |\n"
+        "| [cone](https://clay.example/c) | None |"
     )
 
 
@@ -209,15 +208,6 @@ def test_a_page_that_states_no_author_or_date_has_none():
     assert (found.author, found.published) == (None, None)
 
 
-@pytest.mark.parametrize(("cpu_seconds", "deadline", "hurried"), [(0.05, math.inf, False), (60, 0, True)])
-def test_when_the_main_text_overruns_the_whole_text_is_given(monkeypatch, cpu_seconds, deadline, hurried):
-    monkeypatch.setattr(html_format, "MAIN_TEXT_CPU_SECONDS", cpu_seconds)
-    slow = "<p>" + "\\(\n" * 60_000
-    found = document(f"<nav>Menu</nav><article>{PROSE}{slow}", deadline=deadline)
-    assert found.content.startswith("Menu\n\nKiln 0 is fired **slowly**")
-    assert found.hurried is hurried
-
-
 @pytest.mark.parametrize(
     "rest",
     [
@@ -238,3 +228,77 @@ def test_a_link_that_is_too_long_keeps_only_its_text(content):
     link = f'<a href="https://clay.example/{"a" * 5000}">the cones</a>'
     text = content(f'<p>{opening} {link} in all <a href="/kilns">kilns</a>.</p>')
     assert f"{opening} the cones in all [kilns](https://clay.example/kilns)." in text
+
+
+def test_a_date_in_an_example_is_not_the_page_s_date():
+    assert document(f"<main>{PROSE}<pre>SELECT date '2004-05-07';</pre><p>It was 2004-05-07.</main>").published is None
+
+
+@pytest.mark.parametrize("frame", ["<dl><dt>{}</dt><dd>Runs it.</dd></dl>", "<p>{}</p>"])
+def test_a_signature_reads_as_it_looks(content, frame):
+    signature = "run(<em>args</em>, <em>*</em>, <em>stdin=None</em>)"
+    assert "run(args, *, stdin=None)" in content(frame.format(signature))
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        '<div class="navheader"><table><tr><th>Kilns<tr><td><a href="a">Prev</a><td><a href="b">Home</a></table></div>',
+        '<div class="Layout-sidebar"><h2>About</h2><p>Home of a library for kilns, with 12 stars.</p></div>',
+    ],
+)
+def test_navigation_and_sidebars_are_dropped(around):
+    assert "Home" not in document(f"<main>{around}<div>{PROSE}<pre>fire()</pre></div></main>").content
+
+
+def test_headings_in_plain_divs_all_stay():
+    page = "".join(f"<div><div><h2>Part {number}</h2></div><div>{PROSE}</div></div>" for number in range(3))
+    assert [entry.title for entry in outline(parse(document(page).content))] == ["Part 0", "Part 1", "Part 2"]
+
+
+def test_tables_that_lay_out_a_page_become_paragraphs_and_the_table_of_data_stays():
+    data = "<table><tr><th>Cone<th>Heat<tr><td>6<td>1222</table>"
+    text = document(f"<table><tr><td><a href=/>Home</a><td><table><tr><td>{PROSE}{data}{PROSE}</table></table>").content
+    assert "crack.\n\n| Cone | Heat |\n| --- | --- |\n| 6 | 1222 |\n\nKiln 0" in text
+
+
+def test_a_value_that_spans_rows_is_on_each(content):
+    table = "<table><tr><th>Clay<th>Cone<tr><td>Red<td rowspan=2>6<tr><td>White</table>"
+    assert "| Red | 6 |\n| White | 6 |" in content(table)
+
+
+def test_a_table_of_names_and_values_gets_no_false_header(content):
+    table = "<table><tr><th>Syntax:<td>Heat n<tr><th>Default:<td>6</table>"
+    assert "- Syntax: Heat n\n- Default: 6" in content(table)
+
+
+ENTRIES = """<section id="options"><h2>Options<a href="#options">¶</a></h2><dl>
+    <dt id="opt-q"><code>-q</code><dt><code>--quiet</code><dd><p>Says <em>nothing</em>.<pre>fire -q</pre>
+    <dt id="opt-x">*x* \\.<dd>Matches.</dl><p># is a comment, in all options.</p></section>"""
+
+
+def test_a_term_is_a_heading_with_its_fragment():
+    page = parse(document(ENTRIES).content)
+    assert section_text(page, find_section(page, "opt-q")) == (
+        "### -q, --quiet {#opt-q}\n\nSays nothing.\n\n```\nfire -q\n```"
+    )
+
+
+def test_the_markdown_parses_back_to_the_page_s_own_sections():
+    page = parse(document(ENTRIES).content)
+    assert [(each.title, len(each.blocks)) for each in page.sections[1:]] == [
+        ("Options", 1),
+        ("-q, --quiet", 2),
+        ("*x* \\.", 1),
+    ]
+
+
+def test_a_heading_in_a_note_does_not_take_the_text_after_the_note():
+    html = "<h2>Firing</h2><div class=note><h3>Old kilns</h3><p>Go slowly.</div><p>Set the cone.<pre>cone 6</pre>"
+    page = parse(document(html).content)
+    assert "Set the cone" not in section_text(page, find_section(page, "Old kilns"))
+
+
+def test_a_page_of_over_a_million_tags_is_refused_by_name():
+    with pytest.raises(PageError, match="1,000,000 tags"):
+        document("<br>" * 1_000_001)

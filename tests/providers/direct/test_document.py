@@ -1,3 +1,4 @@
+import asyncio
 import subprocess
 import sys
 from pathlib import Path
@@ -6,6 +7,7 @@ import pytest
 
 from pagetext.formats.parse import parse_page
 from pagetext.pages import MAX_PAGE_CHARS, Fetched
+from providers.direct.document import read_document
 
 
 def parse(body, media_type="text/html", charset=None):
@@ -43,11 +45,11 @@ def test_invisible_characters_go_and_joiners_stay():
 
 def test_a_huge_text_is_cut_with_a_note():
     document = parse(b"a" * (MAX_PAGE_CHARS + 1), "text/plain")
-    assert (len(document.content), "2,000,000 characters" in document.note) == (MAX_PAGE_CHARS, True)
+    assert (len(document.content), "4,000,000 characters" in document.note) == (MAX_PAGE_CHARS, True)
 
 
 def test_loading_the_parsers_prints_nothing_and_loads_no_django():
-    code = "import sys, pagetext.formats.html, providers.direct.document; assert 'django' not in sys.modules"
+    code = "import sys, pagetext.formats.html.page, providers.direct.document; assert 'django' not in sys.modules"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     assert done.stdout + done.stderr == b""
 
@@ -63,7 +65,26 @@ with Site() as site:
     result = asyncio.run(read("extract", site.add("/", article("Kilns")), site.add("/a", write_pdf(["Cones"]))))
     site.add("/robots.txt", "User-agent: *\\nDisallow: /a", content_type="text/plain")
     assert asyncio.run(read("map", site.url)).pages
-print(len(result.pages), {"trafilatura", "lxml", "pypdfium2", "w3lib", "protego"} & set(sys.modules))
+print(len(result.pages), {"pypdfium2", "w3lib", "protego"} & set(sys.modules))
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, cwd=Path(__file__).parents[3])
     assert done.stdout.decode().strip() == "2 set()"
+
+
+def test_a_source_file_is_one_block_of_code():
+    page = Fetched("https://clay.example/kiln.py", "text/plain", None, b"# Fires\ndef fire():\n    pass\n")
+    assert parse_page(page, "markdown").content == "```python\n# Fires\ndef fire():\n    pass\n```"
+    assert parse_page(page, "text").content == page.body.decode()
+
+
+def test_a_markdown_file_keeps_only_the_alt_text_of_a_data_image():
+    assert parse(b"See ![a kiln](data:image/png;base64,AAAA).", "text/markdown").content == "See a kiln."
+
+
+async def test_a_manual_of_20_mib_and_a_million_tags_is_read_within_a_worker_s_memory():
+    entry = '<dt id="a"><code class="literal name">fire</code></dt><dd><p class="entry first">%s</p></dd>' % ("é " * 24)
+    body = f"<dl>{entry * 124_000}".encode()
+    assert len(body) > 19 * 2**20 and body.count(b"<") > 990_000
+    page = Fetched("https://clay.example/", "text/html", "utf-8", body)
+    document = await read_document(page, "markdown", asyncio.get_running_loop().time() + 300, links=False)
+    assert document.content.startswith("## fire {#a}\n\né é")

@@ -170,9 +170,9 @@ async def test_a_page_that_never_got_its_turn_is_not_called_slow(site, monkeypat
     await asyncio.wait([holder])
 
 
-async def test_a_page_whose_worker_dies_still_gives_its_whole_text(site):
+async def test_a_page_whose_worker_dies_fails_by_name(site):
     TEXT_WORKERS.stop_workers()
-    slow = "<nav>Menu</nav>" + article("Kilns") + "<p>" + "\\(\n" * 60_000
+    slow = "<p>Kiln" * 300_000
     crashes = TEXT_WORKERS.stats().kills["crash"]
     call = asyncio.create_task(read("extract", site.add("/", slow)))
 
@@ -183,7 +183,7 @@ async def test_a_page_whose_worker_dies_still_gives_its_whole_text(site):
     await until(lambda: TEXT_WORKERS.stats().running_jobs and workers())
     for worker in workers():
         worker.kill()
-    assert (await call).pages[0].content.startswith("Menu")
+    assert "could not be parsed" in (await call).failed[0].error
     assert TEXT_WORKERS.stats().kills["crash"] == crashes + 1
 
 

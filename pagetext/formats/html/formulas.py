@@ -1,6 +1,7 @@
 """Rewrites formulas, superscripts and subscripts as TeX, dropping a formula's duplicate renderings."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -10,6 +11,7 @@ _NOT_AN_EXPONENT = re.compile(r"st|nd|rd|th|e|er|re|ème|[ºª®™©*†‡]+|T
 _NUMBER_OR_LETTER = re.compile(r"\d+|\w")
 _PICTURED = "img.tex, img.latex, img.math, .math > img, img[class*=math-fallback], img.formulaInl, img.formulaDsp"
 _WRITTEN_AS_TEX = "span.math, div.math, .arithmatex"  # TeX source that the page's JavaScript would render
+_ANY_FORMULA = "math, script[type^=math], img.tex, img.latex, [class*=math i], img[class^=formula]"
 _MAX_DEPTH = 50
 _MAX_SCRIPT_CHARS = 40
 _MATHML = {
@@ -27,6 +29,8 @@ _MATHML = {
 
 def rewrite_formulas(tree: LexborHTMLParser) -> None:
     """Replaces each formula with a `tex` element that holds its source between \\( \\) or \\[ \\]."""
+    if tree.css_first(_ANY_FORMULA) is None:
+        return
     for node in tree.css("math:not(math math)"):
         source = node.css_first('annotation[encoding="application/x-tex"]')
         tex = source.text() if source else node.attributes.get("alttext") or _from_mathml(node)
@@ -42,21 +46,21 @@ def rewrite_formulas(tree: LexborHTMLParser) -> None:
         node.decompose()
 
 
-def rewrite_scripts(tree: LexborHTMLParser) -> None:
-    """Rewrites 17<sup>3</sup> as 17^3, and x<sub>i</sub> as x_i. Ordinals and chemical formulas get no ^ or _."""
-    for node in reversed(tree.css("sup, sub")):
-        text = node.text().strip()
+def script_text(node: LexborNode) -> str:
+    """17<sup>3</sup> is 17^3, and x<sub>i</sub> is x_i. Ordinals and chemical formulas get no ^ or _.
+
+    Returns "" for an element that is too long to be either.
+    """
+    inner = list(islice(node.traverse(include_text=True), _MAX_SCRIPT_CHARS))
+    if len(inner) == _MAX_SCRIPT_CHARS or not 0 < len(text := node.text().strip()) <= _MAX_SCRIPT_CHARS:
+        return ""
+    if node.tag == "sub":
         before = (node.prev.text() if node.prev else "")[-2:]
-        if not text or len(text) > _MAX_SCRIPT_CHARS:
-            node.unwrap()
-        elif node.tag == "sup" and (node.css_first("a") or (node.parent and node.parent.tag == "a")):
-            node.replace_with(text if text.startswith("[") else f"[{text}]")  # a footnote's mark
-        elif node.tag == "sup":
-            is_exponent = not _NOT_AN_EXPONENT.fullmatch(text)
-            node.replace_with(f"^{_grouped(text, node)}" if is_exponent else text)
-        else:
-            is_chemistry = text.isdigit() and not before.islower()
-            node.replace_with(text if is_chemistry else f"_{_grouped(text, node)}")
+        is_chemistry = text.isdigit() and not before.islower()
+        return text if is_chemistry else f"_{_grouped(text, node)}"
+    if node.css_first("a") or (node.parent and node.parent.tag == "a"):
+        return text if text.startswith("[") else f"[{text}]"  # a footnote's mark
+    return text if _NOT_AN_EXPONENT.fullmatch(text) else f"^{_grouped(text, node)}"
 
 
 def _grouped(text: str, node: LexborNode) -> str:

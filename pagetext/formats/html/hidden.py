@@ -1,7 +1,8 @@
 """Removes what a person would not see, as far as the page's own markup and <style> elements tell."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -17,6 +18,7 @@ _UNREADABLE = re.compile(rf"(?:^|;)(?:font-size:(?:{_ZERO}|1px|0?\.\d+px)|color:
 _SETS_TEXT = re.compile(r"(?:^|;)(?:font|font-size|color):")
 _SAME_COLOURS = re.compile(rf"(?=(?:.*;)?color:([^;!]+){_END})(?:.*;)?background(?:-color)?:\1{_END}")
 _SHOWS = re.compile(r"(?:^|;)(?:display:(?!none)|visibility:visible)")
+_MAY_HIDE_OR_SHOW = re.compile(r"display|visibility|-\d{4}")
 _CSS_PIECE = re.compile(r"([^{}]*)([{}]|$)")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _NAME = re.compile(r"[.#](?:\\.|[\w-])+")
@@ -28,23 +30,20 @@ def remove_hidden(tree: LexborHTMLParser) -> None:
         return
     hiding, showing = _style_rules(tree)
     has_tabs = body.css_first("[role=tab]") is not None
-    pending = list(body.iter())
-    while pending:
-        node = pending.pop()
-        if not node.is_element_node:
-            continue
-        if attributes := node.attributes:
-            style = _compact(attributes.get("style") or "")
-            names = {f"#{attributes.get('id')}", *(f".{name}" for name in (attributes.get("class") or "").split())}
-            by_rule = not (names.isdisjoint(hiding) or names & showing or _SHOWS.search(style))
-            by_attribute = attributes.get("hidden", "until-found") != "until-found"
-            is_tab = has_tabs and attributes.get("role") == "tabpanel"  # a hidden tab is kept, since one click shows it
-            if (by_rule or by_attribute or _hides(style)) and not is_tab and not _is_whole_page(node):
-                node.decompose()
-                continue
-            if style and _is_unreadable(style):
-                _remove_inheriting_text(node)
-        pending += node.iter()
+    page_chars = cache(lambda: len(body.text(strip=True)))
+    # The innermost come first, since a node is freed with its parent.
+    for node in reversed(body.css("[hidden], [style], [class], [id]" if hiding else "[hidden], [style]")):
+        attributes = node.attributes
+        style = _compact(attributes.get("style") or "")
+        hidden = attributes.get("hidden", "until-found") != "until-found" or _hides(style)
+        if hiding and not hidden:
+            names = {f"#{attributes.get('id')}", *[f".{name}" for name in (attributes.get("class") or "").split()]}
+            hidden = not (names.isdisjoint(hiding) or names & showing or _SHOWS.search(style))
+        is_tab = has_tabs and attributes.get("role") == "tabpanel"  # a hidden tab is kept, since one click shows it
+        if hidden and not is_tab and node.tag != "body" and not _is_whole_page(node, page_chars):
+            node.decompose()
+        elif style and _is_unreadable(style):
+            _remove_inheriting_text(node)
 
 
 def _compact(style: str) -> str:
@@ -66,11 +65,9 @@ def _is_unreadable(style: str) -> bool:
     return bool(_UNREADABLE.search(style) or _SAME_COLOURS.match(style)) and "background-clip:text" not in style
 
 
-def _is_whole_page(node: LexborNode) -> bool:
+def _is_whole_page(node: LexborNode, page_chars: Callable[[], int]) -> bool:
     """Whether the node holds an h1 or main, and most of the page's text. Some pages hide that until a script runs."""
-    if node.css_first("h1, main") is None or (body := node.parser.body) is None:
-        return False
-    return 2 * len(node.text(strip=True)) > len(body.text(strip=True))
+    return node.css_first("h1, main") is not None and 2 * len(node.text(strip=True)) > page_chars()
 
 
 def _remove_inheriting_text(node: LexborNode) -> None:
@@ -104,10 +101,12 @@ def _style_rules(tree: LexborHTMLParser) -> tuple[set[str], set[str]]:
 
 
 def _rules(css: str) -> Iterator[tuple[str, str, bool]]:
-    """Each rule's selectors and declarations, and whether it is inside another, such as @media."""
+    """Each rule that may hide or show: its selectors, its declarations, and whether it is inside one like @media."""
     opened: list[str] = []
     for text, brace in _CSS_PIECE.findall(_COMMENT.sub("", css)):
         if brace == "{":
             opened.append(text.rpartition(";")[2])
         elif brace and opened:
-            yield opened.pop(), _compact(text), bool(opened)
+            selectors = opened.pop()
+            if _MAY_HIDE_OR_SHOW.search(text.lower()):
+                yield selectors, _compact(text), bool(opened)

@@ -31,17 +31,23 @@ def links_of(tree: LexborHTMLParser, base: str) -> list[Link]:
     return links
 
 
-def remove_long_addresses(tree: LexborHTMLParser) -> None:
-    """Removes overlong `href` and meta `content` attributes, and keeps each link's text.
+class Resolver:
+    """Makes a page's addresses absolute. One that cannot be resolved leads to the page itself."""
 
-    Parsing a long host can take minutes, in one call that no timer can interrupt.
-    """
-    for selector, attribute in (("[href]", "href"), ("meta[content]", "content")):
-        for node in tree.css(selector):
-            if len(node.attributes.get(attribute) or "") > MAX_URL_CHARS:
-                del node.attrs[attribute]
-                if node.tag == "a":
-                    node.unwrap()
+    def __init__(self, base: str) -> None:
+        self._base = base
+        self._known: dict[str, str] = {}
+
+    def __call__(self, address: str) -> str:
+        if address.startswith(("https://", "http://")):
+            return address
+        path, mark, fragment = address.partition("#")
+        if path not in self._known:
+            self._known[path] = self._base[:MAX_URL_CHARS]
+            with suppress(ValueError):
+                if (target := urljoin(self._base, path)).startswith("http") and len(target) <= MAX_URL_CHARS:
+                    self._known[path] = target
+        return self._known[path] + mark + fragment
 
 
 def _label(anchor: LexborNode) -> str:

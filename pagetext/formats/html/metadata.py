@@ -1,0 +1,80 @@
+"""The author and date that a page states about itself. Its text is never searched: a date there may be an example."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from html import unescape
+
+import orjson
+from selectolax.lexbor import LexborHTMLParser
+
+from pagetext.dates import published
+
+# The names of <meta> elements and of schema.org's properties, the most telling first.
+_DATES = (
+    *("article:published_time", "datepublished", "og:article:published_time", "og:published_time", "article:published"),
+    *("citation_publication_date", "citation_date", "dcterms.issued", "dc.date.issued", "parsely-pub-date", "pubdate"),
+    *("publishdate", "publish-date", "publish_date", "sailthru.date", "dcterms.date", "dc.date", "date", "datecreated"),
+)
+_AUTHORS = ("author", "citation_author", "article:author", "parsely-author", "dc.creator", "sailthru.author", "byl")
+_SHOWN_DATE = "[itemprop~=datePublished], time[pubdate], time.published, time.entry-date, article header time"
+_SHOWN_AUTHOR = "[itemprop~=author] [itemprop=name], a[rel~=author], .author-name, .byline .author, .author.vcard"
+_DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d/\d\d/\d\d)/")
+_MAX_VALUE_CHARS = 200
+_MAX_AUTHORS = 10
+
+
+def author_and_date(tree: LexborHTMLParser, url: str) -> tuple[str | None, str | None]:
+    stated: dict[str, list[str]] = {}
+    for name, value in [*_linked_data(tree), *_meta(tree)]:
+        if 0 < len(value) <= _MAX_VALUE_CHARS:
+            stated.setdefault(name, []).append(value.strip())
+    return _author(tree, stated), next(filter(None, map(_day, _dates(tree, stated, url))), None)
+
+
+def _author(tree: LexborHTMLParser, stated: dict[str, list[str]]) -> str | None:
+    for name in ("linked author", *_AUTHORS):
+        if people := [each.removeprefix("By ") for each in stated.get(name, ()) if each and "/" not in each]:
+            return "; ".join(list(dict.fromkeys(people))[:_MAX_AUTHORS])
+    shown = node.text().strip() if (node := tree.css_first(_SHOWN_AUTHOR)) else ""
+    return shown if 0 < len(shown) <= _MAX_VALUE_CHARS else None
+
+
+def _dates(tree: LexborHTMLParser, stated: dict[str, list[str]], url: str) -> Iterator[str]:
+    for name in _DATES:
+        yield from stated.get(name, ())
+    if node := tree.css_first(_SHOWN_DATE):
+        yield node.attributes.get("datetime") or node.attributes.get("content") or node.text().strip()
+    yield from _DATE_IN_PATH.findall(url)
+
+
+def _day(written: str) -> str | None:
+    # An age, such as "2 days ago", counts back from the first day there is, and so gives None.
+    return published(written, date.min)
+
+
+def _meta(tree: LexborHTMLParser) -> Iterator[tuple[str, str]]:
+    for node in tree.tags("meta"):
+        found = node.attributes
+        if name := found.get("property") or found.get("name") or found.get("itemprop"):
+            yield name.lower(), found.get("content") or ""
+
+
+def _linked_data(tree: LexborHTMLParser) -> Iterator[tuple[str, str]]:
+    for script in tree.css('script[type="application/ld+json"]'):
+        try:
+            data = orjson.loads(script.text().replace("\n", " "))
+        except orjson.JSONDecodeError:
+            continue
+        things = [each for top in _objects(data) for each in (top, *_objects(top.get("@graph")))]
+        names = {str(each.get("@id")): each.get("name") for each in things if "@id" in each}
+        for thing in things:
+            if isinstance(day := thing.get("datePublished"), str):
+                yield "datepublished", day
+            author = thing.get("author")
+            people = [each.get("name") or names.get(str(each.get("@id"))) for each in _objects(author)]
+            yield from (("linked author", unescape(each)) for each in (author, *people) if isinstance(each, str))
+
+
+def _objects(value: object) -> list[dict[str, object]]:
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
