@@ -13,9 +13,8 @@ from balancer.gateway import Gateway
 from balancer.pipeline import search_with_pool
 from balancer.routing.pools import Pools
 from balancer.storage.loading import provider_config
-from providers.declared.template import encoded_forms
 from providers.exchange import Call, Reply, Send
-from providers.keys import mask
+from providers.keys import mask, redact
 from providers.models import Provider, Vault, fingerprint
 from providers.values import Endpoint
 
@@ -58,7 +57,7 @@ async def try_provider(gateway: Gateway, caller: Caller, config: ProviderConfig,
     async def fetch(call: Call, send: Send) -> Reply:
         trial.request = _described(call, key)
         reply = await config.adapter.fetch(call, send)
-        trial.status, trial.raw = reply.status, _masked(reply.text, key)[:MAX_RAW_CHARS]
+        trial.status, trial.raw = reply.status, redact(reply.text, key)[:MAX_RAW_CHARS]
         return reply
 
     adapter.fetch = fetch  # type: ignore[method-assign]
@@ -79,10 +78,4 @@ def _described(call: Call, key: str) -> str:
     """The request as text, with the key masked. Headers are omitted, since they may hold the key in other encodings."""
     params = "&".join(f"{name}={value}" for name, value in (call.params or {}).items())
     body = json.dumps(call.json, ensure_ascii=False, indent=2) if call.json is not None else ""
-    return _masked(f"{call.method} {call.url}{'?' if params else ''}{params}\n{body}".strip(), key)
-
-
-def _masked(text: str, key: str) -> str:
-    for form in (key, json.dumps(key)[1:-1], *encoded_forms(key)) if key else ():
-        text = text.replace(form, "[key]")
-    return text
+    return redact(f"{call.method} {call.url}{'?' if params else ''}{params}\n{body}".strip(), key)

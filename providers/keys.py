@@ -1,8 +1,13 @@
 """Provider keys as people paste them, and as Bowen shows them."""
 
+import base64
+import json
 import re
 import string
 import unicodedata
+from functools import lru_cache
+from typing import AnyStr
+from urllib.parse import quote, quote_plus
 
 MAX_KEY_CHARS = 512
 WHOLLY_MASKED = "****"
@@ -76,3 +81,16 @@ def mask(key: str) -> str:
     if len(key) >= 28:
         return f"{key[:7]}...{key[-4:]}"
     return f"...{key[-4:]}" if len(key) >= 16 else WHOLLY_MASKED
+
+
+def redact(text: AnyStr, key: str) -> AnyStr:
+    """Replaces the key with `[key]`, in each form in which it can be sent and so be echoed."""
+    for form in _sent_forms(key) if key else ():
+        text = text.replace(form, "[key]") if isinstance(text, str) else text.replace(form.encode(), b"[key]")
+    return text
+
+
+@lru_cache(maxsize=1024)
+def _sent_forms(key: str) -> list[str]:
+    forms = {key, json.dumps(key)[1:-1], quote(key, safe=""), quote_plus(key), base64.b64encode(key.encode()).decode()}
+    return sorted(forms, key=len, reverse=True)

@@ -3,6 +3,7 @@
 import re
 
 from pagetext.characters import one_line
+from providers.keys import redact
 
 MAX_RECORDING_NAME_CHARS = 200
 
@@ -15,4 +16,4 @@ def split_list(text: str) -> list[str]:
 
 def complaint(message: str, secret: str) -> str:
     """A provider's error message for display and storage: one line of at most 300 characters, with the key redacted."""
-    return one_line(message.replace(secret, "[key]") if secret else message)[:300]
+    return one_line(redact(message, secret))[:300]

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 NO_LIST_PRICE = "No list price is built in. Set its price, or its searches count as free toward budgets."
 
 _PAGING = frozenset({"page", "page_index", "offset"})
-_MIN_SECRET_CHARS = 12
 
 
 class Declared(Adapter):
@@ -87,7 +86,7 @@ class Declared(Adapter):
             vars(keyed)["needs_key"] = True  # so that a refusal is blamed on the key that was sent
             return await keyed.search(query, endpoint, send)
         self.require_options(endpoint)
-        found = await super().search(query, endpoint, _without_encoded(endpoint.key, send))
+        found = await super().search(query, endpoint, send)
         for hit in found.hits:
             with suppress(ValueError):  # a hit with a malformed URL is dropped later
                 hit.url = urljoin(f"{endpoint.base_url}/", hit.url)
@@ -163,18 +162,3 @@ def _overlaid(usual: Any, own: Any) -> Any:
     if not (isinstance(usual, Mapping) and isinstance(own, Mapping)):
         return own
     return {**usual, **{name: _overlaid(usual.get(name), value) for name, value in own.items()}}
-
-
-def _without_encoded(key: str, send: Send) -> Send:
-    """Wraps `send` to redact the key's URL-encoded and base64 forms from replies.
-
-    A declaration can send those forms, and the transport redacts only the plain key.
-    """
-
-    async def sending(call: Call) -> Reply:
-        reply = await send(call)
-        for form in template.encoded_forms(key):
-            reply.body = reply.body.replace(form.encode(), b"[key]")
-        return reply
-
-    return sending if len(key) >= _MIN_SECRET_CHARS else send

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from typing import Any
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote
 
 from providers.errors import Outcome, ProviderError
 from providers.parsing.dates import closed_range
@@ -87,11 +87,6 @@ def fill_path(template: str, values: Values) -> str:
 def fill_header(template: str, values: Values) -> str | None:
     """Fills a header, percent-encoding every value but the key, which is already ASCII and must arrive unchanged."""
     return fill_text(template, values, lambda name, text: text if name == "key" else quote(text, safe=",/:"))
-
-
-def encoded_forms(key: str) -> set[str]:
-    """The other forms in which a key can be sent, and so be echoed."""
-    return {quote(key, safe=""), quote_plus(key), FORMATS["base64"](key)} - {key}
 
 
 def _text(value: object, format: str | None) -> str:

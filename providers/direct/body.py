@@ -1,46 +1,36 @@
 """Reads a page's body, pausing until memory is reserved for it."""
 
-import zlib
-
 import httpx
 
 from pagetext.pages import PageError, is_pdf
 from providers.direct.capacity import Reservation
+from providers.http.body import PIECE_BYTES, decoded
 
 MAX_PAGE_BYTES = 5 * 1024 * 1024
 MAX_PDF_BYTES = 32 * 1024 * 1024
 
-_STEP_BYTES = 64 * 1024
-
 
 async def read_page_body(response: httpx.Response, media_type: str, room: Reservation) -> bytes:
-    """Reads and decompresses the body. Raises PageError if it is too large or has an unsupported encoding.
+    """Reads and decompresses the body. Raises PageError if it is too large, and BodyError for an unknown encoding.
 
     A PDF, which has a higher size limit, is recognised by its first bytes.
     """
-    encoding = response.headers.get("content-encoding", "").lower()
-    if encoding not in ("", "identity", "gzip", "x-gzip"):
-        raise PageError("the page has a content encoding that was not asked for")
-    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16) if "gzip" in encoding else None
+    encoding = response.headers.get("content-encoding", "")
     announced = int(response.headers.get("content-length", 0))
-    exact = 0 if unpacker or "transfer-encoding" in response.headers else announced
+    exact = 0 if "gzip" in encoding.lower() or "transfer-encoding" in response.headers else announced
     _check_size(announced, pdf=media_type.endswith(("pdf", "octet-stream")))
     assert isinstance(response.stream, httpx.AsyncByteStream)
     pieces: list[bytes] = []
-    size = received = 0
-    async for chunk in response.stream:
-        received += len(chunk)
-        while piece := (unpacker.decompress(chunk, _STEP_BYTES) if unpacker else chunk):
-            chunk = unpacker.unconsumed_tail if unpacker else b""
-            # Merge small chunks, so that a site sending byte by byte does not cost an object for each.
-            if pieces and len(pieces[-1]) < _STEP_BYTES:
-                pieces[-1] += piece
-            else:
-                pieces.append(piece)
-            size += len(piece)
-            limit = _check_size(size, pdf=is_pdf(pieces[0]))
-            await room.grow(max(size, min(exact, limit)), min(exact or limit, limit))
-        _check_size(received, pdf=bool(pieces) and is_pdf(pieces[0]))
+    size = 0
+    async for piece, received in decoded(encoding, response.stream):
+        # Merge small pieces, so that a site sending byte by byte does not cost an object for each.
+        if pieces and len(pieces[-1]) < PIECE_BYTES:
+            pieces[-1] += piece
+        else:
+            pieces.append(piece)
+        size += len(piece)
+        limit = _check_size(max(size, received), pdf=is_pdf(pieces[0]))
+        await room.grow(max(size, min(exact, limit)), min(exact or limit, limit))
         await room.take_turn()
     room.settle(size)
     return b"".join(pieces)

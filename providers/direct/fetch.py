@@ -18,7 +18,7 @@ from providers.direct.body import read_page_body
 from providers.direct.capacity import Reservation
 from providers.direct.guard import vetted_address
 from providers.domains import REDIRECT_NOT_ALLOWED, DomainRules
-from providers.http.body import TLS_FAILED, involves_tls, tls_context
+from providers.http.body import TLS_FAILED, BodyError, involves_tls, tls_context
 
 AGENT = "Bowen"
 
@@ -87,6 +87,8 @@ class PageFetch:
                 if isinstance(reply, Fetched):
                     return reply
                 target = target.join(reply)
+        except BodyError as error:
+            raise PageError(f"the page {error}") from None
         except _FAULTS as error:
             raise_if_out_of_files(error)
             raise PageError(_describe(error, self._route.proxy)) from error

@@ -1,14 +1,13 @@
-"""What calls to providers and fetches of pages share: the TLS context, and reading a body up to a limit."""
+"""What calls to providers and fetches of pages share: the TLS context, and unpacking a body."""
 
 import ssl
 import zlib
-from collections.abc import AsyncIterable, Iterable
+from collections.abc import AsyncIterable, AsyncIterator
 from functools import cache
 
 import httpx
 
-from providers.exchange import Reply
-
+PIECE_BYTES = 64 * 1024  # the most that is unpacked at once
 TLS_FAILED = "TLS failed; for a private CA, set SSL_CERT_FILE"
 
 
@@ -27,26 +26,17 @@ def involves_tls(error: BaseException | None) -> bool:
     return error is not None
 
 
-async def read_reply(
-    status: int, raw_headers: Iterable[tuple[bytes, bytes]], chunks: AsyncIterable[bytes], limit: int
-) -> Reply:
-    """Reads and decompresses a reply. Raises BodyError if it exceeds `limit` bytes or has an unsupported encoding.
+async def decoded(encoding: str, chunks: AsyncIterable[bytes]) -> AsyncIterator[tuple[bytes, int]]:
+    """Yields a body piece by piece, each with the count of bytes received, so that the caller can stop at a limit.
 
     The HTTP libraries' own decompression is not used: it unpacks each chunk whole, however large it grows.
     """
-    headers = {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in raw_headers}
-    encoding = headers.get("content-encoding", "").lower()
-    if encoding not in ("", "identity", "gzip", "x-gzip"):
+    if encoding.lower() not in ("", "identity", "gzip", "x-gzip"):
         raise BodyError("has a content encoding that was not asked for")
-    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16) if "gzip" in encoding else None
-    body, received = bytearray(), 0
+    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16) if "gzip" in encoding.lower() else None
+    received = 0
     async for chunk in chunks:
         received += len(chunk)
-        body += unpacker.decompress(chunk, limit + 1 - len(body)) if unpacker else chunk
-        check_size(max(len(body), received), limit)
-    return Reply(status, bytes(body), headers)
-
-
-def check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise BodyError(f"is over the limit of {limit >> 20} MiB")
+        yield (unpacker.decompress(chunk, PIECE_BYTES) if unpacker else chunk), received
+        while unpacker and not unpacker.eof and (piece := unpacker.decompress(unpacker.unconsumed_tail, PIECE_BYTES)):
+            yield piece, received

@@ -4,86 +4,92 @@ import json
 import os
 import ssl
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from ipaddress import ip_address, ip_network
 from urllib.parse import urlencode
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-import httpx
-from httpx_aiohttp import AiohttpTransport
-from socksio import SOCKSError
+from yarl import URL
 
 from fairshare.errors import raise_if_out_of_files
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
-from providers.http.body import TLS_FAILED, BodyError, involves_tls, read_reply, tls_context
-from providers.http.unproxied import UnproxiedPool
+from providers.http.body import TLS_FAILED, BodyError, decoded, involves_tls, tls_context
+from providers.keys import redact
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
 
 _MIN_SECRET_CHARS = 12  # a shorter key is not redacted, since it could be an ordinary word in a result
 _KEEPALIVE_SECONDS = 30
-_LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=_KEEPALIVE_SECONDS)
 _HEADERS = {"user-agent": "bowen", "accept": "application/json", "accept-encoding": "gzip"}
-_FAULTS = (httpx.HTTPError, httpx.InvalidURL, aiohttp.ClientError, SOCKSError, OSError, UnicodeError, zlib.error)
+_FAULTS = (aiohttp.ClientError, OSError, ValueError, zlib.error)
+
+_new_pool = partial(aiohttp.TCPConnector, limit=0, keepalive_timeout=_KEEPALIVE_SECONDS)
 
 
 class HttpTransport:
-    """Shared connection pools, one for each proxy and one for calls without any.
+    """Shared connection pools, one for each proxy. They keep no cookies, which would pass from one key to the next."""
 
-    It uses httpx's transports without its client: a client would follow cookies from one key to the next.
-    """
-
-    def __init__(self, transport: httpx.AsyncBaseTransport | None = None) -> None:
-        self._transports: dict[str, httpx.AsyncBaseTransport] = {"": transport} if transport else {}
-        self._injected = transport is not None
-        self._unproxied: UnproxiedPool | None = None
+    def __init__(self, new_pool: Callable[[], aiohttp.BaseConnector] = _new_pool) -> None:
+        self._new_pool = new_pool
+        self._sessions: dict[str, aiohttp.ClientSession] = {}
 
     async def send(self, call: Call, proxy: str = "", secret: str = "") -> Reply:
         """Sends a call. If the provider echoes the `secret`, it is removed before anything reads the reply."""
         try:
             url, headers, body = _encoded(call)
             proxy = proxy or _proxy_from_environment(call.url)
-            if proxy or self._injected:
-                reply = await self._send_by_httpx(httpx.Request(call.method, url, headers=headers, content=body), proxy)
-            else:
-                self._unproxied = self._unproxied or UnproxiedPool(_tls(), _KEEPALIVE_SECONDS)
-                reply = await self._unproxied.send(call.method, url, headers, body, MAX_REPLY_BYTES)
+            async with self._session(proxy).request(
+                call.method, url, headers=headers, data=body, allow_redirects=False, ssl=_tls()
+            ) as response:
+                reply = await _read(response)
         except BodyError as error:
             raise ProviderError(Outcome.OUTAGE, f"the reply {error}") from None
         except _FAULTS as error:
             raise_if_out_of_files(error)
-            raise ProviderError(Outcome.OUTAGE, _describe(error, proxy)) from error
+            raise ProviderError(Outcome.OUTAGE, _describe(error)) from error
         if len(secret) >= _MIN_SECRET_CHARS:
-            reply.body = reply.body.replace(secret.encode(), b"[key]")
+            reply.body = redact(reply.body, secret)
         return reply
 
     async def close(self) -> None:
-        while self._transports:
-            await self._transports.popitem()[1].aclose()
-        if pool := self._unproxied:
-            self._unproxied = None
-            await pool.aclose()
+        while self._sessions:
+            await self._sessions.popitem()[1].close()
 
-    async def _send_by_httpx(self, request: httpx.Request, proxy: str) -> Reply:
-        response = await self._transport(proxy).handle_async_request(request)
-        try:
-            assert isinstance(response.stream, httpx.AsyncByteStream)
-            return await read_reply(response.status_code, response.headers.raw, response.stream, MAX_REPLY_BYTES)
-        finally:
-            await response.aclose()
+    def _session(self, proxy: str) -> aiohttp.ClientSession:
+        if proxy not in self._sessions:
+            through = _proxy(proxy) if proxy else None
+            pool: aiohttp.BaseConnector
+            if through and through.scheme.startswith("socks"):
+                from providers.http.socks import SocksPool  # most installs never need its library
 
-    def _transport(self, proxy: str) -> httpx.AsyncBaseTransport:
-        if proxy not in self._transports:
-            # aiohttp's pool is several times cheaper than httpx's own, but speaks no SOCKS.
-            kind = httpx.AsyncHTTPTransport if proxy.startswith("socks") else AiohttpTransport
-            self._transports[proxy] = kind(verify=_tls(), limits=_LIMITS, proxy=_proxy(proxy))
-        return self._transports[proxy]
+                pool, through = SocksPool.through(through, _KEEPALIVE_SECONDS), None
+            else:
+                pool = self._new_pool()
+            self._sessions[proxy] = aiohttp.ClientSession(
+                connector=pool,
+                proxy=through,
+                cookie_jar=aiohttp.DummyCookieJar(),
+                auto_decompress=False,
+                timeout=aiohttp.ClientTimeout(),  # none: the balancer times each attempt
+            )
+        return self._sessions[proxy]
 
 
-def _encoded(call: Call) -> tuple[str, dict[str, str], bytes | None]:
+async def _read(response: aiohttp.ClientResponse) -> Reply:
+    headers = {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in response.raw_headers}
+    body = bytearray()
+    async for piece, received in decoded(headers.get("content-encoding", ""), response.content.iter_any()):
+        body += piece
+        if max(len(body), received) > MAX_REPLY_BYTES:
+            raise BodyError(f"is over the limit of {MAX_REPLY_BYTES >> 20} MiB")
+    return Reply(response.status, bytes(body), headers)
+
+
+def _encoded(call: Call) -> tuple[URL, dict[str, str], bytes | None]:
     """The call's address, headers and body."""
     headers = _HEADERS | {name.lower(): value for name, value in call.headers.items()}
     body = None
@@ -94,30 +100,34 @@ def _encoded(call: Call) -> tuple[str, dict[str, str], bytes | None]:
         body = urlencode(call.form).encode()
         headers["content-type"] = "application/x-www-form-urlencoded"
     "".join(headers.values()).encode("ascii")  # raises on non-ASCII, which servers read in different ways
-    return f"{call.url}?{urlencode(call.params)}" if call.params else call.url, headers, body
+    url = URL(call.url)
+    if call.params:  # encoded here, since yarl would leave characters such as ":" and "/" bare
+        url = URL(f"{url}?{urlencode(call.params)}", encoded=True)
+    return url, headers, body
 
 
-def _describe(error: Exception, proxy: str) -> str:
+def _describe(error: Exception) -> str:
     """Names the fault without the library's text, which can hold the query or a proxy's password."""
-    cause = error if isinstance(error, aiohttp.ClientError) else error.__cause__ or error
-    if isinstance(cause, aiohttp.ClientSSLError) or involves_tls(error):
+    if isinstance(error, aiohttp.ClientSSLError) or involves_tls(error):
         return TLS_FAILED
-    if isinstance(error, httpx.ProxyError | SOCKSError) or isinstance(cause, aiohttp.ClientProxyConnectionError):
+    if isinstance(error, aiohttp.ClientProxyConnectionError | aiohttp.ClientHttpProxyError):
         return "the proxy refused the connection"
-    if proxy.startswith("socks") and isinstance(error, httpx.ConnectError):
-        return "the proxy refused the connection"
-    if isinstance(cause, aiohttp.ClientConnectorDNSError):
+    if isinstance(error, aiohttp.ClientConnectorDNSError):
         return "the host name does not resolve"
-    if isinstance(cause, aiohttp.ClientConnectorError):
+    if isinstance(error, aiohttp.ClientConnectorError):
         return "cannot connect"
-    return f"the connection failed ({type(cause).__name__})"
+    return f"the connection failed ({type(error).__name__})"
 
 
 @lru_cache(maxsize=512)
 def _proxy_from_environment(url: str) -> str:
-    parsed, proxies = httpx.URL(url), getproxies()
+    parsed, proxies = URL(url), getproxies()
     proxy = proxies.get(parsed.scheme) or proxies.get("all")
-    if not proxy or proxy_bypass(parsed.netloc.decode()) or _in_networks(parsed.host, proxies.get("no", "")):
+    if (
+        not proxy
+        or proxy_bypass(parsed.host_port_subcomponent or "")
+        or _in_networks(parsed.host or "", proxies.get("no", ""))
+    ):
         return ""
     # Desktop proxy settings write socks:// for SOCKS5.
     return proxy.replace("socks://", "socks5://", 1) if "://" in proxy else f"http://{proxy}"
@@ -135,11 +145,11 @@ def _in_networks(host: str, no_proxy: str) -> bool:
     return False
 
 
-def _proxy(url: str) -> httpx.Proxy:
-    try:
-        return httpx.Proxy(url)
-    except (ValueError, httpx.InvalidURL):
-        raise ProviderError(Outcome.OUTAGE, "the proxy's address must be an http, https or socks5 URL") from None
+def _proxy(url: str) -> URL:
+    with suppress(ValueError):
+        if (parsed := URL(url)).host and parsed.scheme in ("http", "https", "socks5", "socks5h"):
+            return parsed
+    raise ProviderError(Outcome.OUTAGE, "the proxy's address must be an http, https or socks5 URL")
 
 
 def _tls() -> ssl.SSLContext:

@@ -16,9 +16,9 @@ from balancer.models import Breaker, Client, RoutingSettings, SearchLog
 from balancer.pipeline import search
 from bowen.application import build_application
 from bowen.config.built_in import add_built_in
-from bowen.demo.simulators import SIMULATORS, transport
-from providers.http.transport import HttpTransport
+from bowen.demo.simulators import SIMULATORS
 from providers.models import Provider
+from tests.support.wire import simulated_transport
 
 
 class World:
@@ -44,7 +44,7 @@ class World:
         self._offset += seconds
 
     async def start(self):
-        self.gateway = await Gateway(HttpTransport(transport(self.simulators)), self.now, random.Random(7)).__aenter__()
+        self.gateway = await Gateway(simulated_transport(self.simulators), self.now, random.Random(7)).__aenter__()
         self.http = self.client_for(on_loopback=True)
 
     async def stop(self):

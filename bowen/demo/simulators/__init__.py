@@ -9,7 +9,6 @@ from bowen.demo.simulators.duckduckgo import DuckDuckGoSimulator
 from bowen.demo.simulators.exa import ExaSimulator
 from bowen.demo.simulators.firecrawl import FirecrawlSimulator
 from bowen.demo.simulators.host import SimulatorHost
-from bowen.demo.simulators.in_process import transport
 from bowen.demo.simulators.llm import LlmSimulator
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest
 from bowen.demo.simulators.perplexity import PerplexitySimulator
@@ -29,7 +28,6 @@ __all__ = [
     "SimRequest",
     "Simulator",
     "SimulatorHost",
-    "transport",
 ]
 
 SIMULATORS: dict[str, type[Simulator]] = {

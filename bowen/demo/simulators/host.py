@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from collections.abc import Callable
 from typing import Self
 
 from aiohttp import web
@@ -12,6 +13,21 @@ from bowen.demo.simulators.simulator import Simulator
 from bowen.demo.simulators.web import SimulatedSite
 
 _BACKLOG = 4096  # a benchmark opens its connections all at once
+
+
+def new_server(simulator_for: Callable[[web.BaseRequest], Simulator | SimulatedSite]) -> web.ServerRunner:
+    async def serve(request: web.BaseRequest) -> web.Response:
+        sim, body = simulator_for(request), await request.read()
+        if request.method == "POST" and request.path == CONTROL_PATH and isinstance(sim, Simulator):
+            reply = control(sim, body)
+        else:
+            headers = {name.lower(): value for name, value in request.headers.items()}
+            reply = await sim.respond(SimRequest(request.method, request.path, dict(request.query), headers, body))
+        return web.Response(status=reply.status, body=reply.body, headers=reply.headers)
+
+    # handler_cancellation ends a stalled call when its client disconnects; otherwise it would wait forever.
+    server = web.Server(serve, handler_cancellation=True, access_log=None, max_line_size=32 * 1024)
+    return web.ServerRunner(server, shutdown_timeout=0.01)
 
 
 class SimulatorHost:
@@ -42,18 +58,7 @@ class SimulatorHost:
         self._loop.close()
 
     async def _listen(self, sim: Simulator | SimulatedSite, port: int) -> str:
-        async def serve(request: web.BaseRequest) -> web.Response:
-            body = await request.read()
-            if request.method == "POST" and request.path == CONTROL_PATH and isinstance(sim, Simulator):
-                reply = control(sim, body)
-            else:
-                headers = {name.lower(): value for name, value in request.headers.items()}
-                reply = await sim.respond(SimRequest(request.method, request.path, dict(request.query), headers, body))
-            return web.Response(status=reply.status, body=reply.body, headers=reply.headers)
-
-        # handler_cancellation ends a stalled call when its client disconnects; otherwise it would wait forever.
-        server = web.Server(serve, handler_cancellation=True, access_log=None, max_line_size=32 * 1024)
-        runner = web.ServerRunner(server, shutdown_timeout=0.01)
+        runner = new_server(lambda _: sim)
         await runner.setup()
         self._runners.append(runner)
         await web.TCPSite(runner, "127.0.0.1", port, backlog=_BACKLOG).start()

@@ -4,14 +4,14 @@ from datetime import date
 
 import pytest
 
-from bowen.demo.simulators import SIMULATORS, SimReply, transport
+from bowen.demo.simulators import SIMULATORS, SimReply
 from bowen.demo.simulators.messages import html_reply, json_reply
 from providers.errors import ProviderError
 from providers.exchange import Reply
-from providers.http.transport import HttpTransport
 from providers.models import Provider
 from providers.registry import ADAPTERS
 from providers.values import Endpoint, Query
+from tests.support.wire import sender
 
 TODAY = date(2026, 3, 20)
 DATES = {"start_date": date(2026, 3, 2), "end_date": date(2026, 3, 9)}
@@ -33,8 +33,7 @@ def query(text="kiln glaze", **fields):
 async def sent(kind, text="kiln glaze", **fields):
     """The call that the simulator accepted, and what the adapter made of the reply."""
     sim = SIMULATORS[kind]()
-    http = HttpTransport(transport({"up": sim}))
-    found = await adapter_of(kind).search(query(text, **fields), endpoint_of(kind, key=sim.new_key()), http.send)
+    found = await adapter_of(kind).search(query(text, **fields), endpoint_of(kind, key=sim.new_key()), sender(sim))
     return sim.calls[0], found
 
 

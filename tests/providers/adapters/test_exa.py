@@ -1,11 +1,11 @@
 import pytest
 
-from bowen.demo.simulators import SIMULATORS, transport
-from providers.http.transport import HttpTransport
+from bowen.demo.simulators import SIMULATORS
 from providers.reading import Reading
 from providers.registry import ADAPTERS
 from providers.values import Endpoint
 from tests.providers.adapters.harness import failure, sent
+from tests.support.wire import sender
 
 
 async def test_dialect():
@@ -33,7 +33,7 @@ async def test_errors(status, tag, outcome, key_only):
 
 async def test_a_long_deadline_is_cut_to_the_longest_crawl_that_it_takes():
     sim, reading = SIMULATORS["exa"](), Reading("extract", ("https://clay.example/",), seconds=300)
-    send = HttpTransport(transport({"up": sim})).send
+    send = sender(sim)
     assert (await ADAPTERS["exa"].read(reading, Endpoint("http://up.sim", sim.new_key()), send)).pages
     assert sim.calls[0].json["livecrawlTimeout"] == 90_000
 

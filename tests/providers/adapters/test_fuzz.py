@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bowen.demo.simulators import SIMULATORS, transport
+from bowen.demo.simulators import SIMULATORS
 from providers.errors import ProviderError
-from providers.http.transport import HttpTransport
 from providers.registry import ADAPTERS
 from tests.providers.adapters.harness import adapter_of, endpoint_of, parsed, query
+from tests.support.wire import sender
 
 JUNK = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
@@ -22,7 +22,7 @@ async def sound_body(kind, topic):
     sim, replies = SIMULATORS[kind](), []
 
     async def send(call):
-        replies.append(await HttpTransport(transport({"up": sim})).send(call))
+        replies.append(await sender(sim)(call))
         return replies[-1]
 
     await adapter_of(kind).search(query(max_results=2, topic=topic), endpoint_of(kind, key=sim.new_key()), send)

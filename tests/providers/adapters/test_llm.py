@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from bowen.demo.simulators import SIMULATORS, transport
+from bowen.demo.simulators import SIMULATORS
 from providers.errors import Outcome, ProviderError
-from providers.http.transport import HttpTransport
 from providers.registry import ADAPTERS
 from providers.values import Endpoint
 from tests.providers.adapters.harness import answering, query
+from tests.support.wire import sender
 
 LLM = ADAPTERS["llm"]
 
@@ -33,7 +33,7 @@ async def test_a_gateway_that_takes_only_ascii_answers_chinese_and_emoji(form, s
     sim = SIMULATORS["llm"]()
     sim.streams = streams
     endpoint = Endpoint(f"http://up.sim{path}", sim.new_key(), {"models": ["m"], "format": form})
-    found = await LLM.search(query("陶瓷 🏺"), endpoint, HttpTransport(transport({"up": sim})).send)
+    found = await LLM.search(query("陶瓷 🏺"), endpoint, sender(sim))
     assert found.answer.startswith("A simulated answer about 陶瓷 🏺.")
     assert ([bool(hit.title) for hit in found.hits], found.model, found.notes) == ([True] * 3, "m", [])
     assert sim.calls[0].path.count("/v1") == 1 and sim.calls[0].json["stream"] is False
@@ -139,7 +139,7 @@ async def test_a_gateway_that_refuses_include_is_asked_without_it():
     sim = SIMULATORS["llm"]()
     sim.behaviour.canned = [sim.render_error("refused", 400, "Unknown parameter: include", None)]
     endpoint = Endpoint("http://up.sim", sim.new_key(), {"models": ["m"], "format": "responses"})
-    assert (await LLM.search(query(), endpoint, HttpTransport(transport({"up": sim})).send)).answer
+    assert (await LLM.search(query(), endpoint, sender(sim))).answer
     assert ["include" in call.json for call in sim.calls] == [True, False]
 
 

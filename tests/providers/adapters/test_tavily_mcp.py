@@ -1,13 +1,10 @@
 import json
 
-import httpx
 import pytest
 
 from balancer.core.errors import SearchError
-from bowen.application import build_application
-from bowen.demo.simulators import transport
+from bowen.demo.simulators import SimReply
 from bowen.demo.simulators.messages import json_reply
-from providers.http.transport import HttpTransport
 from providers.models import Provider
 
 pytestmark = pytest.mark.fake_clock
@@ -44,12 +41,17 @@ async def test_a_failure_inside_a_success_is_a_failure(world, reply, outcome):
 
 async def test_a_bowen_that_is_its_own_upstream_says_so(world):
     await world.route(retry_count=0)
-    await world.add("tavily_mcp", keys=0, base_url="http://localhost/api/mcp")
+    sim = await world.add("tavily_mcp", keys=0, base_url="http://tavily_mcp.sim/api/mcp")
     Provider.objects.get(name="tavily_mcp").add_keys([await world.token()])
     await world.sync()
-    world.gateway.runtime.transport = HttpTransport(
-        httpx.ASGITransport(build_application(world.gateway, on_loopback=True))
-    )
+
+    async def respond(request):
+        reply = await world.http.post(
+            request.path, content=request.body, headers={**request.headers, "host": "localhost"}
+        )
+        return SimReply(reply.status_code, reply.content, reply.headers)
+
+    sim.respond = respond
     with pytest.raises(SearchError, match="its own upstream"):
         await world.search()
     assert len(world.rows()) == 1
@@ -58,13 +60,13 @@ async def test_a_bowen_that_is_its_own_upstream_says_so(world):
 @pytest.mark.parametrize(("header", "options"), [("x-api-key", {"auth_header": "X-API-Key"}), ("authorization", {})])
 async def test_a_relay_may_want_the_key_alone(world, header, options):
     sim = await world.add("tavily_mcp", options=options)
-    key = next(iter(sim.keys))
+    key, respond = next(iter(sim.keys)), sim.respond
 
     async def relay(request):
         if request.headers.get(header) != key:
-            return httpx.Response(401, json={})
+            return json_reply({}, 401)
         request.headers["authorization"] = f"Bearer {key}"
-        return await transport(world.simulators).handle_async_request(request)
+        return await respond(request)
 
-    world.gateway.runtime.transport = HttpTransport(httpx.MockTransport(relay))
+    sim.respond = relay
     assert (await world.search()).results
