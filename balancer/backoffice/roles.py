@@ -96,6 +96,12 @@ def may_touch_client(actor: Actor, client: Client) -> bool:
     return not client.is_admin or may_grant_access(actor)
 
 
+def may_read_terms(actor: Actor, policy: models.Model) -> bool:
+    """A policy's terms are confidential: only those who may change that policy see them."""
+    is_out_of_reach = isinstance(policy, ClientPolicy) and not may_touch_client(actor, policy.client)
+    return may(actor, "change", type(policy)) and not is_out_of_reach
+
+
 def locked_fields(actor: Actor, model: type[models.Model], row: Any = None) -> frozenset[str]:
     """The fields that this actor may not set, even with the permission to add or change the row."""
     if model is Provider and not may_manage_keys(actor):

@@ -5,6 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from auditlog.models import LogEntry
+from django.db.models.signals import pre_save
+from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 ROW_EVENTS = ("add", "change", "delete")  # indexed by django-auditlog's action number
@@ -55,8 +57,38 @@ class Change(LogEntry):  # type: ignore[misc]
     def details(self) -> list[tuple[str, str, str]]:
         """A (field, before, after) for each changed field, then (name, "", value) for each fact of an event."""
         facts = (self.additional_data or {}).get("facts", {})
-        changed = [(name.removesuffix("_sealed"), *_sides(sides)) for name, sides in (self.changes or {}).items()]
+        changes = _without_terms(self.changes or {})  # earlier releases stored them, and a sealed entry cannot change
+        changed = [(name.removesuffix("_sealed"), *_sides(sides)) for name, sides in changes.items()]
         return [row for row in sorted(changed) if any(row[1:])] + [(name, "", str(facts[name])) for name in facts]
+
+
+@receiver(pre_save, sender=LogEntry)
+def _store_no_terms(instance: LogEntry, raw: bool, **_: Any) -> None:
+    if instance.changes and not raw:  # an entry from a dump may be sealed as it is
+        instance.changes = _without_terms(instance.changes)
+
+
+def _without_terms(changes: dict[str, Any]) -> dict[str, Any]:
+    """The changes, with a policy's terms named by number. A term that the other side lacks has a - or a +."""
+    if "terms" not in changes or not any(str(side).startswith(("[", "{")) for side in changes["terms"]):
+        return changes
+    before, after = map(_terms_in, changes["terms"])
+    return changes | {"terms": [_numbered(before, after, "-"), _numbered(after, before, "+")]}
+
+
+def _terms_in(side: object) -> list[Any]:
+    with suppress(ValueError):
+        if isinstance(terms := json.loads(str(side)), list):
+            return terms
+    return []
+
+
+def _numbered(terms: list[Any], others: list[Any], sign: str) -> str:
+    names = []
+    for number, term in enumerate(terms, 1):
+        action = term.get("action", "block") if isinstance(term, dict) else "?"
+        names.append(f"{'' if term in others else sign}#{number} {action}")
+    return ", ".join(names)
 
 
 def _sides(change: Any) -> tuple[str, str]:

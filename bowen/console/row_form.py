@@ -10,6 +10,7 @@ from django.http import QueryDict
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
+from balancer.core.guards import guards_of
 from balancer.core.text import split_list
 from bowen.console.forms import ConsoleForm
 from bowen.console.widgets import OrderedPicker
@@ -21,7 +22,7 @@ class RowForm(ConsoleForm):
     """Merges three values of each field: as the page opened, as posted, and as stored now.
 
     A field that the user left alone takes the stored value. A field that both this user and someone else changed is an
-    error, and saving again overwrites the other person's value.
+    error, and saving again overwrites the other person's value. A guard that is not posted keeps its value too.
     """
 
     instance: Any
@@ -41,7 +42,7 @@ class RowForm(ConsoleForm):
         return json.dumps(self._stored)
 
     def consequences(self) -> list[str]:
-        return self.consequences_of(self.instance) if self.instance.pk else []
+        return self.consequences_of(self) if self.instance.pk else []
 
     def clean(self) -> dict[str, Any] | None:
         for name in self._conflicts:
@@ -54,14 +55,26 @@ class RowForm(ConsoleForm):
     def _merged(self, data: QueryDict) -> QueryDict:
         opened = _read_object(data.get("opened", ""))
         for name, stored in self._stored.items():
+            if name in guards_of(self.instance) and self._is_left_out(name, data, opened):
+                _put(data, name, stored)
+                continue
             if opened.get(name, stored) == stored:
                 continue
             typed = _shown(self.fields[name], self[name].data)
             if typed == opened[name]:
-                data.setlist(name, stored if isinstance(stored, list) else [str(stored)])
+                _put(data, name, stored)
             elif typed != stored:
                 self._conflicts.append(name)
         return data
+
+    def _is_left_out(self, name: str, data: QueryDict, opened: dict[str, Any]) -> bool:
+        """Browsers post nothing for an unticked box, so a box counts as left out only if its page did not show it."""
+        is_box = isinstance(self._stored[name], bool | list)
+        return name not in data and not (is_box and name in opened)
+
+
+def _put(data: QueryDict, name: str, value: Shown) -> None:
+    data.setlist(name, value if isinstance(value, list) else [str(value)])
 
 
 def _shown(field: forms.Field, value: Any) -> Shown:

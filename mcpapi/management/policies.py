@@ -18,7 +18,8 @@ class RulesSerializer(RowSerializer[M]):
     terms = serializers.ListField(
         child=serializers.DictField(child=serializers.CharField(trim_whitespace=False)),
         required=False,
-        help_text="Each has `match` or `pattern`, and an `action`: flag, redact or block (the default).",
+        help_text="Each has `match` or `pattern`, and an `action`: flag, redact or block (the default). "
+        "Those who may not change this policy get only its `number` and `action`.",
     )
     blocked_domains = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="Never returned or read, nor are their subdomains."
@@ -26,6 +27,15 @@ class RulesSerializer(RowSerializer[M]):
     allowed_domains = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="When any are listed, no other is returned or read."
     )
+
+    def to_representation(self, instance: M) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        if not roles.may_read_terms(self.context["request"].user, instance):
+            numbered = enumerate(shown["terms"], 1)
+            shown["terms"] = [
+                {"number": str(number), "action": term.get("action", "block")} for number, term in numbered
+            ]
+        return shown
 
 
 class PolicySettingsSerializer(RulesSerializer[PolicySettings]):

@@ -16,7 +16,7 @@ from balancer.trial import trial_config, try_provider
 from mcpapi.management.access import access_of, require
 from mcpapi.management.base import NAME, EditableRows, Rows
 from mcpapi.management.condition import ConditionSerializer
-from mcpapi.management.serializing import RowSerializer, Strict
+from mcpapi.management.serializing import RowSerializer, Strict, confirm_move_field
 from providers.models import ApiKey, Provider
 from providers.registry import ADAPTERS
 from providers.validators import validate_proxy
@@ -32,6 +32,7 @@ class ProviderSerializer(RowSerializer[Provider]):
         validators=[validate_proxy],
         help_text="An HTTP or SOCKS URL. It may hold a password, so it is never shown.",
     )
+    confirm_move = confirm_move_field()
     has_proxy = serializers.SerializerMethodField()
     condition = ConditionSerializer(read_only=True)
     options = serializers.DictField(required=False, help_text="Settings that only this kind has.")

@@ -9,6 +9,7 @@ from django.db import models
 from rest_framework import serializers
 
 from balancer.backoffice import roles
+from balancer.backoffice.credentials import credential_moves
 from balancer.core.errors import SearchError
 from balancer.models.settings import Singleton
 from mcpapi.management.access import forbidden
@@ -48,6 +49,11 @@ class Strict(serializers.Serializer[Any]):
         return values
 
 
+def confirm_move_field() -> serializers.BooleanField:
+    help_text = "Must be true for a change that sends a stored key to a new host."
+    return serializers.BooleanField(write_only=True, required=False, help_text=help_text)
+
+
 class RowSerializer(Strict, serializers.ModelSerializer[M]):
     """Applies the admin's rules: the fields that a role may not set, and the model's own validation."""
 
@@ -58,7 +64,10 @@ class RowSerializer(Strict, serializers.ModelSerializer[M]):
             # A locked field may be sent back unchanged, unless it is write-only: that would let a caller guess it.
             if self.fields[name].write_only or attrs[name] != getattr(row, name):
                 raise forbidden(f"{name}: your role may not set this field.", name)
+        stored, is_confirmed = copy.copy(row), attrs.pop("confirm_move", False)
         for name, value in attrs.items():
             setattr(row, name, value)
         row.full_clean()
+        if row.pk and not is_confirmed and (warnings := credential_moves(stored, row)):
+            raise serializers.ValidationError({"confirm_move": [f"{warnings[0]} Set this to true to allow it."]})
         return {name: getattr(row, name) for name in attrs}  # as normalised by the model's validation

@@ -20,7 +20,7 @@ from balancer.models.settings import Singleton
 from mcpapi.management.access import require
 from mcpapi.management.base import ManagementView
 from mcpapi.management.policies import PolicySettingsSerializer
-from mcpapi.management.serializing import RowSerializer, Strict
+from mcpapi.management.serializing import RowSerializer, Strict, confirm_move_field
 from providers.validators import validate_key
 
 _SECTIONS: dict[str, type[Singleton]] = {
@@ -55,6 +55,7 @@ class RankingSettingsSerializer(RowSerializer[RankingSettings]):
         validators=[validate_key],
         help_text="The service's key. It is stored encrypted and never shown. An empty one removes it.",
     )
+    confirm_move = confirm_move_field()
     has_key = serializers.SerializerMethodField()
 
     class Meta:
@@ -103,7 +104,8 @@ class Settings(ManagementView):
 
     def get(self, request: Request) -> Response:
         """The routing, cache, ranking, audit and sign-in settings, and the install's policy."""
-        return Response(SettingsSerializer({name: model.load() for name, model in _SECTIONS.items()}).data)
+        rows = {name: model.load() for name, model in _SECTIONS.items()}
+        return Response(SettingsSerializer(rows, context={"request": request}).data)
 
     @transaction.atomic
     def patch(self, request: Request) -> Response:

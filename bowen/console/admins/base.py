@@ -1,7 +1,9 @@
 """The base ModelAdmin classes, which add row buttons, a summary above the form, and a link to the shared history."""
 
+import copy
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -21,6 +23,7 @@ from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from balancer.backoffice import roles
+from balancer.backoffice.credentials import credential_moves
 from balancer.models import Breaker, Change
 from bowen.console import display
 from bowen.console.display import Words, admin_url
@@ -65,7 +68,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
 
     def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, **kwargs)
-        return type(form)(form.__name__, (RowForm, form), {"consequences_of": self._consequences})
+        return type(form)(form.__name__, (RowForm, form), {"consequences_of": partial(self._consequences, request)})
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
         """Returns the row. A POST locks and re-reads it before validation, because saving writes every column."""
@@ -74,8 +77,22 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
             return row
         return self.model._default_manager.select_for_update().filter(pk=row.pk).first()
 
-    def _consequences(self, edited: Model) -> list[str]:
-        return self.consequences_of_change(self.model._default_manager.get(pk=edited.pk), edited)
+    def _consequences(self, request: HttpRequest, form: Any) -> list[str]:
+        stored, edited = self.model._default_manager.get(pk=form.instance.pk), self.edited_row(request, form)
+        return [*self.consequences_of_change(stored, edited), *credential_moves(stored, edited)]
+
+    def edited_row(self, request: HttpRequest, form: Any) -> Any:
+        """A copy of the row as a valid form would save it."""
+        row = copy.copy(form.instance)
+        self.set_secrets(request, row, form)
+        return row
+
+    def set_secrets(self, request: HttpRequest, row: Any, form: Any) -> None:
+        """Copies the form's write-only fields to the row."""
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        self.set_secrets(request, obj, form)
+        super().save_model(request, obj, form, change)
 
     def consequences_of_change(self, stored: Any, edited: Any) -> list[str]:
         """Warnings that the user must confirm before the edit is saved."""

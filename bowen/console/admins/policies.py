@@ -1,8 +1,10 @@
 """The install-wide policy, and the per-client policies that add to it."""
 
+import re
 from typing import Any
 
 from django import forms
+from django.contrib import admin
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.text import capfirst
@@ -15,7 +17,7 @@ from balancer.core.policy import ACTIONS
 from balancer.core.text import split_list
 from balancer.models import Client, ClientPolicy
 from bowen.console import display
-from bowen.console.admins.base import ConsoleAdmin, column
+from bowen.console.admins.base import ConsoleAdmin, Fieldsets, column
 from bowen.console.admins.settings import SingletonAdmin
 from bowen.console.display import admin_url
 
@@ -23,6 +25,9 @@ RULES = (
     (_("What may leave"), {"fields": ("secrets", "personal_data", "terms")}),
     (_("What may be read"), {"fields": ("blocked_domains", "allowed_domains")}),
 )
+_SEPARATOR = re.compile("[,;，、；]")
+_QUOTED = re.compile('["“](.+)["”]')
+_QUOTED_LIST = re.compile(f'["”] *{_SEPARATOR.pattern} *["“]')
 
 
 class DomainsField(forms.CharField):
@@ -53,6 +58,8 @@ class TermsField(DomainsField):
             return str(entry)
         # Strip a phrase's outer slashes: matching ignores them, and the form would parse "/text/" as a pattern.
         text = f"/{entry['pattern']}/" if "pattern" in entry else str(entry.get("match", "")).strip("/ ")
+        if "pattern" not in entry and _SEPARATOR.search(text):
+            text = f'"{text}"'
         return f"{entry.get('action', 'block')}: {text}"
 
     def entries_of(self, text: str) -> list[Any]:
@@ -65,11 +72,34 @@ def _term(number: int, line: str) -> dict[str, str]:
     if action not in ACTIONS or not text:
         problem = gettext("Term %d must start with flag:, redact: or block:, and then give the words.")
         raise forms.ValidationError(problem % number)
-    is_pattern = len(text) > 2 and text[0] == text[-1] == "/"
-    return {"pattern": text[1:-1], "action": action} if is_pattern else {"match": text, "action": action}
+    if len(text) > 2 and text[0] == text[-1] == "/":
+        return {"pattern": text[1:-1], "action": action}
+    if not _SEPARATOR.search(text):
+        return {"match": text, "action": action}
+    if not (quoted := _QUOTED.fullmatch(text)) or _QUOTED_LIST.search(quoted[1]):
+        problem = gettext("Term %d reads like a list. Give each term its own line, or put one phrase in quotes.")
+        raise forms.ValidationError(problem % number)
+    return {"match": quoted[1], "action": action}
 
 
 class RulesAdmin(ConsoleAdmin):
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Fieldsets:
+        fieldsets = super().get_fieldsets(request, obj)
+        if obj is None or roles.may_read_terms(request.user, obj):
+            return fieldsets
+        swapped = {"terms": "hidden_terms"}
+        return [
+            (title, {**options, "fields": [swapped.get(name, name) for name in options["fields"]]})
+            for title, options in fieldsets
+        ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return [*super().get_readonly_fields(request, obj), "hidden_terms"]
+
+    @admin.display(description=_("terms"))
+    def hidden_terms(self, row: Any) -> str:
+        return gettext("%d in all. Only those who may change this policy can read them.") % len(row.terms)
+
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         label = capfirst(db_field.verbose_name)
         if db_field.name == "terms":

@@ -16,6 +16,7 @@ from django.views.decorators.http import require_POST
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldBooleanSwitchWidget
 
 from balancer.backoffice import roles
+from balancer.backoffice.credentials import credential_moves
 from balancer.backoffice.history import record_event
 from balancer.core.errors import SearchError
 from balancer.models import Breaker, Client
@@ -126,9 +127,10 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
         return render(request, "console/trial.html", {"trial": trial, "problems": problems})
 
     def _try(self, request: HttpRequest, form: ProviderForm, key: str) -> Trial:
-        row = form.instance
-        if self.sets_a_secret(request, row, form):
-            row.proxy = form.cleaned_data["new_proxy"]
+        row = self.edited_row(request, form)
+        if row.pk and not key and credential_moves(Provider.objects.get(pk=row.pk), row):
+            advice = gettext("Stored keys are not sent to a new host. Enter a key to try, or save and confirm first.")
+            raise SearchError.bad_input(None, advice)
         config = trial_config(row, key)
         # Recorded in the history because the trial sends a key to this address.
         record_event("try", row if row.pk else Provider, address=config.keys[0].endpoint.base_url)
@@ -201,7 +203,6 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
     def may_write_secrets(self, request: HttpRequest, row: Any) -> bool:
         return super().may_write_secrets(request, row) and "proxy" not in roles.locked_fields(request.user, Provider)
 
-    def save_model(self, request: HttpRequest, obj: Provider, form: ProviderForm, change: bool) -> None:
-        if self.sets_a_secret(request, obj, form):
-            obj.proxy = form.cleaned_data["new_proxy"]
-        super().save_model(request, obj, form, change)
+    def set_secrets(self, request: HttpRequest, row: Provider, form: ProviderForm) -> None:
+        if self.sets_a_secret(request, row, form):
+            row.proxy = form.cleaned_data["new_proxy"]

@@ -59,10 +59,9 @@ class RankingAdmin(SingletonAdmin):
     def may_write_secrets(self, request: HttpRequest, row: Any) -> bool:
         return super().may_write_secrets(request, row) and "key" not in roles.locked_fields(request.user, self.model)
 
-    def save_model(self, request: HttpRequest, obj: RankingSettings, form: RankingForm, change: bool) -> None:
-        if self.sets_a_secret(request, obj, form):
-            obj.key = form.cleaned_data["new_key"]
-        super().save_model(request, obj, form, change)
+    def set_secrets(self, request: HttpRequest, row: RankingSettings, form: RankingForm) -> None:
+        if self.sets_a_secret(request, row, form):
+            row.key = form.cleaned_data["new_key"]
 
     @admin.action(description=_("Test"), permissions=["change"])
     def test(self, request: HttpRequest, rows: QuerySet[RankingSettings]) -> None:

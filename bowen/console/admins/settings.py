@@ -8,6 +8,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
+from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -80,6 +81,12 @@ class CacheAdmin(SingletonAdmin):
 
 
 class AuditAdmin(SingletonAdmin):
+    def summary(self, request: HttpRequest, row: AuditSettings) -> Summary:
+        until = row.deletes_nothing_until
+        if not until or until <= timezone.now():
+            return []
+        return [(capfirst(gettext("nothing is deleted until")), display.moment(until))]
+
     def consequences_of_change(self, stored: AuditSettings, edited: AuditSettings) -> list[str]:
         days = edited.retention_days
         if not days or (stored.retention_days and days >= stored.retention_days):

@@ -31,6 +31,7 @@ async def test_a_proxy_is_write_only_and_stays_until_it_is_removed(world):
     admin, viewer, row = await staff(world), await staff(world, "viewer"), Provider.objects.get(name="tavily")
     url = f"{PROVIDERS}{row.pk}/change/"
     pages = [await admin.submit(url, new_proxy=PROXY, weight="heavy"), await admin.submit(url, new_proxy=PROXY)]
+    pages.append(await admin.confirm(pages[-1]))
     pages += [await admin.submit(url, priority="4"), await admin.get(url), await viewer.get(url)]
     assert not any("proxy-password" in page.html for page in pages)
     assert "Through a proxy." in pages[-1].text

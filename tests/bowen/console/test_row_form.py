@@ -61,7 +61,7 @@ async def test_a_proxy_and_an_address_outlive_an_error(world):
     assert page.fields()["base_url"] == ["htp://relay.sim"]
     page = await admin.save(page, base_url="http://relay.sim", weight="heavy")
     assert "proxy-password" not in page.html
-    await admin.save(page, weight="2")
+    await admin.confirm(await admin.save(page, weight="2"))
     assert Provider.objects.get(name="tavily").proxy == PROXY
     assert "Type it anew" in (await admin.submit(url, new_proxy="proxy.sim")).text
 
