@@ -13,12 +13,14 @@ from structlog.typing import EventDict, Processor
 from balancer.core.log_writer import STDERR
 
 _TOKENS = re.compile(r"(?<=/compat/t/)[^/\s'\"]+|\bbw[acpr]?-[\w-]{20,}|(?<=session_id=)[\w-]+")
-_COLOURS = {"debug": 36, "info": 32, "warning": 33}
 
 
 def configure_logs(*, as_json: bool, level: str) -> None:
     coloured = not os.environ.get("NO_COLOR") and sys.platform != "win32"
-    render: Processor = structlog.processors.JSONRenderer(ensure_ascii=False) if as_json else _Console(coloured)
+    console = structlog.dev.ConsoleRenderer(
+        colors=coloured, pad_event_to=0, sort_keys=False, exception_formatter=structlog.dev.plain_traceback
+    )
+    render: Processor = structlog.processors.JSONRenderer(ensure_ascii=False) if as_json else console
     steps: list[Processor] = [
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso", utc=True),
@@ -53,19 +55,6 @@ class _Lines:
         STDERR.write(f"{line}\n")
 
     debug = warning = error = critical = info
-
-
-class _Console:
-    """Formats a log line for a terminal, at a fraction of the cost of structlog's own renderer."""
-
-    def __init__(self, coloured: bool) -> None:
-        self._form = "\x1b[2m{0}\x1b[0m \x1b[{1}m{2:<7}\x1b[0m \x1b[1m{3}\x1b[0m" if coloured else "{0} {2:<7} {3}"
-
-    def __call__(self, _logger: Any, _method: str, event: EventDict) -> str:
-        level, traceback = event.pop("level"), event.pop("exception", None)
-        line = self._form.format(event.pop("timestamp"), _COLOURS.get(level, 31), level, event.pop("event"))
-        line += "".join([f" {name}={value}" for name, value in event.items()])
-        return f"{line}\n{traceback}" if traceback else line
 
 
 def _make_safe(_logger: Any, _level: str, event: EventDict) -> EventDict:

@@ -18,8 +18,6 @@ App = Callable[[Scope, Receive, Send], Awaitable[None]]
 
 MAX_BODY_BYTES = 1024 * 1024
 SMALL_BODY_BYTES = 16 * 1024  # a body up to this size is read at once, and is exempt from `mcpapi.entry.bodies`
-# Scope key, set by Bowen's own server, of a future that resolves when the caller disconnects. Saves a task per call.
-GONE = "bowen.gone"
 
 
 def body_too_large() -> SearchError:
@@ -59,10 +57,10 @@ def replaying(body: bytes, receive: Receive) -> Receive:
 
 
 @contextmanager
-def cancelled_if_the_caller_leaves(scope: Scope, receive: Receive) -> Iterator[None]:
+def cancelled_if_the_caller_leaves(receive: Receive) -> Iterator[None]:
     """Cancels the running task if the caller disconnects during the block. The body must have been read."""
     # After the body, the only message left is the one that says the caller has gone.
-    task, gone = asyncio.current_task(), scope.get(GONE) or asyncio.ensure_future(receive())
+    task, gone = asyncio.current_task(), asyncio.ensure_future(receive())
 
     def stop(_: object) -> None:
         if task:

@@ -1,11 +1,11 @@
 """The routes that bypass Django's handler. Each works with and without a trailing slash."""
 
-from collections.abc import Awaitable, Mapping
+from collections.abc import Mapping
 
 from channels.routing import URLRouter
 from django.urls import re_path
 
-from mcpapi.asgi import App, Receive, Scope, Send
+from mcpapi.asgi import App
 from mcpapi.compat.facades.routes import FACADE_ROUTES
 from mcpapi.compat.go import ToolCallView, ToolListView
 from mcpapi.compat.websearch import AnswerView
@@ -44,10 +44,4 @@ ROUTES: Mapping[str, App] = {
 def router(django: App) -> App:
     patterns = [(rf"^{path}/?$", app) for path, app in ROUTES.items()]
     routed: App = URLRouter([re_path(pattern, app) for pattern, app in [*patterns, ("", django)]])  # type: ignore[arg-type]
-    exact = {f"/{path}": app for path, app in ROUTES.items() if path not in FACADE_ROUTES}
-
-    def route(scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
-        """Dispatches by exact path, and falls back to the regex patterns, which are slower to match."""
-        return exact.get(scope["path"].removeprefix(scope["root_path"]), routed)(scope, receive, send)
-
-    return route
+    return routed

@@ -1,7 +1,5 @@
 """HTTP connections, with a deadline for each request's arrival and bounds on their number and their unsent replies."""
 
-import asyncio
-import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -66,8 +64,6 @@ class Connection(HTTPChannel):
     transport: Any
     timeOut: Any
     all: Connections
-    _timer: asyncio.TimerHandle | None = None
-    _timer_due = _deadline = math.inf
 
     def connectionMade(self) -> None:
         self.transport.bufferSize = SMALL_BODY_BYTES  # the most that one read takes in before it can be paused
@@ -77,31 +73,6 @@ class Connection(HTTPChannel):
     def connectionLost(self, reason: Any = None) -> None:
         self.all.remove(self)
         super().connectionLost(reason)  # type: ignore[no-untyped-call]
-        self._stop_timer()
-
-    def setTimeout(self, period: float | None) -> float | None:
-        """Sets the timeout and returns the previous one. Reuses the timer, where Twisted makes two per request."""
-        before, self.timeOut = self.timeOut, period
-        loop = asyncio.get_running_loop()
-        self._deadline = math.inf if period is None else loop.time() + period
-        if self._timer and self._timer_due > self._deadline:
-            self._stop_timer()
-        if period is not None and not self._timer:
-            self._timer, self._timer_due = loop.call_at(self._deadline, self._on_timer), self._deadline
-        return before  # type: ignore[no-any-return]
-
-    def _on_timer(self) -> None:
-        self._timer = None
-        if self._deadline <= self._timer_due:
-            self.timeoutConnection()
-        elif self._deadline < math.inf:
-            self._timer = asyncio.get_running_loop().call_at(self._deadline, self._on_timer)
-            self._timer_due = self._deadline
-
-    def _stop_timer(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None
 
     def resetTimeout(self) -> None:
         """Does nothing. Twisted restarts the timeout on every read, so a trickling request would never time out."""
@@ -140,18 +111,9 @@ class Connection(HTTPChannel):
         self.writeSequence([data])
 
     def writeSequence(self, iovec: Iterable[bytes]) -> None:
-        if unsent := self._send_at_once(b"".join(iovec)):
-            self.transport.write(unsent)
-            if self._waitingForTransport:  # its buffer is full, until `resumeProducing`
-                self.all.has_buffered(self, len(unsent))
-
-    def _send_at_once(self, data: bytes) -> bytes:
-        """Writes straight to the socket and returns the unsent bytes. Twisted would wait for the event loop first."""
-        transport = self.transport
-        if not transport.connected or transport.dataBuffer or transport._tempDataBuffer:
-            return data
-        sent = transport.writeSomeData(data)
-        return data[sent:] if isinstance(sent, int) else data  # not an int: an error, which Twisted will hit too
+        self.transport.write(data := b"".join(iovec))
+        if self._waitingForTransport:  # its buffer is full, until `resumeProducing`
+            self.all.has_buffered(self, len(data))
 
     def resumeProducing(self) -> None:
         self.all.has_sent_all(self)

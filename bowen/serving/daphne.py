@@ -3,32 +3,28 @@
 Importing this ties Twisted to the running event loop, so import it from inside that loop.
 """
 
+# ruff: noqa: E402
+
 import asyncio
 import socket
 import sys
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
 
+from twisted.internet import asyncioreactor
+
+asyncioreactor.install(asyncio.get_running_loop())  # type: ignore[no-untyped-call]
+
+from daphne.http_protocol import HTTPFactory
+from daphne.server import Server
+from twisted.internet import reactor as _reactor
+from twisted.logger import globalLogBeginner
+
 from balancer.core.machine import report_out_of_files
-from bowen.lean_imports import hidden
+from bowen.serving.connections import Connection, Connections
+from bowen.serving.request import Request
 from bowen.serving.sockets import max_connections
-from mcpapi.asgi import GONE, App, Message, Scope
-
-# Bowen serves neither WebSockets nor TLS, so their libraries stay unloaded.
-sys.modules.setdefault("daphne.ws_protocol", SimpleNamespace(WebSocketFactory=None))  # type: ignore[arg-type]
-with hidden("OpenSSL"):
-    from twisted.internet import asyncioreactor
-
-    asyncioreactor.install(asyncio.get_running_loop())  # type: ignore[no-untyped-call]
-
-    from daphne.http_protocol import HTTPFactory
-    from daphne.server import Server
-    from twisted.internet import reactor as _reactor
-    from twisted.logger import globalLogBeginner
-
-    from bowen.serving.connections import Connection, Connections
-    from bowen.serving.request import Request
+from mcpapi.asgi import App, Message, Scope
 
 
 def _observe(event: dict[str, Any]) -> None:
@@ -36,8 +32,6 @@ def _observe(event: dict[str, Any]) -> None:
     if "EMFILE" in (event.get("log_format") or ""):
         report_out_of_files()
 
-
-_CLOSED = {"disconnected": True}
 
 reactor: Any = _reactor
 globalLogBeginner.beginLoggingTo([_observe], redirectStandardIO=False, discardBuffer=True)  # type: ignore[list-item]
@@ -76,15 +70,9 @@ class HttpServer(Server):  # type: ignore[misc]
 
     def create_application(self, request: Request, scope: Scope) -> None:
         """Starts the application. Returns no body queue to daphne, since `Request.receive` delivers the body."""
-        scope["asgi"], scope[GONE] = {"version": "3.0"}, request.gone
+        scope["asgi"] = {"version": "3.0"}
         task = asyncio.create_task(self.application(scope, request.receive, partial(self.handle_reply, request)))
-        task.add_done_callback(partial(self._forget, request))
         self.connections[request]["application_instance"] = task
-
-    def _forget(self, request: Request, task: "asyncio.Task[None]") -> None:
-        """Drops a finished request. daphne would keep it a second, and a thousand of them crowd the CPU's cache."""
-        if request.finished and not task.cancelled() and not task.exception():
-            self.connections.pop(request, None)
 
     def protocol_disconnected(self, request: Request) -> None:
         if request in self.connections:
@@ -95,16 +83,7 @@ class HttpServer(Server):  # type: ignore[misc]
         if closing and message["type"] == "http.response.start" and request.channel:
             request.channel.persistent = False
             message = {**message, "headers": [*message["headers"], (b"connection", b"close")]}
-        if message["type"] == "http.response.start" and "headers" in message and not request.held_start:
-            request.held_start = message  # Twisted would not send it before the body either
-            return
         streaming = message.get("more_body")
-        if start := request.held_start:
-            request.held_start = None
-            is_open = "disconnected" not in self.connections.get(request, _CLOSED)
-            if is_open and not streaming and request.write_whole(start, message.get("body", b"")):
-                return
-            await super().handle_reply(request, start)
         if streaming and request.writable is None and request.channel:
             request.writable = asyncio.Event()
             request.writable.set()

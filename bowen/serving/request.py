@@ -7,7 +7,6 @@ long body is read only on demand, so a request that is refused by its headers co
 import asyncio
 
 from daphne.http_protocol import WebRequest
-from twisted.web.http import NO_BODY_CODES, RESPONSES
 
 from mcpapi.asgi import SMALL_BODY_BYTES, Message
 
@@ -19,8 +18,6 @@ class Request(WebRequest):  # type: ignore[misc]
     """A daphne request that streams its body to the application. Twisted calls the methods in camel case."""
 
     writable: asyncio.Event | None = None  # for a streamed reply: set while the caller keeps up
-    # The reply's status and headers, held back until the first body message shows whether the reply is streamed.
-    held_start: Message | None = None
     arrived = False  # whether the whole request body has been received
     is_small = True
     _awaits_continue = _delivered = _ended = _paused = False
@@ -30,7 +27,6 @@ class Request(WebRequest):  # type: ignore[misc]
         super().__init__(*args)
         self._body = bytearray()  # received, and not yet given to the application
         self._changed = asyncio.Event()
-        self.gone: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.channel.setTimeout(self.channel.timeOut)  # restart the timeout for receiving this request
 
     async def receive(self) -> Message:
@@ -47,20 +43,6 @@ class Request(WebRequest):  # type: ignore[misc]
             self._changed.clear()
             await self._changed.wait()
         return {"type": "http.disconnect"}
-
-    def write_whole(self, start: Message, body: bytes) -> bool:
-        """Sends a reply of known length in one write, at a third of Twisted's cost. False if Twisted must send it."""
-        status, headers = start["status"], start["headers"]
-        head = b"".join([b"%s: %s\r\n" % (name.title(), value) for name, value in headers])
-        # Leave special cases to Twisted, which omits bodies that must not be sent and strips line breaks from headers.
-        is_plain = head.count(b"\n") == head.count(b"\r") == len(headers) and b"Content-Length: " in head
-        if not is_plain or self.method == b"HEAD" or status in NO_BODY_CODES or status not in RESPONSES:
-            return False
-        self.startedWriting = self._response_started = True
-        first_line = b"%s %d %s\r\n" % (self.clientproto, status, RESPONSES[status])
-        self.channel.writeSequence([first_line, head, b"Server: bowen\r\n\r\n", body])
-        self.finish()
-        return True
 
     def gotLength(self, length: int | None) -> None:
         """Starts the application, once the headers are complete."""
@@ -104,8 +86,6 @@ class Request(WebRequest):  # type: ignore[misc]
     def connectionLost(self, reason: object) -> None:
         self._end()
         self._paused = False
-        if not self.gone.done():
-            self.gone.set_result(None)
         if self._lingering:
             self._lingering.cancel()
         self.resumeProducing()

@@ -53,7 +53,7 @@ class StreamableHttp:
         streams = _streams(access, body)
         if not streams and (call := read_plain_call(body, access.headers, session)):
             # Only the latest revision says that closing the connection cancels a call.
-            with cancelled_if_the_caller_leaves(scope, receive) if call.has_envelope else nullcontext():
+            with cancelled_if_the_caller_leaves(receive) if call.has_envelope else nullcontext():
                 response = await answer(call, session, _SERVER_INFO)
             await respond(send, 200, response, "application/json")
             return

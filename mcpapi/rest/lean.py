@@ -32,9 +32,6 @@ from mcpapi.asgi import (
 from mcpapi.auth.access import Access
 from mcpapi.rest.formats import FirstOfEach, JsonParser, JsonRenderer
 
-# DRF probes these to see whether it has authenticated the request yet. That must not build a `_LazyRequest`.
-_ASKED_BY_DRF = frozenset({"_user", "_auth", "_authenticator"})
-
 
 class ClientAuthentication(BaseAuthentication):
     """Hands DRF the caller that the view has already identified. Identifying is async, and DRF cannot await."""
@@ -49,33 +46,14 @@ class MaySearch(BasePermission):
         return isinstance(request.auth, Caller)
 
 
-class _LazyRequest(ASGIRequest):
-    """Django's request, built when something first asks for more than its method. A search's POST never does."""
-
-    _force_auth_user = _force_auth_token = None  # DRF looks for these on every request
-    # The request is always decoded as UTF-8, whatever charset its headers claim.
-    encoding = property(lambda _: "utf-8", lambda *_: None)
-
-    def __init__(self, scope: Scope, body: bytes) -> None:
-        self.method, self._unbuilt = scope["method"], [(scope, body)]
-
-    def __getattr__(self, name: str) -> Any:
-        if name in _ASKED_BY_DRF or not self._unbuilt:
-            raise AttributeError(name)
-        scope, body = self._unbuilt.pop()
-        super().__init__(scope, BytesIO(body))
-        self.META["CONTENT_LENGTH"] = len(body)  # a chunked request has none, and DRF would read nothing
-        return getattr(self, name)
-
-
-class PlainResponse(Response):
-    """A 200 with no extra headers. It skips Django's response setup, which lean views do not need."""
-
-    def __init__(self, data: Any) -> None:
-        self.data = data
-
-    def items(self) -> Any:
-        return ()
+def _django_request(scope: Scope, body: bytes) -> ASGIRequest:
+    """Django's request. It is decoded as UTF-8, whatever charset its Content-Type claims."""
+    headers = [
+        (name, value.partition(b";")[0] if name == b"content-type" else value) for name, value in scope["headers"]
+    ]
+    request = ASGIRequest({**scope, "headers": headers}, BytesIO(body))
+    request.META["CONTENT_LENGTH"] = len(body)  # a chunked request has none, and DRF would read nothing
+    return request
 
 
 class LeanView(APIView):
@@ -145,11 +123,11 @@ class LeanView(APIView):
 
     async def _answer(self, scope: Scope, body: bytes, receive: Receive) -> Response:
         self.args, self.kwargs, self._body = (), {}, body
-        self.request = request = self.initialize_request(_LazyRequest(scope, body))
+        self.request = request = self.initialize_request(_django_request(scope, body))
         await self.identify_by_body(request)
         self.initial(request)
         try:
-            with cancelled_if_the_caller_leaves(scope, receive):
+            with cancelled_if_the_caller_leaves(receive):
                 response: Response = await getattr(self, scope["method"].lower())(request)
         finally:
             # Break the reference cycle with the view and the request, so they are freed without garbage collection.

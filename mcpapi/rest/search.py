@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from balancer.core.context_request import ContextRequest, context_defaults
 from balancer.core.request import SearchRequest, parse
 from balancer.pipeline import context, search
-from mcpapi.rest.lean import LeanView, PlainResponse
+from mcpapi.rest.lean import LeanView
 
 
 class SearchView(LeanView):
@@ -14,7 +14,7 @@ class SearchView(LeanView):
         """Search the web."""
         asked = parse(SearchRequest, self.given(request), self.caller.client.defaults)
         reply = await search(self.gateway, asked, self.caller)
-        return PlainResponse(reply.body())
+        return Response(reply.body())
 
     async def get(self, request: Request) -> Response:
         """Search the web, with the fields as parameters."""
