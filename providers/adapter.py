@@ -47,7 +47,7 @@ class Adapter:
     operations: ClassVar[frozenset[str]] = frozenset({"search"})  # also: answer, extract, crawl, map
 
     role: ClassVar[ProviderRole] = "vendor"
-    needs_key: ClassVar[bool] = True
+    needs_key: bool = True
     made_by_key: ClassVar[bool] = True  # with a `base_url`, a key in the environment or keys.json creates the provider
     key_prefix: ClassVar[str] = ""  # how its keys begin, when that is known
     key_page: ClassVar[str] = ""  # where an operator gets a key
@@ -56,16 +56,16 @@ class Adapter:
     price: ClassVar[float] = 0.0  # US dollars a credit, until the operator sets another
     timeout: ClassVar[float] = 10.0
     rate_limit: ClassVar[str] = ""  # such as "1/s", until the operator sets another
-    max_query_chars: ClassVar[int] = 2000
+    max_query_chars: int = 2000
     max_query_words: ClassVar[int] = 2000
-    filters: ClassVar[frozenset[str]] = frozenset()  # the names in Query.filters() that it can send
+    filters: frozenset[str] = frozenset()  # the names in Query.filters() that it can send
     # Site and file type filters are appended to the query text as operators, before `build`.
-    site_operators: ClassVar[bool] = False
+    site_operators: bool = False
     # The adapter gets operators such as site: as filters; if False, it gets the text as typed.
-    parsed_operators: ClassVar[bool] = False
-    topics: ClassVar[frozenset[str]] = frozenset({"general", "news"})  # other topics skip this provider
-    max_page: ClassVar[int] = 1  # the highest page number that the provider can be asked for
-    max_hits: ClassVar[int] = 20  # the most hits that one call returns
+    parsed_operators: ClassVar[bool] = True
+    topics: frozenset[str] = frozenset({"general", "news"})  # other topics skip this provider
+    max_page: int = 1  # the highest page number that the provider can be asked for
+    max_hits: int = 20  # the most hits that one call returns
     errors: ClassVar[Mapping[int, Outcome]] = {}
     # Minimum seconds between calls to the usage endpoint; None if there is no such endpoint.
     check_interval: ClassVar[float | None] = None

@@ -21,22 +21,9 @@ from providers.declared.adapter import Http
 from providers.direct.adapter import Direct
 from providers.presets import PRESETS
 
-ADAPTERS: dict[str, Adapter] = {
-    "tavily": Tavily(),
-    "brave": Brave(),
-    "exa": Exa(),
-    "firecrawl": Firecrawl(),
-    "bing": Bing(),
-    "duckduckgo": DuckDuckGo(),
-    "bing_web": BingWeb(),
-    "searxng": SearXNG(),
-    "serper": Serper(),
-    "perplexity": Perplexity(),
-    "bocha": Bocha(),
-    "llm": Llm(),
-    "tavily_mcp": TavilyMcp(),
-    "direct": Direct(),
-}
+_VENDORS = (Tavily, Brave, Exa, Firecrawl, Bing, DuckDuckGo, BingWeb, SearXNG, Serper, Perplexity, Bocha, Llm)
+
+ADAPTERS: dict[str, Adapter] = {kind.kind: kind() for kind in (*_VENDORS, TavilyMcp, Direct, Http, *PRESETS)}
 
 
 def _add_plug_ins() -> None:
@@ -53,5 +40,3 @@ def _add_plug_ins() -> None:
 
 
 _add_plug_ins()
-for _kind in (Http, *PRESETS):  # added last, so that a plug-in with the same kind takes precedence
-    ADAPTERS.setdefault(_kind.kind, _kind())

@@ -87,20 +87,25 @@ def _check(config: TavilyConfig) -> None:
 def _shake_hands(client: httpx.Client, config: TavilyConfig, until: float) -> dict[str, str]:
     """Performs the MCP handshake, and returns the auth and session headers for every later request."""
     name, key = config.auth_header_name, config.auth_header_value
-    credential = {name: key} if key else {}
-    reply = _post(client, config, credential, rpc.initialize("tavily-mcp"), until)
-    if reply.status == 401 and key and " " not in key and name.lower() == "authorization":  # retry as a Bearer token
-        credential = {name: f"Bearer {key}"}
-        reply = _post(client, config, credential, rpc.initialize("tavily-mcp"), until)
-    session = credential | rpc.session_headers(_successful(reply))
-    _post(client, config, session, rpc.INITIALIZED, until)
-    return session
+    credentials = [{name: key} if key else {}]
+    if key and " " not in key and name.lower() == "authorization":
+        credentials.append({name: f"Bearer {key}"})
+
+    async def post(headers: rpc.Headers, body: Mapping[str, Any]) -> Reply:
+        return _post(client, config, headers, body, until)
+
+    try:
+        rpc.open_session(post, "tavily-mcp", credentials).send(None)  # `post` never pauses, so no event loop is needed
+    except StopIteration as finished:
+        reply, headers = finished.value
+    _successful(reply)
+    return dict(headers)
 
 
 def _post(
     client: httpx.Client, config: TavilyConfig, session: Mapping[str, str], body: Mapping[str, Any], until: float
 ) -> Reply:
-    headers = {**rpc.HEADERS, **session, "content-type": "application/json"}
+    headers = {**session, "content-type": "application/json"}
     seconds, content = max(until - time.monotonic(), 0.001), bytearray()
     with client.stream("POST", config.url, content=json.dumps(body), headers=headers, timeout=seconds) as response:
         for chunk in response.iter_bytes():

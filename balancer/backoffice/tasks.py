@@ -1,4 +1,4 @@
-"""Registers the scheduled jobs as Celery tasks. The task names are public API."""
+"""Registers the scheduled jobs as Celery tasks."""
 
 from celery import shared_task
 

@@ -1,9 +1,10 @@
 """The entry point to ranking. A failing or slow ranker or worker never makes a call fail or miss its deadline."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
+
+import structlog
 
 from balancer.core.config import RankerConfig
 from balancer.ranking.local.reranker import LocalReranker, local_reranker
@@ -24,7 +25,7 @@ from providers.exchange import Send
 __all__ = ["NO_MATCH", "Document", "Evidence", "Quote", "RankerConfig", "Ranking", "Source", "size"]
 
 T = TypeVar("T")
-log = logging.getLogger(__name__)
+log = structlog.get_logger(__name__)
 
 NO_MATCH = "No passage matches the query, so the openings are shown."
 NOT_RANKED = "Some text could not be ranked in time, so only its opening was used."
@@ -184,7 +185,7 @@ class Ranking:
         except RankerError as error:
             cause = str(error)
         except Exception as error:
-            log.warning("The %s ranker failed with %s", self.config.ranker, type(error).__name__)
+            log.warning("The ranker failed", ranker=self.config.ranker, cause=type(error).__name__)
             cause = "it failed"
         finally:
             for task in tasks:

@@ -47,9 +47,7 @@ async def forward(redis: SharedRedis, session_id: str, client: str, post: Post) 
         channel = await redis.client.get(_lease(session_id, client))
         if not isinstance(channel, bytes) or not (await redis.client.pubsub_numsub(channel))[0][1]:
             return False
-        # During an upgrade the other node may be older, and accept only the first four fields of `Post`.
-        message = {"type": "mcp.post", "post": list(post[:4]), "more": list(post[4:])}
-        await get_channel_layer().send(channel.decode(), message)
+        await get_channel_layer().send(channel.decode(), {"type": "mcp.post", "post": list(post)})
         return True
 
     sent = await redis.call(send)
@@ -85,4 +83,4 @@ class Listener:
         while True:
             message = await get_channel_layer().receive(channel)
             with suppress(SearchError):  # the POST already got its 202, so the error cannot be reported
-                self._deliver(Post(*[*message["post"], *message.get("more", ())][: len(Post._fields)]))
+                self._deliver(Post(*message["post"]))

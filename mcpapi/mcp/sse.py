@@ -190,7 +190,7 @@ async def post_message(scope: Scope, receive: Receive, send: Send) -> None:
     caller = await access.caller("sse")
     if scope["method"] != "POST":
         raise method_not_allowed("POST")
-    session_id = query_value(scope, "session_id") or query_value(scope, "sessionId")
+    session_id = query_value(scope, "session_id")
     body, traceparent = await read_body(receive), str(caller.trace_parent or "")
     post = Post(body, caller.end_user, caller.run, caller.address, caller.recording, caller.replay, traceparent)
     message = _parsed(post.body)

@@ -25,7 +25,6 @@ class Bing(Adapter):
     notice = "Microsoft retired this API on 11 August 2025. It works only with a compatible service's address."
     max_query_chars = _ENCODED_QUERY_CHARS
     site_operators = True
-    parsed_operators = True
     filters = OPERATOR_FILTERS | {"time_range", "start_date", "end_date", "country", "language", "safe_search"}
     topics = Adapter.topics | {"images"}
     max_page = 10

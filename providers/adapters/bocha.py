@@ -22,7 +22,6 @@ class Bocha(Adapter):
     notice = "A new key is refused as out of credit until a package is claimed in Bocha's console."
     price = 0.005
     filters = frozenset({"time_range", "start_date", "end_date", "include_domains", "exclude_domains"})
-    parsed_operators = True
     max_hits = 50
     errors = {403: Outcome.SPENT}
     check_interval = 300.0

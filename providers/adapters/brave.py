@@ -50,7 +50,6 @@ class Brave(Adapter):
     max_query_chars = 400
     max_query_words = 50
     site_operators = True
-    parsed_operators = True
     filters = OPERATOR_FILTERS | {"topic", "time_range", "start_date", "end_date", "country", "language", "safe_search"}
     topics = Adapter.topics | {"images"}
     max_page = 10

@@ -26,7 +26,6 @@ class Exa(Adapter):
     operations = frozenset({"search", "extract"})
     key_page = "https://dashboard.exa.ai/api-keys"
     price = 0.007  # Exa bills in dollars; a credit here is one search of up to ten results
-    parsed_operators = True
     filters = SITE_FILTERS | {"topic", "time_range", "start_date", "end_date", "country", "safe_search"}
     topics = Adapter.topics | {"academic"}
     max_hits = 100

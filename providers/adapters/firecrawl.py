@@ -32,7 +32,6 @@ class Firecrawl(Adapter):
     key_page = "https://www.firecrawl.dev/app/api-keys"
     price = 0.0032
     max_query_chars = 500
-    parsed_operators = True
     filters = OPERATOR_FILTERS | {"topic", "time_range", "start_date", "end_date", "country", "safe_search"}
     topics = Adapter.topics | {"images", "academic"}
     max_hits = 100

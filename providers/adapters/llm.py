@@ -27,6 +27,7 @@ class Llm(Adapter):
     kind = "llm"
     label = "The LLM gateway"
     operations = frozenset({"answer"})
+    parsed_operators = False  # a model reads the question as it was typed
     timeout = 90.0
     filters = frozenset({"include_answer"})
     errors = {404: Outcome.REFUSED, 410: Outcome.REFUSED}  # these concern one model, not the gateway

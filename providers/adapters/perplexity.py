@@ -22,7 +22,6 @@ class Perplexity(Adapter):
     key_prefix = "pplx-"
     key_page = "https://www.perplexity.ai/account/api"
     price = 0.005
-    parsed_operators = True
     filters = frozenset(
         {"time_range", "start_date", "end_date", "include_domains", "exclude_domains", "country", "language"}
     )

@@ -26,7 +26,6 @@ class PublicEngine(Adapter):
     role = "public_engine"
     needs_key = False
     site_operators = True
-    parsed_operators = True
     max_hits = 10
     notice = "It reads a public results page, which can block this address or change without warning."
 

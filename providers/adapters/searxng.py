@@ -27,7 +27,6 @@ class SearXNG(Adapter):
     needs_key = False
     notice = "The instance must list json under search.formats, and its limiter must let Bowen through."
     site_operators = True
-    parsed_operators = True
     filters = OPERATOR_FILTERS | {"topic", "time_range", "language", "safe_search"}
     topics = Adapter.topics | {"images", "academic"}
     max_page = 10

@@ -28,7 +28,6 @@ class Serper(Adapter):
     key_page = "https://serper.dev"
     price = 0.001
     site_operators = True
-    parsed_operators = True
     filters = OPERATOR_FILTERS | {"topic", "time_range", "start_date", "end_date", "country", "language"}
     topics = frozenset(_SEARCHES)
     max_page = 10

@@ -43,7 +43,6 @@ class Tavily(Adapter):
     key_page = "https://app.tavily.com"
     price = 0.008
     max_query_chars = 400
-    parsed_operators = True
     filters = frozenset(
         {"topic", "search_depth", "time_range", "start_date", "end_date", "country", "language"}
         | {"include_domains", "include_paths", "exclude_domains", "include_answer", "safe_search"}

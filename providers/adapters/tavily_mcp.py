@@ -68,20 +68,16 @@ class TavilyMcp(Tavily):
         return found
 
     async def _shake_hands(self, endpoint: Endpoint, header: str, send: Send) -> Session:
+        async def post(headers: rpc.Headers, body: Mapping[str, Any]) -> Reply:
+            return await send(Call("POST", endpoint.base_url, headers, json=body))
+
         # Most servers want the scheme before the key, and some want the key alone.
-        for scheme in ("Bearer ", "") if header == "authorization" else ("",):
-            headers = {**rpc.HEADERS, header: scheme + endpoint.key}
-            reply = await send(Call("POST", endpoint.base_url, headers, json=rpc.initialize("bowen")))
-            if reply.status != 401:
-                break
-
-        def parse(reply: Reply) -> Session:
-            name = text((rpc.result_of(reply).get("serverInfo") or {}).get("name"))
-            return Session(headers | rpc.session_headers(reply), name.startswith("bowen"))
-
-        session = await self.understand(reply, parse)
-        await send(Call("POST", endpoint.base_url, session.headers, json=rpc.INITIALIZED))
-        return session
+        schemes = ("Bearer ", "") if header == "authorization" else ("",)
+        reply, headers = await rpc.open_session(post, "bowen", [{header: each + endpoint.key} for each in schemes])
+        name = await self.understand(
+            reply, lambda reply: text((rpc.result_of(reply).get("serverInfo") or {}).get("name"))
+        )
+        return Session(headers, name.startswith("bowen"))
 
     def parse(self, reply: Reply, query: Query) -> Found:
         result = rpc.tool_result(rpc.result_of(reply))

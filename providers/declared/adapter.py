@@ -34,23 +34,24 @@ class Declared(Adapter):
     An operator's own `request` and `response` are merged over the subclass's.
     """
 
-    request: ClassVar[Mapping[str, Any]] = {}
-    response: ClassVar[Mapping[str, Any]] = {}
+    request: Mapping[str, Any] = {}
+    response: Mapping[str, Any] = {}
     key_is_optional: ClassVar[bool] = False
     made_by_key = False
-    parsed_operators = True
 
-    def __init_subclass__(cls) -> None:
-        sent = [cls.request.get(part) for part in ("path", "params", "headers", "json")]
+    def __init__(self, request: Mapping[str, Any] | None = None, response: Mapping[str, Any] | None = None) -> None:
+        if request is not None and response is not None:
+            self.request, self.response = request, response
+        sent = [self.request.get(part) for part in ("path", "params", "headers", "json")]
         used = {name for name, _ in template.placeholders(sent)}
-        cls.needs_key = "key" in used and not cls.key_is_optional
-        cls.site_operators = bool(cls.request.get("site_operators"))
-        cls.filters = frozenset(name for each in used for name in template.FILTERS_OF.get(each, ()))
-        cls.filters |= OPERATOR_FILTERS if cls.site_operators else frozenset()
-        cls.topics = frozenset(cls.request.get("topics", Adapter.topics))
-        cls.max_hits = cls.request.get("max_hits", 50)
-        cls.max_page = cls.request.get("max_page", 10) if used & _PAGING else 1
-        cls.max_query_chars = cls.request.get("max_query_chars", Adapter.max_query_chars)
+        self.needs_key = "key" in used and not self.key_is_optional
+        self.site_operators = bool(self.request.get("site_operators"))
+        self.filters = frozenset(name for each in used for name in template.FILTERS_OF.get(each, ()))
+        self.filters |= OPERATOR_FILTERS if self.site_operators else frozenset()
+        self.topics = frozenset(self.request.get("topics", Adapter.topics))
+        self.max_hits = self.request.get("max_hits", 50)
+        self.max_page = self.request.get("max_page", 10) if used & _PAGING else 1
+        self.max_query_chars = self.request.get("max_query_chars", Adapter.max_query_chars)
 
     def declaring(self, request: object, response: object) -> Self:
         """An adapter of this kind, with an operator's declaration merged in. Raises BadDeclaration if it is invalid."""
@@ -83,7 +84,7 @@ class Declared(Adapter):
     async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
         if endpoint.key and self.key_is_optional and not self.needs_key:
             keyed = copy.copy(self)
-            vars(keyed)["needs_key"] = True  # so that a refusal is blamed on the key that was sent
+            keyed.needs_key = True  # so that a refusal is blamed on the key that was sent
             return await keyed.search(query, endpoint, send)
         self.require_options(endpoint)
         found = await super().search(query, endpoint, send)
@@ -153,7 +154,7 @@ def _declared(kind: type[Declared], given: str) -> Any:
         _overlaid(usual, own) for usual, own in zip((kind.request, kind.response), json.loads(given), strict=True)
     )
     typed = checked(RequestSpec, "request", request).model_dump(by_alias=True)  # YAML's numbers arrive as text
-    adapter = type(kind.__name__, (kind,), {"request": typed, "response": response})()
+    adapter = kind(typed, response)
     _ = adapter._response_spec
     return adapter
 

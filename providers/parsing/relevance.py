@@ -61,10 +61,6 @@ def query_terms(query_text: str) -> list[str]:
     return list(dict.fromkeys(terms))
 
 
-def is_unspaced(character: str) -> bool:
-    return bool((token := _TOKEN.match(character)) and token[1])
-
-
 def fold(text: str) -> str:
     if text.isascii():
         return text.lower()

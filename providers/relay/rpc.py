@@ -1,7 +1,7 @@
 """The subset of MCP that is needed to call a relay, independent of any HTTP library."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -11,9 +11,11 @@ from providers.parsing.events import events, is_stream
 from providers.parsing.shapes import text
 
 SESSION_HEADER = "mcp-session-id"
-HEADERS = {"accept": "application/json, text/event-stream"}
-INITIALIZED = {"jsonrpc": "2.0", "method": "notifications/initialized"}
 
+Headers = dict[str, str]
+Post = Callable[[Headers, Mapping[str, Any]], Awaitable[Reply]]
+
+_HEADERS = {"accept": "application/json, text/event-stream"}
 _REVISION = "2025-03-26"
 _INVALID_PARAMS = -32602
 
@@ -24,17 +26,28 @@ class ToolResult(NamedTuple):
     failed: bool
 
 
-def initialize(client_name: str) -> dict[str, Any]:
-    client = {"name": client_name, "version": "1"}
-    params = {"protocolVersion": _REVISION, "capabilities": {}, "clientInfo": client}
-    return {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params}
+async def open_session(post: Post, client_name: str, credentials: Iterable[Headers]) -> tuple[Reply, Headers]:
+    """Makes the MCP handshake, with the first credential that gets no 401.
+
+    Returns the reply to `initialize`, which the caller must check, and the headers for every later request.
+    """
+    params = {"protocolVersion": _REVISION, "capabilities": {}, "clientInfo": {"name": client_name, "version": "1"}}
+    for credential in credentials:
+        headers = _HEADERS | credential
+        reply = await post(headers, {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params})
+        if reply.status != 401:
+            break
+    if 200 <= reply.status < 300:
+        headers |= _session_headers(reply)
+        await post(headers, {"jsonrpc": "2.0", "method": "notifications/initialized"})
+    return reply, headers
 
 
 def tool_call(number: int, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     return {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
 
 
-def session_headers(reply: Reply) -> dict[str, str]:
+def _session_headers(reply: Reply) -> Headers:
     """What every later request must carry, from the reply to `initialize`. A stateless server names no session."""
     agreed = {
         "mcp-protocol-version": text(result_of(reply).get("protocolVersion")),

@@ -24,12 +24,16 @@ class Usurper(plugin.Adapter):
     kind, label = "tavily", "Not Tavily"
 
 
+class PresetUsurper(plugin.Adapter):
+    kind, label = "kagi", "Not Kagi"
+
+
 class Nameless(plugin.Adapter):
     label = "Nameless"
 
 
 def test_a_broken_plug_in_is_skipped_with_a_warning(monkeypatch, caplog):
-    targets = {name: f"{__name__}:{name}" for name in ("Usurper", "Nameless", "Missing", "Sound")}
+    targets = {name: f"{__name__}:{name}" for name in ("Usurper", "PresetUsurper", "Nameless", "Missing", "Sound")}
     targets |= {"Unimportable": "no_such_package:Adapter", "Stranger": "builtins:dict"}
     entries = [EntryPoint(name, target, "bowen.providers") for name, target in targets.items()]
     before = dict(registry.ADAPTERS)

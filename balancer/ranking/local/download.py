@@ -1,10 +1,10 @@
 """Downloads a model from the Hugging Face Hub into its local cache. Importing this needs the `rerank` extra."""
 
-import logging
 import sys
 from pathlib import Path
 from typing import Any
 
+import structlog
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundError
 from tqdm import tqdm
@@ -12,14 +12,14 @@ from tqdm import tqdm
 from balancer.ranking.local.files import FILES
 from pagetext.ranking.reranker import RankerError
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger(__name__)
 
 _SECONDS_BETWEEN_LINES = 5
 
 
 def download(model: str) -> Path:
     """Downloads the model's files, blocking until done, and returns their folder."""
-    log.warning("Downloading the ranking model %s. Until it is here, passages are ranked by words.", model)
+    log.warning("Downloading the ranking model. Until it is here, passages are ranked by words.", model=model)
     progress = tqdm if sys.stderr.isatty() else _LoggedProgress
     for name in FILES:
         try:
@@ -44,7 +44,7 @@ class _LoggedProgress(tqdm):  # type: ignore[misc]
 
     def display(self, msg: str | None = None, pos: int | None = None) -> None:
         if self.n and msg is None:
-            log.warning("Downloading %s", str(self))
+            log.warning("Downloading", progress=str(self))
 
     def close(self) -> None:
         if not self.disable:

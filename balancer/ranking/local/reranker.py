@@ -1,12 +1,13 @@
 """The `local` ranker: has a worker process load a cross-encoder, and sends it the pairs to score."""
 
 import asyncio
-import logging
 import math
 import threading
 import time
 from collections.abc import Sequence
 from functools import lru_cache
+
+import structlog
 
 from balancer.ranking.local import files
 from fairshare.errors import Overloaded
@@ -15,7 +16,7 @@ from pagetext.ranking.model import jobs
 from pagetext.ranking.reranker import RankerError
 from pagetext.workers import WorkerError, WorkerPool
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger(__name__)
 
 # No memory cap, since ONNX Runtime reserves far more address space than it uses. The long idle time keeps the model
 # loaded.
@@ -92,7 +93,7 @@ class LocalReranker:
             known = isinstance(error, RankerError | WorkerError | Overloaded)
             self._failure = str(error) if known else f"the model could not be loaded ({type(error).__name__})"
             self._retry_at = time.monotonic() + _RETRY_SECONDS
-            log.warning("The local ranker is not in use: %s.", self._failure)
+            log.warning("The local ranker is not in use", cause=self._failure)
         finally:
             self._loading = False
 

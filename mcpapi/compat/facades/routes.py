@@ -18,6 +18,6 @@ FACADE_ROUTES: Mapping[str, App] = {
     "compat/tavily/+crawl": TavilyCrawlView.as_asgi(),
     "compat/tavily/+map": TavilyMapView.as_asgi(),
     "compat/openwebui/+search": OpenWebUISearchView.as_asgi(),
-    "compat/openwebui/+(?:load|loader|extract)": OpenWebUILoaderView.as_asgi(),
+    "compat/openwebui/+load": OpenWebUILoaderView.as_asgi(),
     "compat/perplexity/+(?:v1/)?search(?:/[^/]+)?": PerplexitySearchView.as_asgi(),  # LiteLLM adds its tool's name
 }

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from balancer.core.log_writer import STDERR
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Reply
 from tests.support.ranking import FILLER, KEY, LEXICAL, documents, remote, service_that_prefers
@@ -63,7 +64,7 @@ def rows(*pairs):
         (None, "in time"),
     ],
 )
-async def test_on_any_failure_the_lexical_order_stands_with_a_note(outcome, cause, caplog):
+async def test_on_any_failure_the_lexical_order_stands_with_a_note(outcome, cause, capfd):
     async def send(call):
         if isinstance(outcome, Exception):
             raise outcome
@@ -76,7 +77,9 @@ async def test_on_any_failure_the_lexical_order_stands_with_a_note(outcome, caus
     assert order == (await LEXICAL.order(query, TEXTS, 30))[0]
     assert (found.text, found.ranker) == ((await LEXICAL.evidence([query], pages, 500, 30)).text, "lexical")
     assert found.notes == (note,) and cause in note
-    assert KEY not in note + caplog.text and "private" not in note + caplog.text
+    STDERR.wait_until_written()
+    shown = note + "".join(capfd.readouterr())
+    assert KEY not in shown and "private" not in shown
 
 
 @pytest.mark.fake_clock
