@@ -2,9 +2,9 @@
 
 import hmac
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -13,10 +13,10 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from providers import validators
+from providers import stray_keys, validators
 from providers.adapter import Adapter
 from providers.declared.adapter import Declared
-from providers.encryption import SealedField, decrypt, encrypt
+from providers.encryption import SealedField, WrongEncryptionKey, decrypt, encrypt
 from providers.keys import WHOLLY_MASKED, mask
 from providers.registry import ADAPTERS
 from providers.values import Query
@@ -313,6 +313,8 @@ class ApiKey(models.Model):
     source = models.CharField(_("source"), max_length=100, blank=True, editable=False)
     created_at = models.DateTimeField(_("added"), auto_now_add=True)
 
+    label_holds_key = False  # in the database; `label` is then masked
+
     class Meta:
         ordering = ["provider__name", "pk"]
         verbose_name = _("API key")
@@ -322,12 +324,35 @@ class ApiKey(models.Model):
     def __str__(self) -> str:
         return f"{self.provider} {self.hint}"
 
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+        """Masks a key in the stored label, so that no page, reply or line of the history shows it."""
+        row = super().from_db(db, field_names, values)
+        if not row.get_deferred_fields() and (stored := row.label):
+            row.label = stray_keys.masked(stored, row._own_secret())
+            row.label_holds_key = row.label != stored
+        return row
+
+    def _own_secret(self) -> list[str]:
+        try:
+            return [self.secret]
+        except WrongEncryptionKey:
+            return []
+
+    def clean(self) -> None:
+        stored_account = ApiKey.objects.filter(pk=self.pk).values_list("account", flat=True).first()
+        new_account = "" if self.account == stored_account else self.account
+        stray_keys.refuse_stray_keys(self.label, new_account, self._own_secret())
+
     @property
     def hint(self) -> str:
         """The key's mask, for display. A fully masked key gets its id appended, to tell it from others."""
         return f"{self.mask} #{self.pk}" if self.mask == WHOLLY_MASKED else self.mask
 
     def problems(self) -> Iterator[validators.Problem]:
+        if self.label_holds_key:
+            advice = gettext("Its stored label holds a key, which is masked here. Save it to store the mask instead.")
+            yield validators.Problem("label", advice)
         provider = self.provider
         # A custom address may be a relay, whose keys can have any prefix.
         if provider.adapter and not provider.base_url and provider.lacks_prefix(self.secret):

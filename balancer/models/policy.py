@@ -1,5 +1,6 @@
 """Policies on what may be sent to providers and which domains may be read, for the install and for each client."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -7,11 +8,12 @@ from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from balancer.core.operators import parse_site
+from balancer.core.operators import lacks_ending, parse_site
 from balancer.core.policy import ACTIONS, Policy, Term
 from balancer.models.client import Client
 from balancer.models.settings import Singleton
 from balancer.policy.terms import Pattern, Phrase
+from providers.validators import Problem, refuse_new_problems
 
 MAX_TERMS = 1000
 MAX_PATTERNS = 50
@@ -66,6 +68,17 @@ class PolicyRules(models.Model):
         if errors:
             raise ValidationError(errors)
 
+    def problems(self) -> Iterator[Problem]:
+        advice = gettext(
+            "“%(name)s” has no ending, so it matches no site. Write it in full, such as %(name)s.com, "
+            "or as .%(name)s if it is an ending or a one-word host."
+        )
+        for name in ("blocked_domains", "allowed_domains"):
+            entries = getattr(self, name)
+            for entry in entries if isinstance(entries, list) else ():
+                if isinstance(entry, str) and lacks_ending(entry, entry.lstrip(".")):
+                    yield Problem(name, advice % {"name": entry[:60]})
+
     def compiled(self, owner: str) -> Policy:
         """The rules as a Policy, with `owner` prefixed to its terms' names. Raises ValueError if the row is invalid."""
         try:
@@ -78,7 +91,7 @@ class PolicyRules(models.Model):
             if each["action"] != Action.OFF
         )
         actions = Action(self.secrets).value, Action(self.personal_data).value
-        return Policy(*actions, terms, frozenset(blocked), frozenset(allowed))
+        return Policy(*actions, terms, _hosts(blocked), _hosts(allowed))
 
 
 class PolicySettings(PolicyRules, Singleton):
@@ -87,6 +100,10 @@ class PolicySettings(PolicyRules, Singleton):
     class Meta:
         verbose_name = verbose_name_plural = _("policy")
         default_permissions = ("view", "change")
+
+    def clean(self) -> None:
+        super().clean()
+        refuse_new_problems(self)
 
 
 class ClientPolicy(PolicyRules):
@@ -99,6 +116,10 @@ class ClientPolicy(PolicyRules):
 
     def __str__(self) -> str:
         return str(self.client)
+
+    def clean(self) -> None:
+        super().clean()
+        refuse_new_problems(self)
 
 
 def _matcher(entry: dict[str, str]) -> Phrase | Pattern:
@@ -147,5 +168,10 @@ def _domains(value: object) -> list[str]:
         if not host or path:
             problem = gettext("“%s” is not a domain. Write one such as example.com, with no path.")
             raise ValidationError(problem % str(entry)[:60])
-        hosts.append(host)
+        # An uncommon ending keeps its dot, which tells it from a name that lacks one.
+        hosts.append(f".{host}" if lacks_ending(host, host) and not lacks_ending(entry, host) else host)
     return list(dict.fromkeys(hosts))
+
+
+def _hosts(domains: list[str]) -> frozenset[str]:
+    return frozenset(domain.lstrip(".") for domain in domains)

@@ -1,5 +1,6 @@
 """Base classes for the admin's forms."""
 
+import copy
 from typing import Any
 
 from django import forms
@@ -9,6 +10,7 @@ from unfold import widgets
 
 from bowen.console.fields import parsed_on_server
 from bowen.console.widgets import SecretWidget
+from providers.stray_keys import HOLDS_KEY
 
 _THEMED: dict[type[forms.Widget], type[forms.Widget]] = {
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
@@ -47,6 +49,10 @@ class ConsoleForm(forms.BaseForm):
         for name, field in self.fields.items():
             if isinstance(field.widget, SecretWidget):
                 field.widget.refused = name in self.errors
+            if self.has_error(name, HOLDS_KEY):
+                data = copy.copy(self.data)
+                data[name] = ""  # type: ignore[index]
+                self.data = data
 
 
 class PlainForm(ConsoleForm, forms.Form):

@@ -15,7 +15,20 @@ from balancer.backoffice.jobs.stored_text import translated
 from balancer.backoffice.sinks.lag import BEHIND_AFTER, lag_of
 from balancer.core import faults
 from balancer.core.faults import Kind
-from balancer.models import Chain, Client, RankingSettings, RoutingSettings, Scene, Seal, SignInSettings, Sink, Team
+from balancer.models import (
+    Chain,
+    Client,
+    ClientPolicy,
+    PolicySettings,
+    RankingSettings,
+    RoutingSettings,
+    Scene,
+    Seal,
+    SignInSettings,
+    Sink,
+    Team,
+)
+from balancer.models.policy import PolicyRules
 from balancer.states.rules import State
 from balancer.states.sources import StoredStates
 from bowen.console import display, states
@@ -126,14 +139,17 @@ def of_limits() -> Iterator[Concern]:
 
 def of_settings() -> Iterator[Concern]:
     """Warnings about values that the forms would reject, stored by a settings file or an earlier release."""
-    rows: list[Provider | Client | Team | Scene | RankingSettings | SignInSettings] = [
+    rows: list[Provider | Client | Team | Scene | RankingSettings | SignInSettings | PolicyRules | ApiKey] = [
         *Provider.objects.filter(enabled=True),
         *Client.objects.filter(enabled=True),
         *Scene.objects.all(),
         *Team.objects.all(),
+        *ClientPolicy.objects.select_related("client"),
+        PolicySettings.load(),
         RankingSettings.load(),
         SignInSettings.load(),
     ]
+    rows += [key for key in ApiKey.objects.exclude(label="") if key.label_holds_key]
     for row in rows:
         for field, message in row.problems():
             names = {"row": row, "field": getattr(row._meta.get_field(field), "verbose_name", field)}

@@ -21,6 +21,7 @@ from mcpapi.management.serializing import RowSerializer, Strict
 from providers.errors import ProviderError
 from providers.keys import mask, split_keys
 from providers.models import ApiKey, Provider
+from providers.stray_keys import refuse_stray_keys
 from providers.validators import demo_refuses
 
 MAX_KEYS_A_PASTE = 1000  # they are stored in one transaction, which searches wait for
@@ -69,6 +70,10 @@ class NewKeysSerializer(Strict, serializers.ModelSerializer[ApiKey]):
     class Meta:
         model = ApiKey
         fields = ["provider", "keys", "any_prefix", *_SETTINGS]
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        refuse_stray_keys(attrs.get("label", ""), attrs.get("account", ""), attrs["keys"])
+        return attrs
 
 
 class DoubtfulKeySerializer(Strict):

@@ -15,6 +15,7 @@ from bowen.console.widgets import SecretArea
 from providers.keys import MAX_KEY_CHARS, MixedSettingsError, mask, split_keys
 from providers.models import AddedKeys, ApiKey, Provider
 from providers.registry import ADAPTERS
+from providers.stray_keys import refuse_stray_keys
 from providers.validators import demo_refuses
 
 
@@ -73,6 +74,10 @@ class PasteForm(PlainForm):
         if demo_refuses(keys):
             raise forms.ValidationError(self.DEMO_RULE)
         return keys
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        refuse_stray_keys(given.get("label", ""), given.get("account", ""), given.get("keys", ()))
 
     def consequences(self) -> list[str]:
         provider, keys = self.cleaned_data["provider"], self.cleaned_data["keys"]

@@ -13,6 +13,7 @@ from bowen.management.base import BowenCommand, as_table
 from pagetext.characters import one_line
 from providers.keys import split_keys
 from providers.models import ApiKey, Provider
+from providers.stray_keys import refuse_stray_keys
 
 
 class Command(BowenCommand):
@@ -58,7 +59,7 @@ class Command(BowenCommand):
         except ValueError as error:
             raise CommandError(f"provider: {error}.") from None
         except ValidationError as error:
-            raise CommandError(f"--{next(iter(error.message_dict))}: {error.messages[0]}") from None
+            raise _bad_flag(error) from None
         try:
             keys = split_keys(getpass(f"Keys for {name}, on one line: ") if sys.stdin.isatty() else sys.stdin.read())
         except EOFError:  # Ctrl-D at the prompt
@@ -69,6 +70,10 @@ class Command(BowenCommand):
             ) from None
         if not keys:
             raise CommandError("There was no key on stdin.")
+        try:
+            refuse_stray_keys(fields["label"], fields["account"], keys)
+        except ValidationError as error:
+            raise _bad_flag(error) from None
         result = provider.add_keys(keys, source="command line", **fields)
         self.stdout.write(
             f"{name}: {len(result.added)} added, {result.doubled} doubled, {len(result.doubtful)} doubtful."
@@ -84,3 +89,7 @@ class Command(BowenCommand):
         for key in keys.values():
             self.stdout.write(f"{key} is deleted. If it has leaked, revoke it with the provider too.")
             key.delete()
+
+
+def _bad_flag(error: ValidationError) -> CommandError:
+    return CommandError(f"--{next(iter(error.message_dict))}: {error.messages[0]}")

@@ -3,13 +3,14 @@ from urllib.parse import urlsplit
 import pytest
 
 from balancer.core.reply import Image, Result, SearchResults
-from balancer.models import Client
+from balancer.models import Client, PolicySettings
 from balancer.results.domains import DomainFilter
 from bowen.demo.simulators.messages import json_reply
 from providers.domains import NOT_ALLOWED, REDIRECT_NOT_ALLOWED, DomainRules
 from providers.models import Provider
 from tests.providers.direct.site import article
-from tests.support.credentials import bearer
+from tests.support.console import staff
+from tests.support.credentials import admin_token, bearer
 from tests.support.policy import hits, set_policy
 
 RULES = DomainRules(frozenset({"bad.example", "xn--fiqs8s.example"}))
@@ -187,3 +188,37 @@ async def test_a_blocked_domain_with_a_sharp_s_is_not_the_one_with_two_s(world):
 
 async def test_an_excluded_domain_with_a_sharp_s_is_not_the_one_with_two_s(world):
     assert await found_among(world, STREETS, exclude_domains=["straße.example"]) == ["strasse.example"]
+
+
+POLICY_PAGE = "/admin/bowen_balancer/policysettings/"
+
+
+@pytest.mark.parametrize("field", ["blocked_domains", "allowed_domains"])
+async def test_the_admin_refuses_a_name_with_no_ending(world, field):
+    page = await (await staff(world)).submit(POLICY_PAGE, **{field: "ledger.example\ngazette"})
+    assert "“gazette” has no ending" in page.errors
+
+
+@pytest.mark.parametrize(("path", "fields"), [("policies", {"client": "app"})])
+async def test_the_api_refuses_a_name_with_no_ending(world, path, fields):
+    await world.token()
+    body = fields | {"blocked_domains": ["gazette"]}
+    reply = await world.http.post(f"/api/v1/{path}", json=body, headers=admin_token())
+    assert "“gazette” has no ending" in reply.json()["error"]["message"]
+
+
+@pytest.mark.parametrize(("typed", "ending"), [("ru", "ru"), (".museum", "museum"), ("*.museum", "museum")])
+async def test_a_whole_ending_can_be_blocked(world, typed, ending):
+    await (await staff(world)).submit(POLICY_PAGE, blocked_domains=typed)
+    assert await found_among(world, [f"https://clay.{ending}/", "https://clay.example/"]) == ["clay.example"]
+
+
+async def test_a_stored_name_with_no_ending_is_shown_on_the_dashboard(world):
+    await set_policy(world, blocked_domains=["gazette"])
+    assert "“gazette” has no ending" in (await (await staff(world)).get("/admin/")).text
+
+
+async def test_a_stored_name_with_no_ending_does_not_stop_another_change(world):
+    await set_policy(world, blocked_domains=["gazette"])
+    await (await staff(world)).submit(POLICY_PAGE, blocked_domains="gazette\nledger.example")
+    assert PolicySettings.load().blocked_domains == ["gazette", "ledger.example"]
