@@ -6,18 +6,32 @@ from channels.routing import URLRouter
 from django.urls import re_path
 
 from mcpapi.asgi import App
-from mcpapi.compat.facades.routes import FACADE_ROUTES
+from mcpapi.compat.facades.openwebui import OpenWebUILoaderView, OpenWebUISearchView
+from mcpapi.compat.facades.perplexity import PerplexitySearchView
+from mcpapi.compat.facades.searxng import SearxngConfigView, SearxngSearchView
+from mcpapi.compat.facades.tavily import TavilySearchView
+from mcpapi.compat.facades.tavily_reading import TavilyCrawlView, TavilyExtractView, TavilyMapView
 from mcpapi.compat.go import ToolCallView, ToolListView
 from mcpapi.compat.websearch import AnswerView
 from mcpapi.front_page import front_page
 from mcpapi.mcp.sse import SseConsumer, post_message
 from mcpapi.mcp.streamable import StreamableHttp
-from mcpapi.rest.batch import BatchView
 from mcpapi.rest.me import MeView
 from mcpapi.rest.probes import HealthView, ReadyView, StatusView
-from mcpapi.rest.reading import CrawlView, ExtractView, MapView
-from mcpapi.rest.search import ContextView, SearchView
+from mcpapi.rest.search import BatchView, ContextView, CrawlView, ExtractView, MapView, SearchView
 
+# Apps may double the slash when they join a base URL and a path, hence `/+`.
+FACADE_ROUTES: Mapping[str, App] = {
+    "compat/searxng(?:/+search)?": SearxngSearchView.as_asgi(),  # Dify and LangChain call the base address itself
+    "compat/searxng/+config": SearxngConfigView.as_asgi(),
+    "compat/tavily/+search": TavilySearchView.as_asgi(),
+    "compat/tavily/+extract": TavilyExtractView.as_asgi(),
+    "compat/tavily/+crawl": TavilyCrawlView.as_asgi(),
+    "compat/tavily/+map": TavilyMapView.as_asgi(),
+    "compat/openwebui/+search": OpenWebUISearchView.as_asgi(),
+    "compat/openwebui/+load": OpenWebUILoaderView.as_asgi(),
+    "compat/perplexity/+(?:v1/)?search(?:/[^/]+)?": PerplexitySearchView.as_asgi(),  # LiteLLM adds its tool's name
+}
 ROUTES: Mapping[str, App] = {
     "api/v1/search": SearchView.as_asgi(),
     "api/v1/batch": BatchView.as_asgi(),

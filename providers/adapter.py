@@ -7,8 +7,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
-from providers.parsing.complaints import Complaint, read_complaint
-from providers.parsing.retry_after import retry_after
+from providers.parsing.complaints import Complaint, read_complaint, retry_after
 from providers.query_text import OPERATOR_FILTERS, add_operators, add_words, shorten
 from providers.reading import Read, Reading
 from providers.values import UNSET_FILTERS, Balance, Endpoint, Found, Query

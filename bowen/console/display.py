@@ -1,8 +1,8 @@
 """Numbers, times and small pieces of markup, shown the same way on every page. All text is escaped."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from urllib.parse import urlsplit
 
 from django.db.models import Model
@@ -10,6 +10,8 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
+
+from bowen.console import display
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -41,6 +43,12 @@ OUTCOMES: dict[str, tuple[Tone, Words]] = {
     "lost": ("off", _("Lost to a hedge")),
     "probing": ("info", _("Still probing")),
     "skipped": ("off", _("Passed over")),
+}
+
+_ROLES = {
+    "rival": _("A hedge to a slow call"),
+    "probe": _("A probe of an open breaker"),
+    "last_resort": _("A last resort, past an open breaker"),
 }
 
 
@@ -135,3 +143,22 @@ def post_button(url: str, label: Words, question: Words = "") -> SafeString:
 
 def row(pieces: Iterable[str]) -> SafeString:
     return format_html('<div class="bw-row">{}</div>', format_html_join("", "{}", ((each,) for each in pieces)))
+
+
+def timeline(attempts: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Adds each bar's layout to attempts in the audit's format. `left` and `width` are whole percentages."""
+    spans = [(each.get("started_ms", 0), each.get("latency_ms", 0)) for each in attempts]
+    end = max((start + length for start, length in spans), default=0) or 1
+    return [
+        {
+            **attempt,
+            "started_ms": start,
+            "latency_ms": length,
+            "called": attempt["outcome"] != "skipped",
+            "tone": display.OUTCOMES.get(attempt["outcome"], ("off",))[0],
+            "why": _ROLES.get(attempt.get("role", "")),
+            "left": min(99, 100 * start // end),
+            "width": 100 * length // end,
+        }
+        for attempt, (start, length) in zip(attempts, spans, strict=True)
+    ]

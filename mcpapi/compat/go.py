@@ -8,9 +8,8 @@ from rest_framework.response import Response
 
 from balancer.core.errors import SearchError
 from mcpapi.rest.lean import LeanView
-from mcpapi.tools.listing import listed_schema
 from mcpapi.tools.tool import Tool
-from mcpapi.tools.toolsets import tools_of
+from mcpapi.tools.toolsets import listed_schema, tools_of
 
 
 class ToolsView(LeanView):

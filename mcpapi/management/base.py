@@ -1,26 +1,29 @@
 """What every management view shares."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from typing import Any, ClassVar, NoReturn, TypeVar
 
-from django.db import connection, models, transaction
-from django.http import HttpRequest
+import structlog
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.db import IntegrityError, InterfaceError, OperationalError, connection, models, transaction
+from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins
+from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.settings import api_settings
 from rest_framework.views import APIView
 from rest_framework.viewsets import GenericViewSet
 
 from balancer.backoffice import roles
 from balancer.backoffice.history import acting_as
 from balancer.core.errors import ErrorCode, SearchError
-from mcpapi.asgi import method_not_allowed
+from mcpapi.asgi import body_too_large, method_not_allowed
 from mcpapi.management.access import LoginAuthentication, MayManage, TokenAuthentication, access_of
-from mcpapi.management.errors import as_search_error
 from mcpapi.management.pages import PageQuery, Pages
 from mcpapi.management.serializing import StorableJsonParser, Strict
 from mcpapi.rest.formats import FirstOfEach, JsonRenderer
@@ -31,6 +34,8 @@ NAME = r"[\w.-]+"
 NUMBER = r"[0-9]{1,18}"
 
 _ACTIONS = {"create": "add", "destroy": "delete"}
+
+log = structlog.get_logger(__name__)
 
 
 class ManagementView(APIView):
@@ -111,3 +116,35 @@ class EditableRows(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.De
     @transaction.atomic
     def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         return super().destroy(request, *args, **kwargs)
+
+
+def as_search_error(error: Exception) -> SearchError:
+    match error:
+        case SearchError():
+            return error
+        case ValidationError():
+            return _first_problem(error.detail)
+        case Http404():
+            return SearchError(404, ErrorCode.NOT_FOUND, "There is no such record.")
+        case RequestDataTooBig():
+            return body_too_large()
+        case SuspiciousOperation():
+            return SearchError.bad_input(None, "The request cannot be read.")
+        case IntegrityError():
+            return SearchError(409, ErrorCode.CONFLICT, "Someone else changed this at the same moment. Try again.")
+        case OperationalError() | InterfaceError():
+            log.warning("A management call found the database unavailable", cause=type(error).__name__)
+            return SearchError(
+                503, ErrorCode.DATABASE_UNAVAILABLE, "The database is unavailable. Try again.", retry_after=5
+            )
+    log.error("A management call crashed", exc_info=error)
+    return SearchError(500, ErrorCode.INTERNAL_ERROR, "Bowen failed. Its log has the cause.")
+
+
+def _first_problem(detail: object) -> SearchError:
+    path = []
+    while isinstance(detail, Mapping | list):
+        name, detail = next(iter(detail.items())) if isinstance(detail, Mapping) else (None, detail[0])
+        if isinstance(name, str) and name != api_settings.NON_FIELD_ERRORS_KEY:
+            path.append(name)
+    return SearchError.bad_input(".".join(path) or None, str(detail))

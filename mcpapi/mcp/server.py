@@ -14,8 +14,8 @@ from balancer.core.errors import SearchError
 from balancer.core.traceparent import parse_traceparent
 from balancer.gateway import Gateway
 from balancer.status import VERSION
-from mcpapi.tools.listing import listed_schema
 from mcpapi.tools.tool import Tool
+from mcpapi.tools.toolsets import listed_schema
 
 NAME = "bowen-web-search"
 

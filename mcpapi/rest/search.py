@@ -1,11 +1,18 @@
-"""The REST views that search."""
+"""The REST views that search and read pages."""
 
+from typing import Annotated, Any
+
+from pydantic import Field, SkipValidation
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from balancer.batch import MAX_SEARCHES, search_all
+from balancer.core import request as core_request
 from balancer.core.context_request import ContextRequest, context_defaults
+from balancer.core.errors import SearchError
+from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import SearchRequest, parse
-from balancer.pipeline import context, search
+from balancer.pipeline import context, crawl, extract, map_site, search
 from mcpapi.rest.lean import LeanView
 
 
@@ -27,3 +34,54 @@ class ContextView(LeanView):
         asked = parse(ContextRequest, self.given(request), context_defaults(self.caller.client.defaults))
         reply = await context(self.gateway, asked, self.caller)
         return Response(reply.body())
+
+
+class ExtractView(LeanView):
+    async def post(self, request: Request) -> Response:
+        """Read pages."""
+        reply = await extract(self.gateway, parse(ExtractRequest, self.given(request)), self.caller)
+        return Response(reply.body())
+
+
+class CrawlView(LeanView):
+    async def post(self, request: Request) -> Response:
+        """Read a page, and the pages of its site that it leads to."""
+        reply = await crawl(self.gateway, parse(CrawlRequest, self.given(request)), self.caller)
+        return Response(reply.body())
+
+
+class MapView(LeanView):
+    async def post(self, request: Request) -> Response:
+        """List a site's URLs."""
+        reply = await map_site(self.gateway, parse(MapRequest, self.given(request)), self.caller)
+        return Response(reply.body())
+
+
+class BatchRequest(core_request.Request):
+    # Each is validated on its own, so that a bad one fails alone.
+    searches: Annotated[list[SkipValidation[SearchRequest]], Field(min_length=1, max_length=MAX_SEARCHES)] = Field(
+        description=f"Up to {MAX_SEARCHES} searches."
+    )
+    unique: bool = Field(False, description="Drop the results that an earlier reply holds.")
+
+
+class BatchView(LeanView):
+    async def post(self, request: Request) -> Response:
+        """Make several searches side by side.
+
+        The status is 200 even if some fail: `replies` has a reply or an error for each, in order.
+        """
+        batch = parse(BatchRequest, self.given(request))
+        if unknown := list(batch.model_extra or ()):
+            name = self.gateway.screen_of(self.caller.client).scrubbed(unknown[0][:1000])
+            raise SearchError.bad_input(name[:60], "is not a field of a batch; put it in each search")
+        requests = [self._parsed(each) for each in batch.searches]
+        ends = await search_all(self.gateway, requests, self.caller, unique=batch.unique)
+        return Response({"replies": [end.body() for end in ends]})
+
+    def _parsed(self, entry: Any) -> SearchRequest | SearchError:
+        try:
+            fields = {"query": entry} if isinstance(entry, str) else entry
+            return parse(SearchRequest, fields, self.caller.client.defaults)
+        except SearchError as error:
+            return error

@@ -1,17 +1,22 @@
-"""The sets of tools that a client can ask for."""
+"""The sets of tools that a client can ask for, and each tool's schema as that client is shown it."""
 
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import get_args
 
+from balancer.core.callers import ClientConfig
 from balancer.core.errors import SearchError
+from balancer.core.request import MODES, describe_modes
 from balancer.core.text import split_list
+from balancer.gateway import Gateway
 from mcpapi.tools.answer import ANSWER
 from mcpapi.tools.context import WEB_CONTEXT
 from mcpapi.tools.reading import CRAWL, EXTRACT, MAP
 from mcpapi.tools.search import PLAIN_WEB_SEARCH, WEB_SEARCH
 from mcpapi.tools.smart import SMART_TOOLS
 from mcpapi.tools.tavily import TAVILY_TOOLS
-from mcpapi.tools.tool import Tool
+from mcpapi.tools.tool import Schema, Tool
+from providers.values import Topic
 
 TOOLSETS: Mapping[str, tuple[Tool, ...]] = {
     "default": (WEB_SEARCH, WEB_CONTEXT, EXTRACT, CRAWL, MAP),
@@ -20,6 +25,8 @@ TOOLSETS: Mapping[str, tuple[Tool, ...]] = {
     "answer": (ANSWER,),
     "tavily": TAVILY_TOOLS,
 }
+
+_MAX_NAMES_CHARS = 300
 
 
 @lru_cache(maxsize=64)
@@ -32,3 +39,28 @@ def tools_of(toolsets: str) -> Mapping[str, Tool]:
         for tool in TOOLSETS[name]:
             tools.setdefault(tool.name, tool)
     return tools
+
+
+def listed_schema(tool: Tool, gateway: Gateway, client: ClientConfig) -> Schema:
+    """The tool's arguments, with the modes, topics and providers that are usable now."""
+    fields = dict(tool.input_schema["properties"])
+    usable = [pool.config for pool in gateway.pools.nameable_by(client, "search", "answer")]
+    if not usable:
+        # Offer every choice: a client keeps the tool list for its whole session, and a key may be added soon.
+        return tool.input_schema
+    if fields.get("mode", {}).get("enum") == list(MODES):
+        searchers = [each.adapter for each in usable if "search" in each.adapter.operations]
+        works = {
+            "free": any(each.role == "public_engine" for each in searchers),
+            "answer": any("answer" in each.adapter.operations for each in usable),
+        }
+        modes = {mode: meaning for mode, meaning in MODES.items() if works.get(mode, bool(searchers))}
+        fields["mode"] = fields["mode"] | {"enum": list(modes), "description": describe_modes(modes)}
+    if fields.get("topic", {}).get("enum") == list(get_args(Topic)):
+        topics = [topic for topic in get_args(Topic) if any(topic in each.adapter.topics for each in usable)]
+        fields["topic"] = fields["topic"] | {"enum": topics}
+    if "providers" in fields:
+        names = ", ".join(each.name + " (private: used only when named)" * each.private for each in usable)
+        names = names if len(names) <= _MAX_NAMES_CHARS else names[:_MAX_NAMES_CHARS].rpartition(",")[0]
+        fields["providers"] = fields["providers"] | {"description": f"Providers to prefer, in order, from: {names}."}
+    return tool.input_schema | {"properties": fields}

@@ -6,10 +6,9 @@ from pagetext.dates import published
 from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
-from providers.parsing.complaints import Complaint
+from providers.parsing.complaints import Complaint, seconds
 from providers.parsing.dates import closed_range
 from providers.parsing.markup import from_html
-from providers.parsing.retry_after import seconds
 from providers.parsing.shapes import read_hits, read_image
 from providers.query_text import OPERATOR_FILTERS
 from providers.values import Endpoint, Found, Hit, Query

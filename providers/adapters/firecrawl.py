@@ -11,10 +11,9 @@ from providers.adapter import Adapter
 from providers.adapters.firecrawl_reading import FirecrawlReader
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
-from providers.parsing.complaints import Complaint, read_complaint
+from providers.parsing.complaints import Complaint, read_complaint, seconds
 from providers.parsing.dates import google_range
 from providers.parsing.markup import from_markdown
-from providers.parsing.retry_after import seconds
 from providers.parsing.shapes import amount, read_hits, read_image, text
 from providers.query_text import OPERATOR_FILTERS
 from providers.reading import Read, Reading

@@ -10,9 +10,8 @@ from providers.adapter import Adapter
 from providers.adapters.llm_replies import joined, read_answer
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
-from providers.parsing.complaints import Complaint
+from providers.parsing.complaints import Complaint, seconds
 from providers.parsing.events import events, is_stream
-from providers.parsing.retry_after import seconds
 from providers.values import Endpoint, Found, Query
 
 _PATHS = {"chat": "/chat/completions", "responses": "/responses"}

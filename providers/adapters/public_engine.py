@@ -8,9 +8,9 @@ from pagetext.html_limits import excess
 from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Reply
+from providers.parsing.complaints import retry_after
 from providers.parsing.markup import one_line
 from providers.parsing.relevance import is_related
-from providers.parsing.retry_after import retry_after
 from providers.parsing.shapes import read_hits
 from providers.values import Found, Hit, Query
 

@@ -15,8 +15,7 @@ from providers.adapter import Adapter
 from providers.declared import template
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
-from providers.parsing.complaints import read_complaint
-from providers.parsing.retry_after import retry_after
+from providers.parsing.complaints import read_complaint, retry_after
 from providers.query_text import OPERATOR_FILTERS
 from providers.values import Endpoint, Found, Query
 

@@ -1,9 +1,12 @@
-"""What a provider says in the body of an error reply."""
+"""What a provider says in an error reply: its message, and how long to wait before calling again."""
 
 import json
+import math
 import re
 import string
+from collections.abc import Mapping
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 from providers.exchange import Reply
@@ -14,6 +17,9 @@ _MESSAGE_FIELDS = ("error", "errors", "detail", "message", "msg", "reason")
 _CODE_FIELDS = ("code", "tag", "type")
 _KEY_CHARACTERS = string.ascii_letters + string.digits + "-_"
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
+
+# No quota takes longer than a month to reset, so a longer wait is a mistake and is capped.
+MAX_WAIT = 32 * 24 * 3600.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,3 +65,25 @@ def _descend(node: Any) -> tuple[str, set[str]]:
         else:
             node = None
     return (field + node if node else ""), codes
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    value = headers.get("retry-after")
+    if not value:
+        return None
+    if (wait := seconds(value)) is not None:
+        return wait
+    try:
+        # Measured against the server's own Date, which needs no clock here and ignores any skew.
+        gap = parsedate_to_datetime(value) - parsedate_to_datetime(headers.get("date", ""))
+    except (ValueError, TypeError, OverflowError):
+        return None
+    return min(max(gap.total_seconds(), 0.0), MAX_WAIT)
+
+
+def seconds(text: str, units_per_second: int = 1) -> float | None:
+    try:
+        value = float(text) / units_per_second
+    except ValueError:
+        return None
+    return min(value, MAX_WAIT) if math.isfinite(value) and value >= 0 else None

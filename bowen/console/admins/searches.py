@@ -16,10 +16,10 @@ from balancer.backoffice.filters import filter_searches, under_every_name
 from balancer.core.callers import ANONYMOUS, LOCAL
 from balancer.models import AuditSettings, Client, SearchLog
 from bowen.console.admins.base import ReadOnlyAdmin
+from bowen.console.display import timeline
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
 from bowen.console.running import CLIENT
-from bowen.console.timeline import timeline
 from providers.models import Provider
 
 

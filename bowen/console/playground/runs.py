@@ -17,11 +17,11 @@ from balancer.core.context_request import ContextRequest
 from balancer.core.errors import SearchError
 from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
+from bowen.console.display import timeline
 from bowen.console.playground.errors import headline
 from bowen.console.playground.form import SearchForm
 from bowen.console.playground.marked_page import MarkedPage, marked
 from bowen.console.running import caller_of, gateway_of
-from bowen.console.timeline import timeline
 
 
 @dataclass

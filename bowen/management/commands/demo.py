@@ -1,7 +1,6 @@
 from typing import Any
 
-from bowen.demo.policy import make_hits
-from bowen.demo.recording import record_a_run
+from bowen.demo.policy import make_hits, record_a_run
 from bowen.demo.simulators import SimulatorHost
 from bowen.demo.stage import set_stage
 from bowen.management.base import run_async

@@ -11,11 +11,11 @@ from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
-from mcpapi.rest.batch import BatchRequest
 from mcpapi.rest.me import Me
 from mcpapi.rest.openapi import shapes
 from mcpapi.rest.openapi.errors import Json, as_json, failures, reference
 from mcpapi.rest.openapi.shapes import body_of
+from mcpapi.rest.search import BatchRequest
 from mcpapi.routes import ROUTES
 
 _ANY_ROUTE = (400, 401, 403, 413)

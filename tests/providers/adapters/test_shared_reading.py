@@ -1,9 +1,9 @@
 import pytest
 
 from pagetext.dates import published
+from providers.parsing.complaints import retry_after
 from providers.parsing.markup import from_html, from_markdown
 from providers.parsing.relevance import is_related
-from providers.parsing.retry_after import retry_after
 from providers.values import Hit
 from tests.providers.adapters.harness import TODAY
 
