@@ -13,6 +13,7 @@ from django.core.management import call_command
 from django.db import OperationalError, connection
 from filelock import FileLock
 
+from balancer.backoffice.restores import announce_restore
 from balancer.recordings.file import BadFile
 from balancer.recordings.replay_file import load_replay_file
 from bowen.config import environment
@@ -37,6 +38,7 @@ def prepare(*, serving: bool = False) -> list[str]:
             Vault.pepper()
         except WrongEncryptionKey as error:
             raise SettingsError(str(error)) from None
+        announce_restore()
         return import_settings(settings.BOWEN_FILE, serving=serving)
 
 

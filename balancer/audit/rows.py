@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from django.db import connection
+from django.db import connection, transaction
 
+from balancer.limits.usage_rows import CallCharges, store_charges
 from balancer.models import SearchLog
 from balancer.storage.database import insert_rows
 
@@ -33,6 +34,10 @@ class Row(NamedTuple):
     saved: float
     attempts: str
     urls: str
+    charges: CallCharges | None = None  # what the call used, of quotas, counts and budgets
+
+
+COLUMNS = Row._fields[:-1]
 
 
 def new_id(now: float) -> str:
@@ -42,7 +47,22 @@ def new_id(now: float) -> str:
 
 
 def store_rows(rows: Sequence[Row]) -> None:
-    """Inserts the rows. One that is already there is skipped, so a spool file can be replayed twice."""
+    """Inserts the rows with their charges. One that is there already is skipped, so a spool can be replayed twice."""
+    with transaction.atomic():
+        inserted = _insert(rows)
+        if inserted == len(rows):
+            store_charges(row.charges for row in rows if row.charges)
+        if inserted in (0, len(rows)):
+            return
+        transaction.set_rollback(True)  # only some are new, and the count does not say which
+    store_rows(rows[: len(rows) // 2])
+    store_rows(rows[len(rows) // 2 :])
+
+
+def _insert(rows: Sequence[Row]) -> int:
     stamp = connection.ops.adapt_datetimefield_value
-    values = [(row.id.replace("-", ""), stamp(datetime.fromtimestamp(row.created_at, UTC)), *row[2:]) for row in rows]
-    insert_rows(SearchLog, Row._fields, values, "DO NOTHING")
+    values = [
+        (row.id.replace("-", ""), stamp(datetime.fromtimestamp(row.created_at, UTC)), *row[2 : len(COLUMNS)])
+        for row in rows
+    ]
+    return insert_rows(SearchLog, COLUMNS, values, "DO NOTHING")

@@ -12,13 +12,12 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 
 from balancer.audit.privacy import hashed
-from balancer.audit.rows import Row
+from balancer.audit.rows import COLUMNS
 from balancer.backoffice.history import acting_as, record_event
 from balancer.models import SearchLog
 from pagetext.characters import one_line
 from providers.models import Vault
 
-COLUMNS = Row._fields
 FORMATS = {"csv": "text/csv; charset=utf-8", "jsonl": "application/x-ndjson"}
 
 _PAGE = 500

@@ -27,6 +27,7 @@ class Seal(models.Model):
     class Reason(models.TextChoices):
         ERASE = "erase", _("Erased")
         RETENTION = "retention", _("Deleted by retention")
+        RESTORE = "restore", "Restored from a backup"
 
     number = models.BigIntegerField(_("number"), primary_key=True)
     created_at = models.DateTimeField(_("time"))
@@ -59,7 +60,7 @@ class Seal(models.Model):
 
 
 class SealEntry(models.Model):
-    """One sealed row. Positions follow the order of sealing, and have no gaps."""
+    """One sealed row. Positions follow the order of sealing, and have a gap only after a restore."""
 
     position = models.BigIntegerField(primary_key=True)
     kind = models.CharField(max_length=16)

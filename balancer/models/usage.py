@@ -56,6 +56,30 @@ class Usage(models.Model):
         return self.used / MICRO
 
 
+class Hold(models.Model):
+    """What one process has drawn from a `Usage` row and not yet used. It lapses unless the process renews it."""
+
+    process = models.CharField(max_length=32)
+    scope = models.CharField(max_length=200, db_index=True)
+    period = models.CharField(max_length=10, blank=True)
+    amount = models.BigIntegerField()
+    renewed_at = models.FloatField()  # Unix time
+    lapsed = models.BooleanField(default=False)
+
+    class Meta:
+        default_permissions = ()
+
+
+class Charge(models.Model):
+    """What some calls used. It is stored with their audit rows, and soon added to `Usage` and deleted."""
+
+    process = models.CharField(max_length=32)
+    amounts = models.JSONField()  # as [[scope, period], amount]
+
+    class Meta:
+        default_permissions = ()
+
+
 def credit_owners() -> dict[str, str]:
     """The name of the provider, key or account that each scope of credits belongs to."""
     providers = dict(Provider.objects.values_list("pk", "name"))
@@ -95,6 +119,15 @@ class Heartbeat(models.Model):
 
     job = models.CharField(max_length=64, primary_key=True)
     at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+
+class Origin(models.Model):
+    """One row, which marks the database that this data was last used in. Another mark shows a restore."""
+
+    mark = models.CharField(max_length=64, blank=True)
 
     class Meta:
         default_permissions = ()

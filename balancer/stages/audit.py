@@ -19,6 +19,7 @@ log = structlog.get_logger("bowen.search")
 
 async def audit(context: RequestContext[S], call_next: Next[S, T]) -> T:
     writer, record = context.gateway.audit, context.record
+    context.gateway.runtime.ledger.begin_call()
     try:
         reply = await call_next(context)
     except asyncio.CancelledError:
@@ -51,6 +52,7 @@ def _only_counted(context: RequestContext[Any], error: SearchError) -> bool:
     record, refusals, client = context.record, context.gateway.refusals, context.caller.client.name
     if not _is_refusal(context, error) or refusals.has_room(client, context.gateway.runtime.clock()):
         return False
+    context.gateway.runtime.ledger.end_call_without_row()
     refusals.count(client, context.caller.interface, record.operation, outcome_of(error), error.code)
     metrics.ERRORS.labels(error.code).inc()
     metrics.SEARCHES.labels("none").inc()
@@ -67,7 +69,11 @@ def _record_when_work_ends(context: RequestContext[Any]) -> None:
 
 def _record(context: RequestContext[Any], end: Reply | SearchError | None) -> "asyncio.Future[bool]":
     """Writes the call's audit row, metrics and log line. The future resolves to whether the row was stored."""
-    row = build_row(context, end)
+    ledger = context.gateway.runtime.ledger
+    try:
+        row = build_row(context, end)._replace(charges=ledger.end_call())
+    finally:
+        ledger.end_call_without_row()
     if isinstance(end, SearchError):
         metrics.ERRORS.labels(end.code).inc()
         if _is_refusal(context, end):

@@ -37,16 +37,17 @@ def _reconnecting(work: Callable[..., T], *args: Any) -> T:
 
 def insert_rows(
     model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[Any]], on_conflict: str
-) -> None:
-    """Inserts rows in bulk, at a tenth of the ORM's cost. `{table}` in `on_conflict` stands for the table's name."""
-    table = model._meta.db_table
+) -> int:
+    """Inserts rows in bulk, at a tenth of the ORM's cost, and returns how many it wrote."""
+    table, written = model._meta.db_table, 0
     names = ", ".join(f'"{column}"' for column in columns)
     slots = f"({', '.join(['%s'] * len(columns))})"
     with connection.cursor() as cursor:
         for start in range(0, len(rows), _ROWS_A_STATEMENT):
             batch = rows[start : start + _ROWS_A_STATEMENT]
             cursor.execute(
-                f"INSERT INTO {table} ({names}) VALUES {', '.join([slots] * len(batch))} "
-                f"ON CONFLICT {on_conflict.format(table=table)}",
+                f"INSERT INTO {table} ({names}) VALUES {', '.join([slots] * len(batch))} ON CONFLICT {on_conflict}",
                 [value for row in batch for value in row],
             )
+            written += cursor.rowcount
+    return written

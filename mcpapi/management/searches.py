@@ -12,7 +12,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer.backoffice.export import COLUMNS, FORMATS, Values, export_response, page_after, page_forward
+from balancer.audit.rows import COLUMNS
+from balancer.backoffice.export import FORMATS, Values, export_response, page_after, page_forward
 from balancer.backoffice.filters import filter_searches
 from balancer.backoffice.sealing.chain import current_chain, seal
 from balancer.backoffice.sealing.signing import BadKey

@@ -13,9 +13,11 @@ from balancer.backoffice.sealing.chain import ROWS_A_SEAL
 from balancer.backoffice.sealing.receipts import delete_with_receipt
 from balancer.backoffice.sealing.sources import REFUSALS
 from balancer.models import Alert, AuditSettings, RefusedAccess, RollUp, Seal, SearchLog, Usage
+from balancer.models.usage import Hold
 from balancer.people.tokens import delete_expired
 
 _RUN_REMEMBERED = timedelta(days=7)
+_HOLD_REMEMBERED = timedelta(days=32)  # a lapsed hold may yet be settled by its process, or by its spool
 _ALERT_REMEMBERED = timedelta(days=90)
 _REFUSAL_REMEMBERED = timedelta(days=30)
 _HOUR_REMEMBERED = timedelta(days=7)  # for hourly roll-ups; daily ones are kept for ever
@@ -24,6 +26,7 @@ _HOUR_REMEMBERED = timedelta(days=7)  # for hourly roll-ups; daily ones are kept
 def clean_up() -> None:
     now = timezone.now()
     Usage.objects.filter(scope__startswith="run:", updated_at__lt=now - _RUN_REMEMBERED).delete()
+    Hold.objects.filter(lapsed=True, renewed_at__lt=(now - _HOLD_REMEMBERED).timestamp()).delete()
     Alert.objects.filter(created_at__lt=now - _ALERT_REMEMBERED).delete()
     RollUp.objects.filter(grain=RollUp.Grain.HOUR, start__lt=now - _HOUR_REMEMBERED).delete()
     refusals = RefusedAccess.objects.filter(created_at__lt=now - _REFUSAL_REMEMBERED)

@@ -13,12 +13,26 @@ CHECKS_FAIL = gettext_noop("Health checks fail: %(cause)s")
 RUNS_OUT = gettext_noop(
     "%(left)s credits are left. At this month's pace they run out on %(end)s, before the reset on %(reset)s."
 )
+CAME_BACK = (
+    "All is as it was at %(time)s, so repeat any later revocation, password change or erasure. "
+    "Clients whose tokens work: %(clients)s. People's apps and tokens: %(connections)s. "
+    "Users: %(users)s. Provider keys: %(keys)s."
+)
 NO_REPLY = gettext_noop("no reply in %(seconds)s s")
 
 
 def translated(text: str) -> str:
     """Translates a sentence that Bowen stored in English. Other text, such as a provider's words, stays as it is."""
-    for sentence in (NO_CREDIT, CHECKS_FAIL, RUNS_OUT, NO_REPLY, LINES_DROPPED, SPACE_LEFT, *problems.SENTENCES):
+    for sentence in (
+        NO_CREDIT,
+        CHECKS_FAIL,
+        RUNS_OUT,
+        CAME_BACK,
+        NO_REPLY,
+        LINES_DROPPED,
+        SPACE_LEFT,
+        *problems.SENTENCES,
+    ):
         if match := _pattern(sentence).fullmatch(text):
             return gettext(sentence) % {name: translated(part) for name, part in match.groupdict().items()}
     return text

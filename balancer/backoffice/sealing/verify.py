@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
-from django.db.models import Q
+from django.db.models import F, Q, Sum
 from django.utils import timezone
 
 from balancer.backoffice.sealing.chain import ROWS_A_SEAL, locked_chain, waiting_count
@@ -50,6 +50,8 @@ def verify(copies: Mapping[int, str] | None = None, progress: Progress = lambda 
 
 def _findings(chain: Chain, result: Verification, progress: Progress) -> Iterator[Finding]:
     signer, newest = Signer(chain), datetime.fromtimestamp(0, UTC)
+    stored = Seal.objects.filter(number__lte=chain.seals)
+    checked, total = 0, stored.aggregate(rows=Sum(F("last") - F("first") + 1))["rows"]
     for seals in _groups(chain, signer):
         if isinstance(seals, Finding):
             yield seals
@@ -68,7 +70,8 @@ def _findings(chain: Chain, result: Verification, progress: Progress) -> Iterato
             newest = max(newest, moment)
         result.seals += len(seals)
         result.deleted += sum(each.deleted_count for each in seals)
-        progress(seals[-1].last, chain.entries)
+        checked += sum(len(each.positions) for each in seals)
+        progress(checked, total)
 
 
 def _groups(chain: Chain, signer: Signer) -> Iterator[list[Seal] | Finding]:

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from balancer.audit.privacy import restricted
-from balancer.backoffice.export import COLUMNS, as_served
+from balancer.audit.rows import COLUMNS
+from balancer.backoffice.export import as_served
 from balancer.backoffice.sealing.sources import Values, entries_between, rows_of
 from balancer.models import AuditSettings, Change, Seal
 from providers.models import Vault

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from balancer.backoffice.sealing.chain import current_chain, waiting_count
 from balancer.backoffice.sealing.findings import Verification
 from balancer.backoffice.sealing.verify import verify
-from balancer.models import Seal
+from balancer.models import Seal, SealEntry
 from bowen.console import display
 from bowen.console.admins.base import ReadOnlyAdmin, Summary
 
@@ -60,7 +60,7 @@ class SealAdmin(ReadOnlyAdmin):
     def verify_view(self, request: HttpRequest) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
-        if current_chain().entries > _MAX_ROWS_IN_A_REQUEST:
+        if SealEntry.objects.all()[_MAX_ROWS_IN_A_REQUEST:].exists():
             advice = _("The audit is too long to verify from a page. Run “bowen audit verify”; its result shows here.")
             self.message_user(request, advice, "warning")
         elif verify().findings:

@@ -4,7 +4,8 @@ import json
 
 from django.utils import timezone
 
-from balancer.backoffice.export import COLUMNS, export_response
+from balancer.audit.rows import COLUMNS
+from balancer.backoffice.export import export_response
 from balancer.models import SearchLog
 from tests.support.audit_rows import store
 
