@@ -105,6 +105,7 @@ class Gateway:
                 (self._store_refusals, 5.0),
                 (self._store_refused_access, 5.0),
                 (self._publish, 1.0),
+                (self.cache.expire, 1.0),
                 (MachineWatch(settings.BOWEN_HOME).check, 2.0),
                 *([(self.redis.ping, 0.25)] if self.redis.configured else []),
             )
@@ -183,7 +184,7 @@ class Gateway:
         if changes.config:
             self.config = changes.config
             self.pools.configure(changes.config)
-            self.cache.configure(changes.config.caching)
+            self.cache.configure(changes.config)
             self._configure_ranking(changes.config.ranking)
         if changes.config or changes.clients:
             self._screens = Screens(self.config.policy, self.config.stored_keys, self.clients.by_token_hash)

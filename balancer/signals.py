@@ -5,12 +5,14 @@ from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfoNotFoundError
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.db.models import F
 from django.db.models.functions import Greatest
 from django.db.models.signals import post_delete, post_save, pre_save
 
+from balancer.cache.shared import clear_cache
 from balancer.core.text import split_list
 from balancer.limits.periods import month_at
 from balancer.models import (
@@ -61,6 +63,8 @@ def connect() -> None:
     pre_save.connect(_carry_usage, ApiKey)
     pre_save.connect(_carry_name, Provider)
     pre_save.connect(_carry_month, Provider)
+    for sender in (AuditSettings, CacheSettings, Provider):
+        pre_save.connect(_clear_what_may_not_be_kept, sender)
     pre_save.connect(_end_lesser_tokens, Client)
     pre_save.connect(_carry_recordings, Client)
     post_delete.connect(_delete_recordings, Client)
@@ -77,9 +81,29 @@ def _announce(topic: str, raw: bool = False, **_: Any) -> None:
         Revision.bump(topic)
 
 
+def _clear_what_may_not_be_kept(instance: AuditSettings | CacheSettings | Provider, raw: bool, **_: Any) -> None:
+    """Empties the cache when a change forbids what it holds. Redis would keep each entry for its original time."""
+    if isinstance(instance, Provider):
+        is_stricter = instance.private and Provider.objects.filter(pk=instance.pk, private=False).exists()
+    elif isinstance(instance, AuditSettings):
+        is_stricter = instance.privacy != "full" and AuditSettings.objects.filter(privacy="full").exists()
+    else:
+        is_shorter = CacheSettings.objects.filter(ttl__gt=instance.ttl).exists()
+        is_stricter = is_shorter and AuditSettings.objects.exclude(privacy="full").exists()
+    if is_stricter and not raw:
+        transaction.on_commit(clear_cache)
+
+
 def _announce_person(instance: Person, raw: bool, **_: Any) -> None:
     if not raw:
         Person.announce(instance.pk)
+        _announce_if_switched_off(instance)
+
+
+def _announce_if_switched_off(person: Person) -> None:
+    """The issuer's tokens for a switched-off person may be cached under a second person, which they once made."""
+    if settings.BOWEN_JWT_AUDIENCE and not (person.enabled and person.user.is_active):
+        Revision.bump(Revision.Topic.TOKENS)
 
 
 def _announce_user(instance: User, raw: bool, update_fields: frozenset[str] | None, **_: Any) -> None:
@@ -89,6 +113,7 @@ def _announce_user(instance: User, raw: bool, update_fields: frozenset[str] | No
         and (person := Person.objects.filter(user=instance).first())
     ):
         Person.announce(person.pk)
+        _announce_if_switched_off(person)
 
 
 def _announce_ended_grant(instance: Grant, **_: Any) -> None:

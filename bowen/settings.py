@@ -28,7 +28,9 @@ BOWEN_ALLOWED_HOSTS = [name.lower() for name in env.items("BOWEN_ALLOWED_HOSTS")
 BOWEN_ALLOWED_ORIGINS = frozenset(origin.rstrip("/") for origin in env.items("BOWEN_ALLOWED_ORIGINS"))
 BOWEN_TRUSTED_PROXIES = env.networks("BOWEN_TRUSTED_PROXIES", "127.0.0.0/8, ::1")
 BOWEN_FETCH_ALLOW = env.networks("BOWEN_FETCH_ALLOW")
-BOWEN_ANONYMOUS = env.choice("BOWEN_ANONYMOUS", ("local", "on", "off"), "off" if _PRODUCTION else "local")
+BOWEN_ANONYMOUS = env.choice("BOWEN_ANONYMOUS", ("auto", "local", "on", "off"), "off" if _PRODUCTION else "auto")
+if BOWEN_DEMO and BOWEN_ANONYMOUS == "auto":  # the demo comes with clients, whose tokens nobody holds
+    BOWEN_ANONYMOUS = "local"
 BOWEN_KEYLESS = env.choice("BOWEN_KEYLESS", ("auto", "on", "off"), "off" if _PRODUCTION else "auto")
 BOWEN_OAUTH = env.oauth(BOWEN_PUBLIC_URL)
 BOWEN_OIDC_ISSUER, BOWEN_OIDC_CLIENT_ID, BOWEN_OIDC_CLIENT_SECRET, BOWEN_JWT_AUDIENCE = env.issuer()
@@ -73,6 +75,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "bowen.account.sessions.LapsedLoginMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     *CONSOLE_MIDDLEWARE,

@@ -89,6 +89,7 @@ def transactional_db(transactional_db, django_db_setup, request):
 @pytest.fixture
 async def world(transactional_db, settings, tmp_path):
     settings.BOWEN_HOME = tmp_path
+    settings.BOWEN_ANONYMOUS = "local"  # so that a test can mix callers with and without tokens
     world = World()
     await world.start()
     yield world

@@ -46,7 +46,7 @@ _PEOPLE = (User, Group, Team, Person, Grant)
 _WATCHED = (Provider, ApiKey, Scene, Client, ClientPolicy, AlertChannel, Sink, *_SETTINGS, *_PEOPLE)
 _SECRET = frozenset({"password", "token_hash"})
 _LEFT_OUT = frozenset({"id", "fingerprint", "old_token_hash", "created_at", "last_login", "date_joined"})
-_LEFT_OUT |= {"signed_in_at", "revision", "resource"}
+_LEFT_OUT |= {"signed_in_at", "roles_confirmed_at", "revision", "resource"}
 
 _acting: ContextVar[tuple[object, str] | None] = ContextVar("acting", default=None)
 

@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from balancer.backoffice import rollups
-from balancer.backoffice.jobs import alerts, checks, cleanup, forecast, verification
+from balancer.backoffice.jobs import alerts, checks, cleanup, forecast, renewals, verification
 from balancer.backoffice.sealing import chain
 from balancer.backoffice.sinks import delivery
 
@@ -12,6 +12,7 @@ send_alerts = shared_task(name="bowen.send_alerts")(alerts.send_alerts)
 forecast_credit = shared_task(name="bowen.forecast_credit")(forecast.warn_of_shortfalls)
 roll_up = shared_task(name="bowen.roll_up")(rollups.roll_up)
 send_events = shared_task(name="bowen.send_events")(delivery.send_events)
+renew_sign_ins = shared_task(name="bowen.renew_sign_ins")(renewals.renew_sign_ins)
 tidy = shared_task(name="bowen.tidy")(cleanup.clean_up)
 verify = shared_task(name="bowen.verify")(verification.verify_if_due)
 

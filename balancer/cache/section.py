@@ -1,17 +1,14 @@
 """The cache of one kind of value: an LRU in this process, and Redis behind it when there is one."""
 
-import math
 from collections.abc import Callable
 from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from cachetools import LRUCache
+from cachetools import TLRUCache
 
 from balancer.cache.shared import SharedCache
 
 T = TypeVar("T")
-
-STALE_SECONDS = 86400
 
 _MAX_SHARE_OF_ONE_ENTRY = 1 / 4
 
@@ -40,8 +37,8 @@ class Section(Generic[T]):
     ) -> None:
         self._name, self._shared, self._clock = name, shared, clock
         self._size_of, self._from_json = size_of, from_json
-        self._entries: LRUCache[str, Entry[T]] = LRUCache(0)
-        self._ttl, self._max_items = 0.0, 0
+        self._ttl, self._lifetime, self._max_items = 0.0, 0.0, 0
+        self._entries = self._new_entries(0)
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -50,20 +47,33 @@ class Section(Generic[T]):
     def bytes(self) -> int:
         return int(self._entries.currsize)
 
-    def configure(self, ttl: float, max_items: int, max_bytes: int) -> None:
-        """Sets the limits, and keeps what still fits. A `max_bytes` of 0 switches the section off."""
+    def configure(self, ttl: float, lifetime: float, max_items: int, max_bytes: int) -> None:
+        """Sets the limits, and keeps what still fits. A `max_bytes` of 0 switches the section off.
+
+        An entry is fresh for `ttl` seconds, and is deleted after `lifetime`.
+        """
         self._ttl = ttl
-        if (max_items, max_bytes) != (self._max_items, self._entries.maxsize):
-            before, self._max_items = self._entries, max_items
-            self._entries = LRUCache(max_bytes, attrgetter("size"))
-            for key, entry in before.items():
+        if (lifetime, max_items, max_bytes) != (self._lifetime, self._max_items, self._entries.maxsize):
+            before = [(key, entry) for key in self._entries if (entry := self._entries.get(key))]
+            self._lifetime, self._max_items = lifetime, max_items
+            self._entries = self._new_entries(max_bytes)
+            for key, entry in before:
                 self._keep(key, entry)
+
+    def _new_entries(self, max_bytes: int) -> TLRUCache[str, Entry[T]]:
+        def ends_at(_key: str, entry: Entry[T], _now: float) -> float:
+            return entry.stored_at + self._lifetime
+
+        return TLRUCache(max_bytes, ends_at, self._clock, attrgetter("size"))
+
+    def expire(self) -> None:
+        self._entries.expire()
 
     def clear(self) -> None:
         self._entries.clear()
 
     async def get(self, key: str, usable: Callable[[T], bool]) -> Lookup[T] | None:
-        """The newest usable value under this key, if it is fresh or at most a day old."""
+        """The newest usable value under this key, fresh or not."""
         if not self._entries.maxsize:
             return None
         entry, from_redis = self._entries.get(key), False
@@ -75,13 +85,14 @@ class Section(Generic[T]):
         if not entry or not usable(entry.value):
             return None
         age = self._clock() - entry.stored_at
-        return Lookup(entry.value, age, age < self._ttl, from_redis) if age <= max(self._ttl, STALE_SECONDS) else None
+        return Lookup(entry.value, age, age < self._ttl, from_redis) if age < self._lifetime else None
 
-    async def put(self, key: str, value: T) -> None:
+    async def put(self, key: str, value: T, *, private: bool) -> None:
+        """Stores the value. A private one stays in this process, since Redis holds its text unencrypted."""
         entry = Entry(value, self._clock(), self._size_of(value))
-        if self._keep(key, entry) and self._shared.up:
-            seconds = math.ceil(max(STALE_SECONDS, self._ttl))
-            await self._shared.put(self._name, key, (value, entry.stored_at), seconds, int(self._entries.maxsize))
+        if self._keep(key, entry) and self._shared.up and self._lifetime and not private:
+            stored = (value, entry.stored_at)
+            await self._shared.put(self._name, key, stored, self._lifetime, int(self._entries.maxsize))
 
     async def forget(self, key: str) -> None:
         if self._entries.pop(key, None) and self._shared.up:

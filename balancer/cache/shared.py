@@ -1,6 +1,7 @@
 """The second level of the cache, in Redis. It keeps to a limit in bytes by deleting its oldest entries."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -63,14 +64,14 @@ class SharedCache:
     async def get(self, key: str) -> Any:
         return await self._call(lambda: caches[ALIAS].get(key))
 
-    async def put(self, section: str, key: str, value: Any, seconds: int, max_bytes: int) -> None:
+    async def put(self, section: str, key: str, value: Any, seconds: float, max_bytes: int) -> None:
         """Stores the value, and deletes the section's oldest entries until it is within `max_bytes`."""
 
         def store() -> None:
             cache: Any = caches[ALIAS]
             cache.set(key, value, seconds)
             names = [cache.make_key(name) for name in (f"{section}:ages", f"{section}:sizes", key)]
-            cache.client.get_client().eval(_ACCOUNT, len(names), *names, time.time(), max_bytes, seconds)
+            cache.client.get_client().eval(_ACCOUNT, len(names), *names, time.time(), max_bytes, math.ceil(seconds))
 
         await self._call(store)
 

@@ -7,18 +7,19 @@ from typing import Any
 
 from balancer.cache.section import Section
 from balancer.cache.shared import SharedCache
-from balancer.core.config import Caching
+from balancer.core.config import Config
 from balancer.core.reading_reply import Page
 from balancer.core.reply import Image, Result, SearchResults
 from balancer.storage.redis import SharedRedis
 
+_STALE_SECONDS = 86400  # how long an entry is kept, to be served while every provider fails
 _BYTES_AN_OBJECT = 500  # estimated overhead of one object, on top of its long strings
 
 
 class Cache:
     def __init__(self, redis: SharedRedis, clock: Callable[[], float]) -> None:
         self._shared = SharedCache(redis)
-        self._generation = 0
+        self._generation, self._providers = 0, ""
         self.enabled = False
         self.searches = Section("searches", self._shared, clock, _size_of_results, _results_from_json)
         self.pages = Section("pages", self._shared, clock, _size_of_page, lambda fields: Page(**fields))
@@ -30,11 +31,18 @@ class Cache:
     def bytes(self) -> int:
         return self.searches.bytes + self.pages.bytes
 
-    def configure(self, settings: Caching) -> None:
-        self.enabled = settings.enabled
+    def configure(self, config: Config) -> None:
+        settings = config.caching
+        self.enabled, self._providers = settings.enabled, config.provider_digest
+        lifetime = max(settings.ttl, _STALE_SECONDS) if config.privacy == "full" else settings.ttl
         half = settings.max_megabytes * 1024 * 1024 // 2 if settings.enabled else 0
-        self.searches.configure(settings.ttl, settings.max_items, half)
-        self.pages.configure(settings.ttl, settings.max_items, half)
+        self.searches.configure(settings.ttl, lifetime, settings.max_items, half)
+        self.pages.configure(settings.ttl, lifetime, settings.max_items, half)
+
+    async def expire(self) -> None:
+        """Deletes the entries that are past their lifetime, also while no call arrives."""
+        self.searches.expire()
+        self.pages.expire()
 
     def begin_generation(self, generation: int) -> None:
         """Clears the cache by changing the key prefix, which works even if Redis was down and kept its entries."""
@@ -43,7 +51,8 @@ class Cache:
         self.pages.clear()
 
     def key(self, *parts: Any) -> str:
-        return f"{self._generation}:{hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()}"
+        digest = hashlib.blake2b(repr((self._providers, parts)).encode(), digest_size=16)
+        return f"{self._generation}:{digest.hexdigest()}"
 
     def is_current(self, key: str) -> bool:
         """False if the cache was cleared after the key was made, so that nothing should be stored under it."""

@@ -45,11 +45,15 @@ class ClientConfig:
     def ledger_name(self) -> str:
         return f"person-{self.id}" if self.person else str(self.id)
 
-    @property
-    def cache_scope(self) -> list[object]:
-        """The caller's part of the cache key. Only callers with equal scopes share cached results."""
-        scope: list[object] = [*sorted(self.allowed_providers)]
-        return [*scope, self.team.id] if self.team and self.team.own_cache else scope
+    def cache_scope(self, shared: bool) -> tuple[object, ...]:
+        """The caller's part of the cache key. Only callers with equal scopes share results, cached or in flight."""
+        if shared and not (self.team and self.team.own_cache):
+            owner: tuple[object, ...] = ()
+        elif self.team:
+            owner = ("team", self.team.id)
+        else:
+            owner = ("client", self.name, self.id)
+        return owner, sorted(self.allowed_providers)
 
     @property
     def has_budget(self) -> bool:
@@ -102,6 +106,7 @@ class Caller:
     recording: str = ""  # `recording` and `replay` come from headers, and apply to all the caller's calls
     replay: bool = False
     trace_parent: TraceParent | None = None
+    marks_stale: bool = True  # whether its interface can say that a reply is stale; if not, it gets none
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +117,7 @@ class Clients:
     problems: tuple[str, ...] = ()  # a sentence for each row that could not be loaded
     teams: Mapping[int, TeamConfig] = field(default_factory=dict)  # by id
     sign_in: SignInRules = field(default_factory=SignInRules)
+    tokens_required: bool = False  # the install has had a token for searching, or sign-in
 
     def named(self, name: str) -> ClientConfig:
         """Looks up a client that needs no token, such as `anonymous`. Without a stored row, it has no limits."""

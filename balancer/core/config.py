@@ -77,6 +77,7 @@ class Caching:
     ttl: float
     max_items: int
     max_megabytes: int
+    shared: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +102,7 @@ class Config:
     pepper: bytes = field(repr=False)
     problems: tuple[str, ...] = ()  # a sentence for each row that could not be loaded
     permits_recordings: bool = True
+    provider_digest: str = ""  # changes with any setting that can change a provider's reply, or their order
     policy: Policy = field(default_factory=Policy)
     # Every stored API key, enabled or not, so that the policy can detect one in a request.
     stored_keys: tuple[str, ...] = field(default=(), repr=False)

@@ -78,7 +78,7 @@ GUARDS: dict[str, dict[str, Loosens]] = {
     },
     "apikey": {"enabled": _switched_on, "account": _changed, "rate_limit": _faster, "monthly_limit": _raised},
     "routingsettings": {"monthly_budget": _raised, "reading_first": _weaker("vendor", "direct")},
-    "cachesettings": {"enabled": _switched_on},
+    "cachesettings": {"enabled": _switched_on, "shared": _switched_on},
     "rankingsettings": {"url": _changed, "key": _changed, "trusted": _switched_on, "price": _changed},
     "auditsettings": {
         "privacy": _weaker("full", "hashed", "none"),
@@ -109,6 +109,7 @@ GUARDS: dict[str, dict[str, Loosens]] = {
         "teams": _lost_an_entry,
         "default_team": _changed,
         "groups_claim": _changed,
+        "subject_claim": _changed,
         "max_age": _raised,
         "password_login": _weaker("all", "superusers"),
     },

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 EVERYONE = "*"
 SUPERUSER = "superuser"
+MAX_ROLE_AGE = 12 * 3600
 
 Pairs = tuple[tuple[str, str], ...]
 
@@ -17,6 +18,20 @@ class SignInRules:
     default_team: str = ""
     max_age: float = 0  # seconds for which a sign-in at the identity provider stays valid
     passwords_for_all: bool = True
+
+    @property
+    def role_age(self) -> float:
+        """Seconds for which the identity provider's last word gives a role, and access to private providers."""
+        return min(self.max_age, MAX_ROLE_AGE)
+
+    @property
+    def named_groups(self) -> frozenset[str]:
+        return (self.allowed_groups | {group for group, _ in (*self.roles, *self.teams)}) - {EVERYONE}
+
+    @property
+    def needs_groups(self) -> bool:
+        """Whether a person's groups make any difference."""
+        return bool(self.roles or self.teams) or EVERYONE not in self.allowed_groups
 
     def admits(self, groups: Collection[str]) -> bool:
         """Whether a person in these groups may sign in.

@@ -1,8 +1,9 @@
 from balancer.models.alert import Alert, AlertChannel
+from balancer.models.anonymous import TokenRequirement
 from balancer.models.change import Change
 from balancer.models.client import Client
 from balancer.models.health import Breaker, KeyCheck
-from balancer.models.person import App, Grant, Person, Token
+from balancer.models.person import Alias, App, Grant, Person, Renewal, Token
 from balancer.models.policy import ClientPolicy, PolicySettings
 from balancer.models.recording import RecordedCall, Recording
 from balancer.models.roll_up import RollUp
@@ -18,6 +19,7 @@ from balancer.models.usage import FileFault, Heartbeat, Imported, Revision, Usag
 __all__ = [
     "Alert",
     "AlertChannel",
+    "Alias",
     "App",
     "AuditSettings",
     "Breaker",
@@ -37,6 +39,7 @@ __all__ = [
     "RecordedCall",
     "Recording",
     "RefusedAccess",
+    "Renewal",
     "Revision",
     "RollUp",
     "RoutingSettings",
@@ -50,5 +53,6 @@ __all__ = [
     "SinkCursor",
     "Team",
     "Token",
+    "TokenRequirement",
     "Usage",
 ]

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from datetime import timedelta
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -13,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from balancer.core.callers import ANONYMOUS, LOCAL, hash_token
 from balancer.core.policy import OPERATIONS
+from balancer.models.anonymous import TokenRequirement
 from balancer.models.client_defaults import problems_of_defaults
 from balancer.models.provider_names import checked_names, unknown_providers
 from providers.models import Provider
@@ -115,6 +117,8 @@ class Client(models.Model):
     )
     created_at = models.DateTimeField(_("added"), auto_now_add=True)
 
+    ended_anonymous = False  # whether saving this object gave the install its first token for searching
+
     class Meta:
         ordering = ["name"]
         verbose_name = _("client")
@@ -122,6 +126,11 @@ class Client(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        super().save(*args, **kwargs)
+        if self.token_hash and not self.is_admin:
+            self.ended_anonymous |= TokenRequirement.begin()
 
     def clean(self) -> None:
         self.defaults = self.defaults or {}

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from balancer.models.team import Team
 from balancer.models.usage import Revision
+from providers.encryption import SealedField
 
 
 class Person(models.Model):
@@ -19,7 +20,10 @@ class Person(models.Model):
         help_text=_("The claim sub. Whoever signs in with it becomes this user."),
     )
     groups = models.JSONField(_("groups at the issuer"), default=list, blank=True, editable=False)
+    # When the issuer last gave their groups: at a login, at a renewal, or in an access token.
     signed_in_at = models.DateTimeField(_("last sign-in"), null=True, blank=True, editable=False)
+    # The same without access tokens, which neither give nor take a role, and so must not extend one.
+    roles_confirmed_at = models.DateTimeField(null=True, blank=True, editable=False)
     team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="people", verbose_name=_("team"))
     enabled = models.BooleanField(_("enabled"), default=True, help_text=_("Off, none of their tokens works."))
     # The PEOPLE revision number at this person's last change.
@@ -45,6 +49,28 @@ class Person(models.Model):
         """Makes running processes look this person's tokens up again."""
         Revision.bump(Revision.Topic.PEOPLE)
         cls.objects.filter(pk=pk).update(revision=Revision.objects.get(topic=Revision.Topic.PEOPLE).number)
+
+
+class Alias(models.Model):
+    """An id or a name that the issuer has given for a person, in one claim. Only its hash is kept."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="aliases")
+    claim = models.CharField(max_length=200)
+    digest = models.CharField(max_length=64, db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+
+class Renewal(models.Model):
+    """The issuer's refresh token for a person, with which Bowen asks whether they may still come in."""
+
+    person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="renewal")
+    token_sealed = SealedField(editable=False)
+    tried_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
 
 
 class App(models.Model):

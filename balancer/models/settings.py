@@ -97,6 +97,15 @@ class CacheSettings(Singleton):
         validators=[MinValueValidator(0), MaxValueValidator(30 * 86400)],
         help_text=_("Seconds for which a reply is served again at no cost."),
     )
+    shared = models.BooleanField(
+        _("shared by all callers"),
+        default=False,
+        db_default=False,
+        help_text=_(
+            "Saves more credit, but a cached reply then tells a caller that someone else searched for the same. "
+            "Off, only members of one team share replies."
+        ),
+    )
     max_items = models.PositiveIntegerField(
         _("most entries"),
         default=1000,

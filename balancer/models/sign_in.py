@@ -37,12 +37,28 @@ class SignInSettings(Singleton):
     groups_claim = models.CharField(
         _("groups claim"), max_length=200, default="groups", help_text=_("Such as groups or realm_access.roles.")
     )
+    subject_claim = models.CharField(
+        _("subject claim"),
+        max_length=200,
+        default="sub",
+        db_default="sub",
+        help_text=_("What identifies a person in the issuer's access tokens: uid for Okta, oid for Entra."),
+    )
+    renew = models.BooleanField(
+        _("renew sign-ins"),
+        default=True,
+        db_default=True,
+        help_text=_("Ask the issuer for refresh tokens, and use them so that people need not log in daily."),
+    )
     scopes = models.CharField(_("scopes"), max_length=500, default="openid profile email")
     max_age = models.FloatField(
         _("time between sign-ins"),
-        default=7 * 86400,
+        default=86400,
         validators=[MinValueValidator(60), MaxValueValidator(366 * 86400)],
-        help_text=_("Seconds. Someone who is removed at the issuer keeps their access for at most this long."),
+        help_text=_(
+            "Seconds for which a person may search after the issuer last confirmed them. "
+            "Roles and private providers last 12 hours at most."
+        ),
     )
     password_login = models.CharField(_("password login"), max_length=10, choices=Passwords, default=Passwords.ALL)
 

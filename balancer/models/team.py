@@ -45,7 +45,7 @@ class Team(PolicyRules):
     own_cache = models.BooleanField(
         _("a cache of its own"),
         default=False,
-        help_text=_("No other caller can then tell from a cached reply what its members searched for."),
+        help_text=_("Keeps its cache apart even where the cache settings share one across the install."),
     )
     created_at = models.DateTimeField(_("added"), auto_now_add=True)
 

@@ -3,16 +3,20 @@
 import math
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django.conf import settings
 
 from balancer.core.callers import ClientConfig, Clients
 from balancer.models import Person, SignInSettings, Token
+from balancer.people.claims import has_too_many_groups
 from balancer.people.sign_in import NotAdmitted, person_of_token
 from pagetext.characters import one_line
 
 PERSONAL_TOKEN = "token:personal"  # in place of an app's name
+
+_APP_CLAIMS = ("azp", "client_id", "appid", "cid")
 
 
 class Holder(NamedTuple):
@@ -25,8 +29,8 @@ class Holder(NamedTuple):
     signed_in_at: float
     is_superuser: bool
 
-    def as_client(self, clients: Clients) -> tuple[ClientConfig | None, float]:
-        """The holder's client configuration, or None if they are not admitted, and the time when access expires."""
+    def as_client(self, clients: Clients, now: float) -> tuple[ClientConfig | None, float]:
+        """The holder's client configuration, or None if they are not admitted, and the time until which that holds."""
         rules, until = clients.sign_in, self.expires_at
         if self.groups is None:
             admitted = rules.passwords_for_all or self.is_superuser or not settings.BOWEN_OIDC_ISSUER
@@ -36,7 +40,12 @@ class Holder(NamedTuple):
         if self.team_id:
             team = clients.teams.get(self.team_id)  # a new team may not be loaded yet
             admitted, client = admitted and bool(team), team.including(client) if team else client
-        return client if admitted and client.enabled else None, until
+        if not (admitted and client.enabled and now < until):
+            return None, math.inf
+        private_until = math.inf if self.groups is None else self.signed_in_at + rules.role_age
+        if now < private_until:
+            return client, min(until, private_until)
+        return replace(client, private_providers=frozenset()), until
 
 
 def resource_url() -> str:
@@ -58,8 +67,7 @@ def may_search(person: Person) -> bool:
     """Whether the sign-in rules admit this person right now. Their team is not checked."""
     holder = holder_of(person)
     rules = Clients(sign_in=SignInSettings.load().rules())
-    client, until = holder._replace(team_id=None).as_client(rules) if holder else (None, 0)
-    return bool(client) and time.time() < until
+    return bool(holder and holder._replace(team_id=None).as_client(rules, time.time())[0])
 
 
 def load_holder(token_hash: str) -> Holder | None:
@@ -78,7 +86,9 @@ def load_issuers_holder(claims: Mapping[str, Any]) -> Holder | None:
         person = person_of_token(claims)
     except NotAdmitted:
         return None
-    app = one_line(str(claims.get("azp") or claims.get("client_id") or claims.get("appid") or "unnamed"))[:100]
+    app = one_line(str(next(filter(None, map(claims.get, _APP_CLAIMS)), "unnamed")))[:100]
     holder = holder_of(person, f"app:{app}", float(claims["exp"]))
-    # The issuer signed this token, so its expiry applies in place of the maximum time between sign-ins.
-    return holder and holder._replace(signed_in_at=math.inf)
+    if not holder or has_too_many_groups(claims, SignInSettings.load().groups_claim):
+        return holder
+    # The token is the issuer's word too, as of when it was signed.
+    return holder._replace(signed_in_at=max(holder.signed_in_at, float(claims.get("iat", time.time()))))

@@ -5,6 +5,7 @@ import threading
 import time
 from functools import cache
 from typing import Any
+from urllib.parse import quote_plus
 
 import httpx
 import jwt
@@ -25,12 +26,18 @@ Claims = dict[str, Any]
 class IssuerError(Exception):
     """The issuer is unreachable or gave an unusable reply. The message is safe to show."""
 
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code  # OAuth's error code, if the issuer gave one
+
 
 class BadToken(Exception):
     """A token failed verification. The message is safe to show."""
 
 
 class Issuer:
+    """Keeps the keys itself: PyJWKClient drops them in an outage of the issuer, and then fetches for every token."""
+
     def __init__(self, url: str) -> None:
         self.url = url
         self._lock = threading.Lock()
@@ -64,6 +71,23 @@ class Issuer:
         if not (0 < len(claims["sub"]) <= 255 and claims["sub"].isprintable()):
             raise BadToken("its subject cannot be stored")
         return claims
+
+    def verify_id_token(self, token: str) -> Claims:
+        claims = self.verify(token, client_id := settings.BOWEN_OIDC_CLIENT_ID)
+        if claims.get("azp", client_id) != client_id:
+            raise BadToken("it was issued to another app")
+        return claims
+
+    def request_tokens(self, form: dict[str, str]) -> dict[str, Any]:
+        """Posts a grant to the token endpoint, with Bowen's credentials. Raises IssuerError."""
+        metadata, client_id, secret = self.metadata(), settings.BOWEN_OIDC_CLIENT_ID, settings.BOWEN_OIDC_CLIENT_SECRET
+        methods = metadata.get("token_endpoint_auth_methods_supported") or ["client_secret_basic"]
+        auth = None
+        if secret and "client_secret_basic" in methods:
+            auth = quote_plus(client_id), quote_plus(secret)
+        else:
+            form = form | {"client_id": client_id} | ({"client_secret": secret} if secret else {})
+        return call("POST", metadata["token_endpoint"], data=form, auth=auth, headers={"accept": "application/json"})
 
     def _key(self, key_id: object, algorithm: str) -> dict[str, Any]:
         for max_age in (_KEPT_SECONDS, 0):  # the issuer may have a new key
@@ -109,8 +133,8 @@ def call(method: str, url: str, **options: Any) -> dict[str, Any]:
     except ValueError:
         body = None
     if not (response.is_success and isinstance(body, dict)):
-        code = f", {str(body['error'])[:50]}" if isinstance(body, dict) and "error" in body else ""
-        raise IssuerError(f"it gave no usable answer (HTTP {response.status_code}{code})")
+        code = str(body.get("error", ""))[:50] if isinstance(body, dict) else ""
+        raise IssuerError(f"it gave no usable answer (HTTP {response.status_code}{code and f', {code}'})", code)
     return body
 
 

@@ -92,9 +92,9 @@ class KnownTokens:
         return entry
 
     def _client_of(self, entry: _Entry, now: float) -> ClientConfig | None:
-        if entry.holder and entry.version != self._version:
-            entry.version, (entry.client, entry.until) = self._version, entry.holder.as_client(self._clients)
-        return entry.client if now < entry.until else None
+        if entry.holder and (entry.version != self._version or now >= entry.until):
+            entry.version, (entry.client, entry.until) = self._version, entry.holder.as_client(self._clients, now)
+        return entry.client
 
 
 def _verified(token: str) -> dict[str, object] | None:

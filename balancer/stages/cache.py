@@ -11,6 +11,8 @@ from balancer.core.request import SearchRequest
 
 Context = RequestContext[SearchRequest]
 
+_NEWS_SCENE = "news_realtime"
+
 
 async def derive_key(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
     return await call_next(context.with_key(search_key(context)))
@@ -22,7 +24,8 @@ def search_key(context: Context) -> str:
     query = (request.query, *request.query_options().values())  # without today's date, so entries outlive midnight
     route = (plan.mode, plan.scene, request.providers, request.fallback, bool(plan.leading))
     ranker = request.rerank and context.gateway.config.ranking
-    return context.gateway.cache.key(query, route, ranker, context.caller.client.cache_scope)
+    scope = context.caller.client.cache_scope(context.gateway.config.caching.shared)
+    return context.gateway.cache.key(query, route, ranker, scope)
 
 
 async def read_cache(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
@@ -39,11 +42,19 @@ async def read_cache(context: Context, call_next: Next[SearchRequest, SearchResu
     try:
         return await call_next(context)
     except SearchError as error:
-        if kept is None or error.status < 500:
+        if kept is None or error.status < 500 or not _may_be_stale(context):
             raise
         age = f"{kept.age / 60:.0f} minutes" if kept.age >= 120 else f"{math.ceil(kept.age)} s"
         note = f"Every provider failed, so these results are from {age} ago."
         return replace(kept.value, notes=[note, *kept.value.notes], cached=True, stale=True)
+
+
+def _may_be_stale(context: Context) -> bool:
+    """Whether old results will do. They would be wrong for a search for what is new, and misleading if unmarked."""
+    request, scene = context.request, context.plan.scene
+    is_news = request.topic == "news" or bool(scene and scene.name == _NEWS_SCENE)
+    is_recent = request.time_range or request.start_date or (request.operators and request.operators.first_day)
+    return context.caller.marks_stale and not (is_news or is_recent)
 
 
 async def write_cache(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
@@ -52,5 +63,5 @@ async def write_cache(context: Context, call_next: Next[SearchRequest, SearchRes
     found = await call_next(context)
     whole = (found.results or found.answer) and found.cacheable and not found.partial
     if whole and cache.enabled and cache.is_current(key):
-        await cache.searches.put(key, found)
+        await cache.searches.put(key, found, private=context.plan.private)
     return found

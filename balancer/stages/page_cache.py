@@ -22,7 +22,8 @@ async def page_cache(
     same text.
     """
     request, record, cache = context.request, context.record, context.gateway.cache
-    scope: tuple[object, ...] = (request.format, request.passthrough, context.caller.client.cache_scope)
+    owner = context.caller.client.cache_scope(context.gateway.config.caching.shared)
+    scope: tuple[object, ...] = (request.format, request.passthrough, owner)
     if rules := record.screening.screen.domains:  # a page read under other rules may have come by a forbidden redirect
         scope += (rules.digest,)
     keys = {url: cache.key(url, scope) for url in request.urls if url not in record.screening.withheld}
@@ -51,7 +52,7 @@ async def page_cache(
         if not page.storable:
             await cache.pages.forget(keys[page.url])
         elif cache.enabled and cache.is_current(keys[page.url]):
-            await cache.pages.put(keys[page.url], pages[page.url])
+            await cache.pages.put(keys[page.url], pages[page.url], private=context.plan.private)
     return replace(read, pages=[pages[url] for url in request.urls if url in pages])
 
 

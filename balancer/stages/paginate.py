@@ -36,8 +36,8 @@ async def paginate(context: Context, call_next: Search) -> SearchResults:
 
     end = (request.page - 1) * request.max_results
     later, errors = await _fill(context, call_next, first, replace(known, cached=True), end)
-    if later.results is not known.results and cache.enabled and cache.is_current(key):
-        await cache.searches.put(key, replace(later, notes=()))
+    if later.results is not known.results and not later.stale and cache.enabled and cache.is_current(key):
+        await cache.searches.put(key, replace(later, notes=()), private=context.plan.private)
         context.record.cache_counters.append(metrics.CACHE_MISSES)
     results = later.results[end - request.max_results : end]
     if errors and not results:
@@ -50,7 +50,7 @@ async def paginate(context: Context, call_next: Search) -> SearchResults:
         has_more=len(later.results) > end or (not is_short and _next_search(context, later, set()) is not None),
         partial=is_short and bool(errors),
         cached=first.cached and later.cached,
-        stale=first.stale,
+        stale=first.stale or later.stale,
     )
 
 
@@ -108,4 +108,5 @@ def _extended(later: SearchResults, first: SearchResults, found: SearchResults) 
         next_calls={**later.next_calls, **(dict.fromkeys(found.next_calls) if repeats else found.next_calls)},
         notes=[*later.notes, *found.notes],
         cached=later.cached and found.cached,
+        stale=later.stale or found.stale,
     )

@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from balancer.core.callers import ClientConfig, Clients, TeamConfig, hash_token
 from balancer.core.policy import Policy
-from balancer.models import Client, SignInSettings, Team
+from balancer.models import Client, SignInSettings, Team, TokenRequirement
 from balancer.storage.problems import BAD_ROW, CLIENT, TEAM, describe
 from providers.units import parse_rate
 
@@ -31,7 +31,8 @@ def load_clients(token: str = "") -> Clients:
             by_token_hash[row.old_token_hash] = (client, row.old_token_until.timestamp())
         if row.token_hash:
             by_token_hash[row.token_hash] = (client, math.inf)
-    return Clients(by_name, by_token_hash, tuple(problems), teams, SignInSettings.load().rules())
+    rules = SignInSettings.load().rules()
+    return Clients(by_name, by_token_hash, tuple(problems), teams, rules, TokenRequirement.objects.exists())
 
 
 def _client(row: Client) -> ClientConfig:

@@ -34,6 +34,7 @@ from balancer.models import (
     Scene,
 )
 from balancer.storage.problems import BAD_ROW, KEY, POLICY, PRIVATE_SCENE, PROVIDER, RANKER, describe
+from balancer.storage.provider_digest import provider_digest
 from providers.adapter import Adapter
 from providers.encryption import WrongEncryptionKey
 from providers.models import ApiKey, Provider, Vault
@@ -71,6 +72,7 @@ def load_config() -> Config:
         ranking=ranking,
         privacy=audit.privacy,
         permits_recordings=audit.permits_recordings,
+        provider_digest=provider_digest(rows, scenes),
         pepper=Vault.pepper(),
         problems=tuple(problems),
         policy=policy,

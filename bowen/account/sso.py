@@ -4,14 +4,13 @@ import json
 import secrets
 from datetime import timedelta
 from typing import Any
-from urllib.parse import quote_plus, urlsplit
+from urllib.parse import urlsplit
 
 import structlog
 from django.conf import settings
 from django.contrib import auth
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -20,12 +19,15 @@ from oauthlib.oauth2 import WebApplicationClient
 from balancer.audit import refused_access
 from balancer.backoffice.history import acting_as
 from balancer.models import SignInSettings
-from balancer.people.issuer import BadToken, Claims, IssuerError, call, issuer
-from balancer.people.sign_in import NotAdmitted, groups_in, sign_in
+from balancer.people.issuer import BadToken, Claims, IssuerError, issuer
+from balancer.people.issuer_groups import TooManyGroups, with_groups
+from balancer.people.renewal import OFFLINE_SCOPE, asking_for_refresh_tokens, keep_refresh_token
+from balancer.people.sign_in import NotAdmitted, sign_in
 from bowen.account.pages import refusal
 
 _SECONDS_TO_LOG_IN = 900
 _BACKEND = "django.contrib.auth.backends.ModelBackend"
+_SCOPE_REFUSED = ("invalid_scope", "not_allowed")  # the second is Keycloak's, from its token endpoint
 
 log = structlog.get_logger(__name__)
 
@@ -34,21 +36,29 @@ log = structlog.get_logger(__name__)
 def begin(request: HttpRequest) -> HttpResponse:
     if not settings.BOWEN_OIDC_CLIENT_ID:
         return refusal(request, 404, _("Single sign-on is not set up."))
+    return _to_issuer(request, request.GET.get("next", ""), may_renew=True)
+
+
+def _to_issuer(request: HttpRequest, next_url: str, *, may_renew: bool) -> HttpResponse:
     try:
-        endpoint = issuer().metadata()["authorization_endpoint"]
+        metadata = issuer().metadata()
     except IssuerError as error:
         return _issuer_failed(request, error)
+    endpoint, row = metadata["authorization_endpoint"], SignInSettings.load()
+    more_scopes, parameters = asking_for_refresh_tokens(metadata) if may_renew and row.renew else ([], {})
     client, state = WebApplicationClient(settings.BOWEN_OIDC_CLIENT_ID), secrets.token_hex(16)
-    kept = {"nonce": secrets.token_hex(16), "verifier": secrets.token_urlsafe(48), "next": request.GET.get("next", "")}
+    kept = {"nonce": secrets.token_hex(16), "verifier": secrets.token_urlsafe(48), "next": next_url}
+    kept["more_scopes"] = " ".join(more_scopes)
     # oauthlib rejects a plain-HTTP issuer, even on loopback, so give it a dummy URL and use only the query string.
     asked = client.prepare_request_uri(
         "https://issuer",
         redirect_uri=_callback(request),
-        scope=list(dict.fromkeys(["openid", *SignInSettings.load().scopes.replace(",", " ").split()])),
+        scope=list(dict.fromkeys(["openid", *row.scopes.replace(",", " ").split(), *more_scopes])),
         state=state,
         nonce=kept["nonce"],
         code_challenge=client.create_code_challenge(kept["verifier"], "S256"),
         code_challenge_method="S256",
+        **parameters,
     )
     response = HttpResponseRedirect(f"{endpoint}{'&' if '?' in endpoint else '?'}{urlsplit(asked).query}")
     # One cookie per login attempt, so that two tabs can log in at once and anonymous visitors create no session rows.
@@ -78,13 +88,23 @@ def finish(request: HttpRequest) -> HttpResponse:
 
 def _log_in(request: HttpRequest, kept: dict[str, str]) -> HttpResponse:
     address = request.META.get("REMOTE_ADDR", "")
+    if kept.get("more_scopes") and request.GET.get("error") in _SCOPE_REFUSED:
+        return _again_without_renewal(request, kept)
     if not (code := request.GET.get("code")):
         return refusal(request, 403, _("The issuer did not let you in (%s).") % request.GET.get("error", "")[:50])
     try:
-        claims = _claims(request, code, kept)
+        claims, tokens = _trade_code(request, code, kept)
         with acting_as("single sign-on", address):
             person = sign_in(claims)
+    except TooManyGroups as error:
+        advice = _(
+            "You are in more groups than the issuer puts in a token (%s). Nothing was changed. Whoever runs Bowen "
+            "can add User.Read to its scopes, or have the issuer send only the groups that are assigned to Bowen."
+        )
+        return refusal(request, 502, advice % error)
     except IssuerError as error:
+        if kept.get("more_scopes") and error.code in _SCOPE_REFUSED:
+            return _again_without_renewal(request, kept)
         return _issuer_failed(request, error)
     except BadToken as error:
         refused_access.note("login", address)
@@ -93,46 +113,30 @@ def _log_in(request: HttpRequest, kept: dict[str, str]) -> HttpResponse:
         refused_access.note("login", address)
         return refusal(request, 403, str(error))
     auth.login(request, person.user, _BACKEND)
-    request.session.set_expiry(timezone.now() + timedelta(seconds=SignInSettings.load().max_age))
+    row = SignInSettings.load()
+    is_renewed = row.renew and keep_refresh_token(person, tokens)
+    request.session.set_expiry(timedelta(seconds=settings.SESSION_COOKIE_AGE if is_renewed else row.max_age))
     usual = reverse("admin:index" if person.user.is_staff else "account")
     return HttpResponseRedirect(kept["next"] if url_has_allowed_host_and_scheme(kept["next"], None) else usual)
 
 
-def _claims(request: HttpRequest, code: str, kept: dict[str, str]) -> Claims:
-    """Trades the code for the person's verified claims. Raises BadToken or IssuerError."""
-    metadata, client_id = issuer().metadata(), settings.BOWEN_OIDC_CLIENT_ID
-    if request.GET.get("iss", metadata["issuer"]) != metadata["issuer"]:
+def _trade_code(request: HttpRequest, code: str, kept: dict[str, str]) -> tuple[Claims, dict[str, Any]]:
+    """Trades the code for the person's verified claims and the issuer's tokens. Raises BadToken or IssuerError."""
+    name = issuer().metadata()["issuer"]
+    if request.GET.get("iss", name) != name:
         raise BadToken("it came from another issuer")
-    tokens = call("POST", metadata["token_endpoint"], **_token_request(request, code, kept["verifier"], metadata))
-    claims = issuer().verify(str(tokens.get("id_token")), client_id)
-    if claims.get("nonce") != kept["nonce"] or claims.get("azp", client_id) != client_id:
+    grant = {"grant_type": "authorization_code", "code": code, "code_verifier": kept["verifier"]}
+    tokens = issuer().request_tokens(grant | {"redirect_uri": _callback(request)})
+    claims = issuer().verify_id_token(str(tokens.get("id_token")))
+    if claims.get("nonce") != kept["nonce"]:
         raise BadToken("it belongs to another login")
-    if groups_in(claims, SignInSettings.load().groups_claim) is None and metadata.get("userinfo_endpoint"):
-        # Some issuers return the groups only from the userinfo endpoint.
-        more = call(
-            "GET", metadata["userinfo_endpoint"], headers={"authorization": f"Bearer {tokens.get('access_token')}"}
-        )
-        claims = more | claims if more.get("sub") == claims["sub"] else claims
-    return claims
+    return with_groups(claims, str(tokens.get("access_token")), SignInSettings.load()), tokens
 
 
-def _token_request(request: HttpRequest, code: str, verifier: str, metadata: dict[str, Any]) -> dict[str, Any]:
-    client_id, secret = settings.BOWEN_OIDC_CLIENT_ID, settings.BOWEN_OIDC_CLIENT_SECRET
-    methods = metadata.get("token_endpoint_auth_methods_supported") or ["client_secret_basic"]
-    in_header = bool(secret) and "client_secret_basic" in methods
-    body = WebApplicationClient(client_id).prepare_request_body(
-        code,
-        _callback(request),
-        code_verifier=verifier,
-        include_client_id=not in_header,
-        client_secret=None if in_header else secret or None,
-    )
-    headers = {"content-type": "application/x-www-form-urlencoded", "accept": "application/json"}
-    return {
-        "content": body,
-        "headers": headers,
-        "auth": (quote_plus(client_id), quote_plus(secret)) if in_header else None,
-    }
+def _again_without_renewal(request: HttpRequest, kept: dict[str, str]) -> HttpResponse:
+    """An issuer may list the scope for refresh tokens, and still refuse it to this app or this person."""
+    log.warning(f"The issuer refused the scope {OFFLINE_SCOPE}, so this sign-in will not be renewed")
+    return _to_issuer(request, kept["next"], may_renew=False)
 
 
 def _callback(request: HttpRequest) -> str:

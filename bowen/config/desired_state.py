@@ -19,7 +19,7 @@ SECTIONS = {
         "circuit_breaker.failure_threshold": "failure_threshold",
         "circuit_breaker.cooldown": "cooldown",
     },
-    "cache": {"enabled": "enabled", "ttl": "ttl", "max_items": "max_items", "max_megabytes": "max_megabytes"},
+    "cache": {name: name for name in ("enabled", "ttl", "shared", "max_items", "max_megabytes")},
     "reading": {"first": "reading_first"},
     "ranking": {name: name for name in Ranking.model_fields},
     "audit": {"privacy": "privacy", "retention_days": "retention_days", "allow_recordings": "allow_recordings"},

@@ -2,6 +2,7 @@
 the admin survives a restart."""
 
 import structlog
+from django.conf import settings
 from django.db import transaction
 
 from balancer.backoffice.history import acting_as
@@ -15,6 +16,7 @@ from balancer.models import (
     SignInSettings,
     Sink,
 )
+from balancer.models.anonymous import TOKENS_REQUIRED, TokenRequirement, anonymous_mode
 from bowen.config import environment
 from bowen.config.built_in import add_built_in
 from bowen.config.caller_import import import_callers
@@ -47,6 +49,7 @@ def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
     with transaction.atomic(), acting_as("settings import"):
         add_built_in()
         desired, writer = from_file(file), RowWriter()
+        mode_before = anonymous_mode(TokenRequirement.objects.exists())
         _default_token(writer, desired)
         add_gateways(desired, serving=serving)
         add_relay(desired, int(environment.text("BOWEN_OWN_PORT") or file.document.server.port))
@@ -58,6 +61,10 @@ def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
         import_callers(writer, file, desired)
         writer.update(SignInSettings.load(), "sso/", desired.sections["sso"], desired)  # after the teams that it names
         import_keys(desired, serving=serving)
+        if settings.BOWEN_OIDC_ISSUER or settings.BOWEN_OAUTH:
+            TokenRequirement.begin()
+        if anonymous_mode(TokenRequirement.objects.exists()) != mode_before:
+            log.warning(str(TOKENS_REQUIRED))
     for warning in desired.warnings:
         log.warning(warning)
     return desired.warnings

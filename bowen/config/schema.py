@@ -100,6 +100,7 @@ class Cache(Section):
     ttl: Seconds | None = None
     max_items: Whole | None = None
     max_megabytes: Whole | None = None
+    shared: bool | None = None
     redis: Redis = Redis()
 
 
@@ -158,6 +159,8 @@ class Sso(Section):
     teams: Pairs | None = None
     default_team: str | None = None
     groups_claim: str | None = None
+    subject_claim: str | None = None
+    renew: bool | None = None
     scopes: str | None = None
     max_age: Seconds | None = None
     password_login: Annotated[str, Lower] | None = None

@@ -2,16 +2,19 @@
 
 from django import forms
 from django.conf import settings
-from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 from unfold.forms import AuthenticationForm
 
 from balancer.models import SignInSettings
+from bowen.account.sessions import has_lapsed
 
 
 class LoginForm(AuthenticationForm):  # type: ignore[misc]
-    def confirm_login_allowed(self, user: AbstractBaseUser) -> None:
+    def confirm_login_allowed(self, user: User) -> None:
         super().confirm_login_allowed(user)
         is_limited = settings.BOWEN_OIDC_CLIENT_ID and not SignInSettings.load().rules().passwords_for_all
-        if is_limited and not getattr(user, "is_superuser", False):
+        if is_limited and not user.is_superuser:
             raise forms.ValidationError(_("Only superusers may log in with a password. Use single sign-on."))
+        if has_lapsed(user):
+            raise forms.ValidationError(_("The issuer has not confirmed you lately. Use single sign-on."))

@@ -14,6 +14,7 @@ from redis import Redis, RedisError
 from balancer.audit.tracing import TracingUnavailable, open_tracer
 from balancer.backoffice.jobs.checks import checks_are_late
 from balancer.models import Revision, SignInSettings
+from balancer.models.anonymous import TokenRequirement, anonymous_mode
 from balancer.people.issuer import IssuerError, issuer
 from bowen.bootstrap import prepare
 from bowen.config.errors import DatabaseUnavailable, SettingsError
@@ -128,7 +129,8 @@ def access() -> Iterator[CheckResult]:
     if public.scheme == "http" and public.hostname not in ("localhost", "127.0.0.1", "::1"):
         fix = "Put a TLS proxy in front, and make BOWEN_PUBLIC_URL an https address."
         results.append(CheckResult("warn", "access", "Tokens and passwords cross the network in the clear.", fix))
-    yield from results or [CheckResult("ok", "access", f"Anonymous searching is set to {settings.BOWEN_ANONYMOUS}.")]
+    mode = anonymous_mode(TokenRequirement.objects.exists())
+    yield from results or [CheckResult("ok", "access", f"Anonymous searching is {mode}.")]
 
 
 def scheduler() -> Iterator[CheckResult]:

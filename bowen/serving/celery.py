@@ -21,6 +21,7 @@ SCHEDULE = {
     "bowen.check_keys": 5,
     "bowen.send_alerts": 3,
     "bowen.forecast_credit": 600,
+    "bowen.renew_sign_ins": 15,
     "bowen.roll_up": 60,
     "bowen.seal": 10,
     "bowen.send_events": 3,

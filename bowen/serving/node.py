@@ -50,7 +50,6 @@ class Node:
     async def run(self, say: Callable[[str], None], password: str | None) -> None:
         url, monitor_url = url_of(self._main), url_of(self._monitor) if self._monitor else None
         local = on_loopback(self._main) and not settings.BOWEN_PUBLIC_URL
-        anonymous = settings.BOWEN_ANONYMOUS == "on" or (settings.BOWEN_ANONYMOUS == "local" and local)
         stop = _stop_signal()
         async with _worker(self._main, stop) as gateway:
             if self._monitor:
@@ -62,7 +61,7 @@ class Node:
             workers = [Child("web worker", inherit, [fd]) for _ in range(self._workers - 1)]
             both = ["scheduler", "both", "--child"]
             scheduler = [Child("scheduler", both, running=self._forked)] if self._scheduler else []
-            say(banner(gateway, url, monitor_url, password, anonymous=anonymous))
+            say(banner(gateway, url, monitor_url, password, local=local))
             sys.stdout.flush()
             await asyncio.shield(stop)
             watching.cancel()

@@ -3,16 +3,20 @@
 import base64
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from ipaddress import ip_address
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from django.conf import settings
+from django.http.request import split_domain_port
 
 from balancer.core.callers import ANONYMOUS, Caller, ClientConfig, Clients
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.request import RecordingChoice, parse
 from balancer.core.traceparent import TraceParent, parse_traceparent
 from balancer.gateway import Gateway
+from balancer.models.anonymous import anonymous_mode
 from balancer.people.known_tokens import is_a_persons
 from balancer.storage.clients import load_clients
 from mcpapi.asgi import Scope
@@ -20,6 +24,8 @@ from mcpapi.auth.wrong_tokens import wrong_tokens
 
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via")
 _HOW = "Send a client token as 'Authorization: Bearer <token>'. 'bowen token NAME' makes one."
+_WHY_AUTO = "Searching without one ended with this install's first token or sign-in; see BOWEN_ANONYMOUS."
+_WHY_LOCAL = "Only a caller on Bowen's own machine needs none: at a loopback address, by HTTP/1.1, and with no proxy."
 
 
 class Sender(NamedTuple):
@@ -35,6 +41,7 @@ class Access:
     headers: Mapping[str, str]  # names in lower case
     address: str
     on_loopback: bool  # whether Bowen listens only on a loopback address
+    http_version: str
     path_token: str = ""
 
     @staticmethod
@@ -86,9 +93,7 @@ class Access:
 
     async def client_name(self, token: str) -> str | None:
         """The name of the client that `client` would give, or None. It logs nothing. Raises SearchError."""
-        client = (
-            (self.known_holder(token) or await self._person(token)) if token else self.gateway.clients.named(ANONYMOUS)
-        )
+        client = (self.known_holder(token) or await self._person(token)) if token else self._anonymous()
         return client.name if client and client.enabled else None
 
     def sender(self) -> Sender:
@@ -129,14 +134,32 @@ class Access:
         raise _unauthorized(ErrorCode.INVALID_TOKEN, f"The token is wrong, expired or revoked. {advice}")
 
     def _anonymous(self) -> ClientConfig:
-        mode, headers = settings.BOWEN_ANONYMOUS, self.headers
-        local = self.on_loopback and not settings.BOWEN_PUBLIC_URL and not self.forwarded
-        client = self.gateway.clients.named(ANONYMOUS)
-        if mode == "off" or (mode == "local" and not local) or not client.enabled:
+        clients = self.gateway.clients
+        mode, client = anonymous_mode(clients.tokens_required), clients.named(ANONYMOUS)
+        if mode == "off" and settings.BOWEN_ANONYMOUS == "auto":
+            raise _unauthorized(ErrorCode.TOKEN_REQUIRED, f"{_HOW} {_WHY_AUTO}")
+        if mode == "local" and not self._is_local():
+            raise _unauthorized(ErrorCode.TOKEN_REQUIRED, f"{_HOW} {_WHY_LOCAL}")
+        if mode == "off" or not client.enabled:
             raise _unauthorized(ErrorCode.TOKEN_REQUIRED, _HOW)
-        if headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+        if self.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
             raise SearchError(403, ErrorCode.FORBIDDEN, f"Another site's page may not search without a token. {_HOW}")
         return client
+
+    def _is_local(self) -> bool:
+        """Whether nothing suggests a proxy. One that adds no header often passes its Host on, or speaks HTTP/1.0."""
+        if not self.on_loopback or settings.BOWEN_PUBLIC_URL or self.forwarded:
+            return False
+        return self.http_version == "1.1" and _is_loopback(self.headers.get("host", ""))
+
+
+@lru_cache(maxsize=64)
+def _is_loopback(host: str) -> bool:
+    name = split_domain_port(host)[0]
+    try:
+        return ip_address(name.strip("[]")).is_loopback
+    except ValueError:
+        return name == "localhost" or name.endswith(".localhost")
 
 
 def _unauthorized(code: ErrorCode, message: str) -> SearchError:

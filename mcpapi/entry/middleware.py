@@ -44,7 +44,8 @@ class Guard:
         for raw_name, raw_value in scope["headers"]:
             name, value = raw_name.decode("latin-1"), raw_value.decode(errors="replace")
             headers[name] = f"{headers[name]}, {value}" if name in headers else value
-        scope["bowen"] = access = Access(self._gateway, headers, _address(scope, headers), self._on_loopback)
+        access = Access(self._gateway, headers, _address(scope, headers), self._on_loopback, scope["http_version"])
+        scope["bowen"] = access
         self._normalise(scope, access)
         try:
             self._check_host(headers.get("host", ""))

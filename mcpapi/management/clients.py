@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from balancer.backoffice import roles
 from balancer.core.policy import OPERATIONS
 from balancer.models import Client
+from balancer.models.anonymous import TOKENS_REQUIRED
 from mcpapi.management.access import forbidden
 from mcpapi.management.base import NAME, EditableRows
 from mcpapi.management.people import team_field
@@ -33,10 +34,14 @@ class ClientSerializer(RowSerializer[Client]):
         child=serializers.ChoiceField(OPERATIONS), required=False, help_text="An empty list allows all."
     )
     defaults = serializers.DictField(required=False, help_text="Search fields for calls that leave them out.")
+    notes = serializers.SerializerMethodField(help_text="What else this request changed.")
 
     class Meta:
         model = Client
         exclude = ["id", "token_hash", "old_token_hash"]
+
+    def get_notes(self, client: Client) -> list[str]:
+        return [str(TOKENS_REQUIRED)] if client.ended_anonymous else []
 
     def validate_toolset(self, names: str) -> str:
         tools_of(names)

@@ -3,13 +3,13 @@
 import asyncio
 import secrets
 from datetime import timedelta
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from asgiref.sync import async_to_sync
 from django.db import transaction
 from django.utils import timezone
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
 from balancer.core.addresses import is_loopback_http
 from balancer.core.callers import hash_token
@@ -40,6 +40,16 @@ class Metadata(BaseModel):
     client_id: str | None = None
     token_endpoint_auth_method: Literal["none", "client_secret_basic", "client_secret_post"] | None = None
     grant_types: list[str] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _public_if_it_can_be(cls, given: Any) -> Any:
+        """ChatGPT prefers `private_key_jwt`, which Bowen does not offer, and lists `none` as a method it also has."""
+        if isinstance(given, dict) and given.get("token_endpoint_auth_method") == "private_key_jwt":
+            others = given.get("token_endpoint_auth_methods_supported")
+            if isinstance(others, list) and "none" in others:
+                return given | {"token_endpoint_auth_method": "none"}
+        return given
 
     @field_validator("redirect_uris")
     @classmethod

@@ -39,6 +39,7 @@ async def _search(call: ToolCall) -> ToolReply:
         raise SearchError(
             508, ErrorCode.LOOP, "This Bowen is its own upstream. Change the address of its tavily_mcp provider."
         )
+    call = call._replace(caller=replace(call.caller, marks_stale=False))  # its text has no place for notes
     fields, passthrough = _split(call.arguments, SearchRequest)
     for name, nearest in NEAREST.items():
         if isinstance(value := fields.get(name), str) and value in nearest:

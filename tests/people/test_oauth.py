@@ -306,7 +306,7 @@ async def test_registrations_are_limited_and_tidied(world, ada, app, monkeypatch
 
 
 class DocumentServer(Receiver):
-    def __init__(self, ca):
+    def __init__(self, ca, **fields):
         self.asked, server = [], self
 
         class Handler(BaseHTTPRequestHandler):
@@ -316,6 +316,7 @@ class DocumentServer(Receiver):
                     "client_id": f"{server.url}/app.json",
                     "client_name": "Hosted",
                     "redirect_uris": [RETURN_TO],
+                    **fields,
                 }
                 self.send_response(302 if self.path == "/moved" else 200)
                 self.send_header("Location", "/app.json")
@@ -327,6 +328,35 @@ class DocumentServer(Receiver):
         self._server = HTTPServer(("127.0.0.1", 0), Handler)
         self._server.socket = ca.server_context().wrap_socket(self._server.socket, server_side=True)
         self.url = f"https://localhost:{self._server.server_port}"
+
+
+@pytest.fixture
+def public_loopback(tmp_path, monkeypatch):
+    """A CA that Bowen trusts, for a document server on loopback that stands for a public one."""
+
+    async def as_if_public(*_, **__):
+        return "127.0.0.1"
+
+    monkeypatch.setattr(fetch, "vetted_address", as_if_public)
+    monkeypatch.setenv("SSL_CERT_FILE", str((ca := PrivateCa(tmp_path)).ca_file))
+    return ca
+
+
+def prefers_a_signed_assertion(*methods):
+    return {"token_endpoint_auth_method": "private_key_jwt", "token_endpoint_auth_methods_supported": methods}
+
+
+async def test_an_app_that_prefers_private_key_jwt_and_also_has_none_connects(world, ada, public_loopback):
+    with DocumentServer(public_loopback, **prefers_a_signed_assertion("none", "private_key_jwt")) as site:
+        app = OAuthApp(world.http, f"{site.url}/app.json")
+        tokens = (await app.refresh(await app.connect(ada))).json()
+    assert (await search(world, tokens["access_token"])).status_code == 200
+
+
+async def test_an_app_that_has_only_private_key_jwt_is_refused_by_that_field(world, ada, public_loopback):
+    with DocumentServer(public_loopback, **prefers_a_signed_assertion("private_key_jwt")) as site:
+        page = await ada.get(OAuthApp(world.http, f"{site.url}/app.json").url())
+    assert (page.status, "token_endpoint_auth_method" in page.text) == (400, True)
 
 
 async def test_a_metadata_document_stands_for_a_registration_but_only_at_a_public_address(

@@ -10,7 +10,7 @@ from bowen.config import environment
 from bowen.config.errors import SettingsError
 from tests.support.console import PASSWORD, Page, log_in, staff
 from tests.support.issuer import key
-from tests.support.people import search, sign_in
+from tests.support.people import personal_token, search, sign_in
 
 FORGERIES = {
     "audience": {"aud": "another"},
@@ -22,10 +22,6 @@ FORGERIES = {
     "another key": {"signed_with": key("other")},
     "unknown key": {"signed_with": key("other"), "kid": "other"},
 }
-
-
-async def personal_token(browser, label="script"):
-    return (await browser.post("/account/tokens/", label=label, days=30)).texts("#token")[0]
 
 
 async def test_groups_give_roles_and_teams_at_each_login(world, issuer):
@@ -122,7 +118,7 @@ async def test_a_personal_token_needs_a_recent_sign_in_and_an_allowed_group(worl
         return (await search(world, token)).status_code
 
     assert await status() == 200
-    await world.change(Person.objects.get(), signed_in_at=timezone.now() - timedelta(days=7, seconds=1))
+    await world.change(Person.objects.get(), signed_in_at=timezone.now() - timedelta(days=1, seconds=1))
     assert await status() == 401
     await sign_in(world, issuer)
     assert await status() == 200

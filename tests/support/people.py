@@ -42,6 +42,10 @@ async def sign_in(world, issuer, sub="ada", *, next="", **claims):
     return Staff(http), Page(await http.get(back, follow_redirects=True))
 
 
+async def personal_token(browser, label="script"):
+    return (await browser.post("/account/tokens/", label=label, days=30)).texts("#token")[0]
+
+
 def access_token(name, **fields):
     """That of a new person's new app, made without the flow."""
     person = Person.objects.create(user=User.objects.create_user(name), **fields)

@@ -26,6 +26,7 @@ from balancer.core.errors import SearchError
 from balancer.core.policy import OPERATIONS
 from balancer.limits.periods import day_at, month_at
 from balancer.models import Client, ClientPolicy, Recording, SearchLog, Usage
+from balancer.models.anonymous import TOKENS_REQUIRED
 from balancer.models.client import TOKENLESS
 from bowen.console import display
 from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
@@ -270,6 +271,14 @@ class ClientAdmin(SwitchedAdmin):
         view = self.admin_site.admin_view(self.token_view)
         return [path("<int:pk>/token/", view, name=self.url_name("token")), *super().get_urls()]
 
+    def save_model(self, request: HttpRequest, obj: Client, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        self._say_if_first_token(request, obj)  # an admin token may have become an ordinary one
+
+    def _say_if_first_token(self, request: HttpRequest, client: Client) -> None:
+        if client.ended_anonymous:
+            self.message_user(request, TOKENS_REQUIRED, "warning")
+
     def response_add(self, request: HttpRequest, obj: Client, post_url_continue: str | None = None) -> HttpResponse:
         if obj.name not in TOKENLESS:
             return self._issue(request, obj, timedelta())
@@ -315,6 +324,7 @@ class ClientAdmin(SwitchedAdmin):
     def _issue(self, request: HttpRequest, client: Client, grace: timedelta) -> HttpResponse:
         """Issues a token and shows it. A redirect would have to keep the token in a cookie or the session."""
         token = client.issue_token(grace)
+        self._say_if_first_token(request, client)
         base = settings.BOWEN_PUBLIC_URL or request.build_absolute_uri(get_script_prefix())
         return self.page(
             request,

@@ -15,7 +15,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from balancer.backoffice import roles
-from balancer.models import App, Grant, Person, SearchLog, SignInSettings
+from balancer.models import App, Grant, Person, Renewal, SearchLog, SignInSettings
 from balancer.people.holders import may_search
 from bowen.console import display
 from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
@@ -71,7 +71,7 @@ class PersonForm(forms.ModelForm):  # type: ignore[type-arg]
         if subject and Person.objects.filter(issuer=settings.BOWEN_OIDC_ISSUER, subject=subject).exists():
             raise forms.ValidationError(_("Another person has this subject. Delete their user first."))
         self.instance.issuer = settings.BOWEN_OIDC_ISSUER if subject else ""
-        self.instance.groups, self.instance.signed_in_at = [], None
+        self.instance.groups, self.instance.signed_in_at, self.instance.roles_confirmed_at = [], None, None
         return subject
 
 
@@ -82,6 +82,12 @@ class PersonAdmin(GrantsAdmin):
     search_fields = ("user__username",)
     list_select_related = ("user", "team")
     lookups = ("team",)
+
+    def save_model(self, request: HttpRequest, obj: Person, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if "subject" in form.changed_data:  # what was known of the earlier subject is someone else's
+            obj.aliases.all().delete()
+            Renewal.objects.filter(person=obj).delete()
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
         return ["title", "condition", *self._usage_columns(), self.buttons_column(request)]
@@ -105,6 +111,7 @@ class PersonAdmin(GrantsAdmin):
             (_("State"), self.condition(person)),
             *((each.short_description, each(person)) for each in self._usage_columns()),
             (capfirst(_("last sign-in")), display.moment(person.signed_in_at)),
+            (_("Renewed at the issuer"), _("Yes") if hasattr(person, "renewal") else _("No")),
             (capfirst(_("groups at the issuer")), listed(person.groups, 20) or display.NOTHING),
             (capfirst(_("connections")), listed(connected, 20) or display.NOTHING),
         ]
@@ -163,7 +170,10 @@ class GroupRulesField(GroupsField):
 class SignInAdmin(SingletonAdmin):
     fieldsets = (
         (_("What groups give"), {"fields": ("allowed_groups", "roles", "teams", "default_team")}),
-        (_("Signing in"), {"fields": ("max_age", "password_login", "groups_claim", "scopes")}),
+        (
+            _("Signing in"),
+            {"fields": ("max_age", "renew", "password_login", "groups_claim", "subject_claim", "scopes")},
+        ),
     )
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 
+from balancer.models.anonymous import TokenRequirement, anonymous_mode
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
 from bowen.snippets import HTTP_ONLY, LABELS, http_snippet, stdio_snippet
@@ -35,7 +36,7 @@ class Command(BowenCommand):
         # With PostgreSQL, always connect over HTTP: `bowen stdio` would need the installation's secrets,
         # which do not belong in an editor's settings.
         if url or token or client in HTTP_ONLY or "sqlite" not in settings.DATABASES["default"]["ENGINE"]:
-            mode = settings.BOWEN_ANONYMOUS
+            mode = anonymous_mode(TokenRequirement.objects.exists())
             # Open WebUI needs a token: it always sends an API key, and usually from another container, not localhost.
             anonymous = client != "open-webui" and not url and mode != "off" and not settings.BOWEN_PUBLIC_URL
             if not (token or anonymous):

@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 
 from balancer.models import Client
+from balancer.models.anonymous import TOKENS_REQUIRED
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
 from providers.units import parse_seconds
@@ -37,4 +38,7 @@ class Command(BowenCommand):
         except ValidationError as error:
             raise CommandError(f"name: {error.messages[0]}") from None
         client.is_admin |= options["admin"]
-        return self.stdout.write(client.issue_token(grace))
+        token = client.issue_token(grace)
+        if client.ended_anonymous:
+            self.stderr.write(str(TOKENS_REQUIRED), str)
+        return self.stdout.write(token)

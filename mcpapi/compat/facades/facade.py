@@ -23,6 +23,7 @@ class Facade(LeanView):
 
     field_names: ClassVar[Mapping[str, str]] = {}  # Bowen's field name -> this API's name, for error messages
     default_count: ClassVar[int] = 5  # the number of results, unless the call or the client's defaults set it
+    marks_stale: ClassVar[bool] = False  # whether this API's reply has a place for the note that it is stale
 
     def error_body(self, error: SearchError, message: str) -> object:
         return {"error": message}
@@ -50,7 +51,15 @@ class Facade(LeanView):
         end_user = access.header(*_USER_HEADERS) or _subject(access.headers.get("x-openwebui-user-jwt", ""))
         client = await access.client(token)
         run = access.header(*_RUN_HEADERS)
-        self.caller = Caller(client, self.interface, end_user, run, access.address, trace_parent=access.trace_parent)
+        self.caller = Caller(
+            client,
+            self.interface,
+            end_user,
+            run,
+            access.address,
+            trace_parent=access.trace_parent,
+            marks_stale=self.marks_stale,
+        )
 
     def fields(self, request: Request) -> Mapping[str, Any]:
         if not isinstance(given := self.given(request), Mapping):

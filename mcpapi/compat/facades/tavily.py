@@ -85,6 +85,7 @@ class Options(ValidatedRequest):
 
 class TavilyFacade(Facade):
     interface = "tavily"
+    marks_stale = True
 
     def error_body(self, error: SearchError, message: str) -> object:
         return {"detail": {"error": message}}

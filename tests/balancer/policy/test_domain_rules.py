@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from balancer.core.reply import Image, Result, SearchResults
-from balancer.models import Client, PolicySettings
+from balancer.models import CacheSettings, Client, PolicySettings
 from balancer.results.domains import DomainFilter
 from bowen.demo.simulators.messages import json_reply
 from providers.domains import NOT_ALLOWED, REDIRECT_NOT_ALLOWED, DomainRules
@@ -64,6 +64,7 @@ def test_answers_and_images_lose_what_is_blocked():
 @pytest.mark.parametrize("page", [1, 2])
 async def test_results_that_another_client_left_in_the_cache_are_filtered(world, page):
     await world.add("brave")
+    await world.change(CacheSettings.load(), shared=True)
     every = (await world.search("tides", page=page)).urls
     await set_policy(world, "app", blocked_domains=[host(every[0])])
     reply = await world.search("tides", page=page, client="app")

@@ -23,7 +23,14 @@ class Stream:
         self.reading.set()
         self._received.put_nowait({"type": "http.request"})
         headers = [(b"host", b"localhost"), (b"x-api-key", self._token.encode())]
-        scope = {"type": "http", "method": "GET", "path": "/sse", "query_string": b"", "headers": headers}
+        scope = {
+            "type": "http",
+            "http_version": "1.1",
+            "method": "GET",
+            "path": "/sse",
+            "query_string": b"",
+            "headers": headers,
+        }
         app = build_application(self._world.gateway, on_loopback=True)
         self.task = asyncio.create_task(app(scope, self._received.get, self._send))
         self._endpoint = "/" + (await self.events.get()).split()[-1].decode()
