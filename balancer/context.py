@@ -1,7 +1,7 @@
 """What every stage of the pipeline is handed."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -10,13 +10,17 @@ from prometheus_client import Counter
 
 from balancer.core.attempt import Attempt
 from balancer.core.callers import Caller
+from balancer.core.reading_reply import Page
+from balancer.core.reply import Result
 from balancer.core.request import Request
 from balancer.gateway import Gateway
 from balancer.limits import clients
 from balancer.policy.request_texts import Screening
 from balancer.ranking.service import Ranking
+from balancer.routing.disclosure import Passages, why_withheld
 from balancer.routing.plan import Plan
 from balancer.upstream.operation import Operation
+from balancer.upstream.ranker_call import RankerCalls
 from balancer.upstream.request import UpstreamRequest
 
 R = TypeVar("R", bound=Request, covariant=True)
@@ -87,9 +91,17 @@ class RequestContext(Generic[R]):
     def with_key(self, key: str) -> "RequestContext[R]":
         return RequestContext(self.gateway, self.caller, self.request, self.record, self.plan, self.deadline, key)
 
-    @property
-    def ranking(self) -> Ranking:
-        return self.gateway.ranking.local_only() if self.plan.private else self.gateway.ranking
+    def ranking_for(self, sources: Iterable[Result | Page]) -> Ranking:
+        """The ranking for these sources' text: with the reranking service only if it may see them, and at its price."""
+        gateway, record, audience = self.gateway, self.record, self.plan.audience
+        config = gateway.ranking.config
+        if config.ranker != "remote":
+            return gateway.ranking
+        text = Passages(private=any(each.private or audience.is_private(each.url) for each in sources))
+        if why_withheld(audience, config, text):
+            return gateway.ranking.local_only()
+        budgets = clients.budgets(self.caller.client, gateway.config, record.arrived)
+        return Ranking(config, RankerCalls(config, gateway.runtime, budgets, record.attempts, record.started).send)
 
     def seconds_left(self) -> float:
         return self.deadline - asyncio.get_running_loop().time()
@@ -103,8 +115,9 @@ class RequestContext(Generic[R]):
         """A request to the providers, within this call's deadline and budgets. Its attempts then join the record."""
         runtime, routing, record = self.gateway.runtime, self.gateway.config.routing, self.record
         budgets = clients.budgets(self.caller.client, self.gateway.config, record.arrived)
+        subject, audience = self.request.subject, self.plan.audience
         upstream = UpstreamRequest(
-            operation, runtime, routing, record.started, self.deadline, [], budgets, self.request.subject
+            operation, runtime, routing, record.started, self.deadline, [], budgets, subject, audience
         )
         try:
             yield upstream

@@ -22,6 +22,7 @@ from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
 from balancer.gateway import Gateway
 from balancer.policy.request_texts import Screening
+from balancer.routing.disclosure import Audience
 from balancer.routing.plan import Plan
 from balancer.routing.pool import Pool
 from balancer.stages.admit import admit
@@ -169,7 +170,8 @@ async def search_with_pool(gateway: Gateway, request: SearchRequest, caller: Cal
     """Makes one call with the given pool instead of a routed one, such as one that holds only the key to be tested."""
     call = _start(gateway, request, caller, "search")
     deadline = call.record.started + pool.config.timeout + 1
-    reply: SearchReply = await KEY_TEST(call.with_plan(Plan([pool], single_attempt=True), deadline))
+    plan = Plan([pool], single_attempt=True, audience=Audience(named=frozenset({pool.config.name})))
+    reply: SearchReply = await KEY_TEST(call.with_plan(plan, deadline))
     return reply
 
 

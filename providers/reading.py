@@ -48,6 +48,7 @@ class Page:
     last_modified: str | None = None
     storable: bool = True  # False when the site forbids a shared cache to keep the page
     unchanged: bool = False  # the caller's copy is still current, so `content` is empty
+    private: bool = False  # it was read from a private address
 
 
 @dataclass(slots=True)

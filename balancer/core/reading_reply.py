@@ -21,6 +21,7 @@ class Page(Served):
     etag: str | None = field(default=None, metadata=INTERNAL)
     last_modified: str | None = field(default=None, metadata=INTERNAL)
     storable: bool = field(default=True, metadata=INTERNAL)
+    private: bool = field(default=False, metadata=INTERNAL)  # its text is from a private provider or address
     # The cached copy is still valid, so this page has no content.
     unchanged: bool = field(default=False, metadata=INTERNAL)
 

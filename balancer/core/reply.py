@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from balancer.core.attempt import Attempt
 from balancer.core.canonical_url import locate
-from balancer.core.shape import HIDDEN, OPTIONAL, Served
+from balancer.core.shape import HIDDEN, INTERNAL, OPTIONAL, Served
 
 # The page number and page size to ask a provider for, to get more results.
 NextCall = tuple[int, int]
@@ -31,6 +31,7 @@ class Result(Served):
     content: str | None = None
     provider_score: float | None = None
     image: Image | None = field(default=None, metadata=OPTIONAL)
+    private: bool = field(default=False, metadata=INTERNAL)  # `content` is from a private provider or address
 
     @property
     def identity(self) -> str:

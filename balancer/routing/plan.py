@@ -2,19 +2,21 @@
 
 import random
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from balancer.core.callers import ClientConfig
 from balancer.core.config import Config, SceneConfig
 from balancer.core.errors import SearchError
-from balancer.core.reading_request import ReadingRequest
 from balancer.core.request import Mode, SearchRequest
+from balancer.routing.disclosure import NOT_ASKED_FOR, Audience, QueryText, why_withheld
 from balancer.routing.pool import Pool
 from balancer.routing.pools import Pools
 from balancer.routing.scenes import pick_scene
 from providers.registry import ADAPTERS
 
 _OWN_TOPICS = ("images", "academic")  # only some providers have these
+_HOW_TO_ASK = "No keyless engine was tried: ask for one with mode free, or set BOWEN_KEYLESS=on."
 
 
 class LedSearch(SearchRequest):
@@ -33,9 +35,15 @@ class Plan:
     chosen: bool = False  # the caller or a scene named the first providers
     single_attempt: bool = False  # no retry and no hedge
     accepts_stale: bool = False  # cached pages of any age will do, since the providers are failing
-    own_reader_first: bool = False  # other readers get only the pages that Bowen's own is not able to read
-    private: bool = False  # the call names a private provider, so no data goes to providers it did not name
+    sparing: bool = False  # of the pages that Bowen's own reader fails on, vendors get only those they may do better on
+    audience: Audience = field(default_factory=Audience)
     notes: Sequence[str] = ()
+    advice: str = ""  # ends the error if every provider fails
+
+    @property
+    def private(self) -> bool:
+        """Whether the call names a private provider."""
+        return self.audience.private
 
 
 def plan_search(
@@ -51,51 +59,106 @@ def plan_search(
     operation = "answer" if mode == "answer" else "search"
     notes: list[str] = []
     named = named_pools(request.providers, ("search", "answer"), client, pools, notes)
-    private = pools.names_a_private(client, request.providers)
-    others = ranked(pools, operation, client, rng, now) if request.fallback and not private else []
+    any_engine = mode in ("free", "smart") or config.keyless == "on" or not config.search_providers
+    audience = replace(audience_of(client, request.providers, named, pools), any_engine=any_engine)
+    others = ranked(pools, operation, client, rng, now) if request.fallback else []
     if lacking := [pool for pool in (*named, *others) if request.topic not in pool.config.adapter.topics]:
         notes += [
             f"{pool.config.name} was not used: it has no topic {request.topic}." for pool in named if pool in lacking
         ]
         named, others = ([pool for pool in each if pool not in lacking] for each in (named, others))
-    together: list[Pool] = []
+    reasons = {pool: why_withheld(audience, pool.config, QueryText()) for pool in others}
+    others = [pool for pool in others if not reasons[pool]]
+    advice = _HOW_TO_ASK if NOT_ASKED_FOR in reasons.values() and request.page == 1 else ""
     leading: list[Pool] = []
     scene = None
     if mode == "free":
-        if keyed := [pool.config.name for pool in named if pool.config.adapter.role == "vendor"]:
+        if keyed := [pool.config.name for pool in named if not is_engine(pool)]:
             raise SearchError.bad_input("providers", f"mode free uses keyless engines only, and {keyed[0]} is not one")
-        others = [pool for pool in others if pool.config.adapter.role == "public_engine"]
-    elif mode == "merge":
-        together = named or [pool for pool in others if pool.config.adapter.role == "vendor"] or others
+        others = list(filter(is_engine, others))
     elif mode == "smart":
         scene = pick_scene(request, config.scenes)
+        _check_scene(scene, audience, pools)
         leading = named if isinstance(request, LedSearch) else []
         by_name = {pool.config.name: pool for pool in others}
         named = list(dict.fromkeys(named + [by_name[name] for name in scene.providers if name in by_name]))
+    in_turn = named + [pool for pool in others if pool not in named]
+    audience = replace(audience, stand_ins=_stand_ins(in_turn, named, leading, mode, client, config))
+    if request.page > 1:
+        in_turn = [pool for pool in in_turn if _may_give_later_pages(audience, pool)]
+        named, leading = ([pool for pool in each if pool in in_turn] for each in (named, leading))
+    if not in_turn:
+        if audience.private:
+            raise none_private(notes)
+        raise _none_for_search(request, mode, [*notes, advice] if advice else notes, client, pools)
+    together: list[Pool] = []
+    if mode == "merge":
+        together = named or [pool for pool in in_turn if not is_engine(pool)] or in_turn
+    elif mode == "smart":
         together = [pool for pool in named if pool not in leading and can_serve(pool, now)][:2]
-    if not (in_turn := named + [pool for pool in others if pool not in named]):
-        raise _none_private(notes) if private else _none_for_search(request, mode, notes, client, pools)
-    return Plan(in_turn, mode, together, leading, scene, chosen=bool(named or together), private=private, notes=notes)
+    chosen = bool(named or together)
+    return Plan(in_turn, mode, together, leading, scene, chosen, audience=audience, notes=notes, advice=advice)
+
+
+def audience_of(client: ClientConfig, names: Sequence[str], named: Sequence[Pool], pools: Pools) -> Audience:
+    """The audience of a call that asks for `names`, of which `named` are those that are ready."""
+    return Audience(
+        client,
+        named=frozenset(pool.config.name for pool in named),
+        private=pools.names_a_private(client, names),
+        sources=pools.private_sources,
+    )
+
+
+def _check_scene(scene: SceneConfig, audience: Audience, pools: Pools) -> None:
+    """Refuses a scene of private providers alone, whose queries were surely not meant for the public ones."""
+    is_private = [pools.names_a_private(audience.client, [name]) for name in scene.providers]
+    if is_private and all(is_private) and not audience.private:
+        message = (
+            f"The scene {scene.name} lists only private providers, which a call has to name in providers. "
+            "Name one there, or choose another scene."
+        )
+        raise SearchError(503, "no_providers", message)
+
+
+def _stand_ins(
+    in_turn: Sequence[Pool],
+    named: Sequence[Pool],
+    leading: Sequence[Pool],
+    mode: Mode,
+    client: ClientConfig,
+    config: Config,
+) -> frozenset[str]:
+    """The names of the keyless engines that would serve in a keyed provider's place, and not as the search itself."""
+    if mode == "free":
+        return frozenset()
+    asked_for = list(takewhile(is_engine, named))
+    if mode == "merge":
+        asked_for += named
+    elif mode == "smart" and not leading:
+        asked_for += named[:2]
+    # A provider that cannot be loaded is not in the plan, but an engine takes its place all the same.
+    if all(map(is_engine, in_turn)) and not any(map(client.may_use, config.search_providers)):
+        return frozenset()
+    return frozenset(pool.config.name for pool in in_turn if is_engine(pool) and pool not in asked_for)
+
+
+def is_engine(pool: Pool) -> bool:
+    return pool.config.adapter.role == "public_engine"
 
 
 def untried(plan: Plan, asked: Container[str]) -> list[Pool]:
     """The providers that a later page may turn to, in order."""
     return [
-        pool for pool in plan.in_turn if pool.config.name not in asked and "search" in pool.config.adapter.operations
+        pool
+        for pool in plan.in_turn
+        if pool.config.name not in asked and "search" in pool.config.adapter.operations
+        if _may_give_later_pages(plan.audience, pool)
     ]
 
 
-def plan_reading(request: ReadingRequest, client: ClientConfig, pools: Pools, rng: random.Random, now: float) -> Plan:
-    """Plans a reading call: the named providers, then others that support it. Raises SearchError like `plan_search`."""
-    operation = request.reading().operation
-    notes: list[str] = []
-    route = named_pools(request.providers, (operation,), client, pools, notes)
-    private = pools.names_a_private(client, request.providers)
-    if request.fallback and not private:
-        route += [pool for pool in ranked(pools, operation, client, rng, now) if pool not in route]
-    if not route:
-        raise _none_private(notes) if private else none_configured(notes, operation, client)
-    return Plan(route, private=private, notes=notes)
+def _may_give_later_pages(audience: Audience, pool: Pool) -> bool:
+    return not why_withheld(audience, pool.config, QueryText("later_page"))
 
 
 def named_pools(
@@ -122,7 +185,7 @@ def ranked(pools: Pools, operation: str, client: ClientConfig, rng: random.Rando
 
     def place(pool: Pool) -> tuple[bool, int, float]:
         weight = pool.config.weight * pool.score.success(now)
-        return pool.config.adapter.role == "public_engine", pool.config.priority, rng.expovariate(weight or 1e-12)
+        return is_engine(pool), pool.config.priority, rng.expovariate(weight or 1e-12)
 
     return sorted((pool for pool in pools.offering(operation) if client.may_use(pool.config.name)), key=place)
 
@@ -138,7 +201,7 @@ def none_configured(notes: list[str], operation: str, client: ClientConfig) -> S
     return SearchError(503, "no_providers", " ".join([*notes, advice]))
 
 
-def _none_private(notes: list[str]) -> SearchError:
+def none_private(notes: list[str]) -> SearchError:
     return SearchError(
         503, "no_providers", " ".join([*notes, "A call that names a private provider goes to no other."])
     )
@@ -148,7 +211,7 @@ def _none_for_search(
     request: SearchRequest, mode: Mode, notes: list[str], client: ClientConfig, pools: Pools
 ) -> SearchError:
     """The error for a search that no provider can take, with the most specific cause that applies."""
-    engines = [pool.config for pool in pools.by_name.values() if pool.config.adapter.role == "public_engine"]
+    engines = [pool.config for pool in pools.by_name.values() if is_engine(pool)]
     if mode == "free" and not any(each.enabled for each in engines):
         why = "by BOWEN_KEYLESS=off" if any(each.forbidden for each in engines) else "in the admin"
         advice = f"Mode free uses only the keyless engines, which are switched off {why}. Leave mode out."

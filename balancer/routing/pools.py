@@ -10,17 +10,20 @@ from balancer.core.health import StoredHealth, Subject
 from balancer.limits.ledger import Meter
 from balancer.routing.health import Health
 from balancer.routing.pool import Gauges, Pool
+from balancer.routing.private_sources import PrivateSources
 
 
 class Pools:
     def __init__(self, used: Callable[[Meter], float], turn_in: Callable[[str], float], rng: random.Random) -> None:
         self.by_name: dict[str, Pool] = {}
         self.unsaved: set[Health] = set()
+        self.private_sources = PrivateSources()
         self._gauges = Gauges(used, turn_in, rng, self.unsaved.add)
 
     def configure(self, config: Config) -> None:
         known = {pool.config.id: pool for pool in self.by_name.values()}
         self.by_name = {}
+        self.private_sources.configure(config.providers)
         for provider in config.providers:
             pool = known.pop(provider.id) if provider.id in known else Pool(provider, self._gauges)
             self.by_name[provider.name] = pool

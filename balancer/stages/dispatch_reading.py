@@ -1,13 +1,13 @@
 """The last stage of a reading call: gets the pages, with the key pools, failover and costs of a search.
 
-The first provider that works gets every URL. What it cannot read goes to Bowen's own reader, which costs nothing.
-If Bowen's reader went first, other providers get only pages they may do better on, such as those that need JavaScript.
+Each reader gets the pages that those before it could not read, and a vendor only those that it may see.
 Under a policy's domain rules Bowen's own reader always goes first, since only it can refuse a redirect.
 """
 
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from balancer.context import RequestContext
@@ -16,18 +16,19 @@ from balancer.core.errors import SearchError
 from balancer.core.reading_reply import Page, ReadingResults, UnreadPage
 from balancer.core.reading_request import ReadingRequest, flaw
 from balancer.policy.request_texts import Hit
+from balancer.policy.url_credentials import holds_credential
+from balancer.routing.disclosure import Audience, Link, QueryText, why_withheld
 from balancer.routing.pool import Pool
+from balancer.routing.reading_plan import is_own_reader
 from balancer.upstream.failover import Failover
 from balancer.upstream.operation import AttemptResult
 from balancer.upstream.read_operation import ReadOperation
 from providers import reading as upstream_types
-from providers.direct.addresses import looks_private
+from providers.direct.guard import resolves_privately
 from providers.domains import NOT_ALLOWED, REDIRECT_NOT_ALLOWED
 from providers.errors import Outcome
+from providers.hosts import host_of
 from providers.reading import Read, Reading
-
-_ONLY_DIRECT = "a private address is read only by the provider direct, within BOWEN_FETCH_ALLOW"
-_WITHHELD = "the policy lets only the provider direct read this URL, and this call cannot use it"
 
 Context = RequestContext[ReadingRequest]
 
@@ -48,80 +49,96 @@ async def dispatch_reading(context: Context) -> ReadingResults:
     if rules := screening.screen.domains:
         reading = replace(reading, domains=rules)
     links = [url for url in reading.urls if not flaw(url) and reading.permits(url)]
-    withheld = [url for url in links if url in screening.withheld]
-    links = [url for url in links if url not in withheld]
-    # Only Bowen's own reader gets private URLs: third parties must not see them, and a self-hosted provider would
-    # fetch them unchecked.
-    private = [url for url in links if looks_private(url)]
-    public = [url for url in links if url not in private]
-    own = [pool for pool in context.plan.in_turn if pool.config.adapter.role == "own_reader"]
-    parts = await asyncio.gather(
-        (_read_under_rules if rules else _read_public)(context, reading, public, own),
-        _read(context, reading, private, own),
-        _read(context, reading, withheld, _direct(own)),
-    )
-    rounds = [each for part in parts for each in part]
+    call = _ReadingCall(context, reading)
+    rounds = await call.read(links)
     failures = (failure for each in rounds for result in each.results for failure in result.value.failed)
     if rules and any(each.error == REDIRECT_NOT_ALLOWED for each in failures):
         screening.add(Hit("domains", "redirect", "drop", "results"))
     errors = [each.error for each in rounds if each.error]
     if rounds and len(errors) == len(rounds):
         raise errors[0]
-    unasked = {} if own else dict.fromkeys(private, _ONLY_DIRECT)
-    unasked |= {} if _direct(own) else dict.fromkeys(withheld, _WITHHELD)
-    return _collected(reading, rounds, unasked)
+    return _collected(reading, rounds, call.withheld, call.audience)
 
 
-def _direct(pools: Sequence[Pool]) -> list[Pool]:
-    return [pool for pool in pools if pool.config.adapter.role == "own_reader"]
+class _ReadingCall:
+    def __init__(self, context: Context, reading: Reading) -> None:
+        self._context, self._reading = context, reading
+        self.audience = replace(context.plan.audience, redacted_urls=frozenset(context.record.screening.withheld))
+        self.withheld: dict[str, str] = {}  # by URL, why a vendor did not get it
 
+    async def read(self, urls: list[str]) -> list[_Round]:
+        """Reads the URLs. Those that different readers may see are read side by side."""
+        readers = self._readers()
+        by_route: dict[tuple[Pool, ...], list[str]] = {}
+        for url in urls:
+            route = tuple(pool for pool in readers if self._may_see(pool, Link(url)))
+            if route and self._context.plan.sparing:  # a vendor would not get most failures anyway
+                self.withheld.pop(url, None)
+            by_route.setdefault(route, []).append(url)
+        parts = await asyncio.gather(*(self._read_along(route, some) for route, some in by_route.items()))
+        return [each for part in parts for each in part]
 
-async def _read_under_rules(context: Context, reading: Reading, urls: list[str], own: list[Pool]) -> list[_Round]:
-    """Reads under domain rules. Bowen's own reader goes first whatever the request names, so the policy still holds."""
-    offered = _direct(context.gateway.pools.offering(reading.operation))
-    if not (direct := [pool for pool in offered if context.caller.client.may_use(pool.config.name)]):
-        return await _read_public(context, reading, urls, own)
-    others = [pool for pool in context.plan.in_turn if pool not in direct]
-    rounds = await _read(context, reading, urls, direct)
-    reads = [result.value for each in rounds for result in each.results]
-    done = {page.url for read in reads for page in read.pages}
-    if (done and reading.operation != "extract") or context.seconds_left() <= 0:
+    def _readers(self) -> list[Pool]:
+        """The plan's readers. Under domain rules Bowen's own goes first, whatever the call names."""
+        readers = list(self._context.plan.in_turn)
+        if self._reading.domains:
+            offered = filter(is_own_reader, self._context.gateway.pools.offering(self._reading.operation))
+            readers[:0] = [pool for pool in offered if not why_withheld(self.audience, pool.config, QueryText())]
+        return list(dict.fromkeys(readers))
+
+    def _may_see(self, pool: Pool, link: Link) -> bool:
+        if reason := why_withheld(self.audience, pool.config, link):
+            self.withheld[link.url] = reason
+        return not reason
+
+    async def _read_along(self, route: Sequence[Pool], urls: list[str]) -> list[_Round]:
+        """Gives Bowen's own reader, and the vendors before and after it, one failover each."""
+        rounds: list[_Round] = []
+        for is_own, group in groupby(route, is_own_reader):
+            pools = list(group)
+            if not (sent := urls if is_own else await self._at_public_addresses(urls, pools)):
+                continue
+            rounds.append(await self._fail_over(sent, pools, route[-1]))
+            urls = self._left(urls, rounds[-1], sparing=is_own and self._context.plan.sparing)
+            if not urls or self._context.seconds_left() <= 0:
+                break
         return rounds
-    for failure in (each for read in reads for each in read.failed):
-        if failure.error == REDIRECT_NOT_ALLOWED or (context.plan.own_reader_first and not failure.try_another):
-            done.add(failure.url)
-    return rounds + await _read(context, reading, [url for url in urls if url not in done], others)
+
+    async def _at_public_addresses(self, urls: list[str], vendors: Sequence[Pool]) -> list[str]:
+        """Looks the hosts up, which is put off until a vendor is about to get them."""
+        hosts, seconds = list(set(map(host_of, urls))), self._context.seconds_left()
+        found = await asyncio.gather(*(resolves_privately(host, seconds) for host in hosts))
+        is_private = dict(zip(hosts, found, strict=True))
+        links = [Link(url, is_private[host_of(url)]) for url in urls]
+        return [link.url for link in links if all(self._may_see(pool, link) for pool in vendors)]
+
+    async def _fail_over(self, urls: list[str], pools: Sequence[Pool], last: Pool) -> _Round:
+        reading = replace(self._reading, urls=tuple(urls))
+        with self._context.upstream(ReadOperation(reading, self._context.deadline, last.config.name)) as upstream:
+            # A crawl is not retried: an interrupted one may have been billed, and may still be running at the provider.
+            got = await Failover(upstream, pools, single_attempt=reading.operation == "crawl").run()
+        for result in got.results:
+            if result.provider.private:
+                self.audience.sources.remember(page.url for page in result.value.pages if page.url not in urls)
+        error = None if got.results else got.error(upstream, pools)
+        return _Round(urls, got.results, upstream.attempts, got.timed_out or bool(got.refusal), error)
+
+    def _left(self, urls: list[str], after: _Round, *, sparing: bool) -> list[str]:
+        """The URLs for the next reader."""
+        reads = [result.value for result in after.results]
+        done = {page.url for read in reads for page in read.pages}
+        if done and self._reading.operation != "extract":
+            return []
+        failures = [failure for read in reads for failure in read.failed]
+        done |= {each.url for each in failures if each.error == REDIRECT_NOT_ALLOWED}
+        worth_paying = {each.url for each in failures if each.try_another}
+        return [url for url in urls if url not in done and (url in worth_paying or not sparing)]
 
 
-async def _read_public(context: Context, reading: Reading, urls: list[str], own: list[Pool]) -> list[_Round]:
-    route = context.plan.in_turn
-    rounds = await _read(context, reading, urls, own if own and context.plan.own_reader_first else route)
-    results = [result for each in rounds for result in each.results]
-    read = {page.url for result in results for page in result.value.pages}
-    if not results or (read and reading.operation != "extract") or context.seconds_left() <= 0:
-        return rounds
-    asked = {result.provider.name for result in results}
-    if others := [pool for pool in own if pool.config.name not in asked]:
-        return rounds + await _read(context, reading, [url for url in urls if url not in read], others)
-    worth_paying = {each.url for result in results for each in result.value.failed if each.try_another} - read
-    others = [pool for pool in route if pool.config.name not in asked]
-    return rounds + await _read(context, reading, [url for url in urls if url in worth_paying], others)
-
-
-async def _read(context: Context, reading: Reading, urls: list[str], route: Sequence[Pool]) -> list[_Round]:
-    """Reads the URLs with failover along `route`. Returns one round, or none if there are no URLs or no providers."""
-    if not (urls and route):
-        return []
-    operation = ReadOperation(replace(reading, urls=tuple(urls)), context.deadline, route[-1].config.name)
-    with context.upstream(operation) as upstream:
-        # A crawl is not retried: an interrupted one may have been billed, and may still be running at the provider.
-        got = await Failover(upstream, route, single_attempt=reading.operation == "crawl").run()
-    error = None if got.results else got.error(upstream, route)
-    return [_Round(urls, got.results, upstream.attempts, got.timed_out or bool(got.refusal), error)]
-
-
-def _collected(reading: Reading, rounds: Sequence[_Round], unasked: Mapping[str, str]) -> ReadingResults:
-    """Combines all rounds' pages, with a reason for each unread URL. `unasked` has the reasons for URLs never sent."""
+def _collected(
+    reading: Reading, rounds: Sequence[_Round], withheld: Mapping[str, str], audience: Audience
+) -> ReadingResults:
+    """Combines all rounds' pages, with the reasons for each unread URL."""
     is_extract = reading.operation == "extract"
     pages: dict[str, Page] = {}
     causes: dict[str, list[str]] = {}
@@ -134,26 +151,37 @@ def _collected(reading: Reading, rounds: Sequence[_Round], unasked: Mapping[str,
             if read.pages and pages and not is_extract:
                 continue  # a probe crawled the same site
             for page in read.pages:
-                pages.setdefault(page.url, _page(page, name, paid / len(read.pages)))
+                is_private = result.provider.private or _has_private_text(page.url, audience)
+                pages.setdefault(page.url, _page(page, name, paid / len(read.pages), is_private=is_private))
             for failure in read.failed:
                 causes.setdefault(failure.url, []).append(f"{name}: {failure.error}")
             if read.pages:
                 notes += read.notes
                 partial |= read.partial
+    for url, why in causes.items():
+        why += [each.error.message for each in rounds if each.error and url in each.urls]
+        why += [withheld[url]] if url in withheld else []
     failed = [UnreadPage(url, "; ".join(why)) for url, why in causes.items() if url not in pages]
     if is_extract or not pages:
         unexplained = (url for url in reading.urls if url not in pages and url not in causes)
-        failed += [UnreadPage(url, unasked.get(url) or _cause(url, reading, rounds)) for url in unexplained]
+        failed += [UnreadPage(url, _cause(url, reading, rounds, withheld)) for url in unexplained]
     ordered = [pages[url] for url in reading.urls if url in pages] if is_extract else list(pages.values())
     return ReadingResults(ordered, failed, notes, partial)
 
 
-def _page(page: upstream_types.Page, provider: str, cost: float) -> Page:
+def _has_private_text(url: str, audience: Audience) -> bool:
+    """Whether the URL is one that no outside reader may get, so that the page's text is private too."""
+    is_secret = holds_credential(url) or url in audience.redacted_urls
+    return is_secret or audience.is_private(url) or audience.sources.gave(url)
+
+
+def _page(page: upstream_types.Page, provider: str, cost: float, *, is_private: bool) -> Page:
     shared = {name: getattr(page, name) for name in upstream_types.Page.__dataclass_fields__}
+    shared["private"] |= is_private
     return Page(**shared, total_chars=len(page.content), provider=provider, cost=cost)
 
 
-def _cause(url: str, reading: Reading, rounds: Sequence[_Round]) -> str:
+def _cause(url: str, reading: Reading, rounds: Sequence[_Round], withheld: Mapping[str, str]) -> str:
     """Why a URL has no page, when no provider reported an error for it."""
     if problem := flaw(url):
         return f"this {problem}"
@@ -162,5 +190,7 @@ def _cause(url: str, reading: Reading, rounds: Sequence[_Round]) -> str:
     for each in rounds:
         if url in each.urls and each.error:
             return each.error.message
+    if url in withheld and not any(url in each.urls for each in rounds):
+        return withheld[url]
     asked = (result.provider.name for each in rounds for result in each.results if result.empty)
     return f"{', '.join(dict.fromkeys(asked))}: no page was found there"

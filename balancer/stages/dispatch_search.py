@@ -10,7 +10,7 @@ from balancer.core.reply import SearchResults
 from balancer.core.request import SearchRequest
 from balancer.results.clean import clean_image
 from balancer.results.merge import RankedList, merge, served_image
-from balancer.routing.plan import Plan, untried
+from balancer.routing.plan import Plan, is_engine, untried
 from balancer.upstream.modes import call_providers
 from balancer.upstream.search_operation import SearchOperation
 from pagetext.characters import one_line, printable
@@ -30,7 +30,10 @@ async def dispatch_search(context: RequestContext[SearchRequest]) -> SearchResul
     with context.upstream(operation) as upstream:
         outcome = await call_providers(plan, upstream)
     if not outcome.results:
-        raise outcome.error(upstream, plan.in_turn)
+        raise outcome.error(upstream, plan.in_turn, plan.advice)
+    for each in outcome.results:
+        if each.provider.private:
+            plan.audience.sources.remember(hit.url for hit in (*each.value.hits.values(), *each.value.surplus.values()))
 
     useful = [each for each in outcome.results if not each.empty] or outcome.results
     lists = [RankedList(each.provider.name, each.provider.merge_weight, each.value.hits) for each in useful]
@@ -45,12 +48,13 @@ async def dispatch_search(context: RequestContext[SearchRequest]) -> SearchResul
     surplus = [] if plan.mode == "answer" else [*results[query.max_results :], *(merge(spare) if spare else ())]
     next_calls = {each.provider.name: each.value.next_call for each in outcome.results}
     could_go_on = surplus or any(next_calls.values()) or untried(plan, next_calls)
+    stood_in = useful[0].provider.name in plan.audience.stand_ins
     images = (clean_image(image) for each in useful for image in each.value.found.images[:_MAX_IMAGES])
     return SearchResults(
         results=results[: query.max_results],
         surplus=surplus,
         next_calls=next_calls,
-        has_more=bool(results and could_go_on) and plan.mode != "answer",
+        has_more=bool(results and could_go_on) and plan.mode != "answer" and not stood_in,
         images=[served_image(image) for image in images if image],
         providers=[each.provider.name for each in useful],
         answer=printable(answered.answer or "") if answered else None,
@@ -74,8 +78,11 @@ def _describe_missing(names: Sequence[str], attempts: Sequence[Attempt]) -> tupl
 def _fallback_notes(plan: Plan, served_by: ProviderConfig) -> list[str]:
     """A note if the search fell back from the requested provider, or fell back to a keyless engine."""
     intended = [pool.config.name for pool in plan.leading or plan.together or plan.in_turn[:1]]
-    if served_by.name in intended or not (plan.chosen or served_by.adapter.role == "public_engine"):
-        return []
-    return [
-        f"Fell back to {served_by.name}" + (", a keyless engine." if served_by.adapter.role == "public_engine" else ".")
-    ]
+    if served_by.adapter.role == "public_engine":
+        is_fallback = served_by.name in plan.audience.stand_ins or not is_engine(plan.in_turn[0])
+        return (
+            [f"Fell back to {served_by.name}, a keyless engine."]
+            if is_fallback or served_by.name not in intended
+            else []
+        )
+    return [f"Fell back to {served_by.name}."] if plan.chosen and served_by.name not in intended else []

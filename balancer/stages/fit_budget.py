@@ -1,13 +1,19 @@
 """Cuts a reply's texts down to the request's `max_chars`."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
 from balancer.context import Next, RequestContext
-from balancer.core.reading_reply import ReadingReply
+from balancer.core.reading_reply import Page, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest
-from balancer.core.reply import SearchReply
+from balancer.core.reply import Result, SearchReply
 from balancer.core.request import SearchRequest
 from balancer.results.budget import Budget
 from balancer.results.fit_pages import best_passages, parts
 from balancer.results.fit_search import fit
+
+_CHARS_FOR_AN_ATTEMPT = 80  # a call to a reranking service joins the reply's attempts after the reply is measured
 
 PagesRequest = ExtractRequest | CrawlRequest
 
@@ -18,8 +24,11 @@ async def fit_search(
     reply, request = await call_next(context), context.request
     if not request.max_chars:
         return reply
-    budget = Budget(request.max_chars, context.ranking, context.seconds_to_cut())
-    return await fit(reply, budget, request.text_frame)
+    reply = await fit(reply, _budget(context, request.max_chars, reply.results), request.text_frame)
+    if (cost := context.record.cost) == reply.cost_usd:
+        return reply
+    # A reranking service was paid for the cut.
+    return replace(reply, cost_usd=cost, for_text=reply.for_text and replace(reply.for_text, cost_usd=cost))
 
 
 async def fit_pages(context: RequestContext[PagesRequest], call_next: Next[PagesRequest, ReadingReply]) -> ReadingReply:
@@ -27,5 +36,11 @@ async def fit_pages(context: RequestContext[PagesRequest], call_next: Next[Pages
     offset = request.offset if isinstance(request, ExtractRequest) else 0
     if not (request.query and request.max_chars):
         return parts(reply, offset, request.max_chars)
-    budget = Budget(request.max_chars, context.ranking, context.seconds_to_cut())
+    budget = _budget(context, request.max_chars, reply.results)
     return await best_passages(parts(reply, offset, None), request.query, budget)
+
+
+def _budget(context: RequestContext[Any], max_chars: int, sources: Iterable[Result | Page]) -> Budget:
+    ranking = context.ranking_for(sources)
+    kept_free = _CHARS_FOR_AN_ATTEMPT if ranking.config.ranker == "remote" else 0
+    return Budget(max_chars - kept_free, ranking, context.seconds_to_cut())

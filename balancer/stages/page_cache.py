@@ -38,7 +38,7 @@ async def page_cache(
 
     validators = {url: (copies[url].value.etag, copies[url].value.last_modified) for url in missing if url in copies}
     rest = request.model_copy(update={"urls": missing}).with_validators(validators)
-    readers = sorted(pool.config.name for pool in context.plan.in_turn), context.plan.own_reader_first
+    readers = sorted(pool.config.name for pool in context.plan.in_turn), context.plan.sparing
     try:
         read = await call_next(context.with_request(rest).with_key(cache.key(missing, scope, validators, readers)))
     except SearchError as error:
@@ -52,7 +52,8 @@ async def page_cache(
         if not page.storable:
             await cache.pages.forget(keys[page.url])
         elif cache.enabled and cache.is_current(keys[page.url]):
-            await cache.pages.put(keys[page.url], pages[page.url], private=context.plan.private)
+            kept = pages[page.url]
+            await cache.pages.put(keys[page.url], kept, private=context.plan.private or kept.private)
     return replace(read, pages=[pages[url] for url in request.urls if url in pages])
 
 

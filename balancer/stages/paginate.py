@@ -12,7 +12,7 @@ from balancer.core.errors import SearchError
 from balancer.core.reply import SearchResults
 from balancer.core.request import SearchRequest
 from balancer.results.merge import score_at
-from balancer.routing.plan import Plan, can_serve, untried
+from balancer.routing.plan import Plan, can_serve, is_engine, untried
 from balancer.stages.cache import search_key
 
 _MAX_CALLS = 20  # for one page
@@ -78,7 +78,7 @@ def _next_search(context: Context, later: SearchResults, failed: set[str]) -> Co
     others = [pool for pool in untried(context.plan, later.next_calls) if pool.config.name not in failed]
     going_on = (
         ([pool], call)
-        for pool in sorted(context.plan.in_turn, key=lambda pool: pool.config.adapter.role == "public_engine")
+        for pool in sorted(context.plan.in_turn, key=is_engine)
         if (call := later.next_calls.get(pool.config.name)) and pool.config.name not in failed
         if can_serve(pool, now) or not others
     )
@@ -90,7 +90,7 @@ def _next_search(context: Context, later: SearchResults, failed: set[str]) -> Co
     names = tuple(sorted(pool.config.name for pool in pools))
     fields = {"page": page, "max_results": size, "providers": names, "fallback": False}
     request = context.request.model_copy(update=fields | {"rerank": False, "include_answer": False})
-    return context.with_request(request).with_plan(Plan(pools, private=context.plan.private), deadline)
+    return context.with_request(request).with_plan(Plan(pools, audience=context.plan.audience), deadline)
 
 
 def _extended(later: SearchResults, first: SearchResults, found: SearchResults) -> SearchResults:

@@ -12,8 +12,8 @@ _SHARE_FOR_RANKING = 0.2  # of the call's time
 async def rank_evidence(
     context: RequestContext[ContextRequest], call_next: Next[ContextRequest, SearchResults]
 ) -> ContextReply:
-    request, record, ranking = context.request, context.record, context.ranking
-    ranking.warm_up()
+    request, record = context.request, context.record
+    context.gateway.ranking.warm_up()
     ranking_starts = context.deadline - _SHARE_FOR_RANKING * context.seconds_left()
     found = await call_next(context.with_plan(context.plan, ranking_starts))
     documents = [
@@ -21,6 +21,7 @@ async def rank_evidence(
         Document(each.url, each.title, max(each.content or "", each.snippet, key=len), each.published, rank)
         for rank, each in enumerate(found.results, 1)
     ]
+    ranking = context.ranking_for(found.results)
     evidence = await ranking.evidence(request.all_queries, documents, request.max_chars, context.seconds_left())
     sources = [
         _source(number, found.results[each.document], documents[each.document], each.passages)

@@ -15,6 +15,7 @@ from balancer.core.reading_request import MAX_URLS, ExtractRequest
 from balancer.core.reply import Result, SearchResults
 from balancer.core.request import SearchRequest
 from balancer.routing.plan import Plan, ranked
+from balancer.routing.reading_plan import is_own_reader, readers_in_order
 
 MAX_PAGE_CHARS = 50_000
 
@@ -32,14 +33,13 @@ async def read_top(
     found, request = await call_next(context), context.request
     if not (request.read_top and (wanted := _extract_request(request, found.results[: request.read_top]))):
         return found
-    found = await _with_pages(
-        found, context.with_request(wanted).with_plan(_plan(context, found), context.deadline), read
-    )
+    plan = _plan(context, found, for_evidence=False)
+    found = await _with_pages(found, context.with_request(wanted).with_plan(plan, context.deadline), read)
     results = list(found.results)
     for at, result in enumerate(results):
         if result.url in wanted.urls and result.content and len(result.content) > MAX_PAGE_CHARS:
             cutting = [result.content], [0], request.query, MAX_PAGE_CHARS, context.seconds_to_cut()
-            [content], _ = await context.ranking.share_out(*cutting)
+            [content], _ = await context.ranking_for([result]).share_out(*cutting)
             results[at] = replace(result, content=content)
     return replace(found, results=results, truncated=found.truncated or results != found.results)
 
@@ -57,7 +57,7 @@ async def read_for_evidence(
         return found
     site_seconds = max(_MIN_SITE_SECONDS, _SHARE_FOR_A_SITE * (context.deadline - context.record.started))
     deadline = min(context.deadline, asyncio.get_running_loop().time() + _SITE_WAITS_IN_ALL * site_seconds)
-    plan = replace(_plan(context, found), own_reader_first=True)
+    plan = _plan(context, found, for_evidence=True)
     reading = context.with_request(wanted.with_site_seconds(site_seconds)).with_plan(plan, deadline)
     return await _with_pages(found, reading, read)
 
@@ -78,7 +78,7 @@ async def _with_pages(found: SearchResults, context: RequestContext[ExtractReque
         return replace(found, notes=notes, partial=True, cached=found.stale)
     pages = {page.url: page for page in got.pages}
     results = [
-        replace(each, content=page.content, published=each.published or page.published)
+        replace(each, content=page.content, published=each.published or page.published, private=page.private)
         if (page := pages.get(each.url))
         else each
         for each in found.results
@@ -86,7 +86,7 @@ async def _with_pages(found: SearchResults, context: RequestContext[ExtractReque
     return replace(
         found,
         results=results,
-        notes=[*found.notes, *_unread_notes(found, got, brief=context.plan.own_reader_first)],
+        notes=[*found.notes, *_unread_notes(found, got, brief=context.record.operation == "context")],
         partial=found.partial or got.partial or bool(got.failed),
         cached=found.stale or (found.cached and got.cached),
     )
@@ -102,17 +102,20 @@ def _unread_notes(found: SearchResults, got: ReadingResults, *, brief: bool) -> 
     return [f"Result {ranks[each.url]} was not read ({each.error})." for each in got.failed]
 
 
-def _plan(context: RequestContext[SearchRequest], found: SearchResults) -> Plan:
-    """The providers that may read the pages."""
-    gateway, request = context.gateway, context.request
-    route = ranked(gateway.pools, "extract", context.caller.client, gateway.runtime.rng, gateway.runtime.clock())
-    if context.plan.private:  # Bowen's own reader, and the private providers that the call named
-        named = [
-            pool for pool in gateway.pools.ready("extract") if pool.config.private and pool in context.plan.in_turn
-        ]
-        route = [*named, *(pool for pool in route if pool.config.adapter.role == "own_reader")]
-    elif request.mode == "free" or not request.fallback:
+def _plan(context: RequestContext[SearchRequest], found: SearchResults, *, for_evidence: bool) -> Plan:
+    """The providers that may read the pages. For evidence, Bowen's own reader always goes first."""
+    gateway, request, audience = context.gateway, context.request, context.plan.audience
+    others = ranked(gateway.pools, "extract", context.caller.client, gateway.runtime.rng, gateway.runtime.clock())
+    ready = gateway.pools.ready("extract")
+    named = [pool for pool in context.plan.in_turn if pool.config.name in audience.named and pool in ready]
+    if audience.private:  # a public provider that the call names gets its query, but not the private one's results
+        named = [pool for pool in named if pool.config.private]
+        audience = replace(audience, named=frozenset(pool.config.name for pool in named))
+    if request.mode == "free" or not request.fallback:
         # A caller who ruled out the other keyed providers does not expect to pay them for pages.
-        allowed = () if request.mode == "free" else found.providers
-        route = [pool for pool in route if pool.config.adapter.role == "own_reader" or pool.config.name in allowed]
-    return Plan(route, accepts_stale=found.stale, private=context.plan.private)
+        others = [pool for pool in others if is_own_reader(pool)]
+    own_first = for_evidence or gateway.config.routing.reading_first == "direct"
+    route = readers_in_order(named, others, audience, own_first=own_first)
+    if for_evidence:
+        route.sort(key=lambda pool: not is_own_reader(pool))
+    return Plan(route, accepts_stale=found.stale, sparing=for_evidence, audience=audience)

@@ -13,17 +13,17 @@ _MIN_CANDIDATES = 10
 async def rerank(
     context: RequestContext[SearchRequest], call_next: Next[SearchRequest, SearchResults]
 ) -> SearchResults:
-    request, ranking = context.request, context.ranking
+    request = context.request
     if not request.rerank:
         return await call_next(context)
     if context.plan.mode == "answer":
         found = await call_next(context)
         return replace(found, notes=[*found.notes, "rerank was ignored: an answer cites its sources by number."])
-    ranking.warm_up()
+    context.gateway.ranking.warm_up()
     candidates = min(MAX_RESULTS, max(_MIN_CANDIDATES, 2 * request.max_results))
     found = await call_next(context.with_request(request.model_copy(update={"max_results": candidates})))
     texts = [f"{each.title}\n{each.snippet}" for each in found.results]
-    order, notes = await ranking.order(request.query, texts, context.seconds_left())
+    order, notes = await context.ranking_for(found.results).order(request.query, texts, context.seconds_left())
     # Each result takes the score of its new position, so that scores stay in descending order.
     results = [replace(found.results[at], score=place.score) for at, place in zip(order, found.results, strict=True)]
     count = request.max_results

@@ -7,7 +7,8 @@ from balancer.context import Next, RequestContext
 from balancer.core.errors import SearchError
 from balancer.core.reading_request import ExtractRequest, ReadingRequest
 from balancer.core.request import SearchRequest
-from balancer.routing.plan import plan_reading, plan_search
+from balancer.routing.plan import plan_search
+from balancer.routing.reading_plan import plan_reading
 
 T = TypeVar("T")
 
@@ -22,7 +23,7 @@ async def route_search(context: RequestContext[SearchRequest], call_next: Next[S
 
 async def route_reading(context: RequestContext[ReadingRequest], call_next: Next[ReadingRequest, T]) -> T:
     gateway, request, runtime = context.gateway, context.request, context.gateway.runtime
-    plan = plan_reading(request, context.caller.client, gateway.pools, runtime.rng, runtime.clock())
+    plan = plan_reading(request, context.caller.client, gateway.pools, gateway.config, runtime.rng, runtime.clock())
     routing = gateway.config.routing
     seconds = request.timeout or (routing.deadline if isinstance(request, ExtractRequest) else routing.long_deadline)
     return await call_next(context.with_plan(plan, context.record.started + seconds))

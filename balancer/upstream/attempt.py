@@ -91,6 +91,7 @@ class RunningAttempt(Generic[T]):
         if not self.reporter.begin():
             return AttemptEnd(Outcome.SKIPPED)
         self._sent_at = asyncio.get_running_loop().time()
+        upstream.paced.discard(self._provider.name)
         self.record.started_ms = round((self._sent_at - upstream.started) * 1000)
         if not self._abandoned:
             upstream.attempts.append(self.record)

@@ -20,6 +20,7 @@ _MAX_CHARS_ON_THE_LOOP = 50_000
 _CHARS_AN_ENTRY = 300
 _SHARE_FOR_PAGES = 0.85  # of a call's time; the rest is for the provider's reply to arrive
 _SHARE_WITH_A_SUCCESSOR = 2 / 3
+_SHARE_OF_OWN_EXTRACT = 0.5  # when a vendor is still to get what Bowen's own reader cannot read
 _NOTHING = "nothing came back for it"
 _HEADING = re.compile(r"^#{1,2} +(\S.*)", re.MULTILINE)
 
@@ -35,9 +36,13 @@ class ReadOperation(Operation[Read]):
         return provider.adapter.reading_credits(self.reading)
 
     def timeout(self, provider: ProviderConfig) -> float:
-        if self.reading.operation == "extract":
+        is_last = provider.name == self._last_provider
+        if self.reading.operation != "extract":
+            return round(self._seconds * (1 if is_last else _SHARE_WITH_A_SUCCESSOR), 1) + 0.1
+        # With `site_seconds`, a slow site already leaves time for the next reader.
+        if is_last or provider.adapter.role != "own_reader" or self.reading.site_seconds:
             return provider.timeout
-        return round(self._seconds * (1 if provider.name == self._last_provider else _SHARE_WITH_A_SUCCESSOR), 1) + 0.1
+        return min(provider.timeout, round(self._seconds * _SHARE_OF_OWN_EXTRACT, 1) + 0.1)
 
     def may_hedge(self, provider: ProviderConfig) -> bool:
         return False  # a slow read usually means a slow site, which a hedge would wait for too

@@ -1,13 +1,14 @@
 """One request to the providers, and the result of trying them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from balancer.core.attempt import Attempt, calls_made
 from balancer.core.config import Routing
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.limits.clients import Limit
+from balancer.routing.disclosure import Audience
 from balancer.routing.pool import Pool
 from balancer.upstream.operation import AttemptResult, Operation
 from balancer.upstream.runtime import Runtime
@@ -25,6 +26,9 @@ class UpstreamRequest(Generic[T]):
     attempts: list[Attempt]  # each attempt adds its record here
     budgets: Sequence[Limit] = ()
     subject: str = ""  # the query, so that it can be removed from error messages that other callers can see
+    audience: Audience = field(default_factory=Audience)
+    # The keyed providers that were passed over only because of a rate limit, and so have not failed.
+    paced: set[str] = field(default_factory=set)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +40,13 @@ class UpstreamResult(Generic[T]):
     refusal: SearchError | None = None  # set if a budget or an overloaded node stopped a call
     retry_in: float | None = None  # a rate limit would have let a call through after this many seconds
 
-    def error(self, upstream: UpstreamRequest[T], route: Sequence[Pool]) -> SearchError:
-        """The error to raise when there are no results. It names each provider once."""
+    def error(self, upstream: UpstreamRequest[T], route: Sequence[Pool], advice: str = "") -> SearchError:
+        """The error to raise when there are no results. It names each provider once, and ends with any advice."""
         if self.refusal:
             return self.refusal
         attempts = upstream.attempts
         causes = "; ".join(_causes(attempts, route, upstream.runtime.clock())) or "no call was made"
+        causes += f". {advice}" if advice else ""
         if self.timed_out:
             message = f"No provider answered within {upstream.deadline - upstream.started:.3g} s. {causes}"
             return SearchError(504, ErrorCode.DEADLINE_EXCEEDED, message, attempts=attempts)

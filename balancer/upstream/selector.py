@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from balancer.core.attempt import Attempt, Role
+from balancer.routing.disclosure import Occasion, QueryText, why_withheld
 from balancer.routing.health import Health
+from balancer.routing.plan import is_engine
 from balancer.routing.pool import Key, Offer, Pool
 from balancer.upstream.health_reporter import MAX_COOLDOWN_AWAITED
 from balancer.upstream.request import UpstreamRequest
 from balancer.upstream.retry_state import ProviderRetryState
 from providers.errors import Outcome
 
-# A search waits up to this many seconds for a keyed provider, even when a keyless engine is available at once.
+# A keyed provider whose cooldown ends within this many seconds is waited for, even if a keyless engine could serve.
 _MAX_KEYED_WAIT = 2.0
 _SHARE_OF_TIME_LEFT = 0.9
 
@@ -48,10 +50,7 @@ class CandidateSelector:
         soonest: tuple[ProviderRetryState, Offer] | None = None
         for state in self._remaining(now):
             pool = state.pool
-            keyed_soon = (
-                soonest and soonest[1].wait <= _MAX_KEYED_WAIT and soonest[0].pool.config.adapter.role == "vendor"
-            )
-            if keyed_soon and pool.config.adapter.role == "public_engine":
+            if is_engine(pool) and soonest and not is_engine(soonest[0].pool) and soonest[1].wait <= _MAX_KEYED_WAIT:
                 break
             probe = probe or self._probe(state, now)
             if pool.is_open(pool.health):
@@ -63,6 +62,8 @@ class CandidateSelector:
                     self._skip(state, f"passed over {pool.unavailable_reason}")
                 return Choice(Candidate(state, offer.key), probe)
             self._skip(state, state.why_not(offer))
+            if offer and offer.paced and not state.outages and not is_engine(pool):
+                self._upstream.paced.add(pool.config.name)
             if not offer or not may_wait:
                 continue
             if offer.wait > (left if offer.paced else min(left, MAX_COOLDOWN_AWAITED)):
@@ -81,22 +82,21 @@ class CandidateSelector:
         return Choice(probe or (self._last_resort(now, left) if may_wait else None))
 
     def hedge(self) -> Candidate | None:
-        """Chooses a hedge that can start now: another keyed provider, else another key, else a keyless engine."""
+        """Chooses a hedge that can start now: another provider, else another key. Keyless engines come last."""
         now = self._upstream.runtime.clock()
         states = [
             state
             for state in self.all
             if not (state.done or state.pool.blocked_reason(now) or state.pool.is_open(state.pool.health))
         ]
+        # A retry as a hedge would keep the search going, and leave no time for the engine that it may fall back on.
+        if any(state.pool.config.name in self._upstream.audience.stand_ins for state in states):
+            states = [state for state in states if not state.outages]
+        states = [state for state in states if not self._why_withheld(state, "hedge")]
         # Once two calls are slow, any provider that is still untried is more likely to answer than another key.
         crowded = sum(state.in_flight for state in self.all) > 1
         for state in sorted(
-            states,
-            key=lambda state: (
-                crowded and state.in_flight,
-                state.pool.config.adapter.role == "public_engine",
-                state.calls,
-            ),
+            states, key=lambda state: (crowded and state.in_flight, is_engine(state.pool), state.calls)
         ):
             # Two slow keys of one provider are enough to suspect the provider.
             if state.in_flight < 2 and (offer := state.offer(now)) and not offer.wait:
@@ -110,14 +110,22 @@ class CandidateSelector:
     def _remaining(self, now: float) -> Iterator[ProviderRetryState]:
         """The providers that this search may still call, in order."""
         for state in self.all:
-            adapter = state.pool.config.adapter
             # A caller over its budget gets that error, and not a silent fallback to a keyless engine.
-            if state.done or (self.over_budget and adapter.role == "public_engine"):
+            if state.done or (self.over_budget and is_engine(state.pool)):
                 continue
-            if reason := state.pool.blocked_reason(now):
+            if reason := state.pool.blocked_reason(now) or self._why_withheld(state, self._occasion()):
                 self._skip(state, reason)
             else:
                 yield state
+
+    def _occasion(self) -> Occasion:
+        """Why the search is turning to another provider."""
+        if any(each.outcome is Outcome.EMPTY for each in self._upstream.attempts):
+            return "second_opinion"
+        return "pace" if self._upstream.paced else "turn"
+
+    def _why_withheld(self, state: ProviderRetryState, occasion: Occasion) -> str:
+        return why_withheld(self._upstream.audience, state.pool.config, QueryText(occasion))
 
     def _probe(self, state: ProviderRetryState, now: float) -> Candidate | None:
         pool = state.pool

@@ -31,11 +31,11 @@ class PageReader:
                 self._parsing = False
                 fetched = await self._fetch(page_fetch, url, validators)
                 if fetched.unchanged:
-                    return _page(fetched, Document()), Document()
+                    return _page(fetched, Document(), page_fetch), Document()
                 self._parsing = True
                 document = await read_document(fetched, self._form, limit.when() or 0, links=self._links)
                 if not document.refresh:
-                    return _page(fetched, document), document
+                    return _page(fetched, document, page_fetch), document
                 url = document.refresh
                 del fetched  # free the body, since the next request releases its memory reservation
 
@@ -92,7 +92,7 @@ async def extract(reading: Reading, until: float, route: Route, admission: Admis
     return read
 
 
-def _page(fetched: Fetched, document: Document) -> Page:
+def _page(fetched: Fetched, document: Document, page_fetch: PageFetch) -> Page:
     return Page(
         fetched.url,
         document.title,
@@ -103,4 +103,5 @@ def _page(fetched: Fetched, document: Document) -> Page:
         last_modified=fetched.last_modified,
         storable=fetched.storable and not document.hurried,
         unchanged=fetched.unchanged,
+        private=page_fetch.private,
     )

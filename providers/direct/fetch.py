@@ -16,7 +16,7 @@ from fairshare.errors import raise_if_out_of_files
 from pagetext.pages import Fetched, PageError
 from providers.direct.body import read_page_body
 from providers.direct.capacity import Reservation
-from providers.direct.guard import vetted_address
+from providers.direct.guard import resolves_privately, vetted_address
 from providers.domains import REDIRECT_NOT_ALLOWED, DomainRules
 from providers.http.body import TLS_FAILED, BodyError, involves_tls, tls_context
 
@@ -56,6 +56,7 @@ class PageFetch:
         self._cookies = httpx.Cookies()
         self._requests = 0
         self._storable = True  # until any reply on the way says otherwise
+        self.private = False  # a request on the way went to a private address
         self.room = Reservation()
 
     def __enter__(self) -> Self:
@@ -101,6 +102,8 @@ class PageFetch:
             return await self._simulated(url)
         port = url.port or (443 if url.scheme == "https" else 80)
         address = await vetted_address(host, port, proxied=bool(proxy), public_only=self._route.public_only)
+        if settings.BOWEN_FETCH_ALLOW:  # otherwise every address that passes is public
+            self.private |= await resolves_privately(address) is not False
         by_name = httpx.Request("GET", url, headers=_HEADERS | conditions)
         self._cookies.set_cookie_header(by_name)
         extensions = {} if proxy else {"sni_hostname": host.rstrip(".")}

@@ -19,6 +19,7 @@ _ALSO_PRIVATE = (
     *map(ip_network, ("168.63.129.16/32", "192.0.0.0/24", "192.88.99.0/24", "192.175.48.0/24", "224.0.0.0/4")),
     *map(ip_network, ("::/3", "2001::/23", "2002::/16", "4000::/2", "8000::/1")),
 )
+_MADE_UP = (IPv4Network("198.18.0.0/15"),)  # proxy tools answer every lookup with one of these
 _RESERVED_NAMES = (".example", ".invalid")
 
 # A separate pool, so that DNS lookups which hang cannot use up the threads for database calls.
@@ -36,7 +37,10 @@ async def vetted_address(host: str, port: int, *, proxied: bool = False, public_
         raise PageError("the host name is a reserved one, which leads nowhere")
     if not (port in (80, 443) or 1024 <= port <= 65535):
         raise PageError(f"port {port} is not a web port")
-    if not (addresses := await _addresses_of(host, port)):
+    addresses: list[str] = []
+    with suppress(TimeoutError):
+        addresses = await _addresses_of(host, port, _LOOKUP_TIMEOUT)
+    if not addresses:
         # Raises if file descriptors have run out, which the resolver reports as an unknown name.
         os.close(os.open(os.devnull, os.O_RDONLY))
         if not proxied or looks_private(f"//{host}"):
@@ -48,15 +52,26 @@ async def vetted_address(host: str, port: int, *, proxied: bool = False, public_
     return host if proxied else addresses[0]
 
 
-async def _addresses_of(host: str, port: int) -> list[str]:
+async def resolves_privately(host: str, seconds: float = _LOOKUP_TIMEOUT) -> bool | None:
+    """Whether any of the host's addresses is private, or None if the lookup takes too long."""
+    if settings.BOWEN_DEMO or host.endswith(_RESERVED_NAMES):
+        return False
+    try:
+        addresses = await _addresses_of(host, 443, min(seconds, _LOOKUP_TIMEOUT))
+    except TimeoutError:
+        return None
+    return not all(_is_allowed(each, _MADE_UP) for each in addresses)
+
+
+async def _addresses_of(host: str, port: int, seconds: float) -> list[str]:
     with suppress(ValueError):
         return [str(ip_address(host))]
     lookup = asyncio.get_running_loop().run_in_executor(
         _lookups, socket.getaddrinfo, host, port, socket.AF_UNSPEC, socket.SOCK_STREAM
     )
     try:
-        return [str(row[4][0]) for row in await asyncio.wait_for(lookup, _LOOKUP_TIMEOUT)]
-    except (socket.gaierror, TimeoutError):
+        return [str(row[4][0]) for row in await asyncio.wait_for(lookup, seconds)]
+    except (socket.gaierror, UnicodeError):
         return []
 
 

@@ -139,7 +139,8 @@ async def test_unrelated_hits_fail_over_and_are_not_kept(world):
     assert (reply.cached, outcomes(reply)) == (False, [("bing_web", "unrelated"), ("duckduckgo", "ok")])
 
 
-async def test_keyless_engines_come_after_every_keyed_provider_and_the_reply_says_so(world):
+async def test_keyless_engines_come_after_every_keyed_provider_and_the_reply_says_so(world, settings):
+    settings.BOWEN_KEYLESS = "on"
     await world.add("duckduckgo", priority=-5)
     tavily = await world.add("tavily")
     assert (await world.search()).provider == "tavily"

@@ -50,13 +50,12 @@ async def test_a_hedge_never_uses_the_same_key(world):
 
 async def test_a_provider_that_found_nothing_is_not_asked_again_when_its_slow_call_fails(world):
     tavily = await world.add("tavily", 2, latency=4)
-    duckduckgo = await world.add("duckduckgo", latency=2)
-    tavily.behaviour.fault, duckduckgo.behaviour.fault = "outage", "blocked"
+    tavily.behaviour.fault = "outage"
     search = asyncio.ensure_future(world.search())
     await asyncio.sleep(1)
     tavily.behaviour.fault, tavily.behaviour.latency = "empty", 0.1
 
-    assert outcomes(await search) == [("tavily", "outage"), ("tavily", "empty"), ("duckduckgo", "blocked")]
+    assert outcomes(await search) == [("tavily", "outage"), ("tavily", "empty")]
 
 
 async def test_hedging_can_be_switched_off(world):
@@ -130,14 +129,15 @@ async def test_a_hedge_that_fails_is_replaced(world):
     assert (outcomes(reply), reply.latency_ms) == ([("tavily", "lost"), ("brave", "invalid"), ("exa", "ok")], 3200)
 
 
-async def test_when_every_keyed_provider_hangs_a_keyless_engine_still_answers_in_time(world):
-    for kind in ("tavily", "brave", "exa", "firecrawl"):
-        (await world.add(kind, 3, timeout=30)).behaviour.fault = "stall"
+async def test_when_every_keyed_provider_hangs_a_keyless_engine_still_answers_in_time(world, settings):
+    settings.BOWEN_KEYLESS = "on"
+    for kind in ("tavily", "brave"):
+        (await world.add(kind)).behaviour.fault = "stall"
     await world.add("duckduckgo")
 
     reply = await world.search()
 
-    assert (reply.provider, reply.latency_ms) == ("duckduckgo", 12000)
+    assert (reply.provider, reply.latency_ms) == ("duckduckgo", 13000)
 
 
 async def test_a_kind_of_call_that_is_always_slow_is_learnt_and_not_paid_for_twice(world):

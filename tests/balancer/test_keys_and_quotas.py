@@ -80,11 +80,13 @@ async def test_a_search_takes_another_provider_rather_than_wait(world):
     assert [(reply.provider, reply.latency_ms) for reply in await world.many(2)] == [("tavily", 0), ("brave", 0)]
 
 
-async def test_a_short_wait_for_a_keyed_provider_beats_a_keyless_engine(world):
-    await world.add("tavily", rate_limit="1/s")
+async def test_a_short_throttle_is_waited_for_before_a_keyless_engine(world, settings):
+    settings.BOWEN_KEYLESS = "on"
+    tavily = await world.add("tavily")
     await world.add("duckduckgo")
+    tavily.behaviour.rate = (1, 1)
 
-    assert Counter(reply.provider for reply in await world.many(4, 4)) == {"tavily": 2, "duckduckgo": 2}
+    assert [reply.provider for reply in await world.many(2)] == ["tavily", "tavily"]
 
 
 async def test_a_turn_beyond_the_deadline_is_refused_at_once(world):

@@ -50,7 +50,8 @@ async def test_a_merge_stops_waiting_for_a_provider_whose_breaker_has_opened(wor
     assert {reply.latency_ms for reply in await world.many(3, mode="merge")} == {0}
 
 
-async def test_a_merge_that_gets_nothing_falls_back(world):
+async def test_a_merge_that_gets_nothing_falls_back(world, settings):
+    settings.BOWEN_KEYLESS = "on"
     (await world.add("tavily")).behaviour.fault = "invalid"
     await world.add("duckduckgo")
 

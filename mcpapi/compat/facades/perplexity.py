@@ -70,8 +70,8 @@ class PerplexitySearchView(Facade):
         if options.max_tokens:  # only the snippets count toward it
             snippets, room = [row["snippet"] for row in rows], options.max_tokens * _CHARS_A_TOKEN
             words = " ".join(each.query for each in replies)
-            is_private = any(self.gateway.pools.is_private(name) for each in replies for name in each.providers)
-            ranking = self.gateway.ranking.local_only() if is_private else self.gateway.ranking
+            # This cut is part of no call, so a reranking service would be outside the audit and the budgets.
+            ranking = self.gateway.ranking.local_only()
             kept, _ = await ranking.share_out(snippets, range(len(rows)), words, room, _SECONDS_TO_CUT)
             rows = [row | {"snippet": snippet} for row, snippet in zip(rows, kept, strict=True)]
         return Response({"object": "search", "id": replies[0].id, "results": rows})

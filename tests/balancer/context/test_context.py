@@ -7,6 +7,7 @@ import pytest
 from balancer.models import RankingSettings
 from bowen.demo.simulators.messages import json_reply
 from mcpapi.tools.search import UNTRUSTED
+from tests.balancer.disclosure.outside import take_loopback_for_public
 from tests.providers.direct.site import article
 from tests.support.ranking import FILLER
 
@@ -118,7 +119,7 @@ async def test_pages_come_from_the_own_reader_then_from_the_cache_and_an_unread_
 
 
 async def test_a_paid_reader_gets_only_the_pages_that_it_may_do_better_on(world, site, monkeypatch):
-    monkeypatch.setattr("balancer.stages.dispatch_reading.looks_private", lambda url: False)  # the site is on loopback
+    take_loopback_for_public(monkeypatch)
     engine, paid = await world.add("searxng"), await world.add("tavily")
     shell = site.add("/app", "<body><noscript>You need to enable JavaScript to run this app.</noscript><div></div>")
     walled = site.add("/wall", status=403)

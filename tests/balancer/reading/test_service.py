@@ -2,6 +2,7 @@ import pytest
 
 from balancer.routing.breaker import State
 from providers.models import Provider
+from tests.balancer.disclosure.outside import take_loopback_for_public
 from tests.providers.direct.site import FILLER, article
 from tests.proxies.relays import SocksProxy
 
@@ -31,7 +32,7 @@ async def test_each_provider_extracts_and_is_audited(world, kind, cost):
     )
     errors = {row["url"]: row["error"] for row in reply["failed"]}
     assert errors.keys() == {B, "mailto:me"}
-    assert errors[B].startswith(f"{kind}: ") and "; direct: " in errors[B]
+    assert errors[B].startswith("direct: ") and f"; {kind}: " in errors[B]
     [row] = world.rows()
     assert (str(row.id), row.operation, row.provider, row.outcome) == (reply["id"], "extract", kind, "partial")
     assert float(row.cost) == pytest.approx(cost)
@@ -99,7 +100,7 @@ async def test_a_firecrawl_crawl_that_outlasts_its_time_is_stopped(world):
 @fake_clock
 async def test_too_few_credits_for_a_crawl_do_not_park_the_key(world):
     (await world.add("firecrawl")).behaviour.credits = 4
-    assert (await post(world, "crawl", url=A, limit=10))["attempts"][0]["outcome"] == "refused"
+    assert (await post(world, "crawl", url=A, limit=10))["attempts"][-1]["outcome"] == "refused"
     assert (await world.search()).provider == "firecrawl"
 
 
@@ -158,7 +159,7 @@ async def test_direct_uses_its_providers_proxy(world, site):
 
 
 async def test_an_app_shell_goes_to_the_next_reader(world, site, monkeypatch):
-    monkeypatch.setattr("balancer.stages.dispatch_reading.looks_private", lambda url: False)
+    take_loopback_for_public(monkeypatch)
     await world.add("tavily")
     shell = site.add("/app", "<noscript>You need to enable JavaScript to run this app.</noscript><div id=root></div>")
     reply = await post(world, "extract", urls=[shell, site.add("/", article("Kilns"))], providers=["direct"])

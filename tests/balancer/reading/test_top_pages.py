@@ -22,7 +22,9 @@ async def test_a_page_that_fails_is_a_note(world):
     sim.web[(await world.search("kilns")).results[0].url] = None
     reply = await world.search("kilns", read_top=2)
     assert [bool(result.content) for result in reply.results[:2]] == [False, True]
-    assert reply.partial and reply.notes[0].startswith("Result 1 was not read (tavily: Not found")
+    assert (
+        reply.partial and reply.notes[0].startswith("Result 1 was not read (") and "tavily: Not found" in reply.notes[0]
+    )
     sim.web.clear()
     assert all(result.content for result in (await world.search("kilns", read_top=2)).results[:2])
     assert [call.path for call in sim.calls] == ["/search", "/extract", "/extract"]

@@ -1,0 +1,64 @@
+"""Calls to a reranking service, each of which is paid from the caller's budgets and listed among its attempts."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from balancer.core.attempt import Attempt
+from balancer.core.config import RankerConfig
+from balancer.limits.clients import Limit
+from balancer.limits.ledger import Meter
+from balancer.upstream.runtime import Runtime
+from providers.errors import Outcome, ProviderError
+from providers.exchange import Call, Reply
+
+RANKER = "ranker"  # its name in a call's attempts, and so in the audit
+
+
+@dataclass(frozen=True, slots=True)
+class RankerCalls:
+    config: RankerConfig
+    runtime: Runtime
+    budgets: Sequence[Limit]
+    attempts: list[Attempt]
+    started: float  # in the event loop's time
+
+    async def send(self, call: Call) -> Reply:
+        """Raises ProviderError if the call fails, or a budget does not allow it."""
+        price, clock = self.config.price or 0.0, asyncio.get_running_loop().time
+        meters = await self._reserve(price)
+        sent_at = clock()
+        # A call that the ranking stops waiting for keeps this outcome and its cost, since the service may bill it.
+        attempt = Attempt(RANKER, Outcome.TIMEOUT, started_ms=round((sent_at - self.started) * 1000), cost=price)
+        self.attempts.append(attempt)
+        try:
+            reply = await self.runtime.open_transport().send(call, secret=self.config.key)
+            attempt.outcome = Outcome.OK if reply.status == 200 else Outcome.OUTAGE
+            return reply
+        except ProviderError as error:
+            attempt.outcome = error.outcome
+            raise
+        finally:
+            attempt.latency_ms = round((clock() - sent_at) * 1000)
+            if attempt.outcome not in (Outcome.OK, Outcome.TIMEOUT):
+                attempt.cost = 0
+                self._give_back(meters, price)
+
+    async def _reserve(self, price: float) -> list[Meter]:
+        is_limited = any(each.meter.limit is not None for each in self.budgets)
+        if is_limited and self.config.price is None and not self.config.trusted:
+            raise ProviderError(Outcome.SKIPPED, "a budget applies, and ranking.price is not set")
+        taken: list[Meter] = []
+        try:
+            for budget in self.budgets:
+                if not await self.runtime.ledger.take(budget.meter, price):
+                    raise ProviderError(Outcome.SKIPPED, "a budget is spent")
+                taken.append(budget.meter)
+        except BaseException:
+            self._give_back(taken, price)
+            raise
+        return taken
+
+    def _give_back(self, meters: Sequence[Meter], price: float) -> None:
+        for meter in meters:
+            self.runtime.ledger.give_back(meter, price)

@@ -1,0 +1,3 @@
+from tests.balancer.disclosure.outside import sites
+
+__all__ = ["sites"]
