@@ -54,7 +54,10 @@ def erase(*, client: str = "", end_user: str = "", before: datetime | None = Non
 
 
 def apply_retention() -> None:
-    if days := AuditSettings.load().retention_days:
+    audit = AuditSettings.load()
+    if audit.deletes_nothing_until and audit.deletes_nothing_until > timezone.now():
+        return
+    if days := audit.retention_days:
         _delete(filter_searches(until=timezone.now() - timedelta(days=days)), Seal.Reason.RETENTION, [])
 
 

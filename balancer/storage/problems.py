@@ -17,6 +17,18 @@ POLICY = gettext_noop("The policy cannot be read, so every call is refused.")
 PRIVATE_SCENE = gettext_noop(
     "Scene %(name)s lists only private providers, so its searches are refused. Give it another, or delete it."
 )
+GUARDS_KEPT = gettext_noop("Left out of the file, but still in force: %(names)s. To lift one, write null as its value.")
+RETENTION_CUT = gettext_noop(
+    "From %(time)s, audit rows older than %(days)s days will be deleted. Until then, a longer retention saves them."
+)
+# The YAML file is read before Django can translate, so its commonest messages are repeated here.
+_OF_THE_FILE = (
+    gettext_noop("%(file)s, line %(line)s, %(field)s: unknown field."),
+    gettext_noop("The nearest known field is %(name)s."),
+    gettext_noop("%(file)s, line %(line)s, %(field)s: write a number in digits, with no comma or unit, such as 1000."),
+    gettext_noop("%(place)s: the file ends here, with less than this setting had, so it may be cut short."),
+    gettext_noop("If it is whole, add a last line of three dots (...)."),
+)
 
 _MALFORMED = gettext_noop("its rate limit or another field is malformed")
 _CAUSES: dict[type, str] = {
@@ -24,7 +36,20 @@ _CAUSES: dict[type, str] = {
     ZoneInfoNotFoundError: gettext_noop("its time zone is unknown"),
 }
 
-SENTENCES = (RANKER, PROVIDER, KEY, CLIENT, TEAM, POLICY, PRIVATE_SCENE, _MALFORMED, *_CAUSES.values())
+SENTENCES = (
+    RANKER,
+    PROVIDER,
+    KEY,
+    CLIENT,
+    TEAM,
+    POLICY,
+    PRIVATE_SCENE,
+    GUARDS_KEPT,
+    RETENTION_CUT,
+    *_OF_THE_FILE,
+    _MALFORMED,
+    *_CAUSES.values(),
+)
 
 
 def describe(sentence: str, error: Exception, **subject: object) -> str:

@@ -41,13 +41,15 @@ def _imported(kind: str) -> set[str]:
 def _import_client(writer: RowWriter, file: YamlFile, name: str, entry: ClientEntry, desired: DesiredState) -> None:
     place, row = ("clients", name), Client.objects.filter(name=name).first() or Client(name=name)
     # Enabled by default, so that a client whose entry was removed and put back is enabled again.
-    fields: Fields = {"enabled": Given(True, str(file.path), file.where(place))}
+    fields: Fields = {"enabled": Given(True, str(file.path), file.where(place), "implied")}
     fields |= named_entry(file, entry, place, _CLIENT)
-    if team := fields.get("team"):
+    if (team := fields.get("team")) and team.how == "misspelt":
+        del fields["team"]
+    elif team and team.is_set:
         fields["team"] = team._replace(value=Team.objects.filter(name=team.value).first())
         if not fields["team"].value:
             raise SettingsError(f"{team.where}: there is no team named {team.value[:64]!r}.")
-    is_new = row.pk is None
+    is_new, was_admin = row.pk is None, row.is_admin
     writer.update(row, f"client/{name}/", fields, desired)
     if row.pk is None:  # an operator deleted it
         return
@@ -57,7 +59,7 @@ def _import_client(writer: RowWriter, file: YamlFile, name: str, entry: ClientEn
         where = file.where((*place, "token_file"))
         token, path = _checked(file.secret(entry.token_file, where), where), f"client-token/{name}"
         # Making a client an admin revokes its token, so the token is set again when `is_admin` changes.
-        if is_new or writer.changed(path, [token, entry.is_admin]):
+        if is_new or (row.is_admin and not was_admin) or writer.changed(path, [token, entry.is_admin]):
             _set_token(row, token, where)
             writer.remember(path, [token, entry.is_admin], "token_file")
 

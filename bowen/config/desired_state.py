@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from bowen.config.schema import Policy, Ranking, Sso
 from bowen.config.yaml_file import Place, YamlFile
@@ -30,9 +30,17 @@ HEALTH_CHECK = {"health_check.interval": "check_interval", "health_check.failure
 
 
 class Given(NamedTuple):
-    value: Any
+    value: Any  # None stands for a written `null`
     source: str  # a file's path or a variable's name
     where: str  # for messages
+    # An implied value is the default of an entry that does not give one. A misspelt one stands under an unknown name.
+    how: Literal["written", "implied", "misspelt"] = "written"
+    ends_file: bool = False  # whether the file stops in it, so that it may be cut short
+    last_words: str | None = None  # see `cuts.Ending`
+
+    @property
+    def is_set(self) -> bool:
+        return self.value is not None
 
 
 Fields = dict[str, Given]
@@ -53,12 +61,17 @@ class DesiredState:
 
 def given_fields(file: YamlFile, section: object, place: Place, names: dict[str, str]) -> Fields:
     """The fields that are set in a section. `names` has the model's field for each path in it."""
-    values = ((path, attrgetter(path)(section)) for path in names)
-    return {
-        names[path]: Given(value, str(file.path), file.where((*place, *path.split("."))))
-        for path, value in values
-        if value is not None
-    }
+    fields = {}
+    for path, name in names.items():
+        inner = (*place, *path.split("."))
+        given = Given(attrgetter(path)(section), str(file.path), file.where(inner))
+        if inner in file.ending.unclosed:
+            given = given._replace(ends_file=True, last_words=file.ending.last_words)
+        if given.is_set or inner in file.nulls:
+            fields[name] = given
+        elif inner in file.misspelt:
+            fields[name] = given._replace(value=file.misspelt[inner], how="misspelt")
+    return fields
 
 
 def named_entry(file: YamlFile, entry: object, place: Place, names: dict[str, str]) -> Fields:
@@ -66,10 +79,7 @@ def named_entry(file: YamlFile, entry: object, place: Place, names: dict[str, st
 
 
 def from_file(file: YamlFile) -> DesiredState:
-    desired = DesiredState(
-        warnings=list(file.warnings), sources={str(file.path)} if file.path and not file.blank else set()
-    )
-
+    desired = DesiredState(sources={str(file.path)} if file.path and not file.blank else set())
     for name, names in SECTIONS.items():
         desired.sections[name] = given_fields(file, getattr(file.document, name), (name,), names)
     for name, entry in file.providers.items():

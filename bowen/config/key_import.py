@@ -31,7 +31,7 @@ def import_keys(desired: DesiredState, *, serving: bool) -> None:
 
 def _described(name: str, desired: DesiredState) -> Provider:
     """Builds an unsaved Provider from its settings, for when a new key recreates a deleted provider."""
-    fields = {field: given.value for field, given in desired.providers.get(name, {}).items()}
+    fields = {field: given.value for field, given in desired.providers.get(name, {}).items() if given.is_set}
     return Provider(**{"name": name, "kind": name.lower(), **fields})
 
 

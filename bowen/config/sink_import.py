@@ -5,14 +5,17 @@ from urllib.parse import urlsplit
 
 from django.utils.text import slugify
 
-from bowen.config.desired_state import Given
+from balancer.models import Sink
+from bowen.config.cuts import CUT_SHORT
+from bowen.config.desired_state import Fields, Given, given_fields
 from bowen.config.errors import SettingsError
-from bowen.config.yaml_file import YamlFile
+from bowen.config.schema import SinkEntry
+from bowen.config.yaml_file import Place, YamlFile
 
 
-def desired_sinks(file: YamlFile) -> dict[str, dict[str, Given]]:
+def desired_sinks(file: YamlFile) -> dict[str, Fields]:
     """Each sink's fields, by its name. One with no name is named for its kind and host."""
-    sinks: dict[str, dict[str, Given]] = {}
+    sinks: dict[str, Fields] = {}
     unnamed = Counter[str]()
     for number, entry in enumerate(file.document.audit.sinks or ()):
         place = ("audit", "sinks", str(number))
@@ -21,11 +24,28 @@ def desired_sinks(file: YamlFile) -> dict[str, dict[str, Given]]:
             name += f"-{unnamed[name]}" if unnamed[name] > 1 else ""
         if name in sinks:
             raise SettingsError(f"{file.where(place)}: another sink has the same name.")
-        values = entry.model_dump(include=set(type(entry).model_fields), exclude_none=True) | {"name": name}
-        sinks[name] = {
-            field: Given(value, str(file.path), file.where((*place, field))) for field, value in values.items()
-        }
+        sinks[name] = _fields(file, entry, place) | {"name": Given(name, str(file.path), file.where(place))}
+    _refuse_cut_entry(file, sinks)
     return sinks
+
+
+def _fields(file: YamlFile, entry: SinkEntry, place: Place) -> Fields:
+    fields = given_fields(file, entry, place, {name: name for name in SinkEntry.model_fields})
+    for name in fields.keys() - entry.model_fields_set:
+        if (*place, name) not in file.nulls:
+            fields[name] = fields[name]._replace(how="implied")
+    return fields
+
+
+def _refuse_cut_entry(file: YamlFile, sinks: dict[str, Fields]) -> None:
+    """A last entry that has lost its name, or part of its host, would make a new sink, which gets the whole audit."""
+    place = ("audit", "sinks", str(len(sinks) - 1))
+    if place not in file.ending.unclosed:
+        return
+    name, fields = list(sinks.items())[-1]
+    is_new = not Sink.objects.filter(name=name).exists()
+    if is_new and any(row.url.startswith(fields["url"].value) for row in Sink.objects.exclude(name__in=sinks)):
+        raise SettingsError(f"{file.where(place)}: {CUT_SHORT}")
 
 
 def _host(url: str) -> str:

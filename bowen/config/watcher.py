@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import structlog
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error, InterfaceError, OperationalError, connection
 
 from bowen.bootstrap import alone
 from bowen.config.errors import DatabaseUnavailable, SettingsError
 from bowen.config.files import config_file, keys_file
 from bowen.config.importer import import_settings
+from bowen.config.notices import report_refusal
 from bowen.config.yaml_file import read_yaml
 
 _DEBOUNCE = 0.5
@@ -57,20 +58,31 @@ def _stamp(file: Path | None) -> _Stamp | None:
 
 
 def _reload(serving: bool) -> bool:
-    """Imports the changed files. Returns False if a database error means that the import should be retried."""
+    """Imports the changed files. Returns False if the database is unavailable, so that the import is tried again."""
     try:
-        file = read_yaml(config_file())
         with alone():
-            import_settings(file, serving=serving)
+            _import_or_refuse(serving)
     except (DatabaseUnavailable, Error):
         return False
-    except SettingsError as error:
-        log.error(f"{error} The last good settings stay in use.")
-        return True
     finally:
         connection.close()
+    return True
+
+
+def _import_or_refuse(serving: bool) -> None:
+    try:
+        file = read_yaml(config_file())
+        import_settings(file, serving=serving)
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception as error:  # whatever the cause, the watcher must outlive it, and say that the file is not in use
+        is_explained = isinstance(error, SettingsError)
+        message = str(error) if is_explained else f"The settings could not be imported ({type(error).__name__})."
+        log.error(f"{message} The last good settings stay in use.")
+        if serving:
+            report_refusal(message)
+        return
     new, running = file.document, settings.BOWEN_FILE.document
     if (new.server, new.metrics, new.cache.redis) != (running.server, running.metrics, running.cache.redis):
         log.warning("Changes to server, metrics and cache.redis take effect at the next start")
     log.info("Settings reloaded")
-    return True

@@ -1,18 +1,20 @@
 """Reads the YAML file, and remembers the line of each field for messages."""
 
+import json
 import re
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from pydantic import ValidationError
 
+from bowen.config.cuts import Ending, ending_of
 from bowen.config.errors import SettingsError
 from bowen.config.files import read_file, read_secret
 from bowen.config.schema import Document, ProviderEntry, Section
+from bowen.config.unknown_fields import FREE_PREFIX, unknown_fields
 
 Place = tuple[str, ...]
 
@@ -38,6 +40,14 @@ def _loader_for(file: "YamlFile") -> type[_Loader]:
     return type("Loader", (_Loader,), {"yaml_constructors": _Loader.yaml_constructors | {"!file": secret}})
 
 
+class Mistake(NamedTuple):
+    """An unknown field or a bad provider entry. `bowen.config.mistakes` decides whether it stops the import."""
+
+    place: Place
+    value: Any
+    message: str
+
+
 @dataclass
 class YamlFile:
     path: Path | None = None
@@ -45,12 +55,18 @@ class YamlFile:
     read_at: float = field(default_factory=time.time)
     document: Document = field(default_factory=Document)
     providers: dict[str, ProviderEntry] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
+    mistakes: list[Mistake] = field(default_factory=list)
+    misspelt: dict[Place, Any] = field(default_factory=dict)  # unknown fields' values, at the place that was meant
+    nulls: set[Place] = field(default_factory=set)  # the fields that say `null`, which is not the same as a blank
+    ending: Ending = field(default_factory=Ending)
     lines: dict[Place, int] = field(default_factory=dict)
 
-    def where(self, place: Place) -> str:
+    def line_of(self, place: Place) -> int:
         known = (self.lines[place[:length]] for length in range(len(place), 0, -1) if place[:length] in self.lines)
-        return f"{self.path}, line {next(known, 1)}" + (f", {'.'.join(place)}" if place else "")
+        return next(known, 1)
+
+    def where(self, place: Place) -> str:
+        return f"{self.path}, line {self.line_of(place)}" + (f", {'.'.join(place)}" if place else "")
 
     def secret(self, name: str, where: str) -> str:
         """Reads a secret from a file named in the YAML. A relative path starts at the YAML file's folder."""
@@ -58,7 +74,7 @@ class YamlFile:
 
 
 def read_yaml(path: Path | None) -> YamlFile:
-    """Reads the file, or raises SettingsError. A bad provider entry or an unknown field is only a warning."""
+    """Reads the file, or raises SettingsError. Bad provider entries and unknown fields go into `mistakes`."""
     file = YamlFile(path)
     if path is None:
         return file
@@ -70,16 +86,23 @@ def read_yaml(path: Path | None) -> YamlFile:
         file.document = Document.model_validate(_without_blanks(data or {}))
     except ValidationError as error:
         raise SettingsError(_problem(file, (), error)) from None
-    file.warnings += _unknown(file, (), file.document)
+    _note_unknown(file, (), file.document, data)
+    written = {str(name).strip(): fields for name, fields in ((data or {}).get("providers") or {}).items()}
     for name, fields in file.document.providers.items():
-        place = ("providers", name)
-        try:
-            file.providers[name] = ProviderEntry.model_validate(fields)
-        except ValidationError as error:
-            file.warnings.append(f"{_problem(file, place, error)} This provider was skipped.")
-        else:
-            file.warnings += _unknown(file, place, file.providers[name])
+        if not name.startswith(FREE_PREFIX) or (isinstance(fields, dict) and "kind" in fields):
+            _read_provider(file, name, fields, written[name])
     return file
+
+
+def _read_provider(file: YamlFile, name: str, fields: Any, written: Any) -> None:
+    place = ("providers", name)
+    try:
+        file.providers[name] = ProviderEntry.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        file.mistakes.append(Mistake((*place, *map(str, first["loc"])), first["input"], _problem(file, place, error)))
+    else:
+        _note_unknown(file, place, file.providers[name], written)
 
 
 def _load(file: YamlFile, content: bytes) -> Any:
@@ -90,7 +113,10 @@ def _load(file: YamlFile, content: bytes) -> Any:
         for provider in _children(node, "providers", None):
             for request in _children(provider, "request"):
                 _type_json(request)
-        return loader.construct_document(node) if node else None
+        file.ending = ending_of(node)
+        data = loader.construct_document(node) if node else None
+        _note_nulls(file, (), node)  # after the document is built, which applies `<<` merges to the nodes
+        return data
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if error.context_mark and "scanning" in (error.context or "") else error.problem_mark
         problem = "indent with spaces, not tabs" if "'\\t'" in (error.problem or "") else error.problem
@@ -137,6 +163,14 @@ def _type_json(request: yaml.Node | None) -> None:
             node.tag = f"tag:yaml.org,2002:{match.lastgroup}"
 
 
+def with_numbers(options: dict[str, Any]) -> dict[str, Any]:
+    """A provider's options, with the texts that spell a number or a boolean converted."""
+    return {
+        name: json.loads(value) if isinstance(value, str) and _JSON_LITERAL.fullmatch(value) else value
+        for name, value in options.items()
+    }
+
+
 def _note_lines(file: YamlFile, place: Place, node: yaml.Node | None) -> None:
     if isinstance(node, yaml.MappingNode) and len(place) < _MAX_DEPTH:
         for key, value in node.value:
@@ -151,11 +185,24 @@ def _note_lines(file: YamlFile, place: Place, node: yaml.Node | None) -> None:
             _note_lines(file, (*place, str(number)), value)
 
 
+def _note_nulls(file: YamlFile, place: Place, node: yaml.Node | None) -> None:
+    if isinstance(node, yaml.ScalarNode) and node.value and node.tag.endswith(":null"):
+        file.nulls.add(place)
+    elif isinstance(node, yaml.MappingNode) and len(place) < _MAX_DEPTH:
+        for name, value in {str(key.value): value for key, value in node.value}.items():
+            _note_nulls(file, (*place, name), value)
+    elif isinstance(node, yaml.SequenceNode) and len(place) < _MAX_DEPTH:
+        for number, value in enumerate(node.value):
+            _note_nulls(file, (*place, str(number)), value)
+
+
 def _without_blanks(data: Any, place: Place = ()) -> Any:
     """Drops the fields that have no value. A provider, team or client with no fields is kept."""
-    if not isinstance(data, dict) or len(place) >= _MAX_DEPTH or place[2:] == ("request", "json"):
+    if place == ("audit", "sinks") and isinstance(data, list):
+        return [_without_blanks(each, (*place, str(number))) for number, each in enumerate(data)]
+    if not isinstance(data, dict) or len(place) >= _MAX_DEPTH or _is_verbatim(place):
         return data
-    # In braces, `name:value` with no space parses as a name with no value. Keep it, so that it causes a warning.
+    # In braces, `name:value` with no space parses as a name with no value. Keep it, so that it is noticed.
     data = {name: "?" if value is None and set(str(name)) & set(":：") else value for name, value in data.items()}
     if place in (("providers",), ("teams",), ("clients",)):
         data = {name: {} if fields is None else fields for name, fields in data.items()}
@@ -164,25 +211,29 @@ def _without_blanks(data: Any, place: Place = ()) -> Any:
     }
 
 
+def _is_verbatim(place: Place) -> bool:
+    return place[2:] == ("request", "json") or (place[0:1], place[3:]) == (("audit",), ("headers",))
+
+
 def _problem(file: YamlFile, place: Place, error: ValidationError) -> str:
     first = error.errors()[0]
     problem = first["msg"].removeprefix("Value error, ")
     if first["type"] in ("model_type", "dict_type"):
         problem = "expected `name: value` lines here, each with an ASCII colon and a space"
+    elif first["type"] in ("int_parsing", "float_parsing"):
+        problem = "write a number in digits, with no comma or unit, such as 1000"
     place = (*place, *map(str, first["loc"]))
+    if "terms" in place:  # a term can end up as a name, and terms are confidential
+        place = place[: place.index("terms") + 2]
     if "headers" in place:  # omit the header's name: with no space after the colon, it includes the secret value
         place = place[: place.index("headers") + 1]
     return f"{file.where(place)}: {problem}."
 
 
-def _unknown(file: YamlFile, place: Place, section: Section) -> Iterator[str]:
-    for name, value in section:
-        if name in (section.model_extra or ()):
-            # With no space after its colon, the value is part of the name, and may be a secret.
-            line = file.where((*place, name)).removesuffix(name)
-            yield f"{line}{name.replace('：', ':').partition(':')[0]}: unknown field, ignored."
-        elif isinstance(value, Section):
-            yield from _unknown(file, (*place, name), value)
-        elif isinstance(value, list | dict):
-            for label, each in value.items() if isinstance(value, dict) else enumerate(value):
-                yield from _unknown(file, (*place, name, str(label)), each) if isinstance(each, Section) else ()
+def _note_unknown(file: YamlFile, place: Place, section: Section, written: Any) -> None:
+    for unknown in unknown_fields(section, written, place):
+        line = file.where((*unknown.parent, unknown.name)).removesuffix(unknown.name)
+        message = f"{line}{unknown.shown}: unknown field. {unknown.advice}"
+        file.mistakes.append(Mistake((*unknown.parent, unknown.name), unknown.value, message))
+        if meant := unknown.as_meant():
+            file.misspelt[*unknown.parent, meant[0]] = meant[1]

@@ -191,7 +191,7 @@ def test_teams_clients_and_sign_in_rules_are_declared_under_the_importers_rules(
 
     Team.objects.update(monthly_budget=70)
     row.revoke_token()
-    del client["daily_limit"]
+    client["daily_limit"] = None
     load(teams={"lab": team}, clients={"ci": client})
     assert (Team.objects.get().monthly_budget, Client.objects.get().token_hash, Client.objects.get().daily_limit) == (
         70,
@@ -226,12 +226,10 @@ def test_a_bad_client_stops_the_import_and_changes_nothing(load, clients, proble
     assert not Client.objects.exists()
 
 
-def test_a_misspelt_limit_or_a_token_in_the_file_is_warned_of_and_never_shown(load):
-    warnings = load(teams={"lab": {"member_limits": {"dayly_limit": 1}}}, clients={"ci": {"token": TOKEN}})
-    assert [each.partition(", teams.")[2] or each.partition(", clients.")[2] for each in warnings] == [
-        "lab.member_limits.dayly_limit: unknown field, ignored.",
-        "ci.token: unknown field, ignored.",
-    ]
+def test_a_token_in_the_file_is_refused_and_never_shown(load):
+    with pytest.raises(SettingsError, match=r"clients\.ci\.token: unknown field") as refused:
+        load(clients={"ci": {"token": TOKEN}})
+    assert TOKEN not in str(refused.value)
 
 
 @pytest.mark.database

@@ -32,6 +32,12 @@ WITH_A_PAGE_A_ROW = [
 ]
 # Columns that the fixtures leave at a default which has since moved. test_moved_defaults.py covers them.
 MOVED_DEFAULTS = {"bowen_balancer_signinsettings": {"max_age"}}
+# Guards that format 2's file misspells, so that the release left them off: each table's row, column and meant value.
+MISSPELT = {
+    "bowen_providers_provider": ({"name": "handbook"}, "private", True),
+    "bowen_balancer_policysettings": ({"id": 1}, "personal_data", "redact"),
+    "bowen_balancer_team": ({"name": "support"}, "monthly_budget", 20),
+}
 # Counters that only tell processes to reload.
 NOT_DATA = {"bowen_balancer_revision"}
 
@@ -53,8 +59,15 @@ def test_every_row_is_as_the_release_left_it(upgraded):
         moved = MOVED_DEFAULTS.get(table, ())
         return [{name: value for name, value in row.items() if name not in moved} for row in snapshot[table]]
 
+    misspelt = MISSPELT if upgraded.folder.name == "format_2" else {}
     for table in sorted(upgraded.before.keys() - NOT_DATA):
         before, after = rows(upgraded.before, table), rows(upgraded.after, table)
+        if table in misspelt:
+            which, column, meant = misspelt[table]
+            before = [row | {column: meant} if which.items() <= row.items() else row for row in before]
+        if table == "auditlog_logentry":
+            assert len(after) == len(before) + len(misspelt)
+            after = sorted(after, key=lambda row: row["id"])[: len(before)]
         assert [row for row in before if row not in after] == [], table
         assert table in GROWING or [row for row in after if row not in before] == [], table
     upgraded.install.run("migrate", "--check")  # which fails if a migration is left

@@ -164,8 +164,7 @@ def test_the_file_adds_changes_and_pauses_sinks(db, tmp_path):
     assert SECRET not in str([*Sink.objects.values(), *Change.objects.values()])
     assert sum(value.model is Sink for value in encrypted_values()) == 6  # which is what `rotate_keys` rotates
 
-    (warning,) = load(tmp_path, {"kind": "http", "url": http["url"], "heders": 1})
-    assert "line 3, audit.sinks.0.heders: unknown" in warning
+    assert load(tmp_path, {"kind": "http", "url": http["url"], "headers": {}}) == []
     assert [(sink.enabled, bool(sink.headers)) for sink in Sink.objects.all()] == [(1, 0), (0, 1), (0, 0)]
     load(tmp_path, splunk)
     assert Sink.objects.get(enabled=True).token == SECRET

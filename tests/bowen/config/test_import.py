@@ -4,26 +4,11 @@ import pytest
 
 from balancer.models import CacheSettings, Client, Revision, RoutingSettings
 from bowen.config.errors import SettingsError
-from bowen.config.importer import import_settings
-from bowen.config.yaml_file import read_yaml
 from providers.models import ApiKey, Provider
 
 pytestmark = pytest.mark.django_db
 
 ONE, TWO, THREE = (f"tvly-{word}-0123456789abcdefghijklm" for word in ("one", "two", "three"))
-
-
-@pytest.fixture
-def load(tmp_path, monkeypatch):
-    def load(text="", *, serving=True, keys=None, **variables):
-        with monkeypatch.context() as patch:
-            for name, content in (("bowen.yaml", text), ("keys.json", keys or "{}")):
-                (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-            for name, value in {"BOWEN_KEYS_FILE": str(tmp_path / "keys.json"), **variables}.items():
-                patch.setenv(name, value)
-            return import_settings(read_yaml(tmp_path / "bowen.yaml"), serving=serving)
-
-    return load
 
 
 def provider(name="tavily"):
@@ -145,22 +130,12 @@ def test_a_bad_file_names_its_line_and_changes_nothing(load, text, message):
         ("kind: altavista", "line 3, providers.tavily.kind"),
     ],
 )
-def test_a_bad_provider_is_skipped_and_its_keys_go_nowhere(load, entry, message):
-    (warning,) = load(f"providers:\n  tavily:\n    {entry}\n  brave:\n", TAVILY_API_KEYS=ONE)
+def test_a_bad_provider_stops_the_import_before_its_keys_go_anywhere(load, entry, message):
+    with pytest.raises(SettingsError) as caught:
+        load(f"providers:\n  tavily:\n    {entry}\n  brave:\n", TAVILY_API_KEYS=ONE)
 
-    assert message in warning and "hunter2" not in warning
-    assert (provider("brave").enabled, Provider.objects.filter(name="tavily").exists(), keys()) == (True, False, {})
-
-
-def test_unknown_fields_get_a_warning(load):
-    warnings = load("colour: blue\nproviders:\n  tavily: {wieght: 2}\ncache:\n  redis: {password:hunter2, db: 1, x: 1}")
-
-    assert [warning.partition("bowen.yaml, ")[2] for warning in warnings] == [
-        "line 5, cache.redis.password: unknown field, ignored.",
-        "line 5, cache.redis.x: unknown field, ignored.",
-        "line 1, colour: unknown field, ignored.",
-        "line 3, providers.tavily.wieght: unknown field, ignored.",
-    ]
+    assert message in str(caught.value) and "hunter2" not in str(caught.value)
+    assert keys() == {}
 
 
 def test_a_variable_makes_its_provider_and_a_deleted_key_stays_deleted(load):
@@ -227,7 +202,8 @@ def test_a_relays_key_never_goes_to_tavily(load, key):
 def test_keys_wait_while_the_entry_that_names_their_address_is_bad(load):
     load(TAVILY_API_KEYS=ONE)
 
-    load("providers: {tavily: {base_url: 'http://relay.example', rate_limit: 5}}", TAVILY_API_KEYS=TWO)
+    with pytest.raises(SettingsError):
+        load("providers: {tavily: {base_url: 'http://relay.example', rate_limit: 5}}", TAVILY_API_KEYS=TWO)
 
     assert keys() == {ONE: True}
 

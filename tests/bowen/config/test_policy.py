@@ -19,11 +19,11 @@ def imported(path, text):
     return PolicySettings.load()
 
 
-def test_the_manuals_example_is_imported_and_undone_when_it_leaves_the_file(tmp_path):
+def test_the_manuals_example_is_imported_and_undone_by_written_values(tmp_path):
     row = imported(tmp_path / "bowen.yaml", EXAMPLE)
     assert (row.personal_data, row.blocked_domains) == ("off", ["pastebin.example"])
     assert row.terms[1] == {"pattern": r"PRJ-\d{4}", "action": "redact"}
-    row = imported(tmp_path / "bowen.yaml", "policy: {secrets: off}")
+    row = imported(tmp_path / "bowen.yaml", "policy: {secrets: off, terms: [], blocked_domains: null}")
     assert (row.secrets, row.terms, row.blocked_domains) == ("off", [], [])
 
 

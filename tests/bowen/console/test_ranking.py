@@ -77,7 +77,7 @@ def test_the_file_sets_them_and_its_key_is_stored_encrypted(tmp_path):
     assert KEY not in str([*RankingSettings.objects.values(), *Change.objects.values()])
     with pytest.raises(SettingsError, match="ranking.key: A key is at most"):
         load("ranking: {key: two words}")
-    load("ranking: {timeout: 1s}")
+    load("ranking: {timeout: 1s, key: null}")
     assert (RankingSettings.load().ranker, RankingSettings.load().key) == ("lexical", "")
 
 
