@@ -59,7 +59,7 @@ def test_it_reports_redis_and_the_file_together_without_the_password(bowen, add,
     (file := tmp_path / "bowen.yaml").write_text("cache:\n  tll: 5m\n")
     settings.BOWEN_FILE, settings.BOWEN_REDIS_URL = read_yaml(file), f"redis://:hunter2@127.0.0.1:{free_port()}/0"
     printed = bowen("doctor")
-    assert failures(printed) == ["redis"]
+    assert failures(printed) == ["redis", "settings"]
     assert "line 2, cache.tll" in printed
     assert "hunter2" not in printed
 
