@@ -106,6 +106,8 @@ class Caller:
     recording: str = ""  # `recording` and `replay` come from headers, and apply to all the caller's calls
     replay: bool = False
     trace_parent: TraceParent | None = None
+    # The zeros that a tool was sent and took as omitted, by name. Older recordings took them as values.
+    placeholders: tuple[tuple[str, float], ...] = ()
     marks_stale: bool = True  # whether its interface can say that a reply is stale; if not, it gets none
 
 

@@ -40,6 +40,7 @@ class RecordedCall(models.Model):
     operation = models.CharField(max_length=16)
     request = models.TextField()
     defaults = models.TextField()
+    rules = models.PositiveSmallIntegerField(db_default=1)  # see `RULES` there
     reply = models.TextField()
 
     class Meta:

@@ -1,7 +1,7 @@
 """A call as a recording holds it, and when two calls are the same."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -25,6 +25,9 @@ REQUESTS: Mapping[str, type[Request]] = {
     "map": MapRequest,
 }
 
+# Raised whenever the same call comes out of validation and redaction with other fields than in the release before.
+RULES = 2
+
 # These say how a call is run, and not what it asks for.
 _NOT_MATCHED = frozenset({"recording", "replay", "cache", "timeout"})
 _UNORDERED = ("include_domains", "exclude_domains")
@@ -36,6 +39,7 @@ class Call:
     operation: str
     request: Json  # the fields that the caller gave
     defaults: Json  # the fields that its client's or its interface's defaults filled in
+    rules: int = RULES  # those by which it was read
 
     @classmethod
     def of(cls, operation: str, request: Request) -> "Call":
@@ -85,21 +89,6 @@ class Call:
 class Entry:
     call: Call
     reply: bytes  # JSON, as `balancer.recordings.replies` writes it
-
-
-def best_match(call: Call, entries: Iterable[Entry], *, any_defaults: bool) -> Entry | None:
-    """The closest of `entries`, which all have the call's key, or None if none is usable.
-
-    `any_defaults` also accepts entries recorded with other defaults. Replays set it, since a file is often replayed
-    by a different client from the one that recorded it.
-    """
-    variant = call.variant
-    usable = (each for each in entries if any_defaults or each.call.variant == variant)
-    return min(
-        usable,
-        key=lambda each: (each.call.request != call.request, each.call.variant != variant, each.call.variant),
-        default=None,
-    )
 
 
 def canonical(value: object) -> bytes:

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from balancer.core.canonical_url import locate
 from balancer.recordings import limits, replies
-from balancer.recordings.calls import REQUESTS, Call, Entry, canonical
+from balancer.recordings.calls import REQUESTS, RULES, Call, Entry, canonical
 from pagetext.characters import one_line
 
 FORMAT = "bowen-recording"
@@ -28,7 +28,8 @@ class BadFile(Exception):
 def line_of(entry: Entry) -> bytes:
     call = entry.call
     defaults = {"defaults": orjson.Fragment(canonical(call.defaults))} if call.defaults else {}
-    line = {"operation": call.operation, "request": orjson.Fragment(canonical(call.request)), **defaults}
+    rules = {"rules": call.rules} if call.rules > 1 else {}
+    line = {"operation": call.operation, **rules, "request": orjson.Fragment(canonical(call.request)), **defaults}
     return orjson.dumps(line | {"reply": orjson.Fragment(entry.reply)}) + b"\n"
 
 
@@ -104,10 +105,12 @@ def _check_header(header: dict[str, Any]) -> None:
 
 
 def _entry(line: dict[str, Any]) -> Entry:
-    parts: dict[str, Any] = {"defaults": {}, **line}
+    parts: dict[str, Any] = {"defaults": {}, "rules": 1, **line}
     operation = line.get("operation")
     if not isinstance(operation, str) or operation not in REQUESTS:
         raise ValueError(f"operation must be one of: {', '.join(REQUESTS)}")
+    if type(parts["rules"]) is not int or not 1 <= parts["rules"] <= RULES:
+        raise ValueError(f"rules must be from 1 to {RULES}. If a newer Bowen wrote it, upgrade this one")
     for name in ("request", "defaults", "reply"):
         if not isinstance(parts.get(name), dict):
             raise ValueError(f"{name} must be a JSON object")
@@ -124,4 +127,4 @@ def _entry(line: dict[str, Any]) -> Entry:
         raise ValueError(f"it is not a {operation} call with its reply") from None
     if not all(map(locate, reply.urls)):
         raise ValueError("the reply has a link that is not http or https")
-    return Entry(Call(operation, parts["request"], parts["defaults"]), replies.dump(reply))
+    return Entry(Call(operation, parts["request"], parts["defaults"], parts["rules"]), replies.dump(reply))

@@ -5,8 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from balancer.recordings import replies
-from balancer.recordings.calls import Call, Entry, best_match
+from balancer.recordings.calls import Entry
 from balancer.recordings.file import read_path
+from balancer.recordings.lookup import Lookup
 from balancer.recordings.misses import not_recorded
 
 
@@ -22,11 +23,12 @@ class ReplayFile:
     def __len__(self) -> int:
         return len(self._entries)
 
-    def replay(self, call: Call) -> replies.Reply:
+    def replay(self, lookup: Lookup) -> replies.Reply:
         """The recorded reply. Raises SearchError if there is none. Run it off the event loop."""
-        if entry := best_match(call, self._by_key.get(call.key, ()), any_defaults=True):
-            return replies.load(call.operation, entry.reply)
-        raise not_recorded(call, (each.call for each in self._entries), self.name)
+        candidates = [entry for key in lookup.keys for entry in self._by_key.get(key, ())]
+        if entry := lookup.best_match(candidates, replay=True):
+            return replies.load(entry.call.operation, entry.reply)
+        raise not_recorded(lookup.call, (each.call for each in self._entries), self.name)
 
 
 # Cached: a command loads the file early to fail fast if it is invalid, and the gateway then reuses that copy.

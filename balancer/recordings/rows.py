@@ -14,7 +14,7 @@ from balancer.recordings.calls import Call, Entry, canonical
 from balancer.recordings.file import line_of
 from pagetext.characters import one_line
 
-_CALL_COLUMNS = ("operation", "request", "defaults")
+_CALL_COLUMNS = ("operation", "request", "defaults", "rules")
 
 
 class Full(Exception):
@@ -35,7 +35,7 @@ def calls(rows: QuerySet[RecordedCall]) -> list[Call]:
 
 
 def call_of(row: RecordedCall) -> Call:
-    return _call(row.operation, row.request, row.defaults)
+    return _call(row.operation, row.request, row.defaults, row.rules)
 
 
 def limit_exceeded(client: str, name: str, more_calls: int, more_bytes: int) -> str:
@@ -94,8 +94,8 @@ def delete_calls(rows: QuerySet[RecordedCall]) -> Iterable[int]:
         yield deleted
 
 
-def _call(operation: str, request: str, defaults: str) -> Call:
-    return Call(operation, orjson.loads(request), orjson.loads(defaults))
+def _call(operation: str, request: str, defaults: str, rules: int) -> Call:
+    return Call(operation, orjson.loads(request), orjson.loads(defaults), rules)
 
 
 def _locked(client: str, name: str) -> Recording:
@@ -115,6 +115,7 @@ def _insert(recording: Recording, given: Sequence[Entry], end_user: str, now: fl
             operation=each.call.operation,
             request=canonical(each.call.request).decode(),
             defaults=canonical(each.call.defaults).decode(),
+            rules=each.call.rules,
             reply=each.reply.decode(),
         )
         for each in given

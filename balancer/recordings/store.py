@@ -10,7 +10,8 @@ from django.db import Error
 from balancer.core.callers import Caller
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.recordings import replies, rows
-from balancer.recordings.calls import Call, Entry, best_match
+from balancer.recordings.calls import Call, Entry
+from balancer.recordings.lookup import Lookup
 from balancer.recordings.misses import not_recorded
 from balancer.recordings.replies import Reply
 from balancer.storage.database import DatabaseThread
@@ -26,9 +27,9 @@ class RecordingStore:
     def __init__(self) -> None:
         self._database: DatabaseThread | None = None
 
-    async def find(self, client: str, name: str, call: Call, *, replay: bool) -> Reply | None:
+    async def find(self, client: str, name: str, lookup: Lookup, *, replay: bool) -> Reply | None:
         """The recorded reply, or None if there is none. With `replay`, a miss raises SearchError instead."""
-        return await self._run(partial(_find, client, name, call, replay))
+        return await self._run(partial(_find, client, name, lookup, replay))
 
     async def check_room(self, client: str, name: str) -> None:
         """Raises SearchError if the recording can take no more."""
@@ -59,12 +60,12 @@ class RecordingStore:
             raise SearchError(503, ErrorCode.RECORDINGS_UNAVAILABLE, message, retry_after=2) from None
 
 
-def _find(client: str, name: str, call: Call, replay: bool) -> Reply | None:
+def _find(client: str, name: str, lookup: Lookup, replay: bool) -> Reply | None:
     recorded = rows.calls_of(client, name)
-    if entry := best_match(call, rows.entries(recorded.filter(key=call.key)), any_defaults=replay):
-        return replies.load(call.operation, entry.reply)
+    if entry := lookup.best_match(rows.entries(recorded.filter(key__in=lookup.keys)), replay=replay):
+        return replies.load(entry.call.operation, entry.reply)
     if replay:
-        raise not_recorded(call, rows.calls(recorded), f'"{name}" of client {client}')
+        raise not_recorded(lookup.call, rows.calls(recorded), f'"{name}" of client {client}')
     return None
 
 

@@ -12,6 +12,7 @@ from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
 from balancer.recordings.calls import Call
 from balancer.recordings.limits import NOT_ALLOWED
+from balancer.recordings.lookup import Lookup
 from balancer.recordings.replies import PER_CALL, Reply
 
 Recordable = SearchRequest | ReadingRequest
@@ -25,13 +26,14 @@ async def replay(context: Context, call_next: Next[Recordable, Reply]) -> Reply:
     if not name and not replay_only and gateway.replay_file is None:
         return await call_next(context)
     call = Call.of(context.record.operation, request)
+    lookup = Lookup(call, dict(caller.placeholders))
     if gateway.replay_file is not None:
         context.record.recording = gateway.replay_file.name
-        return _replayed(context, await asyncio.to_thread(gateway.replay_file.replay, call))
+        return _replayed(context, await asyncio.to_thread(gateway.replay_file.replay, lookup))
     if not name:
         raise SearchError.bad_input("recording", "is required with replay")
     context.record.recording = name
-    if recorded := await gateway.recordings.find(caller.client.name, name, call, replay=replay_only):
+    if recorded := await gateway.recordings.find(caller.client.name, name, lookup, replay=replay_only):
         return _replayed(context, recorded)
     _check_may_record(context)
     if context.record.screening.withheld:

@@ -1,7 +1,7 @@
 """The types for a tool, a call to it, and its reply."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from balancer.core.callers import Caller
@@ -15,7 +15,6 @@ class ToolCall(NamedTuple):
     gateway: Gateway
     caller: Caller
     arguments: Mapping[str, Any]
-    placeholders: frozenset[str] = frozenset()  # the names of arguments that were sent, but stood for no value
 
 
 class ToolReply(NamedTuple):
@@ -37,4 +36,6 @@ class Tool:
         """Runs the tool without the arguments that stand for no value. Raises SearchError."""
         unmeant = placeholders(arguments, self.input_schema["properties"]) - set(self.input_schema["required"])
         meant = {name: value for name, value in arguments.items() if name not in unmeant}
-        return await self.run(ToolCall(gateway, caller, meant, frozenset(unmeant)))
+        if unmeant:
+            caller = replace(caller, placeholders=tuple((name, arguments[name]) for name in unmeant))
+        return await self.run(ToolCall(gateway, caller, meant))

@@ -1,0 +1,45 @@
+"""Finds a call among recorded ones. Each is matched by the rules under which it was recorded."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from balancer.recordings.calls import Call, Entry
+from balancer.recordings.first_rules import as_first_read, ignored_fields
+
+_IGNORED_NOTE = b"Unknown fields were ignored"
+
+
+class Lookup:
+    def __init__(self, call: Call, placeholders: Mapping[str, Any]) -> None:
+        self.call = call
+        self._first_forms = as_first_read(call, placeholders)
+
+    @property
+    def keys(self) -> set[str]:
+        """The keys under which the call may be recorded."""
+        return {each.key for each in (self.call, *self._first_forms)}
+
+    def best_match(self, entries: Sequence[Entry], *, replay: bool) -> Entry | None:
+        """The entry that answers the call, if any.
+
+        A replay accepts entries with other defaults, since a file is often replayed by another client.
+        """
+        exact = _closest(self.call, entries, replay)
+        older = [each for each in entries if each.call.rules == 1]
+        if ignored_fields(self.call):
+            if exact:
+                return exact
+            if not replay:  # a call that did not send these fields must not stand in for one that can be made
+                older = [each for each in older if _IGNORED_NOTE in each.reply]
+        matches = (_closest(form, older, replay) for form in self._first_forms)
+        return next(filter(None, matches), exact)
+
+
+def _closest(call: Call, entries: Iterable[Entry], any_defaults: bool) -> Entry | None:
+    key, variant = call.key, call.variant
+    usable = (each for each in entries if each.call.key == key and (any_defaults or each.call.variant == variant))
+    return min(
+        usable,
+        key=lambda each: (each.call.request != call.request, each.call.variant != variant, each.call.variant),
+        default=None,
+    )
