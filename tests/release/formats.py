@@ -95,7 +95,7 @@ def readdress(script, folder, old, new):
 
     Every other ciphertext stays as the release wrote it. So do the rows that seals cover, where it is only history.
     """
-    cipher = MultiFernet(map(Fernet, (folder / "home" / "encryption_keys").read_text().strip().split(",")))
+    cipher = _cipher(folder)
     secrets = {token: cipher.decrypt(token).decode() for token in _CIPHERTEXT.findall(script)}
     for token, secret in secrets.items():
         if old in secret:
@@ -103,12 +103,23 @@ def readdress(script, folder, old, new):
     pepper = secrets[_CIPHERTEXT.search(script.partition("bowen_providers_vault VALUES")[2])[0]].encode()
     for file in (folder / "home" / "config.yaml", folder / "variables.json"):
         for url in _URL.findall(file.read_text("utf-8")):
-            script = script.replace(*(import_hash(url.replace(ADDRESS, each), pepper) for each in (old, new)))
+            script = script.replace(*(_import_hash(url.replace(ADDRESS, each), pepper) for each in (old, new)))
     statements = re.split(r"(?m)^(?=INSERT INTO )", script)
     return "".join(each if _SEALED_ROWS.match(each) else each.replace(old, new) for each in statements)
 
 
-def import_hash(value, pepper):
+def remember_as_imported(install, folder, path, value):
+    """Leaves the row that the release would have, had its settings file given this value."""
+    ((sealed,),) = install.sql("SELECT pepper_sealed FROM bowen_providers_vault")
+    row = path, str(install.home / "config.yaml"), _import_hash(value, _cipher(folder).decrypt(sealed))
+    install.sql(f"INSERT INTO bowen_balancer_imported (path, source, value) VALUES {row!r}")
+
+
+def _cipher(folder):
+    return MultiFernet(map(Fernet, (folder / "home" / "encryption_keys").read_text().strip().split(",")))
+
+
+def _import_hash(value, pepper):
     """How a release remembers a value that a file or variable gave."""
     return hmac.digest(pepper, json.dumps(value).encode(), "sha256").hex()
 

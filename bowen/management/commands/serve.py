@@ -9,6 +9,7 @@ from django.core.management.base import CommandError
 from bowen.bootstrap import check_replay_file, create_first_admin, prepare
 from bowen.config.errors import SettingsError
 from bowen.management.base import BowenCommand, run_async
+from bowen.serving.moved_defaults import take_notice
 from bowen.serving.node import Node, run_extra_worker
 from bowen.serving.sockets import listen, url_of
 
@@ -49,6 +50,7 @@ class Command(BowenCommand):
 
     def set_up(self) -> None:
         prepare(serving=True)
+        self.stdout.write(take_notice("serve"), ending="")
 
     def first_password(self) -> str | None:
         return create_first_admin()

@@ -10,6 +10,7 @@ from balancer.gateway import Gateway
 from bowen.bootstrap import check_replay_file, prepare
 from bowen.config.watcher import watch_files
 from bowen.management.base import BowenCommand, local_caller, run_async
+from bowen.serving.moved_defaults import take_notice
 from mcpapi.mcp.server import Session, build_server
 from mcpapi.mcp.stdio import claim_stdout, serve_stdio
 from mcpapi.tools.toolsets import TOOLSETS, tools_of
@@ -29,6 +30,7 @@ class Command(BowenCommand):
         output = claim_stdout()
         check_replay_file()
         prepare()
+        self.stderr.write(take_notice("stdio"), str, ending="")
         run_async(_serve(output, options["toolset"]))
 
 
