@@ -128,8 +128,9 @@ def test_the_context_example_has_every_field_that_the_manual_shows(reader):
 
 @processes
 def test_the_extract_example_reads_its_page(reader):
-    (read,) = json.loads(reader.run(example("reading", "/api/v1/extract")))["results"]
-    assert (read["url"], bool(read["content"])) == ("https://example.com/tides", True)
+    script = example("reading", "/api/v1/extract").replace("example.com", "sea.example")  # a real name is looked up
+    (read,) = json.loads(reader.run(script))["results"]
+    assert (read["url"], bool(read["content"])) == ("https://sea.example/tides", True)
 
 
 @processes

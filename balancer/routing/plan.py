@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from balancer.core.callers import ClientConfig
 from balancer.core.config import Config, SceneConfig
-from balancer.core.errors import SearchError
+from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.request import Mode, SearchRequest
 from balancer.routing.disclosure import NOT_ASKED_FOR, Audience, QueryText, why_withheld
 from balancer.routing.pool import Pool
@@ -118,7 +118,7 @@ def _check_scene(scene: SceneConfig, audience: Audience, pools: Pools) -> None:
             f"The scene {scene.name} lists only private providers, which a call has to name in providers. "
             "Name one there, or choose another scene."
         )
-        raise SearchError(503, "no_providers", message)
+        raise SearchError(503, ErrorCode.NO_PROVIDERS, message)
 
 
 def _stand_ins(
@@ -172,7 +172,9 @@ def named_pools(
             known = ", ".join(each.config.name for each in pools.nameable_by(client, *operations))
             raise SearchError.bad_input("providers", f"there is no provider {name!r}; there are: {known or 'none'}")
         if pool and not pools.permits(client, pool.config.name):
-            raise SearchError(403, "forbidden", f"This client may not use the provider {name}.", field="providers")
+            raise SearchError(
+                403, ErrorCode.FORBIDDEN, f"This client may not use the provider {name}.", field="providers"
+            )
         if pool is None or pool not in pools.ready(*operations):
             notes.append(f"{name} was not used: it is not set up for this, or is switched off.")
         elif pool not in named:
@@ -198,12 +200,12 @@ def none_configured(notes: list[str], operation: str, client: ClientConfig) -> S
         advice = "No LLM gateway is set up. Set WEBSEARCH_CONFIG, or add a provider of kind llm in the admin."
     else:
         advice = f"No provider is set up for this {operation}. Add a key or switch a provider on in the admin."
-    return SearchError(503, "no_providers", " ".join([*notes, advice]))
+    return SearchError(503, ErrorCode.NO_PROVIDERS, " ".join([*notes, advice]))
 
 
 def none_private(notes: list[str]) -> SearchError:
     return SearchError(
-        503, "no_providers", " ".join([*notes, "A call that names a private provider goes to no other."])
+        503, ErrorCode.NO_PROVIDERS, " ".join([*notes, "A call that names a private provider goes to no other."])
     )
 
 
@@ -220,7 +222,7 @@ def _none_for_search(
         advice = f"No provider that this search may use has topic {request.topic}. These kinds have it: {kinds}."
     else:
         return none_configured(notes, "answer" if mode == "answer" else "search", client)
-    return SearchError(503, "no_providers", " ".join([*notes, advice]))
+    return SearchError(503, ErrorCode.NO_PROVIDERS, " ".join([*notes, advice]))
 
 
 def _default_mode(pools: Pools, client: ClientConfig) -> Mode:

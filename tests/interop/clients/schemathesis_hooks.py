@@ -4,8 +4,8 @@ import schemathesis
 
 
 def _mostly_a_link(text):
-    """The schema cannot say what a URL is, and random text never is one."""
-    return f"https://clay.example/{text}" if isinstance(text, str) and len(text) % 3 else text
+    """The schema cannot say what a URL is, and random text never is one. Text with a dot may pass for a host."""
+    return f"https://clay.example/{text}" if isinstance(text, str) and (len(text) % 3 or "." in text) else text
 
 
 @schemathesis.hook
