@@ -92,7 +92,7 @@ class Install:
         usual = {"kind": kind, "base_url": self.host.start(simulator), "priority": len(self.config["providers"])}
         self.config["providers"][name] = usual | simulator.provider_fields | fields
         if kind in ("duckduckgo", "bing_web"):
-            self.env["BOWEN_KEYLESS"] = "on"
+            self.env.pop("BOWEN_KEYLESS", None)
             for engine in ("duckduckgo", "bing_web"):  # neither may keep its real address
                 self.config["providers"].setdefault(engine, {"enabled": False})
         elif keys:
