@@ -97,7 +97,7 @@ class RequestContext(Generic[R]):
         config = gateway.ranking.config
         if config.ranker != "remote":
             return gateway.ranking
-        text = Passages(private=any(each.private or audience.is_private(each.url) for each in sources))
+        text = Passages(private=audience.any_private(sources))
         if why_withheld(audience, config, text):
             return gateway.ranking.local_only()
         budgets = clients.budgets(self.caller.client, gateway.config, record.arrived)

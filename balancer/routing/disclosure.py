@@ -1,10 +1,13 @@
 """Who outside Bowen may see a call's text. `why_withheld` decides, and everything that sends text asks it first."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from balancer.core.callers import ANONYMOUS, ClientConfig
 from balancer.core.config import ProviderConfig, RankerConfig
+from balancer.core.reading_reply import Page
+from balancer.core.reply import Result
 from balancer.policy.url_credentials import holds_credential
 from balancer.routing.private_sources import PrivateSources
 from providers.direct.addresses import looks_private
@@ -55,6 +58,10 @@ class Audience:
     def is_private(self, url: str) -> bool:
         """Whether the URL alone shows that its page's text is private."""
         return looks_private(url) or self.sources.hosts(url)
+
+    def any_private(self, sources: Iterable[Result | Page]) -> bool:
+        """Whether some of these sources' text is from a private provider or address."""
+        return any(each.private or self.is_private(each.url) for each in sources)
 
 
 def why_withheld(

@@ -57,11 +57,20 @@ def _may_be_stale(context: Context) -> bool:
     return context.caller.marks_stale and not (is_news or is_recent)
 
 
+async def store(context: Context, key: str, found: SearchResults) -> None:
+    gateway, audience = context.gateway, context.plan.audience
+    # Only Redis is kept from private text, so an install without it need not look at each URL.
+    is_private = audience.private or (
+        gateway.redis.configured and audience.any_private((*found.results, *found.surplus))
+    )
+    await gateway.cache.searches.put(key, found, private=is_private)
+
+
 async def write_cache(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
     """Stores complete results. It runs inside `coalesce`, so they are stored once, even if the first caller left."""
     cache, key = context.gateway.cache, context.key
     found = await call_next(context)
     whole = (found.results or found.answer) and found.cacheable and not found.partial
     if whole and cache.enabled and cache.is_current(key):
-        await cache.searches.put(key, found, private=context.plan.private)
+        await store(context, key, found)
     return found

@@ -13,7 +13,7 @@ from balancer.core.reply import SearchResults
 from balancer.core.request import SearchRequest
 from balancer.results.merge import score_at
 from balancer.routing.plan import Plan, can_serve, is_engine, untried
-from balancer.stages.cache import search_key
+from balancer.stages.cache import search_key, store
 
 _MAX_CALLS = 20  # for one page
 
@@ -37,7 +37,7 @@ async def paginate(context: Context, call_next: Search) -> SearchResults:
     end = (request.page - 1) * request.max_results
     later, errors = await _fill(context, call_next, first, replace(known, cached=True), end)
     if later.results is not known.results and not later.stale and cache.enabled and cache.is_current(key):
-        await cache.searches.put(key, replace(later, notes=()), private=context.plan.private)
+        await store(context, key, replace(later, notes=()))
         context.record.cache_counters.append(metrics.CACHE_MISSES)
     results = later.results[end - request.max_results : end]
     if errors and not results:

@@ -147,3 +147,12 @@ async def test_the_tavily_facade_marks_a_stale_reply(world, tavily):
     body = {"query": "tides"}
     reply = await after_an_outage(world, tavily, lambda: world.http.post("/compat/tavily/search", json=body))
     assert "120 minutes ago" in reply.json()["notes"][0]
+
+
+async def test_a_later_page_from_an_expired_entry_is_marked_each_time(world):
+    brave = await world.add("brave")
+    await world.search("tides", page=2, max_results=20)
+    world.skip(7200)
+    await world.search("tides", page=1, max_results=20)  # only the first page is fresh again
+    brave.behaviour.fault = "outage"
+    assert [(await world.search("tides", page=2, max_results=20)).stale for _ in range(2)] == [True, True]

@@ -54,6 +54,14 @@ class Stream:
             self._received.put_nowait({"type": "http.disconnect"})
 
 
+async def test_a_stream_with_no_token_closes_at_the_installs_first_token(world, settings):
+    settings.BOWEN_ANONYMOUS = "auto"
+    async with Stream(world, "") as stream:
+        await world.token()
+        await asyncio.sleep(2)
+        assert stream.task.done()
+
+
 @pytest.mark.parametrize(
     "end",
     [lambda row: row.issue_token(), lambda row: row.delete(), lambda row: setattr(row, "enabled", False) or row.save()],
