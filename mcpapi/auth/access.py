@@ -1,6 +1,8 @@
 """Who a request comes from. Every token is checked here. The middleware puts an Access in each request's scope."""
 
 import base64
+import math
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,9 +10,12 @@ from ipaddress import ip_address
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+import structlog
 from django.conf import settings
 from django.http.request import split_domain_port
 
+from balancer.audit import refused_access
+from balancer.core import metrics
 from balancer.core.callers import ANONYMOUS, Caller, ClientConfig, Clients
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.request import RecordingChoice, parse
@@ -20,12 +25,15 @@ from balancer.models.anonymous import anonymous_mode
 from balancer.people.known_tokens import is_a_persons
 from balancer.storage.clients import load_clients
 from mcpapi.asgi import Scope
-from mcpapi.auth.wrong_tokens import wrong_tokens
 
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via")
 _HOW = "Send a client token as 'Authorization: Bearer <token>'. 'bowen token NAME' makes one."
 _WHY_AUTO = "Searching without one ended with this install's first token or sign-in; see BOWEN_ANONYMOUS."
 _WHY_LOCAL = "Only a caller on Bowen's own machine needs none: at a loopback address, by HTTP/1.1, and with no proxy."
+
+_LOG_EVERY = 10.0
+
+log = structlog.get_logger(__name__)
 
 
 class Sender(NamedTuple):
@@ -178,3 +186,22 @@ def _password(credentials: str) -> str:
     except ValueError:
         return ""
     return password or user
+
+
+class WrongTokens:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()  # management views run in threads
+        self._logged_at, self._not_logged = -math.inf, 0
+
+    def note(self, address: str, now: float) -> None:
+        metrics.WRONG_TOKENS.inc()
+        refused_access.note("token", address)
+        with self._lock:
+            self._not_logged += 1
+            if 0 <= now - self._logged_at < _LOG_EVERY:
+                return
+            count, self._logged_at, self._not_logged = self._not_logged, now, 0
+        log.warning("A wrong, expired or revoked token was refused", address=address, since_last_line=count)
+
+
+wrong_tokens = WrongTokens()

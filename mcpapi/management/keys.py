@@ -15,9 +15,8 @@ from balancer.core.errors import ErrorCode, SearchError
 from balancer.storage.loading import provider_config
 from mcpapi.management.access import require
 from mcpapi.management.base import EditableRows
-from mcpapi.management.condition import ConditionSerializer
 from mcpapi.management.pages import PageQuery
-from mcpapi.management.serializing import RowSerializer, Strict
+from mcpapi.management.serializing import ConditionSerializer, RowSerializer, Strict
 from providers.errors import ProviderError
 from providers.keys import mask, split_keys
 from providers.models import ApiKey, Provider

@@ -15,8 +15,7 @@ from balancer.models.client import CONSOLE
 from balancer.trial import trial_config, try_provider
 from mcpapi.management.access import access_of, require
 from mcpapi.management.base import NAME, EditableRows, Rows
-from mcpapi.management.condition import ConditionSerializer
-from mcpapi.management.serializing import RowSerializer, Strict, confirm_move_field
+from mcpapi.management.serializing import ConditionSerializer, RowSerializer, Strict, confirm_move_field
 from providers.models import ApiKey, Provider
 from providers.registry import ADAPTERS
 from providers.validators import validate_proxy

@@ -1,4 +1,4 @@
-"""What every body must pass: it can be stored, it has no unknown field, and the model accepts it."""
+"""The serializers that management views share, and what every body must pass before it is stored."""
 
 import copy
 import math
@@ -11,9 +11,13 @@ from rest_framework import serializers
 from balancer.backoffice import roles
 from balancer.backoffice.credentials import credential_moves
 from balancer.core.errors import SearchError
+from balancer.models import Breaker
 from balancer.models.settings import Singleton
+from balancer.states.rules import CODES
+from balancer.states.sources import StoredStates
 from mcpapi.management.access import forbidden
 from mcpapi.rest.formats import JsonParser
+from providers.models import ApiKey, Provider
 from providers.validators import is_storable
 
 M = TypeVar("M", bound=models.Model)
@@ -71,3 +75,17 @@ class RowSerializer(Strict, serializers.ModelSerializer[M]):
         if row.pk and not is_confirmed and (warnings := credential_moves(stored, row)):
             raise serializers.ValidationError({"confirm_move": [f"{warnings[0]} Set this to true to allow it."]})
         return {name: getattr(row, name) for name in attrs}  # as normalised by the model's validation
+
+
+class ConditionSerializer(serializers.Serializer[Any]):
+    """Whether the provider or key is serving searches, and if not, why."""
+
+    code = serializers.CharField(help_text=f"One of: {', '.join(CODES)}.")
+    serves = serializers.BooleanField()
+    reason = serializers.CharField(allow_blank=True)
+    returns_at = serializers.DateTimeField(allow_null=True, help_text="When it will be tried again.")
+
+    def get_attribute(self, instance: Provider | ApiKey | Breaker) -> Any:
+        if "states" not in self.context:  # the rows of a list share one context
+            self.context["states"] = StoredStates()  # type: ignore[index]
+        return self.context["states"].of(instance)

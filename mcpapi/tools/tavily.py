@@ -11,8 +11,16 @@ from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.field_types import Number
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import Request, SearchRequest, is_absent, parse
-from mcpapi.compat.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, explicit_defaults, look_back, relevance
-from mcpapi.compat.tavily_images import listed_images, with_images
+from mcpapi.compat.tavily_fields import (
+    MAX_PAGES_READ,
+    NEAREST,
+    country_code,
+    explicit_defaults,
+    listed_images,
+    look_back,
+    relevance,
+    with_images,
+)
 from mcpapi.tools.reading import run_crawl, run_extract, run_map
 from mcpapi.tools.search import request_for, search_for, tool_reply
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply

@@ -16,8 +16,16 @@ from balancer.core.request import Request as ValidatedRequest
 from balancer.core.request import parse
 from balancer.pipeline import search
 from mcpapi.compat.facades.facade import Facade
-from mcpapi.compat.tavily_fields import MAX_PAGES_READ, NEAREST, country_code, explicit_defaults, look_back, relevance
-from mcpapi.compat.tavily_images import listed_images, with_images
+from mcpapi.compat.tavily_fields import (
+    MAX_PAGES_READ,
+    NEAREST,
+    country_code,
+    explicit_defaults,
+    listed_images,
+    look_back,
+    relevance,
+    with_images,
+)
 
 _LANGUAGE_CODES = {info["name"].lower(): code for code, info in LANG_INFO.items() if "name" in info} | {"chinese": "zh"}
 _SAME = ("query", "max_results", "start_date", "end_date", "include_domains", "exclude_domains", "safe_search")
