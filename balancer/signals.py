@@ -226,7 +226,9 @@ def _carry_month(instance: Provider, raw: bool, **_: Any) -> None:
         return
     if old == new:
         return
-    rows = Usage.objects.select_for_update().filter(scope__in={key.scope for key in before.keys.all()})
+    rows = Usage.objects.select_for_update().filter(
+        scope__in={before.keyless_scope, *(key.scope for key in before.keys.all())}
+    )
     if new < old:  # the previous month already has the new name, so first move its usage under its start date
         for row in rows.filter(period=new):
             _move_count(row, f"{new}-{before.reset_day:02}")

@@ -200,6 +200,11 @@ class Provider(models.Model):
         return self.price if self.price is not None else self.adapter.price if self.adapter else 0
 
     @property
+    def keyless_scope(self) -> str:
+        """The name of its quota and rate counters while it has no key."""
+        return f"credits:{self.pk}"
+
+    @property
     def proxy(self) -> str:
         return decrypt(self.proxy_sealed)
 

@@ -25,7 +25,7 @@ class ClientConfig:
     enabled: bool = True
     is_admin: bool = False
     expires_at: float = math.inf
-    rate: Rate | None = None
+    rates: tuple[Rate, ...] = ()  # its own and its team's; neither is always the stricter, so both hold
     daily_limit: int | None = None
     monthly_limit: int | None = None
     run_limit: int | None = None
@@ -88,7 +88,7 @@ class TeamConfig:
             own,
             team=self,
             enabled=own.enabled and each.enabled,
-            rate=min(filter(None, (own.rate, each.rate)), key=lambda rate: rate.calls / rate.seconds, default=None),
+            rates=tuple(dict.fromkeys((*own.rates, *each.rates))),
             allowed_providers=allowed,
             private_providers=own.private_providers | each.private_providers,
             policies=(*each.policies, *own.policies),

@@ -36,8 +36,10 @@ async def admit(caller: Caller, rates: RateLimiter, ledger: Ledger, now: float) 
         raise SearchError(403, ErrorCode.FORBIDDEN, f"The client {client.name} is switched off or has expired.")
     if not client.id:
         return []
-    if client.rate and (wait := await rates.admit(f"client:{client.ledger_name}", client.rate)):
-        message = f"This client may search {client.rate.calls:g} times in {client.rate.seconds:g} s."
+    if client.rates and any(waits := await rates.admit(f"client:{client.ledger_name}", client.rates)):
+        wait = max(waits)
+        rate = client.rates[waits.index(wait)]
+        message = f"This client may search {rate.calls:g} times in {rate.seconds:g} s."
         raise SearchError(429, ErrorCode.RATE_LIMITED, f"{message} Try again in {math.ceil(wait)} s.", retry_after=wait)
     taken: list[Meter] = []
     try:

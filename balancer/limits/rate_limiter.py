@@ -8,6 +8,7 @@ import asyncio
 import math
 import secrets
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -25,15 +26,21 @@ if wait <= tonumber(ARGV[2]) then
   redis.call('SET', KEYS[1], string.format('%.3f', now + wait + ARGV[1]), 'PX', math.ceil(wait + ARGV[1]) + 1)
 end
 return math.ceil(wait)"""
-# The value is the set of calls in the window, by time. ARGV: the most calls, the window, and a name for this call.
+# The value is the set of recent calls, by time. ARGV: a name for this call, the longest window, and then the most
+# calls and the window of each rate. Returns a wait for each rate.
 _ADMIT = f"""{_NOW}
 redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, string.format('%.3f', now - ARGV[2]))
-if redis.call('ZCARD', KEYS[1]) >= tonumber(ARGV[1]) then
-  return math.max(1, math.ceil(redis.call('ZRANGE', KEYS[1], 0, 0, 'WITHSCORES')[2] + ARGV[2] - now))
+local waits, full = {{}}, false
+for at = 3, #ARGV, 2 do
+  local oldest = redis.call('ZRANGE', KEYS[1], '-' .. ARGV[at], '-' .. ARGV[at], 'WITHSCORES')[2]
+  local wait = oldest and math.max(0, math.ceil(oldest + ARGV[at + 1] - now)) or 0
+  waits[#waits + 1], full = wait, full or wait > 0
 end
-redis.call('ZADD', KEYS[1], string.format('%.3f', now), ARGV[3])
-redis.call('PEXPIRE', KEYS[1], ARGV[2])
-return 0"""
+if not full then
+  redis.call('ZADD', KEYS[1], string.format('%.3f', now), ARGV[1])
+  redis.call('PEXPIRE', KEYS[1], ARGV[2])
+end
+return waits"""
 
 
 class RateLimiter:
@@ -53,30 +60,39 @@ class RateLimiter:
             self._queues[scope] = KeyQueue(partial(self._reserve, scope))
         return self._queues[scope].book(current_client.get(), spacing)
 
-    async def admit(self, scope: str, rate: Rate) -> float:
-        """Counts one call in a sliding window and returns 0. If the window is full, returns the seconds to wait."""
-        calls = max(1, math.floor(rate.calls))
-        window = rate.seconds * calls / rate.calls
-        wait = await self._script(_ADMIT, scope, calls, math.ceil(window * 1000), secrets.token_hex(8))
+    async def admit(self, scope: str, rates: Sequence[Rate]) -> list[float]:
+        """The seconds to wait for each rate's sliding window. The call is counted only if they are all 0."""
+        windows = [_window(rate) for rate in rates]
+        longest = max(seconds for _, seconds in windows)
+        bounds = [each for calls, seconds in windows for each in (calls, math.ceil(seconds * 1000))]
+        shared = await self._script(_ADMIT, scope, secrets.token_hex(8), math.ceil(longest * 1000), *bounds)
         # Also counted in this process, so that the window is not empty at the moment when Redis fails.
         now, admitted = asyncio.get_running_loop().time(), self._admitted[scope]
-        while admitted and admitted[0] <= now - window:
+        while admitted and admitted[0] <= now - longest:
             admitted.popleft()
-        if wait is None:
-            wait = admitted[-calls] + window - now if len(admitted) >= calls else 0
-        if not wait:
+        if shared is None:
+            waits = [max(0, admitted[-calls] + span - now) if len(admitted) >= calls else 0 for calls, span in windows]
+        else:
+            waits = [each / 1000 for each in shared]
+        if not any(waits):
             admitted.append(now)
-        return wait
+        return waits
 
     def close(self) -> None:
         for queue in self._queues.values():
             queue.close()
 
     async def _reserve(self, scope: str, seconds: float, longest_wait: float) -> float | None:
-        return await self._script(_RESERVE, scope, seconds * 1000, math.floor(longest_wait * 1000))
-
-    async def _script(self, script: str, scope: str, *args: Any) -> float | None:
-        """The script's wait in seconds, or None without Redis."""
-        redis = self._redis
-        wait = await redis.call(lambda: redis.client.eval(script, 1, f"bowen:rate:{scope}", *args))
+        wait = await self._script(_RESERVE, scope, seconds * 1000, math.floor(longest_wait * 1000))
         return None if wait is None else float(wait) / 1000
+
+    async def _script(self, script: str, scope: str, *args: Any) -> Any:
+        """The script's result, or None without Redis."""
+        redis = self._redis
+        return await redis.call(lambda: redis.client.eval(script, 1, f"bowen:rate:{scope}", *args))
+
+
+def _window(rate: Rate) -> tuple[int, float]:
+    """The rate as a whole number of calls, and the seconds that they may take."""
+    calls = max(1, math.floor(rate.calls))
+    return calls, rate.seconds * calls / rate.calls

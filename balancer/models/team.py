@@ -64,6 +64,7 @@ class Team(PolicyRules):
         refuse_new_problems(self)
 
     def problems(self) -> Iterator[Problem]:
+        yield from super().problems()
         yield from name_problems(self)
         yield from unknown_providers(self, "allowed_providers")
         yield from unknown_providers(self, "private_providers")

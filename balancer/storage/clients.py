@@ -8,7 +8,7 @@ from balancer.core.callers import ClientConfig, Clients, TeamConfig, hash_token
 from balancer.core.policy import Policy
 from balancer.models import Client, SignInSettings, Team, TokenRequirement
 from balancer.storage.problems import BAD_ROW, CLIENT, TEAM, describe
-from providers.units import parse_rate
+from providers.units import Rate, parse_rate
 
 
 def load_clients(token: str = "") -> Clients:
@@ -42,7 +42,7 @@ def _client(row: Client) -> ClientConfig:
         enabled=row.enabled,
         is_admin=row.is_admin,
         expires_at=row.expires_at.timestamp() if row.expires_at else math.inf,
-        rate=parse_rate(row.rate_limit),
+        rates=_rates(row.rate_limit),
         daily_limit=row.daily_limit,
         monthly_limit=row.monthly_limit,
         run_limit=row.run_limit,
@@ -73,7 +73,7 @@ def _member(row: Team) -> ClientConfig:
     policy = row.compiled("team")
     return ClientConfig(
         name="",
-        rate=parse_rate(row.member_rate_limit),
+        rates=_rates(row.member_rate_limit),
         daily_limit=row.member_daily_limit,
         monthly_limit=row.member_monthly_limit,
         run_limit=row.member_run_limit,
@@ -83,3 +83,8 @@ def _member(row: Team) -> ClientConfig:
         private_providers=frozenset(row.private_providers),
         policies=() if policy == Policy("off", "off") else (policy,),
     )
+
+
+def _rates(text: str) -> tuple[Rate, ...]:
+    rate = parse_rate(text)
+    return (rate,) if rate else ()

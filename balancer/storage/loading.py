@@ -154,7 +154,7 @@ def _keys(row: Provider, adapter: Adapter, base_url: str, problems: list[str]) -
     enabled = [key for key in _stored(row) if key.enabled]
     if not (adapter.needs_key or enabled):
         endpoint = Endpoint(base_url, "", row.options)
-        return [KeyConfig(0, endpoint, "", f"credits:{row.pk}", spacing, row.monthly_limit, row.free_credits)]
+        return [KeyConfig(0, endpoint, "", row.keyless_scope, spacing, row.monthly_limit, row.free_credits)]
     for key in enabled:
         try:
             _spacing(key.rate_limit)

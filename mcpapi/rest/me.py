@@ -32,6 +32,7 @@ class Me:
     person: str | None
     team: str | None
     rate_limit: str | None
+    rate_limits: list[str]
     max_in_flight: int | None
     run_limit: int | None
     allowed_providers: list[str]
@@ -45,6 +46,7 @@ class MeView(LeanView):
 
         `limits` has `daily`, `monthly`, `budget` and `team_budget`, as far as they are counted for this caller. What
         other nodes have used may be two seconds old. An empty list of providers or operations allows all.
+        `rate_limits` has the client's rate and its team's, which both hold, and `rate_limit` is the slower of them.
         """
         client, runtime = self.caller.client, self.gateway.runtime
         meters = own_meters(client, runtime.clock())
@@ -54,12 +56,15 @@ class MeView(LeanView):
             raise SearchError(
                 503, ErrorCode.DATABASE_UNAVAILABLE, "Usage cannot be read just now.", retry_after=5
             ) from None
+        slowest_first = sorted(client.rates, key=lambda rate: rate.calls / rate.seconds)
+        rates = [f"{rate.calls:g}/{rate.seconds:g}s" for rate in slowest_first]
         return Response(
             Me(
                 client=client.app or client.name,
                 person=client.person or None,
                 team=client.team.name if client.team else None,
-                rate_limit=f"{client.rate.calls:g}/{client.rate.seconds:g}s" if client.rate else None,
+                rate_limit=rates[0] if rates else None,
+                rate_limits=rates,
                 max_in_flight=client.max_in_flight,
                 run_limit=client.run_limit,
                 allowed_providers=sorted(client.allowed_providers),

@@ -84,6 +84,19 @@ def test_a_clients_limits_hold_over_two_nodes(fleet):
         assert sorted(reply.status_code for reply in at_once(nodes, 30)) == [200] * 7 + [429] * 23, name
 
 
+def test_a_teams_rate_and_its_clients_both_hold_over_two_nodes(fleet):
+    fleet.add("tavily")
+    nodes = fleet.node(), fleet.node()
+    token = fleet.python(
+        "from balancer.models import Client, Team\n"
+        "team = Team.objects.create(name='lab', member_rate_limit='3/h')\n"
+        "print(Client(name='app', rate_limit='50/d', team=team).issue_token())"
+    )
+    for node in nodes:
+        node.http.headers["x-api-key"] = token
+    assert sorted(reply.status_code for reply in at_once(nodes, 12)) == [200] * 3 + [429] * 9
+
+
 def test_what_one_node_learns_of_a_key_or_provider_the_other_does_not_pay_for(fleet):
     tavily, brave, _exa = fleet.add("tavily"), fleet.add("brave"), fleet.add("exa")
     tavily.behaviour.fault, tavily.behaviour.retry_after, brave.behaviour.fault = "throttled", 600, "outage"

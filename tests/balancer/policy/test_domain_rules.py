@@ -200,7 +200,7 @@ async def test_the_admin_refuses_a_name_with_no_ending(world, field):
     assert "“gazette” has no ending" in page.errors
 
 
-@pytest.mark.parametrize(("path", "fields"), [("policies", {"client": "app"})])
+@pytest.mark.parametrize(("path", "fields"), [("policies", {"client": "app"}), ("teams", {"name": "lab"})])
 async def test_the_api_refuses_a_name_with_no_ending(world, path, fields):
     await world.token()
     body = fields | {"blocked_domains": ["gazette"]}
