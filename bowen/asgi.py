@@ -1,4 +1,4 @@
-"""The entry point for your own ASGI server. Only `bowen serve` also drains, limits bodies and runs the checks."""
+"""The entry point for your own ASGI server. Only `bowen serve` also drains and runs the checks."""
 
 import asyncio
 import os

@@ -20,7 +20,7 @@ from balancer.core.errors import ErrorCode, SearchError
 from balancer.gateway import Gateway
 from fairshare.errors import Overloaded
 from fairshare.request_queue import RequestQueue
-from mcpapi.asgi import SMALL_BODY_BYTES, App, Message, Receive, Scope, Send, refuse, respond
+from mcpapi.asgi import App, Message, Receive, Scope, Send, refuse, respond
 from mcpapi.auth.access import Access, Sender
 from mcpapi.entry.bodies import Bodies
 
@@ -68,11 +68,9 @@ class Guard:
             self._refuse_if_behind(sender)
         await self._queue.await_turn(f"{sender.name}, operating" if is_operators else sender.name)
         declared = int(length) if length.isdecimal() and len(length) < 20 else None
-        if declared is not None and declared <= SMALL_BODY_BYTES:
-            await self._app(scope, receive, send)
-        else:
-            with self._bodies.limited(receive, sender, declared) as limited:
-                await self._app(scope, limited, send)
+        # A small declared length proves nothing: some servers pass on a chunked body of any size beside it.
+        with self._bodies.limited(receive, sender, declared) as limited:
+            await self._app(scope, limited, send)
 
     def _refuse_if_behind(self, sender: Sender) -> None:
         """Raises SearchError if the sender's waiting requests would fill its share of searches.
