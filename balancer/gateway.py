@@ -1,6 +1,7 @@
 """One process's search state, and the background loops that sync it with the database."""
 
 import asyncio
+import math
 import random
 import time
 from collections.abc import Awaitable, Callable
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
 _FOLLOW_EVERY = 0.4
 _SILENCE_IS_AN_OUTAGE = 3.0
 _CLOSING_TIMEOUT = 3.0
+_SMALLEST_CLOCK_STEP = 2.0
 
 log = structlog.get_logger(__name__)
 
@@ -81,6 +83,7 @@ class Gateway:
         self.started_at = self._followed_at = clock()
         self.calls = CallsInFlight()
         self.draining = self._had_failures = False
+        self._clock_offset = -math.inf  # from the event loop's clock, which never steps
         self._revisions: dict[str, int] = {}
         self._loops: list[asyncio.Task[None]] = []
         self._worker_gauges = WorkerGauges()
@@ -162,6 +165,7 @@ class Gateway:
 
     async def follow(self) -> None:
         """Loads changes that any process has saved to the database, and saves this process's breakers and cooldowns."""
+        self._follow_the_clock()
         followed, self._next_follow = self._next_follow, asyncio.Event()
         try:
             self._apply(await self.database.run(read_changes, self._revisions))
@@ -174,6 +178,12 @@ class Gateway:
         """Waits briefly for the next reload, so that this process sees changes that were just saved."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._next_follow.wait(), _SILENCE_IS_AN_OUTAGE / 2)
+
+    def _follow_the_clock(self) -> None:
+        before, self._clock_offset = self._clock_offset, self.runtime.clock() - asyncio.get_running_loop().time()
+        if (step := before - self._clock_offset) > _SMALLEST_CLOCK_STEP:
+            log.warning("The clock was set back", seconds=round(step))
+            self.pools.bring_forward(step)
 
     def _apply(self, changes: Changes) -> None:
         if changes.clients:

@@ -11,6 +11,7 @@ from balancer.cache.shared import SharedCache
 T = TypeVar("T")
 
 _MAX_SHARE_OF_ONE_ENTRY = 1 / 4
+_CLOCK_SKEW = 30  # seconds between two nodes
 
 
 class Entry(NamedTuple, Generic[T]):
@@ -77,9 +78,11 @@ class Section(Generic[T]):
         if not self._entries.maxsize:
             return None
         entry, from_redis = self._entries.get(key), False
+        if entry and self._is_from_the_future(entry):
+            entry = None
         if self._shared.up and not (entry and self._clock() - entry.stored_at < self._ttl and usable(entry.value)):
             shared = self._parsed(await self._shared.get(key))
-            if shared and (not entry or shared.stored_at > entry.stored_at):
+            if shared and not self._is_from_the_future(shared) and (not entry or shared.stored_at > entry.stored_at):
                 entry, from_redis = shared, True
                 self._keep(key, entry)
         if not entry or not usable(entry.value):
@@ -97,6 +100,10 @@ class Section(Generic[T]):
     async def forget(self, key: str) -> None:
         if self._entries.pop(key, None) and self._shared.up:
             await self._shared.delete(key)
+
+    def _is_from_the_future(self, entry: Entry[T]) -> bool:
+        """Whether the clock was set back since the entry was stored, so that its age is unknown."""
+        return entry.stored_at > self._clock() + _CLOCK_SKEW
 
     def _keep(self, key: str, entry: Entry[T]) -> bool:
         """Adds the entry to the LRU, unless it is so large that it would push out much of the rest."""

@@ -22,6 +22,12 @@ class Health:
             breaker.held,
         )
 
+    def bring_forward(self, seconds: float) -> None:
+        """Keeps each pause as long as it was, after the clock was set back. A spent key waits for a date."""
+        self.breaker.until = max(0.0, self.breaker.until - seconds)
+        if self.cooldown.state is not Outcome.SPENT:
+            self.cooldown.until = max(0.0, self.cooldown.until - seconds)
+
     def adopt(self, stored: StoredHealth) -> None:
         self.breaker.held = stored.held
         self.breaker.adopt(State(stored.breaker.state), *stored.breaker[1:])

@@ -38,6 +38,12 @@ class Pools:
                     health.adopt(stored[health.subject])
             pool.sort_again()
 
+    def bring_forward(self, seconds: float) -> None:
+        for pool in self.by_name.values():
+            for health in (pool.health, *(key.health for key in pool.keys.values())):
+                health.bring_forward(seconds)
+            pool.sort_again()
+
     def searching(self, topic: str) -> list[Pool]:
         """The ready, non-private providers that can search this topic."""
         return [pool for pool in self.offering("search") if topic in pool.config.adapter.topics]
