@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import orjson
 from django.db import DataError, IntegrityError
 
+from balancer.audit.erased import with_erasures
 from balancer.audit.rows import Row, store_rows
 from balancer.core import faults
 
@@ -46,7 +48,7 @@ def replay(folder: Path) -> bool:
             continue
         except (ValueError, TypeError):
             file.replace(file.with_suffix(_SET_ASIDE))
-    if rejected := _store_all_but_rejected(rows):
+    if rejected := _store_all_but_rejected(with_erasures(rows)):
         _write(folder / f"{files[0].stem}-rejected{_SET_ASIDE}", rejected)
     for file in files[:_FILES_A_REPLAY]:
         file.unlink(missing_ok=True)
@@ -55,6 +57,15 @@ def replay(folder: Path) -> bool:
     else:
         faults.clear(faults.Kind.SPOOL_SET_ASIDE)
     return len(files) > _FILES_A_REPLAY
+
+
+def erase_from_set_aside(folder: Path) -> None:
+    """Applies erasures to the rows that were set aside, in each file that can still be read as rows."""
+    for file in folder.glob(f"*{_SET_ASIDE}"):
+        with suppress(FileNotFoundError, ValueError, TypeError):
+            rows = [Row(**fields) for fields in orjson.loads(file.read_bytes())]
+            if (left := with_erasures(rows)) != rows:
+                _write(file, left)
 
 
 def _store_all_but_rejected(rows: Sequence[Row]) -> list[Row]:

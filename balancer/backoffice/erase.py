@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from balancer.audit.spool import replay
+from balancer.audit.spool import erase_from_set_aside, replay
 from balancer.backoffice.export import described
 from balancer.backoffice.filters import filter_searches
 from balancer.backoffice.history import record_event
@@ -50,6 +50,7 @@ def erase(*, client: str = "", end_user: str = "", before: datetime | None = Non
         clear_cache()
         also = {"recorded_calls": recorded} if recorded else {}
         receipt = record_event("erase", SearchLog, rows=sum(deleted), **also, **filters)
+    erase_from_set_aside(settings.BOWEN_HOME / "spool")
     return receipt
 
 

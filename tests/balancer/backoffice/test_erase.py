@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from balancer.audit.spool import spool_rows
+from balancer.audit.spool import replay, spool_rows
 from balancer.backoffice.erase import erase
 from balancer.backoffice.filters import filter_searches
 from balancer.backoffice.history import acting_as
@@ -56,3 +56,25 @@ def test_erased_text_is_gone_from_the_files(transactional_db):
     erase(end_user="xyzzy")
     assert not in_files("xyzzy") and not in_files("饕")  # the second is a whole term of the index
     assert filter_searches(text="tides").count() == 5
+
+
+def test_a_row_from_another_nodes_spool_arrives_erased(db, tmp_path):
+    spool_rows(tmp_path / "elsewhere", [row(end_user="ada", query="hers"), row(end_user="bob", query="his")])
+    erase(end_user="ada", before=timezone.now())
+    replay(tmp_path / "elsewhere")
+    assert set(SearchLog.objects.values_list("end_user", "query")) == {("", ""), ("bob", "his")}
+
+
+def test_a_row_spooled_after_an_erasure_is_kept_whole(db, tmp_path):
+    erase(end_user="ada")
+    spool_rows(tmp_path / "elsewhere", [row(end_user="ada", query="hers")])
+    replay(tmp_path / "elsewhere")
+    assert SearchLog.objects.get().query == "hers"
+
+
+def test_erasing_reaches_rows_that_were_set_aside(db, settings, tmp_path):
+    settings.BOWEN_HOME = tmp_path
+    spool_rows(tmp_path / "spool", [row(end_user="ada", query="xyzzy"), row(end_user="bob", query="plugh")])
+    file = next((tmp_path / "spool").iterdir()).rename(tmp_path / "spool/rows.damaged")
+    erase(end_user="ada")
+    assert ("xyzzy" in file.read_text(), "plugh" in file.read_text()) == (False, True)
