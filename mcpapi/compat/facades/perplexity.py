@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -74,7 +74,21 @@ class PerplexitySearchView(Facade):
             ranking = self.gateway.ranking.local_only()
             kept, _ = await ranking.share_out(snippets, range(len(rows)), words, room, _SECONDS_TO_CUT)
             rows = [row | {"snippet": snippet} for row, snippet in zip(rows, kept, strict=True)]
-        return Response({"object": "search", "id": replies[0].id, "results": rows})
+        body: dict[str, Any] = {"object": "search", "id": replies[0].id, "results": rows}
+        if notes := [*_widened(given, options), *dict.fromkeys(note for reply in replies for note in reply.notes)]:
+            body["notes"] = notes
+        return Response(body)
+
+
+def _widened(given: Mapping[str, Any], options: Options) -> Iterator[str]:
+    """A note for each filter that Bowen has no exact form of."""
+    if len(options.search_language_filter) > 1:
+        yield "search_language_filter was not applied: it can name one language only."
+    if given.get("search_recency_filter") == "hour":
+        yield "search_recency_filter was widened from an hour to a day."
+    for name in ("last_updated_after_filter", "last_updated_before_filter"):
+        if given.get(name):
+            yield f"{name} counts as the date of publication."
 
 
 def _shared_fields(given: Mapping[str, Any], options: Options) -> dict[str, Any]:
