@@ -114,7 +114,8 @@ def issuer() -> tuple[str, str, str, str]:
 
 def database(home: Path) -> dict[str, Any]:
     if not (url := text("BOWEN_DATABASE_URL")):
-        pragmas = "PRAGMA synchronous=NORMAL; PRAGMA secure_delete=FAST"
+        synchronous = choice("BOWEN_SQLITE_SYNC", ("full", "normal"), "full")
+        pragmas = f"PRAGMA synchronous={synchronous}; PRAGMA secure_delete=FAST"
         options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": pragmas}
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "bowen.sqlite3", "OPTIONS": options}
     advice = "BOWEN_DATABASE_URL must look like postgres://user:password@host:5432/name"
