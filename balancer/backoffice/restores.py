@@ -13,8 +13,7 @@ from balancer.backoffice.history import record_event
 from balancer.backoffice.jobs.stored_text import CAME_BACK
 from balancer.backoffice.sealing.chain import append_seal, locked_chain
 from balancer.backoffice.sealing.signing import BadKey
-from balancer.models import Alert, Change, Client, Grant, Seal, SearchLog
-from balancer.models.usage import Origin
+from balancer.models import Alert, Change, Client, Grant, Origin, Seal, SearchLog
 from providers.models import ApiKey
 
 _CLIENTS_NAMED = 50

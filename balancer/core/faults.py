@@ -28,6 +28,7 @@ class Kind(StrEnum):
     CHECKS_LATE = "checks_late"
     ROWS_NOT_LOADED = "rows_not_loaded"
     SPOOL_SET_ASIDE = "spool_set_aside"
+    REDIS_REFUSES = "redis_refuses"
     FILE_REFUSED = "file_refused"
     FILE_MISTAKES = "file_mistakes"
 
@@ -40,6 +41,7 @@ _TITLES = {
     Kind.CHECKS_LATE: gettext_noop("Checks are late"),
     Kind.ROWS_NOT_LOADED: gettext_noop("Some stored settings cannot be loaded"),
     Kind.SPOOL_SET_ASIDE: gettext_noop("Some audit rows could not be stored"),
+    Kind.REDIS_REFUSES: gettext_noop("Redis refuses some commands"),
     Kind.FILE_REFUSED: gettext_noop("The settings file was refused"),
     Kind.FILE_MISTAKES: gettext_noop("The settings file has mistakes"),
 }

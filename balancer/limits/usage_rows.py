@@ -13,7 +13,7 @@ from django.db import connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from balancer.models.usage import Charge, Hold, Usage
+from balancer.models import Charge, Hold, Usage
 from balancer.storage.database import insert_rows
 
 LEASE_SECONDS = 10.0  # a process renews its holds every two seconds

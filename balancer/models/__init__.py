@@ -14,7 +14,7 @@ from balancer.models.settings import AuditSettings, CacheSettings, RankingSettin
 from balancer.models.sign_in import SignInSettings
 from balancer.models.sink import RefusedAccess, Sink, SinkCursor
 from balancer.models.team import Team
-from balancer.models.usage import FileFault, Heartbeat, Imported, Revision, Usage
+from balancer.models.usage import Charge, FileFault, Heartbeat, Hold, Imported, Origin, Revision, Usage
 
 __all__ = [
     "Alert",
@@ -26,13 +26,16 @@ __all__ = [
     "CacheSettings",
     "Chain",
     "Change",
+    "Charge",
     "Client",
     "ClientPolicy",
     "FileFault",
     "Grant",
     "Heartbeat",
+    "Hold",
     "Imported",
     "KeyCheck",
+    "Origin",
     "Person",
     "PolicySettings",
     "RankingSettings",

@@ -41,7 +41,7 @@ class Alert(models.Model):
         AUDIT_BROKEN = "audit_broken", _("The audit does not match its seals")
         SINK_BEHIND = "sink_behind", _("Sink is behind")
         SINK_BACK = "sink_back", _("Sink caught up")
-        RESTORED = "restored", "Restored from a backup"
+        RESTORED = "restored", _("Restored from a backup")
         FILE_REFUSED = "file_refused", _("The settings file was refused")
         GUARD_KEPT = "guard_kept", _("A guard was left out, and still holds")
         RETENTION_CUT = "retention_cut", _("Retention was shortened")

@@ -19,6 +19,7 @@ EVENTS = {
     "try": _("Tried"),
     "erase": _("Erased"),
     "retention": _("Deleted by retention"),
+    "restore": _("Restored from a backup"),
     "clear_cache": _("Cleared the cache"),
     "rotate_keys": _("Re-encrypted secrets"),
 }

@@ -27,7 +27,7 @@ class Seal(models.Model):
     class Reason(models.TextChoices):
         ERASE = "erase", _("Erased")
         RETENTION = "retention", _("Deleted by retention")
-        RESTORE = "restore", "Restored from a backup"
+        RESTORE = "restore", _("Restored from a backup")
 
     number = models.BigIntegerField(_("number"), primary_key=True)
     created_at = models.DateTimeField(_("time"))

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 import structlog
 
+from balancer.core import faults
+
 if TYPE_CHECKING:
     from redis.asyncio import Redis
 
@@ -14,14 +16,17 @@ T = TypeVar("T")
 
 TIMEOUT = 0.75
 
+_REFUSAL_SECONDS = 30
+
 log = structlog.get_logger(__name__)
 
 
 class SharedRedis:
-    """The connection to Redis. After an error it is not used until the background ping succeeds.
+    """The connection to Redis. Once it is lost, it is not used until the background ping succeeds.
 
     A call that times out does not mark Redis as down, since it may only have queued behind a burst in this process.
-    The ping, which has its own connection, decides whether Redis has frozen.
+    The ping, which has its own connection, decides whether Redis has frozen. Nor does a command that Redis refuses,
+    as it refuses writes when its memory is full: that is a fault, and other commands go on.
     """
 
     client: "Redis"
@@ -35,7 +40,7 @@ class SharedRedis:
             self._pinger = Redis.from_url(url)
 
     async def call(self, work: Callable[[], Awaitable[T]]) -> T | None:
-        """Runs a command. Gives None while Redis is unavailable."""
+        """Runs a command. Gives None if Redis is unavailable or refuses it."""
         if not self.up:
             return None
         try:
@@ -44,7 +49,7 @@ class SharedRedis:
         except TimeoutError:
             return None
         except Exception as error:  # redis-py, django-redis and the channel layer raise different types
-            self._lose(error)
+            self._failed(error)
             return None
 
     async def ping(self) -> None:
@@ -52,18 +57,27 @@ class SharedRedis:
             async with asyncio.timeout(TIMEOUT):
                 await self._pinger.ping()
         except Exception as error:
-            self._lose(error)
-        else:
-            if not self.up:
-                log.info("Redis is back")
-            self.up = True
+            if self._failed(error):
+                return
+        if not self.up:
+            log.info("Redis is back")
+        self.up = True
 
     async def close(self) -> None:
         if self.configured:
             with suppress(Exception):
                 await asyncio.wait_for(asyncio.gather(self.client.aclose(), self._pinger.aclose()), TIMEOUT)
 
-    def _lose(self, error: Exception) -> None:
+    def _failed(self, error: Exception) -> bool:
+        """Notes the error, and returns whether the connection is lost."""
+        from redis import exceptions
+
+        cause = error.__cause__ if isinstance(error.__cause__, exceptions.RedisError) else error
+        if not isinstance(cause, OSError | exceptions.ConnectionError | exceptions.TimeoutError):
+            # Only the type, since Redis's message can quote the command.
+            faults.report(faults.Kind.REDIS_REFUSES, type(cause).__name__, lasts=_REFUSAL_SECONDS)
+            return False
         if self.up:
             log.warning("Redis is unavailable; caching and pacing go on in memory", cause=type(error).__name__)
         self.up = False
+        return True

@@ -16,6 +16,7 @@ from balancer.backoffice.sinks.lag import BEHIND_AFTER, lag_of
 from balancer.core import faults
 from balancer.core.faults import Kind
 from balancer.models import (
+    Alert,
     Chain,
     Client,
     ClientPolicy,
@@ -40,6 +41,7 @@ _KEYS_NAMED = 3  # for each provider; the rest are counted
 NEARLY_SPENT = 0.8
 _FAILURES_WORTH_A_WORD = 0.05
 _EXPIRING = timedelta(days=7)
+_RESTORE_SHOWN = timedelta(days=3)
 
 
 class Concern(NamedTuple):
@@ -81,6 +83,7 @@ def _advice(kind: Kind) -> tuple[display.Tone, str]:
         ),
         Kind.ROWS_NOT_LOADED: ("bad", _("The rest are in use. Correct these, or delete them:")),
         Kind.SPOOL_SET_ASIDE: ("warn", _("They were set aside in the data folder's spool, and the rest were stored.")),
+        Kind.REDIS_REFUSES: ("warn", _("Searches go on. Check its free memory, its disk and its user's rights.")),
         Kind.FILE_REFUSED: ("bad", _("The last good settings stay in use. Correct the file, and save it again:")),
         Kind.FILE_MISTAKES: ("bad", _("The rest of the file is in use. Correct these lines:")),
     }
@@ -157,6 +160,9 @@ def of_settings() -> Iterator[Concern]:
 
 
 def of_the_audit() -> Iterator[Concern]:
+    restores = Alert.objects.filter(event=Alert.Event.RESTORED, created_at__gt=timezone.now() - _RESTORE_SHOWN)
+    if restore := restores.first():
+        yield Concern("warn", restore.get_event_display(), translated(restore.detail), admin_url(Client))
     for sink in Sink.objects.filter(enabled=True):
         if lag_of(sink) > BEHIND_AFTER:
             yield Concern("warn", f"{sink}: {_('Sink is behind')}", url=admin_url(sink))

@@ -5,6 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from balancer.models import Alert
+from tests.support.console import staff
 from tests.support.install import Install
 
 pytestmark = pytest.mark.processes
@@ -67,3 +69,8 @@ def test_the_seals_verify_across_a_restore(restored):
 @pytest.mark.parametrize("name", ["config.yaml", "keys.json", "spool/row.damaged"])
 def test_the_folders_own_files_come_back(restored, name):
     assert (restored.install.home / name).exists()
+
+
+async def test_the_dashboard_shows_a_recent_restore(world):
+    Alert.objects.create(event="restored", subject="2026-03-02 12:00 UTC")
+    assert "Restored from a backup" in (await (await staff(world)).get("/admin/")).text

@@ -61,6 +61,7 @@ def back_up_lose_and_restore(install, heading):
     assert searches(install.serve(), token)
     assert install.audit("client, query") == [("app", "潮汐"), ("app", "tides")]
     install.run("audit", "verify")
+    assert ["restored from a backup" in each.log for each in install.servers] == [False, True]
 
 
 def test_back_up_and_restore_sqlite(tmp_path):

@@ -12,8 +12,7 @@ from balancer.backoffice.rollups import give_way
 from balancer.backoffice.sealing.chain import ROWS_A_SEAL
 from balancer.backoffice.sealing.receipts import delete_with_receipt
 from balancer.backoffice.sealing.sources import REFUSALS
-from balancer.models import Alert, AuditSettings, RefusedAccess, RollUp, Seal, SearchLog, Usage
-from balancer.models.usage import Hold
+from balancer.models import Alert, AuditSettings, Hold, RefusedAccess, RollUp, Seal, SearchLog, Usage
 from balancer.people.tokens import delete_expired
 
 _RUN_REMEMBERED = timedelta(days=7)

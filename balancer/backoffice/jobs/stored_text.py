@@ -13,7 +13,7 @@ CHECKS_FAIL = gettext_noop("Health checks fail: %(cause)s")
 RUNS_OUT = gettext_noop(
     "%(left)s credits are left. At this month's pace they run out on %(end)s, before the reset on %(reset)s."
 )
-CAME_BACK = (
+CAME_BACK = gettext_noop(
     "All is as it was at %(time)s, so repeat any later revocation, password change or erasure. "
     "Clients whose tokens work: %(clients)s. People's apps and tokens: %(connections)s. "
     "Users: %(users)s. Provider keys: %(keys)s."
