@@ -14,7 +14,6 @@ from bowen import plugin
 from bowen.config.importer import import_settings
 from bowen.config.yaml_file import read_yaml
 from bowen.demo.simulators import SIMULATORS
-from providers.models import Provider
 from tests.support.credentials import bearer
 from tests.support.docs import commands, page
 from tests.support.install import Install
@@ -211,9 +210,9 @@ def test_every_list_of_the_management_table_is_served(reader):
     ["".join(blocks("people", "yaml")), *blocks("sinks", "yaml"), *blocks("ranking", "yaml")],
     ids=lambda text: text.partition(":")[0],
 )
-def test_a_yaml_example_is_imported_without_a_warning(text, tmp_path):
+def test_a_yaml_example_is_imported_without_a_warning(text, tmp_path, monkeypatch):
     for name in ("tavily", "brave"):  # a team lists them
-        Provider.objects.create(name=name, kind=name)
+        monkeypatch.setenv(f"{name.upper()}_API_KEY", SIMULATORS[name]().new_key())
     (secret := tmp_path / "secret").write_text("a-made-up-secret-for-tests")
     (file := tmp_path / "bowen.yaml").write_text(re.sub(r"/run/secrets/[\w-]+", str(secret), text), "utf-8")
 

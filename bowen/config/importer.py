@@ -69,10 +69,10 @@ def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
             writer.update(model.load(), f"{name}/", desired.sections[name], desired)
         relied_on = _search_providers_leaving(file, desired)
         _providers(writer, file, desired, mistakes)
+        import_keys(desired, serving=serving)  # before the teams and clients that list a provider which a key makes
         _sinks(writer, desired_sinks(file), desired)
         import_callers(writer, file, desired)
         writer.update(SignInSettings.load(), "sso/", desired.sections["sso"], desired)  # after the teams that it names
-        import_keys(desired, serving=serving)
         _refuse_keyless_takeover(file, relied_on)
         if settings.BOWEN_OIDC_ISSUER or settings.BOWEN_OAUTH:
             TokenRequirement.begin()
