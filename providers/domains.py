@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
-from providers.hosts import host_of
+from providers.hosts import by_idna_2003, host_of
 
 NOT_ALLOWED = "the policy does not allow this domain"
 REDIRECT_NOT_ALLOWED = "it redirects to a domain that the policy does not allow"
@@ -29,12 +29,11 @@ class DomainRules:
         return not self.broken_by(url)
 
     def _broken_by_host(self, host: str) -> str:
-        labels = host.split(".")[-127:]
-        domains = [".".join(labels[at:]) for at in range(len(labels))]
-        # An address copied from a browser often begins with "www.", and the same site answers without it.
-        if not self.blocked.isdisjoint(domains) or f"www.{host}" in self.blocked:
-            return "blocked_domains"
-        return "allowed_domains" if any(each.isdisjoint(domains) for each in self.allowed) else ""
+        for form in {host, by_idna_2003(host)}:
+            # An address copied from a browser often begins with "www.", and the same site answers without it.
+            if not self.blocked.isdisjoint(_domains_of(form)) or f"www.{form}" in self.blocked:
+                return "blocked_domains"
+        return "allowed_domains" if any(each.isdisjoint(_domains_of(host)) for each in self.allowed) else ""
 
     @cached_property
     def only(self) -> tuple[str, ...]:
@@ -45,3 +44,8 @@ class DomainRules:
     def digest(self) -> str:
         """A hash of the rules, for cache keys. It is the same in every process."""
         return hashlib.sha256(repr([sorted(each) for each in (self.blocked, *self.allowed)]).encode()).hexdigest()
+
+
+def _domains_of(host: str) -> list[str]:
+    labels = host.split(".")[-127:]
+    return [".".join(labels[at:]) for at in range(len(labels))]

@@ -36,6 +36,20 @@ def _punycode(host: str) -> str:
     return ".".join(label if label.isascii() else f"xn--{label.encode('punycode').decode()}" for label in labels)
 
 
+def by_idna_2003(host: str) -> str:
+    """A comparable host as IDNA 2003 writes it, which turns a few letters into others, such as ß into ss.
+
+    Blocked domains and recorded calls may have been stored in that form.
+    """
+    if "xn--" not in host or len(host) > _MAX_HOST_CHARS:
+        return host
+    try:
+        labels = [each[4:].encode().decode("punycode") if each.startswith("xn--") else each for each in host.split(".")]
+        return ".".join(labels).encode("idna").decode()
+    except UnicodeError:
+        return host
+
+
 def host_of(url: str) -> str:
     """The URL's comparable host, or "" if it has none. Raises ValueError."""
     # A browser ends the host at a backslash.

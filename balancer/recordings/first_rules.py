@@ -5,12 +5,12 @@ A recording holds a call as it was after validation and redaction. Rules 2 chang
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from balancer.policy.screen import REDACTED
 from balancer.recordings.calls import Call, Json
+from providers.hosts import by_idna_2003
 
 _SEARCH = (
     "query max_results page mode providers fallback scene topic search_depth time_range start_date end_date "
@@ -60,18 +60,10 @@ def as_first_read(call: Call, placeholders: Mapping[str, Any]) -> list[Call]:
 
 def _value(name: str, value: Any) -> Any:
     if name in ("include_domains", "exclude_domains"):
-        return sorted({_by_idna_2003(host) for host in value})
+        return sorted({by_idna_2003(host) for host in value})
     if name == "queries":
         return [_redacted(query) for query in value]
     return _redacted(value) if name in ("query", "instructions") and value else value
-
-
-def _by_idna_2003(host: str) -> str:
-    """IDNA 2003 turned a few letters into others, such as ß into ss."""
-    with suppress(UnicodeError):
-        labels = (each[4:].encode().decode("punycode") if each.startswith("xn--") else each for each in host.split("."))
-        return ".".join(labels).encode("idna").decode()
-    return host
 
 
 def _redacted(text: str) -> str:

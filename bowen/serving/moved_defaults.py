@@ -42,8 +42,11 @@ def _moves() -> Iterator[Move]:
         yield Move("Bowen's own reader reads a page before any vendor does.", "reading.first: vendor")
     ranking = RankingSettings.load()
     if ranking.ranker == "remote" and _is_default(ranking, "trusted", "ranking/trusted"):
-        change = "The remote ranker gets no private text, and serves no client that has allowed_providers."
-        yield Move(change, "ranking.trusted: true")
+        yield Move(
+            "The remote ranker gets no private text, serves no client that has allowed_providers, "
+            "and needs ranking.price while a budget applies.",
+            "ranking.trusted: true",
+        )
     sign_in = SignInSettings.load()
     if settings.BOWEN_OIDC_ISSUER and _is_default(sign_in, "max_age", "sso/max_age") and not _was_edited("max_age"):
         yield Move("A sign-in lasts a day, unless the issuer renews it.", "sso.max_age: 168h")

@@ -92,13 +92,16 @@ def test_a_confidential_term_is_still_blocked(upgraded, client, query):
     assert upgraded.search(query, client=client).json()["error"]["code"] == "policy"
 
 
-@pytest.mark.parametrize("host", ["pastebin.example", "www.tabloid.example", "grossmarkt.example"])
+@pytest.mark.parametrize(
+    "host", ["pastebin.example", "www.tabloid.example", "tabloid.example", "grossmarkt.example", "großmarkt.example"]
+)
 def test_a_blocked_domain_is_still_blocked(upgraded, host):
     reply = upgraded.server.http.post("/api/v1/extract", json={"urls": [f"https://{host}/"]}, headers=bearer("default"))
     assert reply.json()["error"]["code"] == "policy"
 
 
 def test_the_rankers_stored_key_is_sent(upgraded):
+    upgraded.change("settings", ranking={"price": 0})  # the upgrade's step, since a budget applies
     upgraded.search("tides", rerank=True).raise_for_status()
     assert upgraded.upstreams.sent_to("rerank")[-1].headers["authorization"] == f"Bearer {key('rerank')}"
 
