@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def mark_upgrade(apps, schema_editor):
+def mark_upgrade(apps: Any, schema_editor: Any) -> None:
     """Lets the first import accept the mistakes that the settings file already had; see bowen.config.mistakes."""
     records = apps.get_model("bowen_balancer", "Imported").objects
     if records.exists():

@@ -24,7 +24,8 @@ def desired_sinks(file: YamlFile) -> dict[str, Fields]:
             name += f"-{unnamed[name]}" if unnamed[name] > 1 else ""
         if name in sinks:
             raise SettingsError(f"{file.where(place)}: another sink has the same name.")
-        sinks[name] = _fields(file, entry, place) | {"name": Given(name, str(file.path), file.where(place))}
+        named = Given(name, str(file.path), file.where((*place, "name")))
+        sinks[name] = _fields(file, entry, place) | {"name": named}
     _refuse_cut_entry(file, sinks)
     return sinks
 

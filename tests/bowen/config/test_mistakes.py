@@ -12,6 +12,7 @@ from bowen.config.built_in import add_built_in
 from bowen.config.errors import SettingsError
 from providers.models import ApiKey, Provider
 from tests.support.console import staff
+from tests.support.services import eventually
 
 KEY = "tvly-one-0123456789abcdefghijklm"
 WIKI = "providers:\n  wiki:\n    kind: searxng\n    base_url: http://wiki.example\n"
@@ -129,6 +130,20 @@ async def test_an_integrity_error_is_a_named_fault_instead_of_a_retry(world, rel
             connection.cursor().execute("DROP INDEX one_timeout")
     assert settled
     assert "providers.tavily: the database refused this (IntegrityError)" in (await faults_of(world))["file_refused"]
+
+
+def test_a_mistake_stops_the_server_from_starting(install):
+    install.config_file.write_text("balancer:\n  monthly_buget: 5\n")
+    done = install.run("serve", "--port", "0", "--metrics-port", "0", check=False)
+    assert done.returncode == 1
+    assert "line 2, balancer.monthly_buget" in done.stderr
+
+
+def test_a_running_server_reports_a_file_that_it_refused(install):
+    server = install.serve()
+    install.config_file.write_text("balancer:\n  monthly_buget: 5\n")
+    eventually(lambda: server.http.get("/status").json()["faults"])
+    assert [fault["kind"] for fault in server.http.get("/status").json()["faults"]] == ["file_refused"]
 
 
 RELEASED = f"""\
