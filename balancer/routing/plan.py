@@ -12,6 +12,7 @@ from balancer.core.request import Mode, SearchRequest
 from balancer.routing.disclosure import NOT_ASKED_FOR, Audience, QueryText, why_withheld
 from balancer.routing.pool import Pool
 from balancer.routing.pools import Pools
+from balancer.routing.prices import pass_over_unpriced
 from balancer.routing.scenes import pick_scene
 from providers.registry import ADAPTERS
 
@@ -82,7 +83,8 @@ def plan_search(
         leading = named if isinstance(request, LedSearch) else []
         by_name = {pool.config.name: pool for pool in others}
         named = list(dict.fromkeys(named + [by_name[name] for name in scene.providers if name in by_name]))
-    in_turn = named + [pool for pool in others if pool not in named]
+    in_turn = pass_over_unpriced(named + [pool for pool in others if pool not in named], client, config, notes)
+    named, leading = ([pool for pool in each if pool in in_turn] for each in (named, leading))
     audience = replace(audience, stand_ins=_stand_ins(in_turn, named, leading, mode, client, config))
     if request.page > 1:
         in_turn = [pool for pool in in_turn if _may_give_later_pages(audience, pool)]

@@ -11,6 +11,7 @@ from balancer.routing.disclosure import Audience, QueryText, why_withheld
 from balancer.routing.plan import Plan, audience_of, named_pools, none_configured, none_private, ranked
 from balancer.routing.pool import Pool
 from balancer.routing.pools import Pools
+from balancer.routing.prices import pass_over_unpriced
 from providers.relay.loops import VIA
 
 # These reach Tavily with its own fields, but ask for nothing that Bowen's own reader lacks.
@@ -29,6 +30,7 @@ def plan_reading(
     own_first = config.routing.reading_first == "direct" and not _needs_a_vendor(request.passthrough)
     if not (route := readers_in_order(named, others, audience, own_first=own_first)):
         raise none_private(notes) if audience.private else none_configured(notes, operation, client)
+    route = pass_over_unpriced(route, client, config, notes)
     return Plan(route, audience=audience, sparing=any(map(is_own_reader, named)), notes=notes)
 
 

@@ -15,6 +15,7 @@ from balancer.core.reading_request import MAX_URLS, ExtractRequest
 from balancer.core.reply import Result, SearchResults
 from balancer.core.request import SearchRequest
 from balancer.routing.plan import Plan, ranked
+from balancer.routing.prices import countable
 from balancer.routing.reading_plan import is_own_reader, readers_in_order
 
 MAX_PAGE_CHARS = 50_000
@@ -116,6 +117,7 @@ def _plan(context: RequestContext[SearchRequest], found: SearchResults, *, for_e
         others = [pool for pool in others if is_own_reader(pool)]
     own_first = for_evidence or gateway.config.routing.reading_first == "direct"
     route = readers_in_order(named, others, audience, own_first=own_first)
+    route = countable(route, context.caller.client, gateway.config)
     if for_evidence:
         route.sort(key=lambda pool: not is_own_reader(pool))
     return Plan(route, accepts_stale=found.stale, sparing=for_evidence, audience=audience)

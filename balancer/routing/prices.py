@@ -1,0 +1,55 @@
+"""Keeps providers of unknown price from calls that have a budget, which they would otherwise spend unseen."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from balancer.core import faults
+from balancer.core.callers import ClientConfig, Clients
+from balancer.core.config import Config, ProviderConfig
+from balancer.core.errors import ErrorCode, SearchError
+from balancer.routing.pool import Pool
+from providers.values import Query
+
+_ANY_QUERY = Query("?", date.min)
+
+
+def is_unpriced(provider: ProviderConfig) -> bool:
+    """Whether it may bill a key for its calls, at a price that neither its kind nor the operator gives."""
+    if provider.price is not None or provider.adapter.price or provider.private:
+        return False
+    return any(key.id for key in provider.keys) and provider.adapter.credits(_ANY_QUERY) > 0
+
+
+def countable(route: Sequence[Pool], client: ClientConfig, config: Config) -> list[Pool]:
+    """The providers whose cost the client's budgets can count. With no budget, all of them."""
+    if config.routing.monthly_budget is None and not client.has_budget:
+        return list(route)
+    return [pool for pool in route if not is_unpriced(pool.config)]
+
+
+def pass_over_unpriced(route: Sequence[Pool], client: ClientConfig, config: Config, notes: list[str]) -> list[Pool]:
+    """Like `countable`, with a note on those left out. Raises SearchError if that leaves none."""
+    kept = countable(route, client, config)
+    if len(kept) < len(route):
+        names = ", ".join(sorted(pool.config.name for pool in route if pool not in kept))
+        notes.append(f"Not used, because a budget applies and no price is set: {names}.")
+        if not kept:
+            advice = "Set the provider's price in the admin or the settings file, to 0 if it is free."
+            raise SearchError(503, ErrorCode.NO_PROVIDERS, " ".join([*notes, advice]))
+    return kept
+
+
+def report_unpriced(config: Config, clients: Clients) -> None:
+    """Keeps a fault open while any caller's budget rules out a provider."""
+    members = [team.including(ClientConfig("")) for team in clients.teams.values()]
+    budgeted = [each for each in (*clients.by_name.values(), *members) if each.enabled and each.has_budget]
+    names = [
+        provider.name
+        for provider in config.providers
+        if provider.enabled and is_unpriced(provider)
+        if config.routing.monthly_budget is not None or any(each.may_use(provider.name) for each in budgeted)
+    ]
+    if names:
+        faults.report(faults.Kind.NO_PRICE, ", ".join(names))
+    else:
+        faults.clear(faults.Kind.NO_PRICE)
