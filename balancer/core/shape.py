@@ -1,6 +1,6 @@
-"""Derives a reply's JSON body and its schemas from its dataclass, so that each field is declared once."""
+"""Derives a reply's JSON body, schemas and recording from its dataclass, so that each field is declared once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
 from operator import attrgetter
@@ -29,6 +29,13 @@ def _served_fields(kind: type) -> tuple[ServedField, ...]:
 
 
 served_fields: Callable[[type], tuple[ServedField, ...]] = cache(_served_fields)
+
+
+def recorded_fields(reply: Any) -> Iterator[tuple[str, Any]]:
+    """The names and values that a recording keeps: none that is INTERNAL, derived from others, or at its default."""
+    for each in fields(reply):
+        if each.init and not each.metadata.get("unrecorded") and (value := getattr(reply, each.name)) != each.default:
+            yield each.name, value
 
 
 def _read_layout(kind: type) -> tuple[list[str], Callable[[Any], tuple[Any, ...]], list[ServedField]]:

@@ -1,7 +1,7 @@
 """Turns a reply into JSON and back, by its dataclass, so that a new field is recorded with no change here."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from functools import cache
 from typing import Any
 
@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from balancer.core.context_reply import ContextReply
 from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reply import SearchReply
+from balancer.core.shape import recorded_fields
 
 Reply = SearchReply | ContextReply | ReadingReply | MapReply
 
@@ -38,12 +39,7 @@ def load(operation: str, reply: bytes) -> Reply:
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
         per_call = PER_CALL if isinstance(value, Reply) else ()
-        kept = (each for each in fields(value) if each.init and not each.metadata.get("unrecorded"))
-        return {
-            each.name: _plain(getattr(value, each.name))
-            for each in kept
-            if each.name not in per_call and getattr(value, each.name) != each.default
-        }
+        return {name: _plain(held) for name, held in recorded_fields(value) if name not in per_call}
     if isinstance(value, Sequence) and not isinstance(value, str):
         return [_plain(each) for each in value]
     return value
