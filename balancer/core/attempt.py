@@ -9,6 +9,7 @@ from providers.errors import Outcome
 
 # Why a call was made: in its turn, as a hedge (stored as "rival"), to test an open breaker, or as the last option.
 Role = Literal["turn", "rival", "probe", "last_resort"]
+HEDGE: Role = "rival"
 
 
 @dataclass(slots=True)

@@ -77,6 +77,15 @@ class Breaker(models.Model):
         self.state, self.reason, self.until = state, reason, until
         self.changed_at = _after(self.changed_at)
 
+    @property
+    def cooldown(self) -> str:
+        """One of `Cooldown`. Its columns are named `standing`."""
+        return self.standing
+
+    @property
+    def cooldown_changed_at(self) -> datetime:
+        return self.standing_changed_at
+
     def set_cooldown(self, cooldown: str, reason: str = "", until: datetime | None = None) -> None:
         self.standing, self.standing_reason, self.standing_until = cooldown, reason, until
         self.standing_changed_at = _after(self.standing_changed_at)

@@ -19,6 +19,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Generic, TypeVar
 
+from balancer.core.attempt import HEDGE
 from balancer.core.errors import SearchError
 from balancer.routing.pool import Pool
 from balancer.upstream.attempt import AttemptEnd, RunningAttempt
@@ -153,7 +154,7 @@ class Failover(Generic[T]):
             else:
                 self._overloaded |= bool(end.refusal)
                 state.on_request_refused()
-            if attempt.candidate.role == "rival" and not self._winner:
+            if attempt.candidate.role == HEDGE and not self._winner:
                 self._hedged = set(self._running[:-1])  # the hedge failed, so the newest call may have another
 
     def _after_outage(self, attempt: RunningAttempt[T], outcome: Outcome) -> None:

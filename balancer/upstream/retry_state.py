@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from balancer.core.attempt import Role
+from balancer.core.attempt import HEDGE, Role
 from balancer.routing.pool import Key, Offer, Pool
 from balancer.upstream.health_reporter import HealthReporter
 from providers.errors import Outcome
@@ -44,7 +44,7 @@ class ProviderRetryState:
         self.closed_keys.add(key)
         self.calls += 1
         self.in_flight += 1
-        self.admitted |= role in ("turn", "rival")
+        self.admitted |= role in ("turn", HEDGE)
 
     def on_not_sent(self, key: Key, *, out_of_credit: bool, over_budget: bool) -> None:
         """Notes that no call was made: credit ran out, the rate-limit wait was too long, or the key became unusable."""

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from balancer.core.attempt import Attempt, Role
+from balancer.core.attempt import HEDGE, Attempt, Role
 from balancer.routing.disclosure import Occasion, QueryText, why_withheld
 from balancer.routing.health import Health
 from balancer.routing.plan import is_engine
@@ -100,7 +100,7 @@ class CandidateSelector:
         ):
             # Two slow keys of one provider are enough to suspect the provider.
             if state.in_flight < 2 and (offer := state.offer(now)) and not offer.wait:
-                return Candidate(state, offer.key, "rival")
+                return Candidate(state, offer.key, HEDGE)
         return None
 
     def put_last(self, state: ProviderRetryState) -> None:

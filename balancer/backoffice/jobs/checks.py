@@ -129,9 +129,9 @@ def _judge_key(checked: Checked, on_request: bool) -> None:
     if row is None:
         return
     record, _ = KeyCheck.objects.get_or_create(key_id=checked.key.id)
-    record.checked_at, result, before = timezone.now(), checked.result, (row.standing, row.state)
+    record.checked_at, result, before = timezone.now(), checked.result, (row.cooldown, row.state)
     # A search that failed after the check began is newer evidence than the check.
-    if row.standing_changed_at <= checked.began or is_in_the_future(row.standing_changed_at):
+    if row.cooldown_changed_at <= checked.began or is_in_the_future(row.cooldown_changed_at):
         _set_cooldown(row, record, checked, on_request)
     record.error = result.message if isinstance(result, ProviderError) else ""
     if isinstance(result, Balance):
@@ -139,7 +139,7 @@ def _judge_key(checked: Checked, on_request: bool) -> None:
         _sync_quota(checked, result)
         _revive_if_idle(row)
     record.save()
-    if (row.standing, row.state) != before:
+    if (row.cooldown, row.state) != before:
         row.save()
 
 
@@ -157,7 +157,7 @@ def _set_cooldown(row: Breaker, record: KeyCheck, checked: Checked, on_request: 
     if result.remaining is not None and result.remaining <= 0:
         until = result.resets_at if result.resets_at and result.resets_at > now else reset
         row.set_cooldown(Breaker.Cooldown.SPENT, NO_CREDIT, until)
-    elif row.standing == Breaker.Cooldown.INVALID:
+    elif row.cooldown == Breaker.Cooldown.INVALID:
         # A key that is not allowed to search still passes every check. Re-enabling it each time would alert
         # endlessly, so wait a day, unless a person asked or the previous check failed.
         lately = Alert.objects.filter(
@@ -165,7 +165,7 @@ def _set_cooldown(row: Breaker, record: KeyCheck, checked: Checked, on_request: 
         )
         if on_request or record.error or not lately.exists():
             row.set_cooldown(Breaker.Cooldown.OK)
-    elif row.standing == Breaker.Cooldown.SPENT and (
+    elif row.cooldown == Breaker.Cooldown.SPENT and (
         result.remaining != record.revived_with or (on_request and result.remaining)
     ):
         record.revived_with = result.remaining

@@ -108,7 +108,7 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
             return self.action_buttons(request, key, "enable")
         adapter = key.provider.adapter
         question = gettext(states.NO_FREE_CHECK) if adapter and adapter.check_interval is None else ""
-        rejected = key.breaker.standing == Breaker.Cooldown.INVALID
+        rejected = key.breaker.cooldown == Breaker.Cooldown.INVALID
         replace = display.link_button(f"{admin_url(ApiKey, 'add')}?replaces={key.pk}", _("Replace"))
         return [
             *([replace] if rejected and self.has_add_permission(request) else []),
