@@ -34,6 +34,7 @@ from balancer.ranking.service import Ranking
 from balancer.recordings.replay_file import load_replay_file
 from balancer.recordings.store import RecordingStore
 from balancer.routing.pools import Pools
+from balancer.routing.prices import report_unpriced
 from balancer.storage.changes import Changes, read_changes
 from balancer.storage.database import DatabaseThread
 from balancer.storage.health_rows import store_health
@@ -208,6 +209,7 @@ class Gateway:
 
     def _report_problems(self, changes: Changes) -> None:
         self._had_failures = bool(changes.failures)
+        report_unpriced(self.config, self.clients)
         problems = [*self.config.problems, *self.clients.problems]
         problems += [
             f"Changes to {topic} are not in use ({type(error).__name__})." for topic, error in changes.failures.items()

@@ -27,6 +27,7 @@ class Kind(StrEnum):
     LOG_STALLED = "log_stalled"
     CHECKS_LATE = "checks_late"
     ROWS_NOT_LOADED = "rows_not_loaded"
+    NO_PRICE = "no_price"
     SPOOL_SET_ASIDE = "spool_set_aside"
     REDIS_REFUSES = "redis_refuses"
     FILE_REFUSED = "file_refused"
@@ -40,6 +41,7 @@ _TITLES = {
     Kind.LOG_STALLED: gettext_noop("Log lines are being dropped"),
     Kind.CHECKS_LATE: gettext_noop("Checks are late"),
     Kind.ROWS_NOT_LOADED: gettext_noop("Some stored settings cannot be loaded"),
+    Kind.NO_PRICE: gettext_noop("A provider needs a price"),
     Kind.SPOOL_SET_ASIDE: gettext_noop("Some audit rows could not be stored"),
     Kind.REDIS_REFUSES: gettext_noop("Redis refuses some commands"),
     Kind.FILE_REFUSED: gettext_noop("The settings file was refused"),

@@ -82,6 +82,10 @@ def _advice(kind: Kind) -> tuple[display.Tone, str]:
             _("Credit figures and alerts wait for them. Serve without --no-scheduler, or run “bowen scheduler”."),
         ),
         Kind.ROWS_NOT_LOADED: ("bad", _("The rest are in use. Correct these, or delete them:")),
+        Kind.NO_PRICE: (
+            "warn",
+            _("Calls that have a budget pass these over. Set a price on each, or 0 if it is free:"),
+        ),
         Kind.SPOOL_SET_ASIDE: ("warn", _("They were set aside in the data folder's spool, and the rest were stored.")),
         Kind.REDIS_REFUSES: ("warn", _("Searches go on. Check its free memory, its disk and its user's rights.")),
         Kind.FILE_REFUSED: ("bad", _("The last good settings stay in use. Correct the file, and save it again:")),

@@ -22,7 +22,7 @@ from providers.values import Endpoint, Found, Query
 if TYPE_CHECKING:
     from providers.declared.spec import RequestSpec, ResponseSpec
 
-NO_LIST_PRICE = "No list price is built in. Set its price, or its searches count as free toward budgets."
+NO_LIST_PRICE = "No list price is built in. Set its price, or calls that have a budget pass it over."
 
 _PAGING = frozenset({"page", "page_index", "offset"})
 

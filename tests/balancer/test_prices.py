@@ -3,13 +3,17 @@
 import pytest
 
 from balancer.core.errors import SearchError
-from balancer.models import Team
+from balancer.models import Client, Team
 from providers.models import Provider
 from tests.support.console import PROVIDERS, staff
 
 pytestmark = pytest.mark.fake_clock
 
 NOTE = "Not used, because a budget applies and no price is set: serpapi."
+
+
+async def faults(world):
+    return {each["kind"]: each["detail"] for each in (await world.http.get("/status")).json()["faults"]}
 
 
 async def test_a_spent_budget_does_not_go_on_at_a_provider_with_no_price(world):
@@ -61,3 +65,18 @@ async def test_a_price_of_zero_from_the_admin_brings_it_back(world):
     await (await staff(world)).submit(f"{PROVIDERS}{Provider.objects.get(name='serpapi').pk}/change/", price="0")
     await world.sync()
     assert (await world.search()).providers == ["serpapi"]
+
+
+async def test_it_is_a_fault_for_as_long_as_a_budget_rules_it_out(world):
+    await world.add("serpapi")
+    row = Client.objects.create(name="app")
+    await world.change(row, monthly_budget=5)
+    during = await faults(world)
+    await world.change(row, allowed_providers=["direct"])
+    assert (during, await faults(world)) == ({"no_price": "serpapi"}, {})
+
+
+async def test_the_dashboard_asks_for_its_price(world):
+    await world.add("serpapi")
+    await world.route(monthly_budget=5)
+    assert "or 0 if it is free: serpapi" in (await (await staff(world)).get("/admin/")).text
