@@ -23,7 +23,7 @@ from bench.growth import MAX_GROWTH
 from bench.report import Row
 from bench.servers import TOKEN, new_install
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.tavily import TavilySimulator
 from pagetext.workers import TEXT_WORKERS
 
@@ -91,7 +91,7 @@ class _Provider(TavilySimulator):
 
     pages: Sequence[Document] = ()
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         whole = call.json.get("include_raw_content")
         results = [
             {"url": url, "title": title, "content": text[:_SNIPPET_CHARS], "raw_content": text if whole else None}

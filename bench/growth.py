@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from balancer.core.canonical_url import locate
 from balancer.core.errors import SearchError
-from balancer.core.policy import Policy, Term
+from balancer.core.policy import Policy, PolicyTerm
 from balancer.core.reading_request import ExtractRequest
 from balancer.core.request import SearchRequest, parse
 from balancer.policy.own_secrets import OwnSecrets
@@ -83,7 +83,7 @@ def _keys(text: str) -> None:
 @cache
 def _strict_screen() -> Screen:
     matchers = (Phrase("falcon"), Pattern("z*y|z"))
-    policy = Policy("redact", "redact", tuple(Term("a term", "redact", each) for each in matchers))
+    policy = Policy("redact", "redact", tuple(PolicyTerm("a term", "redact", each) for each in matchers))
     return Screen([policy], OwnSecrets(["a" * 31 + "b"], {"a token's hash"}))
 
 

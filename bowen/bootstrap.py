@@ -28,7 +28,7 @@ _ADVISORY_LOCK = 0x626F77656E  # "bowen"
 
 def prepare(*, serving: bool = False) -> list[str]:
     """Migrates, verifies the encryption key, and imports the settings. Returns warnings, or raises SettingsError."""
-    with alone():
+    with setup_lock():
         if connection.vendor == "sqlite":
             with connection.cursor() as cursor:
                 cursor.execute("PRAGMA journal_mode=WAL")
@@ -55,7 +55,7 @@ def create_first_admin() -> str | None:
     """Creates the user `admin` if there is no user yet. Returns the password if it was generated."""
     if (given := environment.text("BOWEN_ADMIN_PASSWORD")).startswith("${") and is_placeholder(given):
         given = ""  # an unexpanded placeholder, which anyone could guess
-    with alone():
+    with setup_lock():
         if User.objects.exists():
             return None
         password = given or secrets.token_urlsafe(12)
@@ -64,7 +64,7 @@ def create_first_admin() -> str | None:
 
 
 @contextmanager
-def alone() -> Iterator[None]:
+def setup_lock() -> Iterator[None]:
     """Holds a lock that excludes other processes on this machine and, on PostgreSQL, other nodes."""
     with FileLock(settings.BOWEN_HOME / "prepare.lock"):
         try:

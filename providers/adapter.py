@@ -132,7 +132,7 @@ class Adapter:
     async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
         query, notes = self._fit(query)
         reply = await self.fetch(self.build(query, endpoint), send)
-        found = await self.understand(reply, lambda reply: self.parse(reply, query))
+        found = await self.parse_or_raise(reply, lambda reply: self.parse(reply, query))
         found.notes[:0] = notes
         return found
 
@@ -142,7 +142,7 @@ class Adapter:
 
     async def check(self, endpoint: Endpoint, send: Send) -> Balance:
         """Ask the free usage endpoint about a key. Only called when `check_interval` is set."""
-        return await self.understand(await send(self.build_check(endpoint)), self.parse_check)
+        return await self.parse_or_raise(await send(self.build_check(endpoint)), self.parse_check)
 
     def build_check(self, endpoint: Endpoint) -> Call:
         raise NotImplementedError
@@ -168,16 +168,16 @@ class Adapter:
         except ValueError as advice:
             raise ProviderError(Outcome.REFUSED, f"its options are wrong. {advice}") from None
 
-    async def understand(self, reply: Reply, parse: Callable[[Reply], T]) -> T:
+    async def parse_or_raise(self, reply: Reply, parse: Callable[[Reply], T]) -> T:
         """Returns `parse(reply)`. Raises ProviderError for an error reply, or one with an unexpected shape.
 
         A large reply is parsed in a thread, so `parse` must change nothing outside itself.
         """
         if len(reply.body) > _MAX_BYTES_ON_THE_LOOP:
-            return await asyncio.to_thread(self._understand, reply, parse)
-        return self._understand(reply, parse)
+            return await asyncio.to_thread(self._parse_or_raise, reply, parse)
+        return self._parse_or_raise(reply, parse)
 
-    def _understand(self, reply: Reply, parse: Callable[[Reply], T]) -> T:
+    def _parse_or_raise(self, reply: Reply, parse: Callable[[Reply], T]) -> T:
         try:
             if error := self.classify(reply):
                 raise error

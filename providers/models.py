@@ -233,13 +233,13 @@ class Provider(models.Model):
             raise ValidationError({"options": str(error)}) from None
         validators.refuse_new_problems(self)
 
-    def problems(self) -> Iterator[validators.Problem]:
+    def problems(self) -> Iterator[validators.FieldProblem]:
         yield from validators.name_problems(self)
         if self._spends_no_credit():
             for name in ("monthly_limit", "free_credits"):
                 if getattr(self, name) is not None:
                     advice = gettext("This kind uses no credits, so this has no effect. Set a rate limit instead.")
-                    yield validators.Problem(name, advice)
+                    yield validators.FieldProblem(name, advice)
 
     def _spends_no_credit(self) -> bool:
         if not (adapter := self.adapter) or adapter.needs_key:
@@ -354,14 +354,14 @@ class ApiKey(models.Model):
         """The key's mask, for display. A fully masked key gets its id appended, to tell it from others."""
         return f"{self.mask} #{self.pk}" if self.mask == WHOLLY_MASKED else self.mask
 
-    def problems(self) -> Iterator[validators.Problem]:
+    def problems(self) -> Iterator[validators.FieldProblem]:
         if self.label_holds_key:
             advice = gettext("Its stored label holds a key, which is masked here. Save it to store the mask instead.")
-            yield validators.Problem("label", advice)
+            yield validators.FieldProblem("label", advice)
         provider = self.provider
         # A custom address may be a relay, whose keys can have any prefix.
         if provider.adapter and not provider.base_url and provider.lacks_prefix(self.secret):
-            yield validators.Problem(
+            yield validators.FieldProblem(
                 "mask", gettext("Keys start with “%(prefix)s”.") % {"prefix": provider.adapter.key_prefix}
             )
 

@@ -16,7 +16,7 @@ from providers.keys import MAX_KEY_CHARS, is_key
 from providers.registry import ADAPTERS
 from providers.units import parse_rate
 
-# The ValidationError code for a `Problem`. Importing a settings file treats these errors as warnings.
+# The ValidationError code for a `FieldProblem`. Importing a settings file treats these errors as warnings.
 UNWORKABLE = "unworkable"
 
 _MAX_JSON_DEPTH = 16
@@ -26,7 +26,7 @@ validate_name = RegexValidator(
 )
 
 
-class Problem(NamedTuple):
+class FieldProblem(NamedTuple):
     """A value that can be stored, but will not work as intended. A model's `problems()` yields them."""
 
     field: str
@@ -47,10 +47,10 @@ def refuse_new_problems(row: Any) -> None:
         raise ValidationError(dict(errors))
 
 
-def name_problems(row: Any) -> Iterator[Problem]:
+def name_problems(row: Any) -> Iterator[FieldProblem]:
     others = type(row)._default_manager.filter(name__iexact=row.name).exclude(pk=row.pk).exclude(name=row.name)
     for name in others.values_list("name", flat=True):
-        yield Problem("name", gettext("This differs only in case from “%s”, so the two would be confused.") % name)
+        yield FieldProblem("name", gettext("This differs only in case from “%s”, so the two would be confused.") % name)
 
 
 def validate_kind(kind: str) -> None:

@@ -17,7 +17,7 @@ from mcpapi.mcp.stdio import claim_stdout, serve_stdio
 from providers.relay.rpc import tool_result
 from providers.relay.tools import TOOLS
 from tavily_mcp.config import TavilyConfig
-from tavily_mcp.connection import CallError, Connection
+from tavily_mcp.connection import CallError, McpConnection
 
 NAME = "tavily-mcp"
 
@@ -34,11 +34,11 @@ def main() -> None:
     except ValueError as error:
         sys.exit(f"{NAME}: {error}")
     log.info("start pid=%d %s", os.getpid(), config.safe_dict())
-    with closing(Connection()) as connection, suppress(KeyboardInterrupt):
+    with closing(McpConnection()) as connection, suppress(KeyboardInterrupt):
         asyncio.run(serve_stdio(_server(config, connection), output, _log_frame))
 
 
-def _server(config: TavilyConfig, connection: Connection) -> Server[Any]:
+def _server(config: TavilyConfig, connection: McpConnection) -> Server[Any]:
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
         tools = [
             types.Tool(name=name, description=tool.description, input_schema=tool.schema)

@@ -9,7 +9,7 @@ from providers.parsing.shapes import text
 from providers.relay.rpc import ToolResult, tool_result
 from providers.relay.text import Item, extract_answer, has_form, parse_items
 from tavily_mcp.config import TavilyConfig
-from tavily_mcp.connection import CallError, Connection
+from tavily_mcp.connection import CallError, McpConnection
 
 _SETTINGS = frozenset(field.name for field in fields(TavilyConfig))
 _SEARCH_SETTINGS = ("max_results", "search_depth", "topic", "days", "include_answer")
@@ -26,7 +26,7 @@ class TavilyClient:
 
     def __init__(self, config: TavilyConfig | None = None) -> None:
         self.config = config or TavilyConfig.from_env()
-        self._connection = Connection()
+        self._connection = McpConnection()
 
     def __enter__(self) -> Self:
         return self

@@ -22,7 +22,7 @@ class CallError(Exception):
     """A call that failed. Its text is for the user, and holds no secret."""
 
 
-class Connection:
+class McpConnection:
     """One MCP connection, which is safe to share between threads."""
 
     def __init__(self) -> None:

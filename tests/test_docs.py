@@ -24,7 +24,7 @@ from balancer.models import (
 )
 from bowen.config.desired_state import HEALTH_CHECK, SECTIONS
 from bowen.config.importer import import_settings
-from bowen.config.schema import Document, ProviderEntry
+from bowen.config.schema import ProviderEntry, SettingsDocument
 from bowen.config.yaml_file import read_yaml
 from bowen.serving.celery import SCHEDULE, app
 from mcpapi.tools.toolsets import TOOLSETS
@@ -61,8 +61,8 @@ def default_of(path):
         }[section]
         return getattr(model(), SECTIONS[section][rest])
     return (
-        attrgetter(path)(Document())
-        if section in Document.model_fields
+        attrgetter(path)(SettingsDocument())
+        if section in SettingsDocument.model_fields
         else getattr(Provider(), HEALTH_CHECK.get(path, path))
     )
 
@@ -71,7 +71,7 @@ def test_the_settings_page_lists_every_field_with_its_real_default():
     table = page("docs/settings.md").split("## The YAML file")[1].split("## Commands")[0]
     documented = dict(re.findall(r"^\| `([\w.]+)` \| (?:`(.+?)`)?", table, re.MULTILINE))
 
-    assert documented.keys() == {*leaves(Document), *leaves(ProviderEntry)}
+    assert documented.keys() == {*leaves(SettingsDocument), *leaves(ProviderEntry)}
     for path, text in documented.items():
         default = default_of(path)
         if isinstance(default, int | float) and not isinstance(default, bool):

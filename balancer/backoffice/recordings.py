@@ -14,7 +14,7 @@ from balancer.core.request import RecordingChoice, parse
 from balancer.models import AuditSettings, Client, Recording
 from balancer.models.client import TOKENLESS
 from balancer.recordings import rows
-from balancer.recordings.calls import Entry
+from balancer.recordings.calls import RecordingEntry
 from balancer.recordings.file import as_file
 from balancer.recordings.limits import NOT_ALLOWED
 
@@ -34,7 +34,7 @@ def download(recording: Recording) -> HttpResponse:
 
 
 @transaction.atomic
-def import_recording(client: str, name: str, entries: Sequence[Entry]) -> tuple[Recording, int]:
+def import_recording(client: str, name: str, entries: Sequence[RecordingEntry]) -> tuple[Recording, int]:
     """Adds a file's calls to a recording, creating it if needed. Raises SearchError if the import is refused.
 
     Returns the recording and the number of existing calls that were replaced.

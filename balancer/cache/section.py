@@ -14,7 +14,7 @@ _MAX_SHARE_OF_ONE_ENTRY = 1 / 4
 _CLOCK_SKEW = 30  # seconds between two nodes
 
 
-class Entry(NamedTuple, Generic[T]):
+class CacheEntry(NamedTuple, Generic[T]):
     value: T
     stored_at: float
     size: int  # bytes of memory
@@ -27,7 +27,7 @@ class Lookup(NamedTuple, Generic[T]):
     from_redis: bool
 
 
-class Section(Generic[T]):
+class CachePartition(Generic[T]):
     def __init__(
         self,
         name: str,
@@ -61,8 +61,8 @@ class Section(Generic[T]):
             for key, entry in before:
                 self._keep(key, entry)
 
-    def _new_entries(self, max_bytes: int) -> TLRUCache[str, Entry[T]]:
-        def ends_at(_key: str, entry: Entry[T], _now: float) -> float:
+    def _new_entries(self, max_bytes: int) -> TLRUCache[str, CacheEntry[T]]:
+        def ends_at(_key: str, entry: CacheEntry[T], _now: float) -> float:
             return entry.stored_at + self._lifetime
 
         return TLRUCache(max_bytes, ends_at, self._clock, attrgetter("size"))
@@ -92,7 +92,7 @@ class Section(Generic[T]):
 
     async def put(self, key: str, value: T, *, private: bool) -> None:
         """Stores the value. A private one stays in this process, since Redis holds its text unencrypted."""
-        entry = Entry(value, self._clock(), self._size_of(value))
+        entry = CacheEntry(value, self._clock(), self._size_of(value))
         if self._keep(key, entry) and self._shared.up and self._lifetime and not private:
             stored = (value, entry.stored_at)
             await self._shared.put(self._name, key, stored, self._lifetime, int(self._entries.maxsize))
@@ -101,11 +101,11 @@ class Section(Generic[T]):
         if self._entries.pop(key, None) and self._shared.up:
             await self._shared.delete(key)
 
-    def _is_from_the_future(self, entry: Entry[T]) -> bool:
+    def _is_from_the_future(self, entry: CacheEntry[T]) -> bool:
         """Whether the clock was set back since the entry was stored, so that its age is unknown."""
         return entry.stored_at > self._clock() + _CLOCK_SKEW
 
-    def _keep(self, key: str, entry: Entry[T]) -> bool:
+    def _keep(self, key: str, entry: CacheEntry[T]) -> bool:
         """Adds the entry to the LRU, unless it is so large that it would push out much of the rest."""
         if entry.size > self._entries.maxsize * _MAX_SHARE_OF_ONE_ENTRY:
             self._entries.pop(key, None)
@@ -115,10 +115,10 @@ class Section(Generic[T]):
             self._entries.popitem()
         return True
 
-    def _parsed(self, stored: Any) -> Entry[T] | None:
+    def _parsed(self, stored: Any) -> CacheEntry[T] | None:
         try:
             fields, stored_at = stored
             value = self._from_json(fields)
-            return Entry(value, float(stored_at), self._size_of(value))
+            return CacheEntry(value, float(stored_at), self._size_of(value))
         except (TypeError, ValueError, KeyError):  # absent, or written by a release with other fields
             return None

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from sys import getsizeof
 from typing import Any
 
-from balancer.cache.section import Section
+from balancer.cache.section import CachePartition
 from balancer.cache.shared import SharedCache
 from balancer.core.config import Config
 from balancer.core.reading_reply import Page
@@ -21,8 +21,8 @@ class Cache:
         self._shared = SharedCache(redis)
         self._generation, self._providers = 0, ""
         self.enabled = False
-        self.searches = Section("searches", self._shared, clock, _size_of_results, _results_from_json)
-        self.pages = Section("pages", self._shared, clock, _size_of_page, lambda fields: Page(**fields))
+        self.searches = CachePartition("searches", self._shared, clock, _size_of_results, _results_from_json)
+        self.pages = CachePartition("pages", self._shared, clock, _size_of_page, lambda fields: Page(**fields))
 
     def __len__(self) -> int:
         return len(self.searches)

@@ -7,7 +7,7 @@ ACTIONS = ("off", "flag", "redact", "block")  # from the mildest to the strictes
 OPERATIONS = ("search", "context", "extract", "crawl", "map")
 
 
-class Term(NamedTuple):
+class PolicyTerm(NamedTuple):
     name: str  # such as "<owner> term 3": its position in the list, since the term itself may be confidential
     action: str
     matcher: object  # a Phrase or Pattern from `balancer.policy.terms`
@@ -17,7 +17,7 @@ class Term(NamedTuple):
 class Policy:
     secrets: str = "off"
     personal_data: str = "off"
-    terms: tuple[Term, ...] = ()
+    terms: tuple[PolicyTerm, ...] = ()
     blocked_domains: frozenset[str] = frozenset()
     allowed_domains: frozenset[str] = frozenset()
     unreadable: bool = False  # its row could not be loaded, so every call is refused

@@ -18,7 +18,7 @@ from balancer.models.anonymous import TokenRequirement
 from balancer.models.client_defaults import problems_of_defaults
 from balancer.models.provider_names import checked_names, unknown_providers
 from providers.models import Provider
-from providers.validators import Problem, name_problems, refuse_new_problems, validate_name, validate_rate
+from providers.validators import FieldProblem, name_problems, refuse_new_problems, validate_name, validate_rate
 
 CONSOLE = "console"  # the playground and key tests
 TOKENLESS = (ANONYMOUS, LOCAL, CONSOLE)
@@ -143,18 +143,18 @@ class Client(models.Model):
             raise ValidationError({"operations": _("Use one of: %(kinds)s.") % {"kinds": ", ".join(OPERATIONS)}})
         refuse_new_problems(self)
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[FieldProblem]:
         yield from name_problems(self)
         if self.name not in TOKENLESS and self.name.lower() in TOKENLESS:
             advice = gettext("To limit searches that carry no token, write “%s”. Otherwise choose another name.")
-            yield Problem("name", advice % self.name.lower())
+            yield FieldProblem("name", advice % self.name.lower())
         yield from unknown_providers(self, "allowed_providers")
         yield from unknown_providers(self, "private_providers")
         if not self.defaults:
             return
         providers = {row.name: row for row in Provider.objects.all()}
         for message in problems_of_defaults(self.defaults, self.allowed_providers, providers):
-            yield Problem("defaults", message)
+            yield FieldProblem("defaults", message)
 
     @property
     def in_grace(self) -> bool:

@@ -9,11 +9,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from balancer.core.operators import lacks_ending, parse_site
-from balancer.core.policy import ACTIONS, Policy, Term
+from balancer.core.policy import ACTIONS, Policy, PolicyTerm
 from balancer.models.client import Client
 from balancer.models.settings import Singleton
 from balancer.policy.terms import Pattern, Phrase
-from providers.validators import Problem, refuse_new_problems
+from providers.validators import FieldProblem, refuse_new_problems
 
 MAX_TERMS = 1000
 MAX_PATTERNS = 50
@@ -68,7 +68,7 @@ class PolicyRules(models.Model):
         if errors:
             raise ValidationError(errors)
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[FieldProblem]:
         advice = gettext(
             "“%(name)s” has no ending, so it matches no site. Write it in full, such as %(name)s.com, "
             "or as .%(name)s if it is an ending or a one-word host."
@@ -77,7 +77,7 @@ class PolicyRules(models.Model):
             entries = getattr(self, name)
             for entry in entries if isinstance(entries, list) else ():
                 if isinstance(entry, str) and lacks_ending(entry, entry.lstrip(".")):
-                    yield Problem(name, advice % {"name": entry[:60]})
+                    yield FieldProblem(name, advice % {"name": entry[:60]})
 
     def compiled(self, owner: str) -> Policy:
         """The rules as a Policy, with `owner` prefixed to its terms' names. Raises ValueError if the row is invalid."""
@@ -86,7 +86,7 @@ class PolicyRules(models.Model):
         except ValidationError:
             raise ValueError("a rule is malformed") from None
         terms = tuple(
-            Term(f"{owner} term {number}", each["action"], _matcher(each))
+            PolicyTerm(f"{owner} term {number}", each["action"], _matcher(each))
             for number, each in enumerate(entries, 1)
             if each["action"] != Action.OFF
         )

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext
 
 from providers.models import Provider
-from providers.validators import Problem
+from providers.validators import FieldProblem
 
 
 def checked_names(row: object, field: str) -> list[str]:
@@ -16,8 +16,8 @@ def checked_names(row: object, field: str) -> list[str]:
     return names
 
 
-def unknown_providers(row: object, field: str) -> Iterator[Problem]:
+def unknown_providers(row: object, field: str) -> Iterator[FieldProblem]:
     if names := getattr(row, field):
         known = set(Provider.objects.values_list("name", flat=True))
         message = gettext("There is no provider named “%s”.")
-        yield from (Problem(field, message % name) for name in names if name not in known)
+        yield from (FieldProblem(field, message % name) for name in names if name not in known)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from balancer.core.text import split_list
 from providers.models import Provider
 from providers.registry import ADAPTERS
-from providers.validators import Problem, name_problems, refuse_new_problems, validate_name
+from providers.validators import FieldProblem, name_problems, refuse_new_problems, validate_name
 
 
 class Scene(models.Model):
@@ -45,15 +45,15 @@ class Scene(models.Model):
             self.providers = ", ".join(names)
         refuse_new_problems(self)
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[FieldProblem]:
         yield from name_problems(self)
         offered = self.offered_providers()
         for name in split_list(self.providers):
             if name not in offered:
-                yield Problem("providers", gettext("No provider that searches is named “%s”.") % name)
+                yield FieldProblem("providers", gettext("No provider that searches is named “%s”.") % name)
         if self.lists_only(self.private_providers()):
             advice = gettext("A scene never uses a private provider, since a call has to name one. List another.")
-            yield Problem("providers", advice)
+            yield FieldProblem("providers", advice)
 
     def lists_only(self, providers: Collection[str]) -> bool:
         names = split_list(self.providers)

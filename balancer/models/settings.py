@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from balancer.core.extras import has_rerank_extra
 from providers.encryption import SealedField, decrypt, encrypt
-from providers.validators import Problem, refuse_new_problems, validate_base_url
+from providers.validators import FieldProblem, refuse_new_problems, validate_base_url
 
 
 class Singleton(models.Model):
@@ -187,9 +187,9 @@ class RankingSettings(Singleton):
             raise ValidationError({"model": _("Name a model or a folder.")})
         refuse_new_problems(self)
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[FieldProblem]:
         if self.ranker == self.Ranker.LOCAL and not has_rerank_extra():
-            yield Problem("ranker", gettext("This needs the rerank extra. Install Bowen again, as bowen[rerank]."))
+            yield FieldProblem("ranker", gettext("This needs the rerank extra. Install Bowen again, as bowen[rerank]."))
 
 
 class AuditSettings(Singleton):

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from balancer.core.sign_in import SUPERUSER, SignInRules
 from balancer.models.settings import Singleton
 from balancer.models.team import Team
-from providers.validators import Problem, refuse_new_problems
+from providers.validators import FieldProblem, refuse_new_problems
 
 MAX_RULES = 1000
 
@@ -76,16 +76,16 @@ class SignInSettings(Singleton):
                 raise ValidationError({field: gettext("Write each rule as “group: name”.")})
         refuse_new_problems(self)
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[FieldProblem]:
         if not (self.roles or self.teams or self.default_team):
             return
         roles = {SUPERUSER, *Group.objects.values_list("name", flat=True)}
         for role in {role for _group, role in self.roles} - roles:
-            yield Problem("roles", gettext("There is no role named “%s”.") % role)
+            yield FieldProblem("roles", gettext("There is no role named “%s”.") % role)
         teams = {"", *Team.objects.values_list("name", flat=True)}
         for field, team in {*(("teams", team) for _group, team in self.teams), ("default_team", self.default_team)}:
             if team not in teams:
-                yield Problem(field, gettext("There is no team named “%s”.") % team)
+                yield FieldProblem(field, gettext("There is no team named “%s”.") % team)
 
     def rules(self) -> SignInRules:
         roles, teams = (tuple((group, name) for group, name in pairs) for pairs in (self.roles, self.teams))

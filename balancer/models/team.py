@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from balancer.models.policy import PolicyRules
 from balancer.models.provider_names import checked_names, unknown_providers
-from providers.validators import Problem, name_problems, refuse_new_problems, validate_name, validate_rate
+from providers.validators import FieldProblem, name_problems, refuse_new_problems, validate_name, validate_rate
 
 
 def _count(label: Any, least: int = 0) -> Any:
@@ -63,7 +63,7 @@ class Team(PolicyRules):
         self.private_providers = checked_names(self, "private_providers")
         refuse_new_problems(self)
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[FieldProblem]:
         yield from super().problems()
         yield from name_problems(self)
         yield from unknown_providers(self, "allowed_providers")

@@ -23,7 +23,7 @@ _OWN_KINDS = (Token.Kind.ACCESS.value, Token.Kind.PERSONAL.value)
 
 
 @dataclass(slots=True)
-class _Entry:
+class _KnownToken:
     holder: Holder | None
     looked_up_at: float
     version: int = -1  # the configuration version that `client` and `until` were computed from
@@ -41,7 +41,7 @@ def is_a_persons(token: str) -> bool:
 class KnownTokens:
     def __init__(self, database: DatabaseThread, clock: Callable[[], float]) -> None:
         self._database, self._clock = database, clock
-        self._entries: dict[str, _Entry] = {}  # by hash, oldest first
+        self._entries: dict[str, _KnownToken] = {}  # by hash, oldest first
         self._clients, self._version = Clients(), 0
         self._times_forgotten = 0
         # Limit concurrent lookups, since the usage ledger shares the database thread. The limit on connections
@@ -76,14 +76,14 @@ class KnownTokens:
             raise _unavailable("the database or the issuer is unavailable") from None
         return self._client_of(entry, self._clock()) if entry else None
 
-    async def _load(self, key: str, jwt: str | None) -> _Entry | None:
+    async def _load(self, key: str, jwt: str | None) -> _KnownToken | None:
         if jwt and not (claims := await asyncio.to_thread(_verified, jwt)):
             return None  # not cached, or forged tokens would evict valid ones
         before = self._times_forgotten
         holder = await (
             self._database.run(load_issuers_holder, claims) if jwt else self._database.run(load_holder, key)
         )
-        entry = _Entry(holder, self._clock())
+        entry = _KnownToken(holder, self._clock())
         # Cache only if `forget` did not run meanwhile, since the token may have been revoked.
         if before == self._times_forgotten:
             self._entries[key] = entry
@@ -91,7 +91,7 @@ class KnownTokens:
                 del self._entries[next(iter(self._entries))]
         return entry
 
-    def _client_of(self, entry: _Entry, now: float) -> ClientConfig | None:
+    def _client_of(self, entry: _KnownToken, now: float) -> ClientConfig | None:
         if entry.holder and (entry.version != self._version or now >= entry.until):
             entry.version, (entry.client, entry.until) = self._version, entry.holder.as_client(self._clients, now)
         return entry.client

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date
 
-from balancer.policy.shapes import Found, Shape
+from balancer.policy.shapes import Found, ValuePattern
 
 EMAIL, PHONE = "e-mail address", "phone number"
 
@@ -59,7 +59,7 @@ def _is_international(value: str) -> bool:
     return len(digits) >= (11 if digits[0] in "17" else 10) and not re.fullmatch(r"\+\d+\.\d+", value)
 
 
-_EMAIL = Shape(
+_EMAIL = ValuePattern(
     EMAIL,
     (),
     r"(?<![\w.+-])[\w.+-]++@(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}(?![A-Za-z0-9])",
@@ -68,15 +68,15 @@ _EMAIL = Shape(
 _IBAN = "|".join(rf"{country}\d\d(?: ?[A-Z0-9]){{{length - 4}}}" for country, length in _IBAN_LENGTHS.items())
 _NUMBERS = (
     # In a lookahead, so that a number before a card does not hide it.
-    Shape("card number", (), rf"{_ALONE}(?=(\d{{14,19}}|\d{{4}}(?:[ -]\d{{4}}){{3}}){_ENDS})", _is_card),
-    Shape("card number", (), rf"{_ALONE}(?=(\d{{4}}(?:[ -]\d{{4}}){{3}}[ -]\d{{3}}){_ENDS})", _is_card),
-    Shape("card number", (), rf"{_ALONE}3\d{{3}}[ -]\d{{6}}[ -]\d{{4,5}}{_ENDS}", _is_card),
-    Shape("bank account", (), rf"{_ALONE}(?=[A-Z]{{2}}\d\d)(?:{_IBAN})(?![A-Za-z0-9])", _is_iban),
-    Shape("national id", (), rf"{_ALONE}[1-8]\d{{5}}(?:19|20)\d{{9}}[\dXx]{_ENDS}", _is_chinese_id),
-    Shape("national id", (), rf"{_ALONE}(?!000|666|9)\d{{3}}-(?!00)\d\d-(?!0000)\d{{4}}{_ENDS}"),
-    Shape(PHONE, (), rf"(?<![A-Za-z0-9+])\+[1-9](?:[ ().-]{{0,2}}\d){{9,14}}{_ENDS}", _is_international),
-    Shape(PHONE, (), rf"{_ALONE}(?:1[.-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])[2-9]\d\d[ .-]\d{{4}}{_ENDS}"),
-    Shape(PHONE, (), rf"{_ALONE}(?<![/#])1[3-9]\d(?:\d{{8}}|[ -]\d{{4}}[ -]\d{{4}}){_ENDS}"),
+    ValuePattern("card number", (), rf"{_ALONE}(?=(\d{{14,19}}|\d{{4}}(?:[ -]\d{{4}}){{3}}){_ENDS})", _is_card),
+    ValuePattern("card number", (), rf"{_ALONE}(?=(\d{{4}}(?:[ -]\d{{4}}){{3}}[ -]\d{{3}}){_ENDS})", _is_card),
+    ValuePattern("card number", (), rf"{_ALONE}3\d{{3}}[ -]\d{{6}}[ -]\d{{4,5}}{_ENDS}", _is_card),
+    ValuePattern("bank account", (), rf"{_ALONE}(?=[A-Z]{{2}}\d\d)(?:{_IBAN})(?![A-Za-z0-9])", _is_iban),
+    ValuePattern("national id", (), rf"{_ALONE}[1-8]\d{{5}}(?:19|20)\d{{9}}[\dXx]{_ENDS}", _is_chinese_id),
+    ValuePattern("national id", (), rf"{_ALONE}(?!000|666|9)\d{{3}}-(?!00)\d\d-(?!0000)\d{{4}}{_ENDS}"),
+    ValuePattern(PHONE, (), rf"(?<![A-Za-z0-9+])\+[1-9](?:[ ().-]{{0,2}}\d){{9,14}}{_ENDS}", _is_international),
+    ValuePattern(PHONE, (), rf"{_ALONE}(?:1[.-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])[2-9]\d\d[ .-]\d{{4}}{_ENDS}"),
+    ValuePattern(PHONE, (), rf"{_ALONE}(?<![/#])1[3-9]\d(?:\d{{8}}|[ -]\d{{4}}[ -]\d{{4}}){_ENDS}"),
 )
 
 

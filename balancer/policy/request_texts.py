@@ -22,7 +22,7 @@ _MAX_DEPTH = 32
 _MAX_HITS = 20
 
 
-class Hit(NamedTuple):
+class PolicyHit(NamedTuple):
     """Records that a rule matched in a call. It never holds the matched value."""
 
     rule: str
@@ -39,12 +39,12 @@ class Screening:
     """The result of screening one call."""
 
     screen: Screen
-    hits: list[Hit] = field(default_factory=list)
+    hits: list[PolicyHit] = field(default_factory=list)
     own_urls: dict[str, Any] = field(default_factory=dict)  # the URL fields as they were sent, if any was redacted
     # The original URLs that were redacted, which only Bowen's own reader may see.
     withheld: set[str] = field(default_factory=set)
 
-    def add(self, hit: Hit) -> None:
+    def add(self, hit: PolicyHit) -> None:
         if hit not in self.hits and (len(self.hits) < _MAX_HITS or not self.has(hit.action)):
             self.hits.append(hit)
 
@@ -120,7 +120,7 @@ def _text(text: str, name: str, screening: Screening, *, exempt: Iterable[str] =
         return text
     found = [each for each in found if each.kind not in exempt]
     for rule, kind, action in dict.fromkeys(each[:3] for each in found):
-        screening.add(Hit(rule, kind, action, name))
+        screening.add(PolicyHit(rule, kind, action, name))
     return redacted(text, found)
 
 
@@ -138,7 +138,7 @@ def _json(value: Any, name: str, screening: Screening, depth: int = 0) -> Any:
     if not isinstance(value, Mapping | list | tuple):
         return value
     if depth == _MAX_DEPTH:
-        screening.add(Hit("secrets", "nested too deeply to screen", "redact", name))
+        screening.add(PolicyHit("secrets", "nested too deeply to screen", "redact", name))
         return REDACTED
     if isinstance(value, Mapping):
         return {

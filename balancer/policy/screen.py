@@ -14,7 +14,7 @@ from providers.domains import DomainRules
 REDACTED = "[redacted]"
 
 
-class Finding(NamedTuple):
+class PolicyMatch(NamedTuple):
     rule: str  # the policy's field: secrets, personal_data or terms
     kind: str
     action: str
@@ -36,7 +36,7 @@ class Screen:
         allowed = tuple(each.allowed_domains for each in policies if each.allowed_domains)
         self.domains = DomainRules(blocked, allowed) if blocked or allowed else None
 
-    def find(self, text: str, *, any_case: bool = False) -> list[Finding]:
+    def find(self, text: str, *, any_case: bool = False) -> list[PolicyMatch]:
         """Returns the rules' matches in the text. `any_case` ignores case, for host names, which were lower-cased."""
         plain = is_plain(text)
         if plain and self._only_secrets and not LONG_RUN.search(text) and "-----" not in text:
@@ -52,26 +52,26 @@ class Screen:
             letters = squeezed(caseless.text)
             for term, phrase in self._phrases:
                 if phrase.letters in letters:
-                    found += [Finding("terms", term.name, term.action, span) for span in phrase.find(caseless)]
+                    found += [PolicyMatch("terms", term.name, term.action, span) for span in phrase.find(caseless)]
         return found
 
     def scrubbed(self, text: str) -> str:
         """The text with what the rules redact or block taken out, for a message that may quote a request."""
         return redacted(text, [*self.find(text), *self.find(text, any_case=True)])
 
-    def _by_form(self, text: str, any_case: bool) -> Iterator[Finding]:
+    def _by_form(self, text: str, any_case: bool) -> Iterator[PolicyMatch]:
         if self._secrets != "off" and (LONG_RUN.search(text) or "-----" in text):
             for kind, span in (*self._own.find(text), *find_secrets(text, any_case=any_case)):
-                yield Finding("secrets", kind, self._secrets, span)
+                yield PolicyMatch("secrets", kind, self._secrets, span)
         if self._personal_data != "off":
             for kind, span in find_personal_data(text):
-                yield Finding("personal_data", kind, self._personal_data, span)
+                yield PolicyMatch("personal_data", kind, self._personal_data, span)
         for term, pattern in self._patterns:
             for span in pattern.find(text):
-                yield Finding("terms", term.name, term.action, span)
+                yield PolicyMatch("terms", term.name, term.action, span)
 
 
-def redacted(text: str, findings: Iterable[Finding]) -> str:
+def redacted(text: str, findings: Iterable[PolicyMatch]) -> str:
     """Replaces each finding with "[redacted]", unless it is only flagged. Overlapping findings share one marker."""
     parts, done = list[str](), 0
     for start, end in sorted(each.span for each in findings if each.action != "flag"):

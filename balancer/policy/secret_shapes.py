@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from balancer.policy.shapes import Found, Shape
+from balancer.policy.shapes import Found, ValuePattern
 
 # Not inside a word, as "sk-" is in "task-". An underscore or a pasted "\n" may come before.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
@@ -55,26 +55,28 @@ def _is_jwt(value: str) -> bool:
     return False
 
 
-def _prefixed(kind: str, prefixes: str, body: str, check: Callable[[str], object] = _is_filled_in) -> Shape:
+def _prefixed(kind: str, prefixes: str, body: str, check: Callable[[str], object] = _is_filled_in) -> ValuePattern:
     """A Shape for keys with one of these prefixes. `body` has no maximum length, so a long key is redacted whole."""
     start = "|".join(map(re.escape, prefixes.split()))
-    return Shape(kind, tuple(prefixes.lower().split()), rf"{_START}(?:{start}){body}", check)
+    return ValuePattern(kind, tuple(prefixes.lower().split()), rf"{_START}(?:{start}){body}", check)
 
 
 SHAPES = (
-    Shape("AWS key", ("akia",), r"(?<![A-Z])AKIA[A-Z0-9]{16,}", _is_filled_in),
-    Shape("AWS key", ("asia",), r"(?<![A-Z])ASIA(?![A-Z]{16})[A-Z2-7]{16}(?![A-Z0-9])"),
+    ValuePattern("AWS key", ("akia",), r"(?<![A-Z])AKIA[A-Z0-9]{16,}", _is_filled_in),
+    ValuePattern("AWS key", ("asia",), r"(?<![A-Z])ASIA(?![A-Z]{16})[A-Z2-7]{16}(?![A-Z0-9])"),
     # AWS's secret access key has no prefix, so it is recognized by the text before it.
-    Shape(
+    ValuePattern(
         "AWS key",
         ("akia", "asia", "secret", "session"),
         rf"(?:A[KS]IA[A-Z0-9]{{16}}.{{1,40}}?|(?i:secret[ _]?(?:access[ _]?)?key|session_?token)\W{{1,6}}?)"
         rf"(?<!{_BASE64})({_BASE64}{{40,}}=*)",
         _is_mixed,
     ),
-    Shape("Azure key", ("accountkey=", "accesskey="), rf"(?:Account|SharedAccess)Key=({_BASE64}{{40,}}=*)", _is_mixed),
-    Shape("signed link", ("sig=", "signature="), r"[?&](?:sig|(?:X-Amz-|X-Goog-)?Signature)=([\w%+/=~-]{26,})"),
-    Shape("signed link", ("-security-token=",), r"X-Amz-Security-Token=([\w%+/=-]{26,})"),
+    ValuePattern(
+        "Azure key", ("accountkey=", "accesskey="), rf"(?:Account|SharedAccess)Key=({_BASE64}{{40,}}=*)", _is_mixed
+    ),
+    ValuePattern("signed link", ("sig=", "signature="), r"[?&](?:sig|(?:X-Amz-|X-Goog-)?Signature)=([\w%+/=~-]{26,})"),
+    ValuePattern("signed link", ("-security-token=",), r"X-Amz-Security-Token=([\w%+/=-]{26,})"),
     _prefixed("Google key", "AIza ya29.", r"[\w-]{30,}"),
     _prefixed("Google key", "GOCSPX-", r"[\w-]{24,}"),
     _prefixed("Alibaba Cloud key", "LTAI", r"[A-Za-z0-9]{12,}", lambda value: not value.isalpha() or _is_mixed(value)),
@@ -93,9 +95,9 @@ SHAPES = (
     _prefixed("Square token", "sq0atp- sq0csp-", r"[\w-]{22,}"),
     _prefixed("Shopify token", "shpat_ shpss_ shpca_", r"[A-Fa-f0-9]{32,}"),
     _prefixed("Slack token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xapp-", r"\d[A-Za-z0-9-]{15,}"),
-    Shape("Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/[a-z]{1,12}/(T[\w/]{30,})", _is_filled_in),
-    Shape("Discord webhook", ("/api/webhooks/",), r"/api/webhooks/\d{17,20}/([\w-]{60,})", _is_filled_in),
-    Shape("Telegram token", (":aa",), r"(?<!\d)\d{8,10}:AA[\w-]{32,}", _is_filled_in),
+    ValuePattern("Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/[a-z]{1,12}/(T[\w/]{30,})", _is_filled_in),
+    ValuePattern("Discord webhook", ("/api/webhooks/",), r"/api/webhooks/\d{17,20}/([\w-]{60,})", _is_filled_in),
+    ValuePattern("Telegram token", (":aa",), r"(?<!\d)\d{8,10}:AA[\w-]{32,}", _is_filled_in),
     _prefixed("SendGrid key", "SG.", r"[\w-]{20,24}\.[\w-]{39,}"),
     _prefixed("model API key", "sk-", r"[\w-]{20,}", _is_no_phrase),  # OpenAI, Anthropic, DeepSeek and many more
     _prefixed("model API key", "hf_ r8_ gsk_ xai- pplx-", r"[A-Za-z0-9]{30,}"),
@@ -103,15 +105,15 @@ SHAPES = (
     _prefixed("search API key", "tvly-", r"[\w-]{20,}", _is_no_phrase),
     _prefixed("search API key", "fc-", r"[a-f0-9]{32,}"),
     _prefixed("Bowen token", "bw- bwa- bwp- bwr-", r"[\w-]{43,}", _is_no_phrase),
-    Shape("JWT", ("eyj",), rf"{_START}eyJ[\w-]{{8,}}(?:\.[\w-]+){{0,4}}", _is_jwt),
-    Shape(
+    ValuePattern("JWT", ("eyj",), rf"{_START}eyJ[\w-]{{8,}}(?:\.[\w-]+){{0,4}}", _is_jwt),
+    ValuePattern(
         "private key",
         ("private key",),
         rf"-----BEGIN [A-Z0-9 ]{{0,20}}PRIVATE KEY[A-Z ]{{0,6}}-----(?=.{{0,160}}?{_BASE64}{{24}})"
         r".*?(?:-----END [A-Z0-9 ]{0,40}-----|\Z)",
     ),
     _prefixed("private key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{50,}"),
-    Shape(
+    ValuePattern(
         "password in a URL",
         ("@",),
         r"://[^\s/:?#]{0,128}:([^\s/?#]+)@(?!sha(?:256|384|512):)",  # not an image's tag and digest

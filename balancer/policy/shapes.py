@@ -1,4 +1,4 @@
-"""`Shape`: a kind of sensitive value that is recognized by a regular expression.
+"""`ValuePattern`: a kind of sensitive value that is recognized by a regular expression.
 
 Python's engine backtracks, so to stay linear each repeat in a pattern must be bounded, or be followed by nothing that
 can fail, or have a lookbehind that lets it start only once in a run of characters. `bench/growth.py` measures that.
@@ -15,7 +15,7 @@ Found = Iterator[tuple[str, Span]]  # each value's kind and place
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
+class ValuePattern:
     kind: str
     marks: tuple[str, ...]  # lower-case substrings; `find_secrets` skips the pattern if the text has none of them
     pattern: str  # the value is its first group, or else the whole match

@@ -35,14 +35,14 @@ _MAX_SUBJECT_CHARS = 300
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class RecordableCall:
     operation: str
     request: Json  # the fields that the caller gave
     defaults: Json  # the fields that its client's or its interface's defaults filled in
     rules: int = RULES  # those by which it was read
 
     @classmethod
-    def of(cls, operation: str, request: Request) -> "Call":
+    def of(cls, operation: str, request: Request) -> "RecordableCall":
         """Builds the Call for a request. Raises SearchError if a field cannot be serialized as JSON."""
         defaulted, derived = request.origin
         names = (request.model_fields_set & type(request).model_fields.keys()) - _NOT_MATCHED
@@ -79,15 +79,15 @@ class Call:
         subject = self.request.get("urls") or self.request.get("url") or self.request.get("query")
         return one_line(" ".join(map(str, subject)) if isinstance(subject, list) else str(subject))[:_MAX_SUBJECT_CHARS]
 
-    def differences(self, other: "Call") -> list[str]:
+    def differences(self, other: "RecordableCall") -> list[str]:
         """The names of the fields in which the two differ."""
         mine, theirs = _unusual(self.operation, self.request), _unusual(other.operation, other.request)
         return sorted(name for name in mine.keys() | theirs.keys() if mine.get(name) != theirs.get(name))
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    call: Call
+class RecordingEntry:
+    call: RecordableCall
     reply: bytes  # JSON, as `balancer.recordings.replies` writes it
 
 

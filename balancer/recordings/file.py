@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from balancer.core.canonical_url import locate
 from balancer.recordings import limits, replies
-from balancer.recordings.calls import REQUESTS, RULES, Call, Entry, canonical
+from balancer.recordings.calls import REQUESTS, RULES, RecordableCall, RecordingEntry, canonical
 from pagetext.characters import one_line
 
 FORMAT = "bowen-recording"
@@ -25,7 +25,7 @@ class BadFile(Exception):
     """A recording file is unreadable or invalid. The message names the file, and the line if one is at fault."""
 
 
-def line_of(entry: Entry) -> bytes:
+def line_of(entry: RecordingEntry) -> bytes:
     call = entry.call
     defaults = {"defaults": orjson.Fragment(canonical(call.defaults))} if call.defaults else {}
     rules = {"rules": call.rules} if call.rules > 1 else {}
@@ -33,14 +33,14 @@ def line_of(entry: Entry) -> bytes:
     return orjson.dumps(line | {"reply": orjson.Fragment(entry.reply)}) + b"\n"
 
 
-def as_file(entries: Iterable[Entry]) -> bytes:
+def as_file(entries: Iterable[RecordingEntry]) -> bytes:
     ordered = sorted(
         entries, key=lambda each: (each.call.subject, each.call.operation, each.call.key, each.call.variant)
     )
     return b"".join([_HEADER, *map(line_of, ordered)])
 
 
-def read_path(path: Path) -> list[Entry]:
+def read_path(path: Path) -> list[RecordingEntry]:
     """Reads the recording at this path. Raises BadFile if it is unreadable or invalid."""
     try:
         with path.open("rb") as stream:
@@ -49,9 +49,9 @@ def read_path(path: Path) -> list[Entry]:
         raise BadFile(f"{path} cannot be read: {error.strerror}.") from None
 
 
-def read(stream: IO[bytes], name: str) -> list[Entry]:
+def read(stream: IO[bytes], name: str) -> list[RecordingEntry]:
     """Reads all the calls in the stream. Raises BadFile, naming the file as `name`, if any line is invalid."""
-    seen: dict[tuple[str, str], tuple[int, Entry]] = {}
+    seen: dict[tuple[str, str], tuple[int, RecordingEntry]] = {}
     has_header, size = False, 0
     for number, line in _lines(stream):
         try:
@@ -104,7 +104,7 @@ def _check_header(header: dict[str, Any]) -> None:
         )
 
 
-def _entry(line: dict[str, Any]) -> Entry:
+def _entry(line: dict[str, Any]) -> RecordingEntry:
     parts: dict[str, Any] = {"defaults": {}, "rules": 1, **line}
     operation = line.get("operation")
     if not isinstance(operation, str) or operation not in REQUESTS:
@@ -127,4 +127,6 @@ def _entry(line: dict[str, Any]) -> Entry:
         raise ValueError(f"it is not a {operation} call with its reply") from None
     if not all(map(locate, reply.urls)):
         raise ValueError("the reply has a link that is not http or https")
-    return Entry(Call(operation, parts["request"], parts["defaults"], parts["rules"]), replies.dump(reply))
+    return RecordingEntry(
+        RecordableCall(operation, parts["request"], parts["defaults"], parts["rules"]), replies.dump(reply)
+    )

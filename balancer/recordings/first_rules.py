@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from balancer.policy.screen import REDACTED
-from balancer.recordings.calls import Call, Json
+from balancer.recordings.calls import Json, RecordableCall
 from providers.hosts import by_idna_2003
 
 _SEARCH = (
@@ -38,12 +38,12 @@ _STARTS_LIKE_A_KEY = re.compile(r"(?<![A-Za-z0-9])(?:sk-|tvly-|nvapi-|jina_|hv[s
 _LONG_WORD = re.compile(r"[A-Za-z0-9]{16,}")
 
 
-def ignored_fields(call: Call) -> set[str]:
+def ignored_fields(call: RecordableCall) -> set[str]:
     """The call's fields that rules 1 did not know."""
     return call.request.keys() - _FIELDS.get(call.operation, frozenset())
 
 
-def as_first_read(call: Call, placeholders: Mapping[str, Any]) -> list[Call]:
+def as_first_read(call: RecordableCall, placeholders: Mapping[str, Any]) -> list[RecordableCall]:
     """The forms in which rules 1 may have recorded the call, given the zeros that its tool took as omitted."""
     if not (known := _FIELDS.get(call.operation)):
         return []

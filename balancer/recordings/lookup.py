@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from balancer.recordings.calls import Call, Entry
+from balancer.recordings.calls import RecordableCall, RecordingEntry
 from balancer.recordings.first_rules import as_first_read, ignored_fields
 
 _IGNORED_NOTE = b"Unknown fields were ignored"
 
 
 class Lookup:
-    def __init__(self, call: Call, placeholders: Mapping[str, Any]) -> None:
+    def __init__(self, call: RecordableCall, placeholders: Mapping[str, Any]) -> None:
         self.call = call
         self._first_forms = as_first_read(call, placeholders)
 
@@ -19,7 +19,7 @@ class Lookup:
         """The keys under which the call may be recorded."""
         return {each.key for each in (self.call, *self._first_forms)}
 
-    def best_match(self, entries: Sequence[Entry], *, replay: bool) -> Entry | None:
+    def best_match(self, entries: Sequence[RecordingEntry], *, replay: bool) -> RecordingEntry | None:
         """The entry that answers the call, if any.
 
         A replay accepts entries with other defaults, since a file is often replayed by another client.
@@ -35,7 +35,7 @@ class Lookup:
         return next(filter(None, matches), exact)
 
 
-def _closest(call: Call, entries: Iterable[Entry], any_defaults: bool) -> Entry | None:
+def _closest(call: RecordableCall, entries: Iterable[RecordingEntry], any_defaults: bool) -> RecordingEntry | None:
     key, variant = call.key, call.variant
     usable = (each for each in entries if each.call.key == key and (any_defaults or each.call.variant == variant))
     return min(

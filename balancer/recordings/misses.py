@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from balancer.core.errors import ErrorCode, SearchError
-from balancer.recordings.calls import Call
+from balancer.recordings.calls import RecordableCall
 
 
-def not_recorded(call: Call, recorded: Iterable[Call], where: str) -> SearchError:
+def not_recorded(call: RecordableCall, recorded: Iterable[RecordableCall], where: str) -> SearchError:
     """The 404 error for a call that is not in the recording named `where`, with the nearest recorded call as a hint.
 
     It compares every recorded call, so run it off the event loop.
     """
     pairs = _letter_pairs(call.subject)
 
-    def nearness(other: Call) -> tuple[float, bool, int, str]:
+    def nearness(other: RecordableCall) -> tuple[float, bool, int, str]:
         theirs = _letter_pairs(other.subject)
         shared = len(pairs & theirs) / len(pairs | theirs)
         return shared, other.operation == call.operation, -len(call.differences(other)), other.subject
@@ -24,7 +24,7 @@ def not_recorded(call: Call, recorded: Iterable[Call], where: str) -> SearchErro
     return SearchError(404, ErrorCode.NOT_RECORDED, f"This {call.operation} call is not recorded in {where}. {hint}")
 
 
-def _describe(nearest: Call, call: Call) -> str:
+def _describe(nearest: RecordableCall, call: RecordableCall) -> str:
     named = f'The nearest recorded call is {nearest.operation} "{nearest.subject}"'
     if nearest.operation != call.operation:
         return f"{named}."

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from balancer.recordings import replies
-from balancer.recordings.calls import Entry
+from balancer.recordings.calls import RecordingEntry
 from balancer.recordings.file import read_path
 from balancer.recordings.lookup import Lookup
 from balancer.recordings.misses import not_recorded
@@ -16,14 +16,14 @@ class ReplayFile:
         """Loads the recording at this path. Raises BadFile if it is unreadable or invalid."""
         self.name = path.name
         self._entries = read_path(path)
-        self._by_key = defaultdict[str, list[Entry]](list)
+        self._by_key = defaultdict[str, list[RecordingEntry]](list)
         for entry in self._entries:
             self._by_key[entry.call.key].append(entry)
 
     def __len__(self) -> int:
         return len(self._entries)
 
-    def replay(self, lookup: Lookup) -> replies.Reply:
+    def replay(self, lookup: Lookup) -> replies.RecordedReply:
         """The recorded reply. Raises SearchError if there is none. Run it off the event loop."""
         candidates = [entry for key in lookup.keys for entry in self._by_key.get(key, ())]
         if entry := lookup.best_match(candidates, replay=True):

@@ -13,9 +13,9 @@ from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reply import SearchReply
 from balancer.core.shape import recorded_fields
 
-Reply = SearchReply | ContextReply | ReadingReply | MapReply
+RecordedReply = SearchReply | ContextReply | ReadingReply | MapReply
 
-_REPLIES: Mapping[str, type[Reply]] = {
+_REPLIES: Mapping[str, type[RecordedReply]] = {
     "search": SearchReply,
     "context": ContextReply,
     "extract": ReadingReply,
@@ -26,19 +26,19 @@ _REPLIES: Mapping[str, type[Reply]] = {
 PER_CALL: Mapping[str, Any] = {"id": "", "attempts": (), "cached": True, "cost_usd": 0, "latency_ms": 0}
 
 
-def dump(reply: Reply) -> bytes:
+def dump(reply: RecordedReply) -> bytes:
     return orjson.dumps(_plain(reply))
 
 
-def load(operation: str, reply: bytes) -> Reply:
+def load(operation: str, reply: bytes) -> RecordedReply:
     """Parses a recorded reply. Raises ValueError, LookupError or TypeError if it is invalid for the operation."""
-    loaded: Reply = _adapter(operation).validate_python(_as_replayed(orjson.loads(reply)))
+    loaded: RecordedReply = _adapter(operation).validate_python(_as_replayed(orjson.loads(reply)))
     return loaded
 
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        per_call = PER_CALL if isinstance(value, Reply) else ()
+        per_call = PER_CALL if isinstance(value, RecordedReply) else ()
         return {name: _plain(held) for name, held in recorded_fields(value) if name not in per_call}
     if isinstance(value, Sequence) and not isinstance(value, str):
         return [_plain(each) for each in value]

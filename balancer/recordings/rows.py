@@ -10,7 +10,7 @@ from django.db.models import Count, QuerySet, Sum
 from balancer.models import RecordedCall, Recording
 from balancer.models.search_log import MAX_NAME_CHARS
 from balancer.recordings import limits
-from balancer.recordings.calls import Call, Entry, canonical
+from balancer.recordings.calls import RecordableCall, RecordingEntry, canonical
 from balancer.recordings.file import line_of
 from pagetext.characters import one_line
 
@@ -25,16 +25,16 @@ def calls_of(client: str, name: str) -> QuerySet[RecordedCall]:
     return RecordedCall.objects.filter(recording__client=client, recording__name=name)
 
 
-def entries(rows: QuerySet[RecordedCall]) -> list[Entry]:
-    return [Entry(_call(*call), reply.encode()) for *call, reply in rows.values_list(*_CALL_COLUMNS, "reply")]
+def entries(rows: QuerySet[RecordedCall]) -> list[RecordingEntry]:
+    return [RecordingEntry(_call(*call), reply.encode()) for *call, reply in rows.values_list(*_CALL_COLUMNS, "reply")]
 
 
-def calls(rows: QuerySet[RecordedCall]) -> list[Call]:
+def calls(rows: QuerySet[RecordedCall]) -> list[RecordableCall]:
     """Like `entries`, but no reply is read."""
     return [_call(*call) for call in rows.values_list(*_CALL_COLUMNS)]
 
 
-def call_of(row: RecordedCall) -> Call:
+def call_of(row: RecordedCall) -> RecordableCall:
     return _call(row.operation, row.request, row.defaults, row.rules)
 
 
@@ -50,7 +50,7 @@ def limit_exceeded(client: str, name: str, more_calls: int, more_bytes: int) -> 
 
 
 @transaction.atomic
-def add(client: str, name: str, entry: Entry, end_user: str, now: float) -> Entry:
+def add(client: str, name: str, entry: RecordingEntry, end_user: str, now: float) -> RecordingEntry:
     """Adds a call unless it is already recorded, and returns the stored entry. Raises Full if over a limit."""
     recording, call = _locked(client, name), entry.call
     if held := entries(recording.calls.filter(key=call.key, variant=call.variant)):
@@ -60,7 +60,7 @@ def add(client: str, name: str, entry: Entry, end_user: str, now: float) -> Entr
 
 
 @transaction.atomic
-def merge(client: str, name: str, given: Sequence[Entry], now: float) -> tuple[Recording, int]:
+def merge(client: str, name: str, given: Sequence[RecordingEntry], now: float) -> tuple[Recording, int]:
     """Adds all the calls, or raises Full and adds none. Returns the recording and the number of calls replaced."""
     recording, identities = _locked(client, name), {(each.call.key, each.call.variant) for each in given}
     held = recording.calls.values_list("pk", "key", "variant")
@@ -94,15 +94,15 @@ def delete_calls(rows: QuerySet[RecordedCall]) -> Iterable[int]:
         yield deleted
 
 
-def _call(operation: str, request: str, defaults: str, rules: int) -> Call:
-    return Call(operation, orjson.loads(request), orjson.loads(defaults), rules)
+def _call(operation: str, request: str, defaults: str, rules: int) -> RecordableCall:
+    return RecordableCall(operation, orjson.loads(request), orjson.loads(defaults), rules)
 
 
 def _locked(client: str, name: str) -> Recording:
     return Recording.objects.select_for_update().get_or_create(client=client, name=name)[0]
 
 
-def _insert(recording: Recording, given: Sequence[Entry], end_user: str, now: float) -> None:
+def _insert(recording: Recording, given: Sequence[RecordingEntry], end_user: str, now: float) -> None:
     moment = datetime.fromtimestamp(now, UTC)
     rows = [
         RecordedCall(

@@ -10,10 +10,10 @@ from django.db import Error
 from balancer.core.callers import Caller
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.recordings import replies, rows
-from balancer.recordings.calls import Call, Entry
+from balancer.recordings.calls import RecordableCall, RecordingEntry
 from balancer.recordings.lookup import Lookup
 from balancer.recordings.misses import not_recorded
-from balancer.recordings.replies import Reply
+from balancer.recordings.replies import RecordedReply
 from balancer.storage.database import DatabaseThread
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ class RecordingStore:
     def __init__(self) -> None:
         self._database: DatabaseThread | None = None
 
-    async def find(self, client: str, name: str, lookup: Lookup, *, replay: bool) -> Reply | None:
+    async def find(self, client: str, name: str, lookup: Lookup, *, replay: bool) -> RecordedReply | None:
         """The recorded reply, or None if there is none. With `replay`, a miss raises SearchError instead."""
         return await self._run(partial(_find, client, name, lookup, replay))
 
@@ -36,7 +36,9 @@ class RecordingStore:
         if exceeded := await self._run(partial(rows.limit_exceeded, client, name, 1, 1)):
             raise _full(name, exceeded)
 
-    async def keep(self, caller: Caller, name: str, call: Call, reply: Reply, now: float) -> Reply | None:
+    async def keep(
+        self, caller: Caller, name: str, call: RecordableCall, reply: RecordedReply, now: float
+    ) -> RecordedReply | None:
         """Records the reply. If the same call was recorded meanwhile with another reply, gives that one."""
         try:
             return await self._run(partial(_keep, caller, name, call, reply, now))
@@ -60,7 +62,7 @@ class RecordingStore:
             raise SearchError(503, ErrorCode.RECORDINGS_UNAVAILABLE, message, retry_after=2) from None
 
 
-def _find(client: str, name: str, lookup: Lookup, replay: bool) -> Reply | None:
+def _find(client: str, name: str, lookup: Lookup, replay: bool) -> RecordedReply | None:
     recorded = rows.calls_of(client, name)
     if entry := lookup.best_match(rows.entries(recorded.filter(key__in=lookup.keys)), replay=replay):
         return replies.load(entry.call.operation, entry.reply)
@@ -69,8 +71,8 @@ def _find(client: str, name: str, lookup: Lookup, replay: bool) -> Reply | None:
     return None
 
 
-def _keep(caller: Caller, name: str, call: Call, reply: Reply, now: float) -> Reply | None:
-    entry = Entry(call, replies.dump(reply))
+def _keep(caller: Caller, name: str, call: RecordableCall, reply: RecordedReply, now: float) -> RecordedReply | None:
+    entry = RecordingEntry(call, replies.dump(reply))
     held = rows.add(caller.client.name, name, entry, caller.end_user, now)
     return None if held.reply == entry.reply else replies.load(call.operation, held.reply)
 

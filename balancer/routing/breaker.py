@@ -4,15 +4,15 @@ from collections.abc import Callable
 from enum import StrEnum
 
 
-class State(StrEnum):
+class BreakerState(StrEnum):
     CLOSED = "closed"
     OPEN = "open"
     HALF_OPEN = "half_open"
 
 
-class Breaker:
+class CircuitBreaker:
     def __init__(self, on_change: Callable[[], None] = lambda: None) -> None:
-        self.state = State.CLOSED
+        self.state = BreakerState.CLOSED
         self.held = False
         self.reason = ""
         self.until = 0.0
@@ -24,44 +24,44 @@ class Breaker:
 
     @property
     def closed(self) -> bool:
-        return self.state is State.CLOSED
+        return self.state is BreakerState.CLOSED
 
     def wants_probe(self, now: float) -> bool:
         return not self.closed and not self.held and now >= self.until
 
     def begin_probe(self, now: float, timeout: float) -> None:
         """Starts a probe. Another is admitted after `timeout`, in case this one's process has died."""
-        self._move(State.HALF_OPEN, now, self.reason, now + timeout)
+        self._move(BreakerState.HALF_OPEN, now, self.reason, now + timeout)
 
     def drop_probe(self, now: float) -> None:
         """Reopens the breaker after an inconclusive probe, and lets the next search probe again at once."""
-        if self.state is State.HALF_OPEN:
-            self._move(State.OPEN, now, self.reason, now)
+        if self.state is BreakerState.HALF_OPEN:
+            self._move(BreakerState.OPEN, now, self.reason, now)
 
     def succeed(self, generation: int, now: float) -> None:
         if generation == self.generation:
             self._failures = 0
             if not self.closed:
-                self._move(State.CLOSED, now)
+                self._move(BreakerState.CLOSED, now)
 
     def fail(self, generation: int, now: float, reason: str, threshold: int, cooldown: float) -> None:
-        if generation != self.generation or self.state is State.OPEN:
+        if generation != self.generation or self.state is BreakerState.OPEN:
             return
         self._failures += 1
-        if self.state is State.HALF_OPEN or self._failures >= threshold:
-            self._move(State.OPEN, now, reason, now + cooldown)
+        if self.state is BreakerState.HALF_OPEN or self._failures >= threshold:
+            self._move(BreakerState.OPEN, now, reason, now + cooldown)
 
-    def adopt(self, state: State, reason: str, until: float, changed_at: float) -> None:
+    def adopt(self, state: BreakerState, reason: str, until: float, changed_at: float) -> None:
         """Takes the state that another process or an operator stored, if it is newer."""
         if changed_at > self.changed_at:
             self._set(state, reason, until, changed_at)
 
-    def _move(self, state: State, now: float, reason: str = "", until: float = 0.0) -> None:
+    def _move(self, state: BreakerState, now: float, reason: str = "", until: float = 0.0) -> None:
         self._set(state, reason, until, later_than(self.changed_at, now))
         self._on_change()
 
-    def _set(self, state: State, reason: str, until: float, changed_at: float) -> None:
-        if self.closed != (state is State.CLOSED):
+    def _set(self, state: BreakerState, reason: str, until: float, changed_at: float) -> None:
+        if self.closed != (state is BreakerState.CLOSED):
             self.generation += 1
         self.state, self.reason, self.until, self.changed_at = state, reason, until, changed_at
         self._failures = 0

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 
 from balancer.core.health import Stamped, StoredHealth, Subject
-from balancer.routing.breaker import Breaker, State
+from balancer.routing.breaker import BreakerState, CircuitBreaker
 from balancer.routing.cooldown import Cooldown
 from providers.errors import Outcome
 
 
-class Health:
-    def __init__(self, subject: Subject, on_change: Callable[["Health"], None]) -> None:
+class SubjectHealth:
+    def __init__(self, subject: Subject, on_change: Callable[["SubjectHealth"], None]) -> None:
         self.subject = subject
-        self.breaker = Breaker(lambda: on_change(self))
+        self.breaker = CircuitBreaker(lambda: on_change(self))
         self.cooldown = Cooldown(lambda: on_change(self))
 
     def stored(self) -> StoredHealth:
@@ -30,5 +30,5 @@ class Health:
 
     def adopt(self, stored: StoredHealth) -> None:
         self.breaker.held = stored.held
-        self.breaker.adopt(State(stored.breaker.state), *stored.breaker[1:])
+        self.breaker.adopt(BreakerState(stored.breaker.state), *stored.breaker[1:])
         self.cooldown.adopt(Outcome(stored.cooldown.state), *stored.cooldown[1:])

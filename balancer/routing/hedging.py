@@ -10,7 +10,7 @@ _WINDOW_SECONDS = 10
 _SPARE_HEDGES = 5
 
 
-class History:
+class LatencyHistory:
     """The latencies of one provider's last hundred successful calls of one kind, such as one search depth."""
 
     def __init__(self) -> None:

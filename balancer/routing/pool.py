@@ -12,8 +12,8 @@ from balancer.core.config import KeyConfig, ProviderConfig
 from balancer.core.health import Subject
 from balancer.limits.ledger import Meter
 from balancer.limits.periods import month_at
-from balancer.routing.health import Health
-from balancer.routing.hedging import History
+from balancer.routing.health import SubjectHealth
+from balancer.routing.hedging import LatencyHistory
 from balancer.routing.score import Score
 from providers.errors import Outcome
 
@@ -34,7 +34,7 @@ WORDS = {
 @dataclass(eq=False, slots=True)
 class Key:
     config: KeyConfig
-    health: Health
+    health: SubjectHealth
     score: Score = field(default_factory=Score)
     urgency: float = 0.0  # allowance left, in credits; 0 when it has none
 
@@ -51,15 +51,15 @@ class Gauges(NamedTuple):
     used: Callable[[Meter], float]
     turn_in: Callable[[str], float]
     rng: random.Random
-    on_change: Callable[[Health], None]
+    on_change: Callable[[SubjectHealth], None]
 
 
 class Pool:
     def __init__(self, config: ProviderConfig, gauges: Gauges) -> None:
         self._gauges = gauges
-        self.health = Health(Subject(config.id, None), self._changed)
+        self.health = SubjectHealth(Subject(config.id, None), self._changed)
         self.score = Score()
-        self.histories: defaultdict[str, History] = defaultdict(History)
+        self.histories: defaultdict[str, LatencyHistory] = defaultdict(LatencyHistory)
         self.outages_in_a_row = 0
         self.watchers: set[Callable[[], None]] = set()  # callbacks to run when the breaker opens
         self.keys: dict[int, Key] = {}
@@ -73,7 +73,7 @@ class Pool:
         self.config, self.breakers = config, breakers
         known, self.keys = self.keys, {}
         for each in config.keys:
-            key = known.get(each.id) or Key(each, Health(Subject(config.id, each.id), self._changed))
+            key = known.get(each.id) or Key(each, SubjectHealth(Subject(config.id, each.id), self._changed))
             key.config = each
             self.keys[each.id] = key
         self.sort_again()
@@ -85,7 +85,7 @@ class Pool:
         period = month_at(now, self.config.reset_timezone, self.config.reset_day)
         return Meter(key.config.scope, period, key.config.monthly_limit)
 
-    def is_open(self, health: Health) -> bool:
+    def is_open(self, health: SubjectHealth) -> bool:
         return self.breakers and not health.breaker.closed
 
     def blocked_reason(self, now: float) -> str:
@@ -186,7 +186,7 @@ class Pool:
         self._tiers[0 if key.urgency else 1].append(key)
         return ""
 
-    def _changed(self, health: Health) -> None:
+    def _changed(self, health: SubjectHealth) -> None:
         self.sort_again()
         self._gauges.on_change(health)
         if health is self.health and not health.breaker.closed:

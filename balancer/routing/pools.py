@@ -8,7 +8,7 @@ from balancer.core.callers import ClientConfig
 from balancer.core.config import Config
 from balancer.core.health import StoredHealth, Subject
 from balancer.limits.ledger import Meter
-from balancer.routing.health import Health
+from balancer.routing.health import SubjectHealth
 from balancer.routing.pool import Gauges, Pool
 from balancer.routing.private_sources import PrivateSources
 
@@ -16,7 +16,7 @@ from balancer.routing.private_sources import PrivateSources
 class Pools:
     def __init__(self, used: Callable[[Meter], float], turn_in: Callable[[str], float], rng: random.Random) -> None:
         self.by_name: dict[str, Pool] = {}
-        self.unsaved: set[Health] = set()
+        self.unsaved: set[SubjectHealth] = set()
         self.private_sources = PrivateSources()
         self._gauges = Gauges(used, turn_in, rng, self.unsaved.add)
 

@@ -15,7 +15,7 @@ from balancer.core.attempt import Attempt
 from balancer.core.errors import SearchError
 from balancer.core.reading_reply import Page, ReadingResults, UnreadPage
 from balancer.core.reading_request import ReadingRequest, flaw
-from balancer.policy.request_texts import Hit
+from balancer.policy.request_texts import PolicyHit
 from balancer.policy.url_credentials import holds_credential
 from balancer.routing.disclosure import Audience, Link, QueryText, why_withheld
 from balancer.routing.pool import Pool
@@ -53,7 +53,7 @@ async def dispatch_reading(context: Context) -> ReadingResults:
     rounds = await call.read(links)
     failures = (failure for each in rounds for result in each.results for failure in result.value.failed)
     if rules and any(each.error == REDIRECT_NOT_ALLOWED for each in failures):
-        screening.add(Hit("domains", "redirect", "drop", "results"))
+        screening.add(PolicyHit("domains", "redirect", "drop", "results"))
     errors = [each.error for each in rounds if each.error]
     if rounds and len(errors) == len(rounds):
         raise errors[0]

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from balancer.context import Next, RequestContext, S
 from balancer.core.reply import SearchResults
 from balancer.core.request import SearchRequest
-from balancer.policy.request_texts import Hit
+from balancer.policy.request_texts import PolicyHit
 from balancer.results.domains import DomainFilter
 
 T = TypeVar("T")
@@ -43,4 +43,4 @@ async def filter_recorded(context: RequestContext[S], call_next: Next[S, T]) -> 
 
 def _note_hits(context: RequestContext[Any], domains: DomainFilter) -> None:
     for rule in sorted(domains.broken):
-        context.record.screening.add(Hit(rule, "", "drop", "results"))
+        context.record.screening.add(PolicyHit(rule, "", "drop", "results"))

@@ -10,22 +10,22 @@ from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.reading_request import ReadingRequest
 from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
-from balancer.recordings.calls import Call
+from balancer.recordings.calls import RecordableCall
 from balancer.recordings.limits import NOT_ALLOWED
 from balancer.recordings.lookup import Lookup
-from balancer.recordings.replies import PER_CALL, Reply
+from balancer.recordings.replies import PER_CALL, RecordedReply
 
 Recordable = SearchRequest | ReadingRequest
 Context = RequestContext[Recordable]
 
 
-async def replay(context: Context, call_next: Next[Recordable, Reply]) -> Reply:
+async def replay(context: Context, call_next: Next[Recordable, RecordedReply]) -> RecordedReply:
     gateway, request, caller = context.gateway, context.request, context.caller
     name = request.recording or caller.recording or gateway.default_recording
     replay_only = request.replay or caller.replay
     if not name and not replay_only and gateway.replay_file is None:
         return await call_next(context)
-    call = Call.of(context.record.operation, request)
+    call = RecordableCall.of(context.record.operation, request)
     lookup = Lookup(call, dict(caller.placeholders))
     if gateway.replay_file is not None:
         context.record.recording = gateway.replay_file.name
@@ -46,7 +46,7 @@ def _may_use(context: Context, provider: str) -> bool:
     return context.gateway.pools.permits(context.caller.client, provider)
 
 
-def _replayed(context: Context, recorded: Reply) -> Reply:
+def _replayed(context: Context, recorded: RecordedReply) -> RecordedReply:
     if forbidden := [name for name in recorded.providers if not _may_use(context, name)]:
         message = f"This client may not use the provider {forbidden[0]}, which gave the recorded reply."
         raise SearchError(403, ErrorCode.FORBIDDEN, message)
@@ -61,7 +61,7 @@ def _check_may_record(context: Context) -> None:
         raise SearchError(403, ErrorCode.FORBIDDEN, NOT_ALLOWED)
 
 
-async def _kept(context: Context, name: str, call: Call, reply: Reply) -> Reply:
+async def _kept(context: Context, name: str, call: RecordableCall, reply: RecordedReply) -> RecordedReply:
     """Records the reply and returns it. If recording fails, the reply is still returned, since it has been paid for."""
     try:
         earlier = await context.gateway.recordings.keep(context.caller, name, call, reply, context.record.arrived)
@@ -73,8 +73,8 @@ async def _kept(context: Context, name: str, call: Call, reply: Reply) -> Reply:
     return replace(earlier, **{field: getattr(reply, field) for field in PER_CALL if hasattr(reply, field)})
 
 
-def _with_note(reply: Any, note: str) -> Reply:
+def _with_note(reply: Any, note: str) -> RecordedReply:
     if isinstance(reply, SearchReply) and reply.for_text:
         reply = replace(reply, for_text=replace(reply.for_text, notes=[*reply.for_text.notes, note]))
-    noted: Reply = replace(reply, notes=[*reply.notes, note])
+    noted: RecordedReply = replace(reply, notes=[*reply.notes, note])
     return noted

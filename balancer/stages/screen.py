@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from balancer.context import Next, RequestContext, S
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.reading_request import ExtractRequest, ReadingRequest, flaw
-from balancer.policy.request_texts import Hit, screen_caller, screen_request
+from balancer.policy.request_texts import PolicyHit, screen_caller, screen_request
 from providers.domains import NOT_ALLOWED
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ async def enforce(context: RequestContext[S], call_next: Next[S, T]) -> T:
     """Refuses calls that the client or policy forbids. Restores redacted URLs to read, so that signed links work."""
     screening, client, operation = context.record.screening, context.caller.client, context.record.operation
     if not client.may_call(operation):
-        screening.add(Hit("operations", operation, "block", ""))
+        screening.add(PolicyHit("operations", operation, "block", ""))
         allowed = ", ".join(sorted(client.operations))
         raise SearchError(403, ErrorCode.FORBIDDEN, f"This client may not call {operation}. It may call: {allowed}.")
     if screening.screen.unreadable:
@@ -81,6 +81,6 @@ def _check_urls(context: RequestContext[Any]) -> None:
     field = "urls" if isinstance(request, ExtractRequest) else "url"
     broken = [domains.broken_by(url) for url in request.reading().urls if not flaw(url)]
     for rule in filter(None, broken):
-        screening.add(Hit(rule, "", "block", field))
+        screening.add(PolicyHit(rule, "", "block", field))
     if all(broken):
         raise SearchError(403, ErrorCode.POLICY, f"{field}: {NOT_ALLOWED} (rule {broken[0]}).", field=field)

@@ -12,8 +12,8 @@ from balancer.core.text import complaint
 from balancer.upstream.health_reporter import HealthReporter, reason_without_query
 from balancer.upstream.operation import AttemptResult
 from balancer.upstream.request import UpstreamRequest
-from balancer.upstream.reservation import Reservation
-from balancer.upstream.selector import Candidate
+from balancer.upstream.reservation import CreditReservation
+from balancer.upstream.selector import ProviderCandidate
 from fairshare.errors import OutOfFiles, Overloaded, raise_if_out_of_files
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
@@ -33,14 +33,14 @@ class AttemptEnd(NamedTuple, Generic[T]):
 
 
 class RunningAttempt(Generic[T]):
-    def __init__(self, upstream: UpstreamRequest[T], candidate: Candidate) -> None:
+    def __init__(self, upstream: UpstreamRequest[T], candidate: ProviderCandidate) -> None:
         self.candidate, self.key = candidate, candidate.key
         self.pool = pool = candidate.state.pool
         self.reporter = HealthReporter(upstream, pool, candidate.key, probing=candidate.probing)
         self.record = Attempt(pool.config.name, Outcome.PROBING, key=candidate.key.config.mask, role=candidate.role)
         self._upstream = upstream
         self._provider, self._endpoint = pool.config, candidate.key.config.endpoint
-        self._reservation = Reservation(upstream, pool, candidate.key)
+        self._reservation = CreditReservation(upstream, pool, candidate.key)
         self._sent_at: float | None = None
         self._answered = False  # the provider sent a success, and so may have billed it
         self._abandoned = False

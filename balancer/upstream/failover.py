@@ -26,7 +26,7 @@ from balancer.upstream.attempt import AttemptEnd, RunningAttempt
 from balancer.upstream.health_reporter import KEY_REFUSALS, OUTAGES
 from balancer.upstream.operation import AttemptResult
 from balancer.upstream.request import UpstreamRequest, UpstreamResult
-from balancer.upstream.selector import Candidate, CandidateSelector
+from balancer.upstream.selector import CandidateSelector, ProviderCandidate
 from providers.errors import Outcome
 
 T = TypeVar("T")
@@ -123,7 +123,7 @@ class Failover(Generic[T]):
                 wake_at = min(wake_at, now + max(_HEDGE_POLL, attempt.elapsed() / 4))
         return wake_at
 
-    def _start(self, candidate: Candidate) -> None:
+    def _start(self, candidate: ProviderCandidate) -> None:
         candidate.state.on_start(candidate.key, candidate.role)
         candidate.state.pool.watchers.add(self._wake)
         self._running.append(attempt := RunningAttempt(self._upstream, candidate))

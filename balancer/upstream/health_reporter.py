@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import unquote_plus
 
 from balancer.routing.cooldown import DEFAULT_COOLDOWNS
-from balancer.routing.health import Health
+from balancer.routing.health import SubjectHealth
 from balancer.routing.pool import Key, Pool
 from balancer.upstream.request import UpstreamRequest
 from providers.errors import Outcome, ProviderError
@@ -28,7 +28,7 @@ class HealthReporter:
     `count_against_key` or `count_against_provider` once it has seen how the other keys did.
     """
 
-    def __init__(self, upstream: UpstreamRequest[Any], pool: Pool, key: Key, probing: Health | None) -> None:
+    def __init__(self, upstream: UpstreamRequest[Any], pool: Pool, key: Key, probing: SubjectHealth | None) -> None:
         self._upstream, self._pool, self.key, self._probing = upstream, pool, key, probing
         self._clock = upstream.runtime.clock
         self._generations = {pool.health: pool.health.breaker.generation, key.health: key.health.breaker.generation}
@@ -92,7 +92,7 @@ class HealthReporter:
         if self._probing:
             self._probing.breaker.drop_probe(self._clock())
 
-    def _count_against(self, health: Health) -> None:
+    def _count_against(self, health: SubjectHealth) -> None:
         pool, routing, now = self._pool, self._upstream.routing, self._clock()
         if pool.breakers:
             health.breaker.fail(

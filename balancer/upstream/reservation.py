@@ -17,7 +17,7 @@ _MAX_UNLISTED_COST = 1.0  # US dollars a call, where the list price gives no use
 log = structlog.get_logger(__name__)
 
 
-class Reservation:
+class CreditReservation:
     def __init__(self, upstream: UpstreamRequest[Any], pool: Pool, key: Key) -> None:
         self._upstream, self._pool, self._key = upstream, pool, key
         self._meter = pool.meter(key, upstream.runtime.clock())

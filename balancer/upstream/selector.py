@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from balancer.core.attempt import HEDGE, Attempt, Role
 from balancer.routing.disclosure import Occasion, QueryText, why_withheld
-from balancer.routing.health import Health
+from balancer.routing.health import SubjectHealth
 from balancer.routing.plan import is_engine
 from balancer.routing.pool import Key, Offer, Pool
 from balancer.upstream.health_reporter import MAX_COOLDOWN_AWAITED
@@ -19,17 +19,17 @@ _MAX_KEYED_WAIT = 2.0
 _SHARE_OF_TIME_LEFT = 0.9
 
 
-class Candidate(NamedTuple):
+class ProviderCandidate(NamedTuple):
     state: ProviderRetryState
     key: Key
     role: Role = "turn"
     timeout: float = 0.0  # the longest that the call may wait for the key's rate limit
-    probing: Health | None = None
+    probing: SubjectHealth | None = None
 
 
 class Choice(NamedTuple):
-    candidate: Candidate | None = None
-    probe: Candidate | None = None  # runs beside the candidate, and nobody waits for it
+    candidate: ProviderCandidate | None = None
+    probe: ProviderCandidate | None = None  # runs beside the candidate, and nobody waits for it
     pause: float | None = None  # no call can start yet; choose again after this many seconds
 
 
@@ -46,7 +46,7 @@ class CandidateSelector:
         """Chooses the next call. Only with `is_last` may the candidate be a probe or bypass an open breaker."""
         now = self._upstream.runtime.clock()
         left = (self._upstream.deadline - asyncio.get_running_loop().time()) * _SHARE_OF_TIME_LEFT
-        probe: Candidate | None = None
+        probe: ProviderCandidate | None = None
         soonest: tuple[ProviderRetryState, Offer] | None = None
         for state in self._remaining(now):
             pool = state.pool
@@ -60,7 +60,7 @@ class CandidateSelector:
             if offer and not offer.wait:
                 if pool.unavailable_reason:
                     self._skip(state, f"passed over {pool.unavailable_reason}")
-                return Choice(Candidate(state, offer.key), probe)
+                return Choice(ProviderCandidate(state, offer.key), probe)
             self._skip(state, state.why_not(offer))
             if offer and offer.paced and not state.outages and not is_engine(pool):
                 self._upstream.paced.add(pool.config.name)
@@ -73,7 +73,7 @@ class CandidateSelector:
         if soonest:
             state, offer = soonest
             return (
-                Choice(Candidate(state, offer.key, timeout=left), probe)
+                Choice(ProviderCandidate(state, offer.key, timeout=left), probe)
                 if offer.paced
                 else Choice(None, probe, offer.wait)
             )
@@ -81,7 +81,7 @@ class CandidateSelector:
             return Choice(None, probe)
         return Choice(probe or (self._last_resort(now, left) if may_wait else None))
 
-    def hedge(self) -> Candidate | None:
+    def hedge(self) -> ProviderCandidate | None:
         """Chooses a hedge that can start now: another provider, else another key. Keyless engines come last."""
         now = self._upstream.runtime.clock()
         states = [
@@ -100,7 +100,7 @@ class CandidateSelector:
         ):
             # Two slow keys of one provider are enough to suspect the provider.
             if state.in_flight < 2 and (offer := state.offer(now)) and not offer.wait:
-                return Candidate(state, offer.key, HEDGE)
+                return ProviderCandidate(state, offer.key, HEDGE)
         return None
 
     def put_last(self, state: ProviderRetryState) -> None:
@@ -127,17 +127,17 @@ class CandidateSelector:
     def _why_withheld(self, state: ProviderRetryState, occasion: Occasion) -> str:
         return why_withheld(self._upstream.audience, state.pool.config, QueryText(occasion))
 
-    def _probe(self, state: ProviderRetryState, now: float) -> Candidate | None:
+    def _probe(self, state: ProviderRetryState, now: float) -> ProviderCandidate | None:
         pool = state.pool
         if pool.is_open(pool.health):
             key = self._any_key(state, now) if pool.health.breaker.wants_probe(now) and not state.calls else None
-            return Candidate(state, key, "probe", probing=pool.health) if key else None
+            return ProviderCandidate(state, key, "probe", probing=pool.health) if key else None
         for key in pool.open_keys(now, state.closed_keys):
             if key.health.breaker.wants_probe(now):
-                return Candidate(state, key, "probe", probing=key.health)
+                return ProviderCandidate(state, key, "probe", probing=key.health)
         return None
 
-    def _last_resort(self, now: float, timeout: float) -> Candidate | None:
+    def _last_resort(self, now: float, timeout: float) -> ProviderCandidate | None:
         """Chooses a call that bypasses an open breaker, so that no breaker fails a search that would have worked."""
         states = [
             state for state in self._remaining(now) if state.admitted or not (state.outages or self.last_resort_failed)
@@ -145,9 +145,9 @@ class CandidateSelector:
         self._upstream.runtime.rng.shuffle(states)
         for state in states:
             if key := self._any_key(state, now):
-                return Candidate(state, key, "last_resort")
+                return ProviderCandidate(state, key, "last_resort")
             if (offer := state.offer(now)) and offer.paced and offer.wait <= timeout:
-                return Candidate(state, offer.key, "last_resort", timeout)
+                return ProviderCandidate(state, offer.key, "last_resort", timeout)
         return None
 
     @staticmethod

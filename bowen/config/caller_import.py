@@ -7,13 +7,13 @@ from balancer.models import Client, ClientPolicy, Imported, Team
 from bowen.config.desired_state import DesiredState, Fields, Given, given_fields, named_entry
 from bowen.config.errors import SettingsError
 from bowen.config.row_writer import RowWriter
-from bowen.config.schema import ClientEntry, MemberLimits, Policy, TeamEntry
+from bowen.config.schema import ClientEntry, MemberLimits, PolicySection, TeamEntry
 from bowen.config.yaml_file import YamlFile
 from providers.keys import is_key, is_placeholder
 
 MIN_TOKEN_CHARS = 16
 
-_POLICY = {f"policy.{name}": name for name in Policy.model_fields}
+_POLICY = {f"policy.{name}": name for name in PolicySection.model_fields}
 _TEAM = {name: name for name in TeamEntry.model_fields if name not in ("member_limits", "policy")} | _POLICY
 _TEAM |= {f"member_limits.{name}": f"member_{name}" for name in MemberLimits.model_fields}
 _CLIENT = {name: name for name in ClientEntry.model_fields if name not in ("token_file", "policy")}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
-from bowen.config.schema import Policy, Ranking, Sso
+from bowen.config.schema import PolicySection, RankingSection, Sso
 from bowen.config.yaml_file import Place, YamlFile
 
 # Maps each path in the YAML file to its model field, by section.
@@ -21,9 +21,9 @@ SECTIONS = {
     },
     "cache": {name: name for name in ("enabled", "ttl", "shared", "max_items", "max_megabytes")},
     "reading": {"first": "reading_first"},
-    "ranking": {name: name for name in Ranking.model_fields},
+    "ranking": {name: name for name in RankingSection.model_fields},
     "audit": {"privacy": "privacy", "retention_days": "retention_days", "allow_recordings": "allow_recordings"},
-    "policy": {name: name for name in Policy.model_fields},
+    "policy": {name: name for name in PolicySection.model_fields},
     "sso": {name: name for name in Sso.model_fields},
 }
 HEALTH_CHECK = {"health_check.interval": "check_interval", "health_check.failure_threshold": "check_failure_threshold"}

@@ -22,30 +22,30 @@ Lower = BeforeValidator(lambda value: str(value).strip().lower())
 Port = Annotated[Whole, Field(ge=0, le=65535)]
 
 
-class Section(BaseModel):
+class FileSection(BaseModel):
     model_config = ConfigDict(extra="allow", allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True)
 
 
-class Server(Section):
+class Server(FileSection):
     host: str = "127.0.0.1"
     port: Port = 8080
     read_timeout: Seconds = 30
     write_timeout: Seconds = 30
 
 
-class Metrics(Section):
+class Metrics(FileSection):
     enabled: bool = True
     host: str = "127.0.0.1"
     port: Port = 9090
     path: Annotated[str, AfterValidator(lambda path: "/" + path.lstrip("/"))] = "/metrics"
 
 
-class HealthCheck(Section):
+class HealthCheck(FileSection):
     interval: Seconds | None = None
     failure_threshold: Whole | None = None
 
 
-class ProviderEntry(Section):
+class ProviderEntry(FileSection):
     kind: Annotated[str, Lower] | None = None
     enabled: bool | None = None
     base_url: str | None = None
@@ -68,17 +68,17 @@ class ProviderEntry(Section):
     health_check: HealthCheck = HealthCheck()
 
 
-class Hedge(Section):
+class Hedge(FileSection):
     enabled: bool | None = None
 
 
-class CircuitBreaker(Section):
+class CircuitBreaker(FileSection):
     enabled: bool | None = None
     failure_threshold: Whole | None = None
     cooldown: Seconds | None = None
 
 
-class Balancer(Section):
+class Balancer(FileSection):
     strategy: Annotated[Literal["adaptive", "weighted_round_robin"], Lower] = "adaptive"
     retry_count: Whole | None = None
     deadline: Seconds | None = None
@@ -88,14 +88,14 @@ class Balancer(Section):
     circuit_breaker: CircuitBreaker = CircuitBreaker()
 
 
-class Redis(Section):
+class Redis(FileSection):
     enabled: bool = False
     addr: str = "127.0.0.1:6379"
     password: str = Field("", repr=False)
     db: Whole = 0
 
 
-class Cache(Section):
+class CacheSection(FileSection):
     enabled: bool | None = None
     ttl: Seconds | None = None
     max_items: Whole | None = None
@@ -104,11 +104,11 @@ class Cache(Section):
     redis: Redis = Redis()
 
 
-class Reading(Section):
+class ReadingSection(FileSection):
     first: Annotated[str, Lower] | None = None
 
 
-class Ranking(Section):
+class RankingSection(FileSection):
     ranker: Annotated[str, Lower] | None = None
     model: str | None = None
     url: str | None = None
@@ -118,7 +118,7 @@ class Ranking(Section):
     price: Number | None = None
 
 
-class SinkEntry(Section):
+class SinkEntry(FileSection):
     kind: Annotated[Literal["http", "splunk_hec", "syslog"], Lower]
     url: str = Field(repr=False)
     name: str | None = None
@@ -127,14 +127,14 @@ class SinkEntry(Section):
     enabled: bool = True
 
 
-class Audit(Section):
+class Audit(FileSection):
     privacy: Annotated[str, Lower] | None = None
     retention_days: Whole | None = None
     allow_recordings: bool | None = None
     sinks: list[SinkEntry] | None = None
 
 
-class Policy(Section):
+class PolicySection(FileSection):
     secrets: Annotated[str, Lower] | None = None
     personal_data: Annotated[str, Lower] | None = None
     terms: list[dict[str, str]] | None = None
@@ -153,7 +153,7 @@ Names = Annotated[list[str], BeforeValidator(lambda value: split_list(value) if 
 Pairs = Annotated[list[list[str]], BeforeValidator(_pairs)]
 
 
-class Sso(Section):
+class Sso(FileSection):
     allowed_groups: Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] | None = None
     roles: Pairs | None = None
     teams: Pairs | None = None
@@ -166,7 +166,7 @@ class Sso(Section):
     password_login: Annotated[str, Lower] | None = None
 
 
-class MemberLimits(Section):
+class MemberLimits(FileSection):
     rate_limit: str | None = None
     max_in_flight: Whole | None = None
     daily_limit: Whole | None = None
@@ -175,13 +175,13 @@ class MemberLimits(Section):
     monthly_budget: Number | None = None
 
 
-class TeamEntry(Section):
+class TeamEntry(FileSection):
     monthly_budget: Number | None = None
     member_limits: MemberLimits = MemberLimits()
     allowed_providers: Names | None = None
     private_providers: Names | None = None
     own_cache: bool | None = None
-    policy: Policy = Policy()
+    policy: PolicySection = PolicySection()
 
 
 class ClientEntry(MemberLimits):
@@ -195,18 +195,18 @@ class ClientEntry(MemberLimits):
     operations: Names | None = None
     toolset: str | None = None
     defaults: dict[str, Any] | None = None
-    policy: Policy = Policy()
+    policy: PolicySection = PolicySection()
 
 
-class Document(Section):
+class SettingsDocument(FileSection):
     server: Server = Server()
     providers: dict[str, Any] = {}  # validated one by one later, so that a bad entry is skipped and not fatal
     balancer: Balancer = Balancer()
-    cache: Cache = Cache()
-    reading: Reading = Reading()
-    ranking: Ranking = Ranking()
+    cache: CacheSection = CacheSection()
+    reading: ReadingSection = ReadingSection()
+    ranking: RankingSection = RankingSection()
     audit: Audit = Audit()
-    policy: Policy = Policy()
+    policy: PolicySection = PolicySection()
     sso: Sso = Sso()
     teams: dict[str, TeamEntry] = {}
     clients: dict[str, ClientEntry] = {}

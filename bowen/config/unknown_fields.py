@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from bowen.config.schema import Section
+from bowen.config.schema import FileSection
 
 FREE_PREFIX = "x-"
 
@@ -19,7 +19,7 @@ class UnknownField(NamedTuple):
     parent: tuple[str, ...]
     name: str
     value: Any
-    section: type[Section]
+    section: type[FileSection]
 
     @property
     def _bare(self) -> str:
@@ -58,12 +58,12 @@ def unknown_fields(parsed: Any, written: Any, place: tuple[str, ...] = ()) -> It
     """Walks the validated sections beside the data that they came from, which also has the names with no value."""
     if isinstance(parsed, list) and isinstance(written, list):
         for number, (each, as_written) in enumerate(zip(parsed, written, strict=False)):
-            yield from unknown_fields(each, as_written, (*place, str(number))) if isinstance(each, Section) else ()
+            yield from unknown_fields(each, as_written, (*place, str(number))) if isinstance(each, FileSection) else ()
     elif isinstance(parsed, dict) and isinstance(written, dict):
         for name, value in written.items():
-            if isinstance(each := parsed.get(str(name).strip()), Section):
+            if isinstance(each := parsed.get(str(name).strip()), FileSection):
                 yield from unknown_fields(each, value, (*place, str(name)))
-    elif isinstance(parsed, Section) and isinstance(written, dict):
+    elif isinstance(parsed, FileSection) and isinstance(written, dict):
         for name, value in written.items():
             if name in type(parsed).model_fields:
                 yield from unknown_fields(getattr(parsed, name), value, (*place, name))

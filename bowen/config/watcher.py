@@ -8,7 +8,7 @@ import structlog
 from django.conf import settings
 from django.db import Error, InterfaceError, OperationalError, connection
 
-from bowen.bootstrap import alone
+from bowen.bootstrap import setup_lock
 from bowen.config.errors import DatabaseUnavailable, SettingsError
 from bowen.config.files import config_file, keys_file
 from bowen.config.importer import import_settings
@@ -60,7 +60,7 @@ def _stamp(file: Path | None) -> _Stamp | None:
 def _reload(serving: bool) -> bool:
     """Imports the changed files. Returns False if the database is unavailable, so that the import is tried again."""
     try:
-        with alone():
+        with setup_lock():
             _import_or_refuse(serving)
     except (DatabaseUnavailable, Error):
         return False

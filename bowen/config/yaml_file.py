@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from bowen.config.cuts import Ending, ending_of
 from bowen.config.errors import SettingsError
 from bowen.config.files import read_file, read_secret
-from bowen.config.schema import Document, ProviderEntry, Section
+from bowen.config.schema import FileSection, ProviderEntry, SettingsDocument
 from bowen.config.unknown_fields import FREE_PREFIX, unknown_fields
 
 Place = tuple[str, ...]
@@ -53,7 +53,7 @@ class YamlFile:
     path: Path | None = None
     blank: bool = False
     read_at: float = field(default_factory=time.time)
-    document: Document = field(default_factory=Document)
+    document: SettingsDocument = field(default_factory=SettingsDocument)
     providers: dict[str, ProviderEntry] = field(default_factory=dict)
     mistakes: list[Mistake] = field(default_factory=list)
     misspelt: dict[Place, Any] = field(default_factory=dict)  # unknown fields' values, at the place that was meant
@@ -83,7 +83,7 @@ def read_yaml(path: Path | None) -> YamlFile:
         return YamlFile(path, blank=True)
     data = _load(file, content)
     try:
-        file.document = Document.model_validate(_without_blanks(data or {}))
+        file.document = SettingsDocument.model_validate(_without_blanks(data or {}))
     except ValidationError as error:
         raise SettingsError(_problem(file, (), error)) from None
     _note_unknown(file, (), file.document, data)
@@ -230,7 +230,7 @@ def _problem(file: YamlFile, place: Place, error: ValidationError) -> str:
     return f"{file.where(place)}: {problem}."
 
 
-def _note_unknown(file: YamlFile, place: Place, section: Section, written: Any) -> None:
+def _note_unknown(file: YamlFile, place: Place, section: FileSection, written: Any) -> None:
     for unknown in unknown_fields(section, written, place):
         line = file.where((*unknown.parent, unknown.name)).removesuffix(unknown.name)
         message = f"{line}{unknown.shown}: unknown field. {unknown.advice}"

@@ -14,7 +14,7 @@ from balancer.backoffice.filters import filter_searches
 from balancer.core.callers import ClientConfig
 from balancer.models import Client
 from balancer.models.search_log import POLICY_OPTION
-from balancer.policy.request_texts import Hit
+from balancer.policy.request_texts import PolicyHit
 from balancer.policy.screen import redacted
 from bowen.console import display
 from bowen.console.admins.searches import CursorForm
@@ -60,9 +60,9 @@ def try_text(request: HttpRequest) -> dict[str, Any]:
     async_to_sync(gateway.catch_up)()  # the policy may have been saved a moment ago
     screen = gateway.screen_of(gateway.clients.named(client.name) if client else ClientConfig(""))
     found = screen.find(text)
-    hits = [Hit(each.rule, each.kind, each.action, "") for each in found]
+    hits = [PolicyHit(each.rule, each.kind, each.action, "") for each in found]
     if screen.domains and _URL.fullmatch(text) and (rule := screen.domains.broken_by(text)):
-        hits.append(Hit(rule, "", "block", ""))
+        hits.append(PolicyHit(rule, "", "block", ""))
     return {
         "form": form,
         "tried": True,
@@ -76,10 +76,10 @@ def try_text(request: HttpRequest) -> dict[str, Any]:
 def recent_hits(request: HttpRequest) -> dict[str, Any]:
     last = CursorForm(request.GET).last()
     rows = page_after(filter_searches(policy=True), last, _HITS_A_PAGE + 1)
-    shown = [row | {"hits": [_shown(Hit(**each)) for each in row["options"][POLICY_OPTION]]} for row in rows]
+    shown = [row | {"hits": [_shown(PolicyHit(**each)) for each in row["options"][POLICY_OPTION]]} for row in rows]
     cursor = rows[_HITS_A_PAGE - 1] if len(rows) > _HITS_A_PAGE else None
     return {"rows": shown[:_HITS_A_PAGE], "is_first": last is None, "cursor": cursor}
 
 
-def _shown(hit: Hit) -> dict[str, object]:
+def _shown(hit: PolicyHit) -> dict[str, object]:
     return hit._asdict() | {"rule": _RULES[hit.rule], "action": display.pill(*_ACTIONS[hit.action])}

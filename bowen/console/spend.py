@@ -17,7 +17,7 @@ _GROUPINGS = {"team": _("Team"), "end_user": _("End user"), "client": _("Client"
 _MAX_SHOWN = 500
 
 
-class DayField(MomentField):
+class SpendDayField(MomentField):
     def validate(self, value: datetime | None) -> None:
         super().validate(value)
         if value and value.astimezone(UTC).time() != time():
@@ -26,8 +26,8 @@ class DayField(MomentField):
 
 class SpendForm(PlainForm):
     by = forms.ChoiceField(label=_("By"), required=False, choices=list(_GROUPINGS.items()))
-    since = DayField(label=_("From (UTC)"))
-    until = DayField(label=_("Before (UTC)"))
+    since = SpendDayField(label=_("From (UTC)"))
+    until = SpendDayField(label=_("Before (UTC)"))
 
 
 def spend_page(request: HttpRequest, page: Callable[..., HttpResponse]) -> HttpResponse:

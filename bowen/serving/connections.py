@@ -20,29 +20,29 @@ class Connections:
 
     def __init__(self, max_open: int, max_unsent_bytes: int = MAX_UNSENT_BYTES) -> None:
         self._max_open, self._max_unsent_bytes = max_open, max_unsent_bytes
-        self._open: set[Connection] = set()
-        self._awaiting_request: dict[Connection, None] = {}  # oldest first, like `_unsent`
-        self._unsent: dict[Connection, int] = {}
+        self._open: set[HttpConnection] = set()
+        self._awaiting_request: dict[HttpConnection, None] = {}  # oldest first, like `_unsent`
+        self._unsent: dict[HttpConnection, int] = {}
         self._unsent_bytes = 0
 
-    def add(self, connection: "Connection") -> None:
+    def add(self, connection: "HttpConnection") -> None:
         self._open.add(connection)
         self.awaits_request(connection)
         if len(self._open) > self._max_open:
             self._close(next(iter(self._awaiting_request)))
 
-    def remove(self, connection: "Connection") -> None:
+    def remove(self, connection: "HttpConnection") -> None:
         self._open.discard(connection)
         self.has_request(connection)
         self.has_sent_all(connection)
 
-    def awaits_request(self, connection: "Connection") -> None:
+    def awaits_request(self, connection: "HttpConnection") -> None:
         self._awaiting_request[connection] = None
 
-    def has_request(self, connection: "Connection") -> None:
+    def has_request(self, connection: "HttpConnection") -> None:
         self._awaiting_request.pop(connection, None)
 
-    def has_buffered(self, connection: "Connection", size: int) -> None:
+    def has_buffered(self, connection: "HttpConnection", size: int) -> None:
         if connection not in self._open:
             return
         self._unsent[connection] = self._unsent.get(connection, 0) + size
@@ -50,15 +50,15 @@ class Connections:
         while self._unsent_bytes > self._max_unsent_bytes:
             self._close(next(iter(self._unsent)))
 
-    def has_sent_all(self, connection: "Connection") -> None:
+    def has_sent_all(self, connection: "HttpConnection") -> None:
         self._unsent_bytes -= self._unsent.pop(connection, 0)
 
-    def _close(self, connection: "Connection") -> None:
+    def _close(self, connection: "HttpConnection") -> None:
         self.remove(connection)
         connection.transport.abortConnection()
 
 
-class Connection(HTTPChannel):
+class HttpConnection(HTTPChannel):
     """One HTTP connection. Its `timeOut` runs while it is idle or receiving a request, not while it is answering."""
 
     transport: Any

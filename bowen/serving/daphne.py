@@ -21,8 +21,8 @@ from twisted.internet import reactor as _reactor
 from twisted.logger import globalLogBeginner
 
 from balancer.core.machine import report_out_of_files
-from bowen.serving.connections import Connection, Connections
-from bowen.serving.request import Request
+from bowen.serving.connections import Connections, HttpConnection
+from bowen.serving.request import StreamedRequest
 from bowen.serving.sockets import max_connections
 from mcpapi.asgi import App, Message, Scope
 
@@ -44,9 +44,9 @@ class _Factory(HTTPFactory):  # type: ignore[misc]
         self._timeouts = read_timeout or None, write_timeout
         self._connections = Connections(max_connections())
 
-    def buildProtocol(self, address: object) -> Connection:
-        connection: Any = Connection()  # type: ignore[no-untyped-call]
-        connection.factory, connection.requestFactory, connection.all = self, Request, self._connections
+    def buildProtocol(self, address: object) -> HttpConnection:
+        connection: Any = HttpConnection()  # type: ignore[no-untyped-call]
+        connection.factory, connection.requestFactory, connection.all = self, StreamedRequest, self._connections
         connection.timeOut, connection.abortTimeout = self._timeouts
         return connection  # type: ignore[no-any-return]
 
@@ -57,7 +57,7 @@ class _Factory(HTTPFactory):  # type: ignore[misc]
 class HttpServer(Server):  # type: ignore[misc]
     def __init__(self, app: App, listener: socket.socket, read_timeout: float, write_timeout: float) -> None:
         super().__init__(app, endpoints=[listener], server_name="bowen")
-        self.connections: dict[Request, dict[str, Any]] = {}
+        self.connections: dict[StreamedRequest, dict[str, Any]] = {}
         self._closing = False
         factory = _Factory(self, read_timeout, write_timeout)
         if sys.platform == "win32":  # where Twisted cannot adopt a socket
@@ -68,17 +68,17 @@ class HttpServer(Server):  # type: ignore[misc]
             self._port = reactor.adoptStreamPort(listener.fileno(), listener.family, factory)
         self.application_checker()
 
-    def create_application(self, request: Request, scope: Scope) -> None:
+    def create_application(self, request: StreamedRequest, scope: Scope) -> None:
         """Starts the application. Returns no body queue to daphne, since `Request.receive` delivers the body."""
         scope["asgi"] = {"version": "3.0"}
         task = asyncio.create_task(self.application(scope, request.receive, partial(self.handle_reply, request)))
         self.connections[request]["application_instance"] = task
 
-    def protocol_disconnected(self, request: Request) -> None:
+    def protocol_disconnected(self, request: StreamedRequest) -> None:
         if request in self.connections:
             super().protocol_disconnected(request)
 
-    async def handle_reply(self, request: Request, message: Message) -> None:
+    async def handle_reply(self, request: StreamedRequest, message: Message) -> None:
         closing = self._closing or not (request.arrived or request.is_small)
         if closing and message["type"] == "http.response.start" and request.channel:
             request.channel.persistent = False

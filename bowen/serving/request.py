@@ -14,7 +14,7 @@ from mcpapi.asgi import SMALL_BODY_BYTES, Message
 _LINGER_SECONDS = 2
 
 
-class Request(WebRequest):  # type: ignore[misc]
+class StreamedRequest(WebRequest):  # type: ignore[misc]
     """A daphne request that streams its body to the application. Twisted calls the methods in camel case."""
 
     writable: asyncio.Event | None = None  # for a streamed reply: set while the caller keeps up

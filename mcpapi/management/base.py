@@ -25,7 +25,7 @@ from balancer.core.errors import ErrorCode, SearchError
 from mcpapi.asgi import body_too_large, method_not_allowed
 from mcpapi.management.access import LoginAuthentication, MayManage, TokenAuthentication, access_of
 from mcpapi.management.pages import PageQuery, Pages
-from mcpapi.management.serializing import StorableJsonParser, Strict
+from mcpapi.management.serializing import StorableJsonParser, StrictSerializer
 from mcpapi.rest.formats import FirstOfEach, JsonRenderer
 
 M = TypeVar("M", bound=models.Model)
@@ -47,7 +47,7 @@ class ManagementView(APIView):
     http_method_names = ["get", "head", "post", "put", "patch", "delete"]
 
     permissions: ClassVar[Sequence[str]]
-    query_serializer: ClassVar[type[Strict]] = Strict
+    query_serializer: ClassVar[type[StrictSerializer]] = StrictSerializer
 
     def needs(self) -> Sequence[str]:
         """The permissions that this request requires."""
@@ -57,7 +57,7 @@ class ManagementView(APIView):
     def query(self) -> dict[str, Any]:
         return self.checked(self.query_serializer, {name: text for name, text in self.request.GET.items() if text})
 
-    def checked(self, serializer: type[Strict], data: Any) -> dict[str, Any]:
+    def checked(self, serializer: type[StrictSerializer], data: Any) -> dict[str, Any]:
         given = serializer(data=data, context={"request": self.request})
         given.is_valid(raise_exception=True)
         return dict(given.validated_data)
@@ -91,7 +91,7 @@ class NoSuchRoute(ManagementView):
         raise SearchError(404, ErrorCode.NOT_FOUND, "There is no such route. /api/docs lists them.")
 
 
-class Rows(ManagementView, mixins.ListModelMixin, GenericViewSet[M]):
+class ListViewSet(ManagementView, mixins.ListModelMixin, GenericViewSet[M]):
     """A list of one model's rows. Requires the model's view, add, change or delete permission, as the action needs."""
 
     pagination_class = Pages
@@ -108,7 +108,7 @@ class Rows(ManagementView, mixins.ListModelMixin, GenericViewSet[M]):
         return rows.select_for_update(of=["self"]) if connection.in_atomic_block else rows
 
 
-class EditableRows(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, Rows[M]):
+class EditableViewSet(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, ListViewSet[M]):
     @transaction.atomic
     def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         return super().update(request, *args, **kwargs)

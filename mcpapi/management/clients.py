@@ -15,9 +15,9 @@ from balancer.core.policy import OPERATIONS
 from balancer.models import Client
 from balancer.models.anonymous import TOKENS_REQUIRED
 from mcpapi.management.access import forbidden
-from mcpapi.management.base import NAME, EditableRows
+from mcpapi.management.base import NAME, EditableViewSet
 from mcpapi.management.people import team_field
-from mcpapi.management.serializing import RowSerializer, Strict
+from mcpapi.management.serializing import RowSerializer, StrictSerializer
 from mcpapi.tools.toolsets import tools_of
 from providers.units import parse_seconds
 
@@ -52,7 +52,7 @@ class ClientWithTokenSerializer(ClientSerializer):
     token = serializers.CharField(read_only=True, help_text="Shown this once. Only its hash is stored.")
 
 
-class RotationSerializer(Strict):
+class RotationSerializer(StrictSerializer):
     grace = serializers.CharField(default="0s", help_text="How long the old token goes on working, such as 1h.")
 
     def validate_grace(self, text: str) -> timedelta:
@@ -62,7 +62,7 @@ class RotationSerializer(Strict):
             raise serializers.ValidationError(str(error)) from None
 
 
-class Clients(EditableRows[Client]):
+class ClientViewSet(EditableViewSet[Client]):
     """Clients, by name. Only a superuser or an admin token may create or change a client that has `is_admin`."""
 
     queryset = Client.objects.select_related("team").order_by("pk")

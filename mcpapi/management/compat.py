@@ -15,15 +15,15 @@ from balancer.cache.shared import clear_cache
 from balancer.models import CacheSettings
 from mcpapi.management.base import ManagementView
 from mcpapi.management.keys import Keys, KeySerializer
-from mcpapi.management.serializing import Strict
+from mcpapi.management.serializing import StrictSerializer
 from providers.models import ApiKey, Provider
 
 
-class AllKeysSerializer(Strict):
+class AllKeysSerializer(StrictSerializer):
     keys = KeySerializer(many=True)
 
 
-class DoneSerializer(Strict):
+class DoneSerializer(StrictSerializer):
     status = serializers.CharField()
 
 
@@ -37,7 +37,7 @@ class Models(serializers.JSONField):
     pass
 
 
-class GatewaySerializer(Strict):
+class GatewaySerializer(StrictSerializer):
     name = serializers.CharField()
     kind = serializers.CharField()
     enabled = serializers.BooleanField()
@@ -49,7 +49,7 @@ class GatewaySerializer(Strict):
     priority = serializers.IntegerField()
 
 
-class GatewaysSerializer(Strict):
+class GatewaysSerializer(StrictSerializer):
     providers = GatewaySerializer(many=True)
 
 

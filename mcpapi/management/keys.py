@@ -14,9 +14,9 @@ from balancer.backoffice.jobs.checks import check_keys
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.storage.loading import provider_config
 from mcpapi.management.access import require
-from mcpapi.management.base import EditableRows
+from mcpapi.management.base import EditableViewSet
 from mcpapi.management.pages import PageQuery
-from mcpapi.management.serializing import ConditionSerializer, RowSerializer, Strict
+from mcpapi.management.serializing import ConditionSerializer, RowSerializer, StrictSerializer
 from providers.errors import ProviderError
 from providers.keys import mask, split_keys
 from providers.models import ApiKey, Provider
@@ -59,7 +59,7 @@ class PastedKeys(serializers.Field[list[str], Any, None, Any]):
         return keys
 
 
-class NewKeysSerializer(Strict, serializers.ModelSerializer[ApiKey]):
+class NewKeysSerializer(StrictSerializer, serializers.ModelSerializer[ApiKey]):
     provider = serializers.CharField(max_length=64, help_text="Its name. A built-in kind is set up if need be.")
     keys = PastedKeys(write_only=True, help_text="One key or many, with any separator.")
     any_prefix = serializers.BooleanField(
@@ -75,12 +75,12 @@ class NewKeysSerializer(Strict, serializers.ModelSerializer[ApiKey]):
         return attrs
 
 
-class DoubtfulKeySerializer(Strict):
+class DoubtfulKeySerializer(StrictSerializer):
     mask = serializers.CharField()
     looks_like = serializers.CharField()
 
 
-class AddedKeysSerializer(Strict):
+class AddedKeysSerializer(StrictSerializer):
     added = KeySerializer(many=True)
     doubled = serializers.IntegerField(help_text="How many were there already.")
     doubtful = DoubtfulKeySerializer(
@@ -88,7 +88,7 @@ class AddedKeysSerializer(Strict):
     )
 
 
-class KeyCheckSerializer(Strict):
+class KeyCheckSerializer(StrictSerializer):
     outcome = serializers.CharField(help_text="`ok`, or how the call failed, such as `invalid`.")
     detail = serializers.CharField(allow_blank=True)
     remaining = serializers.FloatField(allow_null=True, help_text="Credits left, if the provider says.")
@@ -98,7 +98,7 @@ class KeyQuery(PageQuery):
     provider = serializers.CharField(required=False)
 
 
-class Keys(EditableRows[ApiKey]):
+class Keys(EditableViewSet[ApiKey]):
     """Provider keys. A stored key cannot be read or altered: add the new one and delete the old."""
 
     queryset = ApiKey.objects.select_related("provider", "breaker").order_by("pk")

@@ -10,12 +10,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from mcpapi.management.serializing import Strict
+from mcpapi.management.serializing import StrictSerializer
 
 T = TypeVar("T")
 
 
-class PageQuery(Strict):
+class PageQuery(StrictSerializer):
     cursor = serializers.RegexField(r"^[0-9]{1,18}$", required=False, help_text="Taken from `next`.")
     limit = serializers.IntegerField(min_value=1, max_value=1000, default=100, help_text="Rows a page.")
 

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from balancer.core.errors import SearchError
 from balancer.models import App, Person, Team
-from mcpapi.management.base import NAME, EditableRows, M, Rows
+from mcpapi.management.base import NAME, EditableViewSet, ListViewSet, M
 from mcpapi.management.policies import RulesSerializer
 from mcpapi.management.serializing import RowSerializer
 
@@ -31,7 +31,7 @@ class TeamSerializer(RulesSerializer[Team]):
         exclude = ["id"]
 
 
-class Teams(mixins.CreateModelMixin, EditableRows[Team]):
+class Teams(mixins.CreateModelMixin, EditableViewSet[Team]):
     """Teams, by name. A client or a person joins one through its own `team`."""
 
     queryset = Team.objects.order_by("pk")
@@ -71,7 +71,7 @@ class AppSerializer(RowSerializer[App]):
         read_only_fields = ["name", "client_id", "created_at", "used_at"]
 
 
-class GrantRows(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, Rows[M]):
+class GrantViewSet(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, ListViewSet[M]):
     """The base for people and apps. Signing in or registering creates them, and their grants can be revoked here."""
 
     @transaction.atomic
@@ -87,14 +87,14 @@ class GrantRows(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, Rows[M]):
         return Response(status=204)
 
 
-class People(GrantRows[Person]):
+class People(GrantViewSet[Person]):
     """Those who have signed in."""
 
     queryset = Person.objects.select_related("user", "team").order_by("pk")
     serializer_class = PersonSerializer
 
 
-class Apps(GrantRows[App]):
+class Apps(GrantViewSet[App]):
     """The OAuth clients that have registered."""
 
     queryset = App.objects.order_by("pk")

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from balancer.backoffice import roles
 from balancer.models import Client, ClientPolicy, PolicySettings
 from mcpapi.management.access import forbidden
-from mcpapi.management.base import NAME, EditableRows
+from mcpapi.management.base import NAME, EditableViewSet
 from mcpapi.management.serializing import M, RowSerializer
 
 
@@ -56,7 +56,7 @@ class ClientPolicySerializer(RulesSerializer[ClientPolicy]):
         return client
 
 
-class ClientPolicies(mixins.CreateModelMixin, EditableRows[ClientPolicy]):
+class ClientPolicies(mixins.CreateModelMixin, EditableViewSet[ClientPolicy]):
     """What clients add to the install's policy, by the client's name. The stricter rule wins."""
 
     queryset = ClientPolicy.objects.select_related("client").order_by("pk")

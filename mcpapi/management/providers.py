@@ -14,8 +14,8 @@ from balancer.models import Breaker, Scene
 from balancer.models.client import CONSOLE
 from balancer.trial import trial_config, try_provider
 from mcpapi.management.access import access_of, require
-from mcpapi.management.base import NAME, EditableRows, Rows
-from mcpapi.management.serializing import ConditionSerializer, RowSerializer, Strict, confirm_move_field
+from mcpapi.management.base import NAME, EditableViewSet, ListViewSet
+from mcpapi.management.serializing import ConditionSerializer, RowSerializer, StrictSerializer, confirm_move_field
 from providers.models import ApiKey, Provider
 from providers.registry import ADAPTERS
 from providers.validators import validate_proxy
@@ -46,11 +46,11 @@ class ProviderSerializer(RowSerializer[Provider]):
         return bool(provider.proxy_sealed)
 
 
-class TrySerializer(Strict):
+class TrySerializer(StrictSerializer):
     query = serializers.CharField(max_length=2000)
 
 
-class TrialSerializer(Strict):
+class TrialSerializer(StrictSerializer):
     request = serializers.CharField(help_text="What was sent, less its headers and key.")
     status = serializers.IntegerField(allow_null=True)
     raw = serializers.CharField(help_text="The start of the reply as it came, less any key.")
@@ -58,7 +58,7 @@ class TrialSerializer(Strict):
     error = serializers.CharField()
 
 
-class Providers(mixins.CreateModelMixin, EditableRows[Provider]):
+class Providers(mixins.CreateModelMixin, EditableViewSet[Provider]):
     """Providers, by name. Changing where calls are sent, or clearing `private`, requires permission to manage keys."""
 
     queryset = Provider.objects.order_by("pk")
@@ -93,7 +93,7 @@ class BreakerSerializer(serializers.ModelSerializer[Breaker]):
         fields = ["id", "provider", "condition", *read_only_fields]
 
 
-class Breakers(mixins.RetrieveModelMixin, Rows[Breaker]):
+class Breakers(mixins.RetrieveModelMixin, ListViewSet[Breaker]):
     """One breaker for each key, and one whose `key` is null for each provider."""
 
     queryset = Breaker.objects.select_related("provider").prefetch_related("key").order_by("pk")
@@ -122,7 +122,7 @@ class SceneSerializer(RowSerializer[Scene]):
         exclude = ["id"]
 
 
-class Scenes(mixins.CreateModelMixin, EditableRows[Scene]):
+class Scenes(mixins.CreateModelMixin, EditableViewSet[Scene]):
     """The orders of providers that mode `smart` uses, by name."""
 
     queryset = Scene.objects.order_by("pk")

@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from balancer.backoffice import roles
 from balancer.backoffice.recordings import MEDIA_TYPE, delete_recording, download
 from balancer.models import Recording, SearchLog
-from mcpapi.management.base import Rows
+from mcpapi.management.base import ListViewSet
 from mcpapi.management.pages import PageQuery
 
 
@@ -28,7 +28,7 @@ class RecordingSerializer(serializers.ModelSerializer[Recording]):
         fields = read_only_fields = ("id", "client", "name", "call_count", "size", "changed_at")
 
 
-class Recordings(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, Rows[Recording]):
+class Recordings(mixins.RetrieveModelMixin, mixins.DestroyModelMixin, ListViewSet[Recording]):
     """Recordings. They hold queries, so access requires permission to view the audit."""
 
     queryset = Recording.objects.order_by("pk")

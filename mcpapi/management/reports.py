@@ -19,9 +19,9 @@ from balancer.models import Change, SearchLog, Usage
 from balancer.models.usage import credit_owners
 from balancer.models.usage_owners import caller_names
 from mcpapi.management.access import require
-from mcpapi.management.base import ManagementView, Rows
+from mcpapi.management.base import ListViewSet, ManagementView
 from mcpapi.management.pages import PageQuery
-from mcpapi.management.serializing import Strict
+from mcpapi.management.serializing import StrictSerializer
 
 
 class UsageSerializer(serializers.ModelSerializer[Usage]):
@@ -52,7 +52,7 @@ class UsageQuery(PageQuery):
     period = serializers.CharField(required=False, help_text="A month such as 2026-03, or a day such as 2026-03-02.")
 
 
-class Usages(Rows[Usage]):
+class Usages(ListViewSet[Usage]):
     """What each key, account, client and run has consumed in each period, newest first."""
 
     queryset = Usage.objects.order_by("-pk")
@@ -64,7 +64,7 @@ class Usages(Rows[Usage]):
         return queryset.filter(**{name: value for name, value in lookups.items() if value})
 
 
-class FiguresSerializer(Strict):
+class FiguresSerializer(StrictSerializer):
     searches = serializers.IntegerField()
     served = serializers.IntegerField()
     failed = serializers.IntegerField()
@@ -76,12 +76,12 @@ class FiguresSerializer(Strict):
     saved = serializers.FloatField(help_text="What the cache hits would have cost.")
 
 
-class BucketSerializer(Strict):
+class BucketSerializer(StrictSerializer):
     start = serializers.DateTimeField()
     figures = FiguresSerializer(source="aggregates")
 
 
-class StatsSerializer(Strict):
+class StatsSerializer(StrictSerializer):
     span = serializers.CharField()
     totals = FiguresSerializer()
     buckets = BucketSerializer(many=True)
@@ -89,7 +89,7 @@ class StatsSerializer(Strict):
     by_client = serializers.DictField(child=FiguresSerializer())
 
 
-class LineSerializer(Strict):
+class LineSerializer(StrictSerializer):
     month = serializers.CharField()
     name = serializers.CharField(help_text="Empty for the calls that have no team or end user.")
     searches = serializers.IntegerField()
@@ -100,13 +100,13 @@ class LineSerializer(Strict):
     saved = serializers.FloatField()
 
 
-class ReportSerializer(Strict):
+class ReportSerializer(StrictSerializer):
     by = serializers.CharField()
     totals = LineSerializer(source="total")
     rows = LineSerializer(many=True, source="lines")
 
 
-class DayField(serializers.DateTimeField):
+class DayParameter(serializers.DateTimeField):
     def to_internal_value(self, value: Any) -> datetime:
         moment = super().to_internal_value(value)
         if moment.astimezone(UTC).time() != time():
@@ -114,10 +114,10 @@ class DayField(serializers.DateTimeField):
         return moment
 
 
-class StatsQuery(Strict):
+class StatsQuery(StrictSerializer):
     span = serializers.ChoiceField(list(SPANS), default="day")
-    since = DayField(required=False, help_text="From this UTC date on.")
-    until = DayField(required=False, help_text="Before this UTC date.")
+    since = DayParameter(required=False, help_text="From this UTC date on.")
+    until = DayParameter(required=False, help_text="Before this UTC date.")
     by = serializers.ChoiceField(spend.GROUPINGS, required=False, help_text="`end_user` takes the audit's permission.")
     format = serializers.ChoiceField(["json", "csv"], default="json")
 
@@ -125,7 +125,7 @@ class StatsQuery(Strict):
 _EITHER = PolymorphicProxySerializer("StatsOrReport", [StatsSerializer, ReportSerializer], None)
 
 
-class Stats(ManagementView):
+class StatsView(ManagementView):
     permissions = [roles.VIEW_DASHBOARD]
     query_serializer = StatsQuery
 
@@ -144,13 +144,13 @@ class Stats(ManagementView):
         return spend.as_csv(made) if as_csv else Response(ReportSerializer(made).data)
 
 
-class DetailSerializer(Strict):
+class DetailSerializer(StrictSerializer):
     field = serializers.CharField()
     before = serializers.CharField()
     after = serializers.CharField()
 
 
-class ChangeSerializer(Strict):
+class ChangeSerializer(StrictSerializer):
     id = serializers.IntegerField()
     at = serializers.DateTimeField(source="timestamp")
     who = serializers.CharField()
@@ -165,7 +165,7 @@ class ChangeSerializer(Strict):
         return [{"field": field, "before": before, "after": after} for field, before, after in change.details]
 
 
-class History(Rows[Change]):
+class HistoryViewSet(ListViewSet[Change]):
     """Who changed, exported or erased what, newest first."""
 
     queryset = Change.objects.select_related("content_type").order_by("-pk")

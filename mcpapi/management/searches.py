@@ -19,15 +19,15 @@ from balancer.backoffice.sealing.chain import current_chain, seal
 from balancer.backoffice.sealing.signing import BadKey
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.models import SearchLog
-from mcpapi.management.base import Rows
+from mcpapi.management.base import ListViewSet
 from mcpapi.management.pages import PageQuery, Pages
-from mcpapi.management.serializing import Strict
+from mcpapi.management.serializing import StrictSerializer
 
 _EPOCH, _TICK = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 _SECONDS_TO_SEAL = 2
 
 
-class SearchFilters(Strict):
+class SearchFilters(StrictSerializer):
     since = serializers.DateTimeField(required=False, help_text="From this time or date on. UTC unless it says.")
     until = serializers.DateTimeField(required=False, help_text="Before this time or date.")
     client = serializers.CharField(required=False)
@@ -76,7 +76,7 @@ class SearchLogSerializer(serializers.ModelSerializer[SearchLog]):
         read_only_fields = COLUMNS
 
 
-class Searches(Rows[SearchLog]):
+class Searches(ListViewSet[SearchLog]):
     """The audit, newest first. It takes the auditor's role, a superuser or an admin token."""
 
     queryset = SearchLog.objects.all()

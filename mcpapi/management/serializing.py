@@ -39,7 +39,7 @@ class StorableJsonParser(JsonParser):
         return body
 
 
-class Strict(serializers.Serializer[Any]):
+class StrictSerializer(serializers.Serializer[Any]):
     """Refuses unknown fields, since a misspelt change or filter would silently not apply. Ignores read-only ones."""
 
     def to_internal_value(self, data: Any) -> Any:
@@ -58,7 +58,7 @@ def confirm_move_field() -> serializers.BooleanField:
     return serializers.BooleanField(write_only=True, required=False, help_text=help_text)
 
 
-class RowSerializer(Strict, serializers.ModelSerializer[M]):
+class RowSerializer(StrictSerializer, serializers.ModelSerializer[M]):
     """Applies the admin's rules: the fields that a role may not set, and the model's own validation."""
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from balancer.models.settings import Singleton
 from mcpapi.management.access import require
 from mcpapi.management.base import ManagementView
 from mcpapi.management.policies import PolicySettingsSerializer
-from mcpapi.management.serializing import RowSerializer, Strict, confirm_move_field
+from mcpapi.management.serializing import RowSerializer, StrictSerializer, confirm_move_field
 from providers.validators import validate_key
 
 _SECTIONS: dict[str, type[Singleton]] = {
@@ -87,7 +87,7 @@ class SignInSettingsSerializer(RowSerializer[SignInSettings]):
         exclude = ["id"]
 
 
-class SettingsSerializer(Strict):
+class SettingsSerializer(StrictSerializer):
     routing = RoutingSettingsSerializer(required=False)
     cache = CacheSettingsSerializer(required=False)
     ranking = RankingSettingsSerializer(required=False)

@@ -6,24 +6,24 @@ from django.urls import re_path
 from rest_framework.routers import SimpleRouter
 
 from mcpapi.management import compat
-from mcpapi.management.base import NAME, NoSuchRoute, Rows
-from mcpapi.management.clients import Clients
+from mcpapi.management.base import NAME, ListViewSet, NoSuchRoute
+from mcpapi.management.clients import ClientViewSet
 from mcpapi.management.docs import Docs, Schema
 from mcpapi.management.keys import Keys
 from mcpapi.management.people import Apps, People, Teams
 from mcpapi.management.policies import ClientPolicies
 from mcpapi.management.providers import Breakers, Providers, Scenes
 from mcpapi.management.recordings import Recordings
-from mcpapi.management.reports import History, Stats, Usages
+from mcpapi.management.reports import HistoryViewSet, StatsView, Usages
 from mcpapi.management.searches import Searches
 from mcpapi.management.settings import Settings
 
-_LISTS: dict[str, type[Rows[Any]]] = {
+_LISTS: dict[str, type[ListViewSet[Any]]] = {
     "providers": Providers,
     "keys": Keys,
     "breakers": Breakers,
     "scenes": Scenes,
-    "clients": Clients,
+    "clients": ClientViewSet,
     "teams": Teams,
     "people": People,
     "apps": Apps,
@@ -31,7 +31,7 @@ _LISTS: dict[str, type[Rows[Any]]] = {
     "usage": Usages,
     "searches": Searches,
     "recordings": Recordings,
-    "history": History,
+    "history": HistoryViewSet,
 }
 _router = SimpleRouter()
 _router.trailing_slash = "/?"
@@ -41,7 +41,7 @@ for _name, _rows in _LISTS.items():
 urlpatterns = [
     *_router.urls,
     re_path(r"^api/v1/settings/?$", Settings.as_view(), name="api-settings"),
-    re_path(r"^api/v1/stats/?$", Stats.as_view(), name="api-stats"),
+    re_path(r"^api/v1/stats/?$", StatsView.as_view(), name="api-stats"),
     re_path(r"^api/schema/?$", Schema.as_view(), name="api-schema"),
     re_path(r"^api/docs/?$", Docs.as_view(), name="api-docs"),
     re_path(r"^admin/keys/?$", compat.AllKeys.as_view(), name="go-keys"),

@@ -17,7 +17,7 @@ MAX_STREAMS = 5000
 _CHECK_TOKENS_EVERY = 1.0
 
 
-class _Entry(NamedTuple, Generic[T]):
+class _OpenStream(NamedTuple, Generic[T]):
     stream: T
     client: str
     token: str
@@ -27,7 +27,7 @@ class _Entry(NamedTuple, Generic[T]):
 
 class OpenStreams(Generic[T]):
     def __init__(self) -> None:
-        self._entries: dict[str, _Entry[T]] = {}
+        self._entries: dict[str, _OpenStream[T]] = {}
         self._limit = FairLimit(MAX_STREAMS, "streams", retry_after=5)
         self._limit.own_share_code = ErrorCode.TOO_MANY_STREAMS
         self._watching: asyncio.Task[None] | None = None
@@ -46,7 +46,7 @@ class OpenStreams(Generic[T]):
     ) -> Iterator[None]:
         """Registers the stream, and calls `close` if its token stops working. Raises SearchError if over the limit."""
         with self._limit.held(client), metrics.STREAMS.track_inprogress():
-            self._entries[session_id] = _Entry(stream, client, access.token(), access, close)
+            self._entries[session_id] = _OpenStream(stream, client, access.token(), access, close)
             self._watching = self._watching or asyncio.create_task(self._close_revoked())
             try:
                 yield

@@ -14,7 +14,7 @@ from mcp.shared.inbound import InboundModernRoute, classify_inbound_request
 from mcp_types.methods import validate_client_request
 from pydantic_core import from_json
 
-from mcpapi.mcp.server import Session, run_tool
+from mcpapi.mcp.server import CallerSession, run_tool
 from mcpapi.tools.tool import Tool
 
 HANDSHAKE_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
@@ -37,7 +37,7 @@ class PlainCall(NamedTuple):
     has_envelope: bool
 
 
-def read_plain_call(body: bytes, headers: Mapping[str, str], session: Session) -> PlainCall | None:
+def read_plain_call(body: bytes, headers: Mapping[str, str], session: CallerSession) -> PlainCall | None:
     """Parses a valid `tools/call` for one of the session's tools. Returns None for anything the SDK must handle."""
     revision = headers.get("mcp-protocol-version", _DEFAULT_REVISION)
     has_envelope = revision == ENVELOPE_REVISION
@@ -63,7 +63,7 @@ def _is_tool_call(message: Any) -> bool:
     return is_call and has_id and type(params) is dict and params.keys() <= _PARAMS_KEYS
 
 
-async def answer(call: PlainCall, session: Session, server_info: Mapping[str, Any]) -> bytes:
+async def answer(call: PlainCall, session: CallerSession, server_info: Mapping[str, Any]) -> bytes:
     """Runs the tool and returns the encoded JSON-RPC response."""
     try:
         result = await run_tool(call.tool, session, call.params.get("arguments"), call.params.get("_meta"))

@@ -25,7 +25,7 @@ _ANNOTATIONS = types.ToolAnnotations(read_only_hint=True, open_world_hint=True)
 Context = ServerRequestContext[Any, Any]
 
 
-class Session(NamedTuple):
+class CallerSession(NamedTuple):
     """Who sent a message, and the tools that they see."""
 
     gateway: Gateway
@@ -33,7 +33,7 @@ class Session(NamedTuple):
     tools: Mapping[str, Tool]
 
 
-def build_server(session_of: Callable[[Context], Session]) -> Server[Any]:
+def build_server(session_of: Callable[[Context], CallerSession]) -> Server[Any]:
     async def list_tools(context: Context, _: object) -> types.ListToolsResult:
         session = session_of(context)
         usable = (tool for tool in session.tools.values() if session.caller.client.may_call(tool.operation))
@@ -63,7 +63,7 @@ def build_server(session_of: Callable[[Context], Session]) -> Server[Any]:
 
 
 async def run_tool(
-    tool: Tool, session: Session, arguments: Mapping[str, Any] | None, meta: Mapping[str, Any] | None
+    tool: Tool, session: CallerSession, arguments: Mapping[str, Any] | None, meta: Mapping[str, Any] | None
 ) -> dict[str, Any]:
     """The result of a `tools/call`, as it is sent. A failed call is a result too, so that the model can read why."""
     caller = session.caller
@@ -77,7 +77,7 @@ async def run_tool(
     return result if reply.structured is None else result | {"structuredContent": reply.structured}
 
 
-def _described(tool: Tool, session: Session) -> types.Tool:
+def _described(tool: Tool, session: CallerSession) -> types.Tool:
     schema = listed_schema(tool, session.gateway, session.caller.client)
     described = types.Tool(name=tool.name, description=tool.description, input_schema=schema, annotations=_ANNOTATIONS)
     if tool.output_schema:

@@ -22,7 +22,7 @@ from mcpapi.auth.access import Access
 from mcpapi.mcp import relay
 from mcpapi.mcp.open_streams import OpenStreams
 from mcpapi.mcp.relay import Post
-from mcpapi.mcp.server import Context, Session, build_server
+from mcpapi.mcp.server import CallerSession, Context, build_server
 from mcpapi.tools.toolsets import tools_of
 
 MAX_UNANSWERED_BYTES = 64 * 1024 * 1024
@@ -37,8 +37,8 @@ streams: OpenStreams["SseConsumer"] = OpenStreams()
 _unanswered = FairLimit(MAX_UNANSWERED_BYTES, "bytes of unanswered SSE requests")
 
 
-def _session_of(context: Context) -> Session:
-    assert isinstance(context.request, Session)
+def _session_of(context: Context) -> CallerSession:
+    assert isinstance(context.request, CallerSession)
     return context.request
 
 
@@ -95,7 +95,7 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
         async def on_cancelled() -> None:
             self._release(request_id)
 
-        session = Session(self._gateway, caller, self._tools)
+        session = CallerSession(self._gateway, caller, self._tools)
         metadata = ServerMessageMetadata(request_context=session, on_request_unanswered=on_cancelled)
         size = len(post.body) + _BYTES_A_REQUEST
         if request_id is not None:

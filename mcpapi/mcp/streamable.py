@@ -19,16 +19,16 @@ from mcpapi.asgi import (
 )
 from mcpapi.auth.access import Access
 from mcpapi.mcp.plain_call import answer, read_plain_call
-from mcpapi.mcp.server import Context, Session, build_server
+from mcpapi.mcp.server import CallerSession, Context, build_server
 from mcpapi.tools.toolsets import tools_of
 
 _SESSION = "bowen.session"
 _STANDARD_HEADERS = [(b"accept", b"application/json, text/event-stream"), (b"content-type", b"application/json")]
 
 
-def _session_of(context: Context) -> Session:
+def _session_of(context: Context) -> CallerSession:
     assert context.request is not None
-    session: Session = context.request.scope[_SESSION]
+    session: CallerSession = context.request.scope[_SESSION]
     return session
 
 
@@ -47,7 +47,7 @@ class StreamableHttp:
         if scope["method"] != "POST":
             raise method_not_allowed("POST")
         tools = tools_of(query_value(scope, "toolset") or self._toolset or caller.client.toolset)
-        scope[_SESSION] = session = Session(access.gateway, caller, tools)
+        scope[_SESSION] = session = CallerSession(access.gateway, caller, tools)
         body = await read_body(receive)
         send = _naming(send, access) if self._names_sessions else send
         streams = _streams(access, body)

@@ -13,14 +13,14 @@ from mcpapi.tools.search import REPLY_SCHEMA, search_for, tool_reply
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply
 
 
-class AnswerRequest(Request):
+class AnswerArguments(Request):
     query: Annotated[Text, Field(min_length=1, max_length=MAX_QUERY_CHARS)] = Field(description="The question.")
     provider: Name | None = Field(None, description="Ask only the gateway of this name.")
 
 
 def search_fields(call: ToolCall) -> Mapping[str, Any]:
     """Converts the call to search fields. Arguments that web-search-mcp lacks pass through as ordinary fields."""
-    request = parse(AnswerRequest, call.arguments)
+    request = parse(AnswerArguments, call.arguments)
     fields = {"query": request.query, "max_results": MAX_RESULTS, **(request.model_extra or {}), "mode": "answer"}
     gateways = [pool.config.name for pool in call.gateway.pools.offering("answer")]
     if request.provider and call.gateway.pools.names_a_private(call.caller.client, [request.provider]):
@@ -44,7 +44,7 @@ async def _answer(call: ToolCall) -> ToolReply:
 ANSWER = Tool(
     "web_search",
     "Ask a model that searches the web. Gives its answer and sources. It can take a minute or two.",
-    input_schema(AnswerRequest, ("query", "provider")),
+    input_schema(AnswerArguments, ("query", "provider")),
     _answer,
     REPLY_SCHEMA,
 )

@@ -94,7 +94,7 @@ class Exa(Adapter):
         milliseconds = min(max(round(reading.seconds * 900), 1000), _MAX_CRAWL_MILLISECONDS)
         body = {"urls": reading.urls, "text": True, "livecrawlTimeout": milliseconds}
         call = Call("POST", f"{endpoint.base_url}/contents", {"x-api-key": endpoint.key}, json=body)
-        return await self.understand(await send(call), parse)
+        return await self.parse_or_raise(await send(call), parse)
 
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
         if "TEAM_BLOCKED" in complaint.codes:

@@ -66,7 +66,7 @@ class FirecrawlReader:
             return [Page(row if isinstance(row, str) else text(row["url"])) for row in _document(reply)["links"]]
 
         notes = ["Firecrawl could not apply max_depth: it lists the whole site."]
-        return Read(await self._adapter.understand(reply, parse), notes=notes)
+        return Read(await self._adapter.parse_or_raise(reply, parse), notes=notes)
 
     async def crawl(self) -> Read:
         reading = self._reading
@@ -77,7 +77,9 @@ class FirecrawlReader:
         reply = await self._call("POST", "crawl", body)
         if reply.status == 402 and reading.limit > 1:  # not SPENT: the key may still afford smaller calls
             raise ProviderError(Outcome.REFUSED, f"HTTP 402: too few credits for a crawl of {reading.limit} pages")
-        path = await self._adapter.understand(reply, lambda reply: f"crawl/{quote(_document(reply)['id'], safe='')}")
+        path = await self._adapter.parse_or_raise(
+            reply, lambda reply: f"crawl/{quote(_document(reply)['id'], safe='')}"
+        )
         read, status = Read(credits=reading.limit), "scraping"
         try:
             with suppress(TimeoutError):
@@ -102,7 +104,7 @@ class FirecrawlReader:
         while True:
             try:
                 reply = await self._call("GET", path, params=later_part)
-                status, following, progress = await self._adapter.understand(reply, _progress)
+                status, following, progress = await self._adapter.parse_or_raise(reply, _progress)
             except ProviderError:
                 if (failures := failures + 1) >= _MAX_FAILED_POLLS:
                     raise
@@ -126,7 +128,7 @@ class FirecrawlReader:
                 return Failure(url, read_complaint(reply).message)
             return _page(document["data"], url)
 
-        return await self._adapter.understand(reply, parse)
+        return await self._adapter.parse_or_raise(reply, parse)
 
     def _milliseconds(self) -> int:
         """Firecrawl's timeout: a little less than what is left, so that it reports a slow site in time."""

@@ -74,7 +74,7 @@ class Llm(Adapter):
         # Some gateways reject the `include` field, so retry without it.
         if reply.status == 400 and b"include" in reply.body and body.pop("include", None):
             reply = await send(call)
-        return await self.understand(reply, lambda reply: self.parse(reply, query))
+        return await self.parse_or_raise(reply, lambda reply: self.parse(reply, query))
 
     def parse(self, reply: Reply, query: Query) -> Found:
         document = joined(list(events(reply))) if is_stream(reply) else reply.json()

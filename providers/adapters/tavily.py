@@ -115,7 +115,7 @@ class Tavily(Adapter):
             return Read(pages, failed, credits=credits, in_format=True)
 
         url = f"{endpoint.base_url}/{reading.operation}"
-        return await self.understand(await send(Call("POST", url, _headers(endpoint), json=body)), parse)
+        return await self.parse_or_raise(await send(Call("POST", url, _headers(endpoint), json=body)), parse)
 
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
         # 432 stands for both the key's own cap and the plan's; only the wording differs.

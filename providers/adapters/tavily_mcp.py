@@ -20,7 +20,7 @@ from providers.values import Endpoint, Found, Hit, Query
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_-]+")
 
 
-class Session(NamedTuple):
+class RelaySession(NamedTuple):
     headers: dict[str, str]
     is_bowen: bool
 
@@ -39,7 +39,7 @@ class TavilyMcp(Tavily):
     notice = "It needs the server's MCP address, such as https://relay.example/api/mcp."
 
     def __init__(self) -> None:
-        self._sessions: LRUCache[tuple[str, str, str], Session] = LRUCache(1000)
+        self._sessions: LRUCache[tuple[str, str, str], RelaySession] = LRUCache(1000)
         self._numbers = itertools.count(1)
 
     def check_options(self, options: Mapping[str, Any]) -> None:
@@ -63,21 +63,21 @@ class TavilyMcp(Tavily):
             if not rpc.lost_session(reply):
                 break
             self._sessions.pop(known, None)
-        found = await self.understand(reply, lambda reply: self.parse(reply, query))
+        found = await self.parse_or_raise(reply, lambda reply: self.parse(reply, query))
         found.notes[:0] = notes + search_notes(query)
         return found
 
-    async def _shake_hands(self, endpoint: Endpoint, header: str, send: Send) -> Session:
+    async def _shake_hands(self, endpoint: Endpoint, header: str, send: Send) -> RelaySession:
         async def post(headers: rpc.Headers, body: Mapping[str, Any]) -> Reply:
             return await send(Call("POST", endpoint.base_url, headers, json=body))
 
         # Most servers want the scheme before the key, and some want the key alone.
         schemes = ("Bearer ", "") if header == "authorization" else ("",)
         reply, headers = await rpc.open_session(post, "bowen", [{header: each + endpoint.key} for each in schemes])
-        name = await self.understand(
+        name = await self.parse_or_raise(
             reply, lambda reply: text((rpc.result_of(reply).get("serverInfo") or {}).get("name"))
         )
-        return Session(headers, name.startswith("bowen"))
+        return RelaySession(headers, name.startswith("bowen"))
 
     def parse(self, reply: Reply, query: Query) -> Found:
         result = rpc.tool_result(rpc.result_of(reply))

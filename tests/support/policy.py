@@ -4,7 +4,7 @@ import random
 import string
 
 from balancer.models import Client, ClientPolicy, PolicySettings
-from balancer.policy.request_texts import Hit
+from balancer.policy.request_texts import PolicyHit
 
 
 def made_up(length, alphabet=string.ascii_letters + string.digits):
@@ -27,4 +27,4 @@ async def set_policy(world, client=None, **fields):
 
 
 def hits(row):
-    return [tuple(Hit(**each)) for each in row.options.get("policy", ())]
+    return [tuple(PolicyHit(**each)) for each in row.options.get("policy", ())]

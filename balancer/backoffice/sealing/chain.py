@@ -10,8 +10,8 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from balancer.backoffice.rollups import give_way
-from balancer.backoffice.sealing.signing import Entry, Signer, new_key, root_of
-from balancer.backoffice.sealing.sources import SOURCES, Source, Values
+from balancer.backoffice.sealing.signing import ChainEntry, Signer, new_key, root_of
+from balancer.backoffice.sealing.sources import SOURCES, SealedTable, Values
 from balancer.models import Chain, Heartbeat, Seal, SealEntry
 from balancer.storage.database import insert_rows
 
@@ -61,7 +61,7 @@ def locked_chain() -> Iterator[Chain]:
 
 
 def append_seal(
-    chain: Chain, entries: Sequence[Entry] = (), *, reason: str = "", deleted: Sequence[Sequence[int]] = ()
+    chain: Chain, entries: Sequence[ChainEntry] = (), *, reason: str = "", deleted: Sequence[Sequence[int]] = ()
 ) -> Seal:
     """Appends a seal over `entries`, or a receipt for the `deleted` position ranges. Call inside `locked_chain`."""
     new = Seal(
@@ -76,7 +76,7 @@ def append_seal(
     )
     new.mac = Signer(chain).mac(new)
     new.save(force_insert=True)
-    insert_rows(SealEntry, Entry._fields, entries, "DO NOTHING")
+    insert_rows(SealEntry, ChainEntry._fields, entries, "DO NOTHING")
     chain.seals, chain.entries, chain.mac = new.number, new.last, new.mac
     chain.save(update_fields=["seals", "entries", "mac"])
     return new
@@ -86,7 +86,7 @@ def _seal_a_batch() -> int:
     with locked_chain() as chain:
         signer = Signer(chain)
         entries = [
-            Entry(position, source.kind, str(values["id"]), signer.digest(position, source.kind, values))
+            ChainEntry(position, source.kind, str(values["id"]), signer.digest(position, source.kind, values))
             for position, (source, values) in enumerate(_oldest_waiting(), chain.entries + 1)
         ]
         if entries:
@@ -95,7 +95,7 @@ def _seal_a_batch() -> int:
     return len(entries)
 
 
-def _oldest_waiting() -> list[tuple[Source, Values]]:
+def _oldest_waiting() -> list[tuple[SealedTable, Values]]:
     found = [
         (source, values)
         for source in SOURCES.values()
@@ -105,7 +105,7 @@ def _oldest_waiting() -> list[tuple[Source, Values]]:
     return sorted(found, key=lambda each: each[1][each[0].time])[:ROWS_A_SEAL]
 
 
-def _store_positions(entries: Sequence[Entry]) -> None:
+def _store_positions(entries: Sequence[ChainEntry]) -> None:
     with connection.cursor() as cursor:
         for source in SOURCES.values():
             if source.has_position:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from balancer.backoffice.sealing.findings import Finding
-from balancer.backoffice.sealing.signing import Entry, Signer, root_of
+from balancer.backoffice.sealing.findings import SealFinding
+from balancer.backoffice.sealing.signing import ChainEntry, Signer, root_of
 from balancer.backoffice.sealing.sources import SOURCES, entries_between, rows_of
 from balancer.models import Seal, SealEntry
 
@@ -19,7 +19,7 @@ class Group:
         receipts = Seal.objects.filter(number__in={each.receipt for each in self._entries.values() if each.receipt})
         self._deleted = {each.number: each.deleted for each in receipts if each.mac == signer.mac(each)}
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[SealFinding]:
         for seal in self._seals:
             yield from self._of_seal(seal)
         for source in SOURCES.values():
@@ -29,43 +29,43 @@ class Group:
                     if (source.kind, str(pk)) not in self._rows:
                         yield stray(source.kind, str(pk))
 
-    def times(self) -> Iterator[tuple[Entry, datetime]]:
+    def times(self) -> Iterator[tuple[ChainEntry, datetime]]:
         """Each entry whose row still exists, with the row's time, or the seal's time if that is earlier."""
         for seal in self._seals:
             for entry in filter(None, map(self._entries.get, seal.positions)):
                 if row := self._rows.get((entry.kind, entry.row)):
                     yield entry, min(row[0][SOURCES[entry.kind].time] or seal.created_at, seal.created_at)
 
-    def _of_seal(self, seal: Seal) -> Iterator[Finding]:
+    def _of_seal(self, seal: Seal) -> Iterator[SealFinding]:
         entries = [self._entries[position] for position in seal.positions if position in self._entries]
         if not entries and seal.emptied == self._signer.emptied(seal):
             return
         is_sound = True
         for position in seal.positions:
             entry = self._entries.get(position)
-            if finding := self._of_entry(seal, entry) if entry else Finding("removed", "position", str(position)):
+            if finding := self._of_entry(seal, entry) if entry else SealFinding("removed", "position", str(position)):
                 is_sound = False
                 yield finding
         if is_sound and root_of(entries) != seal.root:
-            yield Finding("changed", "seal", str(seal.number))
+            yield SealFinding("changed", "seal", str(seal.number))
 
-    def _of_entry(self, seal: Seal, entry: Entry) -> Finding | None:
+    def _of_entry(self, seal: Seal, entry: ChainEntry) -> SealFinding | None:
         if entry.kind not in SOURCES:
-            return Finding("changed", "position", str(entry.position))
+            return SealFinding("changed", "position", str(entry.position))
         row, kind = self._rows.get((entry.kind, entry.row)), entry.kind
         if any(first <= entry.position <= last for first, last in self._deleted.get(entry.receipt or 0, ())):
-            return Finding("added", kind, entry.row) if row else None
+            return SealFinding("added", kind, entry.row) if row else None
         if row is None:
-            return Finding("removed", kind, entry.row)
+            return SealFinding("removed", kind, entry.row)
         values, claimed = row
         if self._signer.digest(entry.position, kind, values) != entry.digest:
             fits_elsewhere = any(self._signer.digest(other, kind, values) == entry.digest for other in seal.positions)
-            return Finding("moved" if fits_elsewhere else "changed", kind, entry.row)
+            return SealFinding("moved" if fits_elsewhere else "changed", kind, entry.row)
         if SOURCES[kind].has_position and claimed != entry.position:
-            return Finding("moved", kind, entry.row)
+            return SealFinding("moved", kind, entry.row)
         return None
 
 
-def stray(kind: str, row: str) -> Finding:
+def stray(kind: str, row: str) -> SealFinding:
     """The finding for a row with a wrong position: "moved" if the chain has an entry for it, or else "added"."""
-    return Finding("moved" if SealEntry.objects.filter(kind=kind, row=row).exists() else "added", kind, row)
+    return SealFinding("moved" if SealEntry.objects.filter(kind=kind, row=row).exists() else "added", kind, row)

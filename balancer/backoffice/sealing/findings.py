@@ -22,7 +22,7 @@ _SUBJECTS = {
 }
 
 
-class Finding(NamedTuple):
+class SealFinding(NamedTuple):
     problem: str
     kind: str
     id: str = ""
@@ -39,7 +39,7 @@ def subject(kind: str, name: str) -> str:
 
 @dataclass
 class Verification:
-    findings: list[Finding] = field(default_factory=list)  # in the order of the chain
+    findings: list[SealFinding] = field(default_factory=list)  # in the order of the chain
     seals: int = 0
     rows: int = 0
     deleted: int = 0  # rows deleted with a receipt
@@ -52,7 +52,7 @@ class Verification:
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "Verification":
-        return replace(cls(**stored), findings=[Finding(*each) for each in stored["findings"]])
+        return replace(cls(**stored), findings=[SealFinding(*each) for each in stored["findings"]])
 
     def notes(self) -> list[str]:
         """Warnings that do not fail the verification, but deserve a look."""

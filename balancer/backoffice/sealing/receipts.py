@@ -8,11 +8,11 @@ from django.db.models import QuerySet
 from balancer.backoffice.sealing.chain import append_seal, locked_chain
 from balancer.backoffice.sealing.checks import Group
 from balancer.backoffice.sealing.signing import BadKey, Signer
-from balancer.backoffice.sealing.sources import Source, Values
+from balancer.backoffice.sealing.sources import SealedTable, Values
 from balancer.models import Seal, SealEntry
 
 
-def delete_with_receipt(source: Source, batch: QuerySet[Any], reason: str) -> int:
+def delete_with_receipt(source: SealedTable, batch: QuerySet[Any], reason: str) -> int:
     """Deletes a batch of rows, and returns how many.
 
     A row that no longer matches its seal is deleted too, but gets no receipt. Otherwise someone could backdate a row,
@@ -32,7 +32,7 @@ def delete_with_receipt(source: Source, batch: QuerySet[Any], reason: str) -> in
     return len(rows)
 
 
-def _intact(signer: Signer, source: Source, rows: Sequence[tuple[Values, int | None]]) -> list[int]:
+def _intact(signer: Signer, source: SealedTable, rows: Sequence[tuple[Values, int | None]]) -> list[int]:
     sealed = {position: values for values, position in rows if position is not None}
     entries = SealEntry.objects.filter(position__in=sealed, receipt=None).order_by("position")
     return [

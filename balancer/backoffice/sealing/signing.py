@@ -20,7 +20,7 @@ class BadKey(Exception):
         super().__init__("The key of the seals was replaced, or cannot be decrypted with this encryption key.")
 
 
-class Entry(NamedTuple):
+class ChainEntry(NamedTuple):
     """A `SealEntry`, as plain values."""
 
     position: int
@@ -35,7 +35,7 @@ def new_key() -> str:
     return encrypt(_KEY_PREFIX + secrets.token_hex(32))
 
 
-def root_of(entries: Iterable[Entry]) -> str:
+def root_of(entries: Iterable[ChainEntry]) -> str:
     return hashlib.sha256(_canonical([entry[:4] for entry in entries])).hexdigest()
 
 

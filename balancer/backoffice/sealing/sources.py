@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import CharField, Exists, OuterRef, QuerySet
 from django.db.models.functions import Cast
 
-from balancer.backoffice.sealing.signing import Entry
+from balancer.backoffice.sealing.signing import ChainEntry
 from balancer.models import Change, RefusedAccess, SealEntry, SearchLog
 
 Values = dict[str, Any]
@@ -21,7 +21,7 @@ _NOT_SEALED = frozenset({"counted", "position", "actor", "content_type"})
 
 
 @dataclass(frozen=True)
-class Source:
+class SealedTable:
     kind: str
     model: Any
     time: str  # the name of the timestamp column
@@ -51,20 +51,20 @@ def _waiting_changes() -> list[QuerySet[Any]]:
     return [Change.objects.filter(~Exists(entries))]
 
 
-SEARCHES = Source("search", SearchLog, "created_at", _waiting_searches)
-CHANGES = Source(
+SEARCHES = SealedTable("search", SearchLog, "created_at", _waiting_searches)
+CHANGES = SealedTable(
     "change", Change, "timestamp", _waiting_changes, ("content_type__app_label", "content_type__model"), False
 )
-REFUSALS = Source("refusal", RefusedAccess, "created_at", lambda: [RefusedAccess.objects.filter(position=None)])
+REFUSALS = SealedTable("refusal", RefusedAccess, "created_at", lambda: [RefusedAccess.objects.filter(position=None)])
 SOURCES = {source.kind: source for source in (SEARCHES, CHANGES, REFUSALS)}
 
 
-def entries_between(first: int, last: int) -> list[Entry]:
+def entries_between(first: int, last: int) -> list[ChainEntry]:
     rows = SealEntry.objects.filter(position__range=(first, last)).order_by("position")
-    return [Entry(*values) for values in rows.values_list(*Entry._fields)]
+    return [ChainEntry(*values) for values in rows.values_list(*ChainEntry._fields)]
 
 
-def rows_of(entries: Iterable[Entry]) -> dict[tuple[str, str], tuple[Values, int | None]]:
+def rows_of(entries: Iterable[ChainEntry]) -> dict[tuple[str, str], tuple[Values, int | None]]:
     """Those of the entries' rows that exist, by kind and id."""
     ids = defaultdict(list)
     for entry in entries:

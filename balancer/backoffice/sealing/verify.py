@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from balancer.backoffice.sealing.chain import ROWS_A_SEAL, locked_chain, waiting_count
 from balancer.backoffice.sealing.checks import Group, stray
-from balancer.backoffice.sealing.findings import Finding, Verification
+from balancer.backoffice.sealing.findings import SealFinding, Verification
 from balancer.backoffice.sealing.signing import BadKey, Signer
 from balancer.backoffice.sealing.sources import SOURCES
 from balancer.models import Alert, Chain, Seal
@@ -37,7 +37,7 @@ def verify(copies: Mapping[int, str] | None = None, progress: Progress = lambda 
             if len(result.findings) == MAX_FINDINGS:
                 break
     except BadKey:
-        result.findings.append(Finding("changed", "key"))
+        result.findings.append(SealFinding("changed", "key"))
     result.findings = list(dict.fromkeys([*result.findings, *beyond, *_against(copies or {})]))[:MAX_FINDINGS]
     result.waiting = waiting_count()
     Chain.objects.update(verified_at=timezone.now(), verification=result.stored())
@@ -48,12 +48,12 @@ def verify(copies: Mapping[int, str] | None = None, progress: Progress = lambda 
     return result
 
 
-def _findings(chain: Chain, result: Verification, progress: Progress) -> Iterator[Finding]:
+def _findings(chain: Chain, result: Verification, progress: Progress) -> Iterator[SealFinding]:
     signer, newest = Signer(chain), datetime.fromtimestamp(0, UTC)
     stored = Seal.objects.filter(number__lte=chain.seals)
     checked, total = 0, stored.aggregate(rows=Sum(F("last") - F("first") + 1))["rows"]
     for seals in _groups(chain, signer):
-        if isinstance(seals, Finding):
+        if isinstance(seals, SealFinding):
             yield seals
             continue
         group = Group(signer, seals)
@@ -74,7 +74,7 @@ def _findings(chain: Chain, result: Verification, progress: Progress) -> Iterato
         progress(checked, total)
 
 
-def _groups(chain: Chain, signer: Signer) -> Iterator[list[Seal] | Finding]:
+def _groups(chain: Chain, signer: Signer) -> Iterator[list[Seal] | SealFinding]:
     """Yields runs of valid seals, short enough to check at once, and a finding for each invalid seal or gap."""
     group: list[Seal] = []
     number = 0
@@ -86,16 +86,16 @@ def _groups(chain: Chain, signer: Signer) -> Iterator[list[Seal] | Finding]:
             yield group
             group = []
         if not is_next:
-            yield Finding("removed", "seal", str(number + 1))
+            yield SealFinding("removed", "seal", str(number + 1))
         if is_sound:
             group.append(seal)
         else:
-            yield Finding("changed", "seal", str(seal.number))
+            yield SealFinding("changed", "seal", str(seal.number))
         number, mac = seal.number, seal.mac if is_sound else None
     if group:
         yield group
     if number < chain.seals:
-        yield Finding("removed", "seal", str(number + 1))
+        yield SealFinding("removed", "seal", str(number + 1))
 
 
 def _seals_up_to(last: int) -> Iterator[Seal]:
@@ -106,21 +106,21 @@ def _seals_up_to(last: int) -> Iterator[Seal]:
         after = page[-1].number
 
 
-def _beyond_the_end(chain: Chain) -> Iterator[Finding]:
+def _beyond_the_end(chain: Chain) -> Iterator[SealFinding]:
     """Seals and rows that lie outside the chain. Call it inside `locked_chain`."""
     for seal in Seal.objects.exclude(number__range=(1, chain.seals)).order_by("number")[:MAX_FINDINGS]:
-        yield Finding("added", "seal", str(seal.number))
+        yield SealFinding("added", "seal", str(seal.number))
     newest = Seal.objects.filter(number=chain.seals).first()
     if newest and (newest.mac, newest.last) != (chain.mac, chain.entries):
-        yield Finding("changed", "seal", str(newest.number))
+        yield SealFinding("changed", "seal", str(newest.number))
     for source in SOURCES.values():
         for outside in (Q(position__lt=1), Q(position__gt=chain.entries)) if source.has_position else ():
             for pk in source.model.objects.filter(outside).order_by("position").values_list("pk")[:MAX_FINDINGS]:
                 yield stray(source.kind, str(pk[0]))
 
 
-def _against(copies: Mapping[int, str]) -> Iterator[Finding]:
+def _against(copies: Mapping[int, str]) -> Iterator[SealFinding]:
     for number, mac in sorted(copies.items()):
         stored = Seal.objects.filter(number=number).values_list("mac", flat=True).first()
         if stored != mac:
-            yield Finding("removed" if stored is None else "differs", "seal", str(number))
+            yield SealFinding("removed" if stored is None else "differs", "seal", str(number))

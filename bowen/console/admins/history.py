@@ -43,7 +43,7 @@ _LABELS = {
 }
 
 
-class FilterForm(PlainForm):
+class HistoryFilterForm(PlainForm):
     since = MomentField(label=_("From (UTC)"))
     until = MomentField(label=_("Before (UTC)"))
     event = forms.ChoiceField(label=_("Event"), required=False, choices=[("", _("Any")), *EVENTS.items()])
@@ -63,10 +63,10 @@ class FilterForm(PlainForm):
 class HistoryList(ChangeList):  # type: ignore[misc]
     def get_filters_params(self, params: Any = None) -> dict[str, Any]:
         given = super().get_filters_params(params)
-        return {name: value for name, value in given.items() if name not in FilterForm.base_fields}
+        return {name: value for name, value in given.items() if name not in HistoryFilterForm.base_fields}
 
     def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Change]:
-        self.filter_form = form = FilterForm(request.GET)
+        self.filter_form = form = HistoryFilterForm(request.GET)
         self.other_params = {name: text for name, text in self.params.items() if name not in form.fields}
         changes = form.narrow(super().get_queryset(request, exclude_parameters))
         self.has_active_filters = bool(self.params)

@@ -17,7 +17,7 @@ from balancer.backoffice import roles
 from balancer.backoffice.recordings import delete_recording, download
 from balancer.models import Recording
 from balancer.recordings import limits, replies, rows
-from balancer.recordings.calls import Call
+from balancer.recordings.calls import RecordableCall
 from bowen.console import display
 from bowen.console.admins.base import ReadOnlyAdmin
 
@@ -124,6 +124,6 @@ def _meter(text: str, share: float) -> str:
     return display.meter(text, share, "bad" if share >= 0.9 else "good")
 
 
-def _options(call: Call) -> list[tuple[str, str]]:
+def _options(call: RecordableCall) -> list[tuple[str, str]]:
     fields = {name: value for name, value in (call.defaults | call.request).items() if value != call.subject}
     return [(name, json.dumps(value, ensure_ascii=False)) for name, value in fields.items() if value != [call.subject]]

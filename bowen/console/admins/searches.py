@@ -27,7 +27,7 @@ def _text(label: Any, **attrs: object) -> forms.CharField:
     return forms.CharField(label=label, required=False, max_length=2000, widget=forms.TextInput(attrs))
 
 
-class FilterForm(PlainForm):
+class SearchFilterForm(PlainForm):
     """The audit's filters. Client and provider are free text with suggestions, since rows can name deleted ones."""
 
     text = _text(_("Query or id"))
@@ -71,11 +71,11 @@ class SearchLogAdmin(ReadOnlyAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         self._admit(request)
-        return self._list(request, FilterForm(request.GET))
+        return self._list(request, SearchFilterForm(request.GET))
 
     def export_view(self, request: HttpRequest) -> HttpResponseBase:
         self._admit(request)
-        form, kind = FilterForm(request.GET), request.GET.get("format", "csv")
+        form, kind = SearchFilterForm(request.GET), request.GET.get("format", "csv")
         if kind not in FORMATS:
             raise Http404
         if not form.is_valid():
@@ -97,7 +97,7 @@ class SearchLogAdmin(ReadOnlyAdmin):
         if not self.has_view_permission(request):
             raise PermissionDenied
 
-    def _list(self, request: HttpRequest, form: FilterForm) -> HttpResponse:
+    def _list(self, request: HttpRequest, form: SearchFilterForm) -> HttpResponse:
         last, size = CursorForm(request.GET).last(), self.list_per_page
         rows = page_after(form.rows(), last, size + 1)
         return self.page(

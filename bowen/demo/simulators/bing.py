@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 _CODES = {
@@ -36,7 +36,7 @@ class BingSimulator(Simulator):
         asked = SimQuery(call.query, count, topic="images" if images else "general", skipped=offset)
         return asked.with_operators().between(call.params.get("freshness"), call.params.get("freshness"))
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         if asked.topic == "images":
             images = [
                 {"name": page.title, "hostPageUrl": page.url, "contentUrl": page.picture}

@@ -5,7 +5,7 @@ from html import escape
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, html_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require_pattern
 
 _ADVERT = '<li class="b_ad"><h2><a href="https://www.bing.com/aclick?ld=1">Simulated advert</a></h2></li>'
@@ -24,7 +24,7 @@ class BingWebSimulator(Simulator):
         require_pattern(call.params, "adlt", "off|moderate|strict")
         return SimQuery(call.query).with_operators()
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         hits = "".join(
             '<li class="b_algo"><a class="tilk" href="https://badge.example/">Badge</a>'
             f'<h2><a href="{_wrap(page.url)}">{escape(page.title)}</a></h2><div class="b_caption"><p>'

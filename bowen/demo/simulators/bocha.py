@@ -2,7 +2,7 @@
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 
@@ -22,7 +22,7 @@ class BochaSimulator(Simulator):
         asked = SimQuery(call.query, int(body.get("count", 10)), include, exclude)
         return asked.between(body.get("freshness"), body.get("freshness"))
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         rows = [
             {
                 "name": page.title,

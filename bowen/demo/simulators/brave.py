@@ -6,7 +6,7 @@ from typing import Any
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_pattern
 
 _COUNTRIES = (
@@ -49,7 +49,7 @@ class BraveSimulator(Simulator):
         freshness = call.params.get("freshness")
         return replace(asked, skipped=int(offset or 0) * count).between(freshness, freshness)
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         if asked.topic == "images":
             images = [
                 {"type": "image_result", "title": page.title, "url": page.url, "thumbnail": {"src": page.thumbnail}}

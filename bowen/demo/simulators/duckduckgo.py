@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, html_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_pattern
 
 _ADVERT = (
@@ -32,7 +32,7 @@ class DuckDuckGoSimulator(Simulator):
         require_pattern(call.form, "kp", "1|-1|-2")
         return SimQuery(call.query).with_operators()
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         hits = "".join(
             '<div class="result results_links web-result"><h2 class="result__title"><a class="result__a" '
             f'href="//duckduckgo.com/l/?uddg={quote(page.url, safe="")}&amp;rut=0">'

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 from bowen.demo.simulators.behaviour import Behaviour, Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 _TAGS = {
@@ -44,7 +44,7 @@ class ExaSimulator(Simulator):
         asked = SimQuery(call.query, count, include, exclude, topic, cost=1 + max(count - 10, 0) / 7)
         return asked.between(body.get("startPublishedDate"), body.get("endPublishedDate"))
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         contents = call.json.get("contents")
         highlighted = isinstance(contents, dict) and contents.get("highlights")
         results = [

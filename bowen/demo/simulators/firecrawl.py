@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 _FIELDS = {
@@ -103,7 +103,7 @@ class FirecrawlSimulator(Simulator):
         asked = SimQuery(call.query, count, include, exclude, topic, 2 * math.ceil(count / 10))
         return asked.with_operators().between(dates, dates)
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         source = "web" if asked.topic == "academic" else asked.topic
         rows = [{"url": page.url, "title": page.title, "position": page.rank} | _body(page, source) for page in pages]
         data = {source: rows} if rows else {}
@@ -123,7 +123,7 @@ class FirecrawlSimulator(Simulator):
         return json_reply({"success": True, "data": data})
 
 
-def _body(page: Page, source: str) -> dict[str, Any]:
+def _body(page: SimPage, source: str) -> dict[str, Any]:
     if source == "images":
         return {"imageUrl": page.picture, "imageWidth": page.width, "imageHeight": page.height}
     return {"snippet": page.snippet, "date": "3 hours ago"} if source == "news" else {"description": page.snippet}

@@ -5,7 +5,7 @@ from typing import Any
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, event_stream, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require
 
 _CODES = {"invalid": "invalid_api_key", "spent": "insufficient_quota", "throttled": "rate_limit_exceeded"}
@@ -35,7 +35,7 @@ class LlmSimulator(Simulator):
         require("messages" in body or {"type": "web_search"} in body["tools"], "Search is not switched on.")
         return SimQuery(call.query, 3)
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         links = " ".join(f"[{number}]({page.url})" for number, page in enumerate(pages, 1))
         answer = f"A simulated answer about {asked.text}. {links}" if pages else ""
         cited = [{"url": page.url, "title": page.title} for page in pages]

@@ -68,7 +68,7 @@ class SimQuery:
 
 
 @dataclass(slots=True)
-class Page:
+class SimPage:
     title: str
     url: str
     snippet: str
@@ -87,11 +87,11 @@ class Page:
         return thumbnail(crc32(self.url.encode(errors="replace")))
 
 
-def invent_pages(kind: str, asked: SimQuery) -> list[Page]:
+def invent_pages(kind: str, asked: SimQuery) -> list[SimPage]:
     return list(islice(_pages(kind, asked), asked.skipped, asked.skipped + asked.count))
 
 
-def _pages(kind: str, asked: SimQuery) -> Iterator[Page]:
+def _pages(kind: str, asked: SimQuery) -> Iterator[SimPage]:
     usual = _JOURNALS if asked.topic == "academic" else _HOSTS
     # A bare top-level domain, such as gov, becomes a site under it: simulated.gov.
     named = [site if "." in site else f"simulated.{site}" for site in asked.include]
@@ -109,7 +109,7 @@ def _pages(kind: str, asked: SimQuery) -> Iterator[Page]:
         address = f"{sites[(number + rank) % len(sites)].rstrip('/')}/{slug}/{source}-{rank}"
         if asked.exclude and _is_excluded(address, asked.exclude):
             continue
-        yield Page(
+        yield SimPage(
             f"{subject} (simulated{form}, {source} {rank})",
             f"https://{address}{(asked.topic != 'images' and extension) or (ending if word in words else '')}",
             f"Simulated result {rank} from {kind} about {subject}. {_FILLER}"[:_SNIPPET_CHARS].rstrip(),

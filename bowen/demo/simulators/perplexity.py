@@ -2,7 +2,7 @@
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 _TYPES = {
@@ -32,7 +32,7 @@ class PerplexitySimulator(Simulator):
         asked = SimQuery(call.query, int(body.get("max_results", 10)), include, exclude)
         return asked.between(body.get("search_after_date_filter"), body.get("search_before_date_filter"))
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         results = [
             {"title": page.title, "url": page.url, "snippet": page.snippet, "date": str(page.date)} for page in pages
         ]

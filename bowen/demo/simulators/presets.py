@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 Fields = Any  # the JSON body, or else the parameters
@@ -37,7 +37,7 @@ class PlainSimulator(Simulator):
         require(1 <= count <= self.most, f"{self.count_field} is out of range.")
         return self.ask(fields, SimQuery(call.query, count, skipped=int(fields.get(self.offset_field, 0))))
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         facts = ((page.title, page.url, page.snippet, page.date.isoformat()) for page in pages)
         rows = [{name: value for name, value in zip(self.names, each, strict=True) if name} for each in facts]
         return json_reply(self.wrap(rows, asked))
@@ -267,7 +267,7 @@ class ArxivSimulator(PlainSimulator):
     def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
         return replace(plain, topic="academic")
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         entries = "".join(
             f"<entry><id>{escape(page.url)}</id><title>{escape(page.title)}</title>"
             f"<summary>\n  {escape(page.snippet)}\n</summary>"

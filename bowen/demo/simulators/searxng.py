@@ -5,7 +5,7 @@ from html import escape
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, html_reply, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 _A_PAGE = 20
@@ -30,7 +30,7 @@ class SearXNGSimulator(Simulator):
         topic = "academic" if category == "science" else category
         return SimQuery(_COMMAND.sub("", call.query), _A_PAGE, topic=topic, skipped=skipped).with_operators()
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         results = []
         for position, page in enumerate(pages, 1):
             result = {"url": page.url, "title": page.title, "content": page.snippet, "engines": ["simulated"]}

@@ -4,7 +4,7 @@ from typing import Any
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 _TOPICS = {"search": "general", "news": "news", "images": "images", "scholar": "academic"}
@@ -29,7 +29,7 @@ class SerperSimulator(Simulator):
         asked = SimQuery(call.query, count, topic=topic, cost=1 if count <= 10 else 2, skipped=skipped)
         return asked.with_operators().between(call.json.get("tbs"), call.json.get("tbs"))
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         rows = [{"title": page.title, "link": page.url} | _body(page, asked.topic) for page in pages]
         section = asked.topic if asked.topic in ("news", "images") else "organic"
         return json_reply({"searchParameters": {"q": call.query}, section: rows, "credits": asked.cost})
@@ -41,7 +41,7 @@ class SerperSimulator(Simulator):
         return json_reply({"balance": remaining, "rateLimit": 5})
 
 
-def _body(page: Page, topic: str) -> dict[str, Any]:
+def _body(page: SimPage, topic: str) -> dict[str, Any]:
     if topic == "images":
         size = {"imageWidth": page.width, "imageHeight": page.height}
         return {"imageUrl": page.picture, "thumbnailUrl": page.thumbnail, **size}

@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl
 
 from bowen.demo.simulators.behaviour import Behaviour, Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, html_reply, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery, invent_pages
+from bowen.demo.simulators.pages import SimPage, SimQuery, invent_pages
 from bowen.demo.simulators.web import SimulatedWeb
 
 _DEFAULT_FAULTS: Mapping[Fault, tuple[int, str]] = {
@@ -81,7 +81,7 @@ class Simulator:
         """
         raise NotImplementedError
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         raise NotImplementedError
 
     def query_of(self, fields: Any) -> Any:

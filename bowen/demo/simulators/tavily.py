@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice
 
 _SOME_UNLISTED = ("hong kong", "laos", "macao", "puerto rico")
@@ -49,7 +49,7 @@ class TavilySimulator(Simulator):
         asked = SimQuery(call.query, count, include, exclude, body.get("topic", "general"), cost)
         return asked.between(body.get("start_date"), body.get("end_date"))
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         results = []
         for rank, page in enumerate(pages):
             result = {

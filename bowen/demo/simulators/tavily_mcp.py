@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, event_stream, json_reply
-from bowen.demo.simulators.pages import Page, SimQuery
+from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.tavily import TavilySimulator
 
 
@@ -44,7 +44,7 @@ class TavilyMcpSimulator(TavilySimulator):
     def read(self, call: SeenCall) -> SimQuery:
         return super().read(replace(call, json=call.json["params"]["arguments"]))
 
-    def render(self, pages: list[Page], asked: SimQuery, call: SeenCall) -> SimReply:
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         answered = pages and call.json["params"]["arguments"].get("include_answer")
         text = f"## AI 总结\nA simulated answer about {asked.text}.\n\n" if answered else ""
         text += f"## 搜索结果 ({len(pages)} 条)\n"

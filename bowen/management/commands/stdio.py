@@ -11,7 +11,7 @@ from bowen.bootstrap import check_replay_file, prepare
 from bowen.config.watcher import watch_files
 from bowen.management.base import BowenCommand, local_caller, run_async
 from bowen.serving.moved_defaults import take_notice
-from mcpapi.mcp.server import Session, build_server
+from mcpapi.mcp.server import CallerSession, build_server
 from mcpapi.mcp.stdio import claim_stdout, serve_stdio
 from mcpapi.tools.toolsets import TOOLSETS, tools_of
 
@@ -37,9 +37,9 @@ class Command(BowenCommand):
 async def _serve(output: IO[bytes], toolset: str) -> None:
     async with Gateway() as gateway:
 
-        def session(_: object) -> Session:
+        def session(_: object) -> CallerSession:
             caller = local_caller(gateway, "stdio")
-            return Session(gateway, caller, tools_of(toolset or caller.client.toolset))
+            return CallerSession(gateway, caller, tools_of(toolset or caller.client.toolset))
 
         serving = asyncio.create_task(serve_stdio(build_server(session), output))
         watching = asyncio.create_task(watch_files(serving=False))

@@ -25,7 +25,7 @@ _AMERICAN_DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})")
 Tokens = Annotated[int, Field(ge=1, le=10**8), Number]
 
 
-class Options(core_request.Request):
+class PerplexityOptions(core_request.Request):
     search_domain_filter: Annotated[tuple[Text, ...], Items] = ()
     search_language_filter: Annotated[tuple[Text, ...], Items] = ()
     max_tokens: Tokens | None = None
@@ -49,7 +49,7 @@ class PerplexitySearchView(Facade):
 
     async def post(self, request: Request) -> Response:
         given = self.fields(request)
-        options = core_request.parse(Options, given)
+        options = core_request.parse(PerplexityOptions, given)
         query = given.get("query")
         queries = query if isinstance(query, list) and query else [query]
         if len(queries) > MAX_QUERIES:
@@ -80,7 +80,7 @@ class PerplexitySearchView(Facade):
         return Response(body)
 
 
-def _widened(given: Mapping[str, Any], options: Options) -> Iterator[str]:
+def _widened(given: Mapping[str, Any], options: PerplexityOptions) -> Iterator[str]:
     """A note for each filter that Bowen has no exact form of."""
     if len(options.search_language_filter) > 1:
         yield "search_language_filter was not applied: it can name one language only."
@@ -91,7 +91,7 @@ def _widened(given: Mapping[str, Any], options: Options) -> Iterator[str]:
             yield f"{name} counts as the date of publication."
 
 
-def _shared_fields(given: Mapping[str, Any], options: Options) -> dict[str, Any]:
+def _shared_fields(given: Mapping[str, Any], options: PerplexityOptions) -> dict[str, Any]:
     domains, languages = options.search_domain_filter, options.search_language_filter
     recency = given.get("search_recency_filter")
     return {

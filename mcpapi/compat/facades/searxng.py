@@ -36,7 +36,7 @@ _NO_FAULT = (Outcome.OK, Outcome.EMPTY, Outcome.LOST, Outcome.PROBING, Outcome.S
 Names = Annotated[tuple[Annotated[str, Word], ...], Items]
 
 
-class Options(core_request.Request):
+class SearxngOptions(core_request.Request):
     pageno: Annotated[int, Field(ge=1)] = 1
     categories: Names = ()
     engines: Names = ()
@@ -86,7 +86,7 @@ class SearxngFacade(Facade):
 class SearxngSearchView(SearxngFacade):
     async def get(self, request: Request) -> Response:
         given = dict(request.query_params.items()) | dict(self.fields(request).items())
-        options = core_request.parse(Options, given)
+        options = core_request.parse(SearxngOptions, given)
         asked = self.search_request(
             {
                 "query": given.get("q"),

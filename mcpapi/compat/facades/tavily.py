@@ -42,7 +42,7 @@ _PASSED_ON = (
 )
 
 
-class Options(ValidatedRequest):
+class TavilySearchOptions(ValidatedRequest):
     search_depth: Annotated[Literal["basic", "advanced", "fast", "ultra-fast"], Word] | None = None
     topic: Annotated[Literal["general", "news", "finance"], Word] | None = None
     time_range: Annotated[str, Word] = ""
@@ -102,7 +102,7 @@ class TavilyFacade(Facade):
 class TavilySearchView(TavilyFacade):
     async def post(self, request: Request) -> Response:
         given = self.fields(request)
-        options = parse(Options, given)
+        options = parse(TavilySearchOptions, given)
         fields, passthrough = options.common_fields(given, self.gateway.runtime.clock()), options.tavily_fields()
         asked = self.search_request(fields)
         if options.include_domains_mode == "prefer" and given.get("include_domains"):

@@ -27,7 +27,7 @@ _TAVILY_KINDS = ("tavily", "tavily_mcp")
 Patterns = Annotated[tuple[Annotated[Text, Field(max_length=500)], ...], Field(max_length=100)]
 
 
-class Options(ValidatedRequest):
+class TavilyReadingOptions(ValidatedRequest):
     timeout: Annotated[float, Field(gt=0, le=600), Number] | None = None
     include_usage: bool = False
     # Only a Tavily upstream can act on the rest.
@@ -46,11 +46,11 @@ class Options(ValidatedRequest):
 
 
 class TavilyReadingView(TavilyFacade):
-    tavily_options: Options
+    tavily_options: TavilyReadingOptions
 
     def read(self, kind: type[R], request: Request, usual: Mapping[str, Any] | None = None) -> R:
         given = self.fields(request)
-        self.tavily_options = parse(Options, given)
+        self.tavily_options = parse(TavilyReadingOptions, given)
         fields = {name: given.get(name) for name in kind.model_fields}
         fields["timeout"] = self.tavily_options.timeout and self.tavily_options.timeout * _SHARE_OF_TIMEOUT
         return parse(kind, fields, usual).with_passthrough(self.tavily_options.tavily_fields())

@@ -5,8 +5,8 @@ from typing import Any
 
 from drf_spectacular.plumbing import get_lib_doc_excludes
 
-from mcpapi.management.base import Rows
-from mcpapi.management.serializing import RowSerializer, Strict
+from mcpapi.management.base import ListViewSet
+from mcpapi.management.serializing import RowSerializer, StrictSerializer
 from mcpapi.rest.openapi.errors import Json
 
 Endpoint = tuple[str, str, str, Any]
@@ -32,4 +32,4 @@ def undocumented_bases() -> list[type]:
 
     Their docstrings are for maintainers, and would otherwise describe every class below them.
     """
-    return [*get_lib_doc_excludes(), Strict, RowSerializer, Rows]  # type: ignore[no-untyped-call]
+    return [*get_lib_doc_excludes(), StrictSerializer, RowSerializer, ListViewSet]  # type: ignore[no-untyped-call]

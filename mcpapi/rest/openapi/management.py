@@ -27,7 +27,7 @@ class ManagementSchema(AutoSchema):
         return ("" if self.path.startswith("/api/") else "compat_") + super().get_operation_id()
 
 
-class Token(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
     target_class = "mcpapi.management.access.TokenAuthentication"
     name = "token"
 
@@ -36,7 +36,7 @@ class Token(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
         return {"type": "http", "scheme": "bearer", "description": description}
 
 
-class Login(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+class LoginScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
     target_class = "mcpapi.management.access.LoginAuthentication"
     name = "login"
 

@@ -12,7 +12,7 @@ from balancer.backoffice.history import record_event
 from balancer.backoffice.rollups import roll_up
 from balancer.backoffice.sealing import checks
 from balancer.backoffice.sealing.chain import seal
-from balancer.backoffice.sealing.signing import BadKey, Entry, Signer, root_of
+from balancer.backoffice.sealing.signing import BadKey, ChainEntry, Signer, root_of
 from balancer.backoffice.sealing.sources import SEARCHES
 from balancer.backoffice.sealing.verify import MAX_FINDINGS, verify
 from balancer.models import Alert, AuditSettings, Chain, Change, Seal, SealEntry, SearchLog
@@ -195,7 +195,7 @@ def test_stored_seals_keep_their_meaning_when_a_column_is_added(db):
     moment = datetime(2026, 3, 2, 1, 2, 3, 456789, UTC)
     values = {"id": 1, "created_at": moment, "query": "潮", "cost": 0.008, "options": {"b": 1, "a": None}}
     digest = signer.digest(7, "search", values)
-    stored = Seal(number=1, created_at=moment, first=7, last=7, root=root_of([Entry(7, "search", "1", digest)]))
+    stored = Seal(number=1, created_at=moment, first=7, last=7, root=root_of([ChainEntry(7, "search", "1", digest)]))
 
     assert signer.mac(stored) == "8719dca1d391abae1655dfe07d4db745994f043ca1a5b8ed48ece6cb86fd6fc7"
     assert signer.digest(7, "search", values | {"added later": [], "and": ""}) == digest

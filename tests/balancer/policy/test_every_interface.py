@@ -15,7 +15,7 @@ from balancer.models import RecordedCall
 from balancer.recordings import rows as recorded
 from mcpapi.compat.facades import perplexity, searxng, tavily, tavily_reading
 from mcpapi.routes import ROUTES
-from mcpapi.tools.answer import AnswerRequest
+from mcpapi.tools.answer import AnswerArguments
 from mcpapi.tools.toolsets import TOOLSETS
 from tests.support.console import staff
 from tests.support.credentials import bearer
@@ -30,15 +30,15 @@ PLAIN_CALLS = {
     "api/v1/extract": (PAGES, ExtractRequest),
     "api/v1/crawl": (SITE, CrawlRequest),
     "api/v1/map": (SITE, MapRequest),
-    "search": (SEARCH, AnswerRequest, SearchRequest),
-    "compat/searxng/search": ({"q": "tides"}, searxng.Options),
-    "compat/tavily/search": (SEARCH, tavily.Options, SearchRequest),
-    "compat/tavily/extract": (PAGES, tavily_reading.Options, ExtractRequest),
-    "compat/tavily/crawl": (SITE, tavily_reading.Options, CrawlRequest),
-    "compat/tavily/map": (SITE, tavily_reading.Options, MapRequest),
+    "search": (SEARCH, AnswerArguments, SearchRequest),
+    "compat/searxng/search": ({"q": "tides"}, searxng.SearxngOptions),
+    "compat/tavily/search": (SEARCH, tavily.TavilySearchOptions, SearchRequest),
+    "compat/tavily/extract": (PAGES, tavily_reading.TavilyReadingOptions, ExtractRequest),
+    "compat/tavily/crawl": (SITE, tavily_reading.TavilyReadingOptions, CrawlRequest),
+    "compat/tavily/map": (SITE, tavily_reading.TavilyReadingOptions, MapRequest),
     "compat/openwebui/search": (SEARCH,),
     "compat/openwebui/load": (PAGES,),
-    "compat/perplexity/search": (SEARCH, perplexity.Options),
+    "compat/perplexity/search": (SEARCH, perplexity.PerplexityOptions),
 }
 WALKED_BELOW = ("api/v1/batch", "tools/call", "mcp", "api/mcp")
 SAME_SERVER_AS_MCP = ("sse", "messages")

@@ -1,6 +1,6 @@
 import pytest
 
-from balancer.routing.breaker import State
+from balancer.routing.breaker import BreakerState
 from providers.models import Provider
 from tests.balancer.disclosure.outside import take_loopback_for_public
 from tests.providers.direct.site import FILLER, article
@@ -76,7 +76,7 @@ async def test_missing_pages_are_no_fault_of_the_provider(world):
     sim.web[A] = None
     for _ in range(8):
         assert urls((await post(world, "extract", urls=[A]))["failed"]) == [A]
-    assert (await world.breaker("tavily")).state == State.CLOSED
+    assert (await world.breaker("tavily")).state == BreakerState.CLOSED
 
 
 @fake_clock

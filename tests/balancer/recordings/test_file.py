@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from balancer.core.request import SearchRequest, parse
 from balancer.recordings import limits, replies
-from balancer.recordings.calls import Call
+from balancer.recordings.calls import RecordableCall
 from balancer.recordings.file import BadFile, as_file, read
 from tests.support.recordings import as_client, ask, exported, replay_from
 
@@ -60,7 +60,7 @@ def test_a_stored_call_keeps_its_key_whatever_fields_a_release_adds():
         name: field.default for name, field in SearchRequest.model_fields.items() if name not in ("query", "providers")
     }
     for request in ({"query": "tides"}, {"query": "tides", **usual}):
-        call = Call.of("search", parse(SearchRequest, request))
+        call = RecordableCall.of("search", parse(SearchRequest, request))
         assert (call.key, call.variant) == ("fe82b47f8e9969bc6f5a888a851a2b27", "44136fa355b3678a1146ad16f7e8649e")
 
 
@@ -80,7 +80,10 @@ def test_a_field_added_to_a_reply_has_a_default_for_older_recordings():
 
     recorded = b"".join([SEARCH, *OTHERS, b'"error"'])
     assert [
-        name for kind in get_args(replies.Reply) for name in required(kind) if f'"{name}"'.encode() not in recorded
+        name
+        for kind in get_args(replies.RecordedReply)
+        for name in required(kind)
+        if f'"{name}"'.encode() not in recorded
     ] == []
 
 

@@ -3,16 +3,16 @@
 import orjson
 import pytest
 
-from balancer.recordings.calls import Call, Entry
+from balancer.recordings.calls import RecordableCall, RecordingEntry
 from balancer.recordings.lookup import Lookup
 
 
 def entry(rules, reply=b"{}", **request):
-    return Entry(Call("search", {"query": "kiln", **request}, {}, rules), reply)
+    return RecordingEntry(RecordableCall("search", {"query": "kiln", **request}, {}, rules), reply)
 
 
 def match(entries, placeholders=None, *, replay=False, **request):
-    lookup = Lookup(Call("search", {"query": "kiln", **request}, {}), placeholders or {})
+    lookup = Lookup(RecordableCall("search", {"query": "kiln", **request}, {}), placeholders or {})
     return lookup.best_match([each for each in entries if each.call.key in lookup.keys], replay=replay)
 
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from balancer.limits.periods import month_at
-from balancer.routing.breaker import Breaker, State
+from balancer.routing.breaker import BreakerState, CircuitBreaker
 from balancer.routing.cooldown import Cooldown
-from balancer.routing.hedging import HedgeBudget, History
+from balancer.routing.hedging import HedgeBudget, LatencyHistory
 from providers.errors import Outcome
 
 seconds = st.floats(0, 100)
@@ -15,7 +15,7 @@ seconds = st.floats(0, 100)
 
 @given(st.lists(st.tuples(st.sampled_from(["fail", "succeed", "probe", "drop"]), st.integers(0, 2), seconds)))
 def test_no_sequence_leaves_a_breaker_stuck(steps):
-    breaker, now = Breaker(), 0.0
+    breaker, now = CircuitBreaker(), 0.0
     for action, age, pause in steps:
         now += pause
         if action == "fail":
@@ -34,13 +34,13 @@ def test_no_sequence_leaves_a_breaker_stuck(steps):
 
 
 def test_a_success_from_before_the_trip_does_not_close_the_breaker():
-    breaker = Breaker()
+    breaker = CircuitBreaker()
     before = breaker.generation
     breaker.fail(before, 0, "down", threshold=1, cooldown=30)
 
     breaker.succeed(before, 1)
 
-    assert breaker.state is State.OPEN
+    assert breaker.state is BreakerState.OPEN
 
 
 refusals = st.sampled_from([Outcome.THROTTLED, Outcome.SPENT, Outcome.INVALID])
@@ -93,7 +93,7 @@ def test_no_sequence_exceeds_the_hedge_budget(steps):
     [([], 3), ([0.01] * 50, 0.3), ([0.5] * 50, 1.5), ([0.1] * 80 + [2] * 20, 3), ([9] * 100 + [0.2] * 100, 0.6)],
 )
 def test_what_counts_as_slow(latencies, slow):
-    history = History()
+    history = LatencyHistory()
     for latency in latencies:
         history.add(latency)
 

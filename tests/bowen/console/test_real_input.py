@@ -93,7 +93,11 @@ def test_a_typo_in_any_number_or_date_of_any_form_changes_nothing(install, open_
 def test_a_typo_in_the_playground_or_a_filter_is_refused(install, open_page):
     tavily = install.add("tavily")
     page = open_page(install.serve().url)
-    for path, form in {PLAYGROUND: SearchForm, SEARCHES: searches.FilterForm, HISTORY: history.FilterForm}.items():
+    for path, form in {
+        PLAYGROUND: SearchForm,
+        SEARCHES: searches.SearchFilterForm,
+        HISTORY: history.HistoryFilterForm,
+    }.items():
         fields = form.base_fields.items()
         names = [
             name for name, field in fields if isinstance(field, forms.IntegerField | forms.DateField | MomentField)

@@ -155,11 +155,11 @@ async def test_no_value_in_any_field_crashes_a_facade(world):
     await world.change(Provider.objects.get(name="direct"), enabled=False)
     page = "https://clay.example/"
     routes = {
-        "tavily/search": [*tavily_search.Options.model_fields, *SearchRequest.model_fields, "api_key"],
+        "tavily/search": [*tavily_search.TavilySearchOptions.model_fields, *SearchRequest.model_fields, "api_key"],
         "tavily/extract": ["urls", "query", "format", "timeout"],
-        "tavily/crawl": [*tavily_reading.Options.model_fields, "url", "limit", "instructions"],
+        "tavily/crawl": [*tavily_reading.TavilyReadingOptions.model_fields, "url", "limit", "instructions"],
         "perplexity/search": [
-            *perplexity.Options.model_fields,
+            *perplexity.PerplexityOptions.model_fields,
             *perplexity.PerplexitySearchView.field_names.values(),
             "query",
         ],
