@@ -44,6 +44,7 @@ from balancer.stages.rerank import rerank
 from balancer.stages.route import limit_to_one_attempt, route_reading, route_search
 from balancer.stages.screen import enforce, screen
 from balancer.stages.search_each_query import search_each_query
+from balancer.stages.select_sections import add_outlines, select_sections
 from balancer.stages.shed_load import shed_load
 from balancer.stages.trace import trace
 
@@ -113,10 +114,11 @@ EXTRACT = chain(
     route_reading,
     fit_pages,
     build_pages_reply,
+    select_sections,  # on the way back: keep the section that is asked for, and find its outline
     partial(page_cache, revalidate=True),
     dispatch_reading,
 )
-CRAWL = chain(*ENTRY, *RECORDING, route_reading, fit_pages, build_pages_reply, dispatch_reading)
+CRAWL = chain(*ENTRY, *RECORDING, route_reading, fit_pages, build_pages_reply, add_outlines, dispatch_reading)
 MAP = chain(*ENTRY, *RECORDING, route_reading, build_map_reply, dispatch_reading)
 
 # The admin's comparison of providers, and its test of a key, which brings its own plan. Neither uses the cache

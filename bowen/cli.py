@@ -19,6 +19,7 @@ Bowen, a web-search gateway for AI agents.
   bowen demo               Serve simulated providers from a throwaway folder
   bowen search QUERY       Search from the terminal
   bowen context QUESTION   Get the passages that answer a question
+  bowen extract URL        Read a page, one section of it, or its outline
   bowen token NAME         Make a client, or replace its token
   bowen key ACTION         List, add or revoke provider keys
   bowen connect CLIENT     Print the configuration for an MCP client or app

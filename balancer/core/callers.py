@@ -109,6 +109,7 @@ class Caller:
     # The zeros that a tool was sent and took as omitted, by name. Older recordings took them as values.
     placeholders: tuple[tuple[str, float], ...] = ()
     marks_stale: bool = True  # whether its interface can say that a reply is stale; if not, it gets none
+    whole_pages: bool = False  # its interface stands in for an API in which a URL's fragment selects nothing
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from balancer.core.attempt import Attempt
-from balancer.core.shape import HIDDEN, INTERNAL, Served
+from balancer.core.shape import HIDDEN, INTERNAL, OPTIONAL, Served
+
+
+@dataclass(frozen=True, slots=True)
+class Heading(Served):
+    """An entry of a page's outline."""
+
+    title: str
+    level: int  # 1 for a section that is inside no other
+    section: str  # the name that `section` takes
+    chars: int  # with its subsections
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +26,7 @@ class Page(Served):
     published: str | None = None
     total_chars: int = 0  # of the whole text, of which `content` may be a part
     next_offset: int | None = None
+    outline: Sequence[Heading] = field(default=(), metadata=OPTIONAL)
     provider: str = field(default="", metadata=HIDDEN)
     cost: float = field(default=0, metadata=INTERNAL)  # its share of the cost of the call that read it
     etag: str | None = field(default=None, metadata=INTERNAL)
@@ -24,6 +35,12 @@ class Page(Served):
     private: bool = field(default=False, metadata=INTERNAL)  # its text is from a private provider or address
     # The cached copy is still valid, so this page has no content.
     unchanged: bool = field(default=False, metadata=INTERNAL)
+
+    def outline_lines(self) -> list[str]:
+        """The outline as text, indented by level."""
+        return [
+            f"{'  ' * (each.level - 1)}{each.title} #{each.section} ({each.chars} characters)" for each in self.outline
+        ]
 
 
 @dataclass(frozen=True, slots=True)

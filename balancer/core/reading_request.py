@@ -113,6 +113,10 @@ class ExtractRequest(ReadingRequest):
     offset: Annotated[int, Field(ge=0, le=10**9), Number] = Field(
         0, description="To read on, the next_offset of the part before."
     )
+    outline: bool = Field(False, description="true lists each page's sections, in place of its text.")
+    section: Words | None = Field(
+        None, description="Read only this section: a name from the outline, a URL's fragment, or a heading's words."
+    )
     cache: bool = Field(True, description="false skips the page cache.")
 
     _validators: Validators | None = None

@@ -5,14 +5,26 @@ from dataclasses import replace
 from balancer.core.reading_reply import Page, ReadingReply
 from balancer.ranking.service import size
 from balancer.results.budget import Budget, frame
+from balancer.results.outlines import with_full_outlines, with_top_outlines, without_outlines
 from pagetext.ranking.sharing import fair_share
 
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")  # where a part may end, best first
+_OUTLINE_SHARE = 5  # the outlines of pages that are cut get at most a fifth of the room
+_LEVELS_LEFT_OUT = "Not every section is listed. Give outline and a section to list those inside it."
 _MAX_CHARS_GIVEN_UP = 300  # the most that a part is shortened to end at a break
 
 
 def parts(reply: ReadingReply, offset: int, max_chars: int | None) -> ReadingReply:
     """Each page from `offset` on, as far as fits. Nothing is added or dropped, so parts join to the whole text."""
+    bare = _parts(without_outlines(reply), offset, max_chars)
+    if not (max_chars and bare.truncated and any(page.outline for page in reply.results)):
+        return bare
+    outlined = with_top_outlines(reply, (max_chars - _frame(bare)) // _OUTLINE_SHARE)
+    fitted = _parts(outlined, offset, max_chars)
+    return replace(fitted, results=[_outlined_if(page.next_offset is not None, page) for page in fitted.results])
+
+
+def _parts(reply: ReadingReply, offset: int, max_chars: int | None) -> ReadingReply:
     notes = [f"offset is past the end of {page.url}." for page in reply.results if offset > len(page.content)]
     reply = replace(reply, notes=[*reply.notes, *notes])
     if max_chars is None:
@@ -27,11 +39,35 @@ def parts(reply: ReadingReply, offset: int, max_chars: int | None) -> ReadingRep
     return replace(reply, results=pages, truncated=any(page.next_offset is not None for page in pages))
 
 
-async def best_passages(reply: ReadingReply, query: str, budget: Budget) -> ReadingReply:
-    texts, room = [page.content for page in reply.results], budget.max_chars - _frame(reply)
+async def best_passages(reply: ReadingReply, query: str, offset: int, budget: Budget) -> ReadingReply:
+    reply = _parts(reply, offset, None)
+    texts, room = [page.content for page in reply.results], budget.max_chars - _frame(without_outlines(reply))
+    fits = sum(map(len, texts)) <= room and sum(map(size, texts)) <= room
+    reply = with_top_outlines(reply, 0 if fits else room // _OUTLINE_SHARE)
+    room = budget.max_chars - _frame(reply)
     kept, notes = await budget.share_out(texts, [0] * len(texts), query, room, note_no_match=True)
-    pages = [replace(page, content=text) for page, text in zip(reply.results, kept, strict=True)]
+    pages = [
+        _outlined_if(text != page.content, replace(page, content=text))
+        for page, text in zip(reply.results, kept, strict=True)
+    ]
     return replace(reply, results=pages, notes=[*reply.notes, *notes], truncated=kept != texts)
+
+
+def outlines(reply: ReadingReply, offset: int, max_chars: int | None) -> ReadingReply:
+    """Each page's outline in place of its text, to the deepest level that fits."""
+    notes = [f"{page.url} has no sections." for page in reply.results if not page.outline]
+    reply = replace(reply, results=[replace(page, content="") for page in reply.results], notes=[*reply.notes, *notes])
+    if max_chars is None:
+        return reply
+    noted = replace(reply, notes=[*reply.notes, _LEVELS_LEFT_OUT])
+    fitted = with_full_outlines(reply, max_chars - _frame(without_outlines(noted)), offset)
+    if all(len(page.outline) == len(whole.outline) for page, whole in zip(fitted.results, reply.results, strict=True)):
+        return fitted
+    return replace(fitted, notes=noted.notes, truncated=True)
+
+
+def _outlined_if(is_cut: bool, page: Page) -> Page:
+    return page if is_cut else replace(page, outline=())
 
 
 def _frame(reply: ReadingReply) -> int:

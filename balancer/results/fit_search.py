@@ -32,13 +32,14 @@ def _surely_fits(reply: SearchReply, max_chars: int) -> bool:
 
 
 def _json_frame(bare: SearchReply) -> int:
-    return frame(bare.body())
+    return frame(replace(bare, results=[replace(each, content=None) for each in bare.results]).body())
 
 
 async def _cut(reply: SearchReply, budget: Budget, frame_of: Frame) -> SearchReply:
     results, count = reply.results, len(reply.results)
     texts = [*(each.content or "" for each in results), *(each.snippet for each in results)]
-    bare = replace(reply, answer=None, results=[replace(each, snippet="", content=None) for each in results])
+    blanks = [replace(each, snippet="", content="" if each.content else None) for each in results]
+    bare = replace(reply, answer=None, results=blanks)
     room, answer = budget.max_chars - frame_of(bare), reply.answer or ""
     if answer:  # the answer gets space first, since it is what was asked for and reads badly with gaps
         [answer], _ = await budget.by_words().share_out([answer], [0], reply.query, room)

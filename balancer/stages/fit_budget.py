@@ -10,7 +10,7 @@ from balancer.core.reading_request import CrawlRequest, ExtractRequest
 from balancer.core.reply import Result, SearchReply
 from balancer.core.request import SearchRequest
 from balancer.results.budget import Budget
-from balancer.results.fit_pages import best_passages, parts
+from balancer.results.fit_pages import best_passages, outlines, parts
 from balancer.results.fit_search import fit
 
 _CHARS_FOR_AN_ATTEMPT = 80  # a call to a reranking service joins the reply's attempts after the reply is measured
@@ -34,10 +34,12 @@ async def fit_search(
 async def fit_pages(context: RequestContext[PagesRequest], call_next: Next[PagesRequest, ReadingReply]) -> ReadingReply:
     reply, request = await call_next(context), context.request
     offset = request.offset if isinstance(request, ExtractRequest) else 0
+    if isinstance(request, ExtractRequest) and request.outline:
+        return outlines(reply, offset, request.max_chars)
     if not (request.query and request.max_chars):
         return parts(reply, offset, request.max_chars)
     budget = _budget(context, request.max_chars, reply.results)
-    return await best_passages(parts(reply, offset, None), request.query, budget)
+    return await best_passages(reply, request.query, offset, budget)
 
 
 def _budget(context: RequestContext[Any], max_chars: int, sources: Iterable[Result | Page]) -> Budget:

@@ -40,6 +40,7 @@ from bowen.console.dashboard import dashboard
 from bowen.console.display import Words
 from bowen.console.login import LoginForm
 from bowen.console.navigation import sidebar
+from bowen.console.playground.reading import read_page
 from bowen.console.playground.runs import playground
 from bowen.console.policy_pages import recent_hits, try_text
 from bowen.console.spend import spend_page
@@ -86,6 +87,7 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
     def extra_urls(self) -> list[URLPattern]:
         return [
             path("playground/", self.admin_view(self.playground), name="playground"),
+            path("playground/read/", self.admin_view(self.playground_read), name="playground_read"),
             path("policy/try/", self.admin_view(self.policy_try), name="policy_try"),
             path("policy/hits/", self.admin_view(self.policy_hits), name="policy_hits"),
             path("spend/", self.admin_view(self.spend), name="spend"),
@@ -126,6 +128,11 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
         if not request.user.has_perm(roles.USE_PLAYGROUND):
             raise PermissionDenied
         return self.page(request, "console/playground.html", _("Playground"), **playground(request))
+
+    def playground_read(self, request: HttpRequest) -> HttpResponse:
+        if not request.user.has_perm(roles.USE_PLAYGROUND):
+            raise PermissionDenied
+        return self.page(request, "console/playground_read.html", _("Read a page"), **read_page(request))
 
     def policy_try(self, request: HttpRequest) -> HttpResponse:
         if not all(roles.may(request.user, "view", model) for model in (models.PolicySettings, models.ClientPolicy)):

@@ -8,7 +8,7 @@ from django.core.management.base import CommandError
 
 from balancer.core.callers import Caller
 from balancer.core.errors import SearchError
-from balancer.core.request import SearchRequest
+from balancer.core.request import Request
 from balancer.core.shape import Served
 from balancer.gateway import Gateway
 from bowen.bootstrap import check_replay_file, prepare
@@ -18,20 +18,21 @@ _MODEL_SECONDS = 300
 
 
 class RequestCommand(BowenCommand):
-    request_kind: ClassVar[type[SearchRequest]]
+    request_kind: ClassVar[type[Request]]
+    subject = "query"  # the field that is given with no flag
 
     async def call(self, gateway: Gateway, fields: dict[str, Any], caller: Caller) -> tuple[Served, str]:
         """Makes the call. Returns the reply, and the reply formatted for a terminal."""
         raise NotImplementedError
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("query", nargs="+")
+        parser.add_argument(self.subject, nargs="+")
         parser.add_argument("--json", action="store_true", help="Print the REST API's reply.")
         for name, field in self.request_kind.model_fields.items():
             flag = f"--{name.replace('_', '-')}"
             if field.annotation is bool:
                 parser.add_argument(flag, action=argparse.BooleanOptionalAction, help=field.description)
-            elif name != "query":
+            elif name != self.subject:
                 parser.add_argument(flag, action="append", help=field.description)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -58,4 +59,6 @@ async def wait_for_ranker(gateway: Gateway) -> None:
 
 def _joined(name: str, value: object) -> object:
     """Joins a flag's list of values into the single string that its field takes. Other values pass unchanged."""
-    return {"query": " ", "queries": "\n"}.get(name, ",").join(value) if isinstance(value, list) else value
+    return (
+        {"query": " ", "queries": "\n", "urls": "\n"}.get(name, ",").join(value) if isinstance(value, list) else value
+    )

@@ -21,7 +21,8 @@ async def _web_context(call: ToolCall) -> ToolReply:
 WEB_CONTEXT = Tool(
     "web_context",
     "Answer a question from the web: searches, reads the pages, and gives only the best passages, with numbered "
-    "sources to cite. Prefer it to web_search when you need facts or an explanation rather than a list of links.",
+    "sources to cite. Prefer it to web_search when you need facts or an explanation rather than a list of links. "
+    "For a passage's whole section, call extract with the source's URL and the passage's heading as section.",
     input_schema(ContextRequest, _FIELDS),
     _web_context,
     operation="context",

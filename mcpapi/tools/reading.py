@@ -9,8 +9,9 @@ from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapReque
 from balancer.core.request import parse
 from balancer.pipeline import crawl, extract, map_site
 from mcpapi.tools.schemas import input_schema, output_schema
-from mcpapi.tools.search import in_all_forms, inset, preamble
+from mcpapi.tools.search import in_all_forms, preamble
 from mcpapi.tools.tool import Tool, ToolCall, ToolReply
+from mcpapi.tools.web_text import enclosed, inset
 
 # Under the 25,000 tokens at which some clients refuse a tool's reply, even in Chinese.
 MAX_CHARS = 20_000
@@ -20,12 +21,15 @@ PAGES_SCHEMA = output_schema(ReadingReply)
 
 async def run_extract(call: ToolCall, passthrough: Mapping[str, Any] | None = None) -> ToolReply:
     request = parse(ExtractRequest, call.arguments, {"max_chars": MAX_CHARS})
-    return _tool_reply(await extract(call.gateway, request.with_passthrough(passthrough), call.caller))
+    reply = await extract(call.gateway, request.with_passthrough(passthrough), call.caller)
+    # A later part may start inside code, and plain text has no fences.
+    return _tool_reply(reply, fenced_code=request.format == "markdown" and not request.offset)
 
 
 async def run_crawl(call: ToolCall, passthrough: Mapping[str, Any] | None = None) -> ToolReply:
     request = parse(CrawlRequest, call.arguments, {"max_chars": MAX_CHARS})
-    return _tool_reply(await crawl(call.gateway, request.with_passthrough(passthrough), call.caller))
+    reply = await crawl(call.gateway, request.with_passthrough(passthrough), call.caller)
+    return _tool_reply(reply, fenced_code=request.format == "markdown")
 
 
 async def run_map(call: ToolCall, passthrough: Mapping[str, Any] | None = None) -> ToolReply:
@@ -33,7 +37,7 @@ async def run_map(call: ToolCall, passthrough: Mapping[str, Any] | None = None) 
     return _tool_reply(await map_site(call.gateway, request.with_passthrough(passthrough), call.caller))
 
 
-def _tool_reply(reply: ReadingReply | MapReply) -> ToolReply:
+def _tool_reply(reply: ReadingReply | MapReply, *, fenced_code: bool = False) -> ToolReply:
     failures = [f"Failed: {each.url} ({each.error})" for each in reply.failed]
     if not reply.urls:
         raise SearchError(502, ErrorCode.NOTHING_READ, "\n".join(["No page could be read.", *failures]))
@@ -41,22 +45,30 @@ def _tool_reply(reply: ReadingReply | MapReply) -> ToolReply:
     if isinstance(reply, MapReply):
         blocks.append("\n".join(reply.urls))
     else:
-        blocks += [_page_text(number, page) for number, page in enumerate(reply.results, 1)]
+        blocks += [_page_text(number, page, fenced_code) for number, page in enumerate(reply.results, 1)]
     return in_all_forms("\n\n".join(blocks), reply)
 
 
-def _page_text(number: int, page: Page) -> str:
+def _page_text(number: int, page: Page, fenced_code: bool) -> str:
     byline = ", ".join(filter(None, (page.author, page.published)))
-    text = inset(f"{number}. {page.title}{f' ({byline})' if byline else ''}\n{page.url}\n{page.content}")
-    if page.next_offset is None:
-        return text
-    return f"{text}\nTo read on, call extract with offset {page.next_offset} (of {page.total_chars} characters)."
+    lines = [inset(f"{number}. {page.title}{f' ({byline})' if byline else ''}\n{page.url}")]
+    if page.content:
+        lines.append(enclosed(page.content, fenced_code=fenced_code))
+    if page.outline:
+        lines.append("Sections (to read one, call extract with its #name as section):")
+        lines += [f" {line}" for line in page.outline_lines()]
+    if page.next_offset is not None and page.content:
+        lines.append(f"To read on, call extract with offset {page.next_offset} (of {page.total_chars} characters).")
+    elif page.next_offset is not None:
+        lines.append(f"To go on, repeat the call with offset {page.next_offset}.")
+    return "\n".join(lines)
 
 
 EXTRACT = Tool(
     "extract",
-    "Read web pages and PDFs as Markdown. Give a query, and a long page is cut to the passages that match it.",
-    input_schema(ExtractRequest, ("urls", "query", "format", "max_chars", "offset")),
+    "Read web pages and PDFs as Markdown. Give a query, and a long page is cut to the passages that match it. "
+    "A URL's #fragment, or section, gives just that section, whole.",
+    input_schema(ExtractRequest, ("urls", "query", "format", "max_chars", "offset", "outline", "section")),
     run_extract,
     PAGES_SCHEMA,
     "extract",

@@ -21,6 +21,8 @@ def advice(field: str, error: ErrorDetails) -> str:
     domains = _("Write up to %d host names, such as example.com, with commas between.") % MAX_DOMAINS
     return {
         "query": _("Write from 1 to %d characters.") % MAX_QUERY_CHARS,
+        "urls": _("Write an address that starts with http:// or https://, with no password in it."),
+        "section": _("Write from 1 to %d characters.") % MAX_QUERY_CHARS,
         "queries": _("Write up to %d lines.") % MAX_MORE_QUERIES,
         "end_date": _("This is before the date in “From”."),
         "include_domains": domains,

@@ -59,6 +59,7 @@ class Facade(LeanView):
             access.address,
             trace_parent=access.trace_parent,
             marks_stale=self.marks_stale,
+            whole_pages=True,
         )
 
     def fields(self, request: Request) -> Mapping[str, Any]:

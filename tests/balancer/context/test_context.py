@@ -6,7 +6,7 @@ import pytest
 
 from balancer.models import RankingSettings
 from bowen.demo.simulators.messages import json_reply
-from mcpapi.tools.search import UNTRUSTED
+from mcpapi.tools.web_text import UNTRUSTED
 from tests.balancer.disclosure.outside import take_loopback_for_public
 from tests.providers.direct.site import article
 from tests.support.ranking import FILLER

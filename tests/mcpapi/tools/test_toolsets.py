@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from bowen.demo.simulators.messages import json_reply
-from mcpapi.tools.search import UNTRUSTED
+from mcpapi.tools.web_text import UNTRUSTED
 from providers.relay.text import extract_answer, parse_items
 from tests.providers.direct.site import article
 
