@@ -19,17 +19,21 @@ from providers.units import Rate
 
 # The scripts count in milliseconds, by Redis's clock, and return how long to wait.
 _NOW = "local t = redis.call('TIME') local now = t[1] * 1000 + t[2] / 1000 "
-# The value is the time from which the key is free. ARGV: the time to reserve, and the longest wait to accept.
+# The values are the time from which the key is free, and when that was written, in case the clock is set back since.
+# ARGV: the time to reserve, and the longest wait to accept.
 _RESERVE = f"""{_NOW}
-local wait = math.max(0, tonumber(redis.call('GET', KEYS[1]) or 0) - now)
+local set_back = tonumber(redis.call('GET', KEYS[2]) or 0) > now + 1000
+local wait = set_back and 0 or math.max(0, tonumber(redis.call('GET', KEYS[1]) or 0) - now)
 if wait <= tonumber(ARGV[2]) then
   redis.call('SET', KEYS[1], string.format('%.3f', now + wait + ARGV[1]), 'PX', math.ceil(wait + ARGV[1]) + 1)
+  redis.call('SET', KEYS[2], string.format('%.3f', now), 'PX', math.ceil(wait + ARGV[1]) + 1)
 end
 return math.ceil(wait)"""
 # The value is the set of recent calls, by time. ARGV: a name for this call, the longest window, and then the most
 # calls and the window of each rate. Returns a wait for each rate.
 _ADMIT = f"""{_NOW}
 redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, string.format('%.3f', now - ARGV[2]))
+redis.call('ZREMRANGEBYSCORE', KEYS[1], string.format('%.3f', now + 1000), '+inf') -- the clock was set back
 local waits, full = {{}}, false
 for at = 3, #ARGV, 2 do
   local oldest = redis.call('ZRANGE', KEYS[1], '-' .. ARGV[at], '-' .. ARGV[at], 'WITHSCORES')[2]
@@ -88,8 +92,8 @@ class RateLimiter:
 
     async def _script(self, script: str, scope: str, *args: Any) -> Any:
         """The script's result, or None without Redis."""
-        redis = self._redis
-        return await redis.call(lambda: redis.client.eval(script, 1, f"bowen:rate:{scope}", *args))
+        redis, keys = self._redis, (f"bowen:rate:{scope}", f"bowen:rate-written:{scope}")
+        return await redis.call(lambda: redis.client.eval(script, len(keys), *keys, *args))
 
 
 def _window(rate: Rate) -> tuple[int, float]:
