@@ -59,7 +59,7 @@ def _may_be_stale(context: Context) -> bool:
 
 async def store(context: Context, key: str, found: SearchResults) -> None:
     gateway, audience = context.gateway, context.plan.audience
-    # Only Redis is kept from private text, so an install without it need not look at each URL.
+    # The mark only keeps an entry out of Redis, so an install without Redis need not look at each URL.
     is_private = audience.private or (
         gateway.redis.configured and audience.any_private((*found.results, *found.surplus))
     )

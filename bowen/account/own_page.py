@@ -99,6 +99,7 @@ def _page(request: HttpRequest, person: Person, form: TokenForm, token: str = ""
         person=person,
         may_search=may_search(person),
         sign_in_by=until if person.issuer else None,
+        is_renewed=hasattr(person, "renewal"),
         usage=_usage(person, clients.teams.get(person.team_id or 0)),
         apps=[grant for grant in grants if grant.app],
         tokens=[grant for grant in grants if not grant.app],

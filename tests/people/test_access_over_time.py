@@ -189,3 +189,7 @@ async def test_a_login_goes_on_without_the_scope_that_the_issuer_refuses(world, 
 def test_google_is_asked_by_its_own_parameter():
     scopes, parameters = asking_for_refresh_tokens({"issuer": "https://accounts.google.com"})
     assert (scopes, parameters["access_type"]) == ([], "offline")
+
+
+async def test_the_account_page_says_that_a_sign_in_is_renewed(world, issuer, renewing):
+    assert "goes on confirming you" in (await sign_in(world, issuer))[1].text
