@@ -84,7 +84,7 @@ class HttpConnection(HTTPChannel):
     def requestDone(self, request: Any) -> None:
         self.all.awaits_request(self)
         if not self.persistent:  # Twisted would wait for ever for the caller to read the reply
-            self.setTimeout(self._savedTimeOut)
+            self.setTimeout(self._savedTimeOut)  # type: ignore[no-untyped-call]
         super().requestDone(request)  # type: ignore[no-untyped-call]
 
     def timeoutConnection(self) -> None:
