@@ -9,7 +9,6 @@ from contextlib import ExitStack
 from importlib.metadata import version
 
 from bowen.config.errors import SettingsError
-from bowen.lean_imports import load_rest_framework, load_structlog
 
 USAGE = """\
 Bowen, a web-search gateway for AI agents.
@@ -91,10 +90,7 @@ def _run(arguments: list[str]) -> None:
     import django
     from django.core.management import execute_from_command_line, get_commands, load_command_class
 
-    load_structlog()
     django.setup()
-    if arguments[0] in ("serve", "demo"):
-        load_rest_framework()
     if get_commands().get(arguments[0]) == "bowen":
         load_command_class("bowen", arguments[0])
     gc.freeze()  # objects loaded so far are never freed, so the collector can skip them
