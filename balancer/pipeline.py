@@ -29,6 +29,7 @@ from balancer.stages.admit import admit
 from balancer.stages.audit import audit
 from balancer.stages.build_reply import build_map_reply, build_pages_reply, build_search_reply
 from balancer.stages.cache import derive_key, read_cache, write_cache
+from balancer.stages.check_fields import check_fields
 from balancer.stages.coalesce import coalesce
 from balancer.stages.dispatch_reading import dispatch_reading
 from balancer.stages.dispatch_search import dispatch_search
@@ -91,6 +92,7 @@ RESULT_PAGES = chain(page_cache, coalesce, dispatch_reading)
 SEARCH = chain(
     *ENTRY,
     *RECORDING,
+    check_fields,  # refuse a misspelt field
     route_search,  # which providers, in what order, by when
     fit_search,  # on the way back: cut the texts to max_chars
     build_search_reply,  # on the way back: add the id, notes and attempts
@@ -101,6 +103,7 @@ SEARCH = chain(
 CONTEXT = chain(
     *ENTRY,
     *RECORDING,
+    check_fields,
     route_search,
     rank_evidence,  # on the way back: the best passages of all the pages, as the reply
     partial(read_for_evidence, read=RESULT_PAGES),  # on the way back: read the results' pages
@@ -111,6 +114,7 @@ CONTEXT = chain(
 EXTRACT = chain(
     *ENTRY,
     *RECORDING,
+    check_fields,
     route_reading,
     fit_pages,
     build_pages_reply,
@@ -118,8 +122,10 @@ EXTRACT = chain(
     partial(page_cache, revalidate=True),
     dispatch_reading,
 )
-CRAWL = chain(*ENTRY, *RECORDING, route_reading, fit_pages, build_pages_reply, add_outlines, dispatch_reading)
-MAP = chain(*ENTRY, *RECORDING, route_reading, build_map_reply, dispatch_reading)
+CRAWL = chain(
+    *ENTRY, *RECORDING, check_fields, route_reading, fit_pages, build_pages_reply, add_outlines, dispatch_reading
+)
+MAP = chain(*ENTRY, *RECORDING, check_fields, route_reading, build_map_reply, dispatch_reading)
 
 # The admin's comparison of providers, and its test of a key, which brings its own plan. Neither uses the cache
 # or a recording.

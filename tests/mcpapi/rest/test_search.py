@@ -119,12 +119,12 @@ async def test_bad_input_names_its_field_on_every_interface_and_spends_nothing(w
     assert tavily.call_count == 0
 
 
-async def test_a_misspelt_field_is_noted(world):
+async def test_an_unknown_field_is_noted(world):
     await world.add("tavily")
 
-    reply = await world.http.post(URL, json={"query": "tides", "max_result": 9})
+    reply = await world.http.post(URL, json={"query": "tides", "colour": 9})
 
-    assert reply.json()["notes"] == ["Unknown fields were ignored: max_result."]
+    assert reply.json()["notes"] == ["Unknown fields were ignored: colour."]
 
 
 async def test_a_body_is_read_as_people_send_it_or_refused_with_the_cause(world):

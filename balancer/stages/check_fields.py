@@ -1,0 +1,38 @@
+"""Refuses a call that would not do what its caller meant. It runs below `replay`, since a recorded call still plays."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import TypeVar
+
+from balancer.context import Next, RequestContext, S
+from balancer.core.errors import SearchError
+
+T = TypeVar("T")
+
+_MAX_NAME_CHARS = 40
+_MIN_LIKENESS = 0.8
+
+
+async def check_fields(context: RequestContext[S], call_next: Next[S, T]) -> T:
+    request = context.request
+    for name in request.model_extra or ():
+        if meant := near_miss(name, type(request).model_fields):
+            raise SearchError.bad_input(name, f"is not a field. Did you mean {meant}?")
+    return await call_next(context)
+
+
+def near_miss(name: str, fields: Iterable[str]) -> str | None:
+    """The field that `name` differs from only in case, separators, or a slip or two of the keys."""
+    if len(name) > _MAX_NAME_CHARS:
+        return None
+    typed = _letters(name)
+    # The bound on length keeps another word, such as `count`, from being taken for `country`.
+    known = {_letters(field): field for field in fields}
+    alike = [each for each in known if abs(len(each) - len(typed)) <= max(1, len(each) // 4)]
+    swapped = [each for each in alike if sorted(each) == sorted(typed)]
+    nearest = swapped or get_close_matches(typed, alike, 1, _MIN_LIKENESS)
+    return known[nearest[0]] if nearest else None
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
