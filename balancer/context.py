@@ -10,7 +10,7 @@ from prometheus_client import Counter
 
 from balancer.core.attempt import Attempt
 from balancer.core.callers import Caller
-from balancer.core.reading_reply import Page
+from balancer.core.reading_reply import ReplyPage
 from balancer.core.reply import Result
 from balancer.core.request import Request
 from balancer.gateway import Gateway
@@ -91,7 +91,7 @@ class RequestContext(Generic[R]):
     def with_key(self, key: str) -> "RequestContext[R]":
         return RequestContext(self.gateway, self.caller, self.request, self.record, self.plan, self.deadline, key)
 
-    def ranking_for(self, sources: Iterable[Result | Page]) -> Ranking:
+    def ranking_for(self, sources: Iterable[Result | ReplyPage]) -> Ranking:
         """The ranking for these sources' text: with the reranking service only if it may see them, and at its price."""
         gateway, record, audience = self.gateway, self.record, self.plan.audience
         config = gateway.ranking.config

@@ -14,7 +14,7 @@ from balancer import status
 from balancer.backoffice.sinks.lag import publish_lags
 from balancer.core import metrics
 from balancer.core.errors import ErrorCode, SearchError
-from balancer.states.rules import State
+from balancer.states.rules import Condition
 from mcpapi.asgi import Receive, Scope, Send, method_not_allowed, respond, respond_json
 from mcpapi.auth.access import Access
 
@@ -56,7 +56,7 @@ class Monitor:
             "bowen/monitor.html",
             {
                 **report,
-                "providers": [each | {"state": State(each["condition"])} for each in report["providers"]],
+                "providers": [each | {"state": Condition(each["condition"])} for each in report["providers"]],
                 "enabled_count": sum(each["enabled"] for each in report["providers"]),
                 "key_count": sum(each["active_keys"] for each in report["providers"] if each["enabled"]),
                 "percent": percent,

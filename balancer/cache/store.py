@@ -8,7 +8,7 @@ from typing import Any
 from balancer.cache.section import CachePartition
 from balancer.cache.shared import SharedCache
 from balancer.core.config import Config
-from balancer.core.reading_reply import Page
+from balancer.core.reading_reply import ReplyPage
 from balancer.core.reply import Image, Result, SearchResults
 from balancer.storage.redis import SharedRedis
 
@@ -22,7 +22,7 @@ class Cache:
         self._generation, self._providers = 0, ""
         self.enabled = False
         self.searches = CachePartition("searches", self._shared, clock, _size_of_results, _results_from_json)
-        self.pages = CachePartition("pages", self._shared, clock, _size_of_page, lambda fields: Page(**fields))
+        self.pages = CachePartition("pages", self._shared, clock, _size_of_page, lambda fields: ReplyPage(**fields))
 
     def __len__(self) -> int:
         return len(self.searches)
@@ -70,7 +70,7 @@ def _size_of_results(found: SearchResults) -> int:
     return sum(map(getsizeof, texts)) + getsizeof(found.answer) + _BYTES_AN_OBJECT * (len(results) + len(images) + 1)
 
 
-def _size_of_page(page: Page) -> int:
+def _size_of_page(page: ReplyPage) -> int:
     return sum(map(getsizeof, (page.url, page.title, page.content, page.etag))) + _BYTES_AN_OBJECT
 
 

@@ -49,7 +49,7 @@ _TITLES = {
 }
 
 
-class Fault(NamedTuple):
+class NodeFault(NamedTuple):
     kind: Kind
     detail: str
     since: float  # Unix time
@@ -60,7 +60,7 @@ class Fault(NamedTuple):
         return _TITLES[self.kind]
 
 
-_faults: dict[Kind, Fault] = {}
+_faults: dict[Kind, NodeFault] = {}
 _lock = threading.Lock()
 
 
@@ -72,7 +72,7 @@ def report(kind: Kind, detail: str = "", *, lasts: float = math.inf) -> None:
     detail = one_line(detail)[:_MAX_DETAIL_CHARS]
     with _lock:
         before = _faults.get(kind)
-        _faults[kind] = Fault(kind, detail, before.since if before else time.time(), time.monotonic() + lasts)
+        _faults[kind] = NodeFault(kind, detail, before.since if before else time.time(), time.monotonic() + lasts)
     if not before:
         metrics.FAULT.labels(kind).set(1)
         log.error(_TITLES[kind], fault=kind.value, detail=detail)
@@ -86,7 +86,7 @@ def clear(kind: Kind) -> None:
         log.warning("A fault has ended", fault=kind.value, seconds=round(time.time() - ended.since))
 
 
-def current() -> list[Fault]:
+def current() -> list[NodeFault]:
     """Returns the active faults, oldest first, after clearing those that have expired."""
     for fault in list(_faults.values()):
         if fault.expires <= time.monotonic():

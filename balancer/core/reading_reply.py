@@ -18,7 +18,7 @@ class Heading(Served):
 
 
 @dataclass(frozen=True, slots=True)
-class Page(Served):
+class ReplyPage(Served):
     url: str
     title: str
     content: str
@@ -53,7 +53,7 @@ class UnreadPage(Served):
 class ReadingResults:
     """What the inner stages of a reading call pass back."""
 
-    pages: Sequence[Page] = ()
+    pages: Sequence[ReplyPage] = ()
     failed: Sequence[UnreadPage] = ()
     notes: Sequence[str] = ()
     partial: bool = False  # time or a budget ran out
@@ -88,7 +88,7 @@ class BaseReadingReply(Served):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadingReply(BaseReadingReply):
-    results: Sequence[Page]
+    results: Sequence[ReplyPage]
 
     @property
     def urls(self) -> list[str]:

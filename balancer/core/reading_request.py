@@ -26,7 +26,7 @@ _CREDENTIALS = re.compile(r"\A((?:[\w+.-]{1,32}:)?[/\\]{1,3})?(?:[^/?#]*@|[^/?#:
 _BETWEEN_URLS = re.compile(r"""["']?\s?[,;\s]\s?["']?(?=https?://)|\n""")
 
 
-def flaw(url: str) -> str | None:
+def url_problem(url: str) -> str | None:
     """Why the URL cannot be read, or None if it can."""
     if len(url) > MAX_URL_CHARS:
         return f"is over {MAX_URL_CHARS:,} characters"
@@ -45,7 +45,7 @@ def _normalized(url: str) -> str:
 
 
 def _link(url: str) -> str:
-    if problem := flaw(url):
+    if problem := url_problem(url):
         raise ValueError(problem)
     return url
 
@@ -66,8 +66,8 @@ def _split(text: str) -> list[str]:
 
 def _some_link(urls: tuple[str, ...]) -> tuple[str, ...]:
     """Drops repeats, and refuses the list only if no URL in it can be read."""
-    if all(map(flaw, urls)):
-        raise ValueError(f"entry 1 {flaw(urls[0])}")
+    if all(map(url_problem, urls)):
+        raise ValueError(f"entry 1 {url_problem(urls[0])}")
     return tuple(dict.fromkeys(urls))
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from balancer.core.reading_reply import Page, ReadingReply
+from balancer.core.reading_reply import ReadingReply, ReplyPage
 from balancer.ranking.service import size
 from balancer.results.budget import Budget, frame
 from balancer.results.outlines import with_full_outlines, with_top_outlines, without_outlines
@@ -66,7 +66,7 @@ def outlines(reply: ReadingReply, offset: int, max_chars: int | None) -> Reading
     return replace(fitted, notes=noted.notes, truncated=True)
 
 
-def _outlined_if(is_cut: bool, page: Page) -> Page:
+def _outlined_if(is_cut: bool, page: ReplyPage) -> ReplyPage:
     return page if is_cut else replace(page, outline=())
 
 
@@ -76,7 +76,7 @@ def _frame(reply: ReadingReply) -> int:
     return frame(replace(reply, results=bare).body())
 
 
-def _part(page: Page, offset: int, text: str) -> Page:
+def _part(page: ReplyPage, offset: int, text: str) -> ReplyPage:
     end = offset + len(text)
     return replace(page, content=text, next_offset=end if end < len(page.content) else None)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, takewhile
 
-from balancer.core.reading_reply import Heading, Page, ReadingReply
+from balancer.core.reading_reply import Heading, ReadingReply, ReplyPage
 from pagetext.ranking.sharing import fair_share
 
 _CHARS_AROUND_AN_OUTLINE = 70  # its name in JSON, or the line that introduces it in a tool's text
@@ -30,7 +30,7 @@ def with_full_outlines(reply: ReadingReply, room: int, offset: int) -> ReadingRe
     return replace(reply, results=[_fitted(page, share, offset) for page in reply.results])
 
 
-def _fitted(page: Page, room: int, offset: int) -> Page:
+def _fitted(page: ReplyPage, room: int, offset: int) -> ReplyPage:
     top = _top_level(page.outline)
     for level in range(max((each.level for each in page.outline), default=0), top, -1):
         if sum(map(_size, entries := _down_to(level, page.outline))) <= room:

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from balancer.context import RequestContext
 from balancer.core.attempt import Attempt
 from balancer.core.errors import SearchError
-from balancer.core.reading_reply import Page, ReadingResults, UnreadPage
-from balancer.core.reading_request import ReadingRequest, flaw
+from balancer.core.reading_reply import ReadingResults, ReplyPage, UnreadPage
+from balancer.core.reading_request import ReadingRequest, url_problem
 from balancer.policy.request_texts import PolicyHit
 from balancer.policy.url_credentials import holds_credential
 from balancer.routing.disclosure import Audience, Link, QueryText, why_withheld
@@ -48,7 +48,7 @@ async def dispatch_reading(context: Context) -> ReadingResults:
     reading, screening = context.request.reading(), context.record.screening
     if rules := screening.screen.domains:
         reading = replace(reading, domains=rules)
-    links = [url for url in reading.urls if not flaw(url) and reading.permits(url)]
+    links = [url for url in reading.urls if not url_problem(url) and reading.permits(url)]
     call = _ReadingCall(context, reading)
     rounds = await call.read(links)
     failures = (failure for each in rounds for result in each.results for failure in result.value.failed)
@@ -140,7 +140,7 @@ def _collected(
 ) -> ReadingResults:
     """Combines all rounds' pages, with the reasons for each unread URL."""
     is_extract = reading.operation == "extract"
-    pages: dict[str, Page] = {}
+    pages: dict[str, ReplyPage] = {}
     causes: dict[str, list[str]] = {}
     notes: list[str] = []
     partial = any(each.cut_short for each in rounds)
@@ -175,15 +175,15 @@ def _has_private_text(url: str, audience: Audience) -> bool:
     return is_secret or audience.is_private(url) or audience.sources.gave(url)
 
 
-def _page(page: upstream_types.Page, provider: str, cost: float, *, is_private: bool) -> Page:
+def _page(page: upstream_types.Page, provider: str, cost: float, *, is_private: bool) -> ReplyPage:
     shared = {name: getattr(page, name) for name in upstream_types.Page.__dataclass_fields__}
     shared["private"] |= is_private
-    return Page(**shared, total_chars=len(page.content), provider=provider, cost=cost)
+    return ReplyPage(**shared, total_chars=len(page.content), provider=provider, cost=cost)
 
 
 def _cause(url: str, reading: Reading, rounds: Sequence[_Round], withheld: Mapping[str, str]) -> str:
     """Why a URL has no page, when no provider reported an error for it."""
-    if problem := flaw(url):
+    if problem := url_problem(url):
         return f"this {problem}"
     if not reading.permits(url):
         return NOT_ALLOWED

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from balancer.context import Next, RequestContext
-from balancer.core.reading_reply import Page, ReadingReply
+from balancer.core.reading_reply import ReadingReply, ReplyPage
 from balancer.core.reading_request import CrawlRequest, ExtractRequest
 from balancer.core.reply import Result, SearchReply
 from balancer.core.request import SearchRequest
@@ -42,7 +42,7 @@ async def fit_pages(context: RequestContext[PagesRequest], call_next: Next[Pages
     return await best_passages(reply, request.query, offset, budget)
 
 
-def _budget(context: RequestContext[Any], max_chars: int, sources: Iterable[Result | Page]) -> Budget:
+def _budget(context: RequestContext[Any], max_chars: int, sources: Iterable[Result | ReplyPage]) -> Budget:
     ranking = context.ranking_for(sources)
     kept_free = _CHARS_FOR_AN_ATTEMPT if ranking.config.ranker == "remote" else 0
     return Budget(max_chars - kept_free, ranking, context.seconds_to_cut())

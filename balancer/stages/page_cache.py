@@ -7,7 +7,7 @@ from balancer.cache.section import Lookup
 from balancer.context import Next, RequestContext
 from balancer.core import metrics
 from balancer.core.errors import SearchError
-from balancer.core.reading_reply import Page, ReadingResults, UnreadPage
+from balancer.core.reading_reply import ReadingResults, ReplyPage, UnreadPage
 from balancer.core.reading_request import ExtractRequest
 
 Context = RequestContext[ExtractRequest]
@@ -57,7 +57,7 @@ async def page_cache(
     return replace(read, pages=[pages[url] for url in request.urls if url in pages])
 
 
-async def _copies(context: Context, keys: Mapping[str, str]) -> dict[str, Lookup[Page]]:
+async def _copies(context: Context, keys: Mapping[str, str]) -> dict[str, Lookup[ReplyPage]]:
     """The cached pages, by URL, that came from a provider which this call may use."""
     usable = {pool.config.name for pool in context.plan.in_turn}
     section = context.gateway.cache.pages

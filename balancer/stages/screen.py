@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from balancer.context import Next, RequestContext, S
 from balancer.core.errors import ErrorCode, SearchError
-from balancer.core.reading_request import ExtractRequest, ReadingRequest, flaw
+from balancer.core.reading_request import ExtractRequest, ReadingRequest, url_problem
 from balancer.policy.request_texts import PolicyHit, screen_caller, screen_request
 from providers.domains import NOT_ALLOWED
 
@@ -79,7 +79,7 @@ def _check_urls(context: RequestContext[Any]) -> None:
     if not (isinstance(request, ReadingRequest) and (domains := screening.screen.domains)):
         return
     field = "urls" if isinstance(request, ExtractRequest) else "url"
-    broken = [domains.broken_by(url) for url in request.reading().urls if not flaw(url)]
+    broken = [domains.broken_by(url) for url in request.reading().urls if not url_problem(url)]
     for rule in filter(None, broken):
         screening.add(PolicyHit(rule, "", "block", field))
     if all(broken):

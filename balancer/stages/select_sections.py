@@ -5,8 +5,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from balancer.context import Next, RequestContext
-from balancer.core.reading_reply import Heading, Page, ReadingResults, UnreadPage
-from balancer.core.reading_request import CrawlRequest, ExtractRequest, flaw
+from balancer.core.reading_reply import Heading, ReadingResults, ReplyPage, UnreadPage
+from balancer.core.reading_request import CrawlRequest, ExtractRequest, url_problem
 from balancer.policy.url_credentials import holds_credential
 from fairshare.errors import Overloaded
 from pagetext.characters import one_line
@@ -36,7 +36,7 @@ async def select_sections(
     read = await call_next(context.with_request(whole))
     by_url, errors = {page.url: page for page in read.pages}, {each.url: each.error for each in read.failed}
 
-    pages, failed, notes = list[Page](), list[UnreadPage](), list(read.notes)
+    pages, failed, notes = list[ReplyPage](), list[UnreadPage](), list(read.notes)
     for url, source in sources.items():
         if source not in by_url:
             failed.append(UnreadPage(url, errors.get(source, "it could not be read")))
@@ -75,19 +75,19 @@ async def add_outlines(context: RequestContext[Any], call_next: Next[Any, Readin
 def _fragment(context: RequestContext[ExtractRequest], url: str) -> str:
     """The URL's fragment, if it can name a section."""
     fragment = url.partition("#")[2].partition(_TEXT_DIRECTIVE)[0]
-    if not fragment or context.caller.whole_pages or flaw(url):
+    if not fragment or context.caller.whole_pages or url_problem(url):
         return ""
     return "" if fragment.startswith(_APP_ROUTE) or holds_credential(f"#{fragment}") else fragment
 
 
-async def _select(context: RequestContext[Any], page: Page, wanted: str, *, by_words: bool) -> Selection:
+async def _select(context: RequestContext[Any], page: ReplyPage, wanted: str, *, by_words: bool) -> Selection:
     job = page.content, wanted, by_words, context.request.format == "text"
     if len(page.content) <= _MAX_CHARS_ON_THE_LOOP:
         return select(*job)
     return await TEXT_WORKERS.run(select, *job, timeout=context.seconds_to_cut(), size=len(page.content))
 
 
-def _with(page: Page, selection: Selection) -> Page:
+def _with(page: ReplyPage, selection: Selection) -> ReplyPage:
     outline = [
         Heading(one_line(each.title)[:_MAX_TITLE_CHARS], each.level, one_line(each.section), each.chars)
         for each in selection.outline

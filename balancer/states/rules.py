@@ -35,7 +35,7 @@ CODES: dict[str, tuple[Tone, str]] = {
 }
 
 
-class State(NamedTuple):
+class Condition(NamedTuple):
     """A key's or provider's state, with its reason in the active language."""
 
     code: str
@@ -56,12 +56,12 @@ class State(NamedTuple):
         return self.code in ("ok", "throttled", "half_open")
 
 
-WORKING = State("ok")
+WORKING = Condition("ok")
 
 
 class ProviderStates(NamedTuple):
-    provider: State
-    keys: Mapping[int, State]  # by key id, for enabled keys only
+    provider: Condition
+    keys: Mapping[int, Condition]  # by key id, for enabled keys only
 
 
 class Facts(NamedTuple):
@@ -76,45 +76,45 @@ def states_of(provider: ProviderConfig, facts: Facts) -> ProviderStates:
     keys = {key.id: _of_key(provider, key, facts) for key in provider.keys}
     if own.serves:
         return ProviderStates(_with_keys(provider, own, keys), keys)
-    unused = State("unused", _("Its provider: %(state)s.") % {"state": own.label})
+    unused = Condition("unused", _("Its provider: %(state)s.") % {"state": own.label})
     # Unless the provider is off, a failing key keeps its own state: it will still fail after the provider recovers.
     return ProviderStates(own, {pk: unused if key.serves or own.tone == "off" else key for pk, key in keys.items()})
 
 
-def of_health(subject: Subject, facts: Facts) -> State:
+def of_health(subject: Subject, facts: Facts) -> Condition:
     """The state of a key or provider judged only by its breaker and cooldown, which are what a reset clears."""
     if not (health := facts.health.get(subject)):
         return WORKING
     if health.held:
-        return State("held", _("No call goes out until an operator resets it."))
+        return Condition("held", _("No call goes out until an operator resets it."))
     breaker, cooldown = health.breaker, health.cooldown
     # A cooldown ends by itself, but a rejection stands until a call succeeds.
     cooling = cooldown.state != "ok" and (facts.now < cooldown.until or cooldown.state in ("invalid", "retired"))
     is_open = breaker.state != "closed" and facts.breakers_enabled
     if cooling and not (is_open and cooldown.state == "throttled"):
-        return State(cooldown.state, translated(cooldown.reason), _moment(cooldown.until))
+        return Condition(cooldown.state, translated(cooldown.reason), _moment(cooldown.until))
     if is_open:
-        return State(breaker.state, translated(breaker.reason), _moment(breaker.until * (breaker.state == "open")))
+        return Condition(breaker.state, translated(breaker.reason), _moment(breaker.until * (breaker.state == "open")))
     return WORKING
 
 
-def not_loaded() -> State:
-    return State("not_loaded", _("Its plug-in is missing, or its stored settings cannot be read."))
+def not_loaded() -> Condition:
+    return Condition("not_loaded", _("Its plug-in is missing, or its stored settings cannot be read."))
 
 
-def _of_settings(provider: ProviderConfig) -> State | None:
+def _of_settings(provider: ProviderConfig) -> Condition | None:
     if provider.problems and not provider.keys:
-        return State("not_loaded", _("Its plug-in is missing, or its stored settings cannot be read."))
+        return Condition("not_loaded", _("Its plug-in is missing, or its stored settings cannot be read."))
     if not provider.loaded:
         return not_loaded()
     if provider.forbidden:
         why = _("The demo calls only its own simulators.") if settings.BOWEN_DEMO else _("BOWEN_KEYLESS is off.")
         why = _("BOWEN_REPLAY is set, so every call is answered from a file.") if settings.BOWEN_REPLAY else why
-        return State("unused", why)
-    return None if provider.enabled else State("disabled")
+        return Condition("unused", why)
+    return None if provider.enabled else Condition("disabled")
 
 
-def _of_key(provider: ProviderConfig, key: KeyConfig, facts: Facts) -> State:
+def _of_key(provider: ProviderConfig, key: KeyConfig, facts: Facts) -> Condition:
     state = of_health(Subject(provider.id, key.id), facts)
     month = month_at(facts.now, provider.reset_timezone, provider.reset_day)
     if not state.serves or key.monthly_limit is None or facts.used(key.scope, month.name) < key.monthly_limit:
@@ -123,18 +123,22 @@ def _of_key(provider: ProviderConfig, key: KeyConfig, facts: Facts) -> State:
         reason = _("It has reached the monthly limit that is set on its provider: %(limit)s.")
     else:
         reason = _("It has reached its monthly limit: %(limit)s.")
-    return State("at_limit", reason % {"limit": f"{key.monthly_limit:,}"}, _moment(month.end))
+    return Condition("at_limit", reason % {"limit": f"{key.monthly_limit:,}"}, _moment(month.end))
 
 
-def _with_keys(provider: ProviderConfig, own: State, keys: Mapping[int, State]) -> State:
+def _with_keys(provider: ProviderConfig, own: Condition, keys: Mapping[int, Condition]) -> Condition:
     if stand_in := keys.get(0):  # the provider needs no key
         return own if stand_in.serves else stand_in
     if not keys and provider.problems:
-        return State("no_working_key", not_loaded().label)
+        return Condition("no_working_key", not_loaded().label)
     if not keys:
-        return State("no_working_key", _("Its keys are all switched off.")) if provider.keys_off else State("no_key")
+        return (
+            Condition("no_working_key", _("Its keys are all switched off."))
+            if provider.keys_off
+            else Condition("no_key")
+        )
     if not (working := sum(key.serves for key in keys.values())):
-        return State("no_working_key", ", ".join(dict.fromkeys(key.label for key in keys.values())))
+        return Condition("no_working_key", ", ".join(dict.fromkeys(key.label for key in keys.values())))
     count = _("Keys working: %(some)d of %(all)d") % {"some": working, "all": len(keys)}
     return own._replace(reason=own.reason or count)
 

@@ -8,7 +8,7 @@ from balancer.gateway import Gateway
 from balancer.limits.ledger import Meter
 from balancer.limits.periods import Period
 from balancer.models import Breaker, Usage
-from balancer.states.rules import Facts, State, not_loaded, of_health, states_of
+from balancer.states.rules import Condition, Facts, not_loaded, of_health, states_of
 from balancer.storage.health_rows import load_health
 from balancer.storage.loading import load_config
 from providers.models import ApiKey, Provider
@@ -27,11 +27,11 @@ class StoredStates:
         )
         self._by_provider = {each.id: states_of(each, self._facts) for each in config.providers}
 
-    def of(self, row: Provider | ApiKey | Breaker) -> State:
+    def of(self, row: Provider | ApiKey | Breaker) -> Condition:
         if isinstance(row, Breaker):
             return self.of(row.key or row.provider)
         if not row.enabled:
-            return State("disabled")
+            return Condition("disabled")
         states = self._by_provider.get(row.provider_id if isinstance(row, ApiKey) else row.pk)
         state = states and (states.keys.get(row.pk) if isinstance(row, ApiKey) else states.provider)
         return state or not_loaded()
@@ -47,7 +47,7 @@ def _credits_in(period: str) -> dict[str, float]:
     return {row.scope: row.amount for row in Usage.objects.filter(period=period, scope__startswith="credits:")}
 
 
-def live_states(gateway: Gateway) -> dict[str, State]:
+def live_states(gateway: Gateway) -> dict[str, Condition]:
     """Each provider's state, by provider name. It reads only memory, so it works while the database is down."""
     pools, runtime = gateway.pools.by_name, gateway.runtime
     healths = [pool.health for pool in pools.values()]

@@ -13,7 +13,7 @@ from balancer.backoffice import roles
 from balancer.backoffice.aggregates import Aggregates
 from balancer.backoffice.rollups import SPANS, Stats, stats
 from balancer.models import Breaker, Client, RollUp, RoutingSettings, SearchLog
-from balancer.states.rules import State
+from balancer.states.rules import Condition
 from balancer.states.sources import StoredStates
 from balancer.status import not_ready, status
 from bowen.console import states, warnings
@@ -124,7 +124,7 @@ def _steps(request: HttpRequest, *, searched: bool) -> list[Step]:
 
 
 def _keys(
-    providers: Sequence[tuple[Provider, State]], known: StoredStates, credits: states.Credits
+    providers: Sequence[tuple[Provider, Condition]], known: StoredStates, credits: states.Credits
 ) -> list[dict[str, Any]]:
     """Table rows for the keys whose credit runs out soonest."""
     keys = [key for row, state in providers if state.tone != "off" for key in row.keys.all() if key.pk in credits]

@@ -20,7 +20,7 @@ from balancer.gateway import Gateway
 from balancer.models import Breaker
 from balancer.pipeline import search_with_pool
 from balancer.routing.pools import Pools
-from balancer.states.rules import State
+from balancer.states.rules import Condition
 from balancer.states.sources import StoredStates
 from balancer.storage.health_rows import store_health
 from balancer.storage.loading import load_config
@@ -59,14 +59,14 @@ def run_key_tests(gateway: Gateway, caller: Caller, keys: Sequence[ApiKey]) -> l
     return tests + [_unless_out_of_use(test, states.of(rows[test.key_id])) for test in made]
 
 
-def _unless_out_of_use(test: KeyTest, state: State) -> KeyTest:
+def _unless_out_of_use(test: KeyTest, state: Condition) -> KeyTest:
     if not test.works or state.serves:
         return test
     note = _("The provider accepts it, but no search goes to it. %(why)s") % {"why": _in_words(state)}
     return KeyTest(test.key_id, False, note)
 
 
-def _in_words(state: State) -> str:
+def _in_words(state: Condition) -> str:
     return state.reason if state.code in ("unused", "at_limit") else f"{state.label}. {state.reason}".strip()
 
 

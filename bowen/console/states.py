@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
 from balancer.backoffice.jobs.forecast import Credit, credits_of_keys
-from balancer.states.rules import CODES, State
+from balancer.states.rules import CODES, Condition
 from balancer.states.sources import StoredStates
 from bowen.console import display
 from providers.adapter import Adapter
@@ -40,16 +40,16 @@ def states_for(request: HttpRequest) -> StoredStates:
     return states
 
 
-def explained(state: State) -> str:
+def explained(state: Condition) -> str:
     """The reason for the state and, if known, when the provider or key will be tried again."""
     return f"{state.reason} {_when(state)}".strip()
 
 
-def state_html(state: State) -> SafeString:
+def state_html(state: Condition) -> SafeString:
     return display.detailed(display.pill(state.tone, state.label), state.reason, _when(state))
 
 
-def _when(state: State) -> str:
+def _when(state: Condition) -> str:
     if not state.returns_at:
         return ""
     if state.returns_at <= timezone.now():
@@ -66,7 +66,7 @@ class StateFilter(admin.SimpleListFilter):
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         states = states_for(request)
         present = {states.of(row).code for row in model_admin.get_queryset(request)} | {self.value()}
-        return [(code, State(code).label) for code in CODES if code in present]
+        return [(code, Condition(code).label) for code in CODES if code in present]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         if not self.value():

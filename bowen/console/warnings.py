@@ -30,7 +30,7 @@ from balancer.models import (
     Team,
 )
 from balancer.models.policy import PolicyRules
-from balancer.states.rules import State
+from balancer.states.rules import Condition
 from balancer.states.sources import StoredStates
 from bowen.console import display, states
 from bowen.console.admins.clients import client_usage
@@ -108,7 +108,7 @@ def of_providers(providers: Iterable[Provider], known: StoredStates, credits: st
             yield Concern("warn", title, url=f"{admin_url(ApiKey)}?provider__id__exact={provider.pk}")
 
 
-def _of_key(key: ApiKey, state: State, credit: Credit | None) -> Concern | None:
+def _of_key(key: ApiKey, state: Condition, credit: Credit | None) -> Concern | None:
     if not state.serves and state.tone != "off":
         return Concern(state.tone, f"{key}: {state.label}", states.explained(state), admin_url(key))
     if credit and credit.runs_out_at:

@@ -9,7 +9,7 @@ from balancer.core.errors import SearchError
 from balancer.core.request import SearchRequest, parse
 from balancer.gateway import Gateway
 from balancer.pipeline import search
-from balancer.states.rules import State
+from balancer.states.rules import Condition
 from balancer.states.sources import StoredStates
 from balancer.storage.loading import load_config
 from bowen.doctor.result import CheckResult
@@ -90,11 +90,11 @@ def _searchers() -> list[ProviderConfig]:
     return [each for each in load_config().providers if each.enabled and each.adapter.operations & {"search", "answer"}]
 
 
-def _needs_attention(state: State) -> bool:
+def _needs_attention(state: Condition) -> bool:
     return not state.serves and state.tone != "off"
 
 
-def _told(row: Provider | ApiKey, state: State) -> str:
+def _told(row: Provider | ApiKey, state: Condition) -> str:
     return f"{row}: {state.label.lower()}" + (f" ({state.reason.removesuffix('.')})" if state.reason else "")
 
 

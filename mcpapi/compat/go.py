@@ -8,14 +8,14 @@ from rest_framework.response import Response
 
 from balancer.core.errors import SearchError
 from mcpapi.rest.lean import LeanView
-from mcpapi.tools.tool import Tool
+from mcpapi.tools.tool import McpTool
 from mcpapi.tools.toolsets import listed_schema, tools_of
 
 
 class ToolsView(LeanView):
     interface = "tools"
 
-    def tools(self, request: Request) -> Mapping[str, Tool]:
+    def tools(self, request: Request) -> Mapping[str, McpTool]:
         return tools_of(request.query_params.get("toolset") or self.caller.client.toolset)
 
 

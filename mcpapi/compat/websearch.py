@@ -11,7 +11,7 @@ from balancer.core.request import SearchRequest, parse
 from balancer.pipeline import search
 from mcpapi.rest.lean import LeanView
 from mcpapi.tools.answer import search_fields
-from mcpapi.tools.tool import ToolCall
+from mcpapi.tools.tool import McpToolCall
 
 
 class AnswerView(LeanView):
@@ -19,7 +19,7 @@ class AnswerView(LeanView):
 
     async def post(self, request: Request) -> Response:
         """Ask the LLM gateways, in turn, for an answer with its sources."""
-        fields = search_fields(ToolCall(self.gateway, self.caller, self.given(request)))
+        fields = search_fields(McpToolCall(self.gateway, self.caller, self.given(request)))
         reply = await search(self.gateway, parse(SearchRequest, fields, self.caller.client.defaults), self.caller)
         pool = self.gateway.pools.by_name.get(reply.provider)
         options = pool.config.keys[0].endpoint.options if pool and pool.config.keys else {}

@@ -15,7 +15,7 @@ from mcp_types.methods import validate_client_request
 from pydantic_core import from_json
 
 from mcpapi.mcp.server import CallerSession, run_tool
-from mcpapi.tools.tool import Tool
+from mcpapi.tools.tool import McpTool
 
 HANDSHAKE_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 # The MCP protocol revision with no `initialize` handshake. Instead, each request carries the protocol version and the
@@ -32,7 +32,7 @@ log = structlog.get_logger(__name__)
 
 class PlainCall(NamedTuple):
     id: int | str
-    tool: Tool
+    tool: McpTool
     params: dict[str, Any]
     has_envelope: bool
 

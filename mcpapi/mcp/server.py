@@ -14,7 +14,7 @@ from balancer.core.errors import SearchError
 from balancer.core.traceparent import parse_traceparent
 from balancer.gateway import Gateway
 from balancer.status import VERSION
-from mcpapi.tools.tool import Tool
+from mcpapi.tools.tool import McpTool
 from mcpapi.tools.toolsets import listed_schema
 
 NAME = "bowen-web-search"
@@ -30,7 +30,7 @@ class CallerSession(NamedTuple):
 
     gateway: Gateway
     caller: Caller
-    tools: Mapping[str, Tool]
+    tools: Mapping[str, McpTool]
 
 
 def build_server(session_of: Callable[[Context], CallerSession]) -> Server[Any]:
@@ -63,7 +63,7 @@ def build_server(session_of: Callable[[Context], CallerSession]) -> Server[Any]:
 
 
 async def run_tool(
-    tool: Tool, session: CallerSession, arguments: Mapping[str, Any] | None, meta: Mapping[str, Any] | None
+    tool: McpTool, session: CallerSession, arguments: Mapping[str, Any] | None, meta: Mapping[str, Any] | None
 ) -> dict[str, Any]:
     """The result of a `tools/call`, as it is sent. A failed call is a result too, so that the model can read why."""
     caller = session.caller
@@ -77,7 +77,7 @@ async def run_tool(
     return result if reply.structured is None else result | {"structuredContent": reply.structured}
 
 
-def _described(tool: Tool, session: CallerSession) -> types.Tool:
+def _described(tool: McpTool, session: CallerSession) -> types.Tool:
     schema = listed_schema(tool, session.gateway, session.caller.client)
     described = types.Tool(name=tool.name, description=tool.description, input_schema=schema, annotations=_ANNOTATIONS)
     if tool.output_schema:

@@ -10,7 +10,7 @@ from balancer.core.field_types import MAX_QUERY_CHARS, MAX_RESULTS, Name, Text
 from balancer.core.request import Derived, Request, parse
 from mcpapi.tools.schemas import input_schema
 from mcpapi.tools.search import REPLY_SCHEMA, search_for, tool_reply
-from mcpapi.tools.tool import Tool, ToolCall, ToolReply
+from mcpapi.tools.tool import McpTool, McpToolCall, McpToolReply
 
 
 class AnswerArguments(Request):
@@ -18,7 +18,7 @@ class AnswerArguments(Request):
     provider: Name | None = Field(None, description="Ask only the gateway of this name.")
 
 
-def search_fields(call: ToolCall) -> Mapping[str, Any]:
+def search_fields(call: McpToolCall) -> Mapping[str, Any]:
     """Converts the call to search fields. Arguments that web-search-mcp lacks pass through as ordinary fields."""
     request = parse(AnswerArguments, call.arguments)
     fields = {"query": request.query, "max_results": MAX_RESULTS, **(request.model_extra or {}), "mode": "answer"}
@@ -37,11 +37,11 @@ def search_fields(call: ToolCall) -> Mapping[str, Any]:
     return fields | {"providers": [name], "fallback": False}
 
 
-async def _answer(call: ToolCall) -> ToolReply:
+async def _answer(call: McpToolCall) -> McpToolReply:
     return tool_reply(await search_for(call, search_fields(call)))
 
 
-ANSWER = Tool(
+ANSWER = McpTool(
     "web_search",
     "Ask a model that searches the web. Gives its answer and sources. It can take a minute or two.",
     input_schema(AnswerArguments, ("query", "provider")),

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from balancer.core.errors import ErrorCode, SearchError
-from balancer.core.reading_reply import MapReply, Page, ReadingReply
+from balancer.core.reading_reply import MapReply, ReadingReply, ReplyPage
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import parse
 from balancer.pipeline import crawl, extract, map_site
 from mcpapi.tools.schemas import input_schema, output_schema
 from mcpapi.tools.search import in_all_forms, preamble
-from mcpapi.tools.tool import Tool, ToolCall, ToolReply
+from mcpapi.tools.tool import McpTool, McpToolCall, McpToolReply
 from mcpapi.tools.web_text import enclosed, inset
 
 # Under the 25,000 tokens at which some clients refuse a tool's reply, even in Chinese.
@@ -19,25 +19,25 @@ MAX_CHARS = 20_000
 PAGES_SCHEMA = output_schema(ReadingReply)
 
 
-async def run_extract(call: ToolCall, passthrough: Mapping[str, Any] | None = None) -> ToolReply:
+async def run_extract(call: McpToolCall, passthrough: Mapping[str, Any] | None = None) -> McpToolReply:
     request = parse(ExtractRequest, call.arguments, {"max_chars": MAX_CHARS})
     reply = await extract(call.gateway, request.with_passthrough(passthrough), call.caller)
     # A later part may start inside code, and plain text has no fences.
     return _tool_reply(reply, fenced_code=request.format == "markdown" and not request.offset)
 
 
-async def run_crawl(call: ToolCall, passthrough: Mapping[str, Any] | None = None) -> ToolReply:
+async def run_crawl(call: McpToolCall, passthrough: Mapping[str, Any] | None = None) -> McpToolReply:
     request = parse(CrawlRequest, call.arguments, {"max_chars": MAX_CHARS})
     reply = await crawl(call.gateway, request.with_passthrough(passthrough), call.caller)
     return _tool_reply(reply, fenced_code=request.format == "markdown")
 
 
-async def run_map(call: ToolCall, passthrough: Mapping[str, Any] | None = None) -> ToolReply:
+async def run_map(call: McpToolCall, passthrough: Mapping[str, Any] | None = None) -> McpToolReply:
     request = parse(MapRequest, call.arguments)
     return _tool_reply(await map_site(call.gateway, request.with_passthrough(passthrough), call.caller))
 
 
-def _tool_reply(reply: ReadingReply | MapReply, *, fenced_code: bool = False) -> ToolReply:
+def _tool_reply(reply: ReadingReply | MapReply, *, fenced_code: bool = False) -> McpToolReply:
     failures = [f"Failed: {each.url} ({each.error})" for each in reply.failed]
     if not reply.urls:
         raise SearchError(502, ErrorCode.NOTHING_READ, "\n".join(["No page could be read.", *failures]))
@@ -49,7 +49,7 @@ def _tool_reply(reply: ReadingReply | MapReply, *, fenced_code: bool = False) ->
     return in_all_forms("\n\n".join(blocks), reply)
 
 
-def _page_text(number: int, page: Page, fenced_code: bool) -> str:
+def _page_text(number: int, page: ReplyPage, fenced_code: bool) -> str:
     byline = ", ".join(filter(None, (page.author, page.published)))
     lines = [inset(f"{number}. {page.title}{f' ({byline})' if byline else ''}\n{page.url}")]
     if page.content:
@@ -64,7 +64,7 @@ def _page_text(number: int, page: Page, fenced_code: bool) -> str:
     return "\n".join(lines)
 
 
-EXTRACT = Tool(
+EXTRACT = McpTool(
     "extract",
     "Read web pages and PDFs as Markdown. Give a query, and a long page is cut to the passages that match it. "
     "A URL's #fragment, or section, gives just that section, whole.",
@@ -73,7 +73,7 @@ EXTRACT = Tool(
     PAGES_SCHEMA,
     "extract",
 )
-CRAWL = Tool(
+CRAWL = McpTool(
     "crawl",
     "Read a page, and the pages of its site that it leads to.",
     input_schema(CrawlRequest, ("url", "max_depth", "limit", "instructions", "max_chars")),
@@ -81,7 +81,7 @@ CRAWL = Tool(
     PAGES_SCHEMA,
     "crawl",
 )
-MAP = Tool(
+MAP = McpTool(
     "map",
     "List a site's URLs, without their text.",
     input_schema(MapRequest, ("url", "max_depth", "limit")),

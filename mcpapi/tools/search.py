@@ -9,7 +9,7 @@ from balancer.core.request import SearchRequest, parse
 from balancer.core.shape import Served
 from balancer.pipeline import search
 from mcpapi.tools.schemas import input_schema, output_schema
-from mcpapi.tools.tool import Tool, ToolCall, ToolReply
+from mcpapi.tools.tool import McpTool, McpToolCall, McpToolReply
 from mcpapi.tools.web_text import UNTRUSTED, enclosed, inset
 
 MAX_CHARS = 12_000
@@ -18,7 +18,7 @@ REPLY_SCHEMA = output_schema(SearchReply)
 
 
 async def search_for(
-    call: ToolCall,
+    call: McpToolCall,
     fields: Mapping[str, Any],
     passthrough: Mapping[str, Any] | None = None,
     kind: type[SearchRequest] = SearchRequest,
@@ -28,19 +28,21 @@ async def search_for(
     return await search(call.gateway, request.with_passthrough(passthrough).with_text_frame(_text_frame), call.caller)
 
 
-def request_for(call: ToolCall, fields: Mapping[str, Any], kind: type[SearchRequest] = SearchRequest) -> SearchRequest:
+def request_for(
+    call: McpToolCall, fields: Mapping[str, Any], kind: type[SearchRequest] = SearchRequest
+) -> SearchRequest:
     return parse(kind, fields, {"max_chars": MAX_CHARS, **call.caller.client.defaults})
 
 
-def tool_reply(reply: SearchReply) -> ToolReply:
+def tool_reply(reply: SearchReply) -> McpToolReply:
     return in_all_forms(_markdown(reply.for_text or reply), reply)
 
 
-def in_all_forms(text: str, reply: Served) -> ToolReply:
+def in_all_forms(text: str, reply: Served) -> McpToolReply:
     """The reply as text and as JSON. The JSON for models omits the attempts, and adds the `UNTRUSTED` notice."""
     full = reply.body()
     structured = {name: value for name, value in full.items() if name != "attempts"} | {"notice": UNTRUSTED}
-    return ToolReply(text, structured, full)
+    return McpToolReply(text, structured, full)
 
 
 def _markdown(reply: SearchReply) -> str:
@@ -74,7 +76,7 @@ def preamble(notes: Sequence[str], *, truncated: bool) -> str:
     return "\n".join([*(f"Note: {note}" for note in notes), UNTRUSTED])
 
 
-async def _web_search(call: ToolCall) -> ToolReply:
+async def _web_search(call: McpToolCall) -> McpToolReply:
     return tool_reply(await search_for(call, call.arguments))
 
 
@@ -83,5 +85,7 @@ _DESCRIPTION = "Search the web for current information. Gives each page's title,
 _UNLISTED = ("fallback", "scene", "safe_search", "cache", "timeout", "recording", "replay")
 _FIELDS = [name for name in SearchRequest.model_fields if name not in _UNLISTED]
 
-WEB_SEARCH = Tool("web_search", _DESCRIPTION, input_schema(SearchRequest, _FIELDS), _web_search, REPLY_SCHEMA)
-PLAIN_WEB_SEARCH = Tool("web_search", _DESCRIPTION, input_schema(SearchRequest, ["query"]), _web_search, REPLY_SCHEMA)
+WEB_SEARCH = McpTool("web_search", _DESCRIPTION, input_schema(SearchRequest, _FIELDS), _web_search, REPLY_SCHEMA)
+PLAIN_WEB_SEARCH = McpTool(
+    "web_search", _DESCRIPTION, input_schema(SearchRequest, ["query"]), _web_search, REPLY_SCHEMA
+)

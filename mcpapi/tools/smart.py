@@ -8,7 +8,7 @@ from balancer.core.request import Derived, SearchRequest, is_absent
 from balancer.routing.plan import LedSearch
 from mcpapi.tools.schemas import input_schema
 from mcpapi.tools.search import REPLY_SCHEMA, search_for, tool_reply
-from mcpapi.tools.tool import Tool, ToolCall, ToolReply
+from mcpapi.tools.tool import McpTool, McpToolCall, McpToolReply
 
 _QUERY, _COUNT = input_schema(SearchRequest, ("query", "max_results"))["properties"].values()
 # No enum, since operators add scenes.
@@ -23,11 +23,11 @@ _THEIR_NAMES = {"max_results": "count", "scene": "mode"}
 def _tool(
     name: str,
     description: str,
-    routing: Callable[[ToolCall], dict[str, Any]],
+    routing: Callable[[McpToolCall], dict[str, Any]],
     kind: type[SearchRequest] = SearchRequest,
     **more_fields: Any,
-) -> Tool:
-    async def run(call: ToolCall) -> ToolReply:
+) -> McpTool:
+    async def run(call: McpToolCall) -> McpToolReply:
         fields = {name: value for name, value in call.arguments.items() if name != "count"}
         if not is_absent(count := call.arguments.get("count")):
             fields["max_results"] = count
@@ -39,22 +39,22 @@ def _tool(
             raise
 
     schema = {"type": "object", "properties": {"query": _QUERY, "count": _COUNT, **more_fields}, "required": ["query"]}
-    return Tool(name, description, schema, run, REPLY_SCHEMA)
+    return McpTool(name, description, schema, run, REPLY_SCHEMA)
 
 
-def _by_mode(call: ToolCall) -> dict[str, Any]:
+def _by_mode(call: McpToolCall) -> dict[str, Any]:
     mode = call.arguments.get("mode")
     return {"mode": "free"} if str(mode).strip().lower() == "free" else {"mode": "smart", "scene": mode}
 
 
-def _of_kind(call: ToolCall, kind: str) -> list[str]:
+def _of_kind(call: McpToolCall, kind: str) -> list[str]:
     """The names of the providers of this kind. An operator may have renamed one, or have several."""
     pools = sorted(call.gateway.pools.offering("search"), key=lambda pool: pool.config.priority)
     names = [pool.config.name for pool in pools if pool.config.adapter.kind == kind]
     return [name for name in names if call.caller.client.may_use(name)] or names or [kind]
 
 
-def _only(name: str, kind: str, label: str) -> Tool:
+def _only(name: str, kind: str, label: str) -> McpTool:
     description = f"Search {label} with no key, and with no fallback."
     return _tool(
         name,
@@ -63,7 +63,7 @@ def _only(name: str, kind: str, label: str) -> Tool:
     )
 
 
-def _first(kind: str, strength: str) -> Tool:
+def _first(kind: str, strength: str) -> McpTool:
     return _tool(
         f"search_{kind}",
         f"Search with {kind.capitalize()}, {strength}. Other providers take over if it fails.",

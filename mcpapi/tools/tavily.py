@@ -23,7 +23,7 @@ from mcpapi.compat.tavily_fields import (
 )
 from mcpapi.tools.reading import run_crawl, run_extract, run_map
 from mcpapi.tools.search import request_for, search_for, tool_reply
-from mcpapi.tools.tool import Tool, ToolCall, ToolReply
+from mcpapi.tools.tool import McpTool, McpToolCall, McpToolReply
 from providers.relay import loops
 from providers.relay.text import Item, render
 from providers.relay.tools import TOOLS
@@ -42,7 +42,7 @@ def _split(arguments: Mapping[str, Any], kind: type[Request]) -> tuple[dict[str,
     return fields, {name: value for name, value in given.items() if name not in fields}
 
 
-async def _search(call: ToolCall) -> ToolReply:
+async def _search(call: McpToolCall) -> McpToolReply:
     if loops.THIS_PROCESS in loops.passed(call.arguments):
         raise SearchError(
             508, ErrorCode.LOOP, "This Bowen is its own upstream. Change the address of its tavily_mcp provider."
@@ -77,19 +77,19 @@ async def _search(call: ToolCall) -> ToolReply:
     return forms._replace(text=render(items, reply.answer, [each.url for each in reply.images]))
 
 
-async def _extract(call: ToolCall) -> ToolReply:
+async def _extract(call: McpToolCall) -> McpToolReply:
     fields, passthrough = _split(call.arguments, ExtractRequest)
     if "chunks_per_source" in passthrough and "query" in fields:  # Tavily needs the query to pick the chunks
         passthrough["query"] = fields["query"]
     return await run_extract(call._replace(arguments=fields), passthrough)
 
 
-async def _crawl(call: ToolCall) -> ToolReply:
+async def _crawl(call: McpToolCall) -> McpToolReply:
     fields, passthrough = _split(call.arguments, CrawlRequest)
     return await run_crawl(call._replace(arguments=fields), passthrough)
 
 
-async def _map(call: ToolCall) -> ToolReply:
+async def _map(call: McpToolCall) -> McpToolReply:
     fields, passthrough = _split(call.arguments, MapRequest)
     if "depth" in passthrough:
         fields["max_depth"] = passthrough.pop("depth")
@@ -97,6 +97,6 @@ async def _map(call: ToolCall) -> ToolReply:
 
 
 TAVILY_TOOLS = tuple(
-    Tool(name, TOOLS[name].description, TOOLS[name].schema, run, operation=name)
+    McpTool(name, TOOLS[name].description, TOOLS[name].schema, run, operation=name)
     for name, run in {"search": _search, "extract": _extract, "crawl": _crawl, "map": _map}.items()
 )

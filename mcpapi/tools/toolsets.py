@@ -15,10 +15,10 @@ from mcpapi.tools.reading import CRAWL, EXTRACT, MAP
 from mcpapi.tools.search import PLAIN_WEB_SEARCH, WEB_SEARCH
 from mcpapi.tools.smart import SMART_TOOLS
 from mcpapi.tools.tavily import TAVILY_TOOLS
-from mcpapi.tools.tool import Schema, Tool
+from mcpapi.tools.tool import McpTool, Schema
 from providers.values import Topic
 
-TOOLSETS: Mapping[str, tuple[Tool, ...]] = {
+TOOLSETS: Mapping[str, tuple[McpTool, ...]] = {
     "default": (WEB_SEARCH, WEB_CONTEXT, EXTRACT, CRAWL, MAP),
     "minimal": (PLAIN_WEB_SEARCH,),
     "smart": SMART_TOOLS,
@@ -30,9 +30,9 @@ _MAX_NAMES_CHARS = 300
 
 
 @lru_cache(maxsize=64)
-def tools_of(toolsets: str) -> Mapping[str, Tool]:
+def tools_of(toolsets: str) -> Mapping[str, McpTool]:
     """The tools of these comma-separated sets, by name. On a clash the first set wins."""
-    tools: dict[str, Tool] = {}
+    tools: dict[str, McpTool] = {}
     for name in split_list(toolsets.lower()) or ["default"]:
         if name not in TOOLSETS:
             raise SearchError.bad_input("toolset", f"there is no set {name[:40]!r}; there are: {', '.join(TOOLSETS)}")
@@ -41,7 +41,7 @@ def tools_of(toolsets: str) -> Mapping[str, Tool]:
     return tools
 
 
-def listed_schema(tool: Tool, gateway: Gateway, client: ClientConfig) -> Schema:
+def listed_schema(tool: McpTool, gateway: Gateway, client: ClientConfig) -> Schema:
     """The tool's arguments, with the modes, topics and providers that are usable now."""
     fields = dict(tool.input_schema["properties"])
     usable = [pool.config for pool in gateway.pools.nameable_by(client, "search", "answer")]

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from balancer.core.callers import Caller
-from balancer.core.reading_reply import Page, ReadingReply
+from balancer.core.reading_reply import ReadingReply, ReplyPage
 from balancer.core.reading_request import ExtractRequest
 from balancer.core.request import parse
 from balancer.gateway import Gateway
@@ -28,7 +28,7 @@ class Command(RequestCommand):
         return reply, "\n\n".join([*remarks, *map(_text, reply.results)])
 
 
-def _text(page: Page) -> str:
+def _text(page: ReplyPage) -> str:
     blocks = [f"{page.title}\n{page.url}".strip(), page.content, "\n".join(page.outline_lines())]
     if page.next_offset is not None:
         blocks.append(f"To read on: --offset {page.next_offset}")

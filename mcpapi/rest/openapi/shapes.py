@@ -14,7 +14,7 @@ from providers.errors import Outcome
 
 @cache
 def body_of(kind: type[Any]) -> Any:
-    """The type of the JSON object that a reply class is served as."""
+    """The type of the JSON object that a reply class is served as. A `ReplyPage` is a `Page` in the schema."""
     members: dict[str, Any] = {}
     for name, annotation, optional, nested in served_fields(kind):
         if nested:
@@ -23,7 +23,7 @@ def body_of(kind: type[Any]) -> Any:
         elif annotation is Outcome or (optional and annotation == str | None):
             annotation = str
         members[name] = NotRequired[annotation] if optional else annotation
-    return TypedDict(kind.__name__, members)  # type: ignore[operator]
+    return TypedDict(kind.__name__.removeprefix("Reply"), members)  # type: ignore[operator]
 
 
 Attempt: Any = body_of(attempt.Attempt)

@@ -12,7 +12,7 @@ from balancer.core.errors import SearchError
 from balancer.limits.periods import month_at
 from balancer.models import Alert, Breaker, Client, Scene, Usage
 from balancer.models.usage import MICRO
-from balancer.states.rules import State
+from balancer.states.rules import Condition
 from bowen.demo.simulators import SimulatorHost
 from bowen.doctor import provider_checks
 from providers.models import ApiKey, Provider
@@ -89,7 +89,7 @@ def key_list():
 async def test_a_state_is_told_alike_everywhere_and_searches_follow_it(world, cause, of_provider, of_key):
     await cause(world, await world.add("brave"))
     await world.sync()
-    admin, provider, key = await staff(world), State(of_provider), State(of_key)
+    admin, provider, key = await staff(world), Condition(of_provider), Condition(of_key)
     served = not isinstance((await world.many(1))[0], SearchError)
     assert served == provider.serves == key.serves
 
