@@ -22,14 +22,12 @@ from balancer.core import faults, metrics
 from balancer.core.callers import ClientConfig, Clients
 from balancer.core.config import Config, RankerConfig
 from balancer.core.errors import SearchError
-from balancer.core.machine import MachineWatch
-from balancer.core.worker_gauges import WorkerGauges
+from balancer.core.machine import MachineWatch, WorkerGauges
 from balancer.limits.concurrency import CallsInFlight
 from balancer.limits.ledger import Ledger
 from balancer.limits.rate_limiter import RateLimiter
 from balancer.people.known_tokens import KnownTokens
-from balancer.policy.screen import Screen
-from balancer.policy.screens import Screens
+from balancer.policy.screen import Screen, Screens
 from balancer.ranking.service import Ranking
 from balancer.recordings.replay_file import load_replay_file
 from balancer.recordings.store import RecordingStore

@@ -1,7 +1,8 @@
-"""Reports faults of the machine: a full disk, a stalled log, and running out of file descriptors."""
+"""Watches the machine: a full disk, a stalled log, running out of file descriptors, and the worker processes."""
 
 import asyncio
 import shutil
+from collections import Counter
 from pathlib import Path
 
 from django.utils.translation import gettext_noop
@@ -9,6 +10,8 @@ from django.utils.translation import gettext_noop
 from balancer.core import faults, metrics
 from balancer.core.faults import Kind
 from balancer.core.log_writer import STDERR, LogWriter
+from pagetext.workers.pool import POOLS
+from providers.direct.capacity import reading_stats
 
 _MIN_FREE_BYTES = 1024 * 1024  # writes start to fail a little before the free space reaches zero
 SPACE_LEFT = gettext_noop("%(size)s KiB free")
@@ -42,3 +45,22 @@ class MachineWatch:
             faults.report(Kind.LOG_STALLED, LINES_DROPPED % {"count": f"{dropped:,}"})
         else:
             faults.clear(Kind.LOG_STALLED)
+
+
+class WorkerGauges:
+    def __init__(self) -> None:
+        self._kills_counted = Counter(
+            {(pool.name, cause): count for pool in POOLS for cause, count in pool.stats().kills.items()}
+        )
+
+    def publish(self) -> None:
+        metrics.READING_BYTES.set(reading_stats().body_bytes)
+        for pool in POOLS:
+            name, stats = pool.name, pool.stats()
+            metrics.WORKERS.labels(name).set(stats.workers)
+            metrics.WORKER_JOBS.labels(name, "running").set(stats.running_jobs)
+            metrics.WORKER_JOBS.labels(name, "queued").set(stats.queued_jobs)
+            metrics.WORKER_QUEUE_BYTES.labels(name).set(stats.queued_bytes)
+            for cause, count in stats.kills.items():
+                metrics.WORKER_KILLS.labels(name, cause).inc(max(0, count - self._kills_counted[name, cause]))
+                self._kills_counted[name, cause] = count

@@ -1,6 +1,7 @@
 """Combines all the policies that apply to one caller. Where they differ, the stricter rule wins."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from balancer.core.policy import ACTIONS, Policy
@@ -79,3 +80,16 @@ def redacted(text: str, findings: Iterable[PolicyMatch]) -> str:
             parts += [text[done:start], REDACTED]
         done = max(done, end)
     return "".join(parts) + text[done:]
+
+
+class Screens:
+    """The screens for one version of the configuration. It is replaced when the configuration changes."""
+
+    def __init__(self, install: Policy, stored_keys: Iterable[str], token_hashes: Container[str]) -> None:
+        own = OwnSecrets(stored_keys, token_hashes)
+
+        @lru_cache(maxsize=1024)
+        def screen(added: tuple[Policy, ...]) -> Screen:
+            return Screen((install, *added), own)
+
+        self.adding = screen  # returns the Screen for the install-wide policy plus the given policies
