@@ -1,7 +1,7 @@
 """The reply of the `context` operation. The JSON body and the OpenAPI schema derive from these classes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from balancer.core.attempt import Attempt
 from balancer.core.shape import HIDDEN, INTERNAL, Served
@@ -12,8 +12,9 @@ class Passage(Served):
     text: str
     heading: str
     score: float
-    start: int = field(default=0, metadata=INTERNAL)  # `text` is the source's `page_text[start:end]`
-    end: int = field(default=0, metadata=INTERNAL)
+    url: str = ""  # with the section's fragment, where the page has one
+    # Where its parts are in the source's `page_text`, once that is without links.
+    spans: Sequence[tuple[int, int]] = field(default=(), metadata=INTERNAL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,10 @@ class Source(Served):
     passages: Sequence[Passage]
     page_text: str = field(default="", metadata=INTERNAL)  # the whole page, or its snippet if it was not read
 
+    def __post_init__(self) -> None:
+        if not all(each.url for each in self.passages):  # as in a recording that has none
+            object.__setattr__(self, "passages", [replace(each, url=each.url or self.url) for each in self.passages])
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ContextReply(Served):
@@ -33,6 +38,7 @@ class ContextReply(Served):
     query: str
     text: str
     sources: Sequence[Source]
+    weak: bool = False  # no page seems to answer
     ranker: str
     cached: bool
     partial: bool

@@ -14,11 +14,12 @@ from pagetext.ranking.candidates import Candidate, Lists, best_of, shortlist, wi
 from pagetext.ranking.evidence import Document, Evidence, Quote, Source
 from pagetext.ranking.excerpt import size
 from pagetext.ranking.lexical import score_whole
-from pagetext.ranking.packing import heading_of, pack
+from pagetext.ranking.packing import pack
 from pagetext.ranking.passages import MAX_BLOCK_CHARS
 from pagetext.ranking.reranker import TOO_SLOW, RankerError, Reranker, best_first, mixed
 from pagetext.ranking.sharing import MIN_USEFUL_CHARS, share
 from pagetext.ranking.terms import Query, parse
+from pagetext.ranking.weakness import is_weak
 from pagetext.workers import TEXT_WORKERS, WorkerError
 from providers.exchange import Send
 
@@ -28,6 +29,7 @@ T = TypeVar("T")
 log = structlog.get_logger(__name__)
 
 NO_MATCH = "No passage matches the query, so the openings are shown."
+WEAK = "No page seems to answer the question. Try other words, or say that nothing was found."
 NOT_RANKED = "Some text could not be ranked in time, so only its opening was used."
 
 _MAX_CHARS_ON_THE_LOOP = 8000
@@ -39,6 +41,7 @@ _MAX_ORDERED = 100
 _MAX_RERANKED_CHARS = 1500
 _CANDIDATES_PER_CHAR = 6
 _MAX_CANDIDATE_CHARS = 400_000
+_WEAK_CHARS = 1000  # enough to show what was found instead
 _LAST_STEP = 0.15  # the share of the time that is kept for putting the result together
 
 
@@ -80,28 +83,30 @@ class Ranking:
         parsed = [parse(query, texts) for query in queries]
         chars = min(_CANDIDATES_PER_CHAR * max(max_chars, 4000), _MAX_CANDIDATE_CHARS) // len(queries)
         longest = max(1, min(MAX_BLOCK_CHARS, max_chars * 2 // 3 // len(queries)))
-        lists, late = await _shortlist(texts, titles, parsed, longest, chars, deadline)
+        lists, late = await _shortlist(texts, titles, parsed, longest, chars, deadline, links=False)
         heavy = sum(map(len, texts)) > _MAX_CHARS_ON_THE_LOOP
         if late:
             notes.append(NOT_RANKED)
-            for at in late:
-                texts[at] = texts[at][: min(_OPENING_CHARS, 2 * _MAX_CHARS_ON_THE_LOOP // len(late))]
-            for at, own in zip(
-                late, shortlist([texts[at] for at in late], [""] * len(late), parsed, longest, chars), strict=True
-            ):
+            openings = [texts[at][: min(_OPENING_CHARS, 2 * _MAX_CHARS_ON_THE_LOOP // len(late))] for at in late]
+            for at, own in zip(late, shortlist(openings, [""] * len(late), parsed, longest, chars, False), strict=True):
                 lists[at] = own
         matched = any(any(each.scores) for own in lists for each in own)
+        weak = is_weak(lists, parsed)
         ranks = [each.rank for each in documents]
         lists = best_of(with_positions(lists, ranks), chars)
-        ranker = await self._rescore(queries, texts, titles, lists, deadline, notes)
-        if not matched and ranker == "lexical" and any(lists):
+        ranker = await self._rescore(queries, titles, lists, deadline, notes)
+        if weak:
+            notes.append(WEAK)
+        elif not matched and ranker == "lexical":
             notes.append(NO_MATCH)
+        if weak and ranker == "lexical":
+            max_chars = min(max_chars, _WEAK_CHARS)
         try:
             text, sources = await _assemble(heavy, deadline, pack, documents, lists, parsed, max_chars)
         except TimeoutError:
             text, sources = pack(documents, best_of(lists, _MAX_CHARS_ON_THE_LOOP // len(queries)), parsed, max_chars)
             notes.append(NOT_RANKED)
-        return Evidence(text, sources, ranker, tuple(dict.fromkeys(notes)))
+        return Evidence(text, sources, ranker, tuple(dict.fromkeys(notes)), weak)
 
     async def order(self, query: str, texts: Sequence[str], seconds: float) -> tuple[list[int], list[str]]:
         """Returns the texts' indices, best first, and notes for the caller. The original order has a small weight."""
@@ -131,7 +136,7 @@ class Ranking:
             chars = max(room + room // 4, _MAX_CHARS_ON_THE_LOOP)
             lists, late = await _shortlist(texts, [""] * len(texts), [parsed], longest, chars, deadline)
             if max(map(len, texts)) > _MAX_RERANKED_CHARS and heavy:
-                await self._rescore([query], texts, [""] * len(texts), lists, deadline, notes)
+                await self._rescore([query], [""] * len(texts), lists, deadline, notes)
             if late:
                 notes.append(NOT_RANKED)
             elif not any(each.scores[0] for own in lists for each in own):
@@ -144,7 +149,6 @@ class Ranking:
     async def _rescore(
         self,
         queries: Sequence[str],
-        texts: Sequence[str],
         titles: Sequence[str],
         lists: Lists,
         deadline: "_Deadline",
@@ -159,14 +163,14 @@ class Ranking:
         for number, query in enumerate(queries):
             scores = [lists[text][at].scores[number] for text, at in places]
             chosen.append(best := [places[at] for at in best_first(scores)[:count]])
-            asks.append((query, [_shown(texts[text], titles[text], lists[text][at]) for text, at in best]))
+            asks.append((query, [_shown(titles[text], lists[text][at]) for text, at in best]))
         if not (answers := await self._ask(asks, deadline, notes)):
             return "lexical"
         for number, (best, model) in enumerate(zip(chosen, answers, strict=True)):
             lexical = [lists[text][at].scores[number] for text, at in best]
             for (text, at), score in zip(best, mixed(lexical, model), strict=True):
-                passage, old = lists[text][at]
-                lists[text][at] = Candidate(passage, (*old[:number], score, *old[number + 1 :]))
+                old = lists[text][at].scores
+                lists[text][at] = lists[text][at]._replace(scores=(*old[:number], score, *old[number + 1 :]))
         return self.config.ranker
 
     async def _ask(
@@ -207,11 +211,17 @@ class _Deadline:
 
 
 async def _shortlist(
-    texts: Sequence[str], titles: Sequence[str], queries: Sequence[Query], longest: int, chars: int, deadline: _Deadline
+    texts: Sequence[str],
+    titles: Sequence[str],
+    queries: Sequence[Query],
+    longest: int,
+    chars: int,
+    deadline: _Deadline,
+    links: bool = True,
 ) -> tuple[Lists, list[int]]:
     """Returns each text's candidates, and the indices of the texts whose worker job failed or timed out."""
     if sum(map(len, texts)) <= _MAX_CHARS_ON_THE_LOOP:
-        return shortlist(texts, titles, queries, longest, chars), []
+        return shortlist(texts, titles, queries, longest, chars, links), []
     lists: Lists = [[] for _ in texts]
     late: list[int] = []
     groups = _groups(texts)
@@ -219,7 +229,7 @@ async def _shortlist(
     async def work() -> None:
         for group in groups:
             own = [texts[at] for at in group]
-            job = own, [titles[at] for at in group], queries, longest, chars
+            job = own, [titles[at] for at in group], queries, longest, chars, links
             try:
                 found = await TEXT_WORKERS.run(shortlist, *job, timeout=deadline.for_work(), size=sum(map(len, own)))
             except (WorkerError, Overloaded):
@@ -255,7 +265,7 @@ async def _assemble(heavy: bool, deadline: _Deadline, function: Callable[..., T]
         return await asyncio.to_thread(function, *args)
 
 
-def _shown(text: str, title: str, candidate: Candidate) -> str:
-    """The text that the model scores for a passage: the page's title, the heading and the passage."""
-    passage = candidate.passage
-    return "\n".join(filter(None, (title, heading_of(text, passage), text[passage.start : passage.end])))
+def _shown(title: str, candidate: Candidate) -> str:
+    """The text that the model scores for a passage: the page's title, its headings and the passage."""
+    passage = candidate.parts[0]
+    return "\n".join(filter(None, (title, *(each.title for each in passage.headings[-2:]), passage.text)))

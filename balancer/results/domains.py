@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from balancer.core.context_reply import ContextReply
+from balancer.core.context_reply import ContextReply, Passage
 from balancer.core.reading_reply import MapReply, ReadingReply, UnreadPage
 from balancer.core.reply import Image, SearchReply, SearchResults
 from pagetext.ranking.citation import cited
@@ -69,7 +69,7 @@ class DomainFilter:
             return reply
         # Rebuild the text from the passages. Splitting it is unsafe, since page text could imitate a source's header.
         blocks = (
-            cited(each.n, f"{each.title} {each.url}", "\n".join(passage.text for passage in each.passages))
+            cited(each.n, f"{each.title} {each.url}", "\n".join(map(_under_its_heading, each.passages)))
             for each in sources
         )
         notes = _noted(reply.notes, len(reply.sources) - len(sources), "sources")
@@ -79,6 +79,10 @@ class DomainFilter:
         pages = [each for each in reply.results if self._permits(each.url)]
         left_out = [UnreadPage(each.url, NOT_ALLOWED) for each in reply.results if not self._rules.permit(each.url)]
         return replace(reply, results=pages, failed=[*reply.failed, *left_out]) if left_out else reply
+
+
+def _under_its_heading(passage: Passage) -> str:
+    return f"# {passage.heading}\n{passage.text}" if passage.heading else passage.text
 
 
 def _noted(notes: Sequence[str], count: int, things: str) -> list[str]:

@@ -32,6 +32,7 @@ async def rank_evidence(
         query=request.query,
         text=evidence.text,
         sources=sources,
+        weak=evidence.weak,
         ranker=evidence.ranker,
         cached=found.cached,
         partial=found.partial,
@@ -44,5 +45,5 @@ async def rank_evidence(
 
 
 def _source(number: int, result: Result, document: Document, quotes: tuple[Quote, ...]) -> Source:
-    passages = [Passage(each.text, each.heading, each.score, each.start, each.end) for each in quotes]
+    passages = [Passage(each.text, each.heading, each.score, each.url, each.spans) for each in quotes]
     return Source(number, result.url, result.title, result.published, result.providers, passages, document.text)

@@ -8,13 +8,15 @@ CONTINUED = "(continued)"
 MAX_LEVEL = 6
 
 _FRAGMENTS = re.compile(r"\{ ?(#[^\s{}]{1,600}(?: #[^\s{}]{1,600}){0,9}) ?\}$")
-_LINK = re.compile(r"!?\[((?:[^\[\]\n]|\[[^\[\]\n]{0,300}\]){0,500}+)\]\((?:[^()\n]|\([^()\n]{0,200}\)){0,4200}+\)")
+_LINK = re.compile(
+    r"!?\[((?:[^\[\]\n]|\[[^\[\]\n]{0,300}\]){0,500}+)\]\((?=<?(?:https?:|[./#])|[\w/-]++\.(?:html?|md|png|jpg|svg)\b)(?:[^()\n]|\([^()\n]{0,200}\)){0,4200}+\)"
+)
 _PERMALINK = re.compile(r"\[[¶§#🔗\u200b ]{0,3}\]\([^()\s#]{0,2000}#([^()\s]{1,200})(?: \"[^\"]{0,200}\")?\)")
 _CODE_OR_EMPHASIS = re.compile(r"(`+) ?(.+?) ?\1|(?<![\w*])(\*{1,3})([^\s*](?:[^*]*[^\s*])?)\3(?![\w*])|\\([^\w\s])")
+_CODE = r"^[ \t>]*+(?:[-*] |\d{1,9}\. )?(`{3,}+|~{3,}+)[^`\n]*+\n(?s:.*?)(?:^[ \t>]*+\1|\Z)|`[^`\n]++`"
+_CODE_OR_LINK = re.compile(rf"{_CODE}|^#{{1,6}} [^\n]*+|{_LINK.pattern}", re.MULTILINE)
 _CODE_OR_DATA_IMAGE = re.compile(
-    r"^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*+\n(?s:.*?)(?:^[ \t]*+\1|\Z)"
-    r"|`[^`\n]++`"
-    r"|!\[(?P<alt>[^\[\]\n]{0,1000}+)\]\(<?data:[^)\n]*+\)?"
+    _CODE + r"|!\[(?P<alt>[^\[\]\n]{0,1000}+)\]\(<?data:[^)\n]*+\)?"
     r"|^\[[^\[\]\n]{1,200}+\]: *+<?data:image/[^\n]*+",
     re.MULTILINE,
 )
@@ -40,7 +42,7 @@ def read_heading(line: str) -> tuple[str, tuple[str, ...]]:
         line, fragments = line[: found.start()], [each[1:] for each in found[1].split()]
     if "](" in line:
         fragments += _PERMALINK.findall(line)
-        line = without_links(_PERMALINK.sub("", line))
+        line = _LINK.sub(r"\1", _PERMALINK.sub("", line))
     if "`" in line or "*" in line or "\\" in line:
         line = _CODE_OR_EMPHASIS.sub(lambda found: found[2] or (found[4] or found[5]).replace("`", ""), line)
     return " ".join(line.strip("¶\u200b ").split()), tuple(map(unquote, fragments))
@@ -63,8 +65,10 @@ def longest_ticks(text: str) -> int:
 
 
 def without_links(text: str) -> str:
-    """Replaces each link and image with its own words."""
-    return _LINK.sub(r"\1", text) if "](" in text else text
+    """Replaces each link and image with its own words. Code stays, and so do headings, whose links name fragments."""
+    if "](" not in text:
+        return text
+    return _CODE_OR_LINK.sub(lambda found: found[0] if found[2] is None else _LINK.sub(r"\1", found[2]), text)
 
 
 def without_data_images(text: str) -> str:

@@ -1,74 +1,129 @@
-"""Splits texts and keeps each query's best passages. This is the heavy step, which may run in a worker process."""
+"""Parses texts and keeps each query's best passages. This is the heavy step, which may run in a worker process."""
 
 import heapq
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-from pagetext.ranking.lexical import Corpus
+from pagetext.document import Document, Section, parse
+from pagetext.document.syntax import without_links
+from pagetext.ranking.excerpt import Heading, Part
+from pagetext.ranking.lexical import Corpus, Match
 from pagetext.ranking.passages import Passage, split
 from pagetext.ranking.terms import Query
 
 _MAX_CANDIDATES = 20_000  # per text and query
 _RANK_POWER = 0.12
-_DEPTH_POWER = 0.2
+_DEPTH_POWER = 0.1
 _DEPTH_CHARS = 300
-_LEAST_DEPTH_FACTOR = 0.65  # a floor, since the end of a long manual is no less useful than its middle
+_LEAST_DEPTH_FACTOR = 0.65  # a floor, since the end of a long text is no less useful than its middle
 # The score of a passage with no match: above zero, so that among such passages the top pages' openings come first.
 _UNMATCHED = 1e-4
+_MAX_SPACE_CHARS = 80
+_VISIBLE = re.compile(r"\S")
 
 
 class Candidate(NamedTuple):
-    passage: Passage
+    parts: tuple[Part, ...]  # the passage, and then what it needs
     scores: tuple[float, ...]  # from 0 to 1, one for each query
+    matches: tuple[Match, ...]  # by words alone
 
 
 Lists = list[list[Candidate]]  # one list for each text
 
 
-def shortlist(texts: Sequence[str], titles: Sequence[str], queries: Sequence[Query], longest: int, chars: int) -> Lists:
-    """Returns each text's candidates in order: for each query, its best passages up to about `chars` characters."""
-    passages = [split(text, longest) for text in texts]
-    corpus = Corpus(texts, titles, passages)
-    by_query = [corpus.scores(query) for query in queries]
+def shortlist(
+    texts: Sequence[str], titles: Sequence[str], queries: Sequence[Query], longest: int, chars: int, links: bool = True
+) -> Lists:
+    """Returns each text's candidates in order: for each query, its best passages up to about `chars` characters.
+
+    Without `links`, the parts are those of the text as `without_links` leaves it.
+    """
+    documents = [parse(text if links else without_links(text)) for text in texts]
+    passages = [split(document, longest) for document in documents]
+    corpus = Corpus(documents, titles, passages)
+    by_query = [corpus.matches(query) for query in queries]
     lists = []
-    for text, own, *scores in zip(texts, passages, *by_query, strict=True):
-        if len(text) <= chars:
-            lists.append(list(map(Candidate, own, zip(*scores, strict=True))))
-        else:
-            kept = sorted({at for each in scores for at in _best(own, each, chars)})
-            lists.append([Candidate(own[at], tuple(each[at] for each in scores)) for at in kept])
+    for document, title, own, *matches in zip(documents, titles, passages, *by_query, strict=True):
+        depths = [_depth_factor(each, document) for each in own]
+        scores = [[match.score * depth for match, depth in zip(each, depths, strict=True)] for each in matches]
+        lengths = [each.end - each.start for each in own]
+        kept = sorted({at for each in scores for at in _best(lengths, each, chars)})
+        part = _Parts(document, title).of
+        lists.append([])
+        for at in kept:
+            parts = (part(own[at]), *map(part, own[at].needs))
+            lists[-1].append(Candidate(parts, tuple(row[at] for row in scores), tuple(row[at] for row in matches)))
     return lists
 
 
-def _best(passages: Sequence[Passage], scores: Sequence[float], chars: int) -> list[int]:
+def _depth_factor(passage: Passage, document: Document) -> float:
+    """An entry, like an article, says the most at its start."""
+    depth = max(0, passage.start - document.sections[passage.section].start)
+    return float(max(_LEAST_DEPTH_FACTOR, (1 + depth / _DEPTH_CHARS) ** -_DEPTH_POWER))
+
+
+class _Parts:
+    """Makes parts of a document's passages."""
+
+    def __init__(self, document: Document, title: str) -> None:
+        self._document, self._title = document, title
+        self._headings = cache(self._path)
+
+    def of(self, passage: Passage) -> Part:
+        text, (start, end, at, inline, _) = self._document.text, passage
+        section = self._document.sections[at]
+        before = text[max(0, start - _MAX_SPACE_CHARS) : start]
+        space = before[len(before.rstrip()) :]
+        if self._document.fence:  # the whole file is between its fences, so nothing is missing at either end
+            opens = closes = True
+        else:
+            opens = not _VISIBLE.search(text, section.blocks[0].start, start)
+            closes = end >= section.blocks[-1].end
+        return Part(start, end, text[start:end], self._headings(section), inline, space, opens, closes)
+
+    def _path(self, section: Section) -> tuple[Heading, ...]:
+        if not section.parent:
+            return ()
+        title = section.title
+        line = f"{'#' * section.level} {title}"
+        is_page_title = section is self._document.sections[1] and title in self._title
+        if self._document.fence or (is_page_title and section.end == len(self._document.text)):
+            line = ""
+        fragment = section.fragments[0] if section.fragments else ""
+        return (*self._headings(section.parent), Heading(section.start, title, line, fragment))
+
+
+def _best(lengths: Sequence[int], scores: Sequence[float], chars: int) -> list[int]:
     order = heapq.nlargest(_MAX_CANDIDATES, range(len(scores)), key=scores.__getitem__)
     for count, at in enumerate(order, 1):
-        chars -= passages[at].end - passages[at].start
+        chars -= lengths[at]
         if chars <= 0:
             return order[:count]
     return order
 
 
 def with_positions(lists: Lists, ranks: Sequence[int]) -> Lists:
-    """Lowers the scores of pages that the providers ranked low, and of passages far down their page."""
+    """Lowers the scores of pages that the providers ranked low."""
     order = sorted(ranks)
     places = [1 + bisect_left(order, rank) for rank in ranks]
     return [[_lowered(each, place) for each in own] for own, place in zip(lists, places, strict=True)]
 
 
 def _lowered(candidate: Candidate, place: int) -> Candidate:
-    passage, scores = candidate
-    factor = place**-_RANK_POWER * max(_LEAST_DEPTH_FACTOR, (1 + passage.start / _DEPTH_CHARS) ** -_DEPTH_POWER)
-    return Candidate(passage, tuple([factor * (score or _UNMATCHED / place) for score in scores]))
+    parts, scores, matches = candidate
+    unmatched = _UNMATCHED / place / (1 + parts[0].start / _DEPTH_CHARS) ** _DEPTH_POWER
+    return Candidate(parts, tuple([place**-_RANK_POWER * (score or unmatched) for score in scores]), matches)
 
 
 def best_of(lists: Lists, chars: int) -> Lists:
     """Keeps, for each query, the best candidates across all the texts, up to about `chars` characters."""
     every = [(number, each) for number, own in enumerate(lists) for each in own]
-    passages = [each.passage for _, each in every]
+    lengths = [len(each.parts[0].text) for _, each in every]
     by_query = zip(*(each.scores for _, each in every), strict=True)
     kept: Lists = [[] for _ in lists]
-    for at in sorted({at for scores in by_query for at in _best(passages, scores, chars)}):
+    for at in sorted({at for scores in by_query for at in _best(lengths, scores, chars)}):
         kept[every[at][0]].append(every[at][1])
     return kept

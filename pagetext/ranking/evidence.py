@@ -15,13 +15,13 @@ class Document:
 
 @dataclass(frozen=True, slots=True)
 class Quote:
-    """A passage as it is cited: `text` is the document's text from `start` to `end`."""
+    """A passage as it is cited. It has a gap only between a part and what that needs, such as a row and its header."""
 
     text: str
     heading: str
+    url: str  # with the section's fragment, where the page has one
     score: float
-    start: int
-    end: int
+    spans: tuple[tuple[int, int], ...]  # where its parts are in the page's text, as `without_links` leaves that
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,3 +36,4 @@ class Evidence:
     sources: tuple[Source, ...]  # the first is `[1]` in the text
     ranker: str
     notes: tuple[str, ...]
+    weak: bool  # no page seems to answer

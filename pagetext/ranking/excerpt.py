@@ -1,14 +1,16 @@
-"""Joins chosen parts of a text in their order, marks the gaps, and knows the exact size of the result."""
+"""Joins chosen parts of a text in their order, under their headings, and knows the exact size of the result."""
 
 import json
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
-from pagetext.ranking.passages import Passage
-from pagetext.ranking.sentences import GAP, at_pauses, sentences
+from pagetext.document.syntax import CONTINUED
+from pagetext.ranking.sentences import COLONS, GAP, at_pauses, sentences
 
-_MAX_SPACE_CHARS = 80
+_ITEM = re.compile(r"\s*(?:[-*]|\d+\.) ")
 
 
 def size(text: str) -> int:
@@ -19,22 +21,32 @@ def size(text: str) -> int:
     return len(json.dumps(text, ensure_ascii=False)) - 2 + breaks
 
 
+class Heading(NamedTuple):
+    start: int
+    title: str
+    line: str  # as it is shown; empty for one that goes without saying
+    fragment: str
+
+
 class Part(NamedTuple):
+    """A passage, with all that is needed to show it apart from its document."""
+
     start: int
     end: int
-    kind: str = "passage"  # or a label's kind
+    text: str
+    headings: tuple[Heading, ...]  # outermost first
+    inline: bool
+    space: str  # the whitespace before it
+    opens: bool  # no text of its section comes before it
+    closes: bool  # or after it
 
-
-def parts_of(passage: Passage) -> list[Part]:
-    """Returns the passage and the labels to show with it. Only the nearest of its headings is included."""
-    nearest = [label for label in passage.labels if label.kind == "heading"][-1:]
-    labels = nearest + [label for label in passage.labels if label.kind != "heading"]
-    return [Part(passage.start, passage.end), *(Part(start, end, kind) for kind, start, end in labels)]
+    def follows(self, other: "Part") -> bool:
+        return other.end >= self.start - len(self.space)
 
 
 class Excerpt:
-    def __init__(self, text: str, measure: Callable[[str], int] = size, *, mark_ends: bool = True) -> None:
-        self._text, self._measure, self._mark_ends = text, measure, mark_ends
+    def __init__(self, measure: Callable[[str], int] = size) -> None:
+        self._measure = measure
         self.parts: list[Part] = []
         self.size = 0
 
@@ -47,8 +59,8 @@ class Excerpt:
             right = self.parts[at] if at < len(self.parts) else None
             if right and right.start == part.start:
                 continue
-            new = f"{self._joint(left, part)}{self._text[part.start : part.end]}{self._joint(part, right)}"
-            self.size += self._measure(new) - self._measure(self._joint(left, right))
+            new = f"{_joint(left, part)}{part.text}{_joint(part, right)}"
+            self.size += self._measure(new) - self._measure(_joint(left, right))
             self.parts.insert(at, part)
             added.append(at)
         if self.size <= room:
@@ -59,39 +71,45 @@ class Excerpt:
         return False
 
     def render(self) -> str:
-        pieces, left = [], None
-        for part in self.parts:
-            pieces += [self._joint(left, part), self._text[part.start : part.end]]
-            left = part
-        return "".join(pieces) + self._joint(left, None)
+        parts = self.parts
+        return f"{_joint(None, parts[0])}{joined_text(parts)}{_joint(parts[-1], None)}" if parts else ""
 
-    def touch(self, left: Part, right: Part) -> bool:
-        """Whether only space lies between the two."""
-        return self._is_space(left.end, right.start)
 
-    def _joint(self, left: Part | None, right: Part | None) -> str:
-        start, end = left.end if left else 0, right.start if right else len(self._text)
-        marked = left and self._text[start - 1] == GAP  # the text already has an ellipsis here, so add no gap mark
-        if left and right:
-            if self._is_space(start, end):
-                return self._text[start:end]
-            space = "\n" if self._is_block(left) or self._is_block(right) else " "
-            return space if marked else f"{space}{GAP}{space}"
-        if marked or not self._mark_ends or self._is_space(start, end):
-            return ""
-        if left:
-            return f"\n{GAP}" if self._is_block(left) else f" {GAP}"
-        if right:
-            return f"{GAP}\n" if self._is_block(right) else f"{GAP} "
-        return ""
+def joined_text(parts: list[Part]) -> str:
+    return parts[0].text + "".join(_joint(left, right) + right.text for left, right in pairwise(parts))
 
-    def _is_space(self, start: int, end: int) -> bool:
-        return end - start <= _MAX_SPACE_CHARS and not self._text[start:end].strip()
 
-    def _is_block(self, part: Part) -> bool:
-        """Whether the part needs its own line to keep its meaning as Markdown."""
-        text, (start, end, kind) = self._text, part
-        return kind != "passage" or text[start] in "#|`~-*+ \t" or text.find("\n", start, end) >= 0
+def _joint(left: Part | None, right: Part | None) -> str:
+    """What stands between two parts: their own whitespace, a mark for a gap, or the headings of a new section."""
+    lines = _new_headings(left, right) if right else []
+    if left and right and not lines:
+        if right.follows(left):
+            return right.space
+        same_line = left.inline and right.inline and left.headings == right.headings
+        space = " " if same_line else "\n"
+        # An item that is not the first still follows its lead-in.
+        leads_in = left.text.endswith(COLONS) and bool(_ITEM.match(right.text))
+        return space if leads_in or left.text.endswith(GAP) else f"{space}{GAP}{space}"
+    after = before = ""
+    if left and not left.closes and not left.text.endswith(GAP):
+        leads_in = left.text.endswith(COLONS) and right is not None and right.headings[:-1] == left.headings
+        mark = f" {GAP}" if left.inline else f"\n{GAP}"
+        after = "" if leads_in else mark
+    if right and not right.opens:
+        before = f"{GAP} " if right.inline else f"{GAP}\n"
+    return after + ("\n" if left and right else "") + "".join(f"{line}\n" for line in lines) + before
+
+
+def _new_headings(left: Part | None, right: Part) -> list[str]:
+    shown = left.headings if left else ()
+    if shown == right.headings:
+        return []
+    if lines := [heading.line for heading in right.headings if heading.line and heading not in shown]:
+        return lines
+    if not any(heading.line for heading in shown if heading not in right.headings):
+        return []
+    resumed = right.headings[-1].line if right.headings else ""  # back from a subsection
+    return [f"{resumed or '#'} {CONTINUED}"]
 
 
 def opening(text: str, room: int) -> str:

@@ -1,5 +1,6 @@
 """Detects a text's language from its stop words. The same lists are used to drop stop words from queries."""
 
+import re
 from collections.abc import Collection
 
 # The keys are Snowball's stemmer names. The words are in `terms.fold` form. English is first so that it wins a tie.
@@ -9,8 +10,8 @@ _COMMON = {
         there these they this to vs was we were what when where which while who whom whose why will with would you
         your""",
     "german": """aber als am auch auf aus bei das dass dem den der des die ein eine einem einen einer es fur hat ich im
-        in ist kann man mit nach nicht oder sich sie sind uber um und von wann warum was welche wer werden wie wird wo
-        zu zum zur""",
+        in ist kann man mit nach nicht oder sich sie sind uber um und von wann warum was welche welchem welchen
+        welcher welches wenn wer werden wie wird wo wurde wurden zu zum zur""",
     "french": """a au aux avec ce cette comment d dans de des du elle en est et il l la le les ne ou par pas pour
         pourquoi qu quand que quel quelle quels qui se sont sur un une""",
     "spanish": """a al como con cual cuando cuanto de del donde el en es esta la las lo los mas para pero por que quien
@@ -35,6 +36,21 @@ _COMMON = {
 }
 COMMON_WORDS = {language: frozenset(words.split()) for language, words in _COMMON.items()}
 _ENOUGH_TO_LEAVE_ENGLISH = 2
+_SCRIPTS = {
+    name: re.compile(f"[{letters}]")
+    for name, letters in {
+        "japanese": "\u3041-\u30fa",  # before Chinese, whose characters it uses too
+        "chinese": "\u3400-\u9fff",
+        "korean": "\uac00-\ud7af",
+        "cyrillic": "\u0400-\u04ff",
+        "greek": "\u0370-\u03ff",
+        "hebrew": "\u05d0-\u05ea",
+        "arabic": "\u0620-\u06ff",
+        "indic": "\u0900-\u0dff",
+        "thai": "\u0e01-\u0eff",
+    }.items()
+}
+_SHARE_OF_A_SCRIPT = 0.08  # low, since texts in every script have code and names in Latin letters
 
 
 def language_of(words: Collection[str]) -> str:
@@ -42,3 +58,11 @@ def language_of(words: Collection[str]) -> str:
     counts = {language: len(common.intersection(words)) for language, common in COMMON_WORDS.items()}
     best = max(counts, key=counts.__getitem__)
     return best if counts[best] >= _ENOUGH_TO_LEAVE_ENGLISH else "english"
+
+
+def script_of(text: str) -> str:
+    if not text.isascii():
+        for name, letter in _SCRIPTS.items():
+            if len(letter.findall(text)) > max(1, _SHARE_OF_A_SCRIPT * len(text)):
+                return name
+    return "latin"

@@ -1,28 +1,37 @@
 """The `lexical` ranker: scores passages by the query's terms in and around them, the rare terms most."""
 
 import math
+import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, count
+from typing import NamedTuple
 
+from pagetext.document import Document
 from pagetext.ranking.passages import Passage
 from pagetext.ranking.terms import Query, find, fold
 
-# The weight of a term that is not in the passage, but in its heading, the passage before or after, or the title.
-_IN_HEADING = 0.7
-_BEFORE = 0.3
-_AFTER = 0.35
-_IN_TITLE = 0.2
-_TITLE_SHARE = 0.15  # the share of the score that comes from how well the page's title matches
+# The parts of a passage's score. The first three are for the query's terms in the passage, in it or its headings,
+# and in those or its neighbours.
+_OWN = _WITH_HEADINGS = _WITH_NEIGHBOURS = 0.25
+_SECTION = 0.4  # for its section as a whole, by BM25
+_NAMED = 0.6  # for a heading that says nothing but what the query names
+_TITLE = 0.25
+_EXAMPLE = 1.15  # the factor for code, steps and rows, which have few words to match
+# How much of a better score carries over to the next passage. An example shows what the text before it says.
+_CARRIED, _CARRIED_TO_AN_EXAMPLE = 0.1, 0.5
+_MOST = _EXAMPLE * (_OWN + _WITH_HEADINGS + _WITH_NEIGHBOURS + _SECTION + _NAMED + _TITLE)
+_SECTION_CHARS = 600  # the length at which a section's one mention of a term counts half
 _RARITY_POWER = 0.75  # dampens rarity (IDF), since pages found for a query are full of its key terms
 _PHRASE = 0.5  # added for two terms that follow each other as in the query
 _PHRASE_GAP_CHARS = 6
-# A match's score carries over to the passages after it, scaled by _ECHO and decaying by _FADE for each passage, since
-# they are a better use of spare budget than the page's opening.
-_FADE = 0.8
-_ECHO = 0.25
 _GIVEN_ORDER = 0.2
+
+_BRACKETS = re.compile(r"[(\[<].*")
+_QUALIFIER = re.compile(r".*\w\.(?=[^\W\d])")
+_WORD = re.compile(r"[^\W\d_]+")
 
 
 class Index:
@@ -55,79 +64,147 @@ class Weights:
     """Scores a bitmask from `Index.matches`. All the terms, in the query's order, score 1."""
 
     def __init__(self, query: Query, masks: Sequence[int]) -> None:
-        matched = [mask for mask in masks if mask]
-        rarities = []
+        matched = Counter(masks).items()
+        rarities, self._needed = [], []
         for number, term in enumerate(query.terms):
-            holders = sum(mask >> number & 1 for mask in matched)
+            holders = sum(times for mask, times in matched if mask >> number & 1)
+            rarity = math.log(1 + (len(masks) - holders + 0.5) / (holders + 0.5)) ** _RARITY_POWER
             # A term that is in no string, such as a misspelt one, must not outweigh those that were found.
-            rarity = math.log(1 + (len(masks) - holders + 0.5) / (holders + 0.5)) if holders else 1.0
-            rarities.append(term.weight * rarity**_RARITY_POWER)
+            rarities.append(term.weight * (rarity if holders else 1.0))
+            self._needed.append(term.weight * rarity)
         phrases = [_PHRASE * min(pair) for pair in zip([0.0, *rarities], rarities, strict=False)]
         total = sum(rarities) + sum(phrases)
-        self._shares = [each / total for each in rarities + phrases]
-        self.of = cache(self._sum)
+        self.shares = [each / total for each in rarities + phrases]
+        self.of, self.fit = cache(self._sum), cache(self._fit)
+
+    def _fit(self, mask: int) -> float:
+        return sum(each for number, each in enumerate(self._needed) if mask >> number & 1) / sum(self._needed)
 
     def _sum(self, mask: int) -> float:
         total = 0.0
         while mask:
             top = mask.bit_length() - 1
-            total += self._shares[top]
+            total += self.shares[top]
             mask ^= 1 << top
         return total
 
 
-class Corpus:
-    """The passages of several texts. A term's rarity is counted across them all, so their scores compare."""
+class Match(NamedTuple):
+    score: float  # from 0 to 1
+    terms: int  # a bitmask of the query's terms in the passage or its headings
+    name: int  # of those in its heading, if that is one of several that the query names
+    fit: float  # the share of the query that is in or around it, where a term that no page has counts as the rarest
 
-    def __init__(self, texts: Sequence[str], titles: Sequence[str], passages: Sequence[Sequence[Passage]]) -> None:
-        self._passages = passages
-        strings = [text[start:end] for text, own in zip(texts, passages, strict=True) for start, end, _ in own]
+
+class Corpus:
+    """The passages of several documents. A term's rarity is counted across them all, so their scores compare."""
+
+    def __init__(
+        self, documents: Sequence[Document], titles: Sequence[str], passages: Sequence[Sequence[Passage]]
+    ) -> None:
+        self._documents, self._passages = documents, passages
+        strings = [each.text[one.start : one.end] for each, own in zip(documents, passages, strict=True) for one in own]
         self._count = len(strings)
-        strings += titles
-        # Where the strings of each text's headings and table headers lie in the index.
-        self._labels: list[dict[int, int]] = []
-        for text, own in zip(texts, passages, strict=True):
-            labels = {label for each in {passage.labels for passage in own} for label in each}
-            self._labels.append({label.start: len(strings) + at for at, label in enumerate(labels)})
-            strings += [text[start:end] if kind in ("heading", "header") else "" for kind, start, end in labels]
+        self._places: list[tuple[int, dict[int, int]]] = []  # of each document's headings, and of what passages need
+        for document, title, own in zip(documents, titles, passages, strict=True):
+            needed = {each.start: each.end for passage in own for each in passage.needs}
+            self._places.append((len(strings) + len(needed), dict(zip(needed, count(len(strings))))))
+            strings += [document.text[start:end] for start, end in needed.items()]
+            strings += [title, *(section.title for section in document.sections[1:])]
         self._index = Index(strings)
 
-    def scores(self, query: Query) -> list[list[float]]:
-        """Returns a score from 0 to 1 for each passage of each text."""
+    def matches(self, query: Query) -> list[list[Match]]:
+        """How well each passage of each document matches."""
         masks = self._index.matches(query)
-        weights, first, scores = Weights(query, masks[: self._count]), 0, []
-        for number, own in enumerate(self._passages):
-            labels = {start: masks[at] for start, at in self._labels[number].items()}
-            title = masks[self._count + number]
-            scores.append(_in_context(own, masks[first : first + len(own)], labels, title, weights))
+        weights, first, found = Weights(query, masks[: self._count]), 0, []
+        for document, own, (at, needed) in zip(self._documents, self._passages, self._places, strict=True):
+            headings, in_passages = masks[at : at + len(document.sections)], masks[first : first + len(own)]
+            in_needs = {start: masks[place] for start, place in needed.items()}
+            sections = _sections(document, own, in_passages, headings, query, weights)
+            found.append(_in_context(own, in_passages, in_needs, sections, headings[0], weights))
             first += len(own)
-        return scores
+        return found
+
+
+def _sections(
+    document: Document,
+    passages: Sequence[Passage],
+    masks: list[int],
+    headings: list[int],
+    query: Query,
+    weights: Weights,
+) -> list[tuple[int, int, float]]:
+    """For each section: the terms in its headings, its `Match.name`, and the score that its passages share."""
+    chars = [0] * len(headings)
+    mentions: dict[int, list[int]] = {}
+    for passage, mask in zip(passages, masks, strict=True):
+        chars[passage.section] += passage.end - passage.start
+        if mask:
+            mentions.setdefault(passage.section, []).append(mask)
+    named = [
+        _named(section.title, query) if mask else 0.0 for section, mask in zip(document.sections, headings, strict=True)
+    ]
+    # When a query names several sections side by side, as in "soft vs hard", each stands for all of those names.
+    together: Counter[object] = Counter()
+    for section, mask, share in zip(document.sections, headings, named, strict=True):
+        together[section.parent] |= mask if share == 1 else 0
+    above = {document.sections[0]: 0}
+    found = []
+    for at, section in enumerate(document.sections):
+        own = headings[at] if at else 0
+        names = together[section.parent] if own and named[at] == 1 else own
+        path = above[section] = names | above[section.parent or section]
+        score = _NAMED * named[at] ** 2 * weights.of(names)
+        if path or at in mentions:
+            counts: Counter[int] = Counter()
+            for mask, times in [*Counter(mentions.get(at, ())).items(), (path, 2)]:
+                while mask:
+                    counts[top := mask.bit_length() - 1] += times
+                    mask ^= 1 << top
+            half = (1 + chars[at] / _SECTION_CHARS) / 2
+            score += _SECTION * sum(weights.shares[term] * times / (times + half) for term, times in counts.items())
+        found.append((path, own if names != own else 0, score))
+    return found
+
+
+def _named(title: str, query: Query) -> float:
+    """The share of a heading's words that the query has, without a signature's parameters. A term may list synonyms."""
+    synonyms = _BRACKETS.sub("", title[:200]).split(", ")
+    # `os.path.join` is also called `join`.
+    names = (_WORD.findall(fold(name)) for each in synonyms for name in (each, _QUALIFIER.sub("", each)))
+    return max((sum(map(query.has, words)) / len(words) for words in names if words), default=0.0)
 
 
 def _in_context(
-    passages: Sequence[Passage], masks: list[int], labels: dict[int, int], title: int, weights: Weights
-) -> list[float]:
-    worth, scores, echo, heading, before = weights.of, [], 0.0, 0, 0
-    of_title = worth(title)
-    section: object = ()
-    for passage, own, following, after in zip(passages, masks, [*passages[1:], None], [*masks[1:], 0], strict=False):
-        if passage.labels != section:
-            section, heading, before, echo = passage.labels, 0, 0, 0.0
-            for label in passage.labels:
-                heading |= labels[label.start]
-        if after and following and following.labels != section:
-            after = 0
-        if near := own | heading | after | before:
-            # Each term counts once, with the weight of the best place where it occurs.
-            score = worth(own) + _IN_HEADING * worth(heading & ~own) + _AFTER * worth(after & ~(own | heading))
-            score += _BEFORE * worth(before & ~(own | heading | after))
-            score = (1 - _TITLE_SHARE) * (score + _IN_TITLE * worth(title & ~near)) + _TITLE_SHARE * of_title
+    passages: Sequence[Passage],
+    masks: list[int],
+    needs: dict[int, int],
+    sections: list[tuple[int, int, float]],
+    title: int,
+    weights: Weights,
+) -> list[Match]:
+    worth, found = weights.of, []
+    of_title, last, previous = _TITLE * worth(title), len(passages) - 1, 0.0
+    for at, (_, _, section, inline, needed) in enumerate(passages):
+        terms, name, score = sections[section]
+        terms |= (own := masks[at])
+        for each in needed:
+            terms |= needs[each.start]
+        near = terms
+        if at and passages[at - 1].section == section:
+            near |= masks[at - 1]
         else:
-            score = (1 - _TITLE_SHARE) * _IN_TITLE * of_title
-        echo = max(_FADE * echo, _ECHO * score)
-        scores.append(max(score, echo))
-        before = own
-    return scores
+            previous = 0.0
+        if at < last and passages[at + 1].section == section:
+            near |= masks[at + 1]
+        if near:
+            score += _OWN * worth(own) + _WITH_HEADINGS * worth(terms) + _WITH_NEIGHBOURS * worth(near)
+        if previous > score:
+            score += (previous - score) * (_CARRIED if inline else _CARRIED_TO_AN_EXAMPLE)
+        previous = score
+        score = score if inline else _EXAMPLE * score
+        found.append(Match((score + of_title) / _MOST, terms, name, weights.fit(near | title) if near else 0.0))
+    return found
 
 
 def score_whole(query: Query, texts: Sequence[str]) -> list[float]:

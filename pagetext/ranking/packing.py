@@ -1,4 +1,4 @@
-"""Chooses the passages that say most in the fewest characters, and writes them out as numbered sources."""
+"""Chooses the passages that say most in the fewest characters."""
 
 import heapq
 import math
@@ -7,130 +7,71 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from pagetext.characters import one_line
 from pagetext.ranking.candidates import Candidate
-from pagetext.ranking.citation import cited
-from pagetext.ranking.evidence import Document, Quote, Source
-from pagetext.ranking.excerpt import Excerpt, Part, parts_of
-from pagetext.ranking.passages import Passage, heading_text
+from pagetext.ranking.draft import Draft
+from pagetext.ranking.evidence import Document, Source
 from pagetext.ranking.terms import Query, names, vocabulary
 
-_MAX_TITLE_CHARS = 150
-_SOURCE_BREAK = "\n\n"
-_SHARPNESS = 2.2  # how much more a good match is worth than a fair one
-_BASE_COST = 100  # added to each passage's length, or tiny passages would always win
-# The exponents of the factors in a passage's value. See `_Turn._worth`, `_novelty` and `_count_support`.
-_NEW_WORDS, _NEW_NAMES, _AGREEMENT, _SUPPORT = 0.3, 0.5, 0.5, 0.3
-_MAX_NAMES = 6
-_WORTH_OF_A_REPEAT = 0.01
+_SHARPNESS = 4  # how much more a good match is worth than a fair one
+_BASE_COST = 400  # added to each passage's length, or tiny passages would always win
+_POOR = 0.3  # a passage with less than this share of the best score is left out
+_NEW_TERM = 2  # the factor for a passage with a term of the query that the reply lacks
+_NEW_NAME = 4  # and for the first passage on each of several things that the query names
+_NEW_WORDS, _SUPPORT = 0.3, 0.2  # exponents; see `_Turn._novelty` and `_Turn._count_support`
 
 
 @dataclass
 class _Option:
     document: int
-    passage: Passage
-    scores: tuple[float, ...]
-    text: str
+    candidate: Candidate
     language: str
-    names: frozenset[str]
+
+    @cached_property
+    def running_text(self) -> str:
+        """The passage, if it is prose under no heading. There, pages repeat each other, and agree on names.
+
+        An entry of a manual is wanted whole, though each sentence has the words of the last.
+        """
+        part = self.candidate.parts[0]
+        return part.text if part.inline and not (part.headings and part.headings[-1].line) else ""
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return vocabulary(self.text, self.language)
+        return vocabulary(self.running_text, self.language)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return names(self.running_text, self.language)
+
+    @cached_property
+    def frame(self) -> dict[tuple[int, int], int]:
+        """The length of each heading, lead-in and the like that is shown with the passage, by page and place."""
+        passage, *needs = self.candidate.parts
+        lengths = {each.start: len(each.line) for each in passage.headings}
+        lengths |= {each.start: len(each.text) for each in needs}
+        return {(self.document, start): chars for start, chars in lengths.items() if chars}
 
 
 def pack(
     documents: Sequence[Document], candidates: Sequence[Sequence[Candidate]], queries: Sequence[Query], max_chars: int
 ) -> tuple[str, tuple[Source, ...]]:
-    options, language = [], queries[0].language
-    for at, own in enumerate(candidates):
-        for passage, scores in own:
-            text = documents[at].text[passage.start : passage.end]
-            options.append(_Option(at, passage, scores, text, language, names(text, language)))
-    draft = _Draft(documents, max_chars)
-    turns = [_Turn(number, query, options, draft) for number, query in enumerate(queries)]
+    """The reply's text and its sources. It ends at `max_chars`, or sooner if what is left is poor."""
+    options = [_Option(at, each, queries[0].language) for at, own in enumerate(candidates) for each in own]
+    draft, said = Draft(documents, max_chars), set[str]()
+    turns = [_Turn(number, query, options, draft, said) for number, query in enumerate(queries)]
     while turns:
         # The query that has had the fewest characters chooses next.
         turn = min(turns, key=lambda each: each.spent)
         if (option := turn.best()) is None:
             turns.remove(turn)
             continue
-        before, opens = draft.size, option.document not in draft.excerpts
-        if draft.add(option, option.scores[turn.number]):
+        before = draft.size
+        if draft.add(option.document, option.candidate.parts, option.candidate.scores[turn.number]):
             turn.spent += draft.size - before
-            for each in turns if opens else ():
-                each.reconsider(option.document)
+            said |= option.words
+            for each in turns:
+                each.took(option)
     return draft.render()
-
-
-class _Draft:
-    """The passages chosen so far, and their total size."""
-
-    def __init__(self, documents: Sequence[Document], max_chars: int) -> None:
-        self.documents, self._max_chars = documents, max_chars
-        self.headers = [_header(each) for each in documents]
-        self.excerpts: dict[int, Excerpt] = {}
-        self.words: set[str] = set()
-        self.size = -len(_SOURCE_BREAK)
-        self._chosen: dict[tuple[int, int], tuple[Passage, float]] = {}
-        self._texts: set[str] = set()
-
-    @property
-    def room(self) -> int:
-        return self._max_chars - self.size
-
-    def add(self, option: _Option, score: float) -> bool:
-        at, passage = option.document, option.passage
-        text = self.documents[at].text
-        words = " ".join(option.text.casefold().split())
-        if words in self._texts:
-            return False
-        excerpt = self.excerpts.get(at) or Excerpt(text, len, mark_ends=False)
-        header = 0 if excerpt.parts else len(f"{_SOURCE_BREAK}[{len(self.excerpts) + 1}] {self.headers[at]}\n")
-        before = excerpt.size
-        if not excerpt.add(parts_of(passage), before + self.room - header):
-            return False
-        if header:
-            self.words |= vocabulary(self.documents[at].title[:_MAX_TITLE_CHARS], option.language)
-        self.excerpts[at] = excerpt
-        self.size += header + excerpt.size - before
-        self.words |= option.words
-        self._texts.add(words)
-        self._chosen[at, passage.start] = passage, score
-        return True
-
-    def render(self) -> tuple[str, tuple[Source, ...]]:
-        texts, sources = [], []
-        for number, (at, excerpt) in enumerate(self.excerpts.items(), 1):
-            sources.append(Source(at, self._quotes(at, excerpt)))
-            headings = [part for part in excerpt.parts if part.kind == "heading"]
-            if headings == excerpt.parts[:1]:  # an excerpt with only one section needs no heading
-                del excerpt.parts[0]
-            texts.append(cited(number, self.headers[at], excerpt.render()))
-        return _SOURCE_BREAK.join(texts), tuple(sources)
-
-    def _quotes(self, at: int, excerpt: Excerpt) -> tuple[Quote, ...]:
-        """Builds a document's quotes, merging parts that are adjacent in the page into one quote."""
-        runs: list[list[Part]] = []
-        for part in excerpt.parts:
-            if part.kind in ("heading", "page"):
-                runs.append([])
-            elif runs and runs[-1] and excerpt.touch(runs[-1][-1], part):
-                runs[-1].append(part)
-            else:
-                runs.append([part])
-        text, quotes = self.documents[at].text, []
-        owners = {
-            part.start: chosen
-            for part in excerpt.parts
-            if (chosen := self._chosen.get((at, part.start)))
-            for part in parts_of(chosen[0])
-        }
-        for run in filter(None, runs):
-            passage, score = max((owners[part.start] for part in run), key=lambda each: each[1])
-            start, end = run[0].start, run[-1].end
-            quotes.append(Quote(text[start:end], heading_of(text, passage), round(score, 3), start, end))
-        return tuple(quotes)
 
 
 class _Turn:
@@ -139,14 +80,23 @@ class _Turn:
     An entry's value is recomputed when it is popped, since each passage chosen can lower the value of the others.
     """
 
-    def __init__(self, number: int, query: Query, options: Sequence[_Option], draft: _Draft) -> None:
+    def __init__(self, number: int, query: Query, options: Sequence[_Option], draft: Draft, said: set[str]) -> None:
         self.number, self.spent = number, 0
-        self._options, self._draft = options, draft
+        self._draft, self._said = draft, said
+        top = max((option.candidate.scores[number] for option in options), default=0.0) or 1.0
+        least = 0.0 if query.is_foreign else _POOR * top  # across languages, a low score says little
+        self._options = [option for option in options if option.candidate.scores[number] >= least]
+        self._relevance = [(option.candidate.scores[number] / top) ** _SHARPNESS for option in self._options]
         self._asked = frozenset(term.stem or term.word for term in query.terms)
-        top = max((option.scores[number] for option in options), default=0.0) or 1.0
-        self._relevance = [(option.scores[number] / top) ** _SHARPNESS + 1e-9 for option in options]
+        self._missing = (1 << len(query.terms)) - 1  # the terms that no chosen passage has
+        self._names: set[int] = set()  # of the sections that the query names and the reply has
         self._support = self._count_support()
-        self._left = set(range(len(options)))
+        self._left = set(range(len(self._options)))
+        self._paid: set[tuple[int, int]] = set()
+        self._under: dict[tuple[int, int], list[int]] = defaultdict(list)
+        for at, option in enumerate(self._options):
+            for key in option.frame:
+                self._under[key].append(at)
         self._heap = [(-self._worth(at), at) for at in self._left]
         heapq.heapify(self._heap)
 
@@ -154,7 +104,7 @@ class _Turn:
         while self._heap:
             _, at = heapq.heappop(self._heap)
             option = self._options[at]
-            if at not in self._left or len(option.text) > self._draft.room:
+            if at not in self._left or len(option.candidate.parts[0].text) > self._draft.room:
                 continue
             entry = -self._worth(at) * self._novelty(at), at
             if not self._heap or entry <= self._heap[0]:
@@ -163,11 +113,14 @@ class _Turn:
             heapq.heappush(self._heap, entry)
         return None
 
-    def reconsider(self, document: int) -> None:
-        """Requeues a newly cited document's other passages, which cost less once its title and URL are included."""
-        for at in self._left:
-            if self._options[at].document == document:
-                heapq.heappush(self._heap, (-self._worth(at), at))
+    def took(self, option: _Option) -> None:
+        """Requeues the passages that cost less, since they share a heading or lead-in with this one."""
+        self._missing &= ~option.candidate.matches[self.number].terms
+        self._names.add(option.candidate.matches[self.number].name)
+        keys = option.frame.keys() - self._paid
+        self._paid |= keys
+        for at in {at for key in keys for at in self._under.get(key, ())} & self._left:
+            heapq.heappush(self._heap, (-self._worth(at), at))
 
     def _count_support(self) -> dict[int, dict[str, float]]:
         """For each proper name in each page, how relevant the other pages' passages with that name are."""
@@ -175,47 +128,34 @@ class _Turn:
         for option, relevance in zip(self._options, self._relevance, strict=True):
             own = by_page.setdefault(option.document, {})
             for name in option.names - self._asked:
-                if relevance > own.get(name, 0.0):
-                    own[name] = relevance
+                own[name] = max(relevance, own.get(name, 0.0))
         total: dict[str, float] = defaultdict(float)
         for own in by_page.values():
             for name, relevance in own.items():
                 total[name] += relevance
         return {
-            at: {name: (total[name] - relevance) ** _SUPPORT for name, relevance in own.items()}
+            at: {name: max(0.0, total[name] - relevance) ** _SUPPORT for name, relevance in own.items()}
             for at, own in by_page.items()
         }
 
     def _worth(self, at: int) -> float:
-        """Relevance per character, boosted for proper names not yet included, most if other pages also have them."""
-        option, draft = self._options[at], self._draft
-        cost = _BASE_COST + len(option.text)
-        if option.document not in draft.excerpts:
-            cost += len(draft.headers[option.document])
-        new_names = option.names - draft.words - self._asked
-        agreed = math.fsum(map(self._support[option.document].__getitem__, new_names))
-        gain = (1 + min(_MAX_NAMES, len(new_names))) ** _NEW_NAMES * (1 + agreed) ** _AGREEMENT
+        """Relevance for each character, raised for terms that the reply lacks and names that other pages give too."""
+        option = self._options[at]
+        cost = _BASE_COST + len(option.candidate.parts[0].text)
+        cost += sum(chars for key, chars in option.frame.items() if key not in self._paid)
+        new_names = option.names - self._said - self._asked
+        gain = 1 + math.fsum(map(self._support[option.document].__getitem__, new_names))
+        match = option.candidate.matches[self.number]
+        if match.terms & self._missing:
+            gain *= _NEW_TERM
+        if match.name and match.name not in self._names:
+            gain *= _NEW_NAME
         return float(self._relevance[at] * gain / cost)
 
     def _novelty(self, at: int) -> float:
-        """A factor for the share of the passage's words that are not yet in the draft.
+        """A factor for the share of the passage's words that the reply lacks.
 
         It is at most 1, so it need only be computed for an entry that is popped.
         """
         words = self._options[at].words
-        new = len(words - self._draft.words) / len(words) if words else 0.0
-        return float(max(_WORTH_OF_A_REPEAT, new**_NEW_WORDS))
-
-
-def heading_of(text: str, passage: Passage) -> str:
-    """The nearest heading, or else the page mark."""
-    labels = [label for label in passage.labels if label.kind in ("page", "heading")]
-    return heading_text(text[labels[-1].start : labels[-1].end]) if labels else ""
-
-
-def _header(document: Document) -> str:
-    title = one_line(document.title[: 4 * _MAX_TITLE_CHARS])
-    if len(title) > _MAX_TITLE_CHARS:
-        title = f"{title[: _MAX_TITLE_CHARS - 1].rstrip()}…"
-    published = f"({str(document.published)[:10]})" if document.published else ""
-    return " ".join(filter(None, (title, published, one_line(document.url))))
+        return float(((len(words - self._said) + 0.01) / (len(words) + 0.01)) ** _NEW_WORDS)

@@ -1,139 +1,179 @@
-"""Splits Markdown or plain text into passages: verbatim slices, each with its context, such as its headings."""
+"""Cuts a document into passages: the smallest parts that can be read rightly, each with what else it needs."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from pagetext.ranking.blocks import BULLET, TABLE_HEADER, Block, blocks
-from pagetext.ranking.sentences import GAP, Span, at_pauses, between, joined, sentences, without_gap_marks
+from pagetext.document import Block, Document
+from pagetext.document.syntax import closing_fence
+from pagetext.ranking.sentences import COLONS, GAP, Span, at_pauses, between, joined, sentences, without_gap_marks
 
-MAX_BLOCK_CHARS = 1200  # a longer table, list or piece of code is cut
-MAX_SENTENCE_CHARS = 400
+MAX_BLOCK_CHARS = 2000  # longer code and procedures are cut
+MAX_SENTENCE_CHARS = 400  # and so are longer lists and tables, since one item or row often helps
 MIN_PASSAGE_CHARS = 40
-MAX_PASSAGES = 40_000  # beyond this many, the rest of a text is cut without regard to its structure
+MAX_PASSAGES = 60_000  # a text that would have more gets longer ones
 
 _LINE = re.compile(r"\n")
 _BLANK_LINES = re.compile(r"\n(?:[ \t\r]*+\n)++")
-_ITEM = re.compile(rf"\n(?=[ ]?{BULLET})")
-_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
-
-
-class Label(NamedTuple):
-    """Context to show with a passage: a heading, a page mark, a table's header or a code fence."""
-
-    kind: Literal["heading", "page", "header", "fence"]
-    start: int
-    end: int
+_BEFORE_UNINDENTED = re.compile(r"\n(?:[ \t\r]*+\n)++(?=\S)")
+_OPENS_A_BODY = re.compile(r"[:{][ \t\r]*+(?=\n)")
 
 
 class Passage(NamedTuple):
     start: int
     end: int
-    # Its page mark, its headings from the outermost in, and the header or fences of the block that it was cut from.
-    labels: tuple[Label, ...]
+    section: int  # its place among the document's sections
+    inline: bool  # it is prose, and may share a line
+    # What is always shown with it: its lead-in, its table's header, its fences, or the start of its item or function.
+    needs: tuple["Passage", ...] = ()
 
 
-def split(text: str, longest: int = MAX_BLOCK_CHARS) -> list[Passage]:
-    """Splits the text into passages of at most `longest` characters, in order.
-
-    Together, the passages and their labels cover all the text except whitespace and gap marks (ellipses).
-    """
-    shortest = min(longest // 8, MIN_PASSAGE_CHARS) + 2 * len(text) // MAX_PASSAGES
-    passages: list[Passage] = []
-    outline, was_cut = _Outline(text), GAP in text
-    for count, block in enumerate(blocks(text)):
-        if max(count, len(passages)) > MAX_PASSAGES:
-            passages += outline.close(0)
-            return passages + [Passage(*span, ()) for span in at_pauses(text, block.start, len(text), longest)]
-        if block.kind in ("heading", "page"):
-            passages += outline.open(block)
-            continue
-        spans, own = _cut(text, block, shortest, longest)
-        if spans := list(without_gap_marks(text, spans) if was_cut else spans):
-            labels = outline.use() + own
-            passages += [Passage(start, end, labels) for start, end in spans]
-    return sorted(passages + outline.close(0))
+def split(document: Document, longest: int = MAX_BLOCK_CHARS) -> list[Passage]:
+    """The passages in order. With what they need, they cover the sections' blocks, and none overlaps another."""
+    cutter = _Cutter(document.text, longest)
+    if document.fence:
+        cutter.source(document)
+    else:
+        for cutter.section, section in enumerate(document.sections):
+            cutter.blocks(section.blocks, ())
+    passages = sorted(cutter.passages)
+    # A lead-in to definitions is followed by a section, and not by a block.
+    for at in reversed(range(len(passages) - 1)):
+        this, following = passages[at], passages[at + 1]
+        if this.section != following.section and document.text.endswith(COLONS, this.start, this.end):
+            is_under = document.sections[following.section].parent is document.sections[this.section]
+            if is_under and following.end - this.start <= longest:
+                passages[at] = this._replace(needs=(*this.needs, following, *following.needs))
+    return passages
 
 
-def heading_text(line: str) -> str:
-    """A heading or page mark without its markup."""
-    line = _LINK.sub(r"\1", line.strip().partition("\n")[0])
-    return " ".join(re.sub(r"^#+ |\s#+$|[¶\u200b]|\*\*|^\[(?=Page \d+\]$)|(?<=\d)\]$", " ", line).split())
+class _Cutter:
+    def __init__(self, text: str, longest: int) -> None:
+        self.passages: list[Passage] = []
+        self.section = 0
+        self._text, self._longest = text, longest
+        self._sentence = min(longest, MAX_SENTENCE_CHARS)
+        self._shortest = min(longest // 8, MIN_PASSAGE_CHARS) + 2 * len(text) // MAX_PASSAGES
+        self._was_cut = GAP in text
 
+    def blocks(self, blocks: Iterable[Block], needs: tuple[Passage, ...]) -> None:
+        for block in blocks:
+            if block.kind == "prose":
+                self._prose(block.start, block.end, needs)
+            else:
+                self._structure(block, needs)
 
-class _Outline:
-    """Tracks the current page mark and headings while a text is split."""
+    def source(self, document: Document) -> None:
+        """Cuts a source file into its functions. A method needs its class's first line."""
+        text = self._text
+        opening, closing = text.index(document.fence), text.rfind(f"\n{closing_fence(document.fence)}") + 1
+        fences = [Passage(opening, opening + len(document.fence), 0, False)]
+        if closing > opening:
+            fences.append(Passage(closing, len(text.rstrip()), 0, False))
+        heads: dict[object, tuple[Passage, ...]] = {None: tuple(fences)}
+        for self.section, section in enumerate(document.sections):
+            needs = heads[section.parent]
+            for _, start, end, _ in section.blocks:
+                is_whole = end >= section.end and end - start <= self._longest
+                head = _OPENS_A_BODY.search(text, start, min(end + 1, start + self._sentence))
+                if section.parent and start == section.start and head and not is_whole:
+                    needs, start = (*needs, Passage(start, head.start() + 1, self.section, False)), head.end() + 1
+                self._lines(start, end, needs)
+            heads[section] = needs
 
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._page: tuple[Label, ...] = ()
-        self._headings: list[tuple[int, Label]] = []
-        self._unused: set[Label] = set()
+    def _prose(self, start: int, end: int, needs: tuple[Passage, ...]) -> None:
+        spans: Iterable[Span] = sentences(self._text, start, end, self._shortest, self._sentence)
+        for start, end in without_gap_marks(self._text, spans) if self._was_cut else spans:
+            self._add(start, end, needs, inline=True)
 
-    def use(self) -> tuple[Label, ...]:
-        self._unused.clear()
-        return self._page + tuple(label for _, label in self._headings)
+    def _add(self, start: int, end: int, needs: tuple[Passage, ...], *, inline: bool = False) -> None:
+        """Adds a passage, joined to the one before if that leads into it or is too short to mean much."""
+        if self.passages:
+            last = self.passages[-1]
+            is_short = last.end - last.start < self._shortest and last.inline == inline
+            if (is_short or self._text.endswith(COLONS, last.start, last.end)) and self._can_join(start, end, needs):
+                self.passages[-1] = Passage(last.start, end, self.section, inline and last.inline, needs)
+                return
+        self.passages.append(Passage(start, end, self.section, inline, needs))
 
-    def open(self, block: Block) -> list[Passage]:
-        """Starts a section or page. Returns, as passages, the headings or page marks of any empty ones that it ends."""
-        line = self._text[block.start : block.end].rstrip()
-        start, end = block.start + len(line) - len(line.lstrip()), block.start + len(line)
-        if block.kind == "page":
-            empty = [Passage(page.start, page.end, ()) for page in self._page if page in self._unused]
-            self._page = (label := Label("page", start, end),)
+    def _can_join(self, start: int, end: int, needs: tuple[Passage, ...]) -> bool:
+        last = self.passages[-1]
+        if last.section != self.section or last.needs != needs or end - last.start > self._longest:
+            return False
+        return not self._text[last.end : start].strip()
+
+    def _lead_in(self, block: Block) -> Passage | None:
+        """Takes back the last passage, if it introduces the block."""
+        if not self.passages or (last := self.passages[-1]).section != self.section:
+            return None
+        is_example = block.kind in ("code", "lines", "steps") and last.inline
+        if not (is_example or self._text.endswith(COLONS, last.start, last.end)):
+            return None
+        if last.end - last.start > self._longest // 2 or self._text[last.end : block.start].strip(f"{GAP} \t\r\n"):
+            return None
+        return self.passages.pop()
+
+    def _structure(self, block: Block, needs: tuple[Passage, ...]) -> None:
+        kind, start, end, children = block
+        lead_in = self._lead_in(block)
+        is_one_thing = kind in ("code", "lines", "steps") or any(child.kind == "code" for child in children)
+        first = lead_in.start if lead_in else start
+        if end - first <= self._longest and (is_one_thing or end - start <= self._sentence):
+            self._add(first, end, lead_in.needs if lead_in else needs)
+            return
+        if lead_in:
+            needs = (*lead_in.needs, lead_in._replace(inline=False, needs=()))
+        if kind == "code" and (lines := children[0]).start < lines.end:
+            needs += self._labels((start, lines.start - 1), (lines.end + 1, end))
+            self._lines(lines.start, lines.end, needs)
+        elif kind == "table" and children and children[0].start - start <= self._longest:
+            needs += self._labels((start, children[0].start - 1))
+            for row in children:
+                self._lines(row.start, row.end, needs)
+        elif kind in ("list", "steps"):
+            self.blocks(children, needs)
+        elif kind in ("item", "quote"):
+            self._item(block, needs)
         else:
-            line = line.lstrip()
-            level = (1 if line.endswith("=") else 2) if "\n" in line else len(line) - len(line.lstrip("#"))
-            empty = self.close(level)
-            self._headings.append((level, label := Label("heading", start, end)))
-        self._unused.add(label)
-        return empty
+            self._lines(start, end, needs)
 
-    def close(self, level: int) -> list[Passage]:
-        empty = []
-        while self._headings and self._headings[-1][0] >= level:
-            _, label = self._headings.pop()
-            if label in self._unused:
-                parents = tuple(parent for _, parent in self._headings)
-                self._unused.difference_update(parents)
-                empty.append(Passage(label.start, label.end, parents))
-        if not level:
-            empty += [Passage(page.start, page.end, ()) for page in self._page if page in self._unused]
-        return empty
+    def _labels(self, *spans: Span) -> tuple[Passage, ...]:
+        return tuple(Passage(start, end, self.section, False) for start, end in spans if start < end)
 
+    def _item(self, item: Block, needs: tuple[Passage, ...]) -> None:
+        """Cuts a long item as any text, except that each part needs the first, which says what the item is."""
+        outer, self.passages = self.passages, []
+        self.blocks(_with_prose(item), needs)
+        parts, self.passages = self.passages, outer
+        if parts and parts[0].needs == needs and parts[0].end - parts[0].start <= self._sentence:
+            start = item.start if self._text[item.start : parts[0].start].isspace() else parts[0].start
+            head = parts[0]._replace(start=start, inline=False)
+            parts = [head, *(each._replace(needs=(*each.needs, head)) for each in parts[1:])]
+        self.passages += parts
 
-def _cut(text: str, block: Block, shortest: int, longest: int) -> tuple[Iterable[Span], tuple[Label, ...]]:
-    kind, start, end, closed = block
-    if kind == "prose":
-        return sentences(text, start, end, shortest, min(longest, MAX_SENTENCE_CHARS)), ()
-    end = start + len(text[start:end].rstrip())
-    # Part of a code block is of little use, but one row or item often helps, so tables and lists have a lower limit.
-    if end - start <= (longest if kind == "code" else min(longest, MAX_SENTENCE_CHARS)):
-        return [(start, end)], ()
-    labels: tuple[Label, ...] = ()
-    if kind == "list":
-        return joined(
-            _at_joints((_ITEM, _LINE), text, start, end, min(longest, MAX_SENTENCE_CHARS)), shortest, longest
-        ), ()
-    if kind == "table":
-        if (header := TABLE_HEADER.match(text, start, min(end, start + MAX_BLOCK_CHARS))) and header.end() < end:
-            labels, start = (Label("header", start, start + len(header[0].rstrip())),), header.end()
-        return joined(_at_joints((_LINE,), text, start, end, longest), shortest, longest), labels
-    first, last = text.find("\n", start, end), text.rfind("\n", start, end) if closed else end
-    if first < 0 or not text[first:last].strip():
-        return at_pauses(text, start, end, longest), ()
-    labels = (Label("fence", start, start + len(text[start:first].rstrip())),)
-    labels += (Label("fence", last + 1, end),) if closed else ()
-    return joined(_at_joints((_BLANK_LINES, _LINE), text, first + 1, last, longest), longest // 4, longest), labels
+    def _lines(self, start: int, end: int, needs: tuple[Passage, ...]) -> None:
+        spans = _at_joints((_BEFORE_UNINDENTED, _BLANK_LINES, _LINE), self._text, start, end, self._longest)
+        spans = joined(spans, self._longest // 4, self._longest)
+        for start, end in without_gap_marks(self._text, spans) if self._was_cut else spans:
+            self._add(start, end, needs)
 
 
-def _at_joints(joints: tuple[re.Pattern[str], ...], text: str, start: int, end: int, longest: int) -> Iterator[Span]:
-    """Splits at the first separator in `joints`, then splits parts that are still too long at the next one."""
-    if not joints:
-        yield from sentences(text, start, end, longest // 4, longest)
-        return
-    for span in between(joints[0], text, start, end):
-        if span[1] - span[0] <= longest:
-            yield span
-        else:
+def _with_prose(item: Block) -> Iterator[Block]:
+    done = item.start
+    for child in item.children:
+        if child.start >= done:
+            yield from (Block("prose", done, child.start), child)
+            done = child.end
+    yield Block("prose", done, item.end)
+
+
+def _at_joints(joints: Sequence[re.Pattern[str]], text: str, start: int, end: int, longest: int) -> Iterator[Span]:
+    """Cuts what is too long at the first kind of joint, and parts that are still too long at the next."""
+    if end - start <= longest:
+        if text[start:end].strip():
+            yield start, end
+    elif joints:
+        for span in between(joints[0], text, start, end):
             yield from joined(_at_joints(joints[1:], text, *span, longest), longest // 2, longest)
+    else:
+        yield from at_pauses(text, start, end, longest)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 Span = tuple[int, int]
 GAP = "…"
+COLONS = (":", "：", ":**")  # how a lead-in ends
 
 # The pattern opens with a set of characters, which lets the engine skip ahead; each branch then looks back at it.
 _SENTENCE_END = re.compile(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pagetext.ranking.candidates import Candidate
-from pagetext.ranking.excerpt import Excerpt, opening, parts_of, size
+from pagetext.ranking.excerpt import Excerpt, opening, size
 
 MIN_USEFUL_CHARS = 200
 _MAX_MISFITS = 3
@@ -30,7 +30,7 @@ def share(
         if sizes[at] <= part:
             kept[at] = texts[at]
         else:
-            kept[at] = _cut(texts[at], candidates[at], part) if best[at] else opening(texts[at], part)
+            kept[at] = _cut(candidates[at], part) if best[at] else opening(texts[at], part)
         room -= size(kept[at])
     return kept
 
@@ -45,20 +45,21 @@ def fair_share(lengths: Sequence[int], room: int) -> int:
     return max(lengths, default=0)
 
 
-def _cut(text: str, candidates: Sequence[Candidate], room: int) -> str:
-    excerpt, seen, misfits = Excerpt(text), set(), 0
-    for passage, [score] in sorted(candidates, key=lambda each: -each.scores[0]):
-        words = text[passage.start : passage.end]
-        if score and (words, passage.labels) in seen:
+def _cut(candidates: Sequence[Candidate], room: int) -> str:
+    excerpt, seen, misfits = Excerpt(), set(), 0
+    for parts, [score], _ in sorted(candidates, key=lambda each: -each.scores[0]):
+        passage = parts[0]
+        if score and (passage.text, passage.headings) in seen:
             continue
-        seen.add((words, passage.labels))
-        parts = parts_of(passage)
+        seen.add((passage.text, passage.headings))
         if excerpt.add(parts, room):
             continue
         if not excerpt.parts:
-            # The best passage does not fit with its labels. Shown alone, it cannot be mistaken for part of another
-            # section, so the labels can be dropped.
-            return excerpt.render() if excerpt.add(parts[:1], room) else opening(words, room)
+            # The best passage does not fit with all its context. Shown alone, it cannot be mistaken for part of
+            # another section, so the outer headings can go, and then the rest.
+            nearest = [part._replace(headings=part.headings[-1:]) for part in parts]
+            fits = excerpt.add(nearest, room) or excerpt.add([passage._replace(headings=())], room)
+            return excerpt.render() if fits else opening(passage.text, room)
         if not score or (misfits := misfits + 1) >= _MAX_MISFITS:
             break
     return excerpt.render()

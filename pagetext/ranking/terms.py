@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import Stemmer
 
-from pagetext.ranking.languages import COMMON_WORDS, language_of
+from pagetext.ranking.languages import COMMON_WORDS, language_of, script_of
 
 _MAX_TERMS = 48
 _MAX_QUERY_CHARS = 2000
 _SAMPLE_CHARS = 500
+_MAX_SAMPLES = 6
 _MIN_ROOT_CHARS = 5
 
 # Thai, kana, Chinese characters and Hangul: spaces do not delimit their words, so character pairs are used as terms.
@@ -42,6 +43,12 @@ class Term(NamedTuple):
 class Query(NamedTuple):
     terms: tuple[Term, ...]
     language: str
+    is_foreign: bool = False  # the pages are in another language, so they may answer with none of its words
+
+    def has(self, word: str) -> bool:
+        """Whether the folded word is a form of a term."""
+        stem = _stem(self.language, word[:40])
+        return any(term.stem == stem for term in self.terms)
 
 
 def fold(text: str) -> str:
@@ -64,7 +71,35 @@ def parse(query: str, texts: Sequence[str]) -> Query:
     for run, word in dict.fromkeys(telling):
         for term in _unspaced_terms(run) if run else [Term(word, _stem(language, word))]:
             terms.setdefault(term.stem or term.word, term)
-    return Query(tuple(sorted(terms.values(), key=lambda term: term.weight < 0.5)[:_MAX_TERMS]), language)
+    return Query(
+        tuple(sorted(terms.values(), key=lambda term: term.weight < 0.5)[:_MAX_TERMS]),
+        language,
+        is_foreign(plain, texts),
+    )
+
+
+def is_foreign(query: str, texts: Sequence[str]) -> bool:
+    """Whether half of the first texts, or more, are in another language than the query."""
+    samples = [fold(_sample(text)) for text in texts[:_MAX_SAMPLES] if text]
+    return bool(samples) and 2 * sum(not _shares_language(fold(query), each) for each in samples) >= len(samples)
+
+
+def _sample(text: str) -> str:
+    """Pieces from all over the text, since its start may be a menu and its middle may be code."""
+    step = max(_SAMPLE_CHARS // 4, len(text) // 6)
+    return " ".join(text[at : at + _SAMPLE_CHARS // 4] for at in range(0, len(text), step))
+
+
+def _shares_language(query: str, sample: str) -> bool:
+    if (script := script_of(query)) != script_of(sample) or script != "latin":
+        return script == script_of(sample)
+    words = set(_WORD.findall(query))
+    theirs = language_of(set(sample.split()))
+    own = len(COMMON_WORDS[theirs] & words)
+    telling = {word for word in words if len(word) > 2}  # `os` and `no` are Portuguese, and English keywords too
+    other = max(len(common & telling) for language, common in COMMON_WORDS.items() if language != theirs)
+    # A query with no stop word of any language is most likely English keywords.
+    return own >= other if own or other else theirs == "english"
 
 
 def find(term: Term, language: str, folded: str) -> Iterator[int]:

@@ -6,7 +6,7 @@ from pagetext.pages import PageError, is_pdf
 from providers.direct.capacity import Reservation
 from providers.http.body import PIECE_BYTES, decoded
 
-MAX_PAGE_BYTES = 5 * 1024 * 1024
+MAX_PAGE_BYTES = 20 * 1024 * 1024
 MAX_PDF_BYTES = 32 * 1024 * 1024
 
 

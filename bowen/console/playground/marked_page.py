@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from balancer.core.context_reply import Source
+from balancer.core.context_reply import Passage, Source
+from pagetext.document.syntax import without_links
 
 _AROUND = 240  # characters that stay in view on each side of a passage
 _LEAST_FOLDED = 200
@@ -25,16 +26,27 @@ class MarkedPage(NamedTuple):
 
 
 def marked(source: Source) -> MarkedPage:
-    page, pieces, at = source.page_text, list[Piece](), 0
-    for passage in sorted(source.passages, key=lambda each: each.start):
-        start = max(passage.start, at)
+    page, pieces, at = without_links(source.page_text), list[Piece](), 0
+    runs = _runs(page, source)
+    for start, end, passage in runs:
         pieces += _between(page, at, start)
-        at = max(passage.end, start)
-        pieces.append(Piece("passage", page[start:at], at - start, passage.score))
+        pieces.append(Piece("passage", page[start:end], end - start, passage.score))
+        at = end
     pieces += _between(page, at, len(page))
     total = len(page) or 1
-    places = [(min(99, 100 * each.start // total), 100 * len(each.text) // total) for each in source.passages]
+    places = [(min(99, 100 * start // total), 100 * (end - start) // total) for start, end, _ in runs]
     return MarkedPage(source, pieces, sum(each.length for each in pieces if each.kind == "passage"), places)
+
+
+def _runs(page: str, source: Source) -> list[tuple[int, int, Passage]]:
+    """The stretches of the page that each passage has, in order."""
+    runs: list[tuple[int, int, Passage]] = []
+    for passage in source.passages:
+        for start, end in passage.spans:
+            if runs and runs[-1][2] is passage and not page[runs[-1][1] : start].strip():
+                start = runs.pop()[0]
+            runs.append((start, end, passage))
+    return runs
 
 
 def _word_start(page: str, at: int) -> int:

@@ -43,7 +43,7 @@ async def test_one_call_gives_the_cited_passage_from_text_that_the_search_brough
     sim.behaviour.canned = [hits(FILLER, FILLER, f"{FILLER}\n\n## History\n\n{FACT}\n\n## Shop\n\n{FILLER}")]
     reply = await ask(world, max_chars=500)
 
-    assert " ".join(reply) == "id query text sources ranker cached partial notes cost_usd latency_ms attempts"
+    assert " ".join(reply) == "id query text sources weak ranker cached partial notes cost_usd latency_ms attempts"
     assert reply["text"].startswith("[1] T2 https://clay.example/2\n") and FACT in reply["text"]
     assert len(reply["text"]) <= 500
     source = reply["sources"][0]
@@ -112,10 +112,28 @@ async def test_pages_come_from_the_own_reader_then_from_the_cache_and_an_unread_
     reply = await ask(world)
     assert FACT in reply["text"] and paid.calls == []
     assert reply["notes"] == ["1 of 2 pages were not read, so their snippets stood in (direct: HTTP 404)."]
-    assert [each["passages"][0]["text"] for each in reply["sources"] if each["url"] == urls[1]] == ["Pots."]
 
     assert FACT in (await ask(world, query="Harwick kiln"))["text"]
     assert site.paths.count("/a") == 1
+
+
+async def test_a_page_that_was_not_read_competes_with_its_snippet(world, site):
+    (await world.add("searxng")).behaviour.canned = [links(f"{site.url}/gone")]
+    assert (await ask(world, query="pots"))["sources"][0]["passages"][0]["text"] == "Pots."
+
+
+@fake_clock
+async def test_a_reply_is_weak_with_a_note_when_no_page_answers(world):
+    (await world.add("tavily")).behaviour.canned = [hits(FILLER, FILLER)]
+    reply = await ask(world, query="how do I scale a Kubernetes deployment")
+    assert reply["weak"] is True and "No page seems to answer" in reply["notes"][0]
+
+
+@fake_clock
+async def test_a_passage_has_the_address_of_its_section(world):
+    (await world.add("tavily")).behaviour.canned = [hits(f"## History {{#history}}\n\n{FACT}")]
+    reply = await ask(world)
+    assert (reply["weak"], reply["sources"][0]["passages"][0]["url"]) == (False, "https://clay.example/0#history")
 
 
 async def test_a_paid_reader_gets_only_the_pages_that_it_may_do_better_on(world, site, monkeypatch):

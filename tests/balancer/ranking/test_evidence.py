@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from balancer.ranking.service import NO_MATCH, NOT_RANKED, Document
+from balancer.ranking.service import NO_MATCH, NOT_RANKED, WEAK, Document
 from tests.support.ranking import FILLER, LEXICAL, documents
 
 PIECES = ["kiln ", "Glaze is glass. ", "窑。", "\n", "\n\n", "a" * 150, " … ", "\n## Kiln\n", "\n```\n", "\n- item "]
@@ -20,10 +20,10 @@ async def test_the_text_has_numbered_sources_with_title_date_and_whole_url():
     pages = [Document("https://example.com/tides", "Tides", text, "2026-03-02", 1)]
     found = await evidence("why are spring tides higher", pages)
 
-    assert found.text == "[1] Tides (2026-03-02) https://example.com/tides\nSun and moon line up."
+    assert found.text == "[1] Tides (2026-03-02) https://example.com/tides\n## Spring tides\nSun and moon line up."
     [source] = found.sources
     [quote] = source.passages
-    assert (source.document, quote.heading, text[quote.start : quote.end]) == (0, "Spring tides", quote.text)
+    assert (source.document, quote.heading, quote.text) == (0, "Spring tides", "Sun and moon line up.")
     assert (found.ranker, found.notes) == ("lexical", ())
 
 
@@ -41,9 +41,10 @@ def test_evidence_fits_and_is_verbatim(texts, queries, max_chars):
         assert f"[{number}] T{source.document} https://clay.example/{source.document}\n" in found.text
         end = 0
         for quote in source.passages:
-            assert quote.text == texts[source.document][quote.start : quote.end] and quote.text in found.text
-            assert 0 <= quote.score <= 1 and quote.start >= end
-            end = quote.end
+            assert quote.text in found.text and 0 <= quote.score <= 1
+            for start, stop in quote.spans:
+                assert texts[source.document][start:stop] in quote.text and start >= end
+                end = stop
         assert end
 
 
@@ -75,7 +76,7 @@ async def test_a_title_cannot_start_a_line_or_take_the_budget():
 
 async def test_with_no_match_the_best_pages_openings_come_with_a_note():
     found = await evidence("volcano", documents(FILLER, "Other words."))
-    assert found.notes == (NO_MATCH,) and found.text.startswith("[1] T0 https://clay.example/0\nShelf 0 holds")
+    assert found.notes == (WEAK,) and found.text.startswith("[1] T0 https://clay.example/0\nShelf 0 holds")
 
 
 async def test_with_no_time_the_openings_are_ranked():
@@ -97,7 +98,7 @@ async def test_documentation_gives_the_section_whose_heading_is_asked_for():
 async def test_passages_of_two_sections_stand_under_their_headings():
     manual = f"## Gas\n\nThe raku limit is 900.\n\n## Other\n\n{FILLER}\n\n## Wood\n\nRaku needs 1000 here."
     text = (await evidence("raku", documents(manual))).text
-    assert "## Gas\n\nThe raku limit is 900." in text and "## Wood\n\nRaku needs 1000 here." in text
+    assert "## Gas\nThe raku limit is 900." in text and "## Wood\nRaku needs 1000 here." in text
 
 
 async def test_code_comes_as_whole_functions_within_their_fences():
@@ -152,11 +153,28 @@ async def test_order_puts_the_best_match_first_and_keeps_ties_as_they_came():
     assert await LEXICAL.order("raku", [], 1) == ([], [])
 
 
-async def test_a_passage_that_adds_a_name_goes_before_one_that_repeats_the_question():
+async def test_a_passage_with_a_name_that_other_pages_give_goes_before_one_that_repeats_the_question():
     vague = "The prize for raku was won this year, to much applause in the hall."
     named = "The prize for raku was won this year by Mara Okonkwo, to applause."
-    pages = documents(f"{vague}\n\n{FILLER[:300]}\n\n{named}")
+    pages = documents(f"{vague}\n\n{FILLER[:300]}\n\n{named}", f"{FILLER[:300]} A raku prize went to Okonkwo.")
     assert "Okonkwo" in (await evidence("who won the prize for raku", pages, 110)).text
+
+
+async def test_a_question_in_another_language_than_its_pages_is_not_weak():
+    for question in ("Wie lange wird ein Ofen gebrannt?", "窑要烧多久"):
+        found = await evidence(question, documents(FILLER))
+        assert (found.weak, found.notes) == (False, (NO_MATCH,))
+
+
+async def test_a_reply_ends_when_what_is_left_is_poor():
+    found = await evidence("anagama", documents(f"## Anagama\n\nIt burns wood.\n\n## Shelves\n\n{FILLER}"), 4000)
+    assert found.text.endswith("\n## Anagama\nIt burns wood.")
+
+
+async def test_links_leave_their_words_and_code_stays_exact():
+    code = "```\nraku[0](./kiln)\n[2] = 'https://clay.example/'\n```"
+    found = await evidence("raku", documents(f"Fire [raku](https://clay.example/raku) so:\n\n{code}"))
+    assert found.text.endswith(f"\nFire raku so:\n\n{code}")
 
 
 async def test_a_page_cannot_pose_as_another_source():

@@ -76,7 +76,7 @@ async def test_on_any_failure_the_lexical_order_stands_with_a_note(outcome, caus
 
     assert order == (await LEXICAL.order(query, TEXTS, 30))[0]
     assert (found.text, found.ranker) == ((await LEXICAL.evidence([query], pages, 500, 30)).text, "lexical")
-    assert found.notes == (note,) and cause in note
+    assert found.notes[0] == note and cause in note
     STDERR.wait_until_written()
     shown = note + "".join(capfd.readouterr())
     assert KEY not in shown and "private" not in shown

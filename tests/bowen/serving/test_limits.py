@@ -71,7 +71,7 @@ def test_each_limit_refuses_by_name_and_the_server_goes_on(install, flood):
 
     for name in ("plain", "packed"):
         assert "8 MiB" in server.search("tides", providers=[name], fallback=False, timeout=60).text
-        assert "5 MiB" in refusal(
+        assert "20 MiB" in refusal(
             "/api/v1/extract", json={"urls": [f"{flood}/{name}"], "providers": ["direct"], "fallback": False}
         )
     for path in ("/api/v1/search", "/mcp", "/admin/login/"):

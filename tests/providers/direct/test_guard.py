@@ -103,11 +103,11 @@ async def test_a_certificate_is_checked_against_the_name(site, tmp_path, monkeyp
 async def test_each_bad_page_has_a_named_cause(site):
     too_big = b"a" * (MAX_PAGE_BYTES + 1)
     causes = {
-        site.add("/big", too_big): "5 MiB",
-        site.add("/announced", "", content_length=str(len(too_big))): "5 MiB",
-        site.add("/bomb", gzip.compress(too_big * 8), content_encoding="gzip"): "5 MiB",
+        site.add("/big", too_big): "20 MiB",
+        site.add("/announced", "", content_length=str(len(too_big))): "20 MiB",
+        site.add("/bomb", gzip.compress(too_big * 8), content_encoding="gzip"): "20 MiB",
         site.add("/big.pdf", "", content_type="application/pdf", content_length=str(MAX_PDF_BYTES + 1)): "32 MiB",
-        site.add("/false.pdf", too_big, content_type="application/pdf"): "5 MiB",
+        site.add("/false.pdf", too_big, content_type="application/pdf"): "20 MiB",
         site.add("/image", "GIF89a", content_type="image/gif"): "not text but image/gif",
         site.add("/loop", status=302, location="/loop"): "redirects more than 5",
         site.add("/ftp", status=302, location="ftp://clay.example/"): "not http or https",
