@@ -26,10 +26,14 @@ def run_beat(monkeypatch):
             if elapsed[0] > seconds:
                 raise Over
 
+        def wall_clock():
+            elapsed[0] += 0.0001  # so that a scheduler that polls the clock gets on
+            return start + timedelta(seconds=elapsed[0]) + step * (elapsed[0] > 1)
+
         with monkeypatch.context() as patch, suppress(Over):
             patch.setattr(time, "sleep", sleep)
             patch.setattr(time, "monotonic", lambda: elapsed[0])
-            patch.setattr(app, "now", lambda: start + timedelta(seconds=elapsed[0]) + step * (elapsed[0] > 1))
+            patch.setattr(app, "now", wall_clock)
             patch.setattr(Scheduler, "producer", None)
             patch.setattr(Scheduler, "apply_entry", lambda _, entry, producer: sent.update([entry.task]))
             patch.setattr(scheduler, "stop_this_process", lambda: None)
