@@ -21,6 +21,9 @@ configure_logs(as_json=_PRODUCTION, level=env.choice("BOWEN_LOG_LEVEL", ("debug"
 BOWEN_HOME = data_folder()
 BOWEN_FILE = read_yaml(config_file())
 BOWEN_DEMO = env.text("BOWEN_DEMO") == "on"
+# How the reader looks up and reaches sites. The demo hands in its own pair, which opens no connection.
+BOWEN_PAGE_RESOLVER = "bowen.demo.network.look_up" if BOWEN_DEMO else "providers.direct.guard.look_up"
+BOWEN_PAGE_TRANSPORT = "bowen.demo.network.transport" if BOWEN_DEMO else "providers.direct.fetch.network_transport"
 BOWEN_REDIS_URL = env.redis_url(BOWEN_FILE.document.cache.redis)
 BOWEN_ENCRYPTION_KEYS = env.encryption_keys(BOWEN_HOME)
 BOWEN_PUBLIC_URL = env.public_url()

@@ -36,7 +36,14 @@ from tests.support.wheel import ROOT
 
 PAGES = ["README.md", "CONTRIBUTING.md", *sorted(f"docs/{file.name}" for file in (ROOT / "docs").glob("*.md"))]
 # Passed to child processes, or named in a snippet for another program.
-NOT_SETTINGS = {"BOWEN_DEMO", "BOWEN_OWN_PORT", "BOWEN_OWN_MONITOR", "BOWEN_CLIENT_TOKEN"}
+NOT_SETTINGS = {
+    "BOWEN_DEMO",
+    "BOWEN_PAGE_RESOLVER",
+    "BOWEN_PAGE_TRANSPORT",
+    "BOWEN_OWN_PORT",
+    "BOWEN_OWN_MONITOR",
+    "BOWEN_CLIENT_TOKEN",
+}
 
 
 def leaves(model, prefix=""):

@@ -55,9 +55,6 @@ def set_stage(host: SimulatorHost) -> None:
                 _put_out_of_use(key, fault)
             else:
                 sound[kind].append(key)
-    Provider.objects.update_or_create(
-        name="direct", defaults={"kind": "direct", "base_url": host.start(SimulatedSite())}
-    )
     ApiKey.objects.update(created_at=timezone.now() - timedelta(days=DAYS))  # credit forecasts depend on a key's age
     invent_history(time.time(), sound)
     _set_limits(lasting=[sound["tavily"][0], *sound["brave"]], short=sound["exa"][0])

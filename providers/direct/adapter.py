@@ -46,7 +46,7 @@ class Direct(Adapter):
             from providers.direct.extract import extract
             from providers.direct.fetch import Route
 
-            route = Route(reading.proxy, simulated_web=endpoint.base_url, domains=reading.domains)
+            route = Route(reading.proxy, domains=reading.domains)
             if reading.operation == "extract":
                 return await extract(reading, until, route, admission)
             return await Crawl(reading, until, endpoint.options.get("pace", _DEFAULT_PACE), route, admission).run()

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 import httpx
 from django.conf import settings
+from django.utils.module_loading import import_string
 from socksio import SOCKSError
 
 from fairshare.errors import raise_if_out_of_files
@@ -40,7 +41,6 @@ class Route(NamedTuple):
     """How page requests are sent, and where they may go."""
 
     proxy: str = ""
-    simulated_web: str = ""  # in the demo, the server that stands in for every invented site
     domains: DomainRules | None = None
     public_only: bool = False  # refuse private addresses, even those in BOWEN_FETCH_ALLOW
 
@@ -98,8 +98,6 @@ class PageFetch:
     async def _request(self, url: httpx.URL, conditions: dict[str, str]) -> Fetched | str:
         """The page, or where it redirects to."""
         host, proxy = url.raw_host.decode(), self._route.proxy
-        if self._route.simulated_web and host.endswith(".example") and settings.BOWEN_DEMO:
-            return await self._simulated(url)
         port = url.port or (443 if url.scheme == "https" else 80)
         address = await vetted_address(host, port, proxied=bool(proxy), public_only=self._route.public_only)
         if settings.BOWEN_FETCH_ALLOW:  # otherwise every address that passes is public
@@ -109,7 +107,7 @@ class PageFetch:
         extensions = {} if proxy else {"sni_hostname": host.rstrip(".")}
         request = httpx.Request("GET", url.copy_with(host=address), headers=by_name.headers, extensions=extensions)
         # No pooling: requests go to the IP address, so a pool would reuse one name's connection for another name.
-        async with await _transport(request.url, proxy) as transport:
+        async with await import_string(settings.BOWEN_PAGE_TRANSPORT)(request.url, proxy) as transport:
             response = await transport.handle_async_request(request)
             response.request = by_name
             self._cookies.extract_cookies(response)
@@ -117,12 +115,6 @@ class PageFetch:
             if response.has_redirect_location:
                 return response.headers["location"]
             return await self._page(url, response, unchanged=response.status_code == 304 and bool(conditions))
-
-    async def _simulated(self, url: httpx.URL) -> Fetched:
-        target = httpx.URL(self._route.simulated_web).copy_with(raw_path=url.raw_path)
-        request = httpx.Request("GET", target, headers={"host": url.netloc.decode()})
-        async with await _transport(target, "") as transport:
-            return await self._page(url, await transport.handle_async_request(request), unchanged=False)
 
     async def _page(self, url: httpx.URL, response: httpx.Response, *, unchanged: bool) -> Fetched:
         headers = response.headers
@@ -154,7 +146,7 @@ async def fetch(url: str, route: Route | None = None) -> Fetched:
         return await page_fetch.get(url)
 
 
-async def _transport(url: httpx.URL, proxy: str) -> httpx.AsyncHTTPTransport:
+async def network_transport(url: httpx.URL, proxy: str) -> httpx.AsyncHTTPTransport:
     tls_to_proxy = proxy.startswith("https:")
     tls = _NO_TLS
     if url.scheme == "https" or tls_to_proxy:

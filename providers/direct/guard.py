@@ -9,6 +9,7 @@ from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 
 from django.conf import settings
+from django.utils.module_loading import import_string
 
 from pagetext.pages import PageError
 from providers.direct.addresses import looks_private
@@ -31,15 +32,11 @@ async def vetted_address(host: str, port: int, *, proxied: bool = False, public_
 
     A proxy is given the name itself, even one that only the proxy can resolve, unless that looks private.
     """
-    if settings.BOWEN_DEMO:
-        raise PageError("the demo makes no outside call")
-    if host.rstrip(".").endswith(_RESERVED_NAMES):
-        raise PageError("the host name is a reserved one, which leads nowhere")
     if not (port in (80, 443) or 1024 <= port <= 65535):
         raise PageError(f"port {port} is not a web port")
     addresses: list[str] = []
     with suppress(TimeoutError):
-        addresses = await _addresses_of(host, port, _LOOKUP_TIMEOUT)
+        addresses = await import_string(settings.BOWEN_PAGE_RESOLVER)(host, port, _LOOKUP_TIMEOUT)
     if not addresses:
         # Raises if file descriptors have run out, which the resolver reports as an unknown name.
         os.close(os.open(os.devnull, os.O_RDONLY))
@@ -54,16 +51,19 @@ async def vetted_address(host: str, port: int, *, proxied: bool = False, public_
 
 async def resolves_privately(host: str, seconds: float = _LOOKUP_TIMEOUT) -> bool | None:
     """Whether any of the host's addresses is private, or None if the lookup takes too long."""
-    if settings.BOWEN_DEMO or host.endswith(_RESERVED_NAMES):
-        return False
     try:
-        addresses = await _addresses_of(host, 443, min(seconds, _LOOKUP_TIMEOUT))
+        addresses = await import_string(settings.BOWEN_PAGE_RESOLVER)(host, 443, min(seconds, _LOOKUP_TIMEOUT))
     except TimeoutError:
         return None
+    except PageError:
+        return False
     return not all(_is_allowed(each, _MADE_UP) for each in addresses)
 
 
-async def _addresses_of(host: str, port: int, seconds: float) -> list[str]:
+async def look_up(host: str, port: int, seconds: float) -> list[str]:
+    """The host's addresses. Raises TimeoutError, or PageError for a name that is never looked up."""
+    if host.rstrip(".").endswith(_RESERVED_NAMES):
+        raise PageError("the host name is a reserved one, which leads nowhere")
     with suppress(ValueError):
         return [str(ip_address(host))]
     lookup = asyncio.get_running_loop().run_in_executor(

@@ -1,24 +1,34 @@
-from bowen.demo.simulators import SimulatorHost
+import pytest
+
 from bowen.demo.simulators.pages import SimQuery, invent_pages
-from bowen.demo.simulators.web import SimulatedSite
 from providers.reading import Reading
 from providers.registry import ADAPTERS
 from providers.values import Endpoint
 
+PAGE, PDF, _, HANGING = (each.url for each in invent_pages("brave", SimQuery("tides PDF hangs", 4)))
 
-async def test_the_demos_reader_gets_pages_a_pdf_and_a_page_that_hangs(settings):
-    page, pdf, _, hanging = (each.url for each in invent_pages("brave", SimQuery("tides PDF hangs", 4)))
-    settings.BOWEN_DEMO = True
-    with SimulatorHost() as host:
-        endpoint = Endpoint(host.start(SimulatedSite()))
 
-        async def read(*urls, seconds=30):
-            return await ADAPTERS["direct"].read(Reading("extract", urls, seconds=seconds), endpoint, None)
+@pytest.fixture
+def demo(settings):
+    settings.BOWEN_PAGE_RESOLVER = "bowen.demo.network.look_up"
+    settings.BOWEN_PAGE_TRANSPORT = "bowen.demo.network.transport"
 
-        texts = {each.url: each.content for each in (await read(page, pdf)).pages}
-        assert "## Section 2" in texts[page]
-        assert "## Page 2\n\nPart 2 of a simulated text about tides" in texts[pdf]
-        assert "too slow" in (await read(hanging, seconds=0.2)).failed[0].error
-        assert "no outside call" in (await read(endpoint.base_url)).failed[0].error
-        settings.BOWEN_DEMO = False
-        assert "reserved" in (await read(page)).failed[0].error
+
+async def read(url, seconds=30):
+    return await ADAPTERS["direct"].read(Reading("extract", (url,), seconds=seconds), Endpoint(""), None)
+
+
+async def test_the_demos_reader_gets_a_page(demo):
+    assert "## Section 2" in (await read(PAGE)).pages[0].content
+
+
+async def test_the_demos_reader_gets_a_pdf(demo):
+    assert "## Page 2\n\nPart 2 of a simulated text about tides" in (await read(PDF)).pages[0].content
+
+
+async def test_the_demo_has_a_page_that_hangs(demo):
+    assert "too slow" in (await read(HANGING, seconds=0.2)).failed[0].error
+
+
+async def test_outside_the_demo_an_invented_site_leads_nowhere():
+    assert "reserved" in (await read(PAGE)).failed[0].error

@@ -58,7 +58,10 @@ def test_the_web_process_reads_pages_without_loading_a_parser():
     code = """
 import asyncio, ipaddress, sys
 from django.conf import settings
-settings.configure(BOWEN_DEMO=False, BOWEN_FETCH_ALLOW=[ipaddress.ip_network("127.0.0.1/32")])
+settings.configure(
+    BOWEN_PAGE_RESOLVER="providers.direct.guard.look_up",
+    BOWEN_PAGE_TRANSPORT="providers.direct.fetch.network_transport",
+    BOWEN_FETCH_ALLOW=[ipaddress.ip_network("127.0.0.1/32")])
 from bowen.demo.simulators.pdf import write_pdf
 from tests.providers.direct.site import Site, article, read
 with Site() as site:

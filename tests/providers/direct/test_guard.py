@@ -84,7 +84,7 @@ async def test_a_name_is_looked_up_once_and_sent_as_the_host(site, monkeypatch):
 
 
 async def test_the_demo_fetches_nothing(site, settings):
-    settings.BOWEN_DEMO = True
+    settings.BOWEN_PAGE_RESOLVER = "bowen.demo.network.look_up"
     assert "demo" in await refusal(site.add("/", "page"))
     assert site.connections == 0
 
