@@ -9,7 +9,7 @@ from balancer.cache.section import CachePartition
 from balancer.cache.shared import SharedCache
 from balancer.core.config import Config
 from balancer.core.reading_reply import ReplyPage
-from balancer.core.reply import Image, Result, SearchResults
+from balancer.core.reply import ReplyImage, Result, SearchResults
 from balancer.storage.redis import SharedRedis
 
 _STALE_SECONDS = 86400  # how long an entry is kept, to be served while every provider fails
@@ -76,8 +76,8 @@ def _size_of_page(page: ReplyPage) -> int:
 
 def _results_from_json(fields: Any) -> SearchResults:
     lists = {name: [_result_from_json(each) for each in fields[name]] for name in ("results", "surplus")}
-    return SearchResults(**fields | lists | {"images": [Image(**each) for each in fields["images"]]})
+    return SearchResults(**fields | lists | {"images": [ReplyImage(**each) for each in fields["images"]]})
 
 
 def _result_from_json(fields: Any) -> Result:
-    return Result(**fields | {"image": fields["image"] and Image(**fields["image"])})
+    return Result(**fields | {"image": fields["image"] and ReplyImage(**fields["image"])})

@@ -8,7 +8,7 @@ from balancer.core.shape import HIDDEN, INTERNAL, Served
 
 
 @dataclass(frozen=True, slots=True)
-class Passage(Served):
+class ReplyPassage(Served):
     text: str
     heading: str
     score: float
@@ -18,13 +18,13 @@ class Passage(Served):
 
 
 @dataclass(frozen=True, slots=True)
-class Source(Served):
+class ReplySource(Served):
     n: int  # its number in the reply's text
     url: str
     title: str
     published: str | None
     providers: Sequence[str]
-    passages: Sequence[Passage]
+    passages: Sequence[ReplyPassage]
     page_text: str = field(default="", metadata=INTERNAL)  # the whole page, or its snippet if it was not read
 
     def __post_init__(self) -> None:
@@ -37,7 +37,7 @@ class ContextReply(Served):
     id: str
     query: str
     text: str
-    sources: Sequence[Source]
+    sources: Sequence[ReplySource]
     weak: bool = False  # no page seems to answer
     ranker: str
     cached: bool

@@ -12,7 +12,7 @@ NextCall = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
-class Image(Served):
+class ReplyImage(Served):
     url: str
     thumbnail: str | None = None
     width: int | None = None
@@ -30,7 +30,7 @@ class Result(Served):
     providers: Sequence[str]
     content: str | None = None
     provider_score: float | None = None
-    image: Image | None = field(default=None, metadata=OPTIONAL)
+    image: ReplyImage | None = field(default=None, metadata=OPTIONAL)
     private: bool = field(default=False, metadata=INTERNAL)  # `content` is from a private provider or address
 
     @property
@@ -51,7 +51,7 @@ class SearchResults:
     partial: bool = False
     truncated: bool = False
     cost: float = 0  # of the provider calls that gave the results, even if another caller paid
-    images: Sequence[Image] = ()  # those that came beside the results
+    images: Sequence[ReplyImage] = ()  # those that came beside the results
     surplus: Sequence[Result] = ()  # extra results from the same calls, kept for the next page
     # For each provider that was asked, how to get more results, or None if it has no more.
     next_calls: Mapping[str, NextCall | None] = field(default_factory=dict)
@@ -81,7 +81,7 @@ class SearchReply(Served):
     scene: str | None = field(default=None, metadata=OPTIONAL)
     model: str | None = field(default=None, metadata=OPTIONAL)
     attempts: Sequence[Attempt] = field(default_factory=list)
-    images: Sequence[Image] = field(default=(), metadata=HIDDEN)  # those that came beside the results
+    images: Sequence[ReplyImage] = field(default=(), metadata=HIDDEN)  # those that came beside the results
     # The same reply cut for the plain-text format. Its texts can be longer, as it has less markup than JSON.
     for_text: "SearchReply | None" = field(default=None, metadata=HIDDEN)
 

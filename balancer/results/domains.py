@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from balancer.core.context_reply import ContextReply, Passage
+from balancer.core.context_reply import ContextReply, ReplyPassage
 from balancer.core.reading_reply import MapReply, ReadingReply, UnreadPage
-from balancer.core.reply import Image, SearchReply, SearchResults
+from balancer.core.reply import ReplyImage, SearchReply, SearchResults
 from pagetext.ranking.citation import cited
 from providers.domains import NOT_ALLOWED, DomainRules
 
@@ -58,7 +58,7 @@ class DomainFilter:
     def _link(self, link: re.Match[str]) -> str:
         return link[0] if self._permits(link[0]) else "[removed]"
 
-    def _without_thumbnail(self, image: Image) -> Image:
+    def _without_thumbnail(self, image: ReplyImage) -> ReplyImage:
         """The image, without its thumbnail if the rules forbid that. A data: URL has no domain, so it is kept."""
         link = image.thumbnail
         return image if not link or link.startswith("data:") or self._permits(link) else replace(image, thumbnail=None)
@@ -81,7 +81,7 @@ class DomainFilter:
         return replace(reply, results=pages, failed=[*reply.failed, *left_out]) if left_out else reply
 
 
-def _under_its_heading(passage: Passage) -> str:
+def _under_its_heading(passage: ReplyPassage) -> str:
     return f"# {passage.heading}\n{passage.text}" if passage.heading else passage.text
 
 

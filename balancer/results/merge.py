@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from balancer.core.reply import Image, Result
+from balancer.core.reply import ReplyImage, Result
 from providers import values
 from providers.values import Hit
 
@@ -41,8 +41,8 @@ def _result(hit: Hit, score: float, providers: Sequence[str]) -> Result:
     return Result(hit.title, hit.url, hit.snippet, hit.published, score, providers, hit.content, hit.score, image)
 
 
-def served_image(image: values.Image) -> Image:
-    return Image(image.url, image.thumbnail, image.width, image.height, image.description)
+def served_image(image: values.Image) -> ReplyImage:
+    return ReplyImage(image.url, image.thumbnail, image.width, image.height, image.description)
 
 
 @lru_cache(maxsize=1024)

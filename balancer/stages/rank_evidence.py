@@ -1,7 +1,7 @@
 """Ranks the passages of all the results together, and replies with the best that fit `max_chars`."""
 
 from balancer.context import Next, RequestContext
-from balancer.core.context_reply import ContextReply, Passage, Source
+from balancer.core.context_reply import ContextReply, ReplyPassage, ReplySource
 from balancer.core.context_request import ContextRequest
 from balancer.core.reply import Result, SearchResults
 from balancer.ranking.service import Document, Quote
@@ -44,6 +44,6 @@ async def rank_evidence(
     )
 
 
-def _source(number: int, result: Result, document: Document, quotes: tuple[Quote, ...]) -> Source:
-    passages = [Passage(each.text, each.heading, each.score, each.url, each.spans) for each in quotes]
-    return Source(number, result.url, result.title, result.published, result.providers, passages, document.text)
+def _source(number: int, result: Result, document: Document, quotes: tuple[Quote, ...]) -> ReplySource:
+    passages = [ReplyPassage(each.text, each.heading, each.score, each.url, each.spans) for each in quotes]
+    return ReplySource(number, result.url, result.title, result.published, result.providers, passages, document.text)

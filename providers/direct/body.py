@@ -3,14 +3,14 @@
 import httpx
 
 from pagetext.pages import PageError, is_pdf
-from providers.direct.capacity import Reservation
+from providers.direct.capacity import MemoryReservation
 from providers.http.body import PIECE_BYTES, decoded
 
 MAX_PAGE_BYTES = 20 * 1024 * 1024
 MAX_PDF_BYTES = 32 * 1024 * 1024
 
 
-async def read_page_body(response: httpx.Response, media_type: str, room: Reservation) -> bytes:
+async def read_page_body(response: httpx.Response, media_type: str, room: MemoryReservation) -> bytes:
     """Reads and decompresses the body. Raises PageError if it is too large, and BodyError for an unknown encoding.
 
     A PDF, which has a higher size limit, is recognised by its first bytes.

@@ -89,7 +89,7 @@ class Admission:
             self._capacity.text.release(self._client, self._text_bytes)
 
 
-class Reservation:
+class MemoryReservation:
     """The memory reserved for one page's body, from its request until it is parsed."""
 
     def __init__(self) -> None:

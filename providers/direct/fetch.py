@@ -16,7 +16,7 @@ from socksio import SOCKSError
 from fairshare.errors import raise_if_out_of_files
 from pagetext.pages import Fetched, PageError
 from providers.direct.body import read_page_body
-from providers.direct.capacity import Reservation
+from providers.direct.capacity import MemoryReservation
 from providers.direct.guard import resolves_privately, vetted_address
 from providers.domains import REDIRECT_NOT_ALLOWED, DomainRules
 from providers.http.body import TLS_FAILED, BodyError, involves_tls, tls_context
@@ -57,7 +57,7 @@ class PageFetch:
         self._requests = 0
         self._storable = True  # until any reply on the way says otherwise
         self.private = False  # a request on the way went to a private address
-        self.room = Reservation()
+        self.room = MemoryReservation()
 
     def __enter__(self) -> Self:
         return self

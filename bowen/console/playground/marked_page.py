@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from balancer.core.context_reply import Passage, Source
+from balancer.core.context_reply import ReplyPassage, ReplySource
 from pagetext.document.syntax import without_links
 
 _AROUND = 240  # characters that stay in view on each side of a passage
@@ -19,13 +19,13 @@ class Piece(NamedTuple):
 
 
 class MarkedPage(NamedTuple):
-    source: Source
+    source: ReplySource
     pieces: list[Piece]
     chosen: int  # the number of characters in passages
     places: list[tuple[int, int]]  # each passage's left edge and width, in whole percentages of the page
 
 
-def marked(source: Source) -> MarkedPage:
+def marked(source: ReplySource) -> MarkedPage:
     page, pieces, at = without_links(source.page_text), list[Piece](), 0
     runs = _runs(page, source)
     for start, end, passage in runs:
@@ -38,9 +38,9 @@ def marked(source: Source) -> MarkedPage:
     return MarkedPage(source, pieces, sum(each.length for each in pieces if each.kind == "passage"), places)
 
 
-def _runs(page: str, source: Source) -> list[tuple[int, int, Passage]]:
+def _runs(page: str, source: ReplySource) -> list[tuple[int, int, ReplyPassage]]:
     """The stretches of the page that each passage has, in order."""
-    runs: list[tuple[int, int, Passage]] = []
+    runs: list[tuple[int, int, ReplyPassage]] = []
     for passage in source.passages:
         for start, end in passage.spans:
             if runs and runs[-1][2] is passage and not page[runs[-1][1] : start].strip():

@@ -2,7 +2,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from balancer.core.reply import Image, Result, SearchResults
+from balancer.core.reply import ReplyImage, Result, SearchResults
 from balancer.models import CacheSettings, Client, PolicySettings
 from balancer.results.domains import DomainFilter
 from bowen.demo.simulators.messages import json_reply
@@ -51,13 +51,13 @@ def test_a_host_must_be_on_every_list_and_blocking_wins():
 def test_answers_and_images_lose_what_is_blocked():
     good, bad = "https://good.example/a", "https://bad.example/a"
     found = SearchResults(
-        [Result("", good, "", None, 1, [], image=image) for image in (Image(bad), Image(good, bad))],
+        [Result("", good, "", None, 1, [], image=image) for image in (ReplyImage(bad), ReplyImage(good, bad))],
         [],
         answer=f"See [this]({bad}), {good} and {bad}.",
-        images=[Image(bad), Image(good)],
+        images=[ReplyImage(bad), ReplyImage(good)],
     )
     kept = DomainFilter(RULES).results(found)
-    assert [each.image for each in kept.results] == kept.images == [Image(good)]
+    assert [each.image for each in kept.results] == kept.images == [ReplyImage(good)]
     assert kept.answer == f"See [this]([removed]), {good} and [removed]."
 
 

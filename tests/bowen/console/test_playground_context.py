@@ -2,7 +2,7 @@
 
 import pytest
 
-from balancer.core.context_reply import Passage, Source
+from balancer.core.context_reply import ReplyPassage, ReplySource
 from bowen.console.playground.marked_page import marked
 from bowen.demo.simulators.messages import json_reply
 from tests.support.console import PLAYGROUND, staff
@@ -38,8 +38,8 @@ async def test_the_chosen_passage_is_marked_within_its_page_and_stays_text(world
 def test_the_pieces_add_up_to_the_page_and_a_huge_one_is_not_sent(length):
     text = "".join(chr(ord("a") + at % 23) for at in range(length))
     spans = [(length - 10, length), (0, 5), (length // 2, length // 2 + 5)]
-    passages = [Passage(text[start:end], "", 1, start, end) for start, end in spans]
-    pieces = marked(Source(1, "", "", None, (), passages, text)).pieces
+    passages = [ReplyPassage(text[start:end], "", 1, start, end) for start, end in spans]
+    pieces = marked(ReplySource(1, "", "", None, (), passages, text)).pieces
     assert [each.text for each in pieces if each.kind == "passage"] == [text[slice(*each)] for each in sorted(spans)]
     assert sum(each.length for each in pieces) == length
     sent = "".join(each.text for each in pieces)
