@@ -129,3 +129,7 @@ def test_a_start_that_ends_it_says_so(install, variables):
 def test_the_terminal_needs_no_token(install):
     install.run("token", "app")
     assert "https://" in install.run("search", "tides").stdout
+
+
+def test_the_demo_needs_no_token_beside_its_own_clients(install):
+    assert install.serve(command="demo").search("tides").status_code == 200
