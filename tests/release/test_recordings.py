@@ -38,6 +38,8 @@ def test_a_recorded_call_gets_the_reply_that_the_release_gave(upgraded, way, cas
         pytest.skip("A later release added this case.")
     (server, headers), sent_before = way, len(upgraded.upstreams.requests)
     expected = json.loads(stored(upgraded.install, upgraded.folder, "replayed.json").read_text("utf-8"))[case]
+    if "structuredContent" in expected:
+        del expected["content"]  # the same reply as text, whose layout is not part of a recording
 
     reply = make_call(server.http, calls[case], headers)
 
