@@ -7,7 +7,7 @@ from dataclasses import replace
 from balancer.core.callers import Caller
 from balancer.core.errors import SearchError
 from balancer.core.reply import SearchReply
-from balancer.core.request import SearchRequest
+from balancer.core.request import Parsed, SearchRequest
 from balancer.gateway import Gateway
 from balancer.pipeline import search
 
@@ -17,13 +17,13 @@ End = SearchReply | SearchError
 
 
 async def search_all(
-    gateway: Gateway, requests: Sequence[SearchRequest | SearchError], caller: Caller, *, unique: bool
+    gateway: Gateway, requests: Sequence[Parsed[SearchRequest] | SearchError], caller: Caller, *, unique: bool
 ) -> list[End]:
     """Returns a reply or an error for each request, in order. `unique` drops results already in an earlier reply."""
     # A client that may have only a few calls in flight has its searches queued, and not refused.
     slots = asyncio.Semaphore(caller.client.max_in_flight or MAX_SEARCHES)
 
-    async def one(request: SearchRequest | SearchError) -> End:
+    async def one(request: Parsed[SearchRequest] | SearchError) -> End:
         if isinstance(request, SearchError):
             return request
         try:

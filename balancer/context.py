@@ -3,13 +3,14 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from prometheus_client import Counter
 
 from balancer.core.attempt import Attempt
 from balancer.core.callers import Caller
+from balancer.core.details import CallDetails
 from balancer.core.reading_reply import ReplyPage
 from balancer.core.reply import Result
 from balancer.core.request import Request
@@ -67,6 +68,7 @@ class RequestContext(Generic[R]):
     gateway: Gateway
     caller: Caller
     request: R
+    details: CallDetails
     record: CallRecord
     plan: Plan = _NO_PLAN  # the routing stage sets the plan and the deadline
     deadline: float = 0  # in the event loop's time
@@ -76,20 +78,26 @@ class RequestContext(Generic[R]):
     def key(self) -> str:
         """The cache key, which is the same for all calls that would get the same results.
 
-        `with_request` and `with_plan` drop it. Reading it then raises, or different calls would share one result.
+        Changing the request, details or plan drops it. Reading it then raises, or different calls would share a result.
         """
         if not self._key:
             raise RuntimeError("No cache key: change the request or the plan above the stage that derives the key.")
         return self._key
 
-    def with_request(self, request: S) -> "RequestContext[S]":
-        return RequestContext(self.gateway, self.caller, request, self.record, self.plan, self.deadline)
+    def with_request(self, request: S, details: CallDetails | None = None) -> "RequestContext[S]":
+        """A copy with this request. Give `details` when it is of another kind, or they are kept."""
+        details = details or self.details
+        return RequestContext(self.gateway, self.caller, request, details, self.record, self.plan, self.deadline)
+
+    def with_details(self, **changes: Any) -> "RequestContext[R]":
+        return self.with_request(self.request, replace(self.details, **changes))
 
     def with_plan(self, plan: Plan, deadline: float) -> "RequestContext[R]":
-        return RequestContext(self.gateway, self.caller, self.request, self.record, plan, deadline)
+        return RequestContext(self.gateway, self.caller, self.request, self.details, self.record, plan, deadline)
 
     def with_key(self, key: str) -> "RequestContext[R]":
-        return RequestContext(self.gateway, self.caller, self.request, self.record, self.plan, self.deadline, key)
+        kept = (self.gateway, self.caller, self.request, self.details, self.record, self.plan, self.deadline)
+        return RequestContext(*kept, key)
 
     def ranking_for(self, sources: Iterable[Result | ReplyPage]) -> Ranking:
         """The ranking for these sources' text: with the reranking service only if it may see them, and at its price."""

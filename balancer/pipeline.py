@@ -19,7 +19,7 @@ from balancer.core.context_request import ContextRequest
 from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.reply import SearchReply
-from balancer.core.request import SearchRequest
+from balancer.core.request import Parsed, SearchRequest
 from balancer.gateway import Gateway
 from balancer.policy.request_texts import Screening
 from balancer.routing.disclosure import Audience
@@ -75,7 +75,7 @@ RECORDING = (
 
 # The results of one query.
 RESULTS = (
-    parse_operators,  # parse `site:` and the query's other operators into `request.operators`
+    parse_operators,  # parse `site:` and the query's other operators into `details.operators`
     filter_results,  # on the way back: drop what the policy's domain rules forbid
     paginate,  # for a later page, runs the stages below until it has enough results
     derive_key,  # compute the cache key, which `coalesce` uses too
@@ -143,47 +143,47 @@ KEY_TEST = chain(*ENTRY, build_search_reply, dispatch_search)
 
 
 async def search(
-    gateway: Gateway, request: SearchRequest, caller: Caller, *, single_attempt: bool = False
+    gateway: Gateway, asked: Parsed[SearchRequest], caller: Caller, *, single_attempt: bool = False
 ) -> SearchReply:
     """Searches the web. With `single_attempt`, only the first provider is called, once, and no page is read."""
     pipeline: Next[SearchRequest, SearchReply] = SINGLE_ATTEMPT if single_attempt else SEARCH
-    return await pipeline(_start(gateway, request, caller, "search"))
+    return await pipeline(_start(gateway, asked, caller, "search"))
 
 
-async def context(gateway: Gateway, request: ContextRequest, caller: Caller) -> ContextReply:
+async def context(gateway: Gateway, asked: Parsed[ContextRequest], caller: Caller) -> ContextReply:
     """Searches, reads the pages, and gives the passages that answer the question best."""
-    reply: ContextReply = await CONTEXT(_start(gateway, request, caller, "context"))
+    reply: ContextReply = await CONTEXT(_start(gateway, asked, caller, "context"))
     return reply
 
 
-async def extract(gateway: Gateway, request: ExtractRequest, caller: Caller) -> ReadingReply:
+async def extract(gateway: Gateway, asked: Parsed[ExtractRequest], caller: Caller) -> ReadingReply:
     """Reads the given pages."""
-    reply: ReadingReply = await EXTRACT(_start(gateway, request, caller, "extract"))
+    reply: ReadingReply = await EXTRACT(_start(gateway, asked, caller, "extract"))
     return reply
 
 
-async def crawl(gateway: Gateway, request: CrawlRequest, caller: Caller) -> ReadingReply:
+async def crawl(gateway: Gateway, asked: Parsed[CrawlRequest], caller: Caller) -> ReadingReply:
     """Reads a page, and the pages of its site that it leads to."""
-    reply: ReadingReply = await CRAWL(_start(gateway, request, caller, "crawl"))
+    reply: ReadingReply = await CRAWL(_start(gateway, asked, caller, "crawl"))
     return reply
 
 
-async def map_site(gateway: Gateway, request: MapRequest, caller: Caller) -> MapReply:
+async def map_site(gateway: Gateway, asked: Parsed[MapRequest], caller: Caller) -> MapReply:
     """Lists a site's URLs."""
-    reply: MapReply = await MAP(_start(gateway, request, caller, "map"))
+    reply: MapReply = await MAP(_start(gateway, asked, caller, "map"))
     return reply
 
 
-async def search_with_pool(gateway: Gateway, request: SearchRequest, caller: Caller, pool: Pool) -> SearchReply:
+async def search_with_pool(gateway: Gateway, asked: Parsed[SearchRequest], caller: Caller, pool: Pool) -> SearchReply:
     """Makes one call with the given pool instead of a routed one, such as one that holds only the key to be tested."""
-    call = _start(gateway, request, caller, "search")
+    call = _start(gateway, asked, caller, "search")
     deadline = call.record.started + pool.config.timeout + 1
     plan = Plan([pool], single_attempt=True, audience=Audience(named=frozenset({pool.config.name})))
     reply: SearchReply = await KEY_TEST(call.with_plan(plan, deadline))
     return reply
 
 
-def _start(gateway: Gateway, request: S, caller: Caller, operation: str) -> RequestContext[S]:
+def _start(gateway: Gateway, asked: Parsed[S], caller: Caller, operation: str) -> RequestContext[S]:
     now = gateway.runtime.clock()
     if caller.client.person:  # a signed-in person is always the end user, whatever a header says
         caller = replace(caller, end_user=caller.client.person)
@@ -191,4 +191,4 @@ def _start(gateway: Gateway, request: S, caller: Caller, operation: str) -> Requ
     record = CallRecord(new_id(now), operation, now, asyncio.get_running_loop().time(), screening)
     if caller.trace_parent:
         record.trace_id = caller.trace_parent.trace_id
-    return RequestContext(gateway, caller, request, record)
+    return RequestContext(gateway, caller, asked.request, asked.details, record)

@@ -330,9 +330,9 @@ class ApiKey(models.Model):
         return f"{self.provider} {self.hint}"
 
     @classmethod
-    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any], **options: Any) -> Self:
         """Masks a key in the stored label, so that no page, reply or line of the history shows it."""
-        row = super().from_db(db, field_names, values)
+        row = super().from_db(db, field_names, values, **options)
         if not row.get_deferred_fields() and (stored := row.label):
             row.label = stray_keys.masked(stored, row._own_secret())
             row.label_holds_key = row.label != stored

@@ -39,7 +39,7 @@ def import_recording(client: str, name: str, entries: Sequence[RecordingEntry]) 
 
     Returns the recording and the number of existing calls that were replaced.
     """
-    if not (valid_name := parse(RecordingChoice, {"recording": name}).recording):
+    if not (valid_name := parse(RecordingChoice, {"recording": name}).request.recording):
         raise SearchError.bad_input("recording", "needs a name")
     if client not in TOKENLESS and not Client.objects.filter(name=client).exists():
         raise SearchError.bad_input("client", f"there is no client {client[:64]!r}")

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from balancer.core.details import CallDetails
 from balancer.core.field_types import Count, Number, QueryText
 from balancer.core.request import SearchRequest, is_absent
 
@@ -47,9 +48,9 @@ class ContextRequest(SearchRequest):
     def subject(self) -> str:
         return " | ".join(self.all_queries)
 
-    def notes(self) -> list[str]:
+    def notes(self, details: CallDetails) -> list[str]:
         ignored = ["include_answer was ignored, because context gives only passages."] if self.include_answer else []
-        return ignored + super().notes()
+        return ignored + super().notes(details)
 
     def query_options(self) -> dict[str, Any]:
         return super().query_options() | {"include_answer": False, "with_content": self.read_top != 0}

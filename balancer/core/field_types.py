@@ -1,12 +1,13 @@
 """The types of the requests' fields. Each validates a value, and accepts the forms in which callers really send it."""
 
 import re
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, ValidatorFunctionWrapHandler, WrapValidator
 
-from balancer.core.operators import parse_site
+from balancer.core.operators import lacks_ending, parse_site
 from balancer.core.text import MAX_RECORDING_NAME_CHARS, split_list
 from pagetext.characters import one_line
 from providers import countries
@@ -60,25 +61,33 @@ def _day(value: object) -> object:
     return match[1]
 
 
-class WidenedHost(str):
-    """Marks a host whose filter also had a path, so that the reply can say that the path was dropped."""
+@dataclass(slots=True)
+class Adjustments:
+    """The validation's context. Validators note here what they changed, so that the reply can say so."""
+
+    count_clamped: bool = False
+    widened_hosts: list[str] = field(default_factory=list)
+    names_without_ending: list[str] = field(default_factory=list)
+    unmasked_urls: dict[str, str] = field(default_factory=dict)  # by the masked form
 
 
-class ClampedCount(int):
-    """Marks a count that was clamped to its range, so that the reply can say that it was changed."""
-
-
-def _count(value: object, validate: ValidatorFunctionWrapHandler) -> int:
+def _count(value: object, validate: ValidatorFunctionWrapHandler, info: ValidationInfo) -> int:
     number = _number(value)
     if isinstance(number, int | float) and (number < 1 or number > MAX_RESULTS):
-        return ClampedCount(min(max(number, 1), MAX_RESULTS))
+        number = min(max(number, 1), MAX_RESULTS)
+        if info.context:
+            info.context.count_clamped = True
     count: int = validate(number)
     return count
 
 
-def _host(text: str) -> str:
+def _host(text: str, info: ValidationInfo) -> str:
     host, path = parse_site(text.removeprefix("site:"))
-    return WidenedHost(host) if path else host
+    if path and info.context:
+        info.context.widened_hosts.append(host)
+    if lacks_ending(text, host) and info.context:
+        info.context.names_without_ending.append(host)
+    return host
 
 
 def _safe_search(value: object) -> object:

@@ -1,13 +1,11 @@
 """Requests of extract, crawl and map. They validate for every interface, and define the tool and OpenAPI schemas."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from balancer.core.canonical_url import MAX_URL_CHARS, locate
 from balancer.core.field_types import MAX_QUERY_CHARS, Fallback, Items, Name, Number, RecordingName, Replay, Text, Word
@@ -38,10 +36,12 @@ def url_problem(url: str) -> str | None:
     return "is not an http or https URL"
 
 
-def _normalized(url: str) -> str:
+def _normalized(url: str, info: ValidationInfo) -> str:
     """Adds a missing scheme. Masks a password and cuts an overlong URL, since the reply and the audit show it."""
-    url = _CREDENTIALS.sub(r"\1***@", url)[: MAX_URL_CHARS + 1]
-    return (f"https://{url}" if _BARE_HOST.match(url) else url).replace(" ", "%20")
+    masked = _CREDENTIALS.sub(r"\1***@", url)[: MAX_URL_CHARS + 1].replace(" ", "%20")
+    if "***@" in masked and info.context:
+        info.context.unmasked_urls[masked] = url[: MAX_URL_CHARS + 1].replace(" ", "%20")
+    return f"https://{masked}" if _BARE_HOST.match(masked) else masked
 
 
 def _link(url: str) -> str:
@@ -74,7 +74,6 @@ def _some_link(urls: tuple[str, ...]) -> tuple[str, ...]:
 Url = Annotated[Text, AfterValidator(_normalized)]
 Words = Annotated[Text, Field(max_length=MAX_QUERY_CHARS)]
 Budget = Annotated[int, Field(ge=1, le=10**9), Number]
-Validators = Mapping[str, tuple[str | None, str | None]]  # by URL, the ETag and Last-Modified
 
 _FORMAT = "text has no markup."
 _BUDGET = "Budget for the whole reply."
@@ -92,7 +91,7 @@ class ReadingRequest(Request):
     replay: Replay = False
 
     def reading(self) -> Reading:
-        """Converts the request to the `Reading` that adapters take."""
+        """Converts the request to the `Reading` that adapters take. `CallDetails.added_to` completes it."""
         raise NotImplementedError
 
     @property
@@ -119,24 +118,8 @@ class ExtractRequest(ReadingRequest):
     )
     cache: bool = Field(True, description="false skips the page cache.")
 
-    _validators: Validators | None = None
-    _site_seconds: float | None = None
-
-    def with_validators(self, validators: Validators) -> Self:
-        """Returns a copy that fetches conditionally (ETag, Last-Modified), for pages that are in the cache."""
-        request = self.model_copy()
-        request._validators = {url: pair for url, pair in validators.items() if any(pair)}
-        return request
-
-    def with_site_seconds(self, seconds: float) -> Self:
-        """Returns a copy that gives up on any page whose site takes longer than `seconds`."""
-        request = self.model_copy()
-        request._site_seconds = seconds
-        return request
-
     def reading(self) -> Reading:
-        reading = Reading("extract", self.urls, self.format, extras=self.passthrough)
-        return replace(reading, validators=self._validators or {}, site_seconds=self._site_seconds)
+        return Reading("extract", self.urls, self.format)
 
 
 class SiteRequest(ReadingRequest):
@@ -159,7 +142,7 @@ class CrawlRequest(SiteRequest):
 
     def reading(self) -> Reading:
         wanted = (self.max_depth, self.limit, self.instructions or "")
-        return Reading("crawl", (self.url,), self.format, *wanted, extras=self.passthrough)
+        return Reading("crawl", (self.url,), self.format, *wanted)
 
 
 class MapRequest(SiteRequest):
@@ -169,4 +152,4 @@ class MapRequest(SiteRequest):
 
     def reading(self) -> Reading:
         wanted = (self.max_depth, self.limit, self.instructions or "")
-        return Reading("map", (self.url,), "text", *wanted, extras=self.passthrough)
+        return Reading("map", (self.url,), "text", *wanted)

@@ -1,15 +1,17 @@
 """The search request. Every interface validates with it, and the tool and OpenAPI schemas derive from it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
+from balancer.core.details import CallDetails
 from balancer.core.errors import SearchError
 from balancer.core.field_types import (
     MAX_RESULTS,
-    ClampedCount,
+    Adjustments,
     Count,
     Country,
     Day,
@@ -23,11 +25,8 @@ from balancer.core.field_types import (
     RecordingName,
     Replay,
     SafeSearchLevel,
-    WidenedHost,
     Word,
 )
-from balancer.core.operators import Operators
-from balancer.core.reply import SearchReply
 from pagetext.characters import one_line
 from providers.values import Depth, Query, TimeRange, Topic
 
@@ -59,48 +58,22 @@ class Derived(NamedTuple):
     said: Any
 
 
-class Origin(NamedTuple):
-    """Records which fields of a request came from defaults, and which were derived by an interface."""
-
-    defaulted: Mapping[str, Any] = {}  # by field, the default value that was used
-    derived: Mapping[str, Any] = {}  # by field, what the caller sent (`Derived.said`)
-
-
 class Request(BaseModel):
     """A validated call. Unknown fields are kept, so that the reply can say that they were ignored."""
 
     model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False, defer_build=True)
-
-    # Not a field, since only the Tavily facade and toolset may set it.
-    _passthrough: Mapping[str, Any] | None = None
-
-    @property
-    def origin(self) -> Origin:
-        origin: Origin = (self.__pydantic_private__ or {}).get("_origin", Origin())
-        return origin
-
-    @property
-    def passthrough(self) -> Mapping[str, Any]:
-        """Tavily's own fields, which reach a Tavily upstream unchanged."""
-        return (self.__pydantic_private__ or {}).get("_passthrough") or {}
 
     @property
     def subject(self) -> str:
         """What the call is about, as the audit lists it: the query, or the URLs to read."""
         raise NotImplementedError
 
-    def with_passthrough(self, fields: Mapping[str, Any] | None) -> Self:
-        if not fields:
-            return self
-        request = self.model_copy()
-        request._passthrough = dict(fields)
-        return request
-
-    def notes(self) -> list[str]:
+    def notes(self, details: CallDetails) -> list[str]:
         """What the caller should know about how the request was understood."""
-        ignored = one_line(", ".join(self.model_extra))[:200] if self.model_extra else ""
-        of_policy: list[str] = (self.__pydantic_private__ or {}).get("_policy_notes", [])
-        return [*of_policy, f"Unknown fields were ignored: {ignored}."] if ignored else of_policy
+        notes = list(details.policy_notes)
+        if details.unknown_fields:
+            notes.append(f"Unknown fields were ignored: {one_line(', '.join(details.unknown_fields))[:200]}.")
+        return notes
 
 
 class SearchRequest(Request):
@@ -138,9 +111,6 @@ class SearchRequest(Request):
     recording: RecordingName = None
     replay: Replay = False
 
-    _text_frame: Callable[[SearchReply], int] | None = None
-    _operators: Operators | None = None
-
     @field_validator("end_date")
     @classmethod
     def _not_before_start(cls, end: date | None, info: ValidationInfo) -> date | None:
@@ -152,52 +122,29 @@ class SearchRequest(Request):
     def subject(self) -> str:
         return self.query
 
-    @property
-    def text_frame(self) -> Callable[[SearchReply], int] | None:
-        """A function that measures the overhead of the plain-text reply: its size without the results' texts.
-
-        None unless the interface has a plain-text format.
-        """
-        return (self.__pydantic_private__ or {}).get("_text_frame")
-
-    def with_text_frame(self, measure: Callable[[SearchReply], int]) -> Self:
-        request = self.model_copy()
-        request._text_frame = measure
-        return request
-
-    @property
-    def operators(self) -> Operators | None:
-        """The query's operators, such as `site:`, once the pipeline has parsed them."""
-        return (self.__pydantic_private__ or {}).get("_operators")
-
-    def with_operators(self, operators: Operators) -> Self:
-        request = self.model_copy()
-        request._operators = operators
-        return request
-
-    def notes(self) -> list[str]:
+    def notes(self, details: CallDetails) -> list[str]:
         notes = []
-        if isinstance(self.max_results, ClampedCount):
+        if details.count_clamped:
             more = " Use page for more." if self.max_results == MAX_RESULTS else ""
             notes.append(f"max_results is from 1 to {MAX_RESULTS}, so {self.max_results} was used.{more}")
         if self.time_range and (self.start_date or self.end_date):
             notes.append("time_range was ignored, because start_date and end_date override it.")
         if self.scene and self.mode != "smart":
             notes.append("scene was ignored, because only mode smart has scenes.")
-        if widened := [host for host in self.include_domains + self.exclude_domains if isinstance(host, WidenedHost)]:
+        if widened := [host for host in self.include_domains + self.exclude_domains if host in details.widened_hosts]:
             hosts = ", ".join(dict.fromkeys(widened))[:200]
             notes.append(f"Domain filters take no path, so they cover all of {hosts}.")
-        return notes + super().notes()
+        return notes + super().notes(details)
 
-    def upstream_query(self, today: date) -> Query:
+    def upstream_query(self, today: date, passthrough: Mapping[str, Any]) -> Query:
         """Builds the `Query` for adapters, with the text as typed: operators are not yet turned into filters."""
-        return Query(self.query, today, **self.query_options())
+        return Query(self.query, today, extras=passthrough, **self.query_options())
 
     def query_options(self) -> dict[str, Any]:
-        """The arguments for `Query` other than the text. Fields that both classes have are copied by name."""
+        """The arguments for `Query` but its text and extras. Fields that both classes have are copied by name."""
         values = self.__dict__
         fields = {name: values[name] for name in _QUERY_FIELDS}
-        fields["extras"], fields["with_content"] = self.passthrough, False
+        fields["with_content"] = False
         for name in ("include_domains", "exclude_domains"):  # sorted, so that their order is not in the cache key
             fields[name] = fields[name] and tuple(sorted(set(fields[name])))
         if self.start_date or self.end_date:
@@ -207,10 +154,21 @@ class SearchRequest(Request):
 
 _QUERY_FIELDS = tuple(name for name in Query.__dataclass_fields__ if name in SearchRequest.model_fields)
 
-R = TypeVar("R", bound=Request)
+R = TypeVar("R", bound=Request, covariant=True)
 
 
-def parse(kind: type[R], data: object, defaults: Mapping[str, Any] | None = None) -> R:
+@dataclass(frozen=True, slots=True)
+class Parsed(Generic[R]):
+    """What an interface hands to the pipeline."""
+
+    request: R
+    details: CallDetails
+
+    def with_details(self, **changes: Any) -> "Parsed[R]":
+        return Parsed(self.request, replace(self.details, **changes))
+
+
+def parse(kind: type[R], data: object, defaults: Mapping[str, Any] | None = None) -> Parsed[R]:
     """Validates what a caller sent, with `defaults` for missing fields. A null or empty value counts as missing."""
     if not isinstance(data, Mapping):
         raise SearchError.bad_input(None, "The request must be a JSON object.")
@@ -220,8 +178,9 @@ def parse(kind: type[R], data: object, defaults: Mapping[str, Any] | None = None
     if derived := {name: value for name, value in given.items() if type(value) is Derived}:
         given |= {name: each.value for name, each in derived.items()}
         given = {name: value for name, value in given.items() if not is_absent(value)}
+    adjusted = Adjustments()
     try:
-        request = kind.model_validate({**defaults, **given} if defaults else given)
+        request = kind.model_validate({**defaults, **given} if defaults else given, context=adjusted)
     except ValidationError as invalid:
         first = invalid.errors(include_url=False, include_input=False)[0]
         problem = "is required" if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
@@ -229,12 +188,16 @@ def parse(kind: type[R], data: object, defaults: Mapping[str, Any] | None = None
             # Name the entry by position, because the policy has not yet screened its text.
             problem = f"entry {place + 1}: {problem}"
         raise SearchError.bad_input(str(first["loc"][0]) if first["loc"] else None, problem) from None
-    if defaults or derived:
-        assert request.__pydantic_private__ is not None
-        said = {name: each.said for name, each in derived.items()}
-        defaulted = {name: vars(request).get(name) for name in defaults or () if name not in given}
-        request.__pydantic_private__["_origin"] = Origin(defaulted, said)
-    return request
+    details = CallDetails(
+        defaulted={name: vars(request).get(name) for name in defaults or () if name not in given},
+        derived={name: each.said for name, each in derived.items()},
+        unknown_fields=tuple(request.model_extra or ()),
+        count_clamped=adjusted.count_clamped,
+        widened_hosts=tuple(adjusted.widened_hosts),
+        names_without_ending=tuple(adjusted.names_without_ending),
+        unmasked_urls=adjusted.unmasked_urls,
+    )
+    return Parsed(request, details)
 
 
 class RecordingChoice(Request):

@@ -19,7 +19,7 @@ def problems_of_defaults(
     if unknown := defaults.keys() - (SearchRequest.model_fields.keys() - {"query", "recording", "replay"}):
         yield _("Not a search field: %s.") % ", ".join(sorted(unknown))
     try:
-        usual = parse(SearchRequest, {"query": "?"}, defaults)
+        usual = parse(SearchRequest, {"query": "?"}, defaults).request
     except SearchError as error:
         yield error.message
         return

@@ -6,7 +6,8 @@ from functools import cache
 from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from balancer.core.callers import Caller
-from balancer.core.request import Origin, Request
+from balancer.core.details import CallDetails
+from balancer.core.request import Request
 from balancer.policy.personal_data import EMAIL, PHONE
 from balancer.policy.screen import REDACTED, Screen, redacted
 from providers.models import fingerprint
@@ -69,26 +70,21 @@ def _text_fields(kind: type[Request]) -> frozenset[str]:
 text_fields: Callable[[type[Request]], frozenset[str]] = cache(_text_fields)
 
 
-def screen_request(request: R, screening: Screening, pepper: bytes) -> R:
-    """The request with its values redacted, or the same one if there is nothing to redact."""
+def screen_request(request: R, details: CallDetails, screening: Screening, pepper: bytes) -> tuple[R, CallDetails]:
+    """The request and its details with their values redacted, or the same ones if there is nothing to redact."""
     changes = {}
     for name in text_fields(type(request)) & request.model_fields_set:
         if (value := getattr(request, name)) and (clean := _field(name, value, screening, pepper)) != value:
             changes[name] = clean
-    private: dict[str, Any] = {}
-    if passed := request.passthrough:
-        private["_passthrough"] = _json(passed, "passthrough", screening)
-    if (origin := request.origin).derived:
-        private["_origin"] = Origin(origin.defaulted, _json(origin.derived, "options", screening))
+    passthrough = details.passthrough and _json(details.passthrough, "passthrough", screening)
+    derived = details.derived and _json(details.derived, "options", screening)
     # An unknown field's value is never used, but its name appears in a note, so the name is screened.
-    unknown = [_text(name, "options", screening) for name in request.model_extra or ()]
+    unknown = tuple(dict.fromkeys(_text(name, "options", screening) for name in details.unknown_fields))
     if not screening.hits:
-        return request
-    request = request.model_copy(update=changes)
-    request.__pydantic_extra__ = dict.fromkeys(unknown)
-    assert request.__pydantic_private__ is not None
-    request.__pydantic_private__.update(private, _policy_notes=_notes(screening))
-    return request
+        return request, details
+    notes = tuple(_notes(screening))
+    details = replace(details, passthrough=passthrough, derived=derived, unknown_fields=unknown, policy_notes=notes)
+    return request.model_copy(update=changes), details
 
 
 def screen_caller(caller: Caller, screening: Screening, pepper: bytes) -> Caller:

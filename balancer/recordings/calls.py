@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from balancer.core.context_request import ContextRequest
+from balancer.core.details import CallDetails
 from balancer.core.errors import SearchError
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import Request, SearchRequest
@@ -42,15 +43,15 @@ class RecordableCall:
     rules: int = RULES  # those by which it was read
 
     @classmethod
-    def of(cls, operation: str, request: Request) -> "RecordableCall":
+    def of(cls, operation: str, request: Request, details: CallDetails) -> "RecordableCall":
         """Builds the Call for a request. Raises SearchError if a field cannot be serialized as JSON."""
-        defaulted, derived = request.origin
+        defaulted, derived = details.defaulted, details.derived
         names = (request.model_fields_set & type(request).model_fields.keys()) - _NOT_MATCHED
         fields = request.model_dump(mode="json", include=names)
         fields |= {name: sorted(set(fields[name])) for name in _UNORDERED if name in fields}
         untouched = {name for name in names & defaulted.keys() if getattr(request, name) == defaulted[name]}
         given = {name: value for name, value in fields.items() if name not in untouched} | dict(derived)
-        if passthrough := {name: value for name, value in request.passthrough.items() if name != VIA}:
+        if passthrough := {name: value for name, value in details.passthrough.items() if name != VIA}:
             given["passthrough"] = passthrough
         try:
             # Wrapped in a list, to hit the nesting limit at the same depth as in a file.

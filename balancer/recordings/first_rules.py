@@ -35,6 +35,7 @@ _FROM_ZERO: Mapping[str, Json] = {
 }
 _IMAGE_TAG = re.compile(r"(://[^\s/:?#]{0,128}:)[^\s/?#]{1,128}(?=@sha(?:256|384|512):)")
 _STARTS_LIKE_A_KEY = re.compile(r"(?<![A-Za-z0-9])(?:sk-|tvly-|nvapi-|jina_|hv[sb]\.|bw[apr]?-)[\w-]{20,}", re.ASCII)
+_PASSWORD_AFTER_SCHEME = re.compile(r"\A(\w{1,16}://)[^/?#]*@")
 _LONG_WORD = re.compile(r"[A-Za-z0-9]{16,}")
 
 
@@ -56,6 +57,14 @@ def as_first_read(call: RecordableCall, placeholders: Mapping[str, Any]) -> list
     if others := {name: placeholders[name] for name in placeholders.keys() - known - _FROM_ZERO.keys()}:
         return [replace(first, request=given | {"passthrough": given.get("passthrough", {}) | others}), first]
     return [first]
+
+
+def with_first_urls(call: RecordableCall, unmasked: Mapping[str, str]) -> RecordableCall:
+    """Rules 1 masked a URL's password only after a plain scheme."""
+    if not (unmasked and "urls" in call.request):
+        return call
+    urls = [_PASSWORD_AFTER_SCHEME.sub(r"\1***@", unmasked.get(url, url)) for url in call.request["urls"]]
+    return replace(call, request=call.request | {"urls": urls})
 
 
 def _value(name: str, value: Any) -> Any:

@@ -4,15 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from balancer.recordings.calls import RecordableCall, RecordingEntry
-from balancer.recordings.first_rules import as_first_read, ignored_fields
+from balancer.recordings.first_rules import as_first_read, ignored_fields, with_first_urls
 
 _IGNORED_NOTE = b"Unknown fields were ignored"
 
 
 class Lookup:
-    def __init__(self, call: RecordableCall, placeholders: Mapping[str, Any]) -> None:
+    def __init__(
+        self, call: RecordableCall, placeholders: Mapping[str, Any], unmasked_urls: Mapping[str, str] = {}
+    ) -> None:
         self.call = call
-        self._first_forms = as_first_read(call, placeholders)
+        self._first_forms = as_first_read(with_first_urls(call, unmasked_urls), placeholders)
 
     @property
     def keys(self) -> set[str]:

@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from balancer.core.callers import ClientConfig
 from balancer.core.config import Config, SceneConfig
+from balancer.core.details import CallDetails
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.request import Mode, SearchRequest
 from balancer.routing.disclosure import NOT_ASKED_FOR, Audience, QueryText, why_withheld
@@ -18,10 +19,6 @@ from providers.registry import ADAPTERS
 
 _OWN_TOPICS = ("images", "academic")  # only some providers have these
 _HOW_TO_ASK = "No keyless engine was tried: ask for one with mode free, or set BOWEN_KEYLESS=on."
-
-
-class LedSearch(SearchRequest):
-    """A smart search that tries its `providers` first, one by one, and falls back to the scene's providers."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +45,13 @@ class Plan:
 
 
 def plan_search(
-    request: SearchRequest, client: ClientConfig, pools: Pools, config: Config, rng: random.Random, now: float
+    request: SearchRequest,
+    details: CallDetails,
+    client: ClientConfig,
+    pools: Pools,
+    config: Config,
+    rng: random.Random,
+    now: float,
 ) -> Plan:
     """Chooses and orders the providers for a search.
 
@@ -80,7 +83,7 @@ def plan_search(
     elif mode == "smart":
         scene = pick_scene(request, config.scenes)
         _check_scene(scene, audience, pools)
-        leading = named if isinstance(request, LedSearch) else []
+        leading = named if details.providers_lead else []
         by_name = {pool.config.name: pool for pool in others}
         named = list(dict.fromkeys(named + [by_name[name] for name in scene.providers if name in by_name]))
     in_turn = pass_over_unpriced(named + [pool for pool in others if pool not in named], client, config, notes)

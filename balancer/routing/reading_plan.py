@@ -6,6 +6,7 @@ from typing import Any
 
 from balancer.core.callers import ClientConfig
 from balancer.core.config import Config
+from balancer.core.details import CallDetails
 from balancer.core.reading_request import ReadingRequest
 from balancer.routing.disclosure import Audience, QueryText, why_withheld
 from balancer.routing.plan import Plan, audience_of, named_pools, none_configured, none_private, ranked
@@ -19,7 +20,13 @@ _NOT_VENDOR_FIELDS = frozenset({"query", "api_key", "include_usage", VIA})
 
 
 def plan_reading(
-    request: ReadingRequest, client: ClientConfig, pools: Pools, config: Config, rng: random.Random, now: float
+    request: ReadingRequest,
+    details: CallDetails,
+    client: ClientConfig,
+    pools: Pools,
+    config: Config,
+    rng: random.Random,
+    now: float,
 ) -> Plan:
     """Plans a reading call: the named providers, then others that support it. Raises SearchError like `plan_search`."""
     operation = request.reading().operation
@@ -27,7 +34,7 @@ def plan_reading(
     named = named_pools(request.providers, (operation,), client, pools, notes)
     audience = audience_of(client, request.providers, named, pools)
     others = ranked(pools, operation, client, rng, now) if request.fallback and not audience.private else []
-    own_first = config.routing.reading_first == "direct" and not _needs_a_vendor(request.passthrough)
+    own_first = config.routing.reading_first == "direct" and not _needs_a_vendor(details.passthrough)
     if not (route := readers_in_order(named, others, audience, own_first=own_first)):
         raise none_private(notes) if audience.private else none_configured(notes, operation, client)
     route = pass_over_unpriced(route, client, config, notes)

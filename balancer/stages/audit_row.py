@@ -1,6 +1,7 @@
 """Builds the audit row of one call, keeping only what the privacy setting allows."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -34,7 +35,7 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
     attempts = record.attempts if full else [replace(each, detail="", by_model=None) for each in record.attempts]
     called = dict.fromkeys(each.provider for each in calls_made(attempts))
     urls = reply.urls if reply else ()
-    options = _options(context.request, full=full) | _recording(record, full=full)
+    options = _options(context.request, context.details.passthrough, full=full) | _recording(record, full=full)
     if caller.client.team:
         options[TEAM_OPTION] = caller.client.team.name
     if record.trace_id:
@@ -73,15 +74,15 @@ def outcome_of(error: SearchError) -> str:
     return "refused" if error.status < 500 else "failed"
 
 
-def _options(request: Request, *, full: bool) -> dict[str, Any]:
+def _options(request: Request, passthrough: Mapping[str, Any], *, full: bool) -> dict[str, Any]:
     """The fields that the caller set. A search's query has a column of its own."""
     names = request.model_fields_set & request.__dict__.keys()
     if isinstance(request, SearchRequest):
         names.discard("query")
     options = {name: getattr(request, name) for name in sorted(names if full else names & IMPERSONAL)}
-    if full and request.passthrough:
+    if full and passthrough:
         # As text, since unchecked JSON can hold values that a database's JSON column refuses.
-        options["passthrough"] = printable(json.dumps(request.passthrough, ensure_ascii=False, default=str))
+        options["passthrough"] = printable(json.dumps(passthrough, ensure_ascii=False, default=str))
     return options
 
 

@@ -30,7 +30,7 @@ async def build_search_reply(
         stale=found.stale,
         partial=found.partial,
         truncated=found.truncated,
-        notes=[*found.notes[:first], *context.request.notes(), *plan.notes, *found.notes[first:]],
+        notes=[*found.notes[:first], *context.request.notes(context.details), *plan.notes, *found.notes[first:]],
         cost_usd=context.record.cost,
         latency_ms=context.record.elapsed_ms(),  # usually still correct at the audit stage, which then needs no copy
         attempts=context.record.attempts,
@@ -54,6 +54,6 @@ def _reading_fields(context: Reading, read: ReadingResults) -> dict[str, Any]:
         "providers": read.providers,
         "partial": read.partial,
         "cached": read.cached,
-        "notes": [*context.request.notes(), *context.plan.notes, *read.notes],
+        "notes": [*context.request.notes(context.details), *context.plan.notes, *read.notes],
         "attempts": context.record.attempts,
     }

@@ -21,7 +21,8 @@ async def derive_key(context: Context, call_next: Next[SearchRequest, SearchResu
 def search_key(context: Context) -> str:
     """A key from all that changes a search's results: the query, the route, the ranker and the client's scope."""
     request, plan = context.request, context.plan
-    query = (request.query, *request.query_options().values())  # without today's date, so entries outlive midnight
+    # Without today's date, so that entries outlive midnight.
+    query = (request.query, context.details.passthrough, *request.query_options().values())
     route = (plan.mode, plan.scene, request.providers, request.fallback, bool(plan.leading))
     ranker = request.rerank and context.gateway.config.ranking
     scope = context.caller.client.cache_scope(context.gateway.config.caching.shared)
@@ -53,7 +54,9 @@ def _may_be_stale(context: Context) -> bool:
     """Whether old results will do. They would be wrong for a search for what is new, and misleading if unmarked."""
     request, scene = context.request, context.plan.scene
     is_news = request.topic == "news" or bool(scene and scene.name == _NEWS_SCENE)
-    is_recent = request.time_range or request.start_date or (request.operators and request.operators.first_day)
+    is_recent = (
+        request.time_range or request.start_date or (context.details.operators and context.details.operators.first_day)
+    )
     return context.caller.marks_stale and not (is_news or is_recent)
 
 

@@ -5,7 +5,9 @@ from difflib import get_close_matches
 from typing import TypeVar
 
 from balancer.context import Next, RequestContext, S
+from balancer.core.details import CallDetails
 from balancer.core.errors import SearchError
+from balancer.core.request import SearchRequest
 
 T = TypeVar("T")
 
@@ -15,10 +17,19 @@ _MIN_LIKENESS = 0.8
 
 async def check_fields(context: RequestContext[S], call_next: Next[S, T]) -> T:
     request = context.request
-    for name in request.model_extra or ():
+    for name in context.details.unknown_fields:
         if meant := near_miss(name, type(request).model_fields):
             raise SearchError.bad_input(name, f"is not a field. Did you mean {meant}?")
+    if isinstance(request, SearchRequest) and "exclude_domains" not in context.details.defaulted:
+        _check_exclusions(request, context.details)
     return await call_next(context)
+
+
+def _check_exclusions(request: SearchRequest, details: CallDetails) -> None:
+    for name in details.names_without_ending:
+        if name in request.exclude_domains:
+            advice = f"Write it in full, such as {name}.com, or as .{name} if it is an ending or a one-word host."
+            raise SearchError.bad_input("exclude_domains", f"{name} has no ending, so it matches no site. {advice}")
 
 
 def near_miss(name: str, fields: Iterable[str]) -> str | None:

@@ -45,7 +45,7 @@ class _Round(NamedTuple):
 
 async def dispatch_reading(context: Context) -> ReadingResults:
     """Reads the pages. Raises SearchError if no provider worked, but not if they all found a page unreadable."""
-    reading, screening = context.request.reading(), context.record.screening
+    reading, screening = context.details.added_to(context.request.reading()), context.record.screening
     if rules := screening.screen.domains:
         reading = replace(reading, domains=rules)
     links = [url for url in reading.urls if not url_problem(url) and reading.permits(url)]

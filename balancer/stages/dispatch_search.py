@@ -23,10 +23,12 @@ _PASSED_OVER = (Outcome.SKIPPED, Outcome.PROBING)
 async def dispatch_search(context: RequestContext[SearchRequest]) -> SearchResults:
     """Runs the plan. Raises SearchError when no provider replies."""
     request, plan = context.request, context.plan
-    query = request.upstream_query(datetime.fromtimestamp(context.record.arrived, UTC).date())
+    query = request.upstream_query(
+        datetime.fromtimestamp(context.record.arrived, UTC).date(), context.details.passthrough
+    )
     wants_answer = request.include_answer or bool(plan.scene and plan.scene.include_answer)
     is_paging = "page" in request.model_fields_set
-    operation = SearchOperation(query, request.operators, wants_answer=wants_answer, prefetch=is_paging)
+    operation = SearchOperation(query, context.details.operators, wants_answer=wants_answer, prefetch=is_paging)
     with context.upstream(operation) as upstream:
         outcome = await call_providers(plan, upstream)
     if not outcome.results:

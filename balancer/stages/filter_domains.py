@@ -17,10 +17,10 @@ async def filter_results(
     context: RequestContext[SearchRequest], call_next: Next[SearchRequest, SearchResults]
 ) -> SearchResults:
     """Drops the results that the rules forbid, before any of their pages is read."""
-    request = context.request
+    request, operators = context.request, context.details.operators
     if not (rules := context.record.screening.screen.domains):
         return await call_next(context)
-    names_sites = request.include_domains or (request.operators and request.operators.sites)
+    names_sites = request.include_domains or (operators and operators.sites)
     if not names_sites and 0 < len(rules.only) <= _MAX_DOMAINS_SENT:
         # Send a short allowlist to the providers, since few results of an unrestricted search would be on it.
         context = context.with_request(request.model_copy(update={"include_domains": rules.only}))

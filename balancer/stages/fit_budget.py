@@ -24,7 +24,7 @@ async def fit_search(
     reply, request = await call_next(context), context.request
     if not request.max_chars:
         return reply
-    reply = await fit(reply, _budget(context, request.max_chars, reply.results), request.text_frame)
+    reply = await fit(reply, _budget(context, request.max_chars, reply.results), context.details.text_frame)
     if (cost := context.record.cost) == reply.cost_usd:
         return reply
     # A reranking service was paid for the cut.

@@ -23,7 +23,7 @@ async def page_cache(
     """
     request, record, cache = context.request, context.record, context.gateway.cache
     owner = context.caller.client.cache_scope(context.gateway.config.caching.shared)
-    scope: tuple[object, ...] = (request.format, request.passthrough, owner)
+    scope: tuple[object, ...] = (request.format, context.details.passthrough, owner)
     if rules := record.screening.screen.domains:  # a page read under other rules may have come by a forbidden redirect
         scope += (rules.digest,)
     keys = {url: cache.key(url, scope) for url in request.urls if url not in record.screening.withheld}
@@ -37,10 +37,11 @@ async def page_cache(
         record.cache_counters.append(metrics.CACHE_MISSES)
 
     validators = {url: (copies[url].value.etag, copies[url].value.last_modified) for url in missing if url in copies}
-    rest = request.model_copy(update={"urls": missing}).with_validators(validators)
+    validators = {url: pair for url, pair in validators.items() if any(pair)}
+    rest = context.with_request(request.model_copy(update={"urls": missing})).with_details(validators=validators)
     readers = sorted(pool.config.name for pool in context.plan.in_turn), context.plan.sparing
     try:
-        read = await call_next(context.with_request(rest).with_key(cache.key(missing, scope, validators, readers)))
+        read = await call_next(rest.with_key(cache.key(missing, scope, validators, readers)))
     except SearchError as error:
         if not pages:
             raise

@@ -10,4 +10,4 @@ async def parse_operators(
     context: RequestContext[SearchRequest], call_next: Next[SearchRequest, SearchResults]
 ) -> SearchResults:
     operators = find_operators(context.request.query)
-    return await call_next(context.with_request(context.request.with_operators(operators)) if operators else context)
+    return await call_next(context.with_details(operators=operators) if operators else context)

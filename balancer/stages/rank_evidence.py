@@ -36,7 +36,7 @@ async def rank_evidence(
         ranker=evidence.ranker,
         cached=found.cached,
         partial=found.partial,
-        notes=[*request.notes(), *context.plan.notes, *found.notes, *evidence.notes],
+        notes=[*request.notes(context.details), *context.plan.notes, *found.notes, *evidence.notes],
         cost_usd=record.cost,
         attempts=record.attempts,
         providers=found.providers,

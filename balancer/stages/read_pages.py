@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from balancer.context import Next, RequestContext
 from balancer.core.context_request import ContextRequest
+from balancer.core.details import CallDetails
 from balancer.core.errors import SearchError
 from balancer.core.reading_reply import ReadingResults
 from balancer.core.reading_request import MAX_URLS, ExtractRequest
@@ -35,7 +36,9 @@ async def read_top(
     if not (request.read_top and (wanted := _extract_request(request, found.results[: request.read_top]))):
         return found
     plan = _plan(context, found, for_evidence=False)
-    found = await _with_pages(found, context.with_request(wanted).with_plan(plan, context.deadline), read)
+    found = await _with_pages(
+        found, context.with_request(wanted, CallDetails()).with_plan(plan, context.deadline), read
+    )
     results = list(found.results)
     for at, result in enumerate(results):
         if result.url in wanted.urls and result.content and len(result.content) > MAX_PAGE_CHARS:
@@ -59,7 +62,7 @@ async def read_for_evidence(
     site_seconds = max(_MIN_SITE_SECONDS, _SHARE_FOR_A_SITE * (context.deadline - context.record.started))
     deadline = min(context.deadline, asyncio.get_running_loop().time() + _SITE_WAITS_IN_ALL * site_seconds)
     plan = _plan(context, found, for_evidence=True)
-    reading = context.with_request(wanted.with_site_seconds(site_seconds)).with_plan(plan, deadline)
+    reading = context.with_request(wanted, CallDetails(site_seconds=site_seconds)).with_plan(plan, deadline)
     return await _with_pages(found, reading, read)
 
 

@@ -15,7 +15,9 @@ T = TypeVar("T")
 
 async def route_search(context: RequestContext[SearchRequest], call_next: Next[SearchRequest, T]) -> T:
     gateway, request, runtime = context.gateway, context.request, context.gateway.runtime
-    plan = plan_search(request, context.caller.client, gateway.pools, gateway.config, runtime.rng, runtime.clock())
+    plan = plan_search(
+        request, context.details, context.caller.client, gateway.pools, gateway.config, runtime.rng, runtime.clock()
+    )
     slow = any("answer" in pool.config.adapter.operations for pool in plan.in_turn)
     seconds = request.timeout or (gateway.config.routing.long_deadline if slow else gateway.config.routing.deadline)
     return await call_next(context.with_plan(plan, context.record.started + seconds))
@@ -23,7 +25,9 @@ async def route_search(context: RequestContext[SearchRequest], call_next: Next[S
 
 async def route_reading(context: RequestContext[ReadingRequest], call_next: Next[ReadingRequest, T]) -> T:
     gateway, request, runtime = context.gateway, context.request, context.gateway.runtime
-    plan = plan_reading(request, context.caller.client, gateway.pools, gateway.config, runtime.rng, runtime.clock())
+    plan = plan_reading(
+        request, context.details, context.caller.client, gateway.pools, gateway.config, runtime.rng, runtime.clock()
+    )
     routing = gateway.config.routing
     seconds = request.timeout or (routing.deadline if isinstance(request, ExtractRequest) else routing.long_deadline)
     return await call_next(context.with_plan(plan, context.record.started + seconds))

@@ -29,10 +29,10 @@ async def screen(context: RequestContext[S], call_next: Next[S, T]) -> T:
 
 def _is_bulky(context: RequestContext[Any]) -> bool:
     """Whether the request is too large to screen on the event loop. Only unvalidated fields and URL lists can be."""
-    request = context.request
-    if not (request.passthrough or request.model_extra or request.origin.derived or type(request) is ExtractRequest):
+    request, details = context.request, context.details
+    if not (details.passthrough or details.unknown_fields or details.derived or type(request) is ExtractRequest):
         return False
-    unchecked = (request.passthrough, list(request.model_extra or ()), request.origin.derived, request.subject)
+    unchecked = (details.passthrough, details.unknown_fields, details.derived, request.subject)
     try:
         return len(repr(unchecked)) > _MAX_CHARS_ON_THE_LOOP
     except RecursionError:
@@ -41,9 +41,9 @@ def _is_bulky(context: RequestContext[Any]) -> bool:
 
 def _screened(context: RequestContext[S]) -> RequestContext[S]:
     screening, pepper = context.record.screening, context.gateway.config.pepper
-    request = screen_request(context.request, screening, pepper)
+    request, details = screen_request(context.request, context.details, screening, pepper)
     caller = screen_caller(context.caller, screening, pepper)
-    return replace(context, request=request, caller=caller) if screening.hits else context
+    return replace(context, request=request, details=details, caller=caller) if screening.hits else context
 
 
 async def enforce(context: RequestContext[S], call_next: Next[S, T]) -> T:

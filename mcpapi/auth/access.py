@@ -124,7 +124,9 @@ class Access:
         headers = {"recording": self.header("x-bowen-recording"), "replay": self.header("x-bowen-replay")}
         for given in (*fields, headers):
             if given.get("recording") or given.get("replay"):
-                choice = parse(RecordingChoice, {each: given.get(each) for each in RecordingChoice.model_fields})
+                choice = parse(
+                    RecordingChoice, {each: given.get(each) for each in RecordingChoice.model_fields}
+                ).request
                 name, replay = name or choice.recording or "", replay or choice.replay
         return name, replay
 

@@ -8,7 +8,7 @@ from typing import Any
 from balancer.core.callers import Caller
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.reply import Result, SearchReply
-from balancer.core.request import MAX_READ_TOP, Derived, SearchRequest
+from balancer.core.request import MAX_READ_TOP, Derived, Parsed, SearchRequest
 from balancer.gateway import Gateway
 from balancer.pipeline import search
 from providers.countries import code_of
@@ -72,20 +72,22 @@ def look_back(days: int, fields: Mapping[str, Any], now: float) -> dict[str, Any
     return {"start_date": Derived(datetime.fromtimestamp(now, UTC).date() - timedelta(days), f"{days} days ago")}
 
 
-async def with_images(gateway: Gateway, request: SearchRequest, caller: Caller, reply: SearchReply) -> SearchReply:
+async def with_images(
+    gateway: Gateway, asked: Parsed[SearchRequest], caller: Caller, reply: SearchReply
+) -> SearchReply:
     """Adds images to a reply that has none, by an extra search if needed. If that cannot be done, adds a note."""
     if reply.images:
         return reply
-    found = reply
+    found, request = reply, asked.request
     if request.topic != "images":
         offered = any(caller.client.may_use(pool.config.name) for pool in gateway.pools.searching("images"))
         if not offered and gateway.replay_file is None:
             return _noted(reply, _NO_PROVIDER)
         mode = "free" if request.mode == "free" else "first"
+        for_images = request.model_copy(update=_FOR_IMAGES | {"mode": mode})
+        details = replace(asked.details, count_clamped=False)
         try:
-            found = await search(
-                gateway, request.model_copy(update=_FOR_IMAGES | {"mode": mode}).with_passthrough(None), caller
-            )
+            found = await search(gateway, Parsed(for_images, details), caller)
         except SearchError as error:
             # If a recording lacks the image search, no provider offered images when it was made: give the same note.
             return _noted(reply, _NO_PROVIDER if error.code == ErrorCode.NOT_RECORDED else error.message)

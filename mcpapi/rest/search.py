@@ -11,7 +11,7 @@ from balancer.core import request as core_request
 from balancer.core.context_request import ContextRequest, context_defaults
 from balancer.core.errors import SearchError
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
-from balancer.core.request import SearchRequest, parse
+from balancer.core.request import Parsed, SearchRequest, parse
 from balancer.pipeline import context, crawl, extract, map_site, search
 from mcpapi.rest.lean import LeanView
 
@@ -71,7 +71,7 @@ class BatchView(LeanView):
 
         The status is 200 even if some fail: `replies` has a reply or an error for each, in order.
         """
-        batch = parse(BatchRequest, self.given(request))
+        batch = parse(BatchRequest, self.given(request)).request
         if unknown := list(batch.model_extra or ()):
             name = self.gateway.screen_of(self.caller.client).scrubbed(unknown[0][:1000])
             raise SearchError.bad_input(name[:60], "is not a field of a batch; put it in each search")
@@ -79,7 +79,7 @@ class BatchView(LeanView):
         ends = await search_all(self.gateway, requests, self.caller, unique=batch.unique)
         return Response({"replies": [end.body() for end in ends]})
 
-    def _parsed(self, entry: Any) -> SearchRequest | SearchError:
+    def _parsed(self, entry: Any) -> Parsed[SearchRequest] | SearchError:
         try:
             fields = {"query": entry} if isinstance(entry, str) else entry
             return parse(SearchRequest, fields, self.caller.client.defaults)

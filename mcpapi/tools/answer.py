@@ -20,7 +20,7 @@ class AnswerArguments(Request):
 
 def search_fields(call: McpToolCall) -> Mapping[str, Any]:
     """Converts the call to search fields. Arguments that web-search-mcp lacks pass through as ordinary fields."""
-    request = parse(AnswerArguments, call.arguments)
+    request = parse(AnswerArguments, call.arguments).request
     fields = {"query": request.query, "max_results": MAX_RESULTS, **(request.model_extra or {}), "mode": "answer"}
     gateways = [pool.config.name for pool in call.gateway.pools.offering("answer")]
     if request.provider and call.gateway.pools.names_a_private(call.caller.client, [request.provider]):

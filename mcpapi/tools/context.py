@@ -13,8 +13,8 @@ _FIELDS = ("query", "queries", "max_chars", "time_range")
 
 async def _web_context(call: McpToolCall) -> McpToolReply:
     """Replies with text alone, since clients would show the model both the text and any structured content."""
-    request = parse(ContextRequest, call.arguments, context_defaults(call.caller.client.defaults))
-    reply = await context(call.gateway, request, call.caller)
+    asked = parse(ContextRequest, call.arguments, context_defaults(call.caller.client.defaults))
+    reply = await context(call.gateway, asked, call.caller)
     return McpToolReply(f"{preamble(reply.notes, truncated=False)}\n\n{reply.text or 'No results.'}", full=reply.body())
 
 

@@ -20,21 +20,21 @@ PAGES_SCHEMA = output_schema(ReadingReply)
 
 
 async def run_extract(call: McpToolCall, passthrough: Mapping[str, Any] | None = None) -> McpToolReply:
-    request = parse(ExtractRequest, call.arguments, {"max_chars": MAX_CHARS})
-    reply = await extract(call.gateway, request.with_passthrough(passthrough), call.caller)
+    asked = parse(ExtractRequest, call.arguments, {"max_chars": MAX_CHARS})
+    reply = await extract(call.gateway, asked.with_details(passthrough=passthrough or {}), call.caller)
     # A later part may start inside code, and plain text has no fences.
-    return _tool_reply(reply, fenced_code=request.format == "markdown" and not request.offset)
+    return _tool_reply(reply, fenced_code=asked.request.format == "markdown" and not asked.request.offset)
 
 
 async def run_crawl(call: McpToolCall, passthrough: Mapping[str, Any] | None = None) -> McpToolReply:
-    request = parse(CrawlRequest, call.arguments, {"max_chars": MAX_CHARS})
-    reply = await crawl(call.gateway, request.with_passthrough(passthrough), call.caller)
-    return _tool_reply(reply, fenced_code=request.format == "markdown")
+    asked = parse(CrawlRequest, call.arguments, {"max_chars": MAX_CHARS})
+    reply = await crawl(call.gateway, asked.with_details(passthrough=passthrough or {}), call.caller)
+    return _tool_reply(reply, fenced_code=asked.request.format == "markdown")
 
 
 async def run_map(call: McpToolCall, passthrough: Mapping[str, Any] | None = None) -> McpToolReply:
-    request = parse(MapRequest, call.arguments)
-    return _tool_reply(await map_site(call.gateway, request.with_passthrough(passthrough), call.caller))
+    asked = parse(MapRequest, call.arguments)
+    return _tool_reply(await map_site(call.gateway, asked.with_details(passthrough=passthrough or {}), call.caller))
 
 
 def _tool_reply(reply: ReadingReply | MapReply, *, fenced_code: bool = False) -> McpToolReply:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from balancer.core.reply import Result, SearchReply
-from balancer.core.request import SearchRequest, parse
+from balancer.core.request import Parsed, SearchRequest, parse
 from balancer.core.shape import Served
 from balancer.pipeline import search
 from mcpapi.tools.schemas import input_schema, output_schema
@@ -18,20 +18,16 @@ REPLY_SCHEMA = output_schema(SearchReply)
 
 
 async def search_for(
-    call: McpToolCall,
-    fields: Mapping[str, Any],
-    passthrough: Mapping[str, Any] | None = None,
-    kind: type[SearchRequest] = SearchRequest,
+    call: McpToolCall, fields: Mapping[str, Any], passthrough: Mapping[str, Any] | None = None, *, led: bool = False
 ) -> SearchReply:
     """Searches with these fields. The client's defaults, then `MAX_CHARS`, fill in any that are missing."""
-    request = request_for(call, fields, kind)
-    return await search(call.gateway, request.with_passthrough(passthrough).with_text_frame(_text_frame), call.caller)
+    asked = request_for(call, fields)
+    asked = asked.with_details(passthrough=passthrough or {}, text_frame=_text_frame, providers_lead=led)
+    return await search(call.gateway, asked, call.caller)
 
 
-def request_for(
-    call: McpToolCall, fields: Mapping[str, Any], kind: type[SearchRequest] = SearchRequest
-) -> SearchRequest:
-    return parse(kind, fields, {"max_chars": MAX_CHARS, **call.caller.client.defaults})
+def request_for(call: McpToolCall, fields: Mapping[str, Any]) -> Parsed[SearchRequest]:
+    return parse(SearchRequest, fields, {"max_chars": MAX_CHARS, **call.caller.client.defaults})
 
 
 def tool_reply(reply: SearchReply) -> McpToolReply:

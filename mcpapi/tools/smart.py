@@ -5,7 +5,6 @@ from typing import Any
 
 from balancer.core.errors import SearchError
 from balancer.core.request import Derived, SearchRequest, is_absent
-from balancer.routing.plan import LedSearch
 from mcpapi.tools.schemas import input_schema
 from mcpapi.tools.search import REPLY_SCHEMA, search_for, tool_reply
 from mcpapi.tools.tool import McpTool, McpToolCall, McpToolReply
@@ -24,7 +23,8 @@ def _tool(
     name: str,
     description: str,
     routing: Callable[[McpToolCall], dict[str, Any]],
-    kind: type[SearchRequest] = SearchRequest,
+    *,
+    led: bool = False,
     **more_fields: Any,
 ) -> McpTool:
     async def run(call: McpToolCall) -> McpToolReply:
@@ -32,7 +32,7 @@ def _tool(
         if not is_absent(count := call.arguments.get("count")):
             fields["max_results"] = count
         try:
-            return tool_reply(await search_for(call, fields | routing(call), kind=kind))
+            return tool_reply(await search_for(call, fields | routing(call), led=led))
         except SearchError as error:
             if theirs := _THEIR_NAMES.get(error.field or ""):
                 raise SearchError.bad_input(theirs, error.message.partition(": ")[2]) from error
@@ -68,7 +68,7 @@ def _first(kind: str, strength: str) -> McpTool:
         f"search_{kind}",
         f"Search with {kind.capitalize()}, {strength}. Other providers take over if it fails.",
         lambda call: {"mode": "smart", "scene": "auto", "providers": Derived(_of_kind(call, kind), f"{kind} first")},
-        LedSearch,
+        led=True,
     )
 
 

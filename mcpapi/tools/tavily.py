@@ -60,7 +60,7 @@ async def _search(call: McpToolCall) -> McpToolReply:
         fields.setdefault("read_top", MAX_PAGES_READ)
     if passthrough.get("auto_parameters"):
         passthrough = explicit_defaults(fields) | passthrough
-    options = parse(_Options, passthrough)
+    options = parse(_Options, passthrough).request
     if days := options.days:
         passthrough["days"] = days
         fields |= look_back(days, fields, call.gateway.runtime.clock())

@@ -65,3 +65,8 @@ async def test_another_word_is_only_noted(world, tavily, name):
 async def test_a_facade_ignores_a_near_miss(world, tavily):
     reply = await world.http.post("/compat/perplexity/search", json={"query": "kilns", "model": "sonar"})
     assert reply.status_code == 200
+
+
+async def test_an_excluded_name_with_no_ending_is_refused(world, tavily):
+    reply = await world.http.get("/api/v1/search?query=kilns&exclude_domains=gov,.museum,gazette")
+    assert reply.json()["error"]["message"].startswith("exclude_domains: gazette has no ending")

@@ -13,7 +13,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from balancer.core.config import ProviderConfig
 from balancer.core.context_request import ContextRequest, context_defaults
 from balancer.core.field_types import MAX_RESULTS
-from balancer.core.request import Mode, SearchRequest, is_absent, parse
+from balancer.core.request import Mode, Parsed, SearchRequest, is_absent, parse
 from balancer.gateway import Gateway
 from bowen.console.display import Words
 from bowen.console.fields import DayField
@@ -79,7 +79,7 @@ class SearchForm(PlainForm):
         self.action = next((name for name in ("compare", "context") if name in self.data), "search")
         # No autofocus after a search: it would scroll the page away from the results.
         self.fields["query"].widget.attrs["autofocus"] = not self.is_bound
-        self.requests: list[SearchRequest] = []
+        self.requests: list[Parsed[SearchRequest]] = []
         self._defaults = caller_of(request, "").client.defaults
 
     @property

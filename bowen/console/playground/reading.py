@@ -39,7 +39,7 @@ class ReadForm(PlainForm):
                 name = str(error["loc"][0])
                 self.add_error(name if name in self.fields else None, advice(name, error))
         else:
-            self.request = parse(ExtractRequest, given)
+            self.asked = parse(ExtractRequest, given)
 
 
 def read_page(request: HttpRequest) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def read_page(request: HttpRequest) -> dict[str, Any]:
     if not form.is_valid():
         return {"form": form}
     try:
-        reply = async_to_sync(pipeline.extract)(gateway_of(request), form.request, caller_of(request, "playground"))
+        reply = async_to_sync(pipeline.extract)(gateway_of(request), form.asked, caller_of(request, "playground"))
     except SearchError as error:
         return {"form": form, "error": error, "headline": headline(error)}
     return {"form": form, "reply": reply}

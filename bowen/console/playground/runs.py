@@ -16,7 +16,7 @@ from balancer.core.context_reply import ContextReply
 from balancer.core.context_request import ContextRequest
 from balancer.core.errors import SearchError
 from balancer.core.reply import SearchReply
-from balancer.core.request import SearchRequest
+from balancer.core.request import Parsed, SearchRequest
 from bowen.console.display import timeline
 from bowen.console.playground.errors import headline
 from bowen.console.playground.form import SearchForm
@@ -95,16 +95,16 @@ def playground(request: HttpRequest) -> dict[str, Any]:
 async def _run_all(request: HttpRequest, form: SearchForm) -> list[Run]:
     gateway, caller, loop = gateway_of(request), caller_of(request, "playground"), asyncio.get_running_loop()
 
-    async def run(asked: SearchRequest) -> Run:
+    async def run(asked: Parsed[Any]) -> Run:
         began = loop.time()
         reply: SearchReply | ContextReply
         try:
-            if isinstance(asked, ContextRequest):
+            if isinstance(asked.request, ContextRequest):
                 reply = await pipeline.context(gateway, asked, caller)
             else:
                 reply = await pipeline.search(gateway, asked, caller, single_attempt=form.action == "compare")
         except SearchError as error:
-            return Run(asked, error.call_id, round((loop.time() - began) * 1000), error.attempts, error=error)
-        return Run(asked, reply.id, reply.latency_ms, reply.attempts, reply)
+            return Run(asked.request, error.call_id, round((loop.time() - began) * 1000), error.attempts, error=error)
+        return Run(asked.request, reply.id, reply.latency_ms, reply.attempts, reply)
 
     return await asyncio.gather(*map(run, form.requests))

@@ -14,8 +14,8 @@ class Command(RequestCommand):
     request_kind = ContextRequest
 
     async def call(self, gateway: Gateway, fields: dict[str, Any], caller: Caller) -> tuple[ContextReply, str]:
-        request = parse(ContextRequest, fields, context_defaults(caller.client.defaults))
+        asked = parse(ContextRequest, fields, context_defaults(caller.client.defaults))
         await wait_for_ranker(gateway)
-        reply = await context(gateway, request, caller)
+        reply = await context(gateway, asked, caller)
         summary = f"{len(reply.sources)} sources, ranked by {reply.ranker}, in {reply.latency_ms} ms"
         return reply, "\n\n".join(filter(None, [*(f"Note: {note}" for note in reply.notes), reply.text, summary]))

@@ -17,10 +17,10 @@ class Command(RequestCommand):
     subject = "urls"
 
     async def call(self, gateway: Gateway, fields: dict[str, Any], caller: Caller) -> tuple[ReadingReply, str]:
-        request = parse(ExtractRequest, fields)
-        if request.query and request.max_chars:
+        asked = parse(ExtractRequest, fields)
+        if asked.request.query and asked.request.max_chars:
             await wait_for_ranker(gateway)
-        reply = await extract(gateway, request, caller)
+        reply = await extract(gateway, asked, caller)
         remarks = [f"Note: {note}" for note in reply.notes]
         remarks += [f"Failed: {each.url} ({each.error})" for each in reply.failed]
         if not reply.results:

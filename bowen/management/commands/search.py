@@ -13,10 +13,10 @@ class Command(RequestCommand):
     request_kind = SearchRequest
 
     async def call(self, gateway: Gateway, fields: dict[str, Any], caller: Caller) -> tuple[SearchReply, str]:
-        request = parse(SearchRequest, fields, caller.client.defaults)
-        if request.rerank or request.read_top:
+        asked = parse(SearchRequest, fields, caller.client.defaults)
+        if asked.request.rerank or asked.request.read_top:
             await wait_for_ranker(gateway)
-        reply = await search(gateway, request, caller)
+        reply = await search(gateway, asked, caller)
         return reply, _text(reply)
 
 

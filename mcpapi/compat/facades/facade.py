@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from balancer.core.callers import Caller
 from balancer.core.errors import SearchError
-from balancer.core.request import SearchRequest, parse
+from balancer.core.request import Parsed, SearchRequest, parse
 from mcpapi.rest.lean import LeanView
 
 _USER_HEADERS = ("x-bowen-user", "x-openwebui-user-email", "x-openwebui-user-id", "x-openwebui-user-name", "x-human-id")
@@ -67,7 +67,7 @@ class Facade(LeanView):
             raise SearchError.bad_input(None, "The request must be a JSON object.")
         return given
 
-    def search_request(self, fields: Mapping[str, Any]) -> SearchRequest:
+    def search_request(self, fields: Mapping[str, Any]) -> Parsed[SearchRequest]:
         return parse(SearchRequest, fields, {"max_results": self.default_count, **self.caller.client.defaults})
 
 

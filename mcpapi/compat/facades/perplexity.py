@@ -49,7 +49,7 @@ class PerplexitySearchView(Facade):
 
     async def post(self, request: Request) -> Response:
         given = self.fields(request)
-        options = core_request.parse(PerplexityOptions, given)
+        options = core_request.parse(PerplexityOptions, given).request
         query = given.get("query")
         queries = query if isinstance(query, list) and query else [query]
         if len(queries) > MAX_QUERIES:

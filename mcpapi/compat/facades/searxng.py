@@ -86,7 +86,7 @@ class SearxngFacade(Facade):
 class SearxngSearchView(SearxngFacade):
     async def get(self, request: Request) -> Response:
         given = dict(request.query_params.items()) | dict(self.fields(request).items())
-        options = core_request.parse(SearxngOptions, given)
+        options = core_request.parse(SearxngOptions, given).request
         asked = self.search_request(
             {
                 "query": given.get("q"),
@@ -100,8 +100,10 @@ class SearxngSearchView(SearxngFacade):
                 "timeout": given.get("timeout_limit"),
             }
         )
-        past_the_end = Response(_page(asked.query, [], []))  # an empty page tells a client that there are no more
-        if options.pageno > asked.page:
+        past_the_end = Response(
+            _page(asked.request.query, [], [])
+        )  # an empty page tells a client that there are no more
+        if options.pageno > asked.request.page:
             return past_the_end
         try:
             reply = await search(self.gateway, asked, self.caller)
@@ -109,8 +111,8 @@ class SearxngSearchView(SearxngFacade):
             if error.field == "page":  # such as answer mode, which has only one page
                 return past_the_end
             raise
-        first_rank = (asked.page - 1) * asked.max_results + 1
-        results = [_result(each, rank, asked.topic) for rank, each in enumerate(reply.results, first_rank)]
+        first_rank = (asked.request.page - 1) * asked.request.max_results + 1
+        results = [_result(each, rank, asked.request.topic) for rank, each in enumerate(reply.results, first_rank)]
         return Response(_page(reply.query, results, _unresponsive(reply)))
 
     post = get

@@ -102,13 +102,13 @@ class TavilyFacade(Facade):
 class TavilySearchView(TavilyFacade):
     async def post(self, request: Request) -> Response:
         given = self.fields(request)
-        options = parse(TavilySearchOptions, given)
+        options = parse(TavilySearchOptions, given).request
         fields, passthrough = options.common_fields(given, self.gateway.runtime.clock()), options.tavily_fields()
         asked = self.search_request(fields)
         if options.include_domains_mode == "prefer" and given.get("include_domains"):
-            passthrough |= {"include_domains": list(asked.include_domains), "include_domains_mode": "prefer"}
+            passthrough |= {"include_domains": list(asked.request.include_domains), "include_domains_mode": "prefer"}
             asked = self.search_request(fields | {"include_domains": None})
-        reply = await search(self.gateway, asked.with_passthrough(passthrough), self.caller)
+        reply = await search(self.gateway, asked.with_details(passthrough=passthrough), self.caller)
         if options.include_images:
             reply = await with_images(self.gateway, asked, self.caller, reply)
         body = {

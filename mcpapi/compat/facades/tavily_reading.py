@@ -11,8 +11,8 @@ from rest_framework.response import Response
 from balancer.core.field_types import Number, Text
 from balancer.core.reading_reply import BaseReadingReply, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest, ReadingRequest
+from balancer.core.request import Parsed, parse
 from balancer.core.request import Request as ValidatedRequest
-from balancer.core.request import parse
 from balancer.pipeline import crawl, extract, map_site
 from mcpapi.compat.facades.tavily import TavilyFacade, envelope
 
@@ -48,12 +48,12 @@ class TavilyReadingOptions(ValidatedRequest):
 class TavilyReadingView(TavilyFacade):
     tavily_options: TavilyReadingOptions
 
-    def read(self, kind: type[R], request: Request, usual: Mapping[str, Any] | None = None) -> R:
+    def read(self, kind: type[R], request: Request, usual: Mapping[str, Any] | None = None) -> Parsed[R]:
         given = self.fields(request)
-        self.tavily_options = parse(TavilyReadingOptions, given)
+        self.tavily_options = parse(TavilyReadingOptions, given).request
         fields = {name: given.get(name) for name in kind.model_fields}
         fields["timeout"] = self.tavily_options.timeout and self.tavily_options.timeout * _SHARE_OF_TIMEOUT
-        return parse(kind, fields, usual).with_passthrough(self.tavily_options.tavily_fields())
+        return parse(kind, fields, usual).with_details(passthrough=self.tavily_options.tavily_fields())
 
     def answer(self, reply: BaseReadingReply, **found: object) -> Response:
         notes = list(reply.notes)
@@ -69,8 +69,9 @@ class TavilyReadingView(TavilyFacade):
 class TavilyExtractView(TavilyReadingView):
     async def post(self, request: Request) -> Response:
         asked = self.read(ExtractRequest, request)
-        passthrough = {**asked.passthrough, "query": asked.query} if asked.query else None
-        reply = await extract(self.gateway, asked.with_passthrough(passthrough), self.caller)
+        if query := asked.request.query:
+            asked = asked.with_details(passthrough={**asked.details.passthrough, "query": query})
+        reply = await extract(self.gateway, asked, self.caller)
         failed = [{"url": each.url, "error": each.error} for each in reply.failed]
         return self.answer(reply, results=_pages(reply), failed_results=failed)
 
@@ -79,14 +80,14 @@ class TavilyCrawlView(TavilyReadingView):
     async def post(self, request: Request) -> Response:
         asked = self.read(CrawlRequest, request, {"limit": _DEFAULT_LIMIT})
         reply = await crawl(self.gateway, asked, self.caller)
-        return self.answer(reply, base_url=asked.url, results=_pages(reply))
+        return self.answer(reply, base_url=asked.request.url, results=_pages(reply))
 
 
 class TavilyMapView(TavilyReadingView):
     async def post(self, request: Request) -> Response:
         asked = self.read(MapRequest, request)
         reply = await map_site(self.gateway, asked, self.caller)
-        return self.answer(reply, base_url=asked.url, results=reply.urls)
+        return self.answer(reply, base_url=asked.request.url, results=reply.urls)
 
 
 def _pages(reply: ReadingReply) -> list[dict[str, Any]]:

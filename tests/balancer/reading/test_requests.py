@@ -14,7 +14,7 @@ URLS = ("https://a.example/x,y", "http://b.example/")
     st.sampled_from([("", ""), (" ", "\n"), ('["', '"]'), ("[\n  '", "'\n]")]),
 )
 def test_urls_given_as_text_are_split(between, around):
-    assert parse(ExtractRequest, {"urls": around[0] + between.join(URLS) + around[1]}).urls == URLS
+    assert parse(ExtractRequest, {"urls": around[0] + between.join(URLS) + around[1]}).request.urls == URLS
 
 
 def test_too_many_urls_in_a_text_are_refused():

@@ -60,7 +60,8 @@ def test_a_stored_call_keeps_its_key_whatever_fields_a_release_adds():
         name: field.default for name, field in SearchRequest.model_fields.items() if name not in ("query", "providers")
     }
     for request in ({"query": "tides"}, {"query": "tides", **usual}):
-        call = RecordableCall.of("search", parse(SearchRequest, request))
+        asked = parse(SearchRequest, request)
+        call = RecordableCall.of("search", asked.request, asked.details)
         assert (call.key, call.variant) == ("fe82b47f8e9969bc6f5a888a851a2b27", "44136fa355b3678a1146ad16f7e8649e")
 
 

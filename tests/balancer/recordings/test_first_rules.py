@@ -3,6 +3,8 @@
 import orjson
 import pytest
 
+from balancer.core.reading_request import ExtractRequest
+from balancer.core.request import parse
 from balancer.recordings.calls import RecordableCall, RecordingEntry
 from balancer.recordings.lookup import Lookup
 
@@ -52,3 +54,11 @@ def test_a_replay_answers_a_newer_field_as_the_release_did():
 def test_a_call_that_was_recorded_with_its_newer_field_gets_that_reply():
     recorded = entry(2, newer=True)
     assert match([entry(1), recorded], replay=True, newer=True) is recorded
+
+
+def test_a_url_whose_password_rules_1_did_not_mask_still_finds_its_recording():
+    urls = ["https://a.example/", "bob:hunter2@b.example/x"]
+    recorded = RecordingEntry(RecordableCall("extract", {"urls": urls}, {}, 1), b"{}")
+    asked = parse(ExtractRequest, {"urls": urls})
+    lookup = Lookup(RecordableCall.of("extract", asked.request, asked.details), {}, asked.details.unmasked_urls)
+    assert lookup.best_match([recorded], replay=True) is recorded

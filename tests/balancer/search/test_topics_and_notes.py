@@ -45,7 +45,7 @@ async def test_only_a_provider_with_the_topic_gets_it_and_a_page_may_show_severa
     ("given", "level"), [(True, "strict"), ("False", "off"), (" Moderate", "moderate"), ("", None)]
 )
 async def test_safe_search_takes_a_level_or_a_switch(given, level):
-    assert parse(SearchRequest, {"query": "a", "safe_search": given}).safe_search == level
+    assert parse(SearchRequest, {"query": "a", "safe_search": given}).request.safe_search == level
 
 
 async def test_a_count_out_of_range_is_noted(world):
