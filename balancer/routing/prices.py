@@ -5,7 +5,7 @@ from datetime import date
 
 from balancer.core import faults
 from balancer.core.callers import ClientConfig, Clients
-from balancer.core.config import Config, ProviderConfig
+from balancer.core.config import Config, ProviderConfig, RankerConfig
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.routing.pool import Pool
 from providers.values import Query
@@ -18,6 +18,11 @@ def is_unpriced(provider: ProviderConfig) -> bool:
     if provider.price is not None or provider.adapter.price or provider.private:
         return False
     return any(key.id for key in provider.keys) and provider.adapter.credits(_ANY_QUERY) > 0
+
+
+def is_unpriced_ranker(ranker: RankerConfig) -> bool:
+    """Whether it is an outside service with no price. A trusted one counts as the operator's own, and so as free."""
+    return ranker.ranker == "remote" and ranker.price is None and not ranker.trusted
 
 
 def countable(route: Sequence[Pool], client: ClientConfig, config: Config) -> list[Pool]:
@@ -40,7 +45,7 @@ def pass_over_unpriced(route: Sequence[Pool], client: ClientConfig, config: Conf
 
 
 def report_unpriced(config: Config, clients: Clients) -> None:
-    """Keeps a fault open while any caller's budget rules out a provider."""
+    """Keeps a fault open while any caller's budget rules out a provider or the reranking service."""
     members = [team.including(ClientConfig("")) for team in clients.teams.values()]
     budgeted = [each for each in (*clients.by_name.values(), *members) if each.enabled and each.has_budget]
     names = [
@@ -49,6 +54,8 @@ def report_unpriced(config: Config, clients: Clients) -> None:
         if provider.enabled and is_unpriced(provider)
         if config.routing.monthly_budget is not None or any(each.may_use(provider.name) for each in budgeted)
     ]
+    if is_unpriced_ranker(config.ranking) and (config.routing.monthly_budget is not None or budgeted):
+        names.append("ranking.price")
     if names:
         faults.report(faults.Kind.NO_PRICE, ", ".join(names))
     else:

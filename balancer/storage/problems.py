@@ -15,7 +15,7 @@ CLIENT = gettext_noop("Client %(id)s is not in use: %(cause)s.")
 TEAM = gettext_noop("Team %(name)s and its members are not in use: %(cause)s.")
 POLICY = gettext_noop("The policy cannot be read, so every call is refused.")
 PRIVATE_SCENE = gettext_noop(
-    "Scene %(name)s lists only private providers, so its searches are refused. Give it another, or delete it."
+    "Scene %(name)s lists only private providers, so its searches are refused until it lists another."
 )
 GUARDS_KEPT = gettext_noop("Left out of the file, but still in force: %(names)s. To lift one, write null as its value.")
 RETENTION_CUT = gettext_noop(

@@ -8,6 +8,7 @@ from balancer.core.attempt import Attempt
 from balancer.core.config import RankerConfig
 from balancer.limits.clients import Limit
 from balancer.limits.ledger import Meter
+from balancer.routing.prices import is_unpriced_ranker
 from balancer.upstream.runtime import Runtime
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
@@ -46,7 +47,7 @@ class RankerCalls:
 
     async def _reserve(self, price: float) -> list[Meter]:
         is_limited = any(each.meter.limit is not None for each in self.budgets)
-        if is_limited and self.config.price is None and not self.config.trusted:
+        if is_limited and is_unpriced_ranker(self.config):
             raise ProviderError(Outcome.SKIPPED, "a budget applies, and ranking.price is not set")
         taken: list[Meter] = []
         try:

@@ -67,7 +67,9 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class ProviderAdmin(BreakerActions, SwitchedAdmin):
-    intro = _("Providers are tried from the lowest priority up. Keyless engines always come last.")
+    intro = _(
+        "Providers are tried from the lowest priority up. Keyless engines come last, and only as BOWEN_KEYLESS allows."
+    )
     form = ProviderForm
     secret_fields = ("new_proxy", "drop_proxy")
     actions = ("enable", "disable", "reset", "hold")

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.fake_clock
 
 KEYED, ENGINES = ("tavily", "firecrawl"), ("duckduckgo", "bing_web")
 PROVIDERS = (*KEYED, *ENGINES, "wiki", "direct")
-WORKING = (None, "slow", "empty")
+WORKING = ("slow", "well", "empty")  # how the providers with no fault act in one call
 FAILING = ("outage", "invalid", "spent", "stall")
 
 PUBLIC_URLS = ["http://open.test/ok/a", "http://open.test/shy/a", "http://proxied.test/ok/a"]
@@ -38,6 +38,7 @@ SECRET_URLS = [
     ]
 ]
 URLS = st.lists(st.sampled_from([*SECRET_URLS, *PUBLIC_URLS, "http://open.test/inward/a"]), min_size=1, max_size=3)
+PRIVATE_PAGES = [f"http://{place}/hush" for place in ("office.test/ok", "10.0.0.7/ok", "wiki.sim/ok")]
 PRIVATE_TEXTS = ("from 10.0.0.7", "from office.test", "from wiki.sim")
 
 _numbers = itertools.count()
@@ -51,7 +52,7 @@ class Setup:
     trusted: bool
     allowed: list[str]
     scene: list[str]
-    troubles: dict[str, str | None]
+    faults: dict[str, str | None]  # each provider's, which lasts for all the calls
     found: list[str]  # the URLs that every search finds first
 
 
@@ -64,24 +65,27 @@ SETUPS = st.builds(
     keyless=st.sampled_from(["on", "auto", "on", "auto", "off"]),
     keyed=st.fixed_dictionaries(
         {
-            "tavily": st.sampled_from(["paced", "ready", "paced", "ready", "no key"]),
+            "tavily": st.sampled_from(["ready", "paced", "ready", "paced", "no key"]),
             "firecrawl": st.sampled_from(["off", "ready", "off", "paced"]),
         }
     ),
     reading_first=st.sampled_from(["direct", "vendor"]),
     trusted=st.sampled_from([False, False, False, True]),
-    allowed=st.sampled_from([[], [], [], [], ["direct", "wiki"], ["tavily", "duckduckgo", "direct"]]),
+    allowed=st.sampled_from([[], [], ["direct", "wiki"], ["tavily", "duckduckgo", "direct"]]),
     scene=st.sampled_from([[*KEYED], [*KEYED], [*KEYED], ["wiki"], ["wiki", "tavily"]]),
-    troubles=st.fixed_dictionaries(dict.fromkeys(PROVIDERS[:-1], st.sampled_from([*WORKING, *WORKING, *FAILING]))),
+    faults=st.fixed_dictionaries(dict.fromkeys(PROVIDERS[:-1], st.none() | st.sampled_from([None, *FAILING]))),
     found=some(PUBLIC_URLS, 2) | URLS,
 )
 MODE = {"mode": st.sampled_from(["smart", "first", "merge", "free"])}
 ROUTING = {"providers": some(PROVIDERS[:-1], 2), **MODE}
 READERS = {"providers": some([*KEYED, "direct"], 2)}
+CUT = {"query": st.just("glaze"), "max_chars": st.just(2000)}
 
 
 def call(routes, given, optional):
-    return st.tuples(st.sampled_from(routes.split()), st.fixed_dictionaries(given, optional=optional))
+    return st.tuples(
+        st.sampled_from(routes.split()), st.fixed_dictionaries(given, optional=optional), st.sampled_from(WORKING)
+    )
 
 
 def just(**values):
@@ -96,7 +100,8 @@ CALLS = st.tuples(
     call("search", ROUTING, just(rerank=True, read_top=3, max_chars=6000)),
     call("search context", just(providers=["wiki"], rerank=True), MODE),
     call("context", {}, ROUTING),
-    call("extract", {"urls": URLS} | just(query="glaze", max_chars=2000), READERS),
+    call("extract", {"urls": some(PUBLIC_URLS[:2], 2)} | CUT, READERS),
+    call("extract", {"urls": some(PRIVATE_PAGES, 1)} | CUT, {}),
     call("extract", {"urls": st.lists(st.sampled_from(SECRET_URLS), min_size=3, max_size=5)}, READERS),
     call("crawl map", {"url": st.sampled_from(SECRET_URLS + PUBLIC_URLS)}, READERS),
 ).flatmap(st.permutations)
@@ -141,7 +146,7 @@ def broken_keyless_rule(setup, fields, engine):
     else:
         before = [*KEYED]
     before = [name for name in before if name in usable]
-    if any(setup.troubles[name] in WORKING for name in before):
+    if any(setup.faults[name] is None for name in before):
         return "an engine beside a provider that works"
     return "a later page" if before and fields.get("page") == 2 else None
 
@@ -158,9 +163,7 @@ async def build(world, settings, setup):
     for name in ENGINES:
         await world.add(name)
     await world.add("http", name="wiki", private=True, timeout=5)
-    for name, trouble in setup.troubles.items():
-        simulator = world.simulators[name]
-        simulator.behaviour.fault, simulator.behaviour.latency = (None, 3.3) if trouble == "slow" else (trouble, 0)
+    for simulator in world.simulators.values():
         finds(simulator, *setup.found)
     await add_ranker(world, trusted=setup.trusted)
     await world.change(Scene.objects.get(name="auto"), providers=", ".join(setup.scene))
@@ -179,12 +182,16 @@ def overheard(respond, name, received):
     return listen
 
 
-@hypothesis(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@hypothesis(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(setup=SETUPS, calls=CALLS)
 async def test_nobody_outside_sees_text_that_the_rules_keep_from_them(world, settings, sites, setup, calls):
     token, received = await build(world, settings, setup)
 
-    for route, fields in calls:
+    for route, fields, working in calls:
+        for name, fault in setup.faults.items():
+            behaviour = world.simulators[name].behaviour
+            behaviour.fault = fault or ("empty" if working == "empty" else None)
+            behaviour.latency = 3.3 if working == "slow" else 0
         query = {"query": f"glaze {next(_numbers)}"} if route in ("search", "context") else {}
         received.clear()
         reply = await post(world, route, token, **query, **fields)

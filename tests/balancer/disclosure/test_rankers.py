@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from balancer.core import faults
 from tests.balancer.disclosure.outside import add_ranker, finds, post
 
 pytestmark = [pytest.mark.fake_clock, pytest.mark.usefixtures("sites")]
@@ -90,6 +91,12 @@ async def test_with_no_price_it_is_passed_over_while_a_budget_applies(world):
     assert reply["notes"] == [
         "Ranked by words, without the remote ranker: a budget applies, and ranking.price is not set."
     ]
+
+
+async def test_no_price_under_a_budget_is_a_fault(world):
+    await add_ranker(world)
+    await world.route(monthly_budget=5)
+    assert [(each.kind, each.detail) for each in faults.current()] == [("no_price", "ranking.price")]
 
 
 @pytest.mark.parametrize("max_chars", range(1500, 1580, 10))

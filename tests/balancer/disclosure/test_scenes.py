@@ -40,7 +40,9 @@ async def test_a_stored_one_tells_the_caller_what_to_do(world, stored):
 
 async def test_a_stored_one_is_a_fault_with_its_fix(world, stored):
     [fault] = faults.current()
-    assert "Scene inside lists only private providers, so its searches are refused. Give it another" in fault.detail
+    assert (
+        "Scene inside lists only private providers, so its searches are refused until it lists another" in fault.detail
+    )
 
 
 async def test_a_stored_one_leaves_the_other_scenes_working(world, stored):
