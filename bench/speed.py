@@ -48,7 +48,9 @@ def run(*, peer: bool) -> Iterator[Row]:
             assert served(_rest(other, 1, 1)) == 1
             other_started = time.monotonic() - began
             works["peer"] = Work(other, searches=200)
-            yield _less("Idle memory, all processes", total_megabytes(bowen.pid), total_megabytes(other.pid), "MB", 2)
+            yield _less(
+                "Idle memory, all processes", total_megabytes(bowen.pid), total_megabytes(other.pid), "MB", 1.82
+            )
             yield _less("From start to the first search", started, other_started, "s", 2)
 
         calls, rows = tavily.call_count, _audit_rows(install)
