@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from balancer.core.shape import HIDDEN, OPTIONAL, Served
+from balancer.core.shape import HIDDEN, OPTIONAL, JsonBody
 from providers.errors import Outcome
 
 # Why a call was made: in its turn, as a hedge (stored as "rival"), to test an open breaker, or as the last option.
@@ -13,7 +13,7 @@ HEDGE: Role = "rival"
 
 
 @dataclass(slots=True)
-class Attempt(Served):
+class Attempt(JsonBody):
     provider: str
     outcome: Outcome
     detail: str = field(default="", metadata=OPTIONAL)

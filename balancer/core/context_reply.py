@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from balancer.core.attempt import Attempt
-from balancer.core.shape import HIDDEN, INTERNAL, Served
+from balancer.core.shape import HIDDEN, INTERNAL, JsonBody
 
 
 @dataclass(frozen=True, slots=True)
-class ReplyPassage(Served):
+class ReplyPassage(JsonBody):
     text: str
     heading: str
     score: float
@@ -18,7 +18,7 @@ class ReplyPassage(Served):
 
 
 @dataclass(frozen=True, slots=True)
-class ReplySource(Served):
+class ReplySource(JsonBody):
     n: int  # its number in the reply's text
     url: str
     title: str
@@ -33,7 +33,7 @@ class ReplySource(Served):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ContextReply(Served):
+class ContextReply(JsonBody):
     id: str
     query: str
     text: str

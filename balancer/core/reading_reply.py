@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from balancer.core.attempt import Attempt
-from balancer.core.shape import HIDDEN, INTERNAL, OPTIONAL, Served
+from balancer.core.shape import HIDDEN, INTERNAL, OPTIONAL, JsonBody
 
 
 @dataclass(frozen=True, slots=True)
-class Heading(Served):
+class Heading(JsonBody):
     """An entry of a page's outline."""
 
     title: str
@@ -18,7 +18,7 @@ class Heading(Served):
 
 
 @dataclass(frozen=True, slots=True)
-class ReplyPage(Served):
+class ReplyPage(JsonBody):
     url: str
     title: str
     content: str
@@ -44,7 +44,7 @@ class ReplyPage(Served):
 
 
 @dataclass(frozen=True, slots=True)
-class UnreadPage(Served):
+class UnreadPage(JsonBody):
     url: str
     error: str
 
@@ -69,7 +69,7 @@ class ReadingResults:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class BaseReadingReply(Served):
+class BaseReadingReply(JsonBody):
     id: str
     failed: Sequence[UnreadPage]
     providers: Sequence[str]  # the providers that returned a page

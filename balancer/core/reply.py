@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 from balancer.core.attempt import Attempt
 from balancer.core.canonical_url import locate
-from balancer.core.shape import HIDDEN, INTERNAL, OPTIONAL, Served
+from balancer.core.shape import HIDDEN, INTERNAL, OPTIONAL, JsonBody
 
 # The page number and page size to ask a provider for, to get more results.
 NextCall = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
-class ReplyImage(Served):
+class ReplyImage(JsonBody):
     url: str
     thumbnail: str | None = None
     width: int | None = None
@@ -21,7 +21,7 @@ class ReplyImage(Served):
 
 
 @dataclass(frozen=True, slots=True)
-class Result(Served):
+class Result(JsonBody):
     title: str
     url: str
     snippet: str
@@ -62,7 +62,7 @@ class SearchResults:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class SearchReply(Served):
+class SearchReply(JsonBody):
     id: str
     query: str
     provider: str = field(init=False)

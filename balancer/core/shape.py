@@ -48,7 +48,7 @@ def _read_layout(kind: type) -> tuple[list[str], Callable[[Any], tuple[Any, ...]
 _layout: Callable[[type], Any] = cache(_read_layout)
 
 
-class Served:
+class JsonBody:
     """The base of a dataclass that is served as a JSON object."""
 
     __slots__ = ()
@@ -65,7 +65,7 @@ class Served:
             value = body[name]
             if optional and not value:
                 del body[name]
-            elif isinstance(value, Served):
+            elif isinstance(value, JsonBody):
                 body[name] = value.body()
             elif nested:
                 body[name] = [each.body() for each in value if each.is_listed]

@@ -9,7 +9,7 @@ from django.core.management.base import CommandError
 from balancer.core.callers import Caller
 from balancer.core.errors import SearchError
 from balancer.core.request import Request
-from balancer.core.shape import Served
+from balancer.core.shape import JsonBody
 from balancer.gateway import Gateway
 from bowen.bootstrap import check_replay_file, prepare
 from bowen.management.base import BowenCommand, local_caller, run_async
@@ -21,7 +21,7 @@ class RequestCommand(BowenCommand):
     request_kind: ClassVar[type[Request]]
     subject = "query"  # the field that is given with no flag
 
-    async def call(self, gateway: Gateway, fields: dict[str, Any], caller: Caller) -> tuple[Served, str]:
+    async def call(self, gateway: Gateway, fields: dict[str, Any], caller: Caller) -> tuple[JsonBody, str]:
         """Makes the call. Returns the reply, and the reply formatted for a terminal."""
         raise NotImplementedError
 
@@ -47,7 +47,7 @@ class RequestCommand(BowenCommand):
             raise CommandError(error.message, returncode=2 if error.status == 400 else 1) from None
         self.stdout.write(json.dumps(reply.body(), ensure_ascii=False, indent=2) if options["json"] else text)
 
-    async def _run(self, fields: dict[str, Any]) -> tuple[Served, str]:
+    async def _run(self, fields: dict[str, Any]) -> tuple[JsonBody, str]:
         async with Gateway() as gateway:
             return await self.call(gateway, fields, local_caller(gateway, "cli"))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from balancer.core.reply import Result, SearchReply
 from balancer.core.request import Parsed, SearchRequest, parse
-from balancer.core.shape import Served
+from balancer.core.shape import JsonBody
 from balancer.pipeline import search
 from mcpapi.tools.schemas import input_schema, output_schema
 from mcpapi.tools.tool import McpTool, McpToolCall, McpToolReply
@@ -34,7 +34,7 @@ def tool_reply(reply: SearchReply) -> McpToolReply:
     return in_all_forms(_markdown(reply.for_text or reply), reply)
 
 
-def in_all_forms(text: str, reply: Served) -> McpToolReply:
+def in_all_forms(text: str, reply: JsonBody) -> McpToolReply:
     """The reply as text and as JSON. The JSON for models omits the attempts, and adds the `UNTRUSTED` notice."""
     full = reply.body()
     structured = {name: value for name, value in full.items() if name != "attempts"} | {"notice": UNTRUSTED}
