@@ -44,8 +44,8 @@ def pass_over_unpriced(route: Sequence[Pool], client: ClientConfig, config: Conf
     return kept
 
 
-def report_unpriced(config: Config, clients: Clients) -> None:
-    """Keeps a fault open while any caller's budget rules out a provider or the reranking service."""
+def ruled_out(config: Config, clients: Clients) -> list[str]:
+    """The providers that any caller's budget rules out, and `ranking.price` if it rules out the reranking service."""
     members = [team.including(ClientConfig("")) for team in clients.teams.values()]
     budgeted = [each for each in (*clients.by_name.values(), *members) if each.enabled and each.has_budget]
     names = [
@@ -56,7 +56,12 @@ def report_unpriced(config: Config, clients: Clients) -> None:
     ]
     if is_unpriced_ranker(config.ranking) and (config.routing.monthly_budget is not None or budgeted):
         names.append("ranking.price")
-    if names:
+    return names
+
+
+def report_unpriced(config: Config, clients: Clients) -> None:
+    """Keeps a fault open while a budget rules anything out."""
+    if names := ruled_out(config, clients):
         faults.report(faults.Kind.NO_PRICE, ", ".join(names))
     else:
         faults.clear(faults.Kind.NO_PRICE)

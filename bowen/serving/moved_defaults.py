@@ -7,9 +7,13 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from django.conf import settings
+from django.db import connection
 from django.db.models import Model
 
 from balancer.models import CacheSettings, Change, Imported, RankingSettings, RoutingSettings, SignInSettings
+from balancer.routing.prices import ruled_out
+from balancer.storage.clients import load_clients
+from balancer.storage.loading import load_config
 from bowen.config import environment
 
 _PENDING = "moved-defaults/"
@@ -42,16 +46,17 @@ def _moves() -> Iterator[Move]:
         yield Move("Bowen's own reader reads a page before any vendor does.", "reading.first: vendor")
     ranking = RankingSettings.load()
     if ranking.ranker == "remote" and _is_default(ranking, "trusted", "ranking/trusted"):
-        yield Move(
-            "The remote ranker gets no private text, serves no client that has allowed_providers, "
-            "and needs ranking.price while a budget applies.",
-            "ranking.trusted: true",
-        )
+        change = "The remote ranker gets no private text, and serves no client that has allowed_providers."
+        yield Move(change, "ranking.trusted: true")
+    if unpriced := ", ".join(sorted(ruled_out(load_config(), load_clients()))):
+        yield Move(f"Calls with a budget pass over what has no price: {unpriced}.", "a price for each, 0 if it is free")
     sign_in = SignInSettings.load()
     if settings.BOWEN_OIDC_ISSUER and _is_default(sign_in, "max_age", "sso/max_age") and not _was_edited("max_age"):
         yield Move("A sign-in lasts a day, unless the issuer renews it.", "sso.max_age: 168h")
     if settings.BOWEN_OIDC_CLIENT_ID and _is_default(sign_in, "renew", "sso/renew"):
         yield Move("Bowen asks the issuer for refresh tokens, to renew sign-ins.", "sso.renew: false")
+    if connection.vendor == "sqlite" and not environment.text("BOWEN_SQLITE_SYNC"):
+        yield Move("SQLite waits for the disk, so a power cut loses no answered call.", "BOWEN_SQLITE_SYNC=normal")
 
 
 def _is_default(row: Model, field: str, path: str) -> bool:

@@ -38,6 +38,7 @@ def add_to_the_file(install, section, line):
 
 def test_each_moved_default_is_named_with_the_setting_that_restores_it(install):
     restore(install, FORMAT_2)
+    install.env.pop("BOWEN_SQLITE_SYNC", None)
 
     assert restoring_settings(install.serve(BOWEN_PUBLIC_URL="", BOWEN_OAUTH="off").log) == [
         "BOWEN_KEYLESS=on",
@@ -45,8 +46,10 @@ def test_each_moved_default_is_named_with_the_setting_that_restores_it(install):
         "cache.shared: true",
         "reading.first: vendor",
         "ranking.trusted: true",
+        "a price for each, 0 if it is free",
         "sso.max_age: 168h",
         "sso.renew: false",
+        *([] if install.database_url else ["BOWEN_SQLITE_SYNC=normal"]),
     ]
 
 
@@ -88,8 +91,11 @@ def test_what_is_set_before_the_first_start_is_not_named(install):
         add_to_the_file(install, section, line)
     add_to_the_file(install, "sso", "max_age: 24h")
     add_to_the_file(install, "sso", "renew: true")
+    add_to_the_file(install, "ranking", "price: 0")
+    install.sql("UPDATE bowen_providers_provider SET price = 0")
+    install.env |= {"BOWEN_KEYLESS": "auto", "BOWEN_ANONYMOUS": "auto", "BOWEN_SQLITE_SYNC": "full"}
 
-    server = install.serve(BOWEN_PUBLIC_URL="", BOWEN_OAUTH="off", BOWEN_KEYLESS="auto", BOWEN_ANONYMOUS="auto")
+    server = install.serve(BOWEN_PUBLIC_URL="", BOWEN_OAUTH="off")
 
     assert restoring_settings(server.log) == []
 

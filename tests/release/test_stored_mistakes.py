@@ -60,6 +60,15 @@ def test_a_scene_of_only_a_private_provider_sends_its_query_nowhere(upgraded):
     assert upgraded.upstreams.requests[sent_before:] == []
 
 
+def test_the_first_start_names_the_providers_that_need_a_price(upgraded):
+    assert "no price: main-gateway, ranking.price, serpapi, tavily_mcp." in upgraded.server.log
+
+
+def test_a_provider_with_no_price_gets_no_query_under_the_budget(upgraded):
+    assert "no price is set: serpapi" in upgraded.search("tides", "serpapi").json()["error"]["message"]
+    assert upgraded.upstreams.sent_to("serpapi") == []
+
+
 def test_the_remote_ranker_sees_nothing_of_a_private_provider(upgraded):
     upgraded.change("settings", ranking={"price": 0})
 
