@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
@@ -18,6 +19,7 @@ from bowen.config.errors import SettingsError
 from bowen.config.files import kept_secret, read_secret
 from bowen.config.schema import Redis
 from pagetext.characters import one_line
+from providers.hosts import comparable_host, host_of
 from providers.keys import is_placeholder
 from providers.units import parse_seconds
 
@@ -85,12 +87,35 @@ def public_url() -> str:
         parts = urlsplit(url)
         if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.username):
             raise ValueError
-        usual_port = {"http": 80, "https": 443}.get(parts.scheme) == parts.port
+        return url and _origin(url) + parts.path
     except ValueError:
         raise SettingsError("BOWEN_PUBLIC_URL must be an address such as https://example.com/bowen.") from None
-    # In the form that browsers send as Host and Origin.
-    host = parts.netloc.lower().rpartition(":")[0] if usual_port else parts.netloc.lower()
-    return url and f"{parts.scheme}://{host}{parts.path}"
+
+
+def allowed_hosts() -> list[str]:
+    return [_compared_as(comparable_host, name) for name in items("BOWEN_ALLOWED_HOSTS")]
+
+
+def allowed_origins() -> frozenset[str]:
+    return frozenset(_compared_as(_origin, origin.rstrip("/")) for origin in items("BOWEN_ALLOWED_ORIGINS"))
+
+
+def _compared_as(convert: Callable[[str], str], entry: str) -> str:
+    """An entry that is no web address, such as an editor's origin, is compared as it was written."""
+    try:
+        return convert(entry)
+    except ValueError:
+        return entry
+
+
+def _origin(url: str) -> str:
+    """The URL's scheme, host and port, as browsers send them in Host and Origin. Raises ValueError."""
+    parts, host = urlsplit(url), host_of(url)
+    if not (usual_port := {"http": 80, "https": 443}.get(parts.scheme)):
+        raise ValueError
+    host = f"[{host}]" if ":" in host else host
+    port = "" if parts.port in (None, usual_port) else f":{parts.port}"
+    return f"{parts.scheme}://{host}{port}"
 
 
 def oauth(public_url: str) -> bool:

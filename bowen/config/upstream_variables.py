@@ -13,6 +13,7 @@ from bowen.config import environment
 from bowen.config.desired_state import DesiredState, Given
 from bowen.config.errors import SettingsError
 from bowen.config.key_sources import keys_in, load_json
+from providers.hosts import host_of
 from providers.keys import split_keys
 
 _GATEWAYS = "WEBSEARCH_CONFIG"
@@ -106,7 +107,7 @@ def _is_this_bowen(url: str, keys: list[str], own_port: int) -> bool:
     """Whether the relay is this Bowen itself: its URL points here, or its key is one of this Bowen's tokens."""
     try:
         parts = urlsplit(url)
-        here = parts.hostname in _THIS_MACHINE and parts.port == own_port
+        here = host_of(url) in _THIS_MACHINE and parts.port == own_port
     except ValueError:
         return False
     public = bool(settings.BOWEN_PUBLIC_URL) and url.startswith(f"{settings.BOWEN_PUBLIC_URL}/")

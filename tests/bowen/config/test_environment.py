@@ -39,3 +39,25 @@ def test_another_projects_variables_are_ignored(install):
     code = "from bowen.serving.celery import app, settings; print(app.conf.broker_url, settings.DATABASES)"
 
     assert "other.example" not in install.python(code)
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"),
+    [
+        ("https://Straße.example:443/bowen/", "https://xn--strae-oqa.example/bowen"),
+        ("http://[0::1]:8080", "http://[::1]:8080"),
+    ],
+)
+def test_the_public_address_is_kept_as_browsers_send_it(monkeypatch, typed, sent):
+    monkeypatch.setenv("BOWEN_PUBLIC_URL", typed)
+    assert environment.public_url() == sent
+
+
+def test_allowed_hosts_are_kept_as_browsers_send_them(monkeypatch):
+    monkeypatch.setenv("BOWEN_ALLOWED_HOSTS", ".Straße.example,*")
+    assert environment.allowed_hosts() == [".xn--strae-oqa.example", "*"]
+
+
+def test_allowed_origins_are_kept_as_browsers_send_them(monkeypatch):
+    monkeypatch.setenv("BOWEN_ALLOWED_ORIGINS", "https://Straße.example/,vscode-webview://Abc,null")
+    assert environment.allowed_origins() == {"https://xn--strae-oqa.example", "vscode-webview://Abc", "null"}
