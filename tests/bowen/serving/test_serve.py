@@ -231,9 +231,10 @@ def test_beat_and_a_worker_revive_a_key_send_alerts_and_are_restarted_and_ended_
         tavily.behaviour.credits = 100
         install.sql("UPDATE bowen_balancer_keycheck SET checked_at = '2020-01-01 00:00:00'")  # a minute passes
         eventually(lambda: server.search("tides").status_code == 200)
-        eventually(lambda: len(hook.messages) == 2)
+        eventually(lambda: len(hook.messages) == 3)
 
-    assert [message["title"].split(": ")[1] for message in hook.messages] == ["Key out of credit", "Key works again"]
+    titles = [message["title"].split(": ")[1] for message in hook.messages]
+    assert titles == ["Key out of credit", "The settings file was refused", "Key works again"]
     second = server.children()
     assert len(first) == len(second) == 1
     os.kill(server.process.pid, signal.SIGKILL)
