@@ -9,7 +9,7 @@ from balancer.recordings.first_rules import as_first_read, ignored_fields, with_
 _IGNORED_NOTE = b"Unknown fields were ignored"
 
 
-class Lookup:
+class RecordingLookup:
     def __init__(
         self, call: RecordableCall, placeholders: Mapping[str, Any], unmasked_urls: Mapping[str, str] = {}
     ) -> None:

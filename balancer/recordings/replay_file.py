@@ -7,7 +7,7 @@ from pathlib import Path
 from balancer.recordings import replies
 from balancer.recordings.calls import RecordingEntry
 from balancer.recordings.file import read_path
-from balancer.recordings.lookup import Lookup
+from balancer.recordings.lookup import RecordingLookup
 from balancer.recordings.misses import not_recorded
 
 
@@ -23,7 +23,7 @@ class ReplayFile:
     def __len__(self) -> int:
         return len(self._entries)
 
-    def replay(self, lookup: Lookup) -> replies.RecordedReply:
+    def replay(self, lookup: RecordingLookup) -> replies.RecordedReply:
         """The recorded reply. Raises SearchError if there is none. Run it off the event loop."""
         candidates = [entry for key in lookup.keys for entry in self._by_key.get(key, ())]
         if entry := lookup.best_match(candidates, replay=True):

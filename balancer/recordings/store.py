@@ -11,7 +11,7 @@ from balancer.core.callers import Caller
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.recordings import replies, rows
 from balancer.recordings.calls import RecordableCall, RecordingEntry
-from balancer.recordings.lookup import Lookup
+from balancer.recordings.lookup import RecordingLookup
 from balancer.recordings.misses import not_recorded
 from balancer.recordings.replies import RecordedReply
 from balancer.storage.database import DatabaseThread
@@ -27,7 +27,7 @@ class RecordingStore:
     def __init__(self) -> None:
         self._database: DatabaseThread | None = None
 
-    async def find(self, client: str, name: str, lookup: Lookup, *, replay: bool) -> RecordedReply | None:
+    async def find(self, client: str, name: str, lookup: RecordingLookup, *, replay: bool) -> RecordedReply | None:
         """The recorded reply, or None if there is none. With `replay`, a miss raises SearchError instead."""
         return await self._run(partial(_find, client, name, lookup, replay))
 
@@ -62,7 +62,7 @@ class RecordingStore:
             raise SearchError(503, ErrorCode.RECORDINGS_UNAVAILABLE, message, retry_after=2) from None
 
 
-def _find(client: str, name: str, lookup: Lookup, replay: bool) -> RecordedReply | None:
+def _find(client: str, name: str, lookup: RecordingLookup, replay: bool) -> RecordedReply | None:
     recorded = rows.calls_of(client, name)
     if entry := lookup.best_match(rows.entries(recorded.filter(key__in=lookup.keys)), replay=replay):
         return replies.load(entry.call.operation, entry.reply)

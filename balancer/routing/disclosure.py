@@ -30,7 +30,7 @@ class QueryText(NamedTuple):
     occasion: Occasion = "turn"
 
 
-class Link(NamedTuple):
+class LinkToRead(NamedTuple):
     """A URL, for a provider to read."""
 
     url: str
@@ -65,7 +65,7 @@ class Audience:
 
 
 def why_withheld(
-    audience: Audience, recipient: ProviderConfig | RankerConfig, text: QueryText | Link | Passages
+    audience: Audience, recipient: ProviderConfig | RankerConfig, text: QueryText | LinkToRead | Passages
 ) -> str:
     """Why the recipient may not see this text of the call, or "" if it may."""
     if isinstance(recipient, ProviderConfig) and not audience.client.may_use(recipient.name):
@@ -79,7 +79,7 @@ def why_withheld(
             return "a call that names a private provider goes to no other"
     if recipient.adapter.role == "own_reader":
         return ""
-    if isinstance(text, Link):
+    if isinstance(text, LinkToRead):
         return _from_a_reader(audience, recipient, text)
     if recipient.adapter.role == "public_engine":
         return _from_an_engine(audience, recipient, text)
@@ -92,7 +92,7 @@ def _from_an_engine(audience: Audience, engine: ProviderConfig, query: QueryText
     return _NEVER_FOR_A_STAND_IN.get(query.occasion, "") if engine.name in audience.stand_ins else ""
 
 
-def _from_a_reader(audience: Audience, vendor: ProviderConfig, link: Link) -> str:
+def _from_a_reader(audience: Audience, vendor: ProviderConfig, link: LinkToRead) -> str:
     if link.url in audience.redacted_urls:
         return "the policy lets only the provider direct read this URL"
     # Not even a private vendor gets a private address, since it would fetch it without Bowen's checks.
@@ -108,7 +108,7 @@ def _from_a_reader(audience: Audience, vendor: ProviderConfig, link: Link) -> st
 
 
 def _from_a_ranker_or_model(
-    audience: Audience, recipient: ProviderConfig | RankerConfig, text: QueryText | Link | Passages
+    audience: Audience, recipient: ProviderConfig | RankerConfig, text: QueryText | LinkToRead | Passages
 ) -> str:
     if isinstance(recipient, RankerConfig):
         if recipient.ranker != "remote" or recipient.trusted:

@@ -17,7 +17,7 @@ from balancer.core.reading_reply import ReadingResults, ReplyPage, UnreadPage
 from balancer.core.reading_request import ReadingRequest, url_problem
 from balancer.policy.request_texts import PolicyHit
 from balancer.policy.url_credentials import holds_credential
-from balancer.routing.disclosure import Audience, Link, QueryText, why_withheld
+from balancer.routing.disclosure import Audience, LinkToRead, QueryText, why_withheld
 from balancer.routing.pool import Pool
 from balancer.routing.reading_plan import is_own_reader
 from balancer.upstream.failover import Failover
@@ -71,7 +71,7 @@ class _ReadingCall:
         readers = self._readers()
         by_route: dict[tuple[Pool, ...], list[str]] = {}
         for url in urls:
-            route = tuple(pool for pool in readers if self._may_see(pool, Link(url)))
+            route = tuple(pool for pool in readers if self._may_see(pool, LinkToRead(url)))
             if route and self._context.plan.sparing:  # a vendor would not get most failures anyway
                 self.withheld.pop(url, None)
             by_route.setdefault(route, []).append(url)
@@ -86,7 +86,7 @@ class _ReadingCall:
             readers[:0] = [pool for pool in offered if not why_withheld(self.audience, pool.config, QueryText())]
         return list(dict.fromkeys(readers))
 
-    def _may_see(self, pool: Pool, link: Link) -> bool:
+    def _may_see(self, pool: Pool, link: LinkToRead) -> bool:
         if reason := why_withheld(self.audience, pool.config, link):
             self.withheld[link.url] = reason
         return not reason
@@ -109,7 +109,7 @@ class _ReadingCall:
         hosts, seconds = list(set(map(host_of, urls))), self._context.seconds_left()
         found = await asyncio.gather(*(resolves_privately(host, seconds) for host in hosts))
         is_private = dict(zip(hosts, found, strict=True))
-        links = [Link(url, is_private[host_of(url)]) for url in urls]
+        links = [LinkToRead(url, is_private[host_of(url)]) for url in urls]
         return [link.url for link in links if all(self._may_see(pool, link) for pool in vendors)]
 
     async def _fail_over(self, urls: list[str], pools: Sequence[Pool], last: Pool) -> _Round:

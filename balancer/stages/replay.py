@@ -12,7 +12,7 @@ from balancer.core.reply import SearchReply
 from balancer.core.request import SearchRequest
 from balancer.recordings.calls import RecordableCall
 from balancer.recordings.limits import NOT_ALLOWED
-from balancer.recordings.lookup import Lookup
+from balancer.recordings.lookup import RecordingLookup
 from balancer.recordings.replies import PER_CALL, RecordedReply
 
 Recordable = SearchRequest | ReadingRequest
@@ -26,7 +26,7 @@ async def replay(context: Context, call_next: Next[Recordable, RecordedReply]) -
     if not name and not replay_only and gateway.replay_file is None:
         return await call_next(context)
     call = RecordableCall.of(context.record.operation, request, context.details)
-    lookup = Lookup(call, dict(caller.placeholders), context.details.unmasked_urls)
+    lookup = RecordingLookup(call, dict(caller.placeholders), context.details.unmasked_urls)
     if gateway.replay_file is not None:
         context.record.recording = gateway.replay_file.name
         return _replayed(context, await asyncio.to_thread(gateway.replay_file.replay, lookup))

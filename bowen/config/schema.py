@@ -72,7 +72,7 @@ class Hedge(FileSection):
     enabled: bool | None = None
 
 
-class CircuitBreaker(FileSection):
+class CircuitBreakerSection(FileSection):
     enabled: bool | None = None
     failure_threshold: Whole | None = None
     cooldown: Seconds | None = None
@@ -85,7 +85,7 @@ class Balancer(FileSection):
     long_deadline: Seconds | None = None
     monthly_budget: Number | None = None
     hedge: Hedge = Hedge()
-    circuit_breaker: CircuitBreaker = CircuitBreaker()
+    circuit_breaker: CircuitBreakerSection = CircuitBreakerSection()
 
 
 class Redis(FileSection):

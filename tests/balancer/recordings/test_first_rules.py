@@ -6,7 +6,7 @@ import pytest
 from balancer.core.reading_request import ExtractRequest
 from balancer.core.request import parse
 from balancer.recordings.calls import RecordableCall, RecordingEntry
-from balancer.recordings.lookup import Lookup
+from balancer.recordings.lookup import RecordingLookup
 
 
 def entry(rules, reply=b"{}", **request):
@@ -14,7 +14,7 @@ def entry(rules, reply=b"{}", **request):
 
 
 def match(entries, placeholders=None, *, replay=False, **request):
-    lookup = Lookup(RecordableCall("search", {"query": "kiln", **request}, {}), placeholders or {})
+    lookup = RecordingLookup(RecordableCall("search", {"query": "kiln", **request}, {}), placeholders or {})
     return lookup.best_match([each for each in entries if each.call.key in lookup.keys], replay=replay)
 
 
@@ -60,5 +60,7 @@ def test_a_url_whose_password_rules_1_did_not_mask_still_finds_its_recording():
     urls = ["https://a.example/", "bob:hunter2@b.example/x"]
     recorded = RecordingEntry(RecordableCall("extract", {"urls": urls}, {}, 1), b"{}")
     asked = parse(ExtractRequest, {"urls": urls})
-    lookup = Lookup(RecordableCall.of("extract", asked.request, asked.details), {}, asked.details.unmasked_urls)
+    lookup = RecordingLookup(
+        RecordableCall.of("extract", asked.request, asked.details), {}, asked.details.unmasked_urls
+    )
     assert lookup.best_match([recorded], replay=True) is recorded
