@@ -36,8 +36,8 @@ def _fitted(page: ReplyPage, room: int, offset: int) -> ReplyPage:
         if sum(map(_size, entries := _down_to(level, page.outline))) <= room:
             return replace(page, outline=entries)
     rest = _down_to(top, page.outline)[offset:]
-    entries = _start(rest, room)
-    return replace(page, outline=entries, next_offset=offset + len(entries) if 0 < len(entries) < len(rest) else None)
+    part = _start(rest, room)
+    return replace(page, outline=part, next_offset=offset + len(part) if 0 < len(part) < len(rest) else None)
 
 
 def _top_level(outline: Sequence[Heading]) -> int:

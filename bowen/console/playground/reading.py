@@ -47,7 +47,7 @@ def read_page(request: HttpRequest) -> dict[str, Any]:
         return {"form": ReadForm()}
     data = request.POST.copy()
     if "open" in data:  # a section's button in an outline
-        data["section"], data["query"] = data["open"], ""
+        data["section"], data["query"] = request.POST.get("open", ""), ""
     form = ReadForm(data)
     if not form.is_valid():
         return {"form": form}
