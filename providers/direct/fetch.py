@@ -108,7 +108,7 @@ class PageFetch:
         request = httpx.Request("GET", url.copy_with(host=address), headers=by_name.headers, extensions=extensions)
         # No pooling: requests go to the IP address, so a pool would reuse one name's connection for another name.
         async with await import_string(settings.BOWEN_PAGE_TRANSPORT)(request.url, proxy) as transport:
-            response = await transport.handle_async_request(request)
+            response: httpx.Response = await transport.handle_async_request(request)
             response.request = by_name
             self._cookies.extract_cookies(response)
             self._storable &= not _NOT_FOR_A_SHARED_CACHE.search(response.headers.get("cache-control", ""))
