@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pagetext.pages import Format
+from pagetext.path_patterns import PathPatterns
 from providers.domains import DomainRules
 
 Operation = Literal["extract", "crawl", "map"]
+SitemapUse = Literal["include", "skip", "only"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,8 @@ class Reading:
     site_seconds: float | None = None  # a site that takes longer to send its page is not waited for
     # The policy's rules; pages from other domains are dropped, whatever the adapter does.
     domains: DomainRules | None = None
+    sitemap: SitemapUse = "include"
+    paths: PathPatterns = field(default_factory=PathPatterns)
 
     def permits(self, url: str) -> bool:
         return self.domains is None or self.domains.permit(url)
@@ -49,6 +53,7 @@ class Page:
     storable: bool = True  # False when the site forbids a shared cache to keep the page
     unchanged: bool = False  # the caller's copy is still current, so `content` is empty
     private: bool = False  # it was read from a private address
+    must_revalidate: bool = False  # the site forbids using a copy without asking it
 
 
 @dataclass(slots=True)
@@ -69,3 +74,4 @@ class Read:
     credits: float | None = None  # what the provider charged, if that is known
     cost: float | None = None  # likewise, in US dollars
     in_format: bool = False  # the pages are already in the requested format; if False, they are Markdown
+    paths_applied: bool = False  # the provider took the path patterns; if False, Bowen applies them to the pages

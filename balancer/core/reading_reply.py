@@ -32,6 +32,7 @@ class ReplyPage(JsonBody):
     etag: str | None = field(default=None, metadata=INTERNAL)
     last_modified: str | None = field(default=None, metadata=INTERNAL)
     storable: bool = field(default=True, metadata=INTERNAL)
+    must_revalidate: bool = field(default=False, metadata=INTERNAL)
     private: bool = field(default=False, metadata=INTERNAL)  # its text is from a private provider or address
     # The cached copy is still valid, so this page has no content.
     unchanged: bool = field(default=False, metadata=INTERNAL)

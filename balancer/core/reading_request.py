@@ -1,5 +1,6 @@
 """Requests of extract, crawl and map. They validate for every interface, and define the tool and OpenAPI schemas."""
 
+import json
 import re
 from contextlib import suppress
 from typing import Annotated
@@ -12,7 +13,8 @@ from balancer.core.field_types import MAX_QUERY_CHARS, Fallback, Items, Name, Nu
 from balancer.core.request import Request
 from pagetext.characters import one_line
 from pagetext.pages import Format
-from providers.reading import Reading
+from pagetext.path_patterns import PathPatterns, compiled
+from providers.reading import Operation, Reading, SitemapUse
 
 MAX_URLS = 20
 MAX_PAGES = 100
@@ -71,6 +73,27 @@ def _some_link(urls: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(urls))
 
 
+def _pattern_list(value: object) -> object:
+    """A text is one pattern, since a comma can be part of it, unless it is a list written as JSON."""
+    if not isinstance(value, str):
+        return value
+    with suppress(ValueError, RecursionError):
+        if value.lstrip().startswith('["'):
+            return json.loads(value)
+    return [value]
+
+
+def _valid_patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    compiled(patterns)
+    return tuple(filter(None, patterns))  # a blank one would match every path
+
+
+Patterns = Annotated[
+    tuple[Annotated[Text, Field(max_length=500)], ...],
+    Field(max_length=100, fail_fast=True),
+    BeforeValidator(_pattern_list),
+    AfterValidator(_valid_patterns),
+]
 Url = Annotated[Text, AfterValidator(_normalized)]
 Words = Annotated[Text, Field(max_length=MAX_QUERY_CHARS)]
 Budget = Annotated[int, Field(ge=1, le=10**9), Number]
@@ -126,6 +149,14 @@ class SiteRequest(ReadingRequest):
     url: Annotated[Url, AfterValidator(_link)] = Field(description="The page to start from.")
     max_depth: Annotated[int, Field(ge=1, le=5), Number] = Field(1, description="How many links away to go, 1 to 5.")
     instructions: Words | None = Field(None, description="Which pages you want, in plain words.")
+    sitemap: Annotated[SitemapUse, Word] = Field("include", description="Whether to use sitemaps and llms.txt.")
+    include_paths: Patterns = Field((), description="Only paths that match one of these regexes, such as ^/docs/.")
+    exclude_paths: Patterns = Field((), description="Never paths that match one of these regexes.")
+
+    def _site_reading(self, operation: Operation, form: Format, limit: int) -> Reading:
+        wanted = (self.max_depth, limit, self.instructions or "")
+        paths = PathPatterns(self.include_paths, self.exclude_paths)
+        return Reading(operation, (self.url,), form, *wanted, sitemap=self.sitemap, paths=paths)
 
     @property
     def query(self) -> str | None:
@@ -141,8 +172,7 @@ class CrawlRequest(SiteRequest):
     max_chars: Budget | None = Field(None, description=_BUDGET)
 
     def reading(self) -> Reading:
-        wanted = (self.max_depth, self.limit, self.instructions or "")
-        return Reading("crawl", (self.url,), self.format, *wanted)
+        return self._site_reading("crawl", self.format, self.limit)
 
 
 class MapRequest(SiteRequest):
@@ -151,5 +181,4 @@ class MapRequest(SiteRequest):
     )
 
     def reading(self) -> Reading:
-        wanted = (self.max_depth, self.limit, self.instructions or "")
-        return Reading("map", (self.url,), "text", *wanted)
+        return self._site_reading("map", "text", self.limit)

@@ -13,6 +13,7 @@ from balancer.routing.plan import Plan, audience_of, named_pools, none_configure
 from balancer.routing.pool import Pool
 from balancer.routing.pools import Pools
 from balancer.routing.prices import pass_over_unpriced
+from providers.reading import Reading
 from providers.relay.loops import VIA
 
 # These reach Tavily with its own fields, but ask for nothing that Bowen's own reader lacks.
@@ -34,7 +35,7 @@ def plan_reading(
     named = named_pools(request.providers, (operation,), client, pools, notes)
     audience = audience_of(client, request.providers, named, pools)
     others = ranked(pools, operation, client, rng, now) if request.fallback and not audience.private else []
-    own_first = config.routing.reading_first == "direct" and not _needs_a_vendor(details.passthrough)
+    own_first = config.routing.reading_first == "direct" and not _needs_a_vendor(details.passthrough, request.reading())
     if not (route := readers_in_order(named, others, audience, own_first=own_first)):
         raise none_private(notes) if audience.private else none_configured(notes, operation, client)
     route = pass_over_unpriced(route, client, config, notes)
@@ -53,7 +54,9 @@ def is_own_reader(pool: Pool) -> bool:
     return pool.config.adapter.role == "own_reader"
 
 
-def _needs_a_vendor(fields: Mapping[str, Any]) -> bool:
+def _needs_a_vendor(fields: Mapping[str, Any], reading: Reading) -> bool:
     """Whether a field asks for something that only a vendor does. SDKs also send fields that are off or at default."""
-    asked = {name: value for name, value in fields.items() if value and name not in _NOT_VENDOR_FIELDS}
+    patterns = {"select_paths": reading.paths.include, "exclude_paths": reading.paths.exclude}
+    understood = _NOT_VENDOR_FIELDS | {name for name, taken in patterns.items() if taken}
+    asked = {name: value for name, value in fields.items() if value and name not in understood}
     return bool(asked) and asked != {"extract_depth": "basic"}

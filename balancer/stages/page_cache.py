@@ -28,8 +28,11 @@ async def page_cache(
         scope += (rules.digest,)
     keys = {url: cache.key(url, scope) for url in request.urls if url not in record.screening.withheld}
     copies = await _copies(context, keys) if request.cache else {}
-    any_age = bool(request.offset) or context.plan.accepts_stale
-    pages = {url: copy.value for url, copy in copies.items() if any_age or (copy.fresh and not revalidate)}
+
+    def is_usable(copy: Lookup[ReplyPage]) -> bool:
+        return not copy.value.must_revalidate and (context.plan.accepts_stale or (copy.fresh and not revalidate))
+
+    pages = {url: copy.value for url, copy in copies.items() if request.offset or is_usable(copy)}
     record.saved += sum(page.cost for page in pages.values())
     if not (missing := tuple(url for url in request.urls if url not in pages)):
         return ReadingResults(list(pages.values()), failed=[], cached=True)

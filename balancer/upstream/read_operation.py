@@ -8,10 +8,13 @@ from balancer.core.canonical_url import locate
 from balancer.core.config import ProviderConfig
 from balancer.core.text import complaint
 from balancer.upstream.operation import AttemptResult, Operation
+from fairshare.errors import Overloaded
 from pagetext.characters import one_line, printable
+from pagetext.pages import PageError
 from providers.domains import REDIRECT_NOT_ALLOWED
 from providers.exchange import Send
 from providers.parsing.markup import from_markdown
+from providers.path_filter import with_wanted_paths
 from providers.reading import Failure, Page, Read, Reading
 from providers.values import Endpoint
 
@@ -55,7 +58,20 @@ class ReadOperation(Operation[Read]):
             await asyncio.to_thread(_clean, read, reading, endpoint.key)
         else:
             _clean(read, reading, endpoint.key)
+        if any(reading.paths) and not read.paths_applied:
+            await _apply_paths(read, reading, provider.name)
         return AttemptResult(provider, read, not read.pages, read.credits, read.cost)
+
+
+async def _apply_paths(read: Read, reading: Reading, provider: str) -> None:
+    try:
+        wanted = await with_wanted_paths([page.url for page in read.pages], reading.paths)
+    except (PageError, Overloaded) as error:  # the pages are paid for, so they are kept
+        read.notes.append(f"The pages are not filtered: {error}.")
+        return
+    if len(wanted) < len(read.pages):
+        read.notes.append(f"{provider} takes no path patterns, so they were applied to its {len(read.pages)} pages.")
+    read.pages = [page for page in read.pages if page.url in wanted]
 
 
 def identity(url: str) -> str:

@@ -1,14 +1,16 @@
 """Translates between Tavily's fields and Bowen's, for both the Tavily facade and the Tavily toolset."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from balancer.core.callers import Caller
 from balancer.core.errors import ErrorCode, SearchError
+from balancer.core.reading_request import Patterns
 from balancer.core.reply import Result, SearchReply
-from balancer.core.request import MAX_READ_TOP, Derived, Parsed, SearchRequest
+from balancer.core.request import MAX_READ_TOP, Derived, Parsed, Request, SearchRequest, parse
 from balancer.gateway import Gateway
 from balancer.pipeline import search
 from providers.countries import code_of
@@ -22,6 +24,22 @@ NEAREST: Mapping[str, Mapping[str, Any]] = {
     "time_range": {name[0]: name for name in RANGE_DAYS},
 }
 MAX_PAGES_READ = MAX_READ_TOP  # the `read_top` value that emulates `include_raw_content`
+PATH_FIELDS = {"select_paths": "include_paths", "exclude_paths": "exclude_paths"}  # Tavily's names, and Bowen's
+
+
+class _PathList(Request):
+    patterns: Patterns = ()
+
+
+def path_fields(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Tavily's path patterns as Bowen's fields. A list that RE2 refuses is left out, for a Tavily upstream to apply."""
+    fields = {}
+    for tavilys, bowens in PATH_FIELDS.items():
+        with suppress(SearchError):
+            if patterns := parse(_PathList, {"patterns": given.get(tavilys)}).request.patterns:
+                fields[bowens] = patterns
+    return fields
+
 
 # Where Tavily's name for a country is not one that ISO 3166 has.
 _COUNTRY_CODES = {"brunei": "BN", "cape verde": "CV", "ivory coast": "CI", "russia": "RU", "turkey": "TR"}

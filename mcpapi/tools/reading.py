@@ -17,6 +17,7 @@ from mcpapi.tools.web_text import enclosed, inset
 MAX_CHARS = 20_000
 
 PAGES_SCHEMA = output_schema(ReadingReply)
+_WHICH_PAGES = ("sitemap", "include_paths", "exclude_paths")
 
 
 async def run_extract(call: McpToolCall, passthrough: Mapping[str, Any] | None = None) -> McpToolReply:
@@ -76,7 +77,7 @@ EXTRACT = McpTool(
 CRAWL = McpTool(
     "crawl",
     "Read a page, and the pages of its site that it leads to.",
-    input_schema(CrawlRequest, ("url", "max_depth", "limit", "instructions", "max_chars")),
+    input_schema(CrawlRequest, ("url", "max_depth", "limit", "instructions", *_WHICH_PAGES, "max_chars")),
     run_crawl,
     PAGES_SCHEMA,
     "crawl",
@@ -84,7 +85,7 @@ CRAWL = McpTool(
 MAP = McpTool(
     "map",
     "List a site's URLs, without their text.",
-    input_schema(MapRequest, ("url", "max_depth", "limit")),
+    input_schema(MapRequest, ("url", "max_depth", "limit", *_WHICH_PAGES)),
     run_map,
     output_schema(MapReply),
     "map",

@@ -18,6 +18,7 @@ from mcpapi.compat.tavily_fields import (
     explicit_defaults,
     listed_images,
     look_back,
+    path_fields,
     relevance,
     with_images,
 )
@@ -40,6 +41,14 @@ def _split(arguments: Mapping[str, Any], kind: type[Request]) -> tuple[dict[str,
     given = {name: value for name, value in arguments.items() if not is_absent(value) and name != "api_key"}
     fields = {name: value for name, value in given.items() if name in kind.model_fields}
     return fields, {name: value for name, value in given.items() if name not in fields}
+
+
+def _split_with_paths(arguments: Mapping[str, Any], kind: type[Request]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Like `_split`, but Tavily's path patterns are both passed on and turned into Bowen's."""
+    fields, passthrough = _split(arguments, kind)
+    if "exclude_paths" in fields:
+        passthrough["exclude_paths"] = fields.pop("exclude_paths")
+    return fields | path_fields(passthrough), passthrough
 
 
 async def _search(call: McpToolCall) -> McpToolReply:
@@ -85,12 +94,12 @@ async def _extract(call: McpToolCall) -> McpToolReply:
 
 
 async def _crawl(call: McpToolCall) -> McpToolReply:
-    fields, passthrough = _split(call.arguments, CrawlRequest)
+    fields, passthrough = _split_with_paths(call.arguments, CrawlRequest)
     return await run_crawl(call._replace(arguments=fields), passthrough)
 
 
 async def _map(call: McpToolCall) -> McpToolReply:
-    fields, passthrough = _split(call.arguments, MapRequest)
+    fields, passthrough = _split_with_paths(call.arguments, MapRequest)
     if "depth" in passthrough:
         fields["max_depth"] = passthrough.pop("depth")
     return await run_map(call._replace(arguments=fields), passthrough)

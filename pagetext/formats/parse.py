@@ -46,6 +46,11 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> 
     _, text = html_to_unicode(content_type, page.body, url=page.url)
     if "\x00" in text[:2000]:
         raise PageError("the page is not text")
+
+    from pagetext.formats.markdown import is_markdown, read_markdown
+
+    if is_markdown(page.media_type, page.url):
+        return read_markdown(text, page.url, form, links=links)
     is_text = page.media_type.startswith("text/") or page.media_type.endswith(("json", "xml"))
     if "html" not in page.media_type and (is_text or not _LOOKS_LIKE_HTML.match(text)):
         return Document(content=_plain(text, page, form))
@@ -57,6 +62,6 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> 
 
 def _plain(text: str, page: Fetched, form: Format | None) -> str:
     """Text as it is, except that Markdown gets a source file between fences, where no comment reads as a heading."""
-    if form == "markdown" and "markdown" not in page.media_type and (language := language_of_file(page.url)):
+    if form == "markdown" and (language := language_of_file(page.url)):
         return fenced(text.removesuffix("\n"), language) if text.strip() else text
     return text if language_of_file(page.url) else without_data_images(text)

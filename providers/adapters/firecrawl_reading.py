@@ -58,6 +58,7 @@ class FirecrawlReader:
     async def map(self) -> Read:
         reading = self._reading
         body = {"url": reading.url, "limit": reading.limit, "includeSubdomains": False, "timeout": self._milliseconds()}
+        body |= {} if reading.sitemap == "include" else {"sitemap": reading.sitemap}
         reply = await self._call(
             "POST", "map", body | ({"search": reading.instructions} if reading.instructions else {})
         )
@@ -72,7 +73,9 @@ class FirecrawlReader:
         reading = self._reading
         body = {"url": reading.url, "limit": reading.limit, "maxDiscoveryDepth": reading.max_depth}
         # By default every page in the sitemap has depth 0, and only paths below the first page's are followed.
-        body |= {"sitemap": "skip", "crawlEntireDomain": True}
+        body |= {"sitemap": "only" if reading.sitemap == "only" else "skip", "crawlEntireDomain": True}
+        paths = {"includePaths": reading.paths.include, "excludePaths": reading.paths.exclude}
+        body |= {name: patterns for name, patterns in paths.items() if patterns}
         body |= {"prompt": reading.instructions} if reading.instructions else {}
         reply = await self._call("POST", "crawl", body)
         if reply.status == 402 and reading.limit > 1:  # not SPENT: the key may still afford smaller calls
@@ -80,7 +83,7 @@ class FirecrawlReader:
         path = await self._adapter.parse_or_raise(
             reply, lambda reply: f"crawl/{quote(_document(reply)['id'], safe='')}"
         )
-        read, status = Read(credits=reading.limit), "scraping"
+        read, status = Read(credits=reading.limit, paths_applied=True), "scraping"
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(self._until):

@@ -94,6 +94,8 @@ class Tavily(Adapter):
             body = {"url": reading.url, "max_depth": reading.max_depth, "limit": reading.limit}
             body["timeout"] = min(max(int(reading.seconds), 10), 150)
             body |= {"instructions": reading.instructions} if reading.instructions else {}
+            paths = {"select_paths": reading.paths.include, "exclude_paths": reading.paths.exclude}
+            body |= {name: patterns for name, patterns in paths.items() if patterns}
             # Tavily's default max_breadth of 20 would stop a shallow crawl or map short of its limit.
             body = {"allow_external": False, "max_breadth": min(max(reading.limit, 20), 500)} | body
         body |= {name: value for name, value in _passed_on(reading.extras).items() if name not in _PRICED}
@@ -112,7 +114,8 @@ class Tavily(Adapter):
             failed = [Failure(text(row["url"]), text(row.get("error"))) for row in document.get("failed_results") or ()]
             credits = amount(document, "usage", "credits")
             credits = _reading_credits(reading, len(pages)) if credits is None else credits
-            return Read(pages, failed, credits=credits, in_format=True)
+            notes = [] if reading.sitemap == "include" else ["Tavily could not apply sitemap."]
+            return Read(pages, failed, notes, credits=credits, in_format=True, paths_applied=True)
 
         url = f"{endpoint.base_url}/{reading.operation}"
         return await self.parse_or_raise(await send(Call("POST", url, _headers(endpoint), json=body)), parse)

@@ -36,6 +36,19 @@ async def read_page_body(response: httpx.Response, media_type: str, room: Memory
     return b"".join(pieces)
 
 
+async def read_start(response: httpx.Response, size: int, room: MemoryReservation) -> bytes:
+    """The first `size` bytes of a body of any length."""
+    assert isinstance(response.stream, httpx.AsyncByteStream)
+    body = bytearray()
+    async for piece, received in decoded(response.headers.get("content-encoding", ""), response.stream):
+        body += piece[: size - len(body)]
+        await room.grow(len(body), size)
+        await room.take_turn()
+        if len(body) == size or received > 2 * size:
+            break
+    return bytes(body)
+
+
 def _check_size(size: int, *, pdf: bool) -> int:
     limit = MAX_PDF_BYTES if pdf else MAX_PAGE_BYTES
     if size > limit:

@@ -11,9 +11,11 @@ from pagetext.pages import Link, PageError
 from providers.direct.addresses import site_of
 from providers.direct.capacity import Admission
 from providers.direct.extract import PageReader
-from providers.direct.fetch import PageFetch, Route
+from providers.direct.fetch import TEXT, TEXT_AND_LINKS, PageFetch, Route
 from providers.direct.robots import RobotsPolicy
+from providers.direct.sitemaps import Sitemaps
 from providers.parsing.relevance import fold, query_terms
+from providers.path_filter import with_wanted_paths
 from providers.reading import Failure, Page, Read, Reading
 
 _PAGE_SECONDS = 15.0
@@ -36,7 +38,8 @@ class Crawl:
         self._queue = deque([(reading.url, 0)])
         self._known = {_page_key(reading.url)}
         self._visited: set[object] = set()
-        self._read = Read(in_format=True)
+        self._unwanted_start: Page | None = None
+        self._read = Read(in_format=True, paths_applied=True)
 
     async def run(self) -> Read:
         read, reading = self._read, self._reading
@@ -67,31 +70,45 @@ class Crawl:
                 raise
             read.partial = True
             read.notes.append(f"It stopped early: {error}.")
+        except PageError as error:  # the path patterns could not be applied
+            read.partial = True
+            read.failed.append(Failure(reading.url, str(error)))
+        if self._unwanted_start and not read.pages:  # with no page, a vendor would be paid to find the same
+            read.pages.append(self._unwanted_start)
+            read.notes.append("No page matches the path patterns, so only the first is given.")
         if reading.instructions:
             read.notes.append("direct cannot follow instructions; it took first the links that share their words.")
         return read
 
-    async def _page_fetch(self, url: str, depth: int) -> None:
+    async def _before_request(self, url: str, limit: asyncio.Timeout | None = None) -> None:
+        """Raises PageError if the URL may not be requested, and otherwise waits for the site's turn."""
+        if self._site and site_of(url) != self._site:
+            raise PageError("it redirects to another site")
+        if await self._robots.forbidden([url]):
+            raise PageError(_FORBIDDEN)
+        if limit is None:
+            await self._robots.wait_for_turn(url)
+            return
         loop = asyncio.get_running_loop()
+        left = (limit.when() or 0) - loop.time()
+        limit.reschedule(None)  # the pause between requests does not count toward the page's timeout
+        await self._robots.wait_for_turn(url)
+        limit.reschedule(loop.time() + left)
 
-        async def before_each(hop: str) -> None:
-            if self._site and site_of(hop) != self._site:
-                raise PageError("it redirects to another site")
-            if await self._robots.forbidden([hop]):
-                raise PageError(_FORBIDDEN)
-            left = (limit.when() or 0) - loop.time()
-            limit.reschedule(None)  # the pause between requests does not count toward the page's timeout
-            await self._robots.wait_for_turn(hop)
-            limit.reschedule(loop.time() + left)
-
-        reader = PageReader(
-            PageFetch(self._route, before_each), None if self._mapping else self._reading.format, links=True
-        )
+    async def _page_fetch(self, url: str, depth: int) -> None:
+        reading = self._reading
+        needs_links = depth < reading.max_depth and reading.sitemap != "only"
+        wanted = TEXT_AND_LINKS if needs_links else TEXT
+        page_fetch = PageFetch(self._route, lambda hop: self._before_request(hop, limit), wanted)
+        reader = PageReader(page_fetch, None if self._mapping else reading.format, links=needs_links)
         try:
             async with asyncio.timeout(_PAGE_SECONDS) as limit:
                 page, document = await reader.read(url, limit)
         except (PageError, TimeoutError) as error:
             self._read.failed.append(Failure(url, str(error) or reader.why_late(_PAGE_SECONDS)))
+            if not depth and isinstance(error, PageError) and error.status == 404:  # a folder may have no page
+                self._site = site_of(url)
+                await self._follow(await self._listed(url), 1)
             return
         if (key := _page_key(page.url)) in self._visited:
             return
@@ -99,14 +116,36 @@ class Crawl:
         self._visited.add(key)
         self._known.add(key)
         if not (self._mapping and depth):
-            self._read.pages.append(page)
+            await self._keep(page, is_start=not depth)
         if document.note:
             self._read.notes.append(f"{page.url} {document.note}.")
-        if depth < self._reading.max_depth:
-            await self._follow(document.links, depth + 1)
+        listed = [] if depth else await self._listed(page.url)
+        await self._follow(document.links + listed, depth + 1)
+
+    async def _keep(self, page: Page, *, is_start: bool) -> None:
+        if await with_wanted_paths([page.url], self._reading.paths):  # a redirect may have changed the path
+            self._read.pages.append(page)
+        elif is_start:
+            self._unwanted_start = page
+
+    async def _listed(self, start: str) -> list[Link]:
+        """The pages in the sitemaps, which count as one link away from the start."""
+        if self._reading.sitemap == "skip" or len(self._read.pages) >= self._reading.limit:
+            return []
+        sitemaps = Sitemaps(self._reading, self._route, self._admission, self._may_follow, self._before_request)
+        seconds = (self._until - asyncio.get_running_loop().time()) / 2
+        pages = await sitemaps.pages(start, await self._robots.sitemaps(start), seconds)
+        self._read.notes += sitemaps.notes
+        self._read.partial |= bool(sitemaps.notes)
+        if not pages and self._reading.sitemap == "only":
+            self._read.notes.append("No sitemap or llms.txt lists a page in this folder.")
+        return pages
 
     async def _follow(self, links: list[Link], depth: int) -> None:
         links = await asyncio.to_thread(self._new_links, links)
+        wanted = await with_wanted_paths([link.url for link in links], self._reading.paths)
+        links = [link for link in links if link.url in wanted]
+        goes_deeper = depth < self._reading.max_depth and self._reading.sitemap != "only"
         forbidden = await self._forbidden(links) if self._mapping else set()
         for link in links:
             if len(self._read.pages) >= self._reading.limit or len(self._known) >= _MAX_LINKS_KNOWN:
@@ -120,7 +159,7 @@ class Crawl:
             path = urlsplit(link.url).path.lower()
             # A map wants only links, and none are read from a PDF.
             is_page = not (_NOT_A_PAGE.search(path) or (self._mapping and path.endswith(".pdf")))
-            if is_page and (depth < self._reading.max_depth or not self._mapping):
+            if is_page and (goes_deeper or not self._mapping):
                 self._queue.append((link.url, depth))
 
     async def _forbidden(self, links: list[Link]) -> set[str]:
@@ -129,9 +168,19 @@ class Crawl:
             by_origin.setdefault(urlsplit(link.url)[:2], []).append(link.url)
         forbidden: set[str] = set()
         for urls in by_origin.values():
-            with suppress(PageError, ValueError):
+            try:
                 forbidden.update(await self._robots.forbidden(urls))
+            except (PageError, ValueError):
+                forbidden.update(urls)
         return forbidden
+
+    def _may_follow(self, url: str) -> bool:
+        """Whether the URL is a web address on this site, which the policy permits."""
+        with suppress(ValueError):
+            parts = urlsplit(url)
+            is_here = parts.scheme in ("http", "https") and not parts.username and site_of(url) == self._site
+            return is_here and self._reading.permits(url)
+        return False
 
     def _new_links(self, links: list[Link]) -> list[Link]:
         """The unseen, permitted links to this site, best first.
@@ -140,10 +189,8 @@ class Crawl:
         """
         new: dict[object, Link] = {}
         for link in links:
-            with suppress(ValueError):
-                parts = urlsplit(link.url)
-                if parts.scheme in ("http", "https") and not parts.username and site_of(link.url) == self._site:
-                    new.setdefault(_page_key(link.url), link)
+            if self._may_follow(link.url):
+                new.setdefault(_page_key(link.url), link)
         own = urlsplit(self._reading.url).path.rstrip("/")
         folders = (f"{own}/", f"{own.rpartition('/')[0]}/")
 
@@ -152,7 +199,7 @@ class Crawl:
             words = fold(f"{link.text} {unquote(path)}")
             return -sum(term in words for term in self._terms), [not path.startswith(each) for each in folders]
 
-        unseen = (link for key, link in new.items() if key not in self._known and self._reading.permits(link.url))
+        unseen = (link for key, link in new.items() if key not in self._known)
         return sorted(unseen, key=place)
 
 

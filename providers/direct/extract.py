@@ -7,10 +7,15 @@ from pagetext.pages import Document, Fetched, Format, PageError
 from providers.direct.capacity import Admission
 from providers.direct.document import read_document
 from providers.direct.fetch import PageFetch, Route
+from providers.direct.text_addresses import text_addresses
 from providers.reading import Failure, Page, Read, Reading
 
 MAX_CALL_CHARS = 4_000_000
 CHARS_ALWAYS_KEPT = 100_000
+
+
+class SlowSiteError(PageError):
+    """The site took longer to send the page than the call waits for one."""
 
 
 class PageReader:
@@ -44,7 +49,7 @@ class PageReader:
             async with asyncio.timeout(self._site_seconds):
                 return await page_fetch.get(url, validators)
         except TimeoutError:
-            raise PageError(self.why_late(self._site_seconds or 0)) from None
+            raise SlowSiteError(self.why_late(self._site_seconds or 0)) from None
 
     def why_late(self, seconds: float) -> str:
         """The error message for a timeout, which says whether the site or Bowen was slow."""
@@ -61,14 +66,10 @@ async def extract(reading: Reading, until: float, route: Route, admission: Admis
     overloads: list[Overloaded] = []
 
     async def one(url: str) -> None:
-        reader = PageReader(PageFetch(route), reading.format, site_seconds=reading.site_seconds)
         try:
-            async with asyncio.timeout_at(until) as limit:
-                page, document = await reader.read(url, limit, reading.validators.get(url, (None, None)))
+            page, document = await _read_text(url, reading, until, route)
         except PageError as error:
             read.failed.append(Failure(url, str(error), error.try_another))
-        except TimeoutError:
-            read.failed.append(Failure(url, reader.why_late(reading.seconds)))
         except Overloaded as error:
             overloads.append(error)
             read.failed.append(Failure(url, str(error)))
@@ -92,6 +93,31 @@ async def extract(reading: Reading, until: float, route: Route, admission: Admis
     return read
 
 
+async def _read_text(url: str, reading: Reading, until: float, route: Route) -> tuple[Page, Document]:
+    """Reads the address that has the URL's text, or else the URL itself. Raises PageError or Overloaded."""
+
+    async def read(address: str) -> tuple[Page, Document]:
+        reader = PageReader(PageFetch(route), reading.format, site_seconds=reading.site_seconds)
+        validators = reading.validators.get(url, (None, None)) if address == url else (None, None)
+        try:
+            async with asyncio.timeout_at(until) as limit:
+                return await reader.read(address, limit, validators)
+        except TimeoutError:
+            raise SlowSiteError(reader.why_late(reading.seconds)) from None
+
+    for address in text_addresses(url):
+        try:
+            page, document = await read(address)
+        except SlowSiteError:
+            raise
+        except PageError:
+            continue
+        page.etag = page.last_modified = None  # they are not the URL's own
+        document.note = f"was read from {address}" + (f", and {document.note}" if document.note else "")
+        return page, document
+    return await read(url)
+
+
 def _page(fetched: Fetched, document: Document, page_fetch: PageFetch) -> Page:
     return Page(
         fetched.url,
@@ -102,6 +128,7 @@ def _page(fetched: Fetched, document: Document, page_fetch: PageFetch) -> Page:
         etag=fetched.etag,
         last_modified=fetched.last_modified,
         storable=fetched.storable and not document.hurried,
+        must_revalidate=page_fetch.must_revalidate,
         unchanged=fetched.unchanged,
         private=page_fetch.private,
     )

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
+from itertools import zip_longest
 
 from django.conf import settings
 from django.utils.module_loading import import_string
@@ -15,6 +16,7 @@ from pagetext.pages import PageError
 from providers.direct.addresses import looks_private
 
 _LOOKUP_TIMEOUT = 5.0
+_MAX_ADDRESSES = 4
 # Not public, although some versions of Python call them global. The first is Azure's host agent.
 _ALSO_PRIVATE = (
     *map(ip_network, ("168.63.129.16/32", "192.0.0.0/24", "192.88.99.0/24", "192.175.48.0/24", "224.0.0.0/4")),
@@ -27,8 +29,8 @@ _RESERVED_NAMES = (".example", ".invalid")
 _lookups = ThreadPoolExecutor(8, "bowen-dns")
 
 
-async def vetted_address(host: str, port: int, *, proxied: bool = False, public_only: bool = False) -> str:
-    """The address to connect to. A name is looked up once, and refused if any of its addresses is private.
+async def vetted_addresses(host: str, port: int, *, proxied: bool = False, public_only: bool = False) -> list[str]:
+    """The addresses to try, in order. A name is looked up once, and refused if any of its addresses is private.
 
     A proxy is given the name itself, even one that only the proxy can resolve, unless that looks private.
     """
@@ -46,7 +48,15 @@ async def vetted_address(host: str, port: int, *, proxied: bool = False, public_
         # The message omits the resolved address, which would let the caller map the private network.
         outside = "" if public_only else ", outside BOWEN_FETCH_ALLOW"
         raise PageError(f"{host} is at a private or reserved address{outside}")
-    return host if proxied else addresses[0]
+    return [host] if proxied else _families_in_turn(addresses)[:_MAX_ADDRESSES]
+
+
+def _families_in_turn(addresses: list[str]) -> list[str]:
+    """Alternates IPv6 and IPv4, so that a network on which one is broken soon tries the other (RFC 8305)."""
+    families: dict[bool, list[str]] = {}
+    for address in dict.fromkeys(addresses):
+        families.setdefault(":" in address, []).append(address)
+    return [address for pair in zip_longest(*families.values()) for address in pair if address]
 
 
 async def resolves_privately(host: str, seconds: float = _LOOKUP_TIMEOUT) -> bool | None:

@@ -2,12 +2,13 @@
 
 import ssl
 import zlib
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from functools import cache
 
 import httpx
 
 PIECE_BYTES = 64 * 1024  # the most that is unpacked at once
+_MAX_GZIP_MEMBERS = 1000
 TLS_FAILED = "TLS failed; for a private CA, set SSL_CERT_FILE"
 
 
@@ -33,10 +34,37 @@ async def decoded(encoding: str, chunks: AsyncIterable[bytes]) -> AsyncIterator[
     """
     if encoding.lower() not in ("", "identity", "gzip", "x-gzip"):
         raise BodyError("has a content encoding that was not asked for")
-    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16) if "gzip" in encoding.lower() else None
+    unpacker = _GzipUnpacker() if "gzip" in encoding.lower() else None
     received = 0
     async for chunk in chunks:
         received += len(chunk)
-        yield (unpacker.decompress(chunk, PIECE_BYTES) if unpacker else chunk), received
-        while unpacker and not unpacker.eof and (piece := unpacker.decompress(unpacker.unconsumed_tail, PIECE_BYTES)):
+        for piece in unpacker.pieces(chunk) if unpacker else [chunk]:
             yield piece, received
+    if unpacker and received and not unpacker.is_whole:
+        raise BodyError("was cut short")
+
+
+class _GzipUnpacker:
+    """Unpacks gzip data, which may be several members in a row. Padding after the last is ignored."""
+
+    def __init__(self) -> None:
+        self._member, self._members = zlib.decompressobj(zlib.MAX_WBITS | 16), 1
+
+    @property
+    def is_whole(self) -> bool:
+        return self._member.eof
+
+    def pieces(self, data: bytes) -> Iterator[bytes]:
+        while True:
+            if self._member.eof:
+                if not data.startswith(b"\x1f"):
+                    yield b""  # so that the caller counts the padding
+                    return
+                self._member, self._members = zlib.decompressobj(zlib.MAX_WBITS | 16), self._members + 1
+                if self._members > _MAX_GZIP_MEMBERS:
+                    raise BodyError(f"has over {_MAX_GZIP_MEMBERS:,} gzip members")
+            piece = self._member.decompress(data, PIECE_BYTES)
+            yield piece
+            data = self._member.unused_data if self._member.eof else self._member.unconsumed_tail
+            if not data and len(piece) < PIECE_BYTES:
+                return

@@ -335,9 +335,9 @@ def public_loopback(tmp_path, monkeypatch):
     """A CA that Bowen trusts, for a document server on loopback that stands for a public one."""
 
     async def as_if_public(*_, **__):
-        return "127.0.0.1"
+        return ["127.0.0.1"]
 
-    monkeypatch.setattr(fetch, "vetted_address", as_if_public)
+    monkeypatch.setattr(fetch, "vetted_addresses", as_if_public)
     monkeypatch.setenv("SSL_CERT_FILE", str((ca := PrivateCa(tmp_path)).ca_file))
     return ca
 
@@ -363,7 +363,7 @@ async def test_a_metadata_document_stands_for_a_registration_but_only_at_a_publi
     world, ada, settings, tmp_path, monkeypatch
 ):
     async def as_if_public(*_, **__):
-        return "127.0.0.1"
+        return ["127.0.0.1"]
 
     settings.BOWEN_FETCH_ALLOW, ca = [ip_network("127.0.0.0/8"), ip_network("::1")], PrivateCa(tmp_path)
     monkeypatch.setenv("SSL_CERT_FILE", str(ca.ca_file))
@@ -371,7 +371,7 @@ async def test_a_metadata_document_stands_for_a_registration_but_only_at_a_publi
         app = OAuthApp(world.http, f"{site.url}/app.json")
         assert ("private or reserved" in (await ada.get(app.url())).text, site.asked) == (True, [])
 
-        monkeypatch.setattr(fetch, "vetted_address", as_if_public)
+        monkeypatch.setattr(fetch, "vetted_addresses", as_if_public)
         await world.http.get(app.url())  # by someone who has not logged in
         assert site.asked == []
         assert "Hosted asks" in (page := await ada.get(app.url())).text

@@ -28,7 +28,8 @@ _DOMAIN_FIELDS = ("includeDomains", "excludeDomains")
 _READING_FIELDS = {
     "scrape": {"url", "formats", "onlyMainContent", "timeout", "maxAge"},
     "map": {"url", "search", "limit", "sitemap", "includeSubdomains", "timeout"},
-    "crawl": {"url", "limit", "maxDiscoveryDepth", "sitemap", "crawlEntireDomain", "prompt", "scrapeOptions"},
+    "crawl": {"url", "limit", "maxDiscoveryDepth", "sitemap", "crawlEntireDomain", "prompt", "scrapeOptions"}
+    | {"includePaths", "excludePaths"},
 }
 _PAGES_A_POLL = 5
 

@@ -10,6 +10,7 @@ from bowen.demo.simulators.pages import HANGING_ENDING, PDF_ENDING
 from bowen.demo.simulators.pdf import write_pdf
 
 _PAGES_A_SITE = 12
+_LISTED = ("/guides/tides", "/guides/currents", "/archive/2025")  # in each site's sitemap; no page links to them
 _TEXT = (
     "Nobody wrote this page and nothing was fetched for it. A simulator made it up, so that reading can be tried "
     "without a key or a network."
@@ -37,7 +38,7 @@ class SimulatedWeb(dict[str, str | None]):
 
 
 class SimulatedSite:
-    """Serves an invented page at every path: a PDF if it ends in `.pdf`, and no reply if it ends in `-hangs`."""
+    """Serves an invented page at every path, and a sitemap. A path in `.pdf` is a PDF, and one in `-hangs` hangs."""
 
     url = ""
 
@@ -45,6 +46,13 @@ class SimulatedSite:
         if request.path.endswith(HANGING_ENDING):
             await asyncio.Event().wait()
         if request.path == "/robots.txt":
+            return SimReply(200, b"Sitemap: /sitemap.xml", {"content-type": "text/plain"})
+        if request.path == "/sitemap.xml":
+            entries = "".join(
+                f"<url><loc>https://{escape(request.headers['host'])}{each}</loc></url>" for each in _LISTED
+            )
+            return SimReply(200, f"<urlset>{entries}</urlset>".encode(), {"content-type": "application/xml"})
+        if request.path.endswith(("/sitemap.xml", "/llms.txt")):
             return SimReply(404)
         title = f"Simulated page at {request.headers.get('host', '')}"
         # A search result's path starts with the words of its query.

@@ -15,6 +15,7 @@ from balancer.core.request import Parsed, parse
 from balancer.core.request import Request as ValidatedRequest
 from balancer.pipeline import crawl, extract, map_site
 from mcpapi.compat.facades.tavily import TavilyFacade, envelope
+from mcpapi.compat.tavily_fields import PATH_FIELDS, path_fields
 
 R = TypeVar("R", bound=ReadingRequest)
 
@@ -30,7 +31,7 @@ Patterns = Annotated[tuple[Annotated[Text, Field(max_length=500)], ...], Field(m
 class TavilyReadingOptions(ValidatedRequest):
     timeout: Annotated[float, Field(gt=0, le=600), Number] | None = None
     include_usage: bool = False
-    # Only a Tavily upstream can act on the rest.
+    # The rest go to a Tavily upstream. Other readers take only the path patterns.
     extract_depth: Literal["basic", "advanced"] | None = None
     max_breadth: Annotated[int, Field(ge=1, le=500), Number] | None = None
     select_paths: Patterns | None = None
@@ -47,17 +48,20 @@ class TavilyReadingOptions(ValidatedRequest):
 
 class TavilyReadingView(TavilyFacade):
     tavily_options: TavilyReadingOptions
+    paths: Mapping[str, Any]  # Tavily's path patterns that every reader applies
 
     def read(self, kind: type[R], request: Request, usual: Mapping[str, Any] | None = None) -> Parsed[R]:
         given = self.fields(request)
         self.tavily_options = parse(TavilyReadingOptions, given).request
-        fields = {name: given.get(name) for name in kind.model_fields}
+        self.paths = path_fields(given) if "include_paths" in kind.model_fields else {}
+        fields = {name: given.get(name) for name in kind.model_fields if name != "exclude_paths"} | self.paths
         fields["timeout"] = self.tavily_options.timeout and self.tavily_options.timeout * _SHARE_OF_TIMEOUT
         return parse(kind, fields, usual).with_details(passthrough=self.tavily_options.tavily_fields())
 
     def answer(self, reply: BaseReadingReply, **found: object) -> Response:
         notes = list(reply.notes)
-        if patterns := ", ".join(name for name in _PATTERN_FIELDS if getattr(self.tavily_options, name)):
+        given = (name for name in _PATTERN_FIELDS if getattr(self.tavily_options, name))
+        if patterns := ", ".join(name for name in given if PATH_FIELDS.get(name) not in self.paths):
             pools = (self.gateway.pools.by_name.get(name) for name in reply.providers)
             others = [pool.config for pool in pools if pool and pool.config.adapter.kind not in _TAVILY_KINDS]
             notes += [f"{provider.name} could not apply {patterns}." for provider in others]

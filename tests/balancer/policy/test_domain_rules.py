@@ -136,9 +136,9 @@ async def test_a_redirect_to_a_blocked_domain_is_not_followed_nor_served_from_th
 
 async def test_a_redirect_that_direct_refused_is_not_handed_to_a_vendor(world, site, monkeypatch):
     async def on_loopback(host, port, **_):  # the name server, for a site that has a public name
-        return "127.0.0.1"
+        return ["127.0.0.1"]
 
-    monkeypatch.setattr("providers.direct.fetch.vetted_address", on_loopback)
+    monkeypatch.setattr("providers.direct.fetch.vetted_addresses", on_loopback)
     tavily = await world.add("tavily")
     site.add("/here", status=302, location=f"http://bad.example:{site.port}/there")
     await set_policy(world, blocked_domains=["bad.example"])

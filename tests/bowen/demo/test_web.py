@@ -26,6 +26,12 @@ async def test_the_demos_reader_gets_a_pdf(demo):
     assert "## Page 2\n\nPart 2 of a simulated text about tides" in (await read(PDF)).pages[0].content
 
 
+async def test_the_demos_sites_have_a_sitemap(demo):
+    reading = Reading("map", ("https://almanac.example/guides/",), sitemap="only")
+    found = await ADAPTERS["direct"].read(reading, Endpoint("", options={"pace": 0}), None)
+    assert [page.url.rpartition("/")[2] for page in found.pages] == ["", "tides", "currents"]
+
+
 async def test_the_demo_has_a_page_that_hangs(demo):
     assert "too slow" in (await read(HANGING, seconds=0.2)).failed[0].error
 

@@ -62,7 +62,7 @@ async def test_one_bad_page_fails_alone(site):
 
 async def test_a_crawl_keeps_to_its_depth_limit_and_site(pottery):
     assert paths(pottery, (await read("crawl", f"{pottery.url}/")).pages) == ["/", "/kilns", "/glazes"]
-    assert pottery.paths == ["/robots.txt", "/", "/kilns", "/glazes"]
+    assert pottery.paths == ["/robots.txt", "/", "/sitemap.xml", "/llms.txt", "/kilns", "/glazes"]
     deep = await read("crawl", f"{pottery.url}/", max_depth=2)
     assert (paths(pottery, deep.pages)[3:], paths(pottery, deep.failed)) == (["/kilns/gas"], ["/gone"])
     assert len((await read("crawl", f"{pottery.url}/", max_depth=5, limit=2)).pages) == 2
@@ -76,7 +76,7 @@ async def test_instructions_choose_the_first_links(pottery):
 async def test_a_map_lists_links_without_fetching_the_last_level(pottery):
     result = await read("map", f"{pottery.url}/")
     assert paths(pottery, result.pages) == ["/", "/kilns", "/glazes", "/logo.png"]
-    assert pottery.paths == ["/robots.txt", "/"]
+    assert pottery.paths == ["/robots.txt", "/", "/sitemap.xml", "/llms.txt"]
     assert "/kilns/gas" in paths(pottery, (await read("map", f"{pottery.url}/", max_depth=2)).pages)
 
 
@@ -106,7 +106,7 @@ async def test_a_crawl_is_not_redirected_off_its_site(pottery):
 async def test_crawls_of_one_site_share_its_pace(monkeypatch):
     from providers.direct import robots
 
-    async def fetch(url, route):
+    async def fetch(url, route, wanted):
         return type("Page", (), {"body": b"User-agent: *\nCrawl-delay: 3"})
 
     monkeypatch.setattr(robots, "fetch", fetch)

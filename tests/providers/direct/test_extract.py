@@ -104,7 +104,7 @@ async def test_a_pdf_may_be_larger_than_a_page_and_is_refused_by_name_past_its_o
 async def test_a_crawl_and_its_robots_txt_go_through_the_proxy(site):
     async with SocksProxy() as proxy:
         assert (await read("crawl", site.add("/", article("Home")), proxy=proxy.url)).pages
-    assert len(proxy.seen) == site.connections == 2
+    assert len(proxy.seen) == site.connections == 4
 
 
 async def test_the_text_of_one_call_is_bounded(site):
@@ -152,7 +152,7 @@ async def test_a_flood_of_pages_does_not_start_in_one_pass_of_the_event_loop(sit
         started.append(passes)
         raise PageError("no further")
 
-    monkeypatch.setattr(fetch, "vetted_address", resolve)
+    monkeypatch.setattr(fetch, "vetted_addresses", resolve)
     monkeypatch.setattr(capacity, "_PAGES_WITHOUT_TURNS", 0)
     flood = asyncio.create_task(read("extract", *(f"{site.url}/{number}" for number in range(100))))
     while not flood.done():

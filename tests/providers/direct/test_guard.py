@@ -8,7 +8,7 @@ from pagetext.pages import PageError
 from providers.direct.addresses import looks_private
 from providers.direct.body import MAX_PAGE_BYTES, MAX_PDF_BYTES
 from providers.direct.fetch import Route, fetch
-from providers.direct.guard import vetted_address
+from providers.direct.guard import vetted_addresses
 from tests.providers.direct.site import Site
 from tests.proxies.certificates import PrivateCa
 from tests.proxies.relays import HttpProxy, SocksProxy
@@ -58,15 +58,15 @@ async def test_nor_does_one_behind_a_redirect(site, settings, host):
 @pytest.mark.parametrize("network", OTHER_RANGES.split())
 async def test_the_address_check_refuses_other_ranges(network, no_sockets):
     with pytest.raises(PageError, match="BOWEN_FETCH_ALLOW"):
-        await vetted_address(str(ip_network(network)[5]), 443)
+        await vetted_addresses(str(ip_network(network)[5]), 443)
 
 
 async def test_the_address_check_passes_public_and_allowed_ones(no_sockets, settings):
     settings.BOWEN_FETCH_ALLOW = [ip_network("10.1.0.0/16")]
     for address in ("11.0.0.5", "2600::5", "10.1.0.5"):
-        assert await vetted_address(address, 443) == address
+        assert await vetted_addresses(address, 443) == [address]
     with pytest.raises(PageError, match="port 25"):
-        await vetted_address("11.0.0.5", 25)
+        await vetted_addresses("11.0.0.5", 25)
 
 
 async def test_a_name_is_looked_up_once_and_sent_as_the_host(site, monkeypatch):

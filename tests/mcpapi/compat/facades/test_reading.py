@@ -53,13 +53,13 @@ async def test_a_tavily_upstream_needs_no_second_call_for_raw_content(world):
 async def test_tavilys_crawl_filters_reach_it_and_are_owned_up_to_elsewhere(world):
     tavily = await world.add("tavily")
     await world.add("firecrawl")
-    filters = {"select_paths": ["/docs/.*"], "allow_external": False}
+    filters = {"select_paths": ["/docs/.*"], "exclude_paths": ["/(?!new)"], "allow_external": False}
 
     assert "notes" not in (await tavily_call(world, "crawl", url=ONE, **filters, categories=["Blog"])).json()
     assert tavily.calls[0].json.items() >= {**filters, "limit": 50}.items()
 
     elsewhere = (await tavily_call(world, "crawl", url=ONE, **filters, providers=["firecrawl"])).json()
-    assert elsewhere["notes"] == ["firecrawl could not apply select_paths."]
+    assert elsewhere["notes"] == ["firecrawl could not apply exclude_paths."]
 
 
 async def test_the_reply_leaves_before_the_sdks_own_timeout(world):
