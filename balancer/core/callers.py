@@ -33,6 +33,7 @@ class ClientConfig:
     monthly_budget: float | None = None
     allowed_providers: frozenset[str] = frozenset()  # empty allows all
     private_providers: frozenset[str] = frozenset()
+    lapsed_providers: frozenset[str] = frozenset()  # the private providers that a person gets back at their next login
     operations: frozenset[str] = frozenset()  # empty allows all
     policies: tuple[Policy, ...] = ()  # applied in addition to the install-wide policy
     toolset: str = ""
@@ -61,6 +62,10 @@ class ClientConfig:
 
     def may_use(self, provider: str) -> bool:
         return not self.allowed_providers or provider in self.allowed_providers
+
+    def advice_on(self, provider: str) -> str:
+        """What to add to the refusal of a provider, if the caller can do something about it."""
+        return " Your access to it has lapsed: log in to Bowen again." if provider in self.lapsed_providers else ""
 
     def may_call(self, operation: str) -> bool:
         return not self.operations or operation in self.operations

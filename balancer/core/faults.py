@@ -16,7 +16,7 @@ from django.utils.translation import gettext_noop
 from balancer.core import metrics
 from pagetext.characters import one_line
 
-_MAX_DETAIL_CHARS = 500
+_MAX_DETAIL_CHARS = 4000
 
 log = structlog.get_logger(__name__)
 
@@ -69,13 +69,22 @@ def report(kind: Kind, detail: str = "", *, lasts: float = math.inf) -> None:
 
     `lasts` is for a fault whose end cannot be detected: it expires that many seconds after its last report.
     """
-    detail = one_line(detail)[:_MAX_DETAIL_CHARS]
+    detail = _shortened(one_line(detail))
     with _lock:
         before = _faults.get(kind)
         _faults[kind] = NodeFault(kind, detail, before.since if before else time.time(), time.monotonic() + lasts)
     if not before:
         metrics.FAULT.labels(kind).set(1)
         log.error(_TITLES[kind], fault=kind.value, detail=detail)
+
+
+def _shortened(detail: str) -> str:
+    """Cuts a long detail after a whole sentence, if it has one, and marks the cut."""
+    if len(detail) <= _MAX_DETAIL_CHARS:
+        return detail
+    start = detail[:_MAX_DETAIL_CHARS]
+    sentences, stop, _ = start.rpartition(". ")
+    return f"{sentences}. ..." if stop else f"{start}..."
 
 
 def clear(kind: Kind) -> None:

@@ -10,6 +10,8 @@ from providers.units import parse_rate
 
 Loosens = Callable[[Any, Any], bool]
 
+_RESTRICTING_DEFAULTS = ("providers", "fallback", "mode", "include_domains", "exclude_domains", "safe_search")
+
 
 def _changed(old: Any, new: Any) -> bool:
     """For a setting with no stricter direction, such as an address."""
@@ -47,6 +49,11 @@ def _lost_an_entry(old: list[Any], new: list[Any]) -> bool:
 def _allows_more(old: list[str], new: list[str]) -> bool:
     """For a list that allows everything while it is empty."""
     return bool(old) and "*" not in old and (not new or not set(new) <= set(old))
+
+
+def _lost_a_restriction(old: dict[str, Any], new: dict[str, Any]) -> bool:
+    """For a client's default fields. Without `providers: [wiki]`, say, its queries would go to a public provider."""
+    return any(name in old and old[name] != new.get(name) for name in _RESTRICTING_DEFAULTS)
 
 
 def _weaker(*strictest_last: str) -> Loosens:
@@ -101,6 +108,7 @@ GUARDS: dict[str, dict[str, Loosens]] = {
         "expires_at": _raised,
         "allowed_providers": _allows_more,
         "operations": _allows_more,
+        "defaults": _lost_a_restriction,
         **_LIMITS,
     },
     "person": {"enabled": _switched_on, "team": _changed},

@@ -45,7 +45,7 @@ class Holder(NamedTuple):
         private_until = math.inf if self.groups is None else self.signed_in_at + rules.role_age
         if now < private_until:
             return client, min(until, private_until)
-        return replace(client, private_providers=frozenset()), until
+        return replace(client, private_providers=frozenset(), lapsed_providers=client.private_providers), until
 
 
 def resource_url() -> str:

@@ -177,9 +177,8 @@ def named_pools(
             known = ", ".join(each.config.name for each in pools.nameable_by(client, *operations))
             raise SearchError.bad_input("providers", f"there is no provider {name!r}; there are: {known or 'none'}")
         if pool and not pools.permits(client, pool.config.name):
-            raise SearchError(
-                403, ErrorCode.FORBIDDEN, f"This client may not use the provider {name}.", field="providers"
-            )
+            message = f"This client may not use the provider {name}.{client.advice_on(pool.config.name)}"
+            raise SearchError(403, ErrorCode.FORBIDDEN, message, field="providers")
         if pool is None or pool not in pools.ready(*operations):
             notes.append(f"{name} was not used: it is not set up for this, or is switched off.")
         elif pool not in named:

@@ -71,8 +71,9 @@ class Pools:
 
     def names_a_private(self, client: ClientConfig, names: Iterable[str]) -> bool:
         """Whether any name is a private provider. A deleted one counts while the client still lists it as private."""
+        listed = client.private_providers | client.lapsed_providers
         for name in names:
             pool = self.by_name.get(name) or self.by_name.get(name.lower())
-            if pool.config.private if pool else name.lower() in map(str.lower, client.private_providers):
+            if pool.config.private if pool else name.lower() in map(str.lower, listed):
                 return True
         return False

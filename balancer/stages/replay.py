@@ -49,7 +49,7 @@ def _may_use(context: Context, provider: str) -> bool:
 def _replayed(context: Context, recorded: RecordedReply) -> RecordedReply:
     if forbidden := [name for name in recorded.providers if not _may_use(context, name)]:
         message = f"This client may not use the provider {forbidden[0]}, which gave the recorded reply."
-        raise SearchError(403, ErrorCode.FORBIDDEN, message)
+        raise SearchError(403, ErrorCode.FORBIDDEN, message + context.caller.client.advice_on(forbidden[0]))
     context.record.replayed = True
     return replace(recorded, id=context.record.id)
 

@@ -50,11 +50,14 @@ def _import_client(writer: RowWriter, file: YamlFile, name: str, entry: ClientEn
         if not fields["team"].value:
             raise SettingsError(f"{team.where}: there is no team named {team.value[:64]!r}.")
     is_new, was_admin = row.pk is None, row.is_admin
+    token_before = row.token_hash, row.token_hint
     writer.update(row, f"client/{name}/", fields, desired)
     if row.pk is None:  # an operator deleted it
         return
     policy = ClientPolicy.objects.filter(client=row).first() or ClientPolicy(client=row)
     writer.update(policy, f"client-policy/{name}/", given_fields(file, entry, place, _POLICY), desired)
+    if was_admin != row.is_admin:
+        _carry_admin_token(writer, row, token_before, left_out="is_admin" not in fields)
     if entry.token_file:
         where = file.where((*place, "token_file"))
         token, path = _checked(file.secret(entry.token_file, where), where), f"client-token/{name}"
@@ -62,6 +65,21 @@ def _import_client(writer: RowWriter, file: YamlFile, name: str, entry: ClientEn
         if is_new or (row.is_admin and not was_admin) or writer.changed(path, [token, entry.is_admin]):
             _set_token(row, token, where)
             writer.remember(path, [token, entry.is_admin], "token_file")
+
+
+def _carry_admin_token(writer: RowWriter, client: Client, before: tuple[str, str], *, left_out: bool) -> None:
+    """Lets an admin's token outlast a file that lacked `is_admin`, as a cut one does.
+
+    Making a client an admin revokes its token, unless that very token was an admin's until the line went.
+    """
+    path = f"admin-token/{client.name}"
+    if left_out:
+        writer.remember(path, before[0], "is_admin")
+        return
+    if client.is_admin and not writer.changed(path, before[0]):
+        client.token_hash, client.token_hint = before
+        client.save()
+    Imported.objects.filter(path=path).delete()
 
 
 def _checked(token: str, where: str) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
-from bowen.config.schema import PolicySection, RankingSection, Sso
+from bowen.config.schema import PolicySection, ProviderEntry, RankingSection, Sso
 from bowen.config.yaml_file import Place, YamlFile
 
 # Maps each path in the YAML file to its model field, by section.
@@ -27,6 +27,7 @@ SECTIONS = {
     "sso": {name: name for name in Sso.model_fields},
 }
 HEALTH_CHECK = {"health_check.interval": "check_interval", "health_check.failure_threshold": "check_failure_threshold"}
+_PROVIDER = {name: name for name in ProviderEntry.model_fields if name != "health_check"} | HEALTH_CHECK
 
 
 class Given(NamedTuple):
@@ -51,7 +52,8 @@ class DesiredState:
     sections: dict[str, Fields] = field(default_factory=dict)
     providers: dict[str, Fields] = field(default_factory=dict)
     keys: dict[str, Given] = field(default_factory=dict)  # a list of keys for each provider
-    skipped: set[str] = field(default_factory=set)  # providers whose entry is bad, and which stay as they are
+    skipped: set[str] = field(default_factory=set)  # providers whose entry is bad
+    bad_providers: dict[str, Fields] = field(default_factory=dict)  # what can be read of such entries
     # Providers whose key list is invalid, so none of their keys is treated as removed.
     unread_keys: set[str] = field(default_factory=set)
     # The sources read in this import; a setting that one of them has stopped giving is reset.
@@ -83,8 +85,8 @@ def from_file(file: YamlFile) -> DesiredState:
     for name, names in SECTIONS.items():
         desired.sections[name] = given_fields(file, getattr(file.document, name), (name,), names)
     for name, entry in file.providers.items():
-        names = {each: each for each in type(entry).model_fields if each != "health_check"} | HEALTH_CHECK
-        place = ("providers", name)
-        desired.providers[name] = named_entry(file, entry, place, names)
+        desired.providers[name] = named_entry(file, entry, ("providers", name), _PROVIDER)
+    for name, entry in file.bad_providers.items():
+        desired.bad_providers[name] = given_fields(file, entry, ("providers", name), _PROVIDER)
     desired.skipped = file.document.providers.keys() - file.providers.keys()
     return desired

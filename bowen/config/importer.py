@@ -112,8 +112,12 @@ def _providers(writer: RowWriter, file: YamlFile, desired: DesiredState, mistake
             given = fields.get(error.field) or fields.get("name")
             if given and given.source == str(file.path):
                 mistakes.judge([Mistake(("providers", name, error.field), given.value, str(error))])
+                desired.bad_providers[name] = fields
             else:  # the tools whose variables these are skip a bad entry too
                 desired.warnings.append(f"{error} This provider was skipped.")
+    # A stored provider goes on serving while its entry is skipped, so `private: true` there must hold all the same.
+    for row in Provider.objects.filter(name__in=desired.bad_providers):
+        writer.tighten(row, f"provider/{row.name}/", desired.bad_providers[row.name])
 
 
 def _search_providers_leaving(file: YamlFile, desired: DesiredState) -> set[str]:

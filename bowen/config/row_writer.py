@@ -66,6 +66,13 @@ class RowWriter:
         if forgotten := {*dropped, *released}.difference(kept):
             Imported.objects.filter(path__in=[prefix + name for name in forgotten]).delete()
 
+    def tighten(self, row: models.Model, prefix: str, fields: Fields) -> None:
+        """Writes only those fields of a bad entry that are valid, and set a guard which nobody has set."""
+        for name, given in fields.items():
+            if given.is_set and self.changed(prefix + name, given.value) and _sets_a_guard(row, name, given.value):
+                self._write(row, prefix, {name: given.value}, fields, [])
+                self.remember(prefix + name, given.value, given.source)
+
     def _makes_row(self, prefix: str, changed: list[Given]) -> bool:
         """A row that an operator deleted comes back only when its entry changes, and a cut last value is no change."""
         was_deleted = prefix + "name" in self._last

@@ -55,6 +55,7 @@ class YamlFile:
     read_at: float = field(default_factory=time.time)
     document: SettingsDocument = field(default_factory=SettingsDocument)
     providers: dict[str, ProviderEntry] = field(default_factory=dict)
+    bad_providers: dict[str, ProviderEntry] = field(default_factory=dict)  # each without the fields that are wrong
     mistakes: list[Mistake] = field(default_factory=list)
     misspelt: dict[Place, Any] = field(default_factory=dict)  # unknown fields' values, at the place that was meant
     nulls: set[Place] = field(default_factory=set)  # the fields that say `null`, which is not the same as a blank
@@ -101,6 +102,11 @@ def _read_provider(file: YamlFile, name: str, fields: Any, written: Any) -> None
     except ValidationError as error:
         first = error.errors()[0]
         file.mistakes.append(Mistake((*place, *map(str, first["loc"])), first["input"], _problem(file, place, error)))
+        if isinstance(fields, dict):
+            wrong = {each["loc"][0] for each in error.errors()}
+            rest = ProviderEntry.model_validate({key: value for key, value in fields.items() if key not in wrong})
+            file.bad_providers[name] = rest
+            _note_unknown(file, place, rest, written)
     else:
         _note_unknown(file, place, file.providers[name], written)
 

@@ -13,6 +13,7 @@ from balancer.core.shape import JsonBody
 from balancer.gateway import Gateway
 from bowen.bootstrap import check_replay_file, prepare
 from bowen.management.base import BowenCommand, local_caller, run_async
+from bowen.management.retention import apply_retention_once
 
 _MODEL_SECONDS = 300
 
@@ -46,6 +47,7 @@ class RequestCommand(BowenCommand):
                 self.stdout.write(json.dumps(error.body(), ensure_ascii=False, indent=2))
             raise CommandError(error.message, returncode=2 if error.status == 400 else 1) from None
         self.stdout.write(json.dumps(reply.body(), ensure_ascii=False, indent=2) if options["json"] else text)
+        apply_retention_once()
 
     async def _run(self, fields: dict[str, Any]) -> tuple[JsonBody, str]:
         async with Gateway() as gateway:

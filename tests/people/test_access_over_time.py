@@ -92,6 +92,17 @@ async def test_private_providers_lapse_after_12_hours_also_for_a_remembered_toke
     assert (before, await wiki_status(world, token)) == (200, 403)
 
 
+@pytest.mark.parametrize("recording", [{}, {"recording": "mine"}], ids=["a search", "a replay"])
+async def test_a_lapsed_private_provider_is_refused_with_the_advice_to_log_in(world, issuer, recording):
+    token = await personal_token((await sign_in(world, issuer))[0])
+    await world.sync()
+    call = {"json": {"query": "tides", "providers": ["wiki"], **recording}, "headers": bearer(token)}
+    (await world.http.post("/api/v1/search", **call)).raise_for_status()
+    world.skip(12.1 * 3600)
+    refused = await world.http.post("/api/v1/search", **call)
+    assert (refused.status_code, "log in to Bowen again" in refused.text) == (403, True)
+
+
 @pytest.mark.parametrize(("hours", "status"), [(23.9, 200), (24.1, 401)])
 async def test_searching_lasts_a_day(world, issuer, hours, status):
     token = await personal_token((await sign_in(world, issuer))[0])

@@ -8,11 +8,12 @@ from django.utils import timezone
 from balancer.backoffice.erase import apply_retention
 from balancer.backoffice.history import acting_as, record_event
 from balancer.backoffice.jobs.isolation import isolated
+from balancer.backoffice.jobs.timing import is_older
 from balancer.backoffice.rollups import give_way
 from balancer.backoffice.sealing.chain import ROWS_A_SEAL
 from balancer.backoffice.sealing.receipts import delete_with_receipt
 from balancer.backoffice.sealing.sources import REFUSALS
-from balancer.models import Alert, AuditSettings, Hold, RefusedAccess, RollUp, Seal, SearchLog, Usage
+from balancer.models import Alert, AuditSettings, Heartbeat, Hold, RefusedAccess, RollUp, Seal, SearchLog, Sink, Usage
 from balancer.people.tokens import delete_expired
 
 _RUN_REMEMBERED = timedelta(days=7)
@@ -20,6 +21,8 @@ _HOLD_REMEMBERED = timedelta(days=32)  # a lapsed hold may yet be settled by its
 _ALERT_REMEMBERED = timedelta(days=90)
 _REFUSAL_REMEMBERED = timedelta(days=30)
 _HOUR_REMEMBERED = timedelta(days=7)  # for hourly roll-ups; daily ones are kept for ever
+_RETENTION = "retention"
+_RETENTION_OVERDUE = timedelta(hours=2)  # the scheduler applies it each hour
 
 
 def clean_up() -> None:
@@ -37,6 +40,18 @@ def clean_up() -> None:
     with isolated("deleting expired tokens"), acting_as("scheduler"):
         delete_expired()
     if days := AuditSettings.load().retention_days:
+        Heartbeat.objects.update_or_create(job=_RETENTION, defaults={"at": now})
+        _apply_retention(days)
+
+
+def apply_overdue_retention() -> None:
+    """Applies the retention if no scheduler has lately, as on an install that runs only `bowen stdio`."""
+    # Only a scheduler sends to sinks, and rows that were deleted here would never reach them.
+    if not (days := AuditSettings.load().retention_days) or Sink.objects.filter(enabled=True).exists():
+        return
+    overdue = Heartbeat.objects.filter(is_older("at", _RETENTION_OVERDUE), job=_RETENTION)
+    _, is_first = Heartbeat.objects.get_or_create(job=_RETENTION, defaults={"at": timezone.now()})
+    if is_first or overdue.update(at=timezone.now()):  # either succeeds for only one process
         _apply_retention(days)
 
 

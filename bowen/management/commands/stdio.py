@@ -10,6 +10,7 @@ from balancer.gateway import Gateway
 from bowen.bootstrap import check_replay_file, prepare
 from bowen.config.watcher import watch_files
 from bowen.management.base import BowenCommand, local_caller, run_async
+from bowen.management.retention import keep_retention
 from bowen.serving.moved_defaults import take_notice
 from mcpapi.mcp.server import CallerSession, build_server
 from mcpapi.mcp.stdio import claim_stdout, serve_stdio
@@ -43,9 +44,11 @@ async def _serve(output: IO[bytes], toolset: str) -> None:
 
         serving = asyncio.create_task(serve_stdio(build_server(session), output))
         watching = asyncio.create_task(watch_files(serving=False))
+        retaining = asyncio.create_task(keep_retention())
         # Editors stop a server with SIGTERM. Shut down cleanly, so that audit rows and unspent credit are still stored.
         signal.signal(signal.SIGTERM, lambda *_: serving.get_loop().call_soon_threadsafe(serving.cancel))
         await asyncio.wait([serving])
         watching.cancel()
+        retaining.cancel()
         if not serving.cancelled():
             serving.result()

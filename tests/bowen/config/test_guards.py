@@ -1,8 +1,12 @@
 """Leaving a guard out of the YAML file never loosens it."""
 
+from contextlib import suppress
+
 import pytest
 
+from balancer.core.callers import hash_token
 from balancer.models import Alert, AuditSettings, Client, PolicySettings, RankingSettings, RoutingSettings, Sink, Team
+from bowen.config.errors import SettingsError
 from providers.models import Provider
 
 pytestmark = pytest.mark.django_db
@@ -80,3 +84,53 @@ def test_a_new_kind_does_not_inherit_the_options_of_the_old(load):
     load("providers: {ours: {kind: llm, base_url: 'http://a.example', options: {models: m}}}")
     load("providers: {ours: {kind: searxng, base_url: 'http://a.example'}}")
     assert Provider.objects.get(name="ours").options == {}
+
+
+WIKI = "providers:\n  wiki: {kind: searxng, base_url: 'http://wiki.example', private: true}\n"
+BOT = f"{WIKI}clients:\n  bot:\n    private_providers: [wiki]\n"
+ON_THE_WIKI = f"{BOT}    defaults:\n      max_results: 3\n      providers: [wiki]\n"
+
+
+@pytest.mark.parametrize("cut", [BOT, ON_THE_WIKI.removesuffix("      providers: [wiki]\n")], ids=["before", "within"])
+def test_a_cut_does_not_send_a_clients_queries_past_its_default_provider(load, cut):
+    load(ON_THE_WIKI)
+    with suppress(SettingsError):
+        load(cut)
+    assert Client.objects.get().defaults["providers"] == ["wiki"]
+
+
+@pytest.mark.parametrize(("first", "then"), [("{max_results: 3}", ""), ("{providers: [wiki]}", "null")])
+def test_default_fields_go_if_they_restrict_nothing_or_are_lifted(load, first, then):
+    load(f"{BOT}    defaults: {first}\n")
+    load(f"{BOT}    defaults: {then}\n")
+    assert Client.objects.get().defaults == {}
+
+
+OPS = "clients:\n  ops:\n"
+ADMIN = f"{OPS}    is_admin: true\n"
+
+
+def test_an_admins_token_outlasts_a_file_that_lacked_the_line(load):
+    load(ADMIN)
+    token = Client.objects.get().issue_token()
+    load(OPS)
+    assert not Client.objects.get().is_admin
+    load(ADMIN)
+    assert Client.objects.filter(is_admin=True, token_hash=hash_token(token)).exists()
+
+
+def test_a_token_that_was_made_while_the_line_was_gone_does_not_become_an_admins(load):
+    load(ADMIN)
+    Client.objects.get().issue_token()
+    load(OPS)
+    Client.objects.get().issue_token()
+    load(ADMIN)
+    assert Client.objects.get().token_hash == ""
+
+
+def test_a_token_does_not_outlast_a_written_demotion(load):
+    load(ADMIN)
+    Client.objects.get().issue_token()
+    load(ADMIN.replace("true", "false"))
+    load(ADMIN)
+    assert Client.objects.get().token_hash == ""

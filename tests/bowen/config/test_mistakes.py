@@ -197,6 +197,28 @@ def test_a_released_file_leaves_what_an_operator_set(upgraded, load, line):
     assert RoutingSettings.load().monthly_budget == 100
 
 
+@pytest.mark.parametrize("guard", ["private", "privat"])
+@pytest.mark.parametrize("bad", ["monthly_limit: 1,000", "rate_limit: fast"])
+def test_the_guards_in_a_released_files_bad_entry_hold(upgraded, load, bad, guard):
+    load(f"{WIKI}    {bad}\n    {guard}: true\n    timeout: 3\n")
+    assert Provider.objects.filter(name="wiki", private=True).exclude(timeout=3).exists()
+
+
+def test_a_bad_entry_does_not_undo_an_edit_in_the_admin(upgraded, load):
+    text = f"{WIKI}    monthly_limit: 1,000\n    private: true\n"
+    load(text)
+    Provider.objects.update(private=False)
+    load(text)
+    assert not Provider.objects.get(name="wiki").private
+
+
+@pytest.mark.parametrize(("count", "ending"), [(8, "monthly_budget."), (60, ". ...")])
+async def test_the_fault_of_many_mistakes_ends_with_a_whole_sentence(world, load, count, ending):
+    import_module("balancer.migrations.0015_mark_upgrade").mark_upgrade(apps, None)
+    load("teams:\n" + "".join(f"  t{number}: {{monthly_buget: 5}}\n" for number in range(count)))
+    assert (await faults_of(world))["file_mistakes"].endswith(ending)
+
+
 def test_a_released_files_bad_entry_gets_no_key(upgraded, load):
     load(RELEASED, TAVILY_API_KEY=KEY)
     assert not ApiKey.objects.exists()
