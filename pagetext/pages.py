@@ -27,6 +27,12 @@ class NeedsAnotherReaderError(PageError):
     try_another = True
 
 
+class ObstacleError(PageError):
+    """The site sent a challenge, a login page or an error page, with a status that says all is well."""
+
+    try_another = True
+
+
 class Fetched(NamedTuple):
     url: str  # after redirects
     media_type: str
@@ -53,7 +59,3 @@ class Document:
     refresh: str | None = None  # where a meta refresh leads; nothing else is then filled
     note: str = ""  # what is missing from the content, as the rest of a sentence that starts with the URL
     hurried: bool = False  # parsing was cut short by the deadline, so the content is not cached
-
-
-def is_pdf(body: bytes) -> bool:
-    return body[:1024].lstrip().startswith(b"%PDF-")

@@ -117,7 +117,7 @@ def test_every_task_has_a_schedule():
         ("A query", "balancer.core.field_types.MAX_QUERY_CHARS"),
         ("A provider's reply", "providers.http.transport.MAX_REPLY_BYTES"),
         ("A page, unpacked", "providers.direct.body.MAX_PAGE_BYTES"),
-        ("A PDF", "providers.direct.body.MAX_PDF_BYTES"),
+        ("A PDF", "providers.direct.body.MAX_DOCUMENT_BYTES"),
         ("Connections", "bowen.serving.sockets.MAX_CONNECTIONS"),
         ("Requests waiting", "fairshare.request_queue.MAX_WAITING"),
         ("Bodies over", "mcpapi.entry.bodies.MAX_CLIENT_BYTES"),

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from balancer.core.canonical_url import locate
 from balancer.results.filters import Filters
 from pagetext.characters import one_line, printable
+from pagetext.document.syntax import without_data_images
+from pagetext.obstacles import obstacle
 from providers.parsing.shapes import MAX_HITS
 from providers.values import Hit, Image
 
@@ -49,7 +51,7 @@ def clean(hits: Iterable[Hit], filters: Filters, cited: int = 0) -> Cleaned:
             continue
         title = one_line(hit.title[: 10 * _MAX_TITLE_CHARS])[:_MAX_TITLE_CHARS] or host
         score = hit.score if type(hit.score) in (int, float) and -1e15 < (hit.score or 0) < 1e15 else None
-        content = hit.content and printable(hit.content)
+        content = hit.content and page_text(title, hit.content)
         cleaned = Hit(title, url, printable(hit.snippet), hit.published, content, score, image)
         if len(kept) < count:
             kept[identity] = cleaned
@@ -58,6 +60,12 @@ def clean(hits: Iterable[Hit], filters: Filters, cited: int = 0) -> Cleaned:
         else:
             break
     return Cleaned(kept, surplus, filtered)
+
+
+def page_text(title: str, content: str) -> str | None:
+    """The text that came with a result. None, as for an unread page, if the vendor got a challenge or the like."""
+    content = without_data_images(printable(content))
+    return None if obstacle(title, content) else content
 
 
 def clean_image(image: Image) -> Image | None:

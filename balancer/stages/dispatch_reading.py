@@ -100,9 +100,23 @@ class _ReadingCall:
                 continue
             rounds.append(await self._fail_over(sent, pools, route[-1]))
             urls = self._left(urls, rounds[-1], sparing=is_own and self._context.plan.sparing)
+            if not is_own:
+                for again in await self._past_obstacles(rounds[-1], pools, route[-1]):
+                    rounds.append(again)
+                    urls = self._left(urls, again, sparing=False)
             if not urls or self._context.seconds_left() <= 0:
                 break
         return rounds
+
+    async def _past_obstacles(self, after: _Round, pools: list[Pool], last: Pool) -> list[_Round]:
+        """Gives a page for which one vendor got a challenge, or the like, to the vendors that were not tried."""
+        tried = {attempt.provider for attempt in after.attempts}
+        others = [pool for pool in pools if pool.config.name not in tried]
+        urls = self._left(after.urls, after, sparing=True)
+        if not (tried and urls and others and self._context.seconds_left() > 0):
+            return []
+        again = await self._fail_over(urls, others, last)
+        return [again, *await self._past_obstacles(again, others, last)]
 
     async def _at_public_addresses(self, urls: list[str], vendors: Sequence[Pool]) -> list[str]:
         """Looks the hosts up, which is put off until a vendor is about to get them."""

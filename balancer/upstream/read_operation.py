@@ -10,6 +10,8 @@ from balancer.core.text import complaint
 from balancer.upstream.operation import AttemptResult, Operation
 from fairshare.errors import Overloaded
 from pagetext.characters import one_line, printable
+from pagetext.document.syntax import without_data_images
+from pagetext.obstacles import obstacle
 from pagetext.pages import PageError
 from providers.domains import REDIRECT_NOT_ALLOWED
 from providers.exchange import Send
@@ -54,10 +56,11 @@ class ReadOperation(Operation[Read]):
         seconds = min(self.timeout(provider), self._deadline - asyncio.get_running_loop().time())
         reading = replace(self.reading, seconds=seconds * _SHARE_FOR_PAGES, proxy=provider.proxy)
         read = await provider.adapter.read(reading, endpoint, send)
+        is_own = provider.adapter.role == "own_reader"
         if _bulk(read) > _MAX_CHARS_ON_THE_LOOP:
-            await asyncio.to_thread(_clean, read, reading, endpoint.key)
+            await asyncio.to_thread(_clean, read, reading, endpoint.key, is_own=is_own)
         else:
-            _clean(read, reading, endpoint.key)
+            _clean(read, reading, endpoint.key, is_own=is_own)
         if any(reading.paths) and not read.paths_applied:
             await _apply_paths(read, reading, provider.name)
         return AttemptResult(provider, read, not read.pages, read.credits, read.cost)
@@ -84,8 +87,22 @@ def _bulk(read: Read) -> int:
     return pages + sum(_CHARS_AN_ENTRY + len(each.url) + len(each.error) for each in read.failed)
 
 
-def _clean(read: Read, reading: Reading, secret: str) -> None:
+def _screen(read: Read) -> None:
+    """Does for a vendor's pages what Bowen's own reader does as it parses: fails obstacles, and drops images' data."""
+    pages = []
+    for page in read.pages:
+        page.content = without_data_images(page.content)
+        if page.content and (cause := obstacle(page.title, page.content)):
+            read.failed.append(Failure(page.url, cause, try_another=True))
+        else:
+            pages.append(page)
+    read.pages = pages
+
+
+def _clean(read: Read, reading: Reading, secret: str, *, is_own: bool) -> None:
     """Normalizes a provider's pages and errors in place, and drops duplicates and pages with no text."""
+    if not is_own:
+        _screen(read)
     errors = {_link(each.url): complaint(each.error, secret) for each in read.failed}
     pages: dict[str, Page] = {}
     forbidden = False
@@ -98,9 +115,9 @@ def _clean(read: Read, reading: Reading, secret: str) -> None:
         elif identity(url):
             pages.setdefault(url, _cleaned(url, page, strip=reading.format == "text" and not read.in_format))
     if reading.operation == "extract":
-        try_another = {each.url for each in read.failed if each.try_another}
+        try_another = {identity(_link(each.url)) for each in read.failed if each.try_another}
         read.pages, failed = _as_asked(reading.urls, pages, errors, REDIRECT_NOT_ALLOWED if forbidden else _NOTHING)
-        read.failed = [replace(each, try_another=each.url in try_another) for each in failed]
+        read.failed = [replace(each, try_another=identity(each.url) in try_another) for each in failed]
     else:
         distinct = {identity(url): page for url, page in reversed(pages.items())}
         read.pages = [page for url, page in pages.items() if distinct[identity(url)] is page][: reading.limit]

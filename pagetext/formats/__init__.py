@@ -1,1 +1,1 @@
-"""The parsers of HTML and PDF, which run in worker processes."""
+"""A parser for each format of page, which run in worker processes."""

@@ -3,9 +3,12 @@
 import math
 import re
 
+from pagetext.document.plain import plain_text
 from pagetext.document.source import language_of_file
 from pagetext.document.syntax import fenced, without_data_images
-from pagetext.pages import MAX_PAGE_CHARS, Document, Fetched, Format, PageError, is_pdf
+from pagetext.formats.signatures import is_feed, is_pdf, may_be_notebook, may_be_office
+from pagetext.obstacles import obstacle
+from pagetext.pages import MAX_PAGE_CHARS, Document, Fetched, Format, ObstacleError, PageError
 
 _MAX_TITLE_CHARS = 300
 _LOOKS_LIKE_HTML = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
@@ -14,15 +17,15 @@ _INVISIBLE = re.compile("[\u00ad\u180e\u200b\u2060-\u2064\ufeff\U000e0000-\U000e
 
 
 def parse_page(page: Fetched, form: Format | None, links: bool = True, deadline: float = math.inf) -> Document:
-    """Parses an HTML, PDF or plain text page. Raises PageError if it cannot be read.
+    """Parses a page of any format that Bowen reads. Raises PageError if it cannot be read.
 
     With no `form`, only the title and links are read. `deadline` is a time.time() value.
     """
     try:
         document = _parse(page, form, links, deadline)
-    except (PageError, MemoryError):
+    except (PageError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:  # whatever a strange page does to a library, only that page fails
+    except BaseException as error:  # only this page fails, even if a Rust library panics, which is no Exception
         raise PageError(f"the page could not be parsed ({type(error).__name__})") from None
     document.title = _INVISIBLE.sub("", document.title.strip()[:_MAX_TITLE_CHARS])
     document.author = " ".join(_INVISIBLE.sub("", document.author or "")[:_MAX_TITLE_CHARS].split()) or None
@@ -39,6 +42,10 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> 
         from pagetext.formats.pdf import read_pdf
 
         return read_pdf(page.body, form, deadline)
+    if may_be_office(page.body):
+        from pagetext.formats.office import read_office
+
+        return _in_form(read_office(page.body), form) if form else Document()
 
     from w3lib.encoding import html_to_unicode
 
@@ -51,13 +58,32 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> 
 
     if is_markdown(page.media_type, page.url):
         return read_markdown(text, page.url, form, links=links)
+    if is_feed(text):
+        from pagetext.formats.feed import read_feed
+
+        return _in_form(read_feed(page), form)
+    if may_be_notebook(text):
+        from pagetext.formats.notebook import read_notebook
+
+        if notebook := read_notebook(text):
+            return _in_form(notebook, form)
     is_text = page.media_type.startswith("text/") or page.media_type.endswith(("json", "xml"))
     if "html" not in page.media_type and (is_text or not _LOOKS_LIKE_HTML.match(text)):
         return Document(content=_plain(text, page, form))
 
     from pagetext.formats.html.page import read_html
 
-    return read_html(text, page.url, form, links=links)
+    document = read_html(text, page.url, form, links=links)
+    if document.content and (cause := obstacle(document.title, document.content, html=text)):
+        raise ObstacleError(cause)
+    return document
+
+
+def _in_form(document: Document, form: Format | None) -> Document:
+    """Gives the Markdown that a format's module wrote the form that was asked for."""
+    if form != "markdown":
+        document.content = plain_text(document.content) if form else ""
+    return document
 
 
 def _plain(text: str, page: Fetched, form: Format | None) -> str:

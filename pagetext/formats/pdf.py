@@ -1,21 +1,32 @@
-"""A PDF's text, page by page."""
+"""A PDF's text, page by page, with its layout and its form's values."""
 
 import re
 import time
 from contextlib import closing
 from datetime import date
+from typing import NamedTuple
 
 import pypdfium2
-from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY, FPDF_PAGEOBJ_IMAGE
+from pypdfium2.raw import FORMTYPE_XFA_FULL, FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY, FPDF_PAGEOBJ_IMAGE
 
 from pagetext.dates import published
-from pagetext.pages import MAX_PAGE_CHARS, Document, Format, PageError
+from pagetext.formats.pdf_forms import filled_fields
+from pagetext.formats.pdf_layout import LINE_END_HYPHEN, Layout, layouts_of
+from pagetext.pages import MAX_PAGE_CHARS, Document, Format, NeedsAnotherReaderError, PageError
 
 MAX_PDF_PAGES = 2000
+MAX_LAYOUT_PAGES = 300
 
 _SHARE_OF_TIME = 0.8  # the share of the remaining time for reading pages; the rest is for returning the text
+_COST_OF_LAYOUT = 8  # as a multiple of the time that reading the text took, with a margin
+_MAX_PAGES_NAMED = 10
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
-_LINE_END_HYPHEN = re.compile("[\x02\ufffe](?:\r\n)?")  # how PDFium marks a word that was split over two lines
+
+
+class _Page(NamedTuple):
+    text: str  # as PDFium gives it
+    fields: str
+    is_scan: bool
 
 
 def read_pdf(body: bytes, form: Format | None, deadline: float) -> Document:
@@ -34,7 +45,7 @@ def read_pdf(body: bytes, form: Format | None, deadline: float) -> Document:
                 published=created and published("-".join(created.groups()), date.max),
             )
             if form:
-                _read_pages(pdf, document, form, deadline)
+                _read_content(body, pdf, document, form, deadline)
             return document
     except pypdfium2.PdfiumError as error:
         if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):
@@ -42,24 +53,72 @@ def read_pdf(body: bytes, form: Format | None, deadline: float) -> Document:
         raise PageError("the PDF is damaged") from None
 
 
-def _read_pages(pdf: pypdfium2.PdfDocument, document: Document, form: Format, deadline: float) -> None:
-    stop = time.time() + (deadline - time.time()) * _SHARE_OF_TIME
-    parts: list[str] = []
-    chars = scanned = 0
-    for number in range(1, len(pdf) + 1):
-        with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as text_page:
-            text = _LINE_END_HYPHEN.sub("", text_page.get_text_range()).replace("\r\n", "\n").strip()
-            scanned += not text and any(True for _ in page.get_objects([FPDF_PAGEOBJ_IMAGE]))
+def _read_content(body: bytes, pdf: pypdfium2.PdfDocument, document: Document, form: Format, deadline: float) -> None:
+    start = time.time()
+    stop = start + (deadline - start) * _SHARE_OF_TIME
+    pages, document.hurried = _read_pages(pdf, stop)
+    scans = sum(page.is_scan for page in pages)
+    if not any(page.text or page.fields for page in pages):
+        if scans:
+            raise NeedsAnotherReaderError("the PDF is scanned: it has images but no text")
+        raise PageError("the PDF has no text")
+    notes = [f"was read to page {len(pages)} of {len(pdf)}, when time ran out"] if document.hurried else []
+    texts = [page.text for page in pages[:MAX_LAYOUT_PAGES]]
+    layouts: list[Layout] = []
+    # Finding the layout cannot be stopped part of the way, so it starts only if it should end in time.
+    if time.time() + (time.time() - start) * len(texts) / len(pages) * _COST_OF_LAYOUT < stop:
+        layouts = layouts_of(body, texts, form)
+        notes += _lost_layouts(layouts, len(pages))
+    else:
+        document.hurried = True
+        notes.append("was read without its layout for lack of time, so a table's values may be out of their columns")
+    if scans:
+        notes.append(f"has pages with images but no text, which were not read: {scans} of {len(pdf)}")
+    if pdf.get_formtype() == FORMTYPE_XFA_FULL:
+        notes.append("is an XFA form, whose own pages and values were not read")
+    document.content, document.note = _joined(pages, layouts, form), "; it ".join(notes)
+    first_lines = (_plain(page).partition("\n")[0] for page in pages if page.text)
+    document.title = document.title.strip() or next(first_lines, "")
+
+
+def _read_pages(pdf: pypdfium2.PdfDocument, stop: float) -> tuple[list[_Page], bool]:
+    """The pages, and whether time ran out before the last."""
+    pdf.init_forms()
+    pages: list[_Page] = []
+    chars = 0
+    for at in range(len(pdf)):
+        if chars > MAX_PAGE_CHARS:
+            break
+        if chars and time.time() > stop:
+            return pages, True
+        with closing(pdf[at]) as page, closing(page.get_textpage()) as text_page:
+            text = text_page.get_text_range().strip()
+            is_scan = not text and any(True for _ in page.get_objects([FPDF_PAGEOBJ_IMAGE]))
+            pages.append(_Page(text, filled_fields(pdf, page), is_scan))
+        chars += len(text)
+    return pages, False
+
+
+def _lost_layouts(layouts: list[Layout], page_count: int) -> list[str]:
+    notes = []
+    if lost := [str(number) for number, layout in enumerate(layouts, 1) if layout.matters and not layout.text]:
+        named = ", ".join(lost[:_MAX_PAGES_NAMED]) + (" and more" if len(lost) > _MAX_PAGES_NAMED else "")
+        notes.append(f"has pages that were read without their layout, so words or values may be out of place: {named}")
+    if page_count > len(layouts):
+        notes.append(f"was read without its layout after page {len(layouts)}, which is the limit")
+    return notes
+
+
+def _joined(pages: list[_Page], layouts: list[Layout], form: Format) -> str:
+    parts = []
+    for at, page in enumerate(pages):
+        text = (layouts[at].text if at < len(layouts) and page.text else "") or _plain(page)
+        if page.fields:
+            text = f"{text}\n\nFilled form fields:\n\n{page.fields}".lstrip()
         if text:
-            document.title = document.title.strip() or text.partition("\n")[0]
-            parts.append(f"## Page {number}\n\n{text}" if form == "markdown" else f"[Page {number}]\n{text}")
-        if (chars := chars + len(text)) > MAX_PAGE_CHARS:
-            break
-        if parts and number < len(pdf) and time.time() > stop:
-            document.note, document.hurried = f"was read to page {number} of {len(pdf)}, when time ran out", True
-            break
-    if not parts:
-        raise PageError("the PDF is scanned: it has images but no text" if scanned else "the PDF has no text")
-    if scanned and not document.note:
-        document.note = f"has pages with images but no text, which were not read: {scanned} of {len(pdf)}"
-    document.content = "\n\n".join(parts)
+            parts.append(f"## Page {at + 1}\n\n{text}" if form == "markdown" else f"[Page {at + 1}]\n{text}")
+    return "\n\n".join(parts)
+
+
+def _plain(page: _Page) -> str:
+    return LINE_END_HYPHEN.sub("", page.text).replace("\r\n", "\n")

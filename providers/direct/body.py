@@ -2,26 +2,37 @@
 
 import httpx
 
-from pagetext.pages import PageError, is_pdf
+from pagetext.formats.signatures import SIGNATURE_BYTES, is_pdf, may_be_office
+from pagetext.pages import PageError
 from providers.direct.capacity import MemoryReservation
 from providers.http.body import PIECE_BYTES, decoded
 
 MAX_PAGE_BYTES = 20 * 1024 * 1024
-MAX_PDF_BYTES = 32 * 1024 * 1024
+MAX_DOCUMENT_BYTES = 32 * 1024 * 1024
+
+# Endings of media types that may be text. Servers use the last three for any file whose type they do not know.
+_TEXT = ("json", "xml", "yaml", "javascript", "pdf", "octet-stream", "download", "binary")
 
 
-async def read_page_body(response: httpx.Response, media_type: str, room: MemoryReservation) -> bytes:
+async def read_page_body(
+    response: httpx.Response, media_type: str, room: MemoryReservation, *, any_type: bool = False
+) -> bytes:
     """Reads and decompresses the body. Raises PageError if it is too large, and BodyError for an unknown encoding.
 
-    A PDF, which has a higher size limit, is recognised by its first bytes.
+    A PDF or an office document has a higher limit, and is known by its first bytes, whatever its type. Any other
+    body needs the type of a text, unless `any_type` is set.
     """
     encoding = response.headers.get("content-encoding", "")
     announced = int(response.headers.get("content-length", 0))
     exact = 0 if "gzip" in encoding.lower() or "transfer-encoding" in response.headers else announced
-    _check_size(announced, pdf=media_type.endswith(("pdf", "octet-stream")))
+    may_be_text = any_type or not media_type or media_type.startswith("text/") or media_type.endswith(_TEXT)
+    not_text = f"the page is not text but {media_type[:60]}"
+    if announced > MAX_DOCUMENT_BYTES and not (may_be_text or media_type.startswith("application/")):
+        raise PageError(not_text)
+    _check_size(announced, _kind_by_type(media_type))
     assert isinstance(response.stream, httpx.AsyncByteStream)
     pieces: list[bytes] = []
-    size = 0
+    size, kind = 0, "page"
     async for piece, received in decoded(encoding, response.stream):
         # Merge small pieces, so that a site sending byte by byte does not cost an object for each.
         if pieces and len(pieces[-1]) < PIECE_BYTES:
@@ -29,9 +40,14 @@ async def read_page_body(response: httpx.Response, media_type: str, room: Memory
         else:
             pieces.append(piece)
         size += len(piece)
-        limit = _check_size(max(size, received), pdf=is_pdf(pieces[0]))
+        kind = _kind_by_bytes(pieces[0])
+        if kind == "page" and size >= SIGNATURE_BYTES and not may_be_text:
+            break
+        limit = _check_size(max(size, received, exact if size >= SIGNATURE_BYTES else 0), kind)
         await room.grow(max(size, min(exact, limit)), min(exact or limit, limit))
         await room.take_turn()
+    if kind == "page" and not may_be_text:
+        raise PageError(not_text)
     room.settle(size)
     return b"".join(pieces)
 
@@ -49,8 +65,20 @@ async def read_start(response: httpx.Response, size: int, room: MemoryReservatio
     return bytes(body)
 
 
-def _check_size(size: int, *, pdf: bool) -> int:
-    limit = MAX_PDF_BYTES if pdf else MAX_PAGE_BYTES
+def _kind_by_type(media_type: str) -> str:
+    if media_type.endswith("pdf"):
+        return "PDF"
+    return "page" if media_type.endswith(("html", "xml", "json")) else "document"
+
+
+def _kind_by_bytes(start: bytes) -> str:
+    if is_pdf(start):
+        return "PDF"
+    return "document" if may_be_office(start) else "page"
+
+
+def _check_size(size: int, kind: str) -> int:
+    limit = MAX_PAGE_BYTES if kind == "page" else MAX_DOCUMENT_BYTES
     if size > limit:
-        raise PageError(f"the {'PDF' if pdf else 'page'} is over the limit of {limit >> 20} MiB")
+        raise PageError(f"the {kind} is over the limit of {limit >> 20} MiB")
     return limit

@@ -30,8 +30,6 @@ _MAX_REDIRECTS = 5
 _HEADERS = {"user-agent": USER_AGENT, "accept-encoding": "gzip"}
 _OTHER_TYPES = "application/xhtml+xml;q=0.9, text/*;q=0.8, application/pdf;q=0.8, */*;q=0.1"
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # spares a plain request the loading of certificates
-# Endings of readable media types. Servers use the last three for any file whose type they do not know.
-_READABLE = ("json", "xml", "yaml", "javascript", "pdf", "octet-stream", "download", "binary")
 _VALIDATOR = re.compile(r"[!-~][ -~]{0,255}")
 _NOT_FOR_A_SHARED_CACHE = re.compile(r"\b(no-store|private)\b", re.IGNORECASE)
 _NOT_WITHOUT_ASKING = re.compile(r"\b(no-cache(?!=)|(max-age|s-maxage)=0+\b)", re.IGNORECASE)
@@ -165,9 +163,6 @@ class PageFetch:
             raise PageError(f"HTTP {response.status_code}", response.status_code)
         media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
         self.answered = True
-        is_readable = not media_type or media_type.startswith("text/") or media_type.endswith(_READABLE)
-        if not (is_readable or self._wanted.any_type):
-            raise PageError(f"the page is not text but {media_type[:60]}")
         # An ETag or Last-Modified applies to one URL, so drop both after a redirect, whose target may change.
         redirected = self._requests > 1
         return Fetched(
@@ -184,7 +179,7 @@ class PageFetch:
     async def _body(self, response: httpx.Response, media_type: str) -> bytes:
         if self._wanted.first_bytes:
             return await read_start(response, self._wanted.first_bytes, self.room)
-        return await read_page_body(response, media_type, self.room)
+        return await read_page_body(response, media_type, self.room, any_type=self._wanted.any_type)
 
 
 async def fetch(url: str, route: Route | None = None, wanted: Wanted = TEXT) -> Fetched:

@@ -27,9 +27,9 @@ _FILLER = (
     "The address above leads nowhere. Add a provider key of your own to see pages from the open web, written "
     "by people, in place of these lines."
 )
-PDF_ENDING, HANGING_ENDING = ".pdf", "-hangs"
-# Rank: (word, URL ending). If the query has the word, the result at that rank is a PDF or a page that hangs.
-_SPECIAL_PAGES = {2: ("pdf", PDF_ENDING), 4: ("hangs", HANGING_ENDING)}
+PDF_ENDING, WORD_ENDING, HANGING_ENDING = ".pdf", ".docx", "-hangs"
+# Rank: (word, URL ending). With the word in the query, that result is a PDF, a Word file or a page that hangs.
+_SPECIAL_PAGES = {2: ("pdf", PDF_ENDING), 3: ("docx", WORD_ENDING), 4: ("hangs", HANGING_ENDING)}
 _OPERATOR = re.compile(r"\(?(-?site|filetype):([^\s()]+)\)?(?: OR\b)?")
 _AMERICAN_DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")

@@ -25,13 +25,18 @@ def write_pdf(pages: Sequence[str | None], *, title: str = "", author: str = "",
             b"<< /Type /Page /Parent 2 0 R /Resources << /Font << /F 3 0 R >> >> /Contents %d 0 R >>" % contents
         )
         objects.append(b"<< /Length %d >>\nstream\n%s\nendstream" % (len(drawing), drawing))
+    noise = b"<%s>" % (b"5a" * 32)
+    lock = b"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O %s /U %s >>" % (noise, noise) if locked else b""
+    return write_objects(objects, b"/Info 4 0 R %s" % lock)
+
+
+def write_objects(objects: Sequence[bytes], in_trailer: bytes = b"") -> bytes:
+    """Writes a PDF of these objects, which are numbered from 1. The first is the catalog."""
     file, table = bytearray(b"%PDF-1.4\n"), bytearray(b"0000000000 65535 f \n")
     for number, body in enumerate(objects, 1):
         table += b"%010d 00000 n \n" % len(file)
         file += b"%d 0 obj\n%s\nendobj\n" % (number, body)
-    noise = b"<%s>" % (b"5a" * 32)
-    lock = b"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O %s /U %s >>" % (noise, noise) if locked else b""
-    trailer = b"<< /Size %d /Root 1 0 R /Info 4 0 R %s >>" % (len(objects) + 1, lock)
+    trailer = b"<< /Size %d /Root 1 0 R %s >>" % (len(objects) + 1, in_trailer)
     return b"%sxref\n0 %d\n%strailer\n%s\nstartxref\n%d\n%%%%EOF\n" % (
         file,
         len(objects) + 1,

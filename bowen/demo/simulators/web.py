@@ -6,7 +6,8 @@ from html import escape
 from urllib.parse import unquote, urlsplit
 
 from bowen.demo.simulators.messages import SimReply, SimRequest
-from bowen.demo.simulators.pages import HANGING_ENDING, PDF_ENDING
+from bowen.demo.simulators.office import WORD_TYPE, paragraph, table, write_docx
+from bowen.demo.simulators.pages import HANGING_ENDING, PDF_ENDING, WORD_ENDING
 from bowen.demo.simulators.pdf import write_pdf
 
 _PAGES_A_SITE = 12
@@ -38,7 +39,7 @@ class SimulatedWeb(dict[str, str | None]):
 
 
 class SimulatedSite:
-    """Serves an invented page at every path, and a sitemap. A path in `.pdf` is a PDF, and one in `-hangs` hangs."""
+    """Serves an invented page at every path, and a sitemap. `.pdf` and `.docx` give such files, and `-hangs` hangs."""
 
     url = ""
 
@@ -58,6 +59,10 @@ class SimulatedSite:
         # A search result's path starts with the words of its query.
         subject = " ".join(unquote(request.path).split("/")[1].split("-")[:-1]) or "nothing in particular"
         sections = [f"Part {number} of a simulated text about {subject}.\n{_TEXT}" for number in range(1, 4)]
+        if request.path.endswith(WORD_ENDING):
+            figures = table(["Simulated item", "Count"], ["First", "40"], ["Second", "75"])
+            file = write_docx(paragraph(title, 1), *map(paragraph, sections), paragraph("Figures", 2), figures)
+            return SimReply(200, file, {"content-type": WORD_TYPE})
         if request.path.endswith(PDF_ENDING):
             return SimReply(200, write_pdf(sections, title=title), {"content-type": "application/pdf"})
         body = "".join(f"<h2>Section {number}</h2><p>{escape(text)}</p>" for number, text in enumerate(sections, 1))

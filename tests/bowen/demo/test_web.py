@@ -5,7 +5,7 @@ from providers.reading import Reading
 from providers.registry import ADAPTERS
 from providers.values import Endpoint
 
-PAGE, PDF, _, HANGING = (each.url for each in invent_pages("brave", SimQuery("tides PDF hangs", 4)))
+PAGE, PDF, WORD, HANGING = (each.url for each in invent_pages("brave", SimQuery("tides PDF docx hangs", 4)))
 
 
 @pytest.fixture
@@ -30,6 +30,10 @@ async def test_the_demos_sites_have_a_sitemap(demo):
     reading = Reading("map", ("https://almanac.example/guides/",), sitemap="only")
     found = await ADAPTERS["direct"].read(reading, Endpoint("", options={"pace": 0}), None)
     assert [page.url.rpartition("/")[2] for page in found.pages] == ["", "tides", "currents"]
+
+
+async def test_the_demos_reader_gets_a_word_file(demo):
+    assert "## Figures\n\n| Simulated item | Count |" in (await read(WORD)).pages[0].content
 
 
 async def test_the_demo_has_a_page_that_hangs(demo):

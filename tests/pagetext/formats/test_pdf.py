@@ -16,7 +16,7 @@ def test_text_comes_in_order_with_title_author_date_and_page_marks():
         ["Fire slowly.\nThen cool.", "Glaze after the bis-\nque firing."], title="Kilns", author="A. Potter"
     )
     document = read(body)
-    assert document.content == "## Page 1\n\nFire slowly.\nThen cool.\n\n## Page 2\n\nGlaze after the bisque firing."
+    assert document.content == "## Page 1\n\nFire slowly. Then cool.\n\n## Page 2\n\nGlaze after the bisque firing."
     assert (document.title, document.author, document.published) == ("Kilns", "A. Potter", "2026-01-15")
     assert read(body, "text").content.startswith("[Page 1]\nFire slowly.")
 

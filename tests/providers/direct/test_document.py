@@ -68,7 +68,7 @@ with Site() as site:
     result = asyncio.run(read("extract", site.add("/", article("Kilns")), site.add("/a", write_pdf(["Cones"]))))
     site.add("/robots.txt", "User-agent: *\\nDisallow: /a", content_type="text/plain")
     assert asyncio.run(read("map", site.url)).pages
-print(len(result.pages), {"pypdfium2", "w3lib", "protego"} & set(sys.modules))
+print(len(result.pages), {"pypdfium2", "pdf_inspector", "anydoc", "feedparser", "w3lib", "protego"} & set(sys.modules))
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, cwd=Path(__file__).parents[3])
     assert done.stdout.decode().strip() == "2 set()"

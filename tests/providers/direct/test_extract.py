@@ -12,7 +12,7 @@ from fairshare.shares import current_client
 from pagetext.pages import PageError
 from pagetext.workers import TEXT_WORKERS
 from providers.direct import capacity, fetch
-from providers.direct.body import MAX_PAGE_BYTES, MAX_PDF_BYTES
+from providers.direct.body import MAX_DOCUMENT_BYTES, MAX_PAGE_BYTES
 from providers.direct.capacity import reading_stats
 from providers.direct.extract import CHARS_ALWAYS_KEPT
 from tests.providers.direct.site import Site, article, read
@@ -95,7 +95,7 @@ async def test_so_can_a_redirect_on_the_way(site):
 async def test_a_pdf_may_be_larger_than_a_page_and_is_refused_by_name_past_its_own_limit(site):
     pdf = write_pdf(["One"]).replace(b"\n", b"\n%" + b"x" * MAX_PAGE_BYTES + b"\n", 1)
     large = site.add("/large", pdf, content_type="application/pdf")
-    huge = site.add("/huge", b"%PDF-1.4", content_type="application/pdf", content_length=MAX_PDF_BYTES + 1)
+    huge = site.add("/huge", b"%PDF-1.4", content_type="application/pdf", content_length=MAX_DOCUMENT_BYTES + 1)
     result = await read("extract", large, huge)
     assert [page.content for page in result.pages] == ["## Page 1\n\nOne"]
     assert [each.error for each in result.failed] == ["the PDF is over the limit of 32 MiB"]

@@ -6,7 +6,7 @@ import pytest
 
 from pagetext.pages import PageError
 from providers.direct.addresses import looks_private
-from providers.direct.body import MAX_PAGE_BYTES, MAX_PDF_BYTES
+from providers.direct.body import MAX_DOCUMENT_BYTES, MAX_PAGE_BYTES
 from providers.direct.fetch import Route, fetch
 from providers.direct.guard import vetted_addresses
 from tests.providers.direct.site import Site
@@ -106,7 +106,7 @@ async def test_each_bad_page_has_a_named_cause(site):
         site.add("/big", too_big): "20 MiB",
         site.add("/announced", "", content_length=str(len(too_big))): "20 MiB",
         site.add("/bomb", gzip.compress(too_big * 8), content_encoding="gzip"): "20 MiB",
-        site.add("/big.pdf", "", content_type="application/pdf", content_length=str(MAX_PDF_BYTES + 1)): "32 MiB",
+        site.add("/big.pdf", "", content_type="application/pdf", content_length=str(MAX_DOCUMENT_BYTES + 1)): "32 MiB",
         site.add("/false.pdf", too_big, content_type="application/pdf"): "20 MiB",
         site.add("/image", "GIF89a", content_type="image/gif"): "not text but image/gif",
         site.add("/loop", status=302, location="/loop"): "redirects more than 5",

@@ -1,0 +1,83 @@
+"""An RSS or Atom feed as Markdown, with a section for each entry."""
+
+import re
+from contextlib import suppress
+from html import escape
+from io import BytesIO
+from time import strftime
+from typing import Any
+from urllib.parse import urljoin
+
+import feedparser
+from selectolax.lexbor import LexborHTMLParser
+
+from pagetext.document.syntax import MAX_LEVEL, heading
+from pagetext.formats.html.boxes import boxes_of
+from pagetext.formats.html.hidden import remove_hidden
+from pagetext.formats.html.links import MAX_URL_CHARS
+from pagetext.formats.html.write import write
+from pagetext.html_limits import excess
+from pagetext.pages import Document, Fetched, Link, PageError
+
+MAX_FEED_BYTES = 5 * 1024 * 1024
+
+_MAX_LINKS = 2000
+_HEADING_TAG = re.compile(r"(</?h)([1-6])\b", re.IGNORECASE)
+
+
+def read_feed(page: Fetched) -> Document:
+    """Raises PageError if the feed is too big, or too damaged to give anything."""
+    if len(page.body) > MAX_FEED_BYTES:
+        raise PageError(f"the feed is over the limit of {MAX_FEED_BYTES >> 20} MiB")
+    headers = {"content-type": "application/xml" + (f"; charset={page.charset}" if page.charset else "")}
+    # A stream, since the library takes bytes or a string for the name of a file or a URL to open.
+    stream = BytesIO(page.body.lstrip())
+    parsed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
+    feed = parsed.feed
+    document = Document(title=_title(feed, page.url), author=feed.get("author"))
+    blocks = [document.title and heading(1, document.title), _markdown(feed.get("subtitle_detail"), page.url)]
+    for entry in parsed.entries:
+        title, link = _title(entry, page.url), _address(entry.get("link"), page.url)
+        files = [_address(each.get("href"), page.url) for each in entry.get("enclosures", [])]
+        day = entry.get("published_parsed") or dict(entry).get("updated_parsed")
+        facts = [day and strftime("%Y-%m-%d", day), entry.get("author"), link, *files]
+        texts = [*entry.get("content", []), entry.get("summary_detail")]
+        blocks += [
+            heading(2, title or "Untitled"),
+            " ".join(" · ".join(filter(None, facts)).split()),
+            max((_markdown(text, link or page.url) for text in texts), key=len),
+        ]
+        if link and len(document.links) < _MAX_LINKS:
+            document.links.append(Link(link, title[:200]))
+    document.content = "\n\n".join(filter(None, blocks))
+    is_damaged = parsed.bozo and not isinstance(parsed.bozo_exception, feedparser.CharacterEncodingOverride)
+    if not document.content:
+        raise PageError("the feed is damaged" if is_damaged else "the feed has no text")
+    if is_damaged:
+        document.note = "is not well-formed XML, so entries may be missing"
+    return document
+
+
+def _title(item: Any, base: str) -> str:
+    return " ".join(_markdown(item.get("title_detail"), base, markdown=False).split())
+
+
+def _address(link: str | None, base: str) -> str:
+    with suppress(ValueError):
+        if link and (target := urljoin(base, link)).startswith(("http://", "https://")):
+            return target if len(target) <= MAX_URL_CHARS else ""
+    return ""
+
+
+def _markdown(text: Any, base: str, *, markdown: bool = True) -> str:
+    """One of the feed's texts. Its headings go two levels down, to stay inside their entry."""
+    if not text:
+        return ""
+    html = text.value if "html" in text.type else escape(text.value).replace("\n\n", "<p>")
+    if reason := excess(html):
+        raise PageError(f"an entry of the feed is too big: {reason}")
+    tree = LexborHTMLParser(_HEADING_TAG.sub(lambda tag: f"{tag[1]}{min(int(tag[2]) + 2, MAX_LEVEL)}", html))
+    tree.strip_tags(["script", "template", "svg"])
+    remove_hidden(tree)
+    tree.strip_tags(["style"])
+    return write(boxes_of(tree.body, markdown=markdown), base, markdown=markdown) if tree.body else ""

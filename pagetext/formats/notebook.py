@@ -1,0 +1,62 @@
+"""A Jupyter notebook as Markdown: its prose, its code, and what the code printed."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pagetext.document.syntax import fenced, heading, read_heading, without_data_images
+from pagetext.pages import Document, PageError
+
+_COLOURS = re.compile(r"\x1b\[[\d;]*+[A-Za-z]")
+_LANGUAGE = re.compile(r"[\w+#-]{1,30}")
+_HEADING = re.compile(r"#{1,6} .{1,1000}")
+
+
+def read_notebook(text: str) -> Document | None:
+    """Reads formats 2 to 4. Returns None for other JSON, and raises PageError for a notebook with nothing to read."""
+    try:
+        notebook = json.loads(text)
+    except ValueError:
+        raise PageError("the notebook is damaged") from None
+    if "nbformat" not in notebook or not ("cells" in notebook or "worksheets" in notebook):
+        return None
+    metadata = notebook.get("metadata") or {}
+    named = metadata.get("language_info", {}).get("name") or metadata.get("kernelspec", {}).get("language")
+    cells = [cell for sheet in notebook.get("worksheets") or [notebook] for cell in sheet.get("cells", [])]
+    blocks = [block for cell in cells for block in _blocks(cell, named or "") if block.strip()]
+    if not blocks:
+        raise PageError("the notebook has no text")
+    first = next(filter(None, map(_HEADING.match, blocks)), None)
+    return Document(title=read_heading(first[0])[0] if first else "", content="\n\n".join(blocks))
+
+
+def _blocks(cell: dict[str, Any], language: str) -> Iterator[str]:
+    kind, source = cell.get("cell_type"), _joined(cell.get("source") or cell.get("input"))
+    if kind == "markdown":
+        yield without_data_images(source)
+    elif kind == "heading":
+        yield heading(cell.get("level", 1), source)
+    elif source.strip():
+        language = cell.get("language", language) if kind == "code" else ""
+        yield fenced(source, language if _LANGUAGE.fullmatch(language) else "")
+    for output in cell.get("outputs", []):
+        yield _output(output)
+
+
+def _output(output: dict[str, Any]) -> str:
+    data = output.get("data", output)
+    if markdown := _joined(data.get("text/markdown")):
+        return without_data_images(markdown)
+    if "ename" in output:
+        text = f"{output['ename']}: {output.get('evalue', '')}"
+    else:
+        text = _joined(data.get("text/plain") or data.get("text"))
+    return "Output:\n\n" + fenced(_COLOURS.sub("", text)) if text.strip() else ""
+
+
+def _joined(lines: str | list[str] | None) -> str:
+    """Format 2 stores lines without their endings."""
+    if isinstance(lines, list):
+        lines = ("" if any("\n" in line for line in lines) else "\n").join(lines)
+    return (lines or "").strip("\n")

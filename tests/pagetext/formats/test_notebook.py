@@ -1,0 +1,51 @@
+import json
+
+import pytest
+
+from pagetext.formats.parse import parse_page
+from pagetext.pages import Fetched, PageError
+
+
+def read(text):
+    return parse_page(Fetched("https://clay.example/file", "text/plain", None, text.encode()), "markdown")
+
+
+def notebook(*cells):
+    return json.dumps({"cells": cells, "metadata": {"language_info": {"name": "python"}}, "nbformat": 4})
+
+
+def code(*outputs):
+    return {"cell_type": "code", "source": ["# heat\n", "fire()"], "outputs": outputs}
+
+
+def test_a_notebook_is_its_prose_code_and_output():
+    prose = {"cell_type": "markdown", "source": ["# Kilns\n", "Fire slowly."]}
+    document = read(notebook(prose, code({"output_type": "stream", "text": ["1222\n"]})))
+    assert document.content == "# Kilns\nFire slowly.\n\n```python\n# heat\nfire()\n```\n\nOutput:\n\n```\n1222\n```"
+    assert document.title == "Kilns"
+
+
+def test_a_picture_leaves_only_its_description():
+    content = read(notebook(code({"data": {"image/png": "AAAA", "text/plain": "<Figure>"}}))).content
+    assert "<Figure>" in content and "AAAA" not in content
+
+
+def test_an_error_is_its_name_and_message():
+    error = {"ename": "KeyError", "evalue": "\x1b[31mcone\x1b[0m", "traceback": ["..."]}
+    assert read(notebook(code(error))).content.endswith("```\nKeyError: cone\n```")
+
+
+def test_format_3_is_read():
+    cells = [{"cell_type": "heading", "level": 2, "source": "Kilns"}, {"cell_type": "code", "input": "fire()"}]
+    text = json.dumps({"metadata": {}, "nbformat": 3, "worksheets": [{"cells": cells}]})
+    assert read(text).content == "## Kilns\n\n```\nfire()\n```"
+
+
+def test_other_json_stays_as_it_is():
+    text = '{"metadata": {"requires": ["nbformat"]}}'
+    assert read(text).content == text
+
+
+def test_a_notebook_that_is_cut_short_fails_by_name():
+    with pytest.raises(PageError, match="notebook is damaged"):
+        read(notebook(code())[:-1])
