@@ -36,6 +36,8 @@ _DOMAINS_OF_PATHS = {"include_paths": "include_domains", "exclude_paths": "exclu
 _NO_ENDINGS = "it takes whole domains, and no endings"
 # The names used in notes to the caller, for filters that callers write only as query operators.
 _NOTED_AS = {"filetypes": "filetype", "include_paths": "a site's path", "exclude_paths": "an excluded site's path"}
+# Tavily's own fields that change which results come back. Its others shape a reply, or Bowen stands in for them.
+_TAVILY_FILTERS = ("exact_match", "filter_by_published_date", "max_age_hours", "include_domains_mode", "topic")
 _SHAPE_ERRORS = (TypeError, LookupError, AttributeError, ValueError, ArithmeticError, RecursionError)
 
 
@@ -58,6 +60,7 @@ class Adapter:
     max_query_chars: int = 2000
     max_query_words: ClassVar[int] = 2000
     filters: frozenset[str] = frozenset()  # the names in Query.filters() that it can send
+    takes_extras: ClassVar[bool] = False  # it sends Tavily's own fields, which are in `Query.extras`
     # Site and file type filters are appended to the query text as operators, before `build`.
     site_operators: bool = False
     # The adapter gets operators such as site: as filters; if False, it gets the text as typed.
@@ -190,6 +193,8 @@ class Adapter:
         asked, extensions = query.filters(), query.filetypes
         lost = self._lost(query, asked) if asked else {}
         notes = [self._note(name, reason) for name, reason in lost.items()]
+        if query.extras and not self.takes_extras:
+            notes += [self._note(name, None) for name in _tavily_filters(query.extras) if name not in lost]
         if lost:
             unset: dict[str, Any] = {name: UNSET_FILTERS[name] for name in lost}
             query = replace(query, **unset)
@@ -220,6 +225,12 @@ class Adapter:
     def _note(self, name: str, reason: str | None) -> str:
         note = f"{self.label} could not apply {_NOTED_AS.get(name, name)}" + (f": {reason}." if reason else ".")
         return f"{note} Its results were filtered instead." if name in OPERATOR_FILTERS else note
+
+
+def _tavily_filters(extras: Mapping[str, Any]) -> list[str]:
+    """The names of those that ask for something. A `max_age_hours` of 0 does."""
+    given = {name: extras[name] for name in _TAVILY_FILTERS if name in extras}
+    return [name for name, value in given.items() if value is not False and value not in ("general", "restrict")]
 
 
 def _unreadable(reply: Reply) -> ProviderError:

@@ -88,6 +88,9 @@ class CreditReservation:
         """The cost in US dollars: at the operator's price, else as the provider reports it, else at the list price."""
         provider = self._pool.config
         price = provider.price
+        reported = reported_cost / credits if reported_cost is not None and credits else None
         if price is None:
-            price = reported_cost / credits if reported_cost is not None and credits else provider.adapter.price
+            price = provider.adapter.price if reported is None else reported
+        elif reported and "answer" in provider.adapter.operations:
+            price = max(price, reported)  # a gateway bills by the token, so a price for a call is only an estimate
         return round(max(0.0, credits - self._free) * price, 6)

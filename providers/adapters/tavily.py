@@ -47,6 +47,7 @@ class Tavily(Adapter):
         {"topic", "search_depth", "time_range", "start_date", "end_date", "country", "language"}
         | {"include_domains", "include_paths", "exclude_domains", "include_answer", "safe_search"}
     )
+    takes_extras = True
     errors = {432: Outcome.SPENT, 433: Outcome.SPENT}
     check_interval: ClassVar[float | None] = 120.0  # half the usage endpoint's limit of 10 calls in 10 minutes
     shows_balance = True

@@ -4,6 +4,7 @@ import pytest
 
 from balancer.core.errors import SearchError
 from balancer.models import Client, Team
+from bowen.demo.simulators.messages import json_reply
 from providers.models import Provider
 from tests.support.console import PROVIDERS, staff
 
@@ -80,3 +81,12 @@ async def test_the_dashboard_asks_for_its_price(world):
     await world.add("serpapi")
     await world.route(monthly_budget=5)
     assert "or 0 if it is free: serpapi" in (await (await staff(world)).get("/admin/")).text
+
+
+@pytest.mark.parametrize(("price", "cost"), [(0, 0.05), (0.01, 0.05), (0.08, 0.08)])
+async def test_a_gateways_price_does_not_hide_a_higher_cost_that_it_reports(world, monkeypatch, price, cost):
+    gateway = await world.add("llm", price=price, options={"models": ["m"]})
+    billed = {"choices": [{"message": {"content": "The moon."}}], "usage": {"cost": 0.05}}
+    monkeypatch.setattr(gateway, "render", lambda *_: json_reply(billed))
+    await world.route(monthly_budget=5)
+    assert (await world.search(mode="answer")).cost_usd == cost

@@ -66,7 +66,21 @@ async def test_another_provider_serves_what_it_can_and_says_what_it_could_not(wo
     fields = {"search_depth": "advanced", "topic": "finance", "country": "germany", "exact_match": True}
     body = (await ask(world, **fields, include_domains=["a.example"], include_domains_mode="prefer")).json()
     assert (len(body["results"]), brave.calls[0].params["country"], brave.calls[0].query) == (5, "DE", "tides")
-    assert body["notes"] == ["Brave could not apply search_depth."]
+    lost = ("search_depth", "exact_match", "include_domains_mode", "topic")
+    assert body["notes"] == [f"Brave could not apply {name}." for name in lost]
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "notes"),
+    [
+        ("brave", {"max_age_hours": 0}, ["Brave could not apply max_age_hours."]),
+        ("brave", {"auto_parameters": True, "topic": "general", "exact_match": False}, None),
+        ("tavily", {"exact_match": True, "max_age_hours": 0}, None),
+    ],
+)
+async def test_only_a_tavily_field_that_was_asked_for_and_lost_is_noted(world, kind, fields, notes):
+    await world.add(kind)
+    assert (await ask(world, **fields)).json().get("notes") == notes
 
 
 async def test_bowens_own_fields_work_as_extra_arguments(world):
