@@ -67,7 +67,8 @@ def _page_text(number: int, page: ReplyPage, fenced_code: bool) -> str:
 
 EXTRACT = McpTool(
     "extract",
-    "Read web pages and PDFs as Markdown. Give a query, and a long page is cut to the passages that match it. "
+    "Read web pages, PDFs and office files as Markdown. "
+    "Give a query, and a long page is cut to the passages that match it. "
     "A URL's #fragment, or section, gives just that section, whole.",
     input_schema(ExtractRequest, ("urls", "query", "format", "max_chars", "offset", "outline", "section")),
     run_extract,

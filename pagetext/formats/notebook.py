@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pagetext.document.syntax import fenced, heading, read_heading, without_data_images
+from pagetext.formats.rewrite import outside_code
 from pagetext.pages import Document, PageError
 
 _COLOURS = re.compile(r"\x1b\[[\d;]*+[A-Za-z]")
@@ -34,7 +35,7 @@ def read_notebook(text: str) -> Document | None:
 def _blocks(cell: dict[str, Any], language: str) -> Iterator[str]:
     kind, source = cell.get("cell_type"), _joined(cell.get("source") or cell.get("input"))
     if kind == "markdown":
-        yield without_data_images(source)
+        yield _prose(source)
     elif kind == "heading":
         yield heading(cell.get("level", 1), source)
     elif source.strip():
@@ -47,12 +48,17 @@ def _blocks(cell: dict[str, Any], language: str) -> Iterator[str]:
 def _output(output: dict[str, Any]) -> str:
     data = output.get("data", output)
     if markdown := _joined(data.get("text/markdown")):
-        return without_data_images(markdown)
+        return _prose(markdown)
     if "ename" in output:
         text = f"{output['ename']}: {output.get('evalue', '')}"
     else:
         text = _joined(data.get("text/plain") or data.get("text"))
     return "Output:\n\n" + fenced(_COLOURS.sub("", text)) if text.strip() else ""
+
+
+def _prose(markdown: str) -> str:
+    """Leaves out the pictures that were pasted in, as Markdown or as HTML."""
+    return outside_code(r"""(?<=src=["'])data:[^"'\s]*+""", lambda _: "", without_data_images(markdown))
 
 
 def _joined(lines: str | list[str] | None) -> str:

@@ -3,9 +3,9 @@
 import math
 import re
 
-from pagetext.document.plain import plain_text
 from pagetext.document.source import language_of_file
 from pagetext.document.syntax import fenced, without_data_images
+from pagetext.formats.rewrite import as_text
 from pagetext.formats.signatures import is_feed, is_pdf, may_be_notebook, may_be_office
 from pagetext.obstacles import obstacle
 from pagetext.pages import MAX_PAGE_CHARS, Document, Fetched, Format, ObstacleError, PageError
@@ -82,7 +82,7 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> 
 def _in_form(document: Document, form: Format | None) -> Document:
     """Gives the Markdown that a format's module wrote the form that was asked for."""
     if form != "markdown":
-        document.content = plain_text(document.content) if form else ""
+        document.content = as_text(document.content) if form else ""
     return document
 
 

@@ -30,6 +30,11 @@ def test_a_picture_leaves_only_its_description():
     assert "<Figure>" in content and "AAAA" not in content
 
 
+def test_a_picture_pasted_into_prose_leaves_no_data():
+    source = '![Cones](data:image/png;base64,AAAA) <img alt="A kiln" src="data:image/png;base64,AAAA">'
+    assert read(notebook({"cell_type": "markdown", "source": source})).content == 'Cones <img alt="A kiln" src="">'
+
+
 def test_an_error_is_its_name_and_message():
     error = {"ename": "KeyError", "evalue": "\x1b[31mcone\x1b[0m", "traceback": ["..."]}
     assert read(notebook(code(error))).content.endswith("```\nKeyError: cone\n```")

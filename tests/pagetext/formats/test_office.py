@@ -89,6 +89,14 @@ def test_as_text_a_document_has_no_markup():
     assert read(WORD, form="text").content == "Kilns\n\nFire slowly.\n\nCone\tHeat\nsix\t1222"
 
 
+def test_as_text_a_list_keeps_its_numbers():
+    assert read(book('<ol start="4"><li>Dry</li><li>Fire</li></ol>'), form="text").content.endswith("4. Dry\n5. Fire")
+
+
+def test_as_text_a_footnote_of_one_word_stays():
+    assert read(rb"{\rtf1 Fire{\footnote Slowly.}\par}", form="text").content == "Fire[^1]\n\n[^1]: Slowly."
+
+
 def test_the_title_and_author_are_those_that_the_file_states():
     document = read(book("<p>Fire slowly.</p>"))
     assert (document.title, document.author) == ("Clay & fire", "The guild")
