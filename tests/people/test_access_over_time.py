@@ -11,6 +11,7 @@ from django.db.models import DateTimeField, F
 from balancer.backoffice.jobs.renewals import renew_sign_ins
 from balancer.models import Person, Renewal, SignInSettings, Team
 from balancer.people.renewal import asking_for_refresh_tokens
+from providers.models import Provider
 from tests.support.console import PASSWORD, log_in
 from tests.support.credentials import bearer
 from tests.support.people import personal_token, search, sign_in
@@ -101,6 +102,15 @@ async def test_a_lapsed_private_provider_is_refused_with_the_advice_to_log_in(wo
     world.skip(12.1 * 3600)
     refused = await world.http.post("/api/v1/search", **call)
     assert (refused.status_code, "log in to Bowen again" in refused.text) == (403, True)
+
+
+async def test_a_query_for_a_lapsed_private_provider_that_is_gone_goes_to_no_other(world, issuer):
+    token = await personal_token((await sign_in(world, issuer))[0])
+    Provider.objects.get(name="wiki").delete()
+    await world.sync()
+    world.skip(12.1 * 3600)
+    reply = await world.http.get("/compat/searxng/search?q=tides&engines=wiki", headers=bearer(token))
+    assert (reply.status_code, world.rows()[0].attempts) == (400, [])
 
 
 @pytest.mark.parametrize(("hours", "status"), [(23.9, 200), (24.1, 401)])

@@ -132,7 +132,7 @@ class SearxngSearchView(SearxngFacade):
         if not names:
             return []
         pools, client = self.gateway.pools, self.caller.client
-        known = {name.lower(): name for name in (*client.private_providers, *pools.by_name)}
+        known = {name.lower(): name for name in (*client.private_providers, *client.lapsed_providers, *pools.by_name)}
         if pools.names_a_private(client, named_here := [known[name] for name in dict.fromkeys(names) if name in known]):
             # Keep even a disabled private provider, or the query would go to engines that the caller never named.
             return named_here
