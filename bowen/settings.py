@@ -31,6 +31,8 @@ BOWEN_ALLOWED_HOSTS = env.allowed_hosts()
 BOWEN_ALLOWED_ORIGINS = env.allowed_origins()
 BOWEN_TRUSTED_PROXIES = env.networks("BOWEN_TRUSTED_PROXIES", "127.0.0.0/8, ::1")
 BOWEN_FETCH_ALLOW = env.networks("BOWEN_FETCH_ALLOW")
+BOWEN_BROWSER = "off" if BOWEN_DEMO else env.text("BOWEN_BROWSER")  # a browser would leave the demo's invented web
+BOWEN_BROWSER_SANDBOX = env.choice("BOWEN_BROWSER_SANDBOX", ("on", "off"), "on") == "on"
 BOWEN_ANONYMOUS = env.choice("BOWEN_ANONYMOUS", ("auto", "local", "on", "off"), "off" if _PRODUCTION else "auto")
 if BOWEN_DEMO and BOWEN_ANONYMOUS == "auto":  # the demo comes with clients, whose tokens nobody holds
     BOWEN_ANONYMOUS = "local"

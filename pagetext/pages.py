@@ -33,6 +33,10 @@ class ObstacleError(PageError):
     try_another = True
 
 
+class NeedsScriptsError(NeedsAnotherReaderError):
+    """The page has scripts and next to no text, so a browser may find more."""
+
+
 class Fetched(NamedTuple):
     url: str  # after redirects
     media_type: str

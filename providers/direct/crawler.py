@@ -80,12 +80,15 @@ class Crawl:
             read.notes.append("direct cannot follow instructions; it took first the links that share their words.")
         return read
 
-    async def _before_request(self, url: str, limit: asyncio.Timeout | None = None) -> None:
-        """Raises PageError if the URL may not be requested, and otherwise waits for the site's turn."""
+    async def _require_allowed(self, url: str) -> None:
         if self._site and site_of(url) != self._site:
             raise PageError("it redirects to another site")
         if await self._robots.forbidden([url]):
             raise PageError(_FORBIDDEN)
+
+    async def _before_request(self, url: str, limit: asyncio.Timeout | None = None) -> None:
+        """Raises PageError if the URL may not be requested, and otherwise waits for the site's turn."""
+        await self._require_allowed(url)
         if limit is None:
             await self._robots.wait_for_turn(url)
             return
@@ -104,6 +107,8 @@ class Crawl:
         try:
             async with asyncio.timeout(_PAGE_SECONDS) as limit:
                 page, document = await reader.read(url, limit)
+                if reader.rendered:  # its scripts may have led elsewhere
+                    await self._require_allowed(page.url)
         except (PageError, TimeoutError) as error:
             self._read.failed.append(Failure(url, str(error) or reader.why_late(_PAGE_SECONDS)))
             if not depth and isinstance(error, PageError) and error.status == 404:  # a folder may have no page

@@ -1,17 +1,22 @@
 """Reads the pages that a call names. One page's failure never fails the rest."""
 
 import asyncio
+from contextlib import suppress
 
 from fairshare.errors import Overloaded
-from pagetext.pages import Document, Fetched, Format, PageError
+from pagetext.pages import Document, Fetched, Format, NeedsAnotherReaderError, NeedsScriptsError, PageError
+from providers.direct.browser.program import find_browser
 from providers.direct.capacity import Admission
 from providers.direct.document import read_document
 from providers.direct.fetch import PageFetch, Route
 from providers.direct.text_addresses import text_addresses
+from providers.domains import REDIRECT_NOT_ALLOWED
 from providers.reading import Failure, Page, Read, Reading
 
 MAX_CALL_CHARS = 4_000_000
 CHARS_ALWAYS_KEPT = 100_000
+
+_SECONDS_TO_REPORT = 0.05  # rendering ends this long before the page's time, so that the failure says why
 
 
 class SlowSiteError(PageError):
@@ -19,13 +24,14 @@ class SlowSiteError(PageError):
 
 
 class PageReader:
-    """Fetches and parses one page, following its meta refresh."""
+    """Fetches and parses one page, following its meta refresh, and renders it if it needs JavaScript."""
 
     def __init__(
         self, page_fetch: PageFetch, form: Format | None, *, links: bool = False, site_seconds: float | None = None
     ) -> None:
         self._page_fetch, self._form, self._links, self._site_seconds = page_fetch, form, links, site_seconds
         self._parsing = False
+        self.rendered = False
 
     async def read(
         self, url: str, limit: asyncio.Timeout, validators: tuple[str | None, str | None] = (None, None)
@@ -38,11 +44,46 @@ class PageReader:
                 if fetched.unchanged:
                     return _page(fetched, Document(), page_fetch), Document()
                 self._parsing = True
-                document = await read_document(fetched, self._form, limit.when() or 0, links=self._links)
-                if not document.refresh:
-                    return _page(fetched, document, page_fetch), document
-                url = document.refresh
-                del fetched  # free the body, since the next request releases its memory reservation
+                until = limit.when() or 0
+                try:
+                    document = await read_document(fetched, self._form, until, links=self._links)
+                except NeedsScriptsError as error:
+                    document, problem = None, str(error)
+                has_scripts = "html" in fetched.media_type and b"<script" in fetched.body
+                fetched = fetched._replace(body=b"")  # what follows releases the body's memory reservation
+                if document is None:
+                    return await self._render(fetched, problem, until)
+                if document.refresh:
+                    url = document.refresh
+                    continue
+                if has_scripts and self._form is None and self._links and not document.links:
+                    with suppress(PageError):  # a map goes on without the links that scripts add
+                        return await self._render(fetched, "", until)
+                return _page(fetched, document, page_fetch), document
+
+    async def _render(self, shell: Fetched, problem: str, until: float) -> tuple[Page, Document]:
+        """Reads the page in a browser. A failure's message starts with `problem`, which is why it took one."""
+        self._page_fetch.room.release()
+        until -= _SECONDS_TO_REPORT
+        if self._site_seconds:
+            until = min(until, asyncio.get_running_loop().time() + self._site_seconds)
+        try:
+            launch = find_browser()
+            from providers.direct.browser.render import render  # only an install with the extra pays for the import
+
+            shown = await render(launch, shell.url, self._page_fetch.route, self._form, until, links=self._links)
+        except TimeoutError:
+            raise NeedsAnotherReaderError(f"{problem}; the browser had not rendered it in time") from None
+        except PageError as error:
+            if str(error) == REDIRECT_NOT_ALLOWED:  # these words keep the page from a vendor too
+                raise
+            kind = NeedsAnotherReaderError if error.try_another else PageError
+            raise kind(f"{problem}; {error}") from None
+        self.rendered = True
+        self._page_fetch.private |= shown.private
+        # The shell's ETag and date say nothing of what its scripts load.
+        fetched = shell._replace(url=shown.url, etag=None, last_modified=None)
+        return _page(fetched, shown.document, self._page_fetch), shown.document
 
     async def _fetch(self, page_fetch: PageFetch, url: str, validators: tuple[str | None, str | None]) -> Fetched:
         try:

@@ -70,7 +70,7 @@ class PageFetch:
     def __init__(
         self, route: Route, before_each: Callable[[str], Awaitable[None]] | None = None, wanted: Wanted = TEXT
     ) -> None:
-        self._route, self._before_each, self._wanted = route, before_each, wanted
+        self.route, self._before_each, self._wanted = route, before_each, wanted
         self._cookies = httpx.Cookies()
         self._requests = 0
         self._storable = True  # until any reply on the way says otherwise
@@ -99,7 +99,7 @@ class PageFetch:
                 self.room.release()
                 if target.scheme not in ("http", "https") or not target.host:
                     raise PageError("it redirects to an address that is not http or https")
-                if self._route.domains and not self._route.domains.permit(str(target)):
+                if self.route.domains and not self.route.domains.permit(str(target)):
                     raise PageError(REDIRECT_NOT_ALLOWED)
                 if self._before_each:
                     await self._before_each(str(target))
@@ -112,14 +112,14 @@ class PageFetch:
             raise PageError(f"the page {error}") from None
         except _FAULTS as error:
             raise_if_out_of_files(error)
-            raise PageError(_describe(error, self._route.proxy)) from error
+            raise PageError(_describe(error, self.route.proxy)) from error
         raise TooManyRedirectsError(f"it redirects more than {_MAX_REDIRECTS} times")
 
     async def _request(self, url: httpx.URL, conditions: dict[str, str]) -> Fetched | str:
         """The page, or where it redirects to."""
-        host, proxy = url.raw_host.decode(), self._route.proxy
+        host, proxy = url.raw_host.decode(), self.route.proxy
         port = url.port or (443 if url.scheme == "https" else 80)
-        addresses = await vetted_addresses(host, port, proxied=bool(proxy), public_only=self._route.public_only)
+        addresses = await vetted_addresses(host, port, proxied=bool(proxy), public_only=self.route.public_only)
         attempts = deque((address, CONNECT_SECONDS if addresses[1:] else None) for address in addresses)
         while True:
             address, seconds = attempts.popleft()
@@ -142,7 +142,7 @@ class PageFetch:
         by_name = httpx.Request("GET", url, headers=_HEADERS | {"accept": self._wanted.accept} | conditions)
         self._cookies.set_cookie_header(by_name)
         extensions: dict[str, object] = {"timeout": {"connect": connect_seconds}}
-        if not (proxy := self._route.proxy):
+        if not (proxy := self.route.proxy):
             extensions["sni_hostname"] = url.raw_host.decode().rstrip(".")
         request = httpx.Request("GET", url.copy_with(host=address), headers=by_name.headers, extensions=extensions)
         # No pooling: requests go to the IP address, so a pool would reuse one name's connection for another name.

@@ -73,6 +73,7 @@ class Install:
         self.env |= {"BOWEN_HOME": str(self.home), "BOWEN_CONFIG": str(self.config_file), "BOWEN_KEYLESS": "off"}
         self.env |= {"BOWEN_ADMIN_PASSWORD": ADMIN_PASSWORD, "BOWEN_DRAIN_DELAY": "0", "NO_COLOR": "1"}
         self.env["BOWEN_ANONYMOUS"] = "local"  # so that a test can mix callers with and without tokens
+        self.env["BOWEN_BROWSER"] = "off"
         self.env |= database_variables(database_url) | ({"BOWEN_REDIS_URL": redis_url} if redis_url else {})
         self.write_config()
 

@@ -14,6 +14,7 @@ isolate(_home)
 for _name in [name for name in os.environ if name.startswith("BOWEN_") and name != "BOWEN_HOME"]:
     del os.environ[_name]
 os.environ.update(BOWEN_CONFIG=os.devnull, BOWEN_KEYS_FILE=os.devnull, DJANGO_ALLOW_ASYNC_UNSAFE="1", NO_COLOR="1")
+os.environ["BOWEN_BROWSER"] = "off"
 os.environ.update(database_variables(os.environ.get("TEST_DATABASE_URL")))
 
 from bowen.settings import *  # noqa: E402, F403

@@ -14,7 +14,7 @@ from pagetext.formats.html.main_text import main_text
 from pagetext.formats.html.metadata import author_and_date
 from pagetext.formats.html.write import write
 from pagetext.html_limits import excess
-from pagetext.pages import Document, Format, NeedsAnotherReaderError, PageError
+from pagetext.pages import Document, Format, NeedsAnotherReaderError, NeedsScriptsError, PageError
 
 MAX_TAGS = 1_000_000
 
@@ -25,6 +25,7 @@ _ASKS_FOR_SCRIPTS = re.compile(
     r"|javascript.{0,40}(enabl|disabl|requir|turned off|not available|aktiv)|^\W*loading\W*$",
     re.IGNORECASE,
 )
+_SCRIPT = re.compile("<script", re.IGNORECASE)
 _DISCUSSION = ("DiscussionForumPosting", "QAPage")  # schema.org's types, where replies are the content
 _MANUAL_GENERATORS = re.compile(
     "Antora|AsciiDoc|DocBook|Docusaurus|Docutils|Doxygen|javadoc|makeinfo|mkdocs|rustdoc|Sphinx|Starlight|VitePress",
@@ -54,9 +55,10 @@ def read_html(html: str, url: str, form: Format | None, *, links: bool) -> Docum
         replies = any(name in html for name in _DISCUSSION)
         document.content = write(main_text(body, is_manual=is_manual, replies=replies), base, markdown=markdown)
     if not document.content.strip():
-        raise NeedsAnotherReaderError("the page has no text; it may need JavaScript")
+        kind = NeedsScriptsError if _SCRIPT.search(html) else NeedsAnotherReaderError
+        raise kind("the page has no text; it may need JavaScript")
     if len(document.content) < _SHELL_CHARS and _ASKS_FOR_SCRIPTS.search(document.content):
-        raise NeedsAnotherReaderError("the page needs JavaScript")
+        raise NeedsScriptsError("the page needs JavaScript")
     return document
 
 

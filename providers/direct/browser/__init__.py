@@ -1,0 +1,1 @@
+"""Renders pages that need JavaScript, with the extra `bowen[browser]`. Chromium runs under a worker process."""
