@@ -6,13 +6,15 @@ which holds failover and hedging. Every function here raises SearchError when th
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from balancer.audit.rows import new_id
 from balancer.context import CallRecord, Next, RequestContext, S
+from balancer.core.answer_reply import AnswerEvent, AnswerReply, events_of
+from balancer.core.answer_request import AnswerRequest
 from balancer.core.callers import Caller
 from balancer.core.context_reply import ContextReply
 from balancer.core.context_request import ContextRequest
@@ -26,6 +28,7 @@ from balancer.routing.disclosure import Audience
 from balancer.routing.plan import Plan
 from balancer.routing.pool import Pool
 from balancer.stages.admit import admit
+from balancer.stages.answer_search import add_answer, answer_in_turn
 from balancer.stages.audit import audit
 from balancer.stages.build_reply import build_map_reply, build_pages_reply, build_search_reply
 from balancer.stages.cache import derive_key, read_cache, write_cache
@@ -48,6 +51,7 @@ from balancer.stages.search_each_query import search_each_query
 from balancer.stages.select_sections import add_outlines, select_sections
 from balancer.stages.shed_load import shed_load
 from balancer.stages.trace import trace
+from balancer.stages.write_answer import write_answer
 
 
 def chain(*stages: Callable[..., Awaitable[Any]]) -> Next[Any, Any]:
@@ -89,26 +93,36 @@ RESULTS = (
 # Reads the pages of a search's results. That search is already admitted and audited, so this has no ENTRY.
 RESULT_PAGES = chain(page_cache, coalesce, dispatch_reading)
 
-SEARCH = chain(
-    *ENTRY,
-    *RECORDING,
-    check_fields,  # refuse a misspelt field
-    route_search,  # which providers, in what order, by when
-    fit_search,  # on the way back: cut the texts to max_chars
-    build_search_reply,  # on the way back: add the id, notes and attempts
-    partial(read_top, read=RESULT_PAGES),  # on the way back: read the first results' pages
-    *RESULTS,
-)
-
-CONTEXT = chain(
-    *ENTRY,
-    *RECORDING,
-    check_fields,
+# The best passages for a question.
+EVIDENCE = (
     route_search,
     rank_evidence,  # on the way back: the best passages of all the pages, as the reply
     partial(read_for_evidence, read=RESULT_PAGES),  # on the way back: read the results' pages
     search_each_query,
     *RESULTS,
+)
+
+SEARCH = chain(
+    *ENTRY,
+    *RECORDING,
+    check_fields,  # refuse a misspelt field
+    partial(route_search, with_models=True),  # which providers, in what order, by when
+    fit_search,  # on the way back: cut the texts to max_chars
+    build_search_reply,  # on the way back: add the id, notes and attempts
+    add_answer,  # on the way back: have a model sum up the results, if asked and their provider did not
+    partial(read_top, read=RESULT_PAGES),  # on the way back: read the first results' pages
+    partial(answer_in_turn, gather=chain(*EVIDENCE)),  # in mode answer: a model in its turn, with evidence
+    *RESULTS,
+)
+
+CONTEXT = chain(*ENTRY, *RECORDING, check_fields, *EVIDENCE)
+
+ANSWER = chain(
+    *ENTRY,
+    *RECORDING,
+    check_fields,
+    write_answer,  # make a follow-up question whole; on the way back, ask a model and check what it wrote
+    *EVIDENCE,
 )
 
 EXTRACT = chain(
@@ -154,6 +168,31 @@ async def context(gateway: Gateway, asked: Parsed[ContextRequest], caller: Calle
     """Searches, reads the pages, and gives the passages that answer the question best."""
     reply: ContextReply = await CONTEXT(_start(gateway, asked, caller, "context"))
     return reply
+
+
+async def answer(gateway: Gateway, asked: Parsed[AnswerRequest], caller: Caller) -> AnswerReply:
+    """Has a model answer from the passages that `context` would give, and checks its citations."""
+    reply: AnswerReply = await ANSWER(_start(gateway, asked, caller, "answer"))
+    return reply
+
+
+async def stream_answer(
+    gateway: Gateway, asked: Parsed[AnswerRequest], caller: Caller
+) -> AsyncGenerator[AnswerEvent, None]:
+    """Like `answer`, as events while the model writes. Closing the generator stops the model."""
+    events = asyncio.Queue[AnswerEvent | None]()  # the limit on an answer's length bounds it
+    call = gateway.runtime.spawn(answer(gateway, asked.with_details(listener=events.put_nowait), caller))
+    call.add_done_callback(lambda _: events.put_nowait(None))
+    started = False
+    try:
+        while (event := await events.get()) is not None:
+            started = True
+            yield event
+        for event in [call.result()] if started else events_of(call.result()):
+            yield event
+    finally:
+        if not call.cancel() and not call.cancelled():
+            call.exception()  # or asyncio would log an error that came after the caller left
 
 
 async def extract(gateway: Gateway, asked: Parsed[ExtractRequest], caller: Caller) -> ReadingReply:

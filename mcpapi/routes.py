@@ -16,6 +16,7 @@ from mcpapi.compat.websearch import AnswerView
 from mcpapi.front_page import front_page
 from mcpapi.mcp.sse import SseConsumer, post_message
 from mcpapi.mcp.streamable import StreamableHttp
+from mcpapi.rest.answer import CitedAnswerView
 from mcpapi.rest.me import MeView
 from mcpapi.rest.probes import HealthView, ReadyView, StatusView
 from mcpapi.rest.search import BatchView, ContextView, CrawlView, ExtractView, MapView, SearchView
@@ -36,6 +37,7 @@ ROUTES: Mapping[str, App] = {
     "api/v1/search": SearchView.as_asgi(),
     "api/v1/batch": BatchView.as_asgi(),
     "api/v1/context": ContextView.as_asgi(),
+    "api/v1/answer": CitedAnswerView.as_asgi(),
     "api/v1/extract": ExtractView.as_asgi(),
     "api/v1/crawl": CrawlView.as_asgi(),
     "api/v1/map": MapView.as_asgi(),

@@ -11,6 +11,7 @@ from providers.parsing.complaints import Complaint, read_complaint, retry_after
 from providers.query_text import OPERATOR_FILTERS, add_operators, add_words, shorten
 from providers.reading import Read, Reading
 from providers.values import UNSET_FILTERS, Balance, Endpoint, Found, Query
+from providers.writing import Writing
 
 T = TypeVar("T")
 
@@ -45,7 +46,7 @@ class Adapter:
     kind: ClassVar[str]
     label: ClassVar[str]
     base_url: ClassVar[str] = ""  # empty when every install has its own address
-    operations: ClassVar[frozenset[str]] = frozenset({"search"})  # also: answer, extract, crawl, map
+    operations: ClassVar[frozenset[str]] = frozenset({"search"})  # also: answer, write, extract, crawl, map
 
     role: ClassVar[ProviderRole] = "vendor"
     needs_key: bool = True
@@ -72,6 +73,11 @@ class Adapter:
     # Minimum seconds between calls to the usage endpoint; None if there is no such endpoint.
     check_interval: ClassVar[float | None] = None
     shows_balance: ClassVar[bool] = False  # the usage endpoint shows when a spent key has credit again
+
+    @property
+    def only_writes(self) -> bool:
+        """Whether it is a plain model, which writes from evidence that Bowen finds."""
+        return self.operations == {"write"}
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         """Builds the search request. The query already fits the limits, and holds only filters that can be sent."""
@@ -155,6 +161,10 @@ class Adapter:
 
     async def read(self, reading: Reading, endpoint: Endpoint, send: Send) -> Read:
         """Runs an extract, crawl or map. Only called for an operation that is listed in `operations`."""
+        raise NotImplementedError
+
+    async def write(self, writing: Writing, endpoint: Endpoint, send: Send) -> None:
+        """Has a model write from the given messages. Only called if `write` is listed in `operations`."""
         raise NotImplementedError
 
     def reading_credits(self, reading: Reading) -> float:

@@ -16,6 +16,7 @@ class Call:
     params: Mapping[str, str | int] | None = None
     json: Any = None  # sent as pure ASCII, which every server reads alike
     form: Mapping[str, str] | None = None
+    on_line: Callable[[bytes], None] | None = None  # gets each line of a successful reply as it arrives
 
 
 @dataclass(slots=True)

@@ -12,6 +12,7 @@ from providers.adapters.duckduckgo import DuckDuckGo
 from providers.adapters.exa import Exa
 from providers.adapters.firecrawl import Firecrawl
 from providers.adapters.llm import Llm
+from providers.adapters.model import Model
 from providers.adapters.perplexity import Perplexity
 from providers.adapters.searxng import SearXNG
 from providers.adapters.serper import Serper
@@ -23,7 +24,7 @@ from providers.presets import PRESETS
 
 _VENDORS = (Tavily, Brave, Exa, Firecrawl, Bing, DuckDuckGo, BingWeb, SearXNG, Serper, Perplexity, Bocha, Llm)
 
-ADAPTERS: dict[str, Adapter] = {kind.kind: kind() for kind in (*_VENDORS, TavilyMcp, Direct, Http, *PRESETS)}
+ADAPTERS: dict[str, Adapter] = {kind.kind: kind() for kind in (*_VENDORS, Model, TavilyMcp, Direct, Http, *PRESETS)}
 
 
 def _add_plug_ins() -> None:

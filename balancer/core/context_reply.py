@@ -26,6 +26,7 @@ class ReplySource(JsonBody):
     providers: Sequence[str]
     passages: Sequence[ReplyPassage]
     page_text: str = field(default="", metadata=INTERNAL)  # the whole page, or its snippet if it was not read
+    private: bool = field(default=False, metadata=INTERNAL)  # its text is from a private provider or address
 
     def __post_init__(self) -> None:
         if not all(each.url for each in self.passages):  # as in a recording that has none

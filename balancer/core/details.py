@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from balancer.core.answer_reply import AnswerEvent
 from balancer.core.operators import Operators
 from balancer.core.reply import SearchReply
 from providers.reading import Reading
@@ -25,6 +26,7 @@ class CallDetails:
     # Measures a plain-text reply without its results' texts. None unless the interface has such a format.
     text_frame: Callable[[SearchReply], int] | None = None
     providers_lead: bool = False  # in mode smart, the named providers are tried one by one before the scene's
+    listener: Callable[[AnswerEvent], None] | None = None  # gets an answer's events while it is written
 
     # From stages.
     policy_notes: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 ACTIONS = ("off", "flag", "redact", "block")  # from the mildest to the strictest
-OPERATIONS = ("search", "context", "extract", "crawl", "map")
+OPERATIONS = ("search", "context", "answer", "extract", "crawl", "map")
 
 
 class PolicyTerm(NamedTuple):

@@ -9,7 +9,7 @@ from fairshare.shares import Shares
 MAX_SEARCHES = 2400
 MAX_READINGS = 1000  # a separate limit, so that crawls that last minutes cannot crowd out searches
 
-_READING = frozenset({"context", "extract", "crawl", "map"})
+_READING = frozenset({"context", "answer", "extract", "crawl", "map"})
 
 
 class FairLimit(Shares):

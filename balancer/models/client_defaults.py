@@ -51,6 +51,6 @@ def _problems_of_providers(
         allowed
         and usual.mode == "answer"
         and not usual.providers
-        and not any("answer" in each.operations for each in usable)
+        and not any(each.operations & {"answer", "write"} for each in usable)
     ):
         yield _("Mode answer needs a provider that writes answers, and this client is allowed none.")

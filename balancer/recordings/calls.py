@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from balancer.core.answer_request import AnswerRequest
 from balancer.core.context_request import ContextRequest
 from balancer.core.details import CallDetails
 from balancer.core.errors import SearchError
@@ -21,6 +22,7 @@ Json = dict[str, Any]
 REQUESTS: Mapping[str, type[Request]] = {
     "search": SearchRequest,
     "context": ContextRequest,
+    "answer": AnswerRequest,
     "extract": ExtractRequest,
     "crawl": CrawlRequest,
     "map": MapRequest,
@@ -30,7 +32,7 @@ REQUESTS: Mapping[str, type[Request]] = {
 RULES = 2
 
 # These say how a call is run, and not what it asks for.
-_NOT_MATCHED = frozenset({"recording", "replay", "cache", "timeout"})
+_NOT_MATCHED = frozenset({"recording", "replay", "cache", "timeout", "stream"})
 _UNORDERED = ("include_domains", "exclude_domains")
 _MAX_SUBJECT_CHARS = 300
 

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from balancer.core.context_reply import ContextReply, ReplyPassage
+from balancer.answers.citations import citations_in
+from balancer.answers.cleaning import cleaned
+from balancer.answers.passages import passage_text
+from balancer.core.answer_reply import AnswerReply
+from balancer.core.context_reply import ContextReply
 from balancer.core.reading_reply import MapReply, ReadingReply, UnreadPage
 from balancer.core.reply import ReplyImage, SearchReply, SearchResults
 from pagetext.ranking.citation import cited
@@ -30,6 +34,8 @@ class DomainFilter:
             return replace(kept, for_text=self.results(reply.for_text)) if reply.for_text else kept
         if isinstance(reply, ContextReply):
             return self._context(reply)
+        if isinstance(reply, AnswerReply):
+            return self._answer(reply)
         if isinstance(reply, MapReply):
             urls = list(filter(self._permits, reply.urls))
             return replace(reply, urls=urls, notes=_noted(reply.notes, len(reply.urls) - len(urls), "URLs"))
@@ -68,21 +74,22 @@ class DomainFilter:
         if len(sources) == len(reply.sources):
             return reply
         # Rebuild the text from the passages. Splitting it is unsafe, since page text could imitate a source's header.
-        blocks = (
-            cited(each.n, f"{each.title} {each.url}", "\n".join(map(_under_its_heading, each.passages)))
-            for each in sources
-        )
+        blocks = (cited(each.n, f"{each.title} {each.url}", passage_text(each)) for each in sources)
         notes = _noted(reply.notes, len(reply.sources) - len(sources), "sources")
         return replace(reply, sources=sources, text="\n\n".join(blocks)[: len(reply.text)], notes=notes)
+
+    def _answer(self, reply: AnswerReply) -> AnswerReply:
+        sources = [each for each in reply.sources if self._permits(each.url)]
+        if len(sources) == len(reply.sources):
+            return reply
+        answer = cleaned(reply.answer, sources).text
+        notes = [*_noted(reply.notes, len(reply.sources) - len(sources), "sources"), "The answer may draw on those."]
+        return replace(reply, sources=sources, answer=answer, citations=citations_in(answer, sources), notes=notes)
 
     def _pages(self, reply: ReadingReply) -> ReadingReply:
         pages = [each for each in reply.results if self._permits(each.url)]
         left_out = [UnreadPage(each.url, NOT_ALLOWED) for each in reply.results if not self._rules.permit(each.url)]
         return replace(reply, results=pages, failed=[*reply.failed, *left_out]) if left_out else reply
-
-
-def _under_its_heading(passage: ReplyPassage) -> str:
-    return f"# {passage.heading}\n{passage.text}" if passage.heading else passage.text
 
 
 def _noted(notes: Sequence[str], count: int, things: str) -> list[str]:

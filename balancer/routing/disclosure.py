@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from balancer.core.callers import ANONYMOUS, ClientConfig
 from balancer.core.config import ProviderConfig, RankerConfig
+from balancer.core.context_reply import ReplySource
 from balancer.core.reading_reply import ReplyPage
 from balancer.core.reply import Result
 from balancer.policy.url_credentials import holds_credential
@@ -59,7 +60,7 @@ class Audience:
         """Whether the URL alone shows that its page's text is private."""
         return looks_private(url) or self.sources.hosts(url)
 
-    def any_private(self, sources: Iterable[Result | ReplyPage]) -> bool:
+    def any_private(self, sources: Iterable[Result | ReplyPage | ReplySource]) -> bool:
         """Whether some of these sources' text is from a private provider or address."""
         return any(each.private or self.is_private(each.url) for each in sources)
 

@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
+from balancer.core.answer_request import AnswerRequest
 from balancer.core.callers import ClientConfig
 from balancer.core.config import Config, SceneConfig
 from balancer.core.details import CallDetails
@@ -52,8 +53,10 @@ def plan_search(
     config: Config,
     rng: random.Random,
     now: float,
+    *,
+    with_models: bool = False,
 ) -> Plan:
-    """Chooses and orders the providers for a search.
+    """Chooses and orders the providers for a search. With `with_models`, plain models may serve mode `answer`.
 
     Raises SearchError if the request names what it may not use, or no provider is left.
     """
@@ -62,10 +65,13 @@ def plan_search(
         raise SearchError.bad_input("page", "an answer has only one page")
     operation = "answer" if mode == "answer" else "search"
     notes: list[str] = []
-    named = named_pools(request.providers, ("search", "answer"), client, pools, notes)
+    named = named_pools(request.providers, ("search", "answer", "write"), client, pools, notes)
     any_engine = mode in ("free", "smart") or config.keyless == "on" or not config.search_providers
     audience = replace(audience_of(client, request.providers, named, pools), any_engine=any_engine)
-    others = ranked(pools, operation, client, rng, now) if request.fallback else []
+    writing = ("write",) if with_models and request.mode == "answer" else ()
+    if not writing:
+        named = _without_models(named, request, notes)
+    others = ranked(pools, operation, client, rng, now, also=writing) if request.fallback else []
     if lacking := [pool for pool in (*named, *others) if request.topic not in pool.config.adapter.topics]:
         notes += [
             f"{pool.config.name} was not used: it has no topic {request.topic}." for pool in named if pool in lacking
@@ -103,6 +109,13 @@ def plan_search(
         together = [pool for pool in named if pool not in leading and can_serve(pool, now)][:2]
     chosen = bool(named or together)
     return Plan(in_turn, mode, together, leading, scene, chosen, audience=audience, notes=notes, advice=advice)
+
+
+def _without_models(named: Sequence[Pool], request: SearchRequest, notes: list[str]) -> list[Pool]:
+    models = [pool for pool in named if pool.config.adapter.only_writes]
+    if not (request.include_answer or isinstance(request, AnswerRequest)):
+        notes += [f"{pool.config.name} was not used: a model serves only a call for an answer." for pool in models]
+    return [pool for pool in named if pool not in models]
 
 
 def audience_of(client: ClientConfig, names: Sequence[str], named: Sequence[Pool], pools: Pools) -> Audience:
@@ -186,14 +199,16 @@ def named_pools(
     return named
 
 
-def ranked(pools: Pools, operation: str, client: ClientConfig, rng: random.Random, now: float) -> list[Pool]:
+def ranked(
+    pools: Pools, operation: str, client: ClientConfig, rng: random.Random, now: float, also: Sequence[str] = ()
+) -> list[Pool]:
     """Orders the providers: keyed before keyless, then by priority, then at random by weight and health."""
 
     def place(pool: Pool) -> tuple[bool, int, float]:
         weight = pool.config.weight * pool.score.success(now)
         return is_engine(pool), pool.config.priority, rng.expovariate(weight or 1e-12)
 
-    return sorted((pool for pool in pools.offering(operation) if client.may_use(pool.config.name)), key=place)
+    return sorted((pool for pool in pools.offering(operation, *also) if client.may_use(pool.config.name)), key=place)
 
 
 def none_configured(notes: list[str], operation: str, client: ClientConfig) -> SearchError:
@@ -201,7 +216,7 @@ def none_configured(notes: list[str], operation: str, client: ClientConfig) -> S
         allowed = ", ".join(sorted(client.allowed_providers))
         advice = f"None of this client's allowed providers ({allowed}) is set up for this {operation} and switched on."
     elif operation == "answer":
-        advice = "No LLM gateway is set up. Set WEBSEARCH_CONFIG, or add a provider of kind llm in the admin."
+        advice = "No LLM gateway or model is set up. Set WEBSEARCH_CONFIG, or add a provider of kind llm or model."
     else:
         advice = f"No provider is set up for this {operation}. Add a key or switch a provider on in the admin."
     return SearchError(503, ErrorCode.NO_PROVIDERS, " ".join([*notes, advice]))

@@ -10,6 +10,7 @@ import orjson
 from balancer.audit.privacy import IMPERSONAL, redact
 from balancer.audit.rows import Row
 from balancer.context import CallRecord, RequestContext
+from balancer.core.answer_reply import AnswerReply
 from balancer.core.attempt import calls_made
 from balancer.core.context_reply import ContextReply
 from balancer.core.errors import SearchError
@@ -19,7 +20,10 @@ from balancer.core.request import Request, SearchRequest
 from balancer.models.search_log import MAX_NAME_CHARS, POLICY_OPTION, TEAM_OPTION
 from pagetext.characters import one_line, printable
 
-Reply = SearchReply | ContextReply | ReadingReply | MapReply
+Reply = SearchReply | ContextReply | AnswerReply | ReadingReply | MapReply
+
+_MAX_TURNS = 10
+_MAX_TURN_CHARS = 2000
 
 
 def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> Row:
@@ -80,6 +84,8 @@ def _options(request: Request, passthrough: Mapping[str, Any], *, full: bool) ->
     if isinstance(request, SearchRequest):
         names.discard("query")
     options = {name: getattr(request, name) for name in sorted(names if full else names & IMPERSONAL)}
+    if turns := options.get("history"):  # a chat app sends its whole conversation with every question
+        options["history"] = [replace(each, content=each.content[:_MAX_TURN_CHARS]) for each in turns[-_MAX_TURNS:]]
     if full and passthrough:
         # As text, since unchecked JSON can hold values that a database's JSON column refuses.
         options["passthrough"] = printable(json.dumps(passthrough, ensure_ascii=False, default=str))

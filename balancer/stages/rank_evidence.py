@@ -1,10 +1,14 @@
 """Ranks the passages of all the results together, and replies with the best that fit `max_chars`."""
 
+from collections.abc import Sequence
+
 from balancer.context import Next, RequestContext
 from balancer.core.context_reply import ContextReply, ReplyPassage, ReplySource
 from balancer.core.context_request import ContextRequest
 from balancer.core.reply import Result, SearchResults
+from balancer.core.request import SearchRequest
 from balancer.ranking.service import Document, Quote
+from pagetext.ranking.evidence import Evidence
 
 _SHARE_FOR_RANKING = 0.2  # of the call's time
 
@@ -16,17 +20,7 @@ async def rank_evidence(
     context.gateway.ranking.warm_up()
     ranking_starts = context.deadline - _SHARE_FOR_RANKING * context.seconds_left()
     found = await call_next(context.with_plan(context.plan, ranking_starts))
-    documents = [
-        # A page that is shorter than its snippet is usually only a paywall's notice.
-        Document(each.url, each.title, max(each.content or "", each.snippet, key=len), each.published, rank)
-        for rank, each in enumerate(found.results, 1)
-    ]
-    ranking = context.ranking_for(found.results)
-    evidence = await ranking.evidence(request.all_queries, documents, request.max_chars, context.seconds_left())
-    sources = [
-        _source(number, found.results[each.document], documents[each.document], each.passages)
-        for number, each in enumerate(evidence.sources, 1)
-    ]
+    evidence, sources = await best_passages(context, found.results, request.all_queries, request.max_chars)
     return ContextReply(
         id=record.id,
         query=request.query,
@@ -44,6 +38,22 @@ async def rank_evidence(
     )
 
 
+async def best_passages(
+    context: RequestContext[SearchRequest], results: Sequence[Result], queries: list[str], max_chars: int
+) -> tuple[Evidence, list[ReplySource]]:
+    documents = [
+        # A page that is shorter than its snippet is usually only a paywall's notice.
+        Document(each.url, each.title, max(each.content or "", each.snippet, key=len), each.published, rank)
+        for rank, each in enumerate(results, 1)
+    ]
+    evidence = await context.ranking_for(results).evidence(queries, documents, max_chars, context.seconds_to_cut())
+    return evidence, [
+        _source(number, results[each.document], documents[each.document], each.passages)
+        for number, each in enumerate(evidence.sources, 1)
+    ]
+
+
 def _source(number: int, result: Result, document: Document, quotes: tuple[Quote, ...]) -> ReplySource:
     passages = [ReplyPassage(each.text, each.heading, each.score, each.url, each.spans) for each in quotes]
-    return ReplySource(number, result.url, result.title, result.published, result.providers, passages, document.text)
+    about = result.url, result.title, result.published, result.providers
+    return ReplySource(number, *about, passages, document.text, result.private)

@@ -90,7 +90,7 @@ async def _with_pages(found: SearchResults, context: RequestContext[ExtractReque
     return replace(
         found,
         results=results,
-        notes=[*found.notes, *_unread_notes(found, got, brief=context.record.operation == "context")],
+        notes=[*found.notes, *_unread_notes(found, got, brief=context.plan.sparing)],
         partial=found.partial or got.partial or bool(got.failed),
         cached=found.stale or (found.cached and got.cached),
     )

@@ -67,7 +67,8 @@ async def _kept(context: Context, name: str, call: RecordableCall, reply: Record
         earlier = await context.gateway.recordings.keep(context.caller, name, call, reply, context.record.arrived)
     except SearchError as error:
         return _with_note(reply, f"This call was not recorded. {error.message}")
-    if earlier is None or not all(_may_use(context, name) for name in earlier.providers):
+    # A streamed answer has already been read, so no other can take its place.
+    if earlier is None or context.details.listener or not all(_may_use(context, name) for name in earlier.providers):
         return reply
     # An identical call was recorded first. Return its reply, so that this run matches later replays.
     return replace(earlier, **{field: getattr(reply, field) for field in PER_CALL if hasattr(reply, field)})

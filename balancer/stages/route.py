@@ -13,12 +13,13 @@ from balancer.routing.reading_plan import plan_reading
 T = TypeVar("T")
 
 
-async def route_search(context: RequestContext[SearchRequest], call_next: Next[SearchRequest, T]) -> T:
+async def route_search(
+    context: RequestContext[SearchRequest], call_next: Next[SearchRequest, T], *, with_models: bool = False
+) -> T:
     gateway, request, runtime = context.gateway, context.request, context.gateway.runtime
-    plan = plan_search(
-        request, context.details, context.caller.client, gateway.pools, gateway.config, runtime.rng, runtime.clock()
-    )
-    slow = any("answer" in pool.config.adapter.operations for pool in plan.in_turn)
+    setting = context.caller.client, gateway.pools, gateway.config, runtime.rng, runtime.clock()
+    plan = plan_search(request, context.details, *setting, with_models=with_models)
+    slow = plan.mode == "answer" or any("answer" in pool.config.adapter.operations for pool in plan.in_turn)
     seconds = request.timeout or (gateway.config.routing.long_deadline if slow else gateway.config.routing.deadline)
     return await call_next(context.with_plan(plan, context.record.started + seconds))
 

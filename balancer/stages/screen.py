@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from balancer.context import Next, RequestContext, S
+from balancer.core.answer_request import AnswerRequest
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.reading_request import ExtractRequest, ReadingRequest, url_problem
 from balancer.policy.request_texts import PolicyHit, screen_caller, screen_request
@@ -28,8 +29,13 @@ async def screen(context: RequestContext[S], call_next: Next[S, T]) -> T:
 
 
 def _is_bulky(context: RequestContext[Any]) -> bool:
-    """Whether the request is too large to screen on the event loop. Only unvalidated fields and URL lists can be."""
+    """Whether the request is too large to screen on the event loop. Only unvalidated fields, URLs and turns can be."""
     request, details = context.request, context.details
+    if (
+        isinstance(request, AnswerRequest)
+        and sum(len(each.content) for each in request.history) > _MAX_CHARS_ON_THE_LOOP
+    ):
+        return True
     if not (details.passthrough or details.unknown_fields or details.derived or type(request) is ExtractRequest):
         return False
     unchecked = (details.passthrough, details.unknown_fields, details.derived, request.subject)

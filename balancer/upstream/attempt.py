@@ -1,6 +1,9 @@
 """One call to one provider with one key, from reserving its cost to recording how it ended."""
 
 import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import structlog
@@ -74,6 +77,8 @@ class RunningAttempt(Generic[T]):
 
         The reserved cost stays charged, since a provider may bill a call that nobody waits for.
         """
+        if self._sent_at is not None and not run_on:
+            self._reservation.commit_unfinished()
         self._close_record(outcome, detail)
         self._abandoned = True
         if run_on and self._sent_at is None:  # a probe that has not been sent yet
@@ -118,7 +123,13 @@ class RunningAttempt(Generic[T]):
         self._close_record(outcome, "")
         return AttemptEnd(outcome, result)
 
+    def _take_line(self, on_line: Callable[[bytes], None], line: bytes) -> None:
+        self._answered = True
+        on_line(line)
+
     async def _send(self, call: Call) -> Reply:
+        if call.on_line:
+            call = replace(call, on_line=partial(self._take_line, call.on_line))
         reply = await self._upstream.runtime.open_transport().send(call, self._provider.proxy, self._endpoint.key)
         self._answered |= 200 <= reply.status < 300
         return reply
@@ -126,6 +137,8 @@ class RunningAttempt(Generic[T]):
     def _failed(self, error: ProviderError) -> AttemptEnd[T]:
         if not self._answered and error.outcome is not Outcome.TIMEOUT:
             self._reservation.commit(0)
+        else:
+            self._reservation.commit_unfinished()
         secret = self._endpoint.key
         self.reporter.fail(error, complaint(reason_without_query(error, self._upstream.subject), secret))
         self._close_record(error.outcome, complaint(error.message, secret))

@@ -83,7 +83,8 @@ class Failover(Generic[T]):
     def _advance(self) -> float | None:
         """Starts any calls that are due. Returns the time of the next check, or None when nothing is left to try."""
         now = self._loop.time()
-        if self._overloaded:  # this node is overloaded, so calling another provider would fail too
+        # Another provider would fail too on an overloaded node, and cannot take over a reply that has begun.
+        if self._overloaded or self._upstream.operation.is_committed:
             return math.inf if self._running else None
         if not any(attempt.candidate.role != "probe" for attempt in self._running):
             if now < self._paused_until - 0.001:

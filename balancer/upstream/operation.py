@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from balancer.core.config import ProviderConfig
+from balancer.routing.disclosure import LinkToRead, Occasion, Passages, QueryText
 from providers.exchange import Send
 from providers.values import Endpoint
 
@@ -32,6 +33,23 @@ class Operation(ABC, Generic[T]):
     @abstractmethod
     async def run(self, provider: ProviderConfig, endpoint: Endpoint, send: Send) -> AttemptResult[T]:
         """Asks one provider. Raises ProviderError when the call gives nothing usable."""
+
+    @property
+    def is_committed(self) -> bool:
+        """Whether some of one provider's reply has reached the caller, so that no other can take over."""
+        return False
+
+    def disclosed(self, occasion: Occasion) -> QueryText | LinkToRead | Passages:
+        """The kind of text that a provider would see."""
+        return QueryText(occasion)
+
+    def most_cost(self, provider: ProviderConfig) -> float | None:
+        """The most that one call can cost in US dollars, where that depends on more than its credits."""
+        return None
+
+    def cost_so_far(self, provider: ProviderConfig) -> float | None:
+        """What an unfinished call has cost in US dollars, where that can be told."""
+        return None
 
     def timeout(self, provider: ProviderConfig) -> float:
         return provider.timeout

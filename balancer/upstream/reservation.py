@@ -23,6 +23,7 @@ class CreditReservation:
         self._meter = pool.meter(key, upstream.runtime.clock())
         self._budgets: list[Meter] = []
         self._free = 0.0
+        self._most_cost = upstream.operation.most_cost(pool.config)
         self.credits = self.cost = 0.0
         self.refusal: SearchError | None = None  # set when the call would exceed a budget
 
@@ -57,8 +58,14 @@ class CreditReservation:
         """Commits what the provider says it charged, within bounds. Raises ProviderError if that is not a number."""
         most = _MAX_TIMES_THE_ESTIMATE * max(self.credits, 1)
         credits = self._bounded("credits", credits, most)
-        cost = self._bounded("cost", cost, max(most * self._pool.config.adapter.price, _MAX_UNLISTED_COST))
+        listed = max(most * self._pool.config.adapter.price, _MAX_TIMES_THE_ESTIMATE * (self._most_cost or 0))
+        cost = self._bounded("cost", cost, max(listed, _MAX_UNLISTED_COST))
         self.commit(self.credits if credits is None else credits, cost)
+
+    def commit_unfinished(self) -> None:
+        """Commits what a call that was cut off has cost, if that can be told. Otherwise the reserved cost stands."""
+        if (cost := self._upstream.operation.cost_so_far(self._pool.config)) is not None:
+            self.commit_reported(None, cost)
 
     def commit(self, credits: float, reported_cost: float | None = None) -> None:
         """Corrects the key's count and the budgets to what the call really used."""
@@ -88,6 +95,8 @@ class CreditReservation:
         """The cost in US dollars: at the operator's price, else as the provider reports it, else at the list price."""
         provider = self._pool.config
         price = provider.price
+        if reported_cost is None:
+            reported_cost = self._most_cost
         reported = reported_cost / credits if reported_cost is not None and credits else None
         if price is None:
             price = provider.adapter.price if reported is None else reported

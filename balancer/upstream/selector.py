@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from balancer.core.attempt import HEDGE, Attempt, Role
-from balancer.routing.disclosure import Occasion, QueryText, why_withheld
+from balancer.routing.disclosure import Occasion, why_withheld
 from balancer.routing.health import SubjectHealth
 from balancer.routing.plan import is_engine
 from balancer.routing.pool import Key, Offer, Pool
@@ -125,7 +125,7 @@ class CandidateSelector:
         return "pace" if self._upstream.paced else "turn"
 
     def _why_withheld(self, state: ProviderRetryState, occasion: Occasion) -> str:
-        return why_withheld(self._upstream.audience, state.pool.config, QueryText(occasion))
+        return why_withheld(self._upstream.audience, state.pool.config, self._upstream.operation.disclosed(occasion))
 
     def _probe(self, state: ProviderRetryState, now: float) -> ProviderCandidate | None:
         pool = state.pool

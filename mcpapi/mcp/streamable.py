@@ -75,7 +75,7 @@ def _streams(access: Access, body: bytes) -> bool:
     accept = access.headers.get("accept", "")
     if "text/event-stream" not in accept:
         return False
-    may_be_long = b'"crawl"' in body or (b"tools/call" in body and access.gateway.pools.ready("answer"))
+    may_be_long = b'"crawl"' in body or (b"tools/call" in body and access.gateway.pools.ready("answer", "write"))
     return bool(may_be_long) or b"progressToken" in body or "application/json" not in accept
 
 

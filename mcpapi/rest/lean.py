@@ -31,6 +31,7 @@ from mcpapi.asgi import (
 )
 from mcpapi.auth.access import Access
 from mcpapi.rest.formats import FirstOfEach, JsonParser, JsonRenderer
+from mcpapi.rest.streams import EventStream
 
 
 class ClientAuthentication(BaseAuthentication):
@@ -108,6 +109,9 @@ class LeanView(APIView):
                     raise method_not_allowed(*allowed)
                 await view.identify()
                 response = await view._answer(scope, await read_body(receive), receive)
+                if isinstance(response, EventStream):
+                    await response.send_to(send, receive)
+                    return
             except SearchError as error:
                 response = view.error_response(error)
             except (SuspiciousOperation, UnicodeDecodeError):

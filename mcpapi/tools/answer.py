@@ -15,14 +15,14 @@ from mcpapi.tools.tool import McpTool, McpToolCall, McpToolReply
 
 class AnswerArguments(Request):
     query: Annotated[Text, Field(min_length=1, max_length=MAX_QUERY_CHARS)] = Field(description="The question.")
-    provider: Name | None = Field(None, description="Ask only the gateway of this name.")
+    provider: Name | None = Field(None, description="Ask only the gateway or model provider of this name.")
 
 
 def search_fields(call: McpToolCall) -> Mapping[str, Any]:
     """Converts the call to search fields. Arguments that web-search-mcp lacks pass through as ordinary fields."""
     request = parse(AnswerArguments, call.arguments).request
     fields = {"query": request.query, "max_results": MAX_RESULTS, **(request.model_extra or {}), "mode": "answer"}
-    gateways = [pool.config.name for pool in call.gateway.pools.offering("answer")]
+    gateways = [pool.config.name for pool in call.gateway.pools.offering("answer", "write")]
     if request.provider and call.gateway.pools.names_a_private(call.caller.client, [request.provider]):
         return fields | {"providers": [request.provider], "fallback": False}
     if not request.provider:

@@ -8,11 +8,13 @@ from urllib.parse import urlsplit
 
 from providers.adapter import Adapter
 from providers.adapters.llm_replies import joined, read_answer
+from providers.adapters.llm_stream import ReportedError, StreamReader
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import Complaint, seconds
 from providers.parsing.events import events, is_stream
 from providers.values import Endpoint, Found, Query
+from providers.writing import Writing
 
 _PATHS = {"chat": "/chat/completions", "responses": "/responses"}
 _VERSION = re.compile(r"/v\d[^/]*(/|$)")
@@ -25,7 +27,7 @@ _EXAMPLE = '{"models": ["first-choice", "second-choice"], "format": "chat"}'
 class Llm(Adapter):
     kind = "llm"
     label = "The LLM gateway"
-    operations = frozenset({"answer"})
+    operations = frozenset({"answer", "write"})
     parsed_operators = False  # a model reads the question as it was typed
     timeout = 90.0
     filters = frozenset({"include_answer"})
@@ -33,11 +35,7 @@ class Llm(Adapter):
     notice = f"It needs an address, and options such as {_EXAMPLE}."
 
     def check_options(self, options: Mapping[str, Any]) -> None:
-        if unknown := sorted(set(options) - {"models", "format"}):
-            raise ValueError(f"There is no option {unknown[0][:20]!r}. Write, for example, {_EXAMPLE}.")
-        models = _models(options)
-        if not (isinstance(models, list) and models and all(isinstance(each, str) and each.strip() for each in models)):
-            raise ValueError(f"models must name at least one model. Write, for example, {_EXAMPLE}.")
+        check_models(options, {"format"}, _EXAMPLE)
         if options.get("format", "chat") not in tuple(_PATHS):
             raise ValueError("format must be chat or responses.")
 
@@ -59,7 +57,7 @@ class Llm(Adapter):
             if not found.hits:
                 found.notes.append("The answer cites no source, so it may not come from a search.")
             return found
-        raise _combined_error(failures)
+        raise combined_error(failures)
 
     async def _ask(self, model: str, query: Query, endpoint: Endpoint, send: Send) -> Found:
         form = endpoint.options.get("format", "chat")
@@ -79,19 +77,64 @@ class Llm(Adapter):
     def parse(self, reply: Reply, query: Query) -> Found:
         document = joined(list(events(reply))) if is_stream(reply) else reply.json()
         if error := document.get("error"):
-            # Classify the error by the status that it would have had, if the gateway had not already sent 200.
-            code = str(error.get("code")) if isinstance(error, dict) else ""
-            status = int(code) if re.fullmatch(r"[45]\d\d", code) else 500
-            raise self.classify(Reply(status, json.dumps({"error": error}).encode(), reply.headers)) or ValueError()
+            raise self._reported(error, reply.headers)
         if document.get("status") == "failed":
             raise ProviderError(Outcome.OUTAGE, "the gateway reports that the response failed")
         return read_answer(document, query.today)
+
+    async def write(self, writing: Writing, endpoint: Endpoint, send: Send) -> None:
+        form, reader = endpoint.options.get("format", "chat"), StreamReader(writing)
+        body: dict[str, Any] = {"model": writing.model, "stream": True}
+        if form == "chat":
+            body |= {"messages": writing.messages, "max_tokens": writing.max_tokens}
+            body["stream_options"] = {"include_usage": True}
+        else:
+            body |= {"input": writing.messages, "max_output_tokens": writing.max_tokens}
+        headers = {"accept": "text/event-stream, application/json", "accept-encoding": "identity"}
+        if endpoint.key:
+            headers["authorization"] = f"Bearer {endpoint.key}"
+        call = Call("POST", _address(endpoint.base_url, form), headers, json=body, on_line=reader.read_line)
+        try:
+            reply = await send(call)
+            while reply.status in (400, 422) and _mend(body, reply.body):
+                reply = await send(call)
+            if error := self.classify(reply):
+                raise error
+            if not reader.is_stream:
+                reader.read_document(reply.body)
+        except ReportedError as reported:
+            raise self._reported(reported.error, {}) from None
+        if not reader.ended:
+            raise ProviderError(Outcome.OUTAGE, "the stream was cut off")
+
+    def _reported(self, error: Any, headers: Mapping[str, str]) -> Exception:
+        """Classifies an error by the status that it would have had, if the server had not already sent 200."""
+        code = str(error.get("code")) if isinstance(error, dict) else ""
+        status = int(code) if re.fullmatch(r"[45]\d\d", code) else 500
+        return self.classify(Reply(status, json.dumps({"error": error}).encode(), headers)) or ValueError()
 
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
         if _NO_CREDIT.search(" ".join([complaint.message, *complaint.codes])):
             error.outcome = Outcome.SPENT
         if (wait := seconds(reply.headers.get("retry-after-ms", ""), 1000)) is not None:
             error.retry_after = wait
+
+
+def check_models(options: Mapping[str, Any], other_names: set[str], example: str) -> None:
+    """Raises ValueError if the options name no model, or have an unknown name."""
+    if unknown := sorted(set(options) - {"models", *other_names}):
+        raise ValueError(f"There is no option {unknown[0][:20]!r}. Write, for example, {example}.")
+    models = _models(options)
+    if not (isinstance(models, list) and models and all(isinstance(each, str) and each.strip() for each in models)):
+        raise ValueError(f"models must name at least one model. Write, for example, {example}.")
+
+
+def _mend(body: dict[str, Any], complaint: bytes) -> bool:
+    """Changes a field that only some servers take, if the complaint names it. Returns whether it did."""
+    if b"max_completion_tokens" in complaint and "max_tokens" in body:
+        body["max_completion_tokens"] = body.pop("max_tokens")
+        return True
+    return b"stream_options" in complaint and bool(body.pop("stream_options", None))
 
 
 def _models(options: Mapping[str, Any]) -> Any:
@@ -105,7 +148,7 @@ def _address(base_url: str, form: str) -> str:
     return base_url + ("" if _VERSION.search(urlsplit(base_url).path) else "/v1") + _PATHS[form]
 
 
-def _combined_error(failures: Mapping[str, ProviderError]) -> ProviderError:
+def combined_error(failures: Mapping[str, ProviderError]) -> ProviderError:
     order = (*_MILDEST_FIRST, *Outcome)
     mildest = min(failures.values(), key=lambda error: order.index(error.outcome))
     message = "; ".join(f"{model}: {error.message}" for model, error in failures.items())

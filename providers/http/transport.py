@@ -45,14 +45,13 @@ class HttpTransport:
             async with self._session(proxy).request(
                 call.method, url, headers=headers, data=body, allow_redirects=False, ssl=_tls()
             ) as response:
-                reply = await _read(response)
+                reply = await _read(response, call.on_line, secret)
         except BodyError as error:
             raise ProviderError(Outcome.OUTAGE, f"the reply {error}") from None
         except _FAULTS as error:
             raise_if_out_of_files(error)
             raise ProviderError(Outcome.OUTAGE, _describe(error)) from error
-        if len(secret) >= _MIN_SECRET_CHARS:
-            reply.body = redact(reply.body, secret)
+        reply.body = _without(secret, reply.body)
         return reply
 
     async def close(self) -> None:
@@ -79,13 +78,24 @@ class HttpTransport:
         return self._sessions[proxy]
 
 
-async def _read(response: aiohttp.ClientResponse) -> Reply:
+def _without(secret: str, body: bytes) -> bytes:
+    return redact(body, secret) if len(secret) >= _MIN_SECRET_CHARS else body
+
+
+async def _read(response: aiohttp.ClientResponse, on_line: Callable[[bytes], None] | None, secret: str) -> Reply:
     headers = {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in response.raw_headers}
-    body = bytearray()
+    body, handed_on = bytearray(), 0
+    on_line = on_line if 200 <= response.status < 300 else None
     async for piece, received in decoded(headers.get("content-encoding", ""), response.content.iter_any()):
         body += piece
         if max(len(body), received) > MAX_REPLY_BYTES:
             raise BodyError(f"is over the limit of {MAX_REPLY_BYTES >> 20} MiB")
+        if on_line and b"\n" in piece:
+            start, handed_on = handed_on, body.rindex(b"\n")
+            for line in _without(secret, bytes(body[start:handed_on])).splitlines():
+                on_line(line)
+    if on_line:
+        on_line(_without(secret, bytes(body[handed_on:])).strip())
     return Reply(response.status, bytes(body), headers)
 
 

@@ -37,6 +37,9 @@ OPTIONS = {
 }
 
 
+KINDS = [kind for kind in SIMULATORS if kind != "model"]  # a model does not search
+
+
 def documented():
     section = page("docs/providers.md").split("## Operators, topics and pages\n")[1].split("\n## ")[0]
     table = section[section.index("| Kind") :].split("\n\n")[0]
@@ -101,10 +104,10 @@ async def depth_verdict(world, sim):
 
 
 def test_every_kind_has_a_row():
-    assert documented().keys() == SIMULATORS.keys()
+    assert documented().keys() == set(KINDS)
 
 
-@pytest.mark.parametrize("kind", SIMULATORS)
+@pytest.mark.parametrize("kind", KINDS)
 async def test_a_search_shows_what_the_manual_says(world, kind):
     sim = await world.add(kind, max_results=100, **({"options": {"models": ["m"]}} if kind == "llm" else {}))
     seen = {name: await operator_verdict(world, sim, *case) for name, case in OPERATORS.items()}

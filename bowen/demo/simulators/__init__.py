@@ -11,6 +11,7 @@ from bowen.demo.simulators.firecrawl import FirecrawlSimulator
 from bowen.demo.simulators.host import SimulatorHost
 from bowen.demo.simulators.llm import LlmSimulator
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest
+from bowen.demo.simulators.model import ModelSimulator
 from bowen.demo.simulators.perplexity import PerplexitySimulator
 from bowen.demo.simulators.presets import PRESET_SIMULATORS
 from bowen.demo.simulators.searxng import SearXNGSimulator
@@ -43,6 +44,7 @@ SIMULATORS: dict[str, type[Simulator]] = {
     "perplexity": PerplexitySimulator,
     "bocha": BochaSimulator,
     "llm": LlmSimulator,
+    "model": ModelSimulator,
     "tavily_mcp": TavilyMcpSimulator,
     **PRESET_SIMULATORS,
 }

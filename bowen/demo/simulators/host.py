@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from bowen.demo.simulators.behaviour import Fault
-from bowen.demo.simulators.messages import SimReply, SimRequest, json_reply
+from bowen.demo.simulators.messages import SimReply, SimRequest, SimStream, json_reply
 from bowen.demo.simulators.simulator import Simulator
 from bowen.demo.simulators.web import SimulatedSite
 
@@ -27,13 +27,19 @@ CONTROL_PATH = "/_simulator"
 
 
 def new_server(simulator_for: Callable[[web.BaseRequest], Simulator | SimulatedSite]) -> web.ServerRunner:
-    async def serve(request: web.BaseRequest) -> web.Response:
+    async def serve(request: web.BaseRequest) -> web.StreamResponse:
         sim, body = simulator_for(request), await request.read()
         if request.method == "POST" and request.path == CONTROL_PATH and isinstance(sim, Simulator):
             reply = control(sim, body)
         else:
             headers = {name.lower(): value for name, value in request.headers.items()}
             reply = await sim.respond(SimRequest(request.method, request.path, dict(request.query), headers, body))
+        if isinstance(reply, SimStream):
+            response = web.StreamResponse(status=reply.status, headers=reply.headers)
+            await response.prepare(request)
+            async for frame in reply.frames:
+                await response.write(frame)
+            return response
         return web.Response(status=reply.status, body=reply.body, headers=reply.headers)
 
     # handler_cancellation ends a stalled call when its client disconnects; otherwise it would wait forever.

@@ -26,13 +26,15 @@ class LlmSimulator(Simulator):
         return await super().respond(request)
 
     def query_of(self, fields: Any) -> Any:
-        return fields.get("input") or fields["messages"][-1]["content"]
+        asked = fields.get("input") or fields["messages"]
+        return asked if isinstance(asked, str) else asked[-1]["content"]
 
     def read(self, call: SeenCall) -> SimQuery:
         body = call.json
         require(body["model"] in (self.models or [body["model"]]), "There is no such model.")
         require(("input" in body) == call.path.endswith("/responses"), "The body is in the other format.")
-        require("messages" in body or {"type": "web_search"} in body["tools"], "Search is not switched on.")
+        is_question = isinstance(body.get("input"), str)
+        require(not is_question or {"type": "web_search"} in body["tools"], "Search is not switched on.")
         return SimQuery(call.query, 3)
 
     def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:

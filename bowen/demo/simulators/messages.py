@@ -1,7 +1,7 @@
 """Requests and replies as a simulator sees them, independent of the transport."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +20,11 @@ class SimReply:
     status: int
     body: bytes = b""
     headers: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True, kw_only=True)
+class SimStream(SimReply):
+    frames: AsyncIterator[bytes]  # each is sent as soon as it is made
 
 
 @dataclass(slots=True)

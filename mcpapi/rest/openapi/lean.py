@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
+from balancer.core.answer_reply import AnswerReply
+from balancer.core.answer_request import AnswerRequest
 from balancer.core.context_reply import ContextReply
 from balancer.core.context_request import ContextRequest
 from balancer.core.reading_reply import MapReply, ReadingReply
@@ -39,6 +41,7 @@ DESCRIBED = {
     "api/v1/context": Described(
         "search", ContextRequest, body_of(ContextReply), example={"query": "why are there tides"}
     ),
+    "api/v1/answer": Described("search", AnswerRequest, body_of(AnswerReply), example={"query": "why are there tides"}),
     "api/v1/extract": Described("search", ExtractRequest, body_of(ReadingReply), example={"urls": [_A_SITE]}),
     "api/v1/crawl": Described("search", CrawlRequest, body_of(ReadingReply), example={"url": _A_SITE, "limit": 3}),
     "api/v1/map": Described("search", MapRequest, body_of(MapReply), example={"url": _A_SITE}),
@@ -49,7 +52,10 @@ DESCRIBED = {
     "tools/list": Described("compatibility", None, shapes.ToolList, ()),
     "tools/call": Described("compatibility", shapes.ToolCall, shapes.ToolReply),
     "search": Described(
-        "compatibility", shapes.AnswerRequest, shapes.AnswerReply, failure_shapes=(shapes.AnswerFailure, shapes.Failure)
+        "compatibility",
+        shapes.GatewayRequest,
+        shapes.GatewayReply,
+        failure_shapes=(shapes.AnswerFailure, shapes.Failure),
     ),
 }
 _HEADERS = {
@@ -95,6 +101,8 @@ def _operation(path: str, method: str, handler: object, described: Described, sc
         "parameters": parameters,
         "responses": {"200": {"description": "Done.", **as_json(reference(described.reply.__name__))}, **failing},
     }
+    if described.request is AnswerRequest:
+        operation["responses"]["200"]["content"]["text/event-stream"] = {}  # type: ignore[index]
     if path.startswith("tools/"):
         parameters.append(_text_parameter("toolset", "query", "Sets of tools, with commas between."))
     if described.request is None:

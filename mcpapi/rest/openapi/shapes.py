@@ -47,12 +47,12 @@ class BatchReply(TypedDict):
     replies: list[SearchReply | Failure]
 
 
-class AnswerRequest(TypedDict):
+class GatewayRequest(TypedDict):
     query: str
     provider: NotRequired[str]
 
 
-class AnswerReply(TypedDict):
+class GatewayReply(TypedDict):
     ok: Literal[True]
     query: str
     answer: str | None

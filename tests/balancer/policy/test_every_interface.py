@@ -7,6 +7,7 @@ import pytest
 from django.apps import apps
 from prometheus_client import REGISTRY
 
+from balancer.core.answer_request import AnswerRequest
 from balancer.core.context_request import ContextRequest
 from balancer.core.log_writer import STDERR
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
@@ -27,6 +28,7 @@ SEARCH, PAGES, SITE = {"query": "tides"}, {"urls": ["https://clay.example/"]}, {
 PLAIN_CALLS = {
     "api/v1/search": (SEARCH, SearchRequest),
     "api/v1/context": (SEARCH, ContextRequest),
+    "api/v1/answer": (SEARCH, AnswerRequest),
     "api/v1/extract": (PAGES, ExtractRequest),
     "api/v1/crawl": (SITE, CrawlRequest),
     "api/v1/map": (SITE, MapRequest),
@@ -40,6 +42,7 @@ PLAIN_CALLS = {
     "compat/openwebui/load": (PAGES,),
     "compat/perplexity/search": (SEARCH, perplexity.PerplexityOptions),
 }
+LATER_TURNS = [{"role": "user", "content": "tides"}, {"role": "assistant", "content": "They turn."}]
 WALKED_BELOW = ("api/v1/batch", "tools/call", "mcp", "api/mcp")
 SAME_SERVER_AS_MCP = ("sse", "messages")
 TAKE_NO_TEXT = ("api/v1/me", "tools/list", "health", "ready", "status", "", "compat/searxng/config")
@@ -89,6 +92,10 @@ async def walk(world, headers):
         yield await post(f"/{path}", headers=headers | named, **{form: usual})
         del named["X-Bowen-User"], named["X-Bowen-Run"]  # a facade then reads the apps' own
         yield await post(f"/{path}", headers=headers | named, **{form: usual})
+    for role in ("system", "user", "assistant"):
+        follow_up = {"query": "and why", "history": [{"role": role, "content": f"tides {AWS}"}, *LATER_TURNS]}
+        for stream in (False, True):
+            yield await post("/api/v1/answer", json=follow_up | {"stream": stream}, headers=headers)
     for fields in with_a_secret(SEARCH, SearchRequest):
         yield await post("/api/v1/batch", json={"searches": [fields]}, headers=headers)
     yield await post("/api/v1/batch", json={"searches": ["tides"], AWS: 1}, headers=headers)
@@ -124,7 +131,7 @@ async def collector(world, settings, monkeypatch):
 
 @pytest.mark.parametrize("action", ["redact", "block"])
 async def test_a_secret_in_any_text_field_is_never_sent_or_kept(world, capfd, action, collector):
-    for kind in ("tavily", "brave", "exa", "firecrawl", "duckduckgo", "bing_web", "llm"):
+    for kind in ("tavily", "brave", "exa", "firecrawl", "duckduckgo", "bing_web", "model", "llm"):
         await world.add(kind, rate_limit="", **({"options": {"models": ["m"]}} if kind == "llm" else {}))
     await set_policy(world, secrets=action)
     world.gateway.refusals.has_room = lambda *_: True  # or most refusals would be counted, and have no row to look at
@@ -137,7 +144,7 @@ async def test_a_secret_in_any_text_field_is_never_sent_or_kept(world, capfd, ac
             # A tool that read nothing lists the URLs that its caller gave, as a reply does.
             assert AWS.lower() not in response.text.replace(f"Failed: {URL}", "").lower(), response.request.content
     browser = await staff(world)
-    for button in ("search", "compare", "context"):
+    for button in ("search", "compare", "context", "answer"):
         await browser.post("/admin/playground/", query=f"tides {AWS}", providers="tavily", **{button: "1"})
 
     STDERR.wait_until_written()
@@ -147,7 +154,7 @@ async def test_a_secret_in_any_text_field_is_never_sent_or_kept(world, capfd, ac
     assert [place for place, text in kept.items() if AWS.lower() in text] == []
     assert 500 not in statuses
     caught = [row for row in world.rows() if "policy" in row.options]
-    assert {row.operation for row in caught} == {"search", "context", "extract", "crawl", "map"}
+    assert {row.operation for row in caught} == {"search", "context", "answer", "extract", "crawl", "map"}
     assert {row.door for row in caught} >= {
         "rest",
         "tools",
@@ -158,4 +165,5 @@ async def test_a_secret_in_any_text_field_is_never_sent_or_kept(world, capfd, ac
         "playground",
     }
     assert ("[redacted]" in kept["tavily"]) == ("[redacted]" in kept["recordings"]) == (action == "redact")
+    assert ("[redacted]" in kept["model"]) == (action == "redact")
     assert "outcome" in kept["logs"]

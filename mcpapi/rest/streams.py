@@ -1,0 +1,40 @@
+"""A view's reply as server-sent events."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import Any
+
+import orjson
+from rest_framework.response import Response
+
+from mcpapi.asgi import Receive, Send, cancelled_if_the_caller_leaves
+
+_HEADERS = [
+    (b"content-type", b"text/event-stream; charset=utf-8"),
+    (b"cache-control", b"no-store"),
+    (b"x-accel-buffering", b"no"),  # or nginx would hold the events back
+    (b"x-content-type-options", b"nosniff"),
+]
+
+
+def sse(data: Any, event: str = "") -> bytes:
+    """One event. Bytes are sent as they are, and anything else as JSON."""
+    name = f"event: {event}\n".encode() if event else b""
+    return name + b"data: " + (data if isinstance(data, bytes) else orjson.dumps(data)) + b"\n\n"
+
+
+class EventStream(Response):
+    def __init__(self, frames: AsyncGenerator[bytes, None]) -> None:
+        super().__init__()
+        self._frames = frames
+
+    async def send_to(self, send: Send, receive: Receive) -> None:
+        """Sends the headers with the first frame, so that an error before it can still be an ordinary reply."""
+        async with aclosing(self._frames) as frames:
+            with cancelled_if_the_caller_leaves(receive):
+                first = await anext(frames)
+                await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+                await send({"type": "http.response.body", "body": first, "more_body": True})
+                async for frame in frames:
+                    await send({"type": "http.response.body", "body": frame, "more_body": True})
+        await send({"type": "http.response.body", "body": b""})
