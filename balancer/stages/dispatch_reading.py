@@ -137,7 +137,7 @@ class _ReadingCall:
         error = None if got.results else got.error(upstream, pools)
         return _Round(urls, got.results, upstream.attempts, got.timed_out or bool(got.refusal), error)
 
-    def _left(self, urls: list[str], after: _Round, *, sparing: bool) -> list[str]:
+    def _left(self, urls: Sequence[str], after: _Round, *, sparing: bool) -> list[str]:
         """The URLs for the next reader."""
         reads = [result.value for result in after.results]
         done = {page.url for read in reads for page in read.pages}
