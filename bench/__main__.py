@@ -26,12 +26,12 @@ def main() -> None:
     )
     parser.add_argument("--no-peer", action="store_true", help="Leave LiteLLM out.")
     parser.add_argument("--against", metavar="PROGRAM", help="Adds the part `against`: CPU beside this `bowen`.")
-    parser.add_argument("--questions", metavar="FILE", type=Path, help="Adds the part `evidence`, on these questions.")
+    parser.add_argument("--questions", metavar="PATH", type=Path, help="Adds the part `evidence`: a file, or a folder.")
     parser.add_argument("--ranker", choices=evidence.REQUIRED, help="The only ranker for `evidence` to measure.")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.questions and not options.questions.is_file():
-        parser.error(f"no such file: {options.questions}")
+    if options.questions and not options.questions.exists():
+        parser.error(f"no such file or folder: {options.questions}")
     if not options.isolated and "speed" in (options.parts or ["speed"]):
         servers.install_bowen()
     if options.isolated:

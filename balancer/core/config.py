@@ -83,7 +83,7 @@ class Caching:
 @dataclass(frozen=True, slots=True)
 class RankerConfig:
     ranker: str = "lexical"
-    model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    model: str = "cross-encoder/ms-marco-MiniLM-L6-v2 + Xenova/all-MiniLM-L6-v2"
     url: str = ""
     key: str = field(default="", repr=False)
     timeout: float = 2.0

@@ -137,8 +137,10 @@ class RankingSettings(Singleton):
         _("model"),
         max_length=255,
         blank=True,
-        default="cross-encoder/ms-marco-MiniLM-L6-v2",
-        help_text=_("A cross-encoder's name on the model hub, a folder, or the name that the service knows."),
+        default="cross-encoder/ms-marco-MiniLM-L6-v2 + Xenova/all-MiniLM-L6-v2",
+        help_text=_(
+            "A name on the model hub, a folder, or the name that the service knows. Join several local models with +."
+        ),
     )
     url = models.CharField(
         _("address"),

@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 import structlog
 
 from balancer.core.config import RankerConfig
+from balancer.ranking.local.files import names
 from balancer.ranking.local.reranker import LocalReranker, local_reranker
 from balancer.ranking.remote import RemoteReranker
 from fairshare.errors import Overloaded
-from pagetext.ranking.candidates import Candidate, Lists, best_of, shortlist, with_positions
+from pagetext.ranking.candidates import Lists, best_of, shortlist, with_positions
 from pagetext.ranking.evidence import Document, Evidence, Quote, Source
 from pagetext.ranking.excerpt import size
 from pagetext.ranking.lexical import score_whole
@@ -20,6 +21,7 @@ from pagetext.ranking.reranker import TOO_SLOW, RankerError, Reranker, best_firs
 from pagetext.ranking.sharing import MIN_USEFUL_CHARS, share
 from pagetext.ranking.terms import Query, parse
 from pagetext.ranking.weakness import is_weak
+from pagetext.ranking.windows import MAX_WINDOW_CHARS, rescored, windows
 from pagetext.workers import TEXT_WORKERS, WorkerError
 from providers.exchange import Send
 
@@ -36,7 +38,7 @@ _MAX_CHARS_ON_THE_LOOP = 8000
 _JOB_CHARS = 1_000_000  # texts go to the workers in groups of this size, so that a timeout affects only one group
 _JOBS_AT_ONCE = 3
 _OPENING_CHARS = 1000  # characters kept from the start of each text that was not ranked
-_RERANKED = 24  # passages sent to the model in total, but each query gets at least half this many
+_RERANKED = 32  # windows sent to the model in total, but each query gets at least half this many
 _MAX_ORDERED = 100
 _MAX_RERANKED_CHARS = 1500
 _CANDIDATES_PER_CHAR = 6
@@ -52,7 +54,7 @@ class Ranking:
         self.config = config
         self._reranker: Reranker | None = None
         if config.ranker == "remote" and send:
-            self._reranker = RemoteReranker(config.url, config.model, config.key, send)
+            self._reranker = RemoteReranker(config.url, names(config.model)[0], config.key, send)
         elif config.ranker == "local":
             self._reranker = local_reranker(config.model)
 
@@ -94,7 +96,7 @@ class Ranking:
         weak = is_weak(lists, parsed)
         ranks = [each.rank for each in documents]
         lists = best_of(with_positions(lists, ranks), chars)
-        ranker = await self._rescore(queries, titles, lists, deadline, notes)
+        ranker = await self._rescore(queries, titles, lists, max_chars, deadline, notes)
         if weak:
             notes.append(WEAK)
         elif not matched and ranker == "lexical":
@@ -136,7 +138,7 @@ class Ranking:
             chars = max(room + room // 4, _MAX_CHARS_ON_THE_LOOP)
             lists, late = await _shortlist(texts, [""] * len(texts), [parsed], longest, chars, deadline)
             if max(map(len, texts)) > _MAX_RERANKED_CHARS and heavy:
-                await self._rescore([query], [""] * len(texts), lists, deadline, notes)
+                await self._rescore([query], [""] * len(texts), lists, room, deadline, notes)
             if late:
                 notes.append(NOT_RANKED)
             elif not any(each.scores[0] for own in lists for each in own):
@@ -151,26 +153,20 @@ class Ranking:
         queries: Sequence[str],
         titles: Sequence[str],
         lists: Lists,
+        room: int,
         deadline: "_Deadline",
         notes: list[str],
     ) -> str:
         """Has the model reorder each query's best candidates, in place. Gives the name of the ranker that decided."""
         if self._reranker is None or sum(map(len, lists)) < 2:
             return "lexical"
-        count = max(_RERANKED // len(queries), _RERANKED // 2)
-        places = [(text, at) for text, own in enumerate(lists) for at in range(len(own))]
-        chosen, asks = [], []
-        for number, query in enumerate(queries):
-            scores = [lists[text][at].scores[number] for text, at in places]
-            chosen.append(best := [places[at] for at in best_first(scores)[:count]])
-            asks.append((query, [_shown(titles[text], lists[text][at]) for text, at in best]))
+        count, chars = max(_RERANKED // len(queries), _RERANKED // 2), min(MAX_WINDOW_CHARS, room // 4)
+        read = [windows(lists, titles, number, count, chars) for number in range(len(queries))]
+        asks = [(query, [each.text for each in own]) for query, own in zip(queries, read, strict=True)]
         if not (answers := await self._ask(asks, deadline, notes)):
             return "lexical"
-        for number, (best, model) in enumerate(zip(chosen, answers, strict=True)):
-            lexical = [lists[text][at].scores[number] for text, at in best]
-            for (text, at), score in zip(best, mixed(lexical, model), strict=True):
-                old = lists[text][at].scores
-                lists[text][at] = lists[text][at]._replace(scores=(*old[:number], score, *old[number + 1 :]))
+        for number, (own, model) in enumerate(zip(read, answers, strict=True)):
+            lists[:] = rescored(lists, number, own, model)
         return self.config.ranker
 
     async def _ask(
@@ -263,9 +259,3 @@ async def _assemble(heavy: bool, deadline: _Deadline, function: Callable[..., T]
         return function(*args)
     async with asyncio.timeout(deadline.for_the_last_step()):
         return await asyncio.to_thread(function, *args)
-
-
-def _shown(title: str, candidate: Candidate) -> str:
-    """The text that the model scores for a passage: the page's title, its headings and the passage."""
-    passage = candidate.parts[0]
-    return "\n".join(filter(None, (title, *(each.title for each in passage.headings[-2:]), passage.text)))

@@ -14,7 +14,8 @@ from providers.http.transport import HttpTransport
 
 _MEANWHILE = "Passages are ranked by words instead."
 _NAME_A_MODEL = (
-    f"Set the model in the ranking settings to a cross-encoder on the hub, or a folder with {', '.join(files.FILES)}."
+    "Set the model in the ranking settings to a cross-encoder or embedding model on the hub, or a folder with "
+    "config.json, tokenizer.json, and model.onnx or model.safetensors."
 )
 _LOAD_SECONDS = 3600
 
@@ -36,7 +37,7 @@ def _local(model: str, live: bool) -> CheckResult:
         fix = "Install Bowen again with the extra, as `bowen[rerank]`."
         return CheckResult("warn", "ranking", f"The local ranker needs the `rerank` extra. {_MEANWHILE}", fix)
     try:
-        if not live and not files.on_disk(model):
+        if not live and not all(map(files.on_disk, files.names(model))):
             fix = "Run `bowen doctor --live` or `bowen serve` to download it. With no network, name a folder instead."
             return CheckResult("warn", "ranking", f"{model} is not downloaded yet. {_MEANWHILE}", fix)
         run_async(LocalReranker(model).ready(_LOAD_SECONDS))

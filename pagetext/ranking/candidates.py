@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from pagetext.document import Document, Section, parse
@@ -45,7 +46,7 @@ def shortlist(
     passages = [split(document, longest) for document in documents]
     corpus = Corpus(documents, titles, passages)
     by_query = [corpus.matches(query) for query in queries]
-    lists = []
+    lists: Lists = []
     for document, title, own, *matches in zip(documents, titles, passages, *by_query, strict=True):
         depths = [_depth_factor(each, document) for each in own]
         scores = [[match.score * depth for match, depth in zip(each, depths, strict=True)] for each in matches]
@@ -69,7 +70,10 @@ class _Parts:
     """Makes parts of a document's passages."""
 
     def __init__(self, document: Document, title: str) -> None:
-        self._document, self._title = document, title
+        self._document = document
+        # The headings at the top that only repeat the page's title, which is shown anyway.
+        outermost = (each for each in document.sections if each.parent is document.sections[0])
+        self._in_title = set(takewhile(lambda each: each.title in title, outermost))
         self._headings = cache(self._path)
 
     def of(self, passage: Passage) -> Part:
@@ -88,9 +92,8 @@ class _Parts:
         if not section.parent:
             return ()
         title = section.title
-        line = f"{'#' * section.level} {title}"
-        is_page_title = section is self._document.sections[1] and title in self._title
-        if self._document.fence or (is_page_title and section.end == len(self._document.text)):
+        line = f"{'#' * section.level} {title.rstrip(':：') or title}"
+        if self._document.fence or section in self._in_title:
             line = ""
         fragment = section.fragments[0] if section.fragments else ""
         return (*self._headings(section.parent), Heading(section.start, title, line, fragment))

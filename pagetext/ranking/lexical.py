@@ -30,7 +30,9 @@ _PHRASE_GAP_CHARS = 6
 _GIVEN_ORDER = 0.2
 
 _BRACKETS = re.compile(r"[(\[<].*")
-_QUALIFIER = re.compile(r".*\w\.(?=[^\W\d])")
+# A parameter is the subject of the sentence that names it, and not of the whole entry.
+_PARAMETERS = re.compile(r"(?<=\w)\([^()]*\)")
+_QUALIFIER = re.compile(r".*\w\.(?=[^\W\d])|^class ")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -110,7 +112,7 @@ class Corpus:
             needed = {each.start: each.end for passage in own for each in passage.needs}
             self._places.append((len(strings) + len(needed), dict(zip(needed, count(len(strings))))))
             strings += [document.text[start:end] for start, end in needed.items()]
-            strings += [title, *(section.title for section in document.sections[1:])]
+            strings += [title, *(_PARAMETERS.sub("", section.title) for section in document.sections[1:])]
         self._index = Index(strings)
 
     def matches(self, query: Query) -> list[list[Match]]:
@@ -185,11 +187,12 @@ def _in_context(
 ) -> list[Match]:
     worth, found = weights.of, []
     of_title, last, previous = _TITLE * worth(title), len(passages) - 1, 0.0
-    for at, (_, _, section, inline, needed) in enumerate(passages):
+    for at, (start, _, section, inline, needed) in enumerate(passages):
         terms, name, score = sections[section]
         terms |= (own := masks[at])
         for each in needed:
-            terms |= needs[each.start]
+            if each.start < start:
+                terms |= needs[each.start]
         near = terms
         if at and passages[at - 1].section == section:
             near |= masks[at - 1]

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from pagetext.document import Block, Document
@@ -13,6 +15,8 @@ MAX_SENTENCE_CHARS = 400  # and so are longer lists and tables, since one item o
 MIN_PASSAGE_CHARS = 40
 MAX_PASSAGES = 60_000  # a text that would have more gets longer ones
 
+_SHORT_LEAD_IN = 60
+_MAX_NEEDS = 30
 _LINE = re.compile(r"\n")
 _BLANK_LINES = re.compile(r"\n(?:[ \t\r]*+\n)++")
 _BEFORE_UNINDENTED = re.compile(r"\n(?:[ \t\r]*+\n)++(?=\S)")
@@ -37,14 +41,21 @@ def split(document: Document, longest: int = MAX_BLOCK_CHARS) -> list[Passage]:
         for cutter.section, section in enumerate(document.sections):
             cutter.blocks(section.blocks, ())
     passages = sorted(cutter.passages)
-    # A lead-in to definitions is followed by a section, and not by a block.
+    # A lead-in to definitions is followed by sections, and not by a block. It needs them all, if they are few.
     for at in reversed(range(len(passages) - 1)):
-        this, following = passages[at], passages[at + 1]
-        if this.section != following.section and document.text.endswith(COLONS, this.start, this.end):
-            is_under = document.sections[following.section].parent is document.sections[this.section]
-            if is_under and following.end - this.start <= longest:
-                passages[at] = this._replace(needs=(*this.needs, following, *following.needs))
+        this = passages[at]
+        if this.section != passages[at + 1].section and document.text.endswith(COLONS, this.start, this.end):
+            entries = list(takewhile(partial(_is_under, document, this), passages[at + 1 : at + _MAX_NEEDS]))
+            if entries and entries[-1].end - this.start > longest // 2:
+                entries = entries[:1]
+            if entries and entries[-1].end - this.start <= longest:
+                needed = dict.fromkeys(each for entry in entries for each in (entry, *entry.needs))
+                passages[at] = this._replace(needs=(*this.needs, *(each._replace(needs=()) for each in needed)))
     return passages
+
+
+def _is_under(document: Document, lead_in: Passage, other: Passage) -> bool:
+    return document.sections[other.section].parent is document.sections[lead_in.section]
 
 
 class _Cutter:
@@ -111,7 +122,13 @@ class _Cutter:
             return None
         if last.end - last.start > self._longest // 2 or self._text[last.end : block.start].strip(f"{GAP} \t\r\n"):
             return None
-        return self.passages.pop()
+        self.passages.pop()
+        # Its last sentence may only say "For example:", so it takes the one before if the two are short.
+        if self.passages and (before := self.passages[-1]).inline and last.inline:
+            is_short = last.end - last.start < _SHORT_LEAD_IN and last.end - before.start <= self._sentence
+            if is_short and self._can_join(last.start, last.end, last.needs):
+                return self.passages.pop()._replace(end=last.end)
+        return last
 
     def _structure(self, block: Block, needs: tuple[Passage, ...]) -> None:
         kind, start, end, children = block
@@ -131,11 +148,22 @@ class _Cutter:
             for row in children:
                 self._lines(row.start, row.end, needs)
         elif kind in ("list", "steps"):
+            count = len(self.passages)
             self.blocks(children, needs)
+            if kind == "steps" and len(children) <= _MAX_NEEDS:
+                self._keep_together(count, {child.start for child in children})
         elif kind in ("item", "quote"):
             self._item(block, needs)
         else:
             self._lines(start, end, needs)
+
+    def _keep_together(self, first: int, starts: set[int]) -> None:
+        """Makes each part of a long procedure need the opening of every step, if those fit."""
+        parts = self.passages[first:]
+        openings = [each for each in parts if each.start in starts]
+        if len(openings) == len(starts) and sum(each.end - each.start for each in openings) <= self._longest:
+            needed = [each._replace(needs=()) for opening in openings for each in (opening, *opening.needs)]
+            self.passages[first:] = [each._replace(needs=tuple({*each.needs, *needed})) for each in parts]
 
     def _labels(self, *spans: Span) -> tuple[Passage, ...]:
         return tuple(Passage(start, end, self.section, False) for start, end in spans if start < end)

@@ -22,11 +22,17 @@ def best_first(scores: Sequence[float]) -> list[int]:
     return sorted(range(len(scores)), key=lambda at: -scores[at])
 
 
+def rescaled(scores: Sequence[float]) -> list[float]:
+    """The scores from 0 to 1, or [] if they are all the same and so say nothing."""
+    least, spread = min(scores), max(scores) - min(scores)
+    return [(score - least) / spread for score in scores] if 0 < spread < math.inf else []
+
+
 def mixed(lexical: Sequence[float], model: Sequence[float]) -> list[float]:
     """Blends the two lists of scores. The model's are first rescaled to the lexical range, as models' scales differ."""
-    low, least, spread = min(lexical), min(model), max(model) - min(model)
-    if not 0 < spread < math.inf:
+    if not (shares := rescaled(model)):
         return list(lexical)
+    low = min(lexical)
     high = max(*lexical, (1 + low) / 2)
-    votes = [low + (high - low) * (score - least) / spread for score in model]
+    votes = [low + (high - low) * share for share in shares]
     return [own + _MODEL_SHARE * (vote - own) for own, vote in zip(lexical, votes, strict=True)]

@@ -1,4 +1,4 @@
-"""The `local` ranker: has a worker process load a cross-encoder, and sends it the pairs to score."""
+"""The `local` ranker: has a worker process load the models, and sends it the pairs to score."""
 
 import asyncio
 import math
@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 
 import structlog
 
@@ -83,11 +84,8 @@ class LocalReranker:
 
     def _load(self) -> None:
         try:
-            if not (folder := files.on_disk(self._model)):
-                from balancer.ranking.local.download import download
-
-                folder = download(self._model)
-            asyncio.run(MODEL_WORKER.run(jobs.load, self._model, folder, timeout=_LOAD_SECONDS))
+            folders = [files.on_disk(name) or _download(name) for name in files.names(self._model)]
+            asyncio.run(MODEL_WORKER.run(jobs.load, self._model, folders, timeout=_LOAD_SECONDS))
             self._loaded = True
         except Exception as error:
             known = isinstance(error, RankerError | WorkerError | Overloaded)
@@ -96,6 +94,12 @@ class LocalReranker:
             log.warning("The local ranker is not in use", cause=self._failure)
         finally:
             self._loading = False
+
+
+def _download(name: str) -> Path:
+    from balancer.ranking.local.download import download
+
+    return download(name)
 
 
 @lru_cache(maxsize=1)

@@ -204,6 +204,8 @@ class _Walk:
         if not address:
             self._children(node, depth)
             return
+        if self._title and node.text() == "[source]":  # Sphinx's link beside a signature
+            return
         if "#" in address and (self._title or address[0] == "#") and self._is_permalink(node, attributes, address):
             return
         pieces, at, markup, was_in_link = self._pieces, len(self._pieces), self._markup, self._in_link

@@ -14,9 +14,11 @@ _MAX_FRAGMENTS = 3
 _MAX_FRAGMENT_CHARS = 80
 _MAX_NESTING = 12
 _GENERATED_ID = re.compile(r"(?:id[mp]?-?|index-|ix)[\d.]+$|index-|[a-z]{3}[A-Z]{2}$")
-_ASIDE = re.compile(r"\b(?:note|warning|admonition|sidebar|callout|tip|caution|important)\b")
+_ASIDES = frozenset({"note", "warning", "admonition", "sidebar", "callout", "tip", "caution", "important"})
 _LOOKS_LIKE_MARKUP = re.compile(r"^(?=#{1,6}(?: |$)|```+[^`]*$|~~~|>|[=*-]+$|\[Page \d+\]$)", re.MULTILINE)
 _MARKUP_IN_A_TITLE = re.compile(r"[`*\\]|\]\(|[#}]$")
+
+_Path = list[tuple[int, str]]
 
 
 def write(box: Box, base: str, *, markdown: bool) -> str:
@@ -29,9 +31,12 @@ class _Writer:
     def __init__(self, base: str, markdown: bool) -> None:
         self.blocks: list[str] = []
         self._resolve, self._markdown = Resolver(base), markdown
-        self._open: list[tuple[int, str]] = []  # the level and title of each section that the next block is in
+        self._open: _Path = []  # the level and title of each section that the next block is in
         self._least_level = 1  # a heading inside a definition stays under its term
         self._left_a_section = False  # so the next block must say which section it belongs to
+        self._bare_term: tuple[_Path, _Path] | None = (
+            None  # the path to the last term with no definition, and its parent
+        )
         self._nesting = 0  # of list items, quotations and cells, where Markdown has no sections
 
     def write(self, box: Box) -> None:
@@ -53,11 +58,18 @@ class _Writer:
         elif tag == "blockquote" and self._markdown and self._nesting < _MAX_NESTING and not _holds_sections(box):
             self._add("> " + "\n\n".join(self._nested(*box.children)).replace("\n", "\n> "))
         else:
-            outer = self._open
-            for child in box.children:
-                self.write(child)
-            if self._open is not outer and outer and self._open[: len(outer)] == outer and _is_self_contained(box):
-                self._open, self._left_a_section = outer, True
+            self._container(box)
+
+    def _container(self, box: Box) -> None:
+        outer, least = self._open, self._least_level
+        is_aside = box.tag == "aside" or _is_aside(box.attributes.get("class") or "")
+        if is_aside and outer:  # its heading, such as "Note", does not end the section that it stands in
+            self._least_level = max(least, outer[-1][0] + 1)
+        for child in box.children:
+            self.write(child)
+        self._least_level = least
+        if (is_aside or box.tag in ("section", "details")) and outer and self._open[: len(outer)] == outer:
+            self._close_to(outer)
 
     def _add(self, block: str) -> None:
         if self._left_a_section and not self._nesting:
@@ -108,6 +120,8 @@ class _Writer:
 
     def _definitions(self, box: Box) -> None:
         """Writes each term as a heading over its definition. Terms in a row share one."""
+        if self._bare_term and self._open is self._bare_term[0]:  # its neighbour, and not a part of it
+            self._close_to(self._bare_term[1])
         outer, least = self._open, self._least_level
         level = outer[-1][0] + 1 if outer else 2
         is_fields = "field-list" in (box.attributes.get("class") or "")  # Sphinx's "Parameters" and "Returns"
@@ -116,8 +130,8 @@ class _Writer:
             if child.tag == "dt":
                 terms.append(child)
                 continue
-            if terms and self._open is not outer:
-                self._open, self._left_a_section = outer, True
+            if terms:
+                self._close_to(outer)
             if terms and (is_fields or self._line(terms[-1]).endswith(":")):
                 self._paragraph(", ".join(map(self._line, terms)).rstrip(":") + ":")
             elif terms and child.children and sum(term.chars + 2 for term in terms) <= _MAX_TITLE_CHARS:
@@ -127,15 +141,21 @@ class _Writer:
                     self._heading(level, [term])
             terms, self._least_level = [], level + 1
             self.write(child)
-        if self._open is not outer:
-            self._open, self._left_a_section = outer, True
         self._least_level = least
         for term in terms:  # with no definition, as in a table of contents
             if term.anchors and not term.link_chars:
                 self._heading(level, [term])
             else:
+                self._close_to(outer)
                 self.write(term)
-        if self._open is not outer:
+        # What follows a term with an empty definition is that definition.
+        if box.children and box.children[-1].children and not terms:
+            self._close_to(outer)
+        else:
+            self._bare_term = self._open, outer
+
+    def _close_to(self, outer: _Path) -> None:
+        if self._open != outer:
             self._open, self._left_a_section = outer, True
 
     def _list(self, items: Iterable[str], first: int | None = None) -> None:
@@ -174,14 +194,14 @@ def _holds_sections(box: Box) -> bool:
     """Whether a list or quotation only lays out headings and what stands under them."""
     for child in box.children:
         for _ in range(3):
-            if child.tag in HEADINGS:
+            if child.tag in HEADINGS or (child.tag == "dl" and box.tag == "blockquote"):
                 return True
             child = child.children[0] if child.children else child
     return False
 
 
-def _is_self_contained(box: Box) -> bool:
-    return box.tag in ("section", "aside", "details") or bool(_ASIDE.search(box.attributes.get("class") or ""))
+def _is_aside(classes: str) -> bool:
+    return not _ASIDES.isdisjoint(classes.split())
 
 
 def _fragments(boxes: list[Box]) -> list[str]:

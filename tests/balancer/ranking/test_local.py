@@ -1,4 +1,4 @@
-"""The local ranker with the real default model, which the first run downloads."""
+"""The local ranker with the real default models, which the first run downloads."""
 
 import asyncio
 import os
@@ -14,6 +14,7 @@ from tests.support.ranking import FILLER, LEXICAL, documents
 pytestmark = pytest.mark.model
 
 MODEL = RankerConfig().model
+CROSS_ENCODER, EMBEDDINGS = files.names(MODEL)
 QUERY = "how hot does a kiln get"
 TEXTS = ["How does a kiln get to the hot shed? By cart.", "A kiln reaches temperatures of 1,300 degrees Celsius."]
 
@@ -33,8 +34,32 @@ async def test_the_scores_are_those_of_the_unquantised_model(ranking):
         "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.",
         "Berlin is well known for its museums.",
     ]
-    scores = await local_reranker(MODEL).score("How many people live in Berlin?", texts, 60)
+    scores = await local_reranker(CROSS_ENCODER).score("How many people live in Berlin?", texts, 60)
     assert scores == pytest.approx([8.61, -4.32], abs=0.3)
+
+
+async def test_an_embedding_model_runs_from_its_own_onnx_file(ranking):
+    assert list(files.on_disk(EMBEDDINGS).glob("onnx/*.onnx"))
+    texts = ["How hot is a kiln?", "The temperature of a pottery oven", "The bus leaves at nine."]
+    same, near, far = await local_reranker(EMBEDDINGS).score(texts[0], texts, 60)
+    assert same == pytest.approx(1, abs=0.001) and near > far + 0.3
+
+
+async def test_a_cross_encoder_runs_from_its_own_onnx_file(ranking, tmp_path):
+    """The file's score is the number of tokens in the pair."""
+    from onnx import TensorProto, helper, save
+
+    for name in ("config.json", "tokenizer.json"):
+        shutil.copy(files.on_disk(CROSS_ENCODER) / name, tmp_path)
+    nodes = [
+        helper.make_node("Cast", ["attention_mask"], ["ones"], to=TensorProto.FLOAT),
+        helper.make_node("ReduceSum", ["ones"], ["logits"], axes=[1]),
+    ]
+    given = helper.make_tensor_value_info("attention_mask", TensorProto.INT64, [1, "tokens"])
+    graph = helper.make_graph(nodes, "count", [given], [helper.make_tensor_value_info("logits", 1, [1, 1])])
+    save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 11)], ir_version=8), tmp_path / "model.onnx")
+
+    assert await local_reranker(str(tmp_path)).score("hot", ["clay", "red clay pot"], 60) == [5, 7]
 
 
 async def test_it_finds_an_answer_that_shares_few_words_with_the_question(ranking):
@@ -42,7 +67,7 @@ async def test_it_finds_an_answer_that_shares_few_words_with_the_question(rankin
     assert await ranking.order(QUERY, TEXTS, 60) == ([1, 0], [])
 
     found = await ranking.evidence([QUERY], documents(FILLER, *TEXTS), 500, 60)
-    assert (found.ranker, found.notes, found.sources[0].document) == ("local", (), 2)
+    assert (found.ranker, found.notes) == ("local", ()) and TEXTS[1] in found.text
 
 
 async def test_it_finds_the_section_of_a_manual_and_the_function_in_code(ranking):
@@ -113,7 +138,7 @@ async def test_the_runtime_is_told_to_send_no_telemetry(ranking):
     ],
 )
 async def test_a_folder_serves_as_a_model_and_a_damaged_one_fails_no_call(ranking, tmp_path, name, content, cause):
-    folder = await asyncio.to_thread(shutil.copytree, files.on_disk(MODEL), tmp_path / "model")
+    folder = await asyncio.to_thread(shutil.copytree, files.on_disk(CROSS_ENCODER), tmp_path / "model")
     (folder / name).write_text(content)
 
     order, notes = await local(folder).order(QUERY, TEXTS, 60)

@@ -43,19 +43,23 @@ def test_it_calls_a_service_only_when_asked(bowen):
 def test_it_names_what_a_folder_lacks(bowen, tmp_path):
     (tmp_path / "config.json").write_text("{}")
     choose(ranker="local", model=str(tmp_path))
-    assert "folder lacks tokenizer.json, model.safetensors" in about_ranking(bowen("doctor"))
+    assert "folder lacks tokenizer.json, model.onnx or model.safetensors" in about_ranking(bowen("doctor"))
 
 
 @pytest.fixture
 async def hub():
-    """A simulated hub on loopback, which has the real default model as `clay/ranker`."""
+    """A simulated hub on loopback, which has the real default cross-encoder as `clay/ranker`."""
     config = RankerConfig("local")
     assert await Ranking(config, None).ready(300) == ""
-    folder = files.on_disk(config.model)
+    folder = files.on_disk(files.names(config.model)[0])
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
-            file = folder / self.path.rpartition("/")[2]
+            file = folder / self.path.partition("/main/")[2]
+            if not file.is_file():
+                self.send_response(404)
+                self.send_header("X-Error-Code", "EntryNotFound")
+                return self.end_headers()
             self.send_response(200)
             self.send_header("X-Repo-Commit", "1" * 40)
             self.send_header("ETag", f'"{file.stem}"')

@@ -294,7 +294,7 @@ def test_the_markdown_parses_back_to_the_page_s_own_sections():
 
 
 def test_a_heading_in_a_note_does_not_take_the_text_after_the_note():
-    html = "<h2>Firing</h2><div class=note><h3>Old kilns</h3><p>Go slowly.</div><p>Set the cone.<pre>cone 6</pre>"
+    html = "<h2>Firing</h2><div class=note><h2>Old kilns</h2><p>Go slowly.</div><p>Set the cone.<pre>cone 6</pre>"
     page = parse(document(html).content)
     assert "Set the cone" not in section_text(page, find_section(page, "Old kilns"))
 
@@ -302,3 +302,10 @@ def test_a_heading_in_a_note_does_not_take_the_text_after_the_note():
 def test_a_page_of_over_a_million_tags_is_refused_by_name():
     with pytest.raises(PageError, match="1,000,000 tags"):
         document("<br>" * 1_000_001)
+
+
+def test_the_text_after_a_term_with_no_definition_is_its_own():
+    page = parse(
+        document("<h2>Fields</h2><dl><dt id=slug>Slug(length=50)<dd></dl><p>A short label.<pre>x</pre>").content
+    )
+    assert "A short label." in section_text(page, find_section(page, "slug"))
