@@ -1,7 +1,6 @@
 """Turns a reply into JSON and back, by its dataclass, so that a new field is recorded with no change here."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import is_dataclass
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -27,7 +26,7 @@ PER_CALL: Mapping[str, Any] = {"id": "", "attempts": (), "cached": True, "cost_u
 
 
 def dump(reply: RecordedReply) -> bytes:
-    return orjson.dumps(_plain(reply))
+    return orjson.dumps(reply, default=_recorded, option=orjson.OPT_PASSTHROUGH_DATACLASS)
 
 
 def load(operation: str, reply: bytes) -> RecordedReply:
@@ -36,13 +35,9 @@ def load(operation: str, reply: bytes) -> RecordedReply:
     return loaded
 
 
-def _plain(value: Any) -> Any:
-    if is_dataclass(value):
-        per_call = PER_CALL if isinstance(value, RecordedReply) else ()
-        return {name: _plain(held) for name, held in recorded_fields(value) if name not in per_call}
-    if isinstance(value, Sequence) and not isinstance(value, str):
-        return [_plain(each) for each in value]
-    return value
+def _recorded(part: Any) -> dict[str, Any]:
+    per_call = PER_CALL if isinstance(part, RecordedReply) else ()
+    return {name: value for name, value in recorded_fields(part) if name not in per_call}
 
 
 def _as_replayed(reply: Any) -> dict[str, Any]:
