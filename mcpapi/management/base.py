@@ -108,11 +108,13 @@ class ListViewSet(ManagementView, mixins.ListModelMixin, GenericViewSet[M]):
         return rows.select_for_update(of=["self"]) if connection.in_atomic_block else rows
 
 
-class EditableViewSet(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, mixins.DestroyModelMixin, ListViewSet[M]):
+class UpdatableViewSet(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, ListViewSet[M]):
     @transaction.atomic
     def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         return super().update(request, *args, **kwargs)
 
+
+class EditableViewSet(mixins.DestroyModelMixin, UpdatableViewSet[M]):
     @transaction.atomic
     def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         return super().destroy(request, *args, **kwargs)

@@ -17,7 +17,7 @@ from balancer.models.anonymous import TOKENS_REQUIRED
 from mcpapi.management.access import forbidden
 from mcpapi.management.base import NAME, EditableViewSet
 from mcpapi.management.people import team_field
-from mcpapi.management.serializing import RowSerializer, StrictSerializer
+from mcpapi.management.serializing import RowSerializer, StrictSerializer, StringList
 from mcpapi.tools.toolsets import tools_of
 from providers.units import parse_seconds
 
@@ -26,10 +26,8 @@ _MAX_GRACE = timedelta(days=3650)
 
 class ClientSerializer(RowSerializer[Client]):
     team = team_field()
-    allowed_providers = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="Names. An empty list allows all."
-    )
-    private_providers = serializers.ListField(child=serializers.CharField(), required=False, help_text="Names.")
+    allowed_providers = StringList(required=False, help_text="Names. An empty list allows all.")
+    private_providers = StringList(required=False, help_text="Names.")
     operations = serializers.ListField(
         child=serializers.ChoiceField(OPERATIONS), required=False, help_text="An empty list allows all."
     )

@@ -11,9 +11,9 @@ from rest_framework.response import Response
 
 from balancer.core.errors import SearchError
 from balancer.models import App, Person, Team
-from mcpapi.management.base import NAME, EditableViewSet, ListViewSet, M
+from mcpapi.management.base import NAME, EditableViewSet, M, UpdatableViewSet
 from mcpapi.management.policies import RulesSerializer
-from mcpapi.management.serializing import RowSerializer
+from mcpapi.management.serializing import RowSerializer, StringList
 
 
 def team_field() -> Any:
@@ -21,10 +21,8 @@ def team_field() -> Any:
 
 
 class TeamSerializer(RulesSerializer[Team]):
-    allowed_providers = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="Names. An empty list allows all."
-    )
-    private_providers = serializers.ListField(child=serializers.CharField(), required=False, help_text="Names.")
+    allowed_providers = StringList(required=False, help_text="Names. An empty list allows all.")
+    private_providers = StringList(required=False, help_text="Names.")
 
     class Meta:
         model = Team
@@ -53,7 +51,7 @@ class Teams(mixins.CreateModelMixin, EditableViewSet[Team]):
 class PersonSerializer(RowSerializer[Person]):
     name = serializers.CharField(source="user.username", read_only=True)
     team = team_field()
-    groups = serializers.ListField(child=serializers.CharField(), read_only=True)
+    groups = StringList(read_only=True)
 
     class Meta:
         model = Person
@@ -63,7 +61,7 @@ class PersonSerializer(RowSerializer[Person]):
 
 
 class AppSerializer(RowSerializer[App]):
-    redirect_uris = serializers.ListField(child=serializers.CharField(), read_only=True)
+    redirect_uris = StringList(read_only=True)
 
     class Meta:
         model = App
@@ -71,12 +69,8 @@ class AppSerializer(RowSerializer[App]):
         read_only_fields = ["name", "client_id", "created_at", "used_at"]
 
 
-class GrantViewSet(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, ListViewSet[M]):
+class GrantViewSet(UpdatableViewSet[M]):
     """The base for people and apps. Signing in or registering creates them, and their grants can be revoked here."""
-
-    @transaction.atomic
-    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        return super().update(request, *args, **kwargs)
 
     @extend_schema(request=None, responses={204: None})
     @action(methods=["post"], detail=True)

@@ -11,7 +11,7 @@ from balancer.backoffice import roles
 from balancer.models import Client, ClientPolicy, PolicySettings
 from mcpapi.management.access import forbidden
 from mcpapi.management.base import NAME, EditableViewSet
-from mcpapi.management.serializing import M, RowSerializer
+from mcpapi.management.serializing import M, RowSerializer, StringList
 
 
 class RulesSerializer(RowSerializer[M]):
@@ -21,12 +21,8 @@ class RulesSerializer(RowSerializer[M]):
         help_text="Each has `match` or `pattern`, and an `action`: flag, redact or block (the default). "
         "Those who may not change this policy get only its `number` and `action`.",
     )
-    blocked_domains = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="Never returned or read, nor are their subdomains."
-    )
-    allowed_domains = serializers.ListField(
-        child=serializers.CharField(), required=False, help_text="When any are listed, no other is returned or read."
-    )
+    blocked_domains = StringList(required=False, help_text="Never returned or read, nor are their subdomains.")
+    allowed_domains = StringList(required=False, help_text="When any are listed, no other is returned or read.")
 
     def to_representation(self, instance: M) -> dict[str, Any]:
         shown = super().to_representation(instance)

@@ -21,7 +21,7 @@ from balancer.core.errors import ErrorCode, SearchError
 from balancer.models import SearchLog
 from mcpapi.management.base import ListViewSet
 from mcpapi.management.pages import PageQuery, Pages
-from mcpapi.management.serializing import StrictSerializer
+from mcpapi.management.serializing import StrictSerializer, StringList
 
 _EPOCH, _TICK = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 _SECONDS_TO_SEAL = 2
@@ -66,9 +66,9 @@ class SearchLogSerializer(serializers.ModelSerializer[SearchLog]):
     """One search or reading call."""
 
     options = serializers.DictField(read_only=True, help_text="The other fields that the caller set.")
-    called = serializers.ListField(child=serializers.CharField(), read_only=True, help_text="All who saw the query.")
+    called = StringList(read_only=True, help_text="All who saw the query.")
     attempts = serializers.ListField(child=serializers.DictField(), read_only=True)
-    urls = serializers.ListField(child=serializers.CharField(), read_only=True)
+    urls = StringList(read_only=True)
 
     class Meta:
         model = SearchLog

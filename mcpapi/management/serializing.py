@@ -53,6 +53,10 @@ class StrictSerializer(serializers.Serializer[Any]):
         return values
 
 
+class StringList(serializers.ListField):
+    child = serializers.CharField()
+
+
 def confirm_move_field() -> serializers.BooleanField:
     help_text = "Must be true for a change that sends a stored key to a new host."
     return serializers.BooleanField(write_only=True, required=False, help_text=help_text)

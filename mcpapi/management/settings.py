@@ -20,7 +20,7 @@ from balancer.models.settings import Singleton
 from mcpapi.management.access import require
 from mcpapi.management.base import ManagementView
 from mcpapi.management.policies import PolicySettingsSerializer
-from mcpapi.management.serializing import RowSerializer, StrictSerializer, confirm_move_field
+from mcpapi.management.serializing import RowSerializer, StrictSerializer, StringList, confirm_move_field
 from providers.validators import validate_key
 
 _SECTIONS: dict[str, type[Singleton]] = {
@@ -73,12 +73,12 @@ class AuditSettingsSerializer(RowSerializer[AuditSettings]):
 
 
 def _pairs(help_text: str) -> serializers.ListField:
-    pair = serializers.ListField(child=serializers.CharField(), min_length=2, max_length=2)
+    pair = StringList(min_length=2, max_length=2)
     return serializers.ListField(child=pair, required=False, help_text=help_text)
 
 
 class SignInSettingsSerializer(RowSerializer[SignInSettings]):
-    allowed_groups = serializers.ListField(child=serializers.CharField(), required=False)
+    allowed_groups = StringList(required=False)
     roles = _pairs("Each is a group at the issuer and the role that it gives.")
     teams = _pairs("Each is a group at the issuer and its team. The first that fits wins.")
 
