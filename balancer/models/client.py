@@ -18,10 +18,16 @@ from balancer.models.anonymous import TokenRequirement
 from balancer.models.client_defaults import problems_of_defaults
 from balancer.models.provider_names import checked_names, unknown_providers
 from providers.models import Provider
+from providers.units import parse_seconds
 from providers.validators import FieldProblem, name_problems, refuse_new_problems, validate_name, validate_rate
 
 CONSOLE = "console"  # the playground and key tests
 TOKENLESS = (ANONYMOUS, LOCAL, CONSOLE)
+
+
+def parse_grace(text: str) -> timedelta:
+    """How long an old token goes on working, such as 1h, up to ten years. Raises ValueError."""
+    return timedelta(seconds=min(parse_seconds(text), 3650 * 86400))
 
 
 class Client(models.Model):

@@ -4,8 +4,6 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from providers.models import ApiKey, Provider
-
 # Usage is counted in millionths, so that sums of prices stay exact.
 MICRO = 1_000_000
 
@@ -52,6 +50,15 @@ class Usage(models.Model):
         return f"{self.scope} {self.period}"
 
     @property
+    def unit(self) -> str:
+        return self.scope.partition(":")[0]
+
+    @property
+    def owner_id(self) -> str:
+        """Whose usage it is, as `owner_names` knows them. Empty for all clients together."""
+        return self.scope if self.unit == "credits" else self.scope.partition(":")[2].partition(":")[0]
+
+    @property
     def amount(self) -> float:
         return self.used / MICRO
 
@@ -78,19 +85,6 @@ class Charge(models.Model):
 
     class Meta:
         default_permissions = ()
-
-
-def credit_owners() -> dict[str, str]:
-    """The name of the provider, key or account that each scope of credits belongs to."""
-    providers = dict(Provider.objects.values_list("pk", "name"))
-    owners = {f"credits:{pk}": name for pk, name in providers.items()}
-    owners |= {key.own_scope: str(key) for key in ApiKey.objects.select_related("provider")}
-    # An account's name is read from its scope, so it has a name even when it has no keys left.
-    for scope in Usage.objects.filter(scope__regex=r"^credits:[0-9]+:").values_list("scope", flat=True).distinct():
-        _measure, pk, account = scope.split(":", 2)
-        if int(pk) in providers:
-            owners[scope] = f"{providers[int(pk)]} {account}"
-    return owners
 
 
 class Imported(models.Model):

@@ -14,14 +14,12 @@ from balancer.backoffice import roles
 from balancer.core.policy import OPERATIONS
 from balancer.models import Client
 from balancer.models.anonymous import TOKENS_REQUIRED
+from balancer.models.client import parse_grace
 from mcpapi.management.access import forbidden
 from mcpapi.management.base import NAME, EditableViewSet
 from mcpapi.management.people import team_field
 from mcpapi.management.serializing import RowSerializer, StrictSerializer, StringList
 from mcpapi.tools.toolsets import tools_of
-from providers.units import parse_seconds
-
-_MAX_GRACE = timedelta(days=3650)
 
 
 class ClientSerializer(RowSerializer[Client]):
@@ -55,7 +53,7 @@ class RotationSerializer(StrictSerializer):
 
     def validate_grace(self, text: str) -> timedelta:
         try:
-            return timedelta(seconds=min(parse_seconds(text), _MAX_GRACE.total_seconds()))
+            return parse_grace(text)
         except ValueError as error:
             raise serializers.ValidationError(str(error)) from None
 

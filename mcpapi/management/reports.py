@@ -16,8 +16,7 @@ from rest_framework.response import Response
 from balancer.backoffice import roles, spend
 from balancer.backoffice.rollups import SPANS, stats
 from balancer.models import Change, SearchLog, Usage
-from balancer.models.usage import credit_owners
-from balancer.models.usage_owners import caller_names
+from balancer.models.usage_owners import owner_names
 from mcpapi.management.access import require
 from mcpapi.management.base import ListViewSet, ManagementView
 from mcpapi.management.pages import PageQuery
@@ -25,7 +24,9 @@ from mcpapi.management.serializing import StrictSerializer
 
 
 class UsageSerializer(serializers.ModelSerializer[Usage]):
-    unit = serializers.SerializerMethodField(help_text="credits, dollars, searches, or run for the searches of a run.")
+    unit = serializers.CharField(
+        read_only=True, help_text="credits, dollars, searches, or run for the searches of a run."
+    )
     subject = serializers.SerializerMethodField(
         help_text="The key, account, client, person or team; null if it was deleted."
     )
@@ -35,16 +36,12 @@ class UsageSerializer(serializers.ModelSerializer[Usage]):
         model = Usage
         fields = read_only_fields = ["unit", "subject", "scope", "period", "amount", "updated_at"]
 
-    def get_unit(self, row: Usage) -> str:
-        return row.scope.partition(":")[0]
-
     def get_subject(self, row: Usage) -> str | None:
-        unit, _, rest = row.scope.partition(":")
-        return self._subjects.get(row.scope if unit == "credits" else rest.partition(":")[0])
+        return self._subjects.get(row.owner_id)
 
     @cached_property
     def _subjects(self) -> Mapping[str, str]:
-        return {"": "all clients"} | caller_names() | credit_owners()
+        return {"": "all clients"} | owner_names()
 
 
 class UsageQuery(PageQuery):

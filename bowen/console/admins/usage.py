@@ -10,8 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from balancer.models import Usage
-from balancer.models.usage import credit_owners
-from balancer.models.usage_owners import caller_names
+from balancer.models.usage_owners import owner_names
 from bowen.console import display
 from bowen.console.admins.base import ReadOnlyAdmin, Summary, column
 
@@ -34,16 +33,10 @@ class MeasureFilter(admin.SimpleListFilter):
         return queryset.filter(scope__startswith=self.value() or "")
 
 
-def _owners() -> dict[str, str]:
-    owners = {"dollars": gettext("All clients")}
-    for pk, name in caller_names().items():
-        owners |= {f"{measure}:{pk}": name for measure in ("dollars", "searches", "run")}
-    return owners | credit_owners()
-
-
 def _owner(row: Usage, owners: dict[str, str]) -> str:
-    scope = row.scope.rpartition(":")[0] if row.scope.startswith("run:") else row.scope
-    return owners.get(scope) or display.detailed(gettext("Deleted"), row.scope)
+    if not row.owner_id:
+        return gettext("All clients")
+    return owners.get(row.owner_id) or display.detailed(gettext("Deleted"), row.scope)
 
 
 class UsageAdmin(ReadOnlyAdmin):
@@ -55,20 +48,20 @@ class UsageAdmin(ReadOnlyAdmin):
     fields = ("scope", "period", "updated_at")
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
-        owners = cache(_owners)
+        owners = cache(owner_names)
         return [column(_("Key or client"), lambda row: _owner(row, owners())), "measure", "period", "total", "updated"]
 
     @admin.display(description=_("measure"))
     def measure(self, row: Usage) -> object:
-        return _MEASURES.get(row.scope.partition(":")[0], row.scope)
+        return _MEASURES.get(row.unit, row.scope)
 
     @admin.display(description=_("Used"), ordering="used")
     def total(self, row: Usage) -> str:
-        return display.money(row.amount) if row.scope.startswith("dollars") else display.count(row.amount)
+        return display.money(row.amount) if row.unit == "dollars" else display.count(row.amount)
 
     @admin.display(description=_("updated"), ordering="updated_at")
     def updated(self, row: Usage) -> str:
         return display.moment(row.updated_at)
 
     def summary(self, request: HttpRequest, row: Usage) -> Summary:
-        return [(_("Key or client"), _owner(row, _owners())), (str(self.measure(row)), self.total(row))]
+        return [(_("Key or client"), _owner(row, owner_names())), (str(self.measure(row)), self.total(row))]

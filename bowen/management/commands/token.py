@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from datetime import timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -7,9 +6,9 @@ from django.core.management.base import CommandError
 
 from balancer.models import Client
 from balancer.models.anonymous import TOKENS_REQUIRED
+from balancer.models.client import parse_grace
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
-from providers.units import parse_seconds
 
 
 class Command(BowenCommand):
@@ -23,7 +22,7 @@ class Command(BowenCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            grace = timedelta(seconds=min(parse_seconds(options["grace"]), 3650 * 86400))
+            grace = parse_grace(options["grace"])
         except ValueError as error:
             raise CommandError(f"--grace: {error}.") from None
         prepare()
