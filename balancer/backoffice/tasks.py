@@ -3,8 +3,9 @@
 from celery import shared_task
 
 from balancer.backoffice import rollups
-from balancer.backoffice.jobs import alerts, checks, cleanup, forecast, renewals, verification
+from balancer.backoffice.jobs import alerts, checks, cleanup, forecast, renewals
 from balancer.backoffice.sealing import chain
+from balancer.backoffice.sealing.verify import verify_if_due
 from balancer.backoffice.sinks import delivery
 
 check_keys = shared_task(name="bowen.check_keys")(checks.check_due_keys)
@@ -14,7 +15,7 @@ roll_up = shared_task(name="bowen.roll_up")(rollups.roll_up)
 send_events = shared_task(name="bowen.send_events")(delivery.send_events)
 renew_sign_ins = shared_task(name="bowen.renew_sign_ins")(renewals.renew_sign_ins)
 tidy = shared_task(name="bowen.tidy")(cleanup.clean_up)
-verify = shared_task(name="bowen.verify")(verification.verify_if_due)
+verify = shared_task(name="bowen.verify")(verify_if_due)
 
 
 def _seal() -> None:

@@ -7,18 +7,20 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import orjson
+from django.contrib.auth.models import User
+from django.utils import timezone
 
 from balancer.audit.rows import Row, new_id, store_rows
 from balancer.backoffice.rollups import roll_up
 from balancer.core.attempt import Attempt
 from balancer.limits.periods import day_at, month_at
-from balancer.models import Client, Person, Team, Usage
+from balancer.models import App, Client, Person, SignInSettings, Team, Token, Usage
 from balancer.models.search_log import TEAM_OPTION
 from balancer.models.usage import MICRO
-from bowen.demo.people import APP, TEAM_OF_CLIENT, add_teams_and_people
+from balancer.people.tokens import connect_app, issue_personal_token, new_token, store_token
 from providers.errors import Outcome
 from providers.models import ApiKey
 from providers.registry import ADAPTERS
@@ -28,6 +30,9 @@ DAYS = 30
 
 _CLIENTS = {"research-agent": 5, "support-bot": 3, "code-review": 2, "open-webui": 1}  # name: relative traffic
 _PEOPLE = ("ada", "chen", "imani", "lars", "priya", "")
+_TEAM_OF_CLIENT = {"research-agent": "research", "code-review": "research", "support-bot": "support"}
+_TEAM_OF_PERSON = {"ada": "research", "chen": "research", "imani": "support"}
+_APP = "Simulated editor"
 # For each provider: its relative chance of being tried first, and its usual latency in milliseconds.
 _PROVIDERS = {"tavily": (12, 620), "brave": (5, 380), "exa": (3, 840), "firecrawl": (1, 1300), "duckduckgo": (1, 700)}
 _QUERIES = (
@@ -50,8 +55,8 @@ _OUTAGE_DAYS_AGO = 9  # Tavily is down for most of that day
 def invent_history(now: float, keys: Mapping[str, list[ApiKey]]) -> None:
     """Stores a month of simulated searches, billed to `keys`, which maps each provider to its working keys."""
     rng, used = random.Random(1), Counter[tuple[str, str]]()
-    add_teams_and_people()
-    teams = {name: Team.objects.get(name=team) for name, team in TEAM_OF_CLIENT.items()}
+    _add_teams_and_people()
+    teams = {name: Team.objects.get(name=team) for name, team in _TEAM_OF_CLIENT.items()}
     clients = {name: Client.objects.create(name=name, team=teams.get(name)) for name in _CLIENTS}
     people = {str(person): person for person in Person.objects.select_related("user", "team")}
     for client in clients.values():
@@ -62,7 +67,7 @@ def invent_history(now: float, keys: Mapping[str, list[ApiKey]]) -> None:
         row, payer = invent_search(at, client.name, now, keys, rng)
         spender, team = str(client.pk), client.team
         if not team and (person := people.get(row.end_user)):  # bill the person, as if they used an OAuth app
-            row, spender, team = row._replace(client=f"app:{APP}"), f"person-{person.pk}", person.team
+            row, spender, team = row._replace(client=f"app:{_APP}"), f"person-{person.pk}", person.team
         options = orjson.loads(row.options) | ({TEAM_OPTION: team.name} if team else {})
         rows.append(row._replace(options=orjson.dumps(options).decode()))
         month = month_at(at).name
@@ -78,6 +83,21 @@ def invent_history(now: float, keys: Mapping[str, list[ApiKey]]) -> None:
         for (scope, period), amount in used.items()
     )
     roll_up()
+
+
+def _add_teams_and_people() -> None:
+    """The teams, and invented people with the apps that they have connected."""
+    Team.objects.create(name="research", monthly_budget=30, member_daily_limit=1000)
+    Team.objects.create(name="support", monthly_budget=10, own_cache=True)
+    rules = {"teams": [["lab-staff", "research"], ["helpdesk", "support"]], "roles": [["search-admins", "operator"]]}
+    SignInSettings.objects.update_or_create(pk=1, defaults=rules)
+    app = App.objects.create(
+        client_id="simulated", name=_APP, redirect_uris=["http://127.0.0.1/"], used_at=timezone.now()
+    )
+    for name, team in _TEAM_OF_PERSON.items():
+        person = Person.objects.create(user=User.objects.create_user(name), team=Team.objects.get(name=team))
+        store_token(new_token(Token.Kind.REFRESH), connect_app(person, app, ""), timedelta(days=30))
+        issue_personal_token(person, "Simulated notebook", timedelta(days=90))  # neither token is ever shown
 
 
 def _last_moment(period: str, now: float) -> datetime:

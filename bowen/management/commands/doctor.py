@@ -1,10 +1,13 @@
 from argparse import ArgumentParser
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from django.core.management.base import CommandError
+from django.db import Error
 
-from bowen.doctor.runner import run_checks
+from bowen.doctor import provider_checks, ranker_checks, system_checks
+from bowen.doctor.result import CheckResult
 from bowen.management.base import BowenCommand
 from pagetext.characters import one_line
 
@@ -28,7 +31,7 @@ class Command(BowenCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         styles = {"ok": self.style.SUCCESS, "warn": self.style.WARNING, "FAIL": self.style.ERROR}
         levels: Counter[str] = Counter()
-        for result in run_checks(live=options["live"]):
+        for result in _run_checks(live=options["live"]):
             if options["strict"] and (result.level, result.area) == ("warn", "settings"):
                 result = result._replace(level="FAIL")
             levels[result.level] += 1
@@ -41,3 +44,26 @@ class Command(BowenCommand):
         if levels["FAIL"]:
             raise CommandError(summary)
         self.stdout.write(f"\n{summary}")
+
+
+def _run_checks(*, live: bool) -> Iterator[CheckResult]:
+    """Runs the checks in order. Stops at a database or encryption failure, which later checks would only repeat."""
+    yield from system_checks.data_folder()
+    yield from system_checks.redis()
+    try:
+        for check in (system_checks.database_and_settings, system_checks.encryption):
+            results = list(check())
+            yield from results
+            if any(result.level == "FAIL" and result.area != "settings" for result in results):
+                return
+        yield from system_checks.access()
+        yield from system_checks.scheduler()
+        yield from system_checks.sign_in(live=live)
+        yield from system_checks.tracing()
+        yield from ranker_checks.ranker(live=live)
+        if live:  # live calls go first, since they refresh the stored states that the next two checks read
+            yield from provider_checks.live_calls()
+        yield from provider_checks.providers()
+        yield from provider_checks.keys()
+    except Error as error:
+        yield system_checks.database_failure(error)
