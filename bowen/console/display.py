@@ -11,8 +11,6 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
-from bowen.console import display
-
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 else:
@@ -155,7 +153,7 @@ def timeline(attempts: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
             "started_ms": start,
             "latency_ms": length,
             "called": attempt["outcome"] != "skipped",
-            "tone": display.OUTCOMES.get(attempt["outcome"], ("off",))[0],
+            "tone": OUTCOMES.get(attempt["outcome"], ("off",))[0],
             "why": _ROLES.get(attempt.get("role", "")),
             "left": min(99, 100 * start // end),
             "width": 100 * length // end,

@@ -9,7 +9,6 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from balancer.backoffice.export import page_after
 from balancer.backoffice.filters import filter_searches
 from balancer.core.callers import ClientConfig
 from balancer.models import Client
@@ -74,11 +73,10 @@ def try_text(request: HttpRequest) -> dict[str, Any]:
 
 
 def recent_hits(request: HttpRequest) -> dict[str, Any]:
-    last = CursorForm(request.GET).last()
-    rows = page_after(filter_searches(policy=True), last, _HITS_A_PAGE + 1)
-    shown = [row | {"hits": [_shown(PolicyHit(**each)) for each in row["options"][POLICY_OPTION]]} for row in rows]
-    cursor = rows[_HITS_A_PAGE - 1] if len(rows) > _HITS_A_PAGE else None
-    return {"rows": shown[:_HITS_A_PAGE], "is_first": last is None, "cursor": cursor}
+    page = CursorForm(request.GET).page(filter_searches(policy=True), _HITS_A_PAGE)
+    for row in page["rows"]:
+        row["hits"] = [_shown(PolicyHit(**each)) for each in row["options"][POLICY_OPTION]]
+    return page
 
 
 def _shown(hit: PolicyHit) -> dict[str, object]:

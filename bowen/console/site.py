@@ -18,7 +18,7 @@ from balancer import models
 from balancer.backoffice import roles
 from balancer.backoffice.history import acting_as
 from bowen.console.admins.alerts import AlertAdmin, AlertChannelAdmin
-from bowen.console.admins.base import Refusal
+from bowen.console.admins.base import Refusal, require
 from bowen.console.admins.breakers import BreakerAdmin
 from bowen.console.admins.clients import ClientAdmin
 from bowen.console.admins.history import ChangeAdmin
@@ -125,23 +125,19 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
         return HttpResponseRedirect(reverse("admin:index"))
 
     def playground(self, request: HttpRequest) -> HttpResponse:
-        if not request.user.has_perm(roles.USE_PLAYGROUND):
-            raise PermissionDenied
+        require(request.user.has_perm(roles.USE_PLAYGROUND))
         return self.page(request, "console/playground.html", _("Playground"), **playground(request))
 
     def playground_read(self, request: HttpRequest) -> HttpResponse:
-        if not request.user.has_perm(roles.USE_PLAYGROUND):
-            raise PermissionDenied
+        require(request.user.has_perm(roles.USE_PLAYGROUND))
         return self.page(request, "console/playground_read.html", _("Read a page"), **read_page(request))
 
     def policy_try(self, request: HttpRequest) -> HttpResponse:
-        if not all(roles.may(request.user, "view", model) for model in (models.PolicySettings, models.ClientPolicy)):
-            raise PermissionDenied
+        require(all(roles.may(request.user, "view", model) for model in (models.PolicySettings, models.ClientPolicy)))
         return self.page(request, "console/policy_try.html", _("Try a text"), **try_text(request))
 
     def policy_hits(self, request: HttpRequest) -> HttpResponse:
-        if not roles.may_read_queries(request.user):
-            raise PermissionDenied
+        require(roles.may_read_queries(request.user))
         return self.page(request, "console/policy_hits.html", _("Policy hits"), **recent_hits(request))
 
     def spend(self, request: HttpRequest) -> HttpResponse:

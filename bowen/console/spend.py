@@ -4,12 +4,12 @@ from collections.abc import Callable
 from datetime import UTC, datetime, time
 
 from django import forms
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from balancer.backoffice import roles, spend
+from bowen.console.admins.base import require
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
 
@@ -33,11 +33,9 @@ class SpendForm(PlainForm):
 def spend_page(request: HttpRequest, page: Callable[..., HttpResponse]) -> HttpResponse:
     form, made = SpendForm(request.GET), None
     by = request.GET.get("by") or "team"
-    if not request.user.has_perm(roles.VIEW_DASHBOARD) or (
-        by == "end_user" and not roles.may_read_queries(request.user)
-    ):
-        raise PermissionDenied
+    require(request.user.has_perm(roles.VIEW_DASHBOARD))
     if not roles.may_read_queries(request.user):
+        require(by != "end_user")
         form.fields["by"].choices = [each for each in _GROUPINGS.items() if each[0] != "end_user"]  # type: ignore[attr-defined]
     if form.is_valid():
         made = spend.report(by, form.cleaned_data["since"], form.cleaned_data["until"])

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from balancer.backoffice.jobs.stored_text import translated
 from balancer.models import Alert, AlertChannel
 from bowen.console import display
-from bowen.console.admins.base import ReadOnlyAdmin, Summary, SwitchedAdmin, column
+from bowen.console.admins.base import ReadOnlyAdmin, Summary, SwitchedAdmin, column, time_column
 from bowen.console.widgets import SecretInput
 from providers.models import ApiKey, Provider
 
@@ -43,6 +43,7 @@ class AlertAdmin(ReadOnlyAdmin):
     search_fields = ("subject",)
     fields = ("time", "kind", "sent_to")
     readonly_fields = fields
+    time = time_column(_("Time"), "created_at")
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
         pages = cache(_pages_by_name)
@@ -50,10 +51,6 @@ class AlertAdmin(ReadOnlyAdmin):
 
     def summary(self, request: HttpRequest, alert: Alert) -> Summary:
         return [(_("About"), _about(alert, _pages_by_name()))]
-
-    @admin.display(description=_("Time"), ordering="created_at")
-    def time(self, alert: Alert) -> str:
-        return display.moment(alert.created_at)
 
     @admin.display(description=_("Event"), ordering="event")
     def kind(self, alert: Alert) -> str:
@@ -115,10 +112,9 @@ class AlertChannelAdmin(SwitchedAdmin):
     def buttons(self, request: HttpRequest, channel: AlertChannel) -> list[str]:
         return self.action_buttons(request, channel, "test", "disable" if channel.enabled else "enable")
 
-    def save_model(self, request: HttpRequest, obj: AlertChannel, form: ChannelForm, change: bool) -> None:
+    def set_secrets(self, request: HttpRequest, row: AlertChannel, form: ChannelForm) -> None:
         if form.cleaned_data["new_url"]:
-            obj.url = form.cleaned_data["new_url"]
-        super().save_model(request, obj, form, change)
+            row.url = form.cleaned_data["new_url"]
 
     @admin.action(description=_("Send a test"), permissions=["change"])
     def test(self, request: HttpRequest, rows: QuerySet[AlertChannel]) -> None:

@@ -33,6 +33,7 @@ from bowen.console.row_form import RowForm
 Fieldsets = Sequence[tuple[Words | None, dict[str, Any]]]
 Summary = list[tuple[Words, object]]
 Column = Callable[[Any], object]
+Pages = dict[str, tuple[str, Callable[..., Any]]]  # each page's route and view, by its name in `admin_url`
 
 
 class Refusal(PermissionDenied):
@@ -43,9 +44,28 @@ class Refusal(PermissionDenied):
         self.reason, self.back = reason, back
 
 
+def require(allowed: bool) -> None:
+    if not allowed:
+        raise PermissionDenied
+
+
+def nobody(_admin: object, request: HttpRequest, obj: Any = None) -> bool:
+    """Stands for one of a ModelAdmin's `has_..._permission` methods, as does `superusers`."""
+    return False
+
+
+def superusers(_admin: object, request: HttpRequest, obj: Any = None) -> bool:
+    return roles.may_grant_access(request.user)
+
+
 def column(heading: Words, cell: Column) -> Column:
     """A list column made for one request, so that its cells can share a query or know the user."""
     return admin.display(description=heading)(cell)
+
+
+def time_column(heading: Words, field: str) -> Callable[[Any, Any], str]:
+    """A ModelAdmin's method that shows this time of a row, and sorts by it."""
+    return admin.display(description=heading, ordering=field)(lambda _admin, row: display.moment(getattr(row, field)))
 
 
 class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
@@ -102,9 +122,11 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         """Warnings for the delete confirmation page, about effects other than the cascade that Django lists."""
         return []
 
-    def ask_first(self, request: HttpRequest, rows: Iterable[Model], label: Words, consequences: list[str]) -> Any:
+    def ask_first(
+        self, request: HttpRequest, rows: Iterable[Model], label: Words, consequences: list[str]
+    ) -> HttpResponse | None:
         """A bulk action's confirmation page. None once confirmed, or for a row button, which asks in the browser."""
-        if "action" not in request.POST or request.POST.get("post"):
+        if not consequences or "action" not in request.POST or request.POST.get("post"):
             return None
         context = {"rows": rows, "consequences": consequences, "action": request.POST["action"]}
         return self.page(request, "console/confirm_action.html", label, **context)
@@ -130,14 +152,16 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     def buttons_column(self, request: HttpRequest) -> Column:
         return column(" ", lambda row: display.row(self.buttons(request, row)))
 
-    def get_urls(self) -> list[URLPattern]:
-        if not self.actions:
-            return list(super().get_urls())
-        view = self.admin_site.admin_view(require_POST(self.run_view))
-        return [path("<int:pk>/run/<slug:name>/", view, name=self.url_name("run")), *super().get_urls()]
+    def more_pages(self) -> Pages:
+        return {}
 
-    def url_name(self, page: str) -> str:
-        return f"{self.opts.app_label}_{self.opts.model_name}_{page}"
+    def get_urls(self) -> list[URLPattern]:
+        pages = self.more_pages()
+        if self.actions:
+            pages["run"] = ("<int:pk>/run/<slug:name>/", require_POST(self.run_view))
+        prefix, guarded = f"{self.opts.app_label}_{self.opts.model_name}", self.admin_site.admin_view
+        own = [path(route, guarded(view), name=f"{prefix}_{name}") for name, (route, view) in pages.items()]
+        return [*own, *super().get_urls()]
 
     def run_view(self, request: HttpRequest, pk: int, name: str) -> HttpResponse:
         if name not in self.actions:
@@ -213,8 +237,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         return _named(rows), counts, {name for name in needed if name != Breaker._meta.verbose_name}, protected
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
-        if not (self.has_view_permission(request) and roles.may(request.user, "view", Change)):
-            raise PermissionDenied
+        require(self.has_view_permission(request) and roles.may(request.user, "view", Change))
         of_row = {"content_type": ContentType.objects.get_for_model(self.model).pk, "object_pk": object_id}
         return HttpResponseRedirect(f"{admin_url(Change)}?{urlencode(of_row)}")
 
@@ -227,11 +250,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
 class ReadOnlyAdmin(ConsoleAdmin):
     actions: Sequence[str] | None = None
     keeps_history = False
-
-    def _never(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    has_add_permission = has_change_permission = has_delete_permission = _never
+    has_add_permission = has_change_permission = has_delete_permission = nobody
 
 
 class SwitchedAdmin(ConsoleAdmin):

@@ -9,12 +9,11 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import URLPattern, get_script_prefix, path
+from django.urls import get_script_prefix
 from django.utils import timezone
 from django.utils.text import format_lazy
 from django.utils.translation import gettext
@@ -29,7 +28,7 @@ from balancer.models import Client, ClientPolicy, Recording, SearchLog, Usage
 from balancer.models.anonymous import TOKENS_REQUIRED
 from balancer.models.client import TOKENLESS
 from bowen.console import display
-from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
+from bowen.console.admins.base import Pages, Summary, SwitchedAdmin, column, listed, require
 from bowen.console.display import admin_url
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
@@ -41,21 +40,19 @@ from providers.models import Provider
 Used = dict[tuple[str, str], float]
 
 
+def _ticked_names(field: str, label: display.Words, names: Iterable[str] = ()) -> forms.MultipleChoiceField:
+    advice = Client._meta.get_field(field).help_text  # type: ignore[union-attr]
+    choices = [(name, name) for name in names]
+    return forms.MultipleChoiceField(
+        label=label, required=False, widget=checkboxes(), choices=choices, help_text=advice
+    )
+
+
 class ProviderChoicesForm(forms.ModelForm):  # type: ignore[type-arg]
     """The provider checkboxes that the client and team forms share."""
 
-    allowed_providers = forms.MultipleChoiceField(
-        label=_("Allowed providers"),
-        required=False,
-        widget=checkboxes(),
-        help_text=Client._meta.get_field("allowed_providers").help_text,
-    )
-    private_providers = forms.MultipleChoiceField(
-        label=_("Private providers"),
-        required=False,
-        widget=checkboxes(),
-        help_text=Client._meta.get_field("private_providers").help_text,
-    )
+    allowed_providers = _ticked_names("allowed_providers", _("Allowed providers"))
+    private_providers = _ticked_names("private_providers", _("Private providers"))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -75,13 +72,7 @@ class ClientForm(ProviderChoicesForm):
         end_of_day=True,
         help_text=_("After this time its token is refused. A date alone means the end of that day."),
     )
-    operations = forms.MultipleChoiceField(
-        label=_("Operations"),
-        required=False,
-        widget=checkboxes(),
-        choices=[(name, name) for name in OPERATIONS],
-        help_text=Client._meta.get_field("operations").help_text,
-    )
+    operations = _ticked_names("operations", _("Operations"), OPERATIONS)
 
     class Meta:
         widgets = {"defaults": UnfoldAdminTextareaWidget({"rows": 3})}
@@ -151,14 +142,14 @@ def usage_gauge(used: Used, scope: str, period: str, *limits: float | None) -> s
     return display.gauge(used.get((scope, period), 0), limit, display.money if "dollars" in scope else display.count)
 
 
-def usage_columns(ledger_name: Callable[[Any], object]) -> list[Any]:
+def usage_columns(id_prefix: str = "") -> list[Any]:
     """List columns that show a client's or person's usage against their own limits and their team's."""
     used = cache(client_usage)
 
     def gauge(unit: str, period: str, limit: str) -> Callable[[Any], str]:
         return lambda row: usage_gauge(
             used(),
-            f"{unit}:{ledger_name(row)}",
+            f"{unit}:{id_prefix}{row.pk}",
             period,
             getattr(row, limit, None),
             getattr(row.team, f"member_{limit}", None),
@@ -194,7 +185,7 @@ class ClientAdmin(SwitchedAdmin):
     )
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
-        return ["title", "condition", *self._usage_columns(), self.buttons_column(request)]
+        return ["title", "condition", *usage_columns(), self.buttons_column(request)]
 
     @admin.display(description=_("Client"), ordering="name")
     def title(self, client: Client) -> str:
@@ -205,9 +196,6 @@ class ClientAdmin(SwitchedAdmin):
     def condition(self, client: Client) -> str:
         return client_state(client)
 
-    def _usage_columns(self) -> list[Any]:
-        return usage_columns(lambda client: client.pk)
-
     def summary(self, request: HttpRequest, client: Client) -> Summary:
         grace = ""
         if client.in_grace:
@@ -215,7 +203,7 @@ class ClientAdmin(SwitchedAdmin):
         facts: Summary = [
             (_("State"), self.condition(client)),
             (_("Token"), display.detailed(client.token_hint or display.NOTHING, grace)),
-            *((each.short_description, each(client)) for each in self._usage_columns()),
+            *((each.short_description, each(client)) for each in usage_columns()),
         ]
         if hasattr(client, "policy") and roles.may(request.user, "view", ClientPolicy):
             facts.append((_("Policy"), display.link(admin_url(client.policy), _("Its policy"))))
@@ -259,17 +247,15 @@ class ClientAdmin(SwitchedAdmin):
     @transaction.atomic
     def revoke(self, request: HttpRequest, rows: QuerySet[Client]) -> HttpResponse | None:
         clients = self.changeable(request, rows)
-        page: HttpResponse | None = self.ask_first(request, clients, _("Revoke token"), _tokens_ending(clients))
-        if page and any(client.token_count for client in clients):
+        if page := self.ask_first(request, clients, _("Revoke token"), _tokens_ending(clients)):
             return page
         for client in clients:
             client.revoke_token()
         self.message_user(request, _("Token revoked: %s.") % listed(clients), "success")
         return None
 
-    def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.token_view)
-        return [path("<int:pk>/token/", view, name=self.url_name("token")), *super().get_urls()]
+    def more_pages(self) -> Pages:
+        return {"token": ("<int:pk>/token/", self.token_view)}
 
     def save_model(self, request: HttpRequest, obj: Client, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
@@ -287,13 +273,9 @@ class ClientAdmin(SwitchedAdmin):
 
     @transaction.atomic
     def token_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        client = (
-            get_object_or_404(Client.objects.select_for_update(), pk=pk)
-            if self.has_change_permission(request)
-            else None
-        )
-        if not client or not self.has_change_permission(request, client):
-            raise PermissionDenied
+        require(self.has_change_permission(request))
+        client = get_object_or_404(Client.objects.select_for_update(), pk=pk)
+        require(self.has_change_permission(request, client))
         current = client.token_hint or "none"
         # Reloading the page that shows a new token resubmits this form, which must not replace the token again.
         resent = request.POST.get("replaces", current) != current

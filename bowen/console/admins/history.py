@@ -17,7 +17,7 @@ from balancer.models import Change
 from balancer.models.change import EVENTS, ROW_EVENTS
 from balancer.models.settings import Singleton
 from bowen.console import display
-from bowen.console.admins.base import ReadOnlyAdmin
+from bowen.console.admins.base import ReadOnlyAdmin, time_column
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
 
@@ -103,13 +103,10 @@ class ChangeAdmin(ReadOnlyAdmin):
     fields = ("time", "actor_name", "kind", "subject", "all_details")
     readonly_fields = fields
     list_before_template = "console/history_filters.html"
+    time = time_column(_("Time"), "timestamp")
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[HistoryList]:
         return HistoryList
-
-    @admin.display(description=_("Time"), ordering="timestamp")
-    def time(self, change: Change) -> str:
-        return display.moment(change.timestamp)
 
     @admin.display(description=_("Who"))
     def actor_name(self, change: Change) -> str:

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.decorators import method_decorator
@@ -15,7 +14,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from balancer.models import Breaker
 from bowen.console import display, states
-from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
+from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed, require
 from bowen.console.admins.breakers import BreakerActions
 from bowen.console.admins.key_paste import PasteForm
 from bowen.console.display import Words, admin_url
@@ -57,8 +56,7 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
         """
         typed = request.POST.get("q", request.GET.get("q", ""))
         if typed or "q" in request.POST:
-            if not self.has_view_permission(request):
-                raise PermissionDenied
+            require(self.has_view_permission(request))
             params = request.GET.copy()
             params["q"] = " ".join(map(self._fit_for_an_address, one_line(typed).split()[:_MAX_SEARCH_WORDS]))
             if "q" in request.POST or params["q"] != typed:
@@ -136,8 +134,7 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
 
     @method_decorator(sensitive_post_parameters())
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
-        if not self.has_add_permission(request):
-            raise PermissionDenied
+        require(self.has_add_permission(request))
         form = PasteForm(request)
         if form.is_valid():
             self._report(request, form.save())

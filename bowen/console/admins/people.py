@@ -18,7 +18,7 @@ from balancer.backoffice import roles
 from balancer.models import App, Grant, Person, Renewal, SearchLog, SignInSettings
 from balancer.people.holders import may_search
 from bowen.console import display
-from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed
+from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed, nobody
 from bowen.console.admins.clients import usage_columns
 from bowen.console.admins.policies import DomainsField
 from bowen.console.admins.settings import SingletonAdmin
@@ -29,11 +29,7 @@ class GrantsAdmin(SwitchedAdmin):
     """The base for people and apps. They are created automatically, not here, and their grants can be revoked."""
 
     actions = ("enable", "disable", "revoke")
-
-    def _never(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    has_add_permission = has_delete_permission = _never
+    has_add_permission = has_delete_permission = nobody
 
     def buttons(self, request: HttpRequest, row: Any) -> list[str]:
         ending = self._ending([row])
@@ -53,8 +49,7 @@ class GrantsAdmin(SwitchedAdmin):
     @transaction.atomic
     def revoke(self, request: HttpRequest, rows: QuerySet[Any]) -> HttpResponse | None:
         chosen = list(rows)
-        page: HttpResponse | None = self.ask_first(request, chosen, _("Revoke all"), ending := self._ending(chosen))
-        if page and ending:
+        if page := self.ask_first(request, chosen, _("Revoke all"), self._ending(chosen)):
             return page
         self._grants(chosen).delete()
         self.message_user(request, _("Revoked: %s.") % listed(chosen), "success")
@@ -90,10 +85,7 @@ class PersonAdmin(GrantsAdmin):
             Renewal.objects.filter(person=obj).delete()
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
-        return ["title", "condition", *self._usage_columns(), self.buttons_column(request)]
-
-    def _usage_columns(self) -> list[Any]:
-        return usage_columns(lambda person: f"person-{person.pk}")
+        return ["title", "condition", *usage_columns("person-"), self.buttons_column(request)]
 
     @admin.display(description=_("Person"), ordering="user__username")
     def title(self, person: Person) -> str:
@@ -109,7 +101,7 @@ class PersonAdmin(GrantsAdmin):
         connected = (grant.app or grant.label for grant in person.grants.select_related("app"))
         facts: Summary = [
             (_("State"), self.condition(person)),
-            *((each.short_description, each(person)) for each in self._usage_columns()),
+            *((each.short_description, each(person)) for each in usage_columns("person-")),
             (capfirst(_("last sign-in")), display.moment(person.signed_in_at)),
             (_("Renewed at the issuer"), _("Yes") if hasattr(person, "renewal") else _("No")),
             (capfirst(_("groups at the issuer")), listed(person.groups, 20) or display.NOTHING),

@@ -3,11 +3,9 @@ from typing import Any
 from asgiref.sync import async_to_sync
 from django import forms
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import URLPattern, path
 from django.utils.decorators import method_decorator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -22,7 +20,7 @@ from balancer.core.errors import SearchError
 from balancer.models import Breaker, Client
 from balancer.trial import Trial, trial_config, try_provider
 from bowen.console import display, states
-from bowen.console.admins.base import Fieldsets, Summary, SwitchedAdmin, listed, without
+from bowen.console.admins.base import Fieldsets, Pages, Summary, SwitchedAdmin, listed, require, without
 from bowen.console.admins.breakers import BreakerActions
 from bowen.console.declarations import DeclarationField
 from bowen.console.display import Words, admin_url
@@ -99,9 +97,8 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
             form.base_fields.pop(name, None)
         return form
 
-    def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(require_POST(self.try_view))
-        return [path("try/", view, name=self.url_name("try")), *super().get_urls()]
+    def more_pages(self) -> Pages:
+        return {"try": ("try/", require_POST(self.try_view))}
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], **kwargs: Any) -> HttpResponse:
         context["may_try"] = self._may_try(request)
@@ -113,8 +110,7 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
     @method_decorator(sensitive_post_parameters())
     def try_view(self, request: HttpRequest) -> HttpResponse:
         """Handles the Try button: searches with the form's values, without saving them. Returns an HTML fragment."""
-        if not self._may_try(request):
-            raise PermissionDenied
+        require(self._may_try(request))
         row = self.get_object(request, pk) if (pk := request.POST.get("try_id")) else None
         form = self.get_form(request, row, change=bool(row))(request.POST, instance=row)
         problems = [f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items() if name in form.fields]

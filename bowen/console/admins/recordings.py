@@ -9,7 +9,6 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import filesizeformat
-from django.urls import URLPattern, path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -19,7 +18,7 @@ from balancer.models import Recording
 from balancer.recordings import limits, replies, rows
 from balancer.recordings.calls import RecordableCall
 from bowen.console import display
-from bowen.console.admins.base import ReadOnlyAdmin
+from bowen.console.admins.base import Pages, ReadOnlyAdmin, require, time_column
 
 
 class RecordingAdmin(ReadOnlyAdmin):
@@ -29,6 +28,7 @@ class RecordingAdmin(ReadOnlyAdmin):
     )
     list_display = ("name", "client", "calls", "file_size", "last_recorded")
     search_fields = ("name", "client")
+    last_recorded = time_column(_("last recorded"), "changed_at")
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return roles.may_read_queries(request.user)
@@ -45,10 +45,6 @@ class RecordingAdmin(ReadOnlyAdmin):
     def file_size(self, recording: Recording) -> str:
         return _meter(filesizeformat(recording.size), recording.size / limits.MAX_BYTES)
 
-    @admin.display(description=_("last recorded"), ordering="changed_at")
-    def last_recorded(self, recording: Recording) -> str:
-        return display.moment(recording.changed_at)
-
     def get_list_display(self, request: HttpRequest) -> list[Any]:
         return [*self.list_display, self.buttons_column(request)]
 
@@ -58,13 +54,11 @@ class RecordingAdmin(ReadOnlyAdmin):
             buttons.append(display.link_button(display.admin_url(row, "delete"), _("Delete")))
         return list(buttons)
 
-    def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view
-        return [
-            path("<int:pk>/export/", view(self.export_view), name=self.url_name("export")),
-            path("<int:pk>/call/<int:call_pk>/", view(self.call_view), name=self.url_name("call")),
-            *super().get_urls(),
-        ]
+    def more_pages(self) -> Pages:
+        return {
+            "export": ("<int:pk>/export/", self.export_view),
+            "call": ("<int:pk>/call/<int:call_pk>/", self.call_view),
+        }
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         if request.method == "POST":
@@ -112,8 +106,7 @@ class RecordingAdmin(ReadOnlyAdmin):
         delete_recording(obj)
 
     def _viewed(self, request: HttpRequest, object_id: str) -> Recording:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
+        require(self.has_view_permission(request))
         recording: Recording | None = self.get_object(request, object_id)
         if not recording:
             raise Http404

@@ -3,9 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -14,7 +12,7 @@ from balancer.backoffice.sealing.findings import Verification
 from balancer.backoffice.sealing.verify import verify
 from balancer.models import Seal, SealEntry
 from bowen.console import display
-from bowen.console.admins.base import ReadOnlyAdmin, Summary
+from bowen.console.admins.base import Pages, ReadOnlyAdmin, Summary, require
 
 _MAX_ROWS_IN_A_REQUEST = 100_000
 
@@ -30,13 +28,11 @@ class SealAdmin(ReadOnlyAdmin):
     readonly_fields = fields
     show_full_result_count = False
 
-    def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(require_POST(self.verify_view))
-        return [path("verify/", view, name=self.url_name("verify")), *super().get_urls()]
+    def more_pages(self) -> Pages:
+        return {"verify": ("verify/", require_POST(self.verify_view))}
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
+        require(self.has_view_permission(request))
         chain = current_chain()
         last = Verification.from_stored(chain.verification) if chain.verified_at else None
         facts: Summary = [
@@ -58,8 +54,7 @@ class SealAdmin(ReadOnlyAdmin):
         return super().changelist_view(request, context)
 
     def verify_view(self, request: HttpRequest) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
+        require(self.has_view_permission(request))
         if SealEntry.objects.all()[_MAX_ROWS_IN_A_REQUEST:].exists():
             advice = _("The audit is too long to verify from a page. Run “bowen audit verify”; its result shows here.")
             self.message_user(request, advice, "warning")

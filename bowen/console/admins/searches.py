@@ -8,14 +8,13 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from balancer.backoffice.export import FORMATS, export_response, page_after
 from balancer.backoffice.filters import filter_searches, under_every_name
 from balancer.core.callers import ANONYMOUS, LOCAL
 from balancer.models import AuditSettings, Client, SearchLog
-from bowen.console.admins.base import ReadOnlyAdmin
+from bowen.console.admins.base import Pages, ReadOnlyAdmin, require
 from bowen.console.display import timeline
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
@@ -56,25 +55,26 @@ class CursorForm(forms.Form):
     after = MomentField()
     after_id = forms.UUIDField()
 
-    def last(self) -> dict[str, Any] | None:
-        if not self.is_valid() or not self.cleaned_data["after"]:
-            return None
-        return {"created_at": self.cleaned_data["after"], "id": self.cleaned_data["after_id"]}
+    def page(self, rows: QuerySet[SearchLog], size: int) -> dict[str, Any]:
+        """The rows that follow the cursor, with what a template needs to link to the other pages."""
+        last = None
+        if self.is_valid() and self.cleaned_data["after"]:
+            last = {"created_at": self.cleaned_data["after"], "id": self.cleaned_data["after_id"]}
+        found = page_after(rows, last, size + 1)
+        cursor = found[size - 1] if len(found) > size else None
+        return {"rows": found[:size], "is_first": last is None, "cursor": cursor}
 
 
 class SearchLogAdmin(ReadOnlyAdmin):
-    def get_urls(self) -> list[URLPattern]:
-        return [
-            path("export/", self.admin_site.admin_view(self.export_view), name=self.url_name("export")),
-            *super().get_urls(),
-        ]
+    def more_pages(self) -> Pages:
+        return {"export": ("export/", self.export_view)}
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        self._admit(request)
+        require(self.has_view_permission(request))
         return self._list(request, SearchFilterForm(request.GET))
 
     def export_view(self, request: HttpRequest) -> HttpResponseBase:
-        self._admit(request)
+        require(self.has_view_permission(request))
         form, kind = SearchFilterForm(request.GET), request.GET.get("format", "csv")
         if kind not in FORMATS:
             raise Http404
@@ -83,7 +83,7 @@ class SearchLogAdmin(ReadOnlyAdmin):
         return export_response(form.rows(), kind, request.user, form.cleaned_data)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        self._admit(request)
+        require(self.has_view_permission(request))
         if request.method == "POST":
             raise PermissionDenied
         if not (row := self.get_object(request, object_id)):
@@ -93,23 +93,15 @@ class SearchLogAdmin(ReadOnlyAdmin):
         context = {"row": row, "attempts": timeline(row.attempts), "called": called, "options": options}
         return self.page(request, "console/search.html", _("Search"), opts=self.opts, original=row, **context)
 
-    def _admit(self, request: HttpRequest) -> None:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
-
     def _list(self, request: HttpRequest, form: SearchFilterForm) -> HttpResponse:
-        last, size = CursorForm(request.GET).last(), self.list_per_page
-        rows = page_after(form.rows(), last, size + 1)
         return self.page(
             request,
             "console/searches.html",
             _("Searches"),
             form=form,
-            rows=rows[:size],
-            is_first=last is None,
-            cursor=rows[size - 1] if len(rows) > size else None,
             filtered=form.has_changed(),
             clients=sorted({ANONYMOUS, LOCAL, CLIENT, *Client.objects.values_list("name", flat=True)[:500]}),
             providers=Provider.objects.values_list("name", flat=True),
             keeping=AuditSettings.load(),
+            **CursorForm(request.GET).page(form.rows(), self.list_per_page),
         )

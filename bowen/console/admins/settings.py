@@ -19,7 +19,7 @@ from balancer.cache.shared import clear_cache
 from balancer.models import AuditSettings, CacheSettings
 from balancer.status import status
 from bowen.console import display
-from bowen.console.admins.base import ConsoleAdmin, Summary
+from bowen.console.admins.base import ConsoleAdmin, Summary, nobody
 from bowen.console.admins.clients import client_usage
 from bowen.console.running import gateway_of, read_live
 
@@ -35,10 +35,7 @@ class SingletonAdmin(ConsoleAdmin):
         self.message_user(request, _("The settings were saved."), "success")
         return HttpResponseRedirect(display.admin_url(self.model))
 
-    def _never(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    has_add_permission = has_delete_permission = _never
+    has_add_permission = has_delete_permission = nobody
 
 
 class RoutingAdmin(SingletonAdmin):

@@ -14,12 +14,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldBooleanSwitchWidget
 
-from balancer.backoffice import roles
 from balancer.backoffice.sinks.lag import BEHIND_AFTER, lag_of
 from balancer.backoffice.sinks.sending import NotDelivered, send
 from balancer.models import Sink, SinkCursor
 from bowen.console import display
-from bowen.console.admins.base import Summary, SwitchedAdmin
+from bowen.console.admins.base import Summary, SwitchedAdmin, superusers
 from bowen.console.widgets import SecretArea, SecretInput
 
 
@@ -74,14 +73,10 @@ class SinkAdmin(SwitchedAdmin):
     form = SinkForm
     secret_fields = ("url", "headers", "token", "forget")
     actions = ("test", "enable", "disable")
-
-    def _is_superuser(self, request: HttpRequest, obj: Any = None) -> bool:
-        return roles.may_grant_access(request.user)
-
-    has_add_permission = has_change_permission = has_delete_permission = _is_superuser
+    has_add_permission = has_change_permission = has_delete_permission = superusers
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        secrets = self.secret_fields[: None if obj else -1] if self._is_superuser(request) else ()
+        secrets = self.secret_fields[: None if obj else -1] if self.has_change_permission(request) else ()
         return [(None, {"fields": ("name", "kind", *secrets, "enabled")})]
 
     def get_list_display(self, request: HttpRequest) -> list[object]:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from balancer.models import Usage
 from balancer.models.usage_owners import owner_names
 from bowen.console import display
-from bowen.console.admins.base import ReadOnlyAdmin, Summary, column
+from bowen.console.admins.base import ReadOnlyAdmin, Summary, column, time_column
 
 _MEASURES = {
     "dollars": _("Spend"),
@@ -46,6 +46,7 @@ class UsageAdmin(ReadOnlyAdmin):
     search_fields = ("period",)
     search_help_text = _("A period, such as 2026-03")
     fields = ("scope", "period", "updated_at")
+    updated = time_column(_("updated"), "updated_at")
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
         owners = cache(owner_names)
@@ -58,10 +59,6 @@ class UsageAdmin(ReadOnlyAdmin):
     @admin.display(description=_("Used"), ordering="used")
     def total(self, row: Usage) -> str:
         return display.money(row.amount) if row.unit == "dollars" else display.count(row.amount)
-
-    @admin.display(description=_("updated"), ordering="updated_at")
-    def updated(self, row: Usage) -> str:
-        return display.moment(row.updated_at)
 
     def summary(self, request: HttpRequest, row: Usage) -> Summary:
         return [(_("Key or client"), _owner(row, owner_names())), (str(self.measure(row)), self.total(row))]

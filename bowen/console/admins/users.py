@@ -14,7 +14,7 @@ from unfold import forms as themed
 
 from balancer.backoffice import roles
 from bowen.console import display
-from bowen.console.admins.base import ConsoleAdmin, listed
+from bowen.console.admins.base import ConsoleAdmin, listed, superusers, time_column
 from bowen.console.widgets import checkboxes
 
 _ROLES = _(
@@ -43,10 +43,7 @@ class UserForm(themed.UserChangeForm):  # type: ignore[misc]
 
 
 class SuperusersOnly(ConsoleAdmin):
-    def _is_superuser(self, request: HttpRequest, obj: Any = None) -> bool:
-        return roles.may_grant_access(request.user)
-
-    has_view_permission = has_add_permission = has_change_permission = has_delete_permission = _is_superuser
+    has_view_permission = has_add_permission = has_change_permission = has_delete_permission = superusers
 
 
 class UserAdmin(SuperusersOnly, auth_admin.UserAdmin):  # type: ignore[type-arg,misc]
@@ -61,6 +58,7 @@ class UserAdmin(SuperusersOnly, auth_admin.UserAdmin):  # type: ignore[type-arg,
         (_("Roles"), {"fields": ("groups", "is_superuser", "is_staff")}),
     )
     add_fieldsets = ((None, {"fields": ("username", "password1", "password2", "groups")}),)
+    last_seen = time_column(_("Last login"), "last_login")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return User.objects.prefetch_related("groups").order_by("username")
@@ -85,10 +83,6 @@ class UserAdmin(SuperusersOnly, auth_admin.UserAdmin):  # type: ignore[type-arg,
     def role(self, user: User) -> str:
         names = ["superuser"] * user.is_superuser + [group.name for group in user.groups.all()]
         return ", ".join(names) or display.NOTHING
-
-    @admin.display(description=_("Last login"), ordering="last_login")
-    def last_seen(self, user: User) -> str:
-        return display.moment(user.last_login)
 
 
 class GroupAdmin(SuperusersOnly, auth_admin.GroupAdmin):  # type: ignore[misc]
