@@ -3,21 +3,17 @@
 from base64 import urlsafe_b64encode
 from html import escape
 
-from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, html_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery
-from bowen.demo.simulators.simulator import Simulator, require_pattern
+from bowen.demo.simulators.simulator import KeylessSimulator, require_pattern
 
 _ADVERT = '<li class="b_ad"><h2><a href="https://www.bing.com/aclick?ld=1">Simulated advert</a></h2></li>'
 _NOTHING = '<li class="b_no">There are no results.</li>'
 
 
-class BingWebSimulator(Simulator):
+class BingWebSimulator(KeylessSimulator):
     kind = "bing_web"
     method = "GET"
-    query_field = "q"
-    key_header = ""
-    faults = {"invalid": (403, "Forbidden."), "spent": (403, "Forbidden.")}
 
     def read(self, call: SeenCall) -> SimQuery:
         require_pattern(call.params, "mkt", "[a-z]{2,3}-[A-Z]{2}")
@@ -32,9 +28,6 @@ class BingWebSimulator(Simulator):
             for page in pages
         )
         return html_reply(f'<ol id="b_results">{_ADVERT + hits if hits else _NOTHING}</ol>')
-
-    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
-        return html_reply(f"<p>{escape(message)}</p>", status)
 
     def render_block(self) -> SimReply:
         return html_reply('<div class="captcha_header">Solve this to go on.</div>')

@@ -3,10 +3,9 @@
 from html import escape
 from urllib.parse import quote
 
-from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, html_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery
-from bowen.demo.simulators.simulator import Simulator, require, require_pattern
+from bowen.demo.simulators.simulator import KeylessSimulator, require, require_pattern
 
 _ADVERT = (
     '<div class="result result--ad"><h2><a class="result__a" '
@@ -16,12 +15,9 @@ _ADVERT = (
 _NOTHING = '<div class="result web-result result--no-result"><div class="no-results">No results.</div></div>'
 
 
-class DuckDuckGoSimulator(Simulator):
+class DuckDuckGoSimulator(KeylessSimulator):
     kind = "duckduckgo"
     search_paths = ("/html/", "/html")
-    query_field = "q"
-    key_header = ""
-    faults = {"invalid": (403, "Forbidden."), "spent": (403, "Forbidden.")}
 
     def read(self, call: SeenCall) -> SimQuery:
         require(len(call.query) <= 499, "The query is too long.")
@@ -42,9 +38,6 @@ class DuckDuckGoSimulator(Simulator):
             for page in pages
         )
         return html_reply(f'<div id="links">{_ADVERT + hits if hits else _NOTHING}</div>')
-
-    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
-        return html_reply(f"<p>{escape(message)}</p>", status)
 
     def render_block(self) -> SimReply:
         return html_reply('<form id="challenge-form"><div class="anomaly-modal__title">Human?</div></form>', 202)

@@ -42,9 +42,6 @@ class PlainSimulator(Simulator):
         rows = [{name: value for name, value in zip(self.names, each, strict=True) if name} for each in facts]
         return json_reply(self.wrap(rows, asked))
 
-    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
-        return json_reply({"error": message}, status)
-
 
 def _within(plain: SimQuery, include: Any, exclude: Any = None) -> SimQuery:
     return replace(plain, include=include or (), exclude=exclude or ())

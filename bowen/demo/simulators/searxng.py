@@ -6,19 +6,16 @@ from html import escape
 from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, html_reply, json_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery
-from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
+from bowen.demo.simulators.simulator import KeylessSimulator, require, require_choice, require_pattern
 
 _A_PAGE = 20
 # SearXNG's in-query commands for language (`:en`) and timeout (`<3`), which it removes from the search text.
 _COMMAND = re.compile(r"(?<!\S)(?::[a-z]{2,3}|<\d+)(?!\S)")
 
 
-class SearXNGSimulator(Simulator):
+class SearXNGSimulator(KeylessSimulator):
     kind = "searxng"
     method = "GET"
-    query_field = "q"
-    key_header = ""
-    faults = {"invalid": (403, "Forbidden."), "spent": (403, "Forbidden.")}
 
     def read(self, call: SeenCall) -> SimQuery:
         require(call.params.get("format") == "json", "Only the json format is simulated.")

@@ -10,6 +10,7 @@ from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from html import escape
 from typing import Any, ClassVar
 from urllib.parse import parse_qsl
 
@@ -92,7 +93,7 @@ class Simulator:
         raise NotImplementedError
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
-        raise NotImplementedError
+        return json_reply({"error": message}, status)
 
     def render_usage(self, used: float, remaining: float | None) -> SimReply:
         raise NotImplementedError
@@ -252,3 +253,14 @@ class Simulator:
         reply = self.render_error(fault, status, message, wait)
         reply.headers = {**reply.headers, **self.wait_headers(fault, wait)}
         return reply
+
+
+class KeylessSimulator(Simulator):
+    """An engine that anyone may ask, and that shows its errors as web pages."""
+
+    query_field = "q"
+    key_header = ""
+    faults = {"invalid": (403, "Forbidden."), "spent": (403, "Forbidden.")}
+
+    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
+        return html_reply(f"<p>{escape(message)}</p>", status)
