@@ -1,7 +1,7 @@
 """Secrets at rest. An encrypted column holds only ciphertext, so no dump, form or history can show more."""
 
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
@@ -40,3 +40,8 @@ else:
 
 class SealedField(_Text):
     """Marks a column of ciphertext, so that key rotation finds every one."""
+
+
+def plain_text_of(column: str) -> Any:
+    """A model's property that decrypts this `SealedField` when it is read, and encrypts what it is set to."""
+    return property(lambda row: decrypt(getattr(row, column)), lambda row, text: setattr(row, column, encrypt(text)))

@@ -16,8 +16,9 @@ from django.utils.translation import gettext_lazy as _
 from providers import stray_keys, validators
 from providers.adapter import Adapter
 from providers.declared.adapter import Declared
-from providers.encryption import SealedField, WrongEncryptionKey, decrypt, encrypt
+from providers.encryption import SealedField, WrongEncryptionKey, decrypt, encrypt, plain_text_of
 from providers.keys import WHOLLY_MASKED, mask
+from providers.optional_fields import count_field, dollars_field
 from providers.registry import ADAPTERS
 from providers.values import Query
 
@@ -70,6 +71,7 @@ class Provider(models.Model):
         help_text=_("Leave empty for the provider's own. Its keys are sent to this address."),
     )
     proxy_sealed = SealedField(editable=False, blank=True)
+    proxy: str = plain_text_of("proxy_sealed")
     timeout = models.FloatField(
         _("timeout"),
         null=True,
@@ -103,27 +105,11 @@ class Provider(models.Model):
         validators=[validators.validate_rate],
         help_text=_("For each key, such as 1/s or 100/min. Calls are spaced evenly."),
     )
-    monthly_limit = models.PositiveIntegerField(
-        _("monthly limit"),
-        null=True,
-        blank=True,
-        validators=[MaxValueValidator(10**9)],
-        help_text=_("Credits for each key. Never exceeded."),
+    monthly_limit = count_field(_("monthly limit"), _("Credits for each key. Never exceeded."))
+    free_credits = count_field(
+        _("free credits"), _("Credits a month that each key gets for nothing. They are used first and cost nothing.")
     )
-    free_credits = models.PositiveIntegerField(
-        _("free credits"),
-        null=True,
-        blank=True,
-        validators=[MaxValueValidator(10**9)],
-        help_text=_("Credits a month that each key gets for nothing. They are used first and cost nothing."),
-    )
-    price = models.FloatField(
-        _("price"),
-        null=True,
-        blank=True,
-        validators=[MinValueValidator(0), MaxValueValidator(1000)],
-        help_text=_("US dollars for one credit. Leave empty for the list price."),
-    )
+    price = dollars_field(_("price"), _("US dollars for one credit. Leave empty for the list price."), most=1000)
     reset_day = models.PositiveSmallIntegerField(
         _("reset day"),
         default=1,
@@ -203,14 +189,6 @@ class Provider(models.Model):
     def keyless_scope(self) -> str:
         """The name of its quota and rate counters while it has no key."""
         return f"credits:{self.pk}"
-
-    @property
-    def proxy(self) -> str:
-        return decrypt(self.proxy_sealed)
-
-    @proxy.setter
-    def proxy(self, url: str) -> None:
-        self.proxy_sealed = encrypt(url)
 
     def clean(self) -> None:
         self.options = self.options or {}
@@ -301,20 +279,8 @@ class ApiKey(models.Model):
         validators=[validators.validate_rate],
         help_text=_("Such as 1/s. Leave empty for the provider's setting."),
     )
-    monthly_limit = models.PositiveIntegerField(
-        _("monthly limit"),
-        null=True,
-        blank=True,
-        validators=[MaxValueValidator(10**9)],
-        help_text=_("Credits. Leave empty for the provider's setting."),
-    )
-    free_credits = models.PositiveIntegerField(
-        _("free credits"),
-        null=True,
-        blank=True,
-        validators=[MaxValueValidator(10**9)],
-        help_text=_("Credits. Leave empty for the provider's setting."),
-    )
+    monthly_limit = count_field(_("monthly limit"), _("Credits. Leave empty for the provider's setting."))
+    free_credits = count_field(_("free credits"), _("Credits. Leave empty for the provider's setting."))
     source = models.CharField(_("source"), max_length=100, blank=True, editable=False)
     created_at = models.DateTimeField(_("added"), auto_now_add=True)
 

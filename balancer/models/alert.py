@@ -4,12 +4,13 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from providers.encryption import SealedField, decrypt, encrypt
+from providers.encryption import SealedField, plain_text_of
 
 
 class AlertChannel(models.Model):
     name = models.CharField(_("name"), max_length=64, unique=True)
     url_sealed = SealedField(editable=False)
+    url: str = plain_text_of("url_sealed")
     enabled = models.BooleanField(_("enabled"), default=True)
 
     class Meta:
@@ -18,14 +19,6 @@ class AlertChannel(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def url(self) -> str:
-        return decrypt(self.url_sealed)
-
-    @url.setter
-    def url(self, url: str) -> None:
-        self.url_sealed = encrypt(url)
 
 
 class Alert(models.Model):
@@ -50,9 +43,8 @@ class Alert(models.Model):
     event = models.CharField(_("event"), max_length=16, choices=Event)
     subject = models.CharField(_("subject"), max_length=200)
     detail = models.TextField(_("detail"), blank=True)
-    once = models.CharField(
-        max_length=220, null=True, unique=True, editable=False
-    )  # a deduplication key, so that a recurring event is sent only once
+    # A deduplication key, so that a recurring event is sent only once.
+    once = models.CharField(max_length=220, null=True, unique=True, editable=False)
     delivered_to = models.JSONField(default=list, editable=False)
     tries = models.PositiveSmallIntegerField(default=0, editable=False)
     next_try_at = models.DateTimeField(null=True, default=timezone.now, editable=False, db_index=True)

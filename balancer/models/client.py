@@ -18,6 +18,7 @@ from balancer.models.anonymous import TokenRequirement
 from balancer.models.client_defaults import problems_of_defaults
 from balancer.models.provider_names import checked_names, unknown_providers
 from providers.models import Provider
+from providers.optional_fields import count_field, dollars_field
 from providers.units import parse_seconds
 from providers.validators import FieldProblem, name_problems, refuse_new_problems, validate_name, validate_rate
 
@@ -56,26 +57,10 @@ class Client(models.Model):
     rate_limit = models.CharField(
         _("rate limit"), max_length=32, blank=True, validators=[validate_rate], help_text=_("Such as 60/min.")
     )
-    daily_limit = models.PositiveIntegerField(
-        _("searches a day"),
-        null=True,
-        blank=True,
-        validators=[MaxValueValidator(10**9)],
-        help_text=_("Days start at midnight UTC."),
-    )
-    monthly_limit = models.PositiveIntegerField(
-        _("searches a month"),
-        null=True,
-        blank=True,
-        validators=[MaxValueValidator(10**9)],
-        help_text=_("Months start on the 1st, UTC."),
-    )
-    run_limit = models.PositiveIntegerField(
-        _("searches a run"),
-        null=True,
-        blank=True,
-        validators=[MaxValueValidator(10**9)],
-        help_text=_("For each value of the X-Bowen-Run header. It stops an agent that loops."),
+    daily_limit = count_field(_("searches a day"), _("Days start at midnight UTC."))
+    monthly_limit = count_field(_("searches a month"), _("Months start on the 1st, UTC."))
+    run_limit = count_field(
+        _("searches a run"), _("For each value of the X-Bowen-Run header. It stops an agent that loops.")
     )
     max_in_flight = models.PositiveIntegerField(
         _("calls at once"),
@@ -84,12 +69,8 @@ class Client(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(10**6)],
         help_text=_("On each node. Leave empty to let it use whatever other clients leave free."),
     )
-    monthly_budget = models.FloatField(
-        _("monthly budget"),
-        null=True,
-        blank=True,
-        validators=[MinValueValidator(0), MaxValueValidator(10**9)],
-        help_text=_("US dollars. Past it, only free and cached searches are served."),
+    monthly_budget = dollars_field(
+        _("monthly budget"), _("US dollars. Past it, only free and cached searches are served.")
     )
     # Names, not a relation: deleting the last allowed provider must not allow all the others.
     allowed_providers = models.JSONField(

@@ -9,7 +9,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from providers.encryption import SealedField, decrypt, encrypt
+from providers.encryption import SealedField, decrypt, encrypt, plain_text_of
 from providers.validators import has_host, validate_name
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
@@ -27,8 +27,10 @@ class Sink(models.Model):
     name = models.CharField(_("name"), max_length=100, unique=True, validators=[validate_name])
     kind = models.CharField(_("kind"), max_length=16, choices=Kind, default=Kind.HTTP)
     url_sealed = SealedField(editable=False)
+    url: str = plain_text_of("url_sealed")
     headers_sealed = SealedField(editable=False, blank=True)
     token_sealed = SealedField(editable=False, blank=True)
+    token: str = plain_text_of("token_sealed")
     enabled = models.BooleanField(_("enabled"), default=True)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
@@ -41,28 +43,12 @@ class Sink(models.Model):
         return self.name
 
     @property
-    def url(self) -> str:
-        return decrypt(self.url_sealed)
-
-    @url.setter
-    def url(self, url: str) -> None:
-        self.url_sealed = encrypt(url)
-
-    @property
     def headers(self) -> dict[str, str]:
         return dict(json.loads(decrypt(self.headers_sealed) or "{}"))
 
     @headers.setter
     def headers(self, headers: dict[str, str]) -> None:
         self.headers_sealed = encrypt(json.dumps(headers) if headers else "")
-
-    @property
-    def token(self) -> str:
-        return decrypt(self.token_sealed)
-
-    @token.setter
-    def token(self, token: str) -> None:
-        self.token_sealed = encrypt(token)
 
     @property
     def destination(self) -> str:

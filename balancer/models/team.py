@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from balancer.models.policy import PolicyRules
 from balancer.models.provider_names import checked_names, unknown_providers
+from providers.optional_fields import dollars_field
 from providers.validators import FieldProblem, name_problems, refuse_new_problems, validate_name, validate_rate
 
 
@@ -17,14 +18,9 @@ def _count(label: Any, least: int = 0) -> Any:
     return models.PositiveIntegerField(label, null=True, blank=True, validators=bounds)
 
 
-def _dollars(label: Any, help_text: Any) -> Any:
-    bounds = [MinValueValidator(0), MaxValueValidator(10**9)]
-    return models.FloatField(label, null=True, blank=True, validators=bounds, help_text=help_text)
-
-
 class Team(PolicyRules):
     name = models.CharField(_("name"), max_length=64, unique=True, validators=[validate_name])
-    monthly_budget = _dollars(_("monthly budget"), _("US dollars, for all its members together."))
+    monthly_budget = dollars_field(_("monthly budget"), _("US dollars, for all its members together."))
     member_rate_limit = models.CharField(
         _("rate limit"), max_length=32, blank=True, validators=[validate_rate], help_text=_("Such as 60/min.")
     )
@@ -32,7 +28,7 @@ class Team(PolicyRules):
     member_daily_limit = _count(_("searches a day"))
     member_monthly_limit = _count(_("searches a month"))
     member_run_limit = _count(_("searches a run"))
-    member_monthly_budget = _dollars(_("monthly budget of a member"), _("US dollars."))
+    member_monthly_budget = dollars_field(_("monthly budget of a member"), _("US dollars."))
     allowed_providers = models.JSONField(
         _("allowed providers"), default=list, blank=True, help_text=_("Choose none to allow all.")
     )
