@@ -10,7 +10,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from balancer.core.extras import has_rerank_extra
-from providers.encryption import SealedField, decrypt, encrypt
+from providers.encryption import SealedField, plain_text_of
+from providers.optional_fields import dollars_field
 from providers.validators import FieldProblem, refuse_new_problems, validate_base_url
 
 
@@ -67,12 +68,9 @@ class RoutingSettings(Singleton):
         validators=[MinValueValidator(0.1), MaxValueValidator(86400)],
         help_text=_("Seconds before an open breaker lets one probe through."),
     )
-    monthly_budget = models.FloatField(
+    monthly_budget = dollars_field(
         _("monthly budget"),
-        null=True,
-        blank=True,
-        validators=[MinValueValidator(0), MaxValueValidator(10**9)],
-        help_text=_("US dollars for all clients together. Past it, only free and cached searches are served."),
+        _("US dollars for all clients together. Past it, only free and cached searches are served."),
     )
     reading_first = models.CharField(
         _("first reader"),
@@ -150,6 +148,7 @@ class RankingSettings(Singleton):
         help_text=_("The service's /rerank address. It is sent queries and the text of pages."),
     )
     key_sealed = SealedField(editable=False, blank=True)
+    key: str = plain_text_of("key_sealed")
     timeout = models.FloatField(
         _("timeout"),
         default=2,
@@ -162,25 +161,15 @@ class RankingSettings(Singleton):
         db_default=False,
         help_text=_("For a service that you run. It may see private text, and serve every client."),
     )
-    price = models.FloatField(
+    price = dollars_field(
         _("price"),
-        null=True,
-        blank=True,
-        validators=[MinValueValidator(0), MaxValueValidator(1000)],
-        help_text=_("US dollars for one call. While a budget applies, a service that is not trusted needs one."),
+        _("US dollars for one call. While a budget applies, a service that is not trusted needs one."),
+        most=1000,
     )
 
     class Meta:
         verbose_name = verbose_name_plural = _("ranking settings")
         default_permissions = ("view", "change")
-
-    @property
-    def key(self) -> str:
-        return decrypt(self.key_sealed)
-
-    @key.setter
-    def key(self, value: str) -> None:
-        self.key_sealed = encrypt(value)
 
     def clean(self) -> None:
         if self.ranker == self.Ranker.REMOTE and not self.url:
