@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from balancer.answers.addresses import REMOVED
@@ -26,7 +27,11 @@ _BULLET = re.compile(r"\s*+(?:(?:[-*+>]|#{1,6}|\d{1,3}[.)])[ \t]++)*+")
 _ADDRESS = re.compile(rf"https?://[^\s)]+|{re.escape(REMOVED)}")
 _QUOTATION = re.compile(r'"([^"\n]{2,500})"|“([^”\n]{2,500})”|「([^」\n]{2,500})」|《([^》\n]{2,500})》')
 _NUMBER = re.compile(r"\d{1,3}(?:,\d{3}(?!\d))++(?:\.\d+)*+|\d++(?:\.\d+)*+")
+_PADDING = re.compile(r",|\A0+(?=\d)")
 _WORD = re.compile(r"[^\W\d_\u3040-\u30ff\u4e00-\u9fff]++")
+_TOKEN = re.compile(rf"{_NUMBER.pattern}|{_WORD.pattern}|[\u3040-\u30ff\u4e00-\u9fff]")
+_PHRASE_WORDS = 4  # around a number
+_GAP = re.compile(r"\.\.\.|\0")  # in a quotation: left out, or code
 _BEFORE_A_FIRST_WORD = re.compile(r"(?:\A|[:|.!?])[\W\d_]*\Z")
 
 
@@ -38,6 +43,11 @@ class _Facts:
         self.words = {_stem(word) for word in _WORD.findall(text + " ".join(["", *(each.url for each in sources)]))}
         self.numbers = set(_numbers(text))
         self.numbers |= {number.rpartition(".")[0] for number in self.numbers if number.count(".") > 1}
+        self.by_phrase = defaultdict[tuple[str, ...], set[str]](set)
+        tokens = _tokens(text)
+        for at in (at for at, token in enumerate(tokens) if token[0].isdigit()):
+            for before in range(min(at, _PHRASE_WORDS) + 1):
+                self.by_phrase[_phrase(tokens, at, before)].add(tokens[at])
         self.letters = _letters(text)
         self.code = "".join(text.split())
 
@@ -82,18 +92,41 @@ def _is_supported(sentence: str, facts: _Facts) -> bool:
     code = [line for each in _CODE.finditer(sentence) for line in (each["block"] or each["inline"] or "").splitlines()]
     if not all("".join(_plain(line).split()).removesuffix("()") in facts.code for line in code):
         return False
-    prose = _plain(_ADDRESS.sub(" ", _MARKER.sub(" ", _CODE.sub(" code ", sentence))))
-    quoted = (part for each in _QUOTATION.findall(prose) for part in "".join(each).split("..."))
+    prose = _plain(_ADDRESS.sub(" ", _MARKER.sub(" ", _CODE.sub("\0", sentence))))
+    quoted = (part for each in _QUOTATION.findall(prose) for part in _GAP.split("".join(each)))
     return (
         facts.numbers.issuperset(_numbers(prose))
+        and not _has_a_misplaced_number(prose, facts)
         and facts.words.issuperset(map(_stem, _names(prose)))
         and all(_letters(part) in facts.letters for part in quoted)
     )
 
 
+def _has_a_misplaced_number(prose: str, facts: _Facts) -> bool:
+    """Whether the sources have the very words that surround a number, but only around another number."""
+    tokens = _tokens(prose)
+    for at, token in enumerate(tokens):
+        if token[0].isdigit() and len(tokens) > _PHRASE_WORDS:
+            before = min(at, max(_PHRASE_WORDS // 2, _PHRASE_WORDS - len(tokens[at + 1 :])))
+            if token not in facts.by_phrase.get(_phrase(tokens, at, before), {token}):
+                return True
+    return False
+
+
+def _phrase(tokens: Sequence[str], at: int, before: int) -> tuple[str, ...]:
+    return (*tokens[at - before : at], "", *tokens[at + 1 : at + 1 + _PHRASE_WORDS - before])
+
+
+def _tokens(text: str) -> list[str]:
+    return [_bare(each) if each[0].isdigit() else each for each in _TOKEN.findall(text.casefold())]
+
+
+def _bare(number: str) -> str:
+    return _PADDING.sub("", number)
+
+
 def _numbers(text: str) -> Iterator[str]:
-    for number in _NUMBER.findall(text):
-        yield number.replace(",", "").lstrip("0")
+    yield from map(_bare, _NUMBER.findall(text))
     yield from (NUMBER_WORDS[word] for word in _WORD.findall(text.lower()) if word in NUMBER_WORDS)
 
 
