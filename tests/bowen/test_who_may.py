@@ -78,7 +78,7 @@ TABLE = [
     *rules(SEARCHERS, "GET /compat/searxng/search?q=tides&format=json", "GET /compat/searxng/config"),
     *rules(
         SEARCHERS,
-        *(f"POST /api/v1/{name}" for name in ("search", "batch", "context", "extract", "crawl", "map")),
+        *(f"POST /api/v1/{name}" for name in ("search", "batch", "context", "answer", "extract", "crawl", "map")),
         *(f"POST /compat/tavily/{name}" for name in ("search", "extract", "crawl", "map")),
         *(f"POST /compat/{name}/search" for name in ("searxng", "openwebui", "perplexity")),
         *(f"POST /{name}" for name in ("mcp", "api/mcp", "messages", "tools/call", "search", "compat/openwebui/load")),
@@ -125,6 +125,7 @@ TABLE = [
     *rules(STAFF, "GET /admin/nothing/", "GET /admin/r/0/0/", status=404),
     *rules(NO_ONE, "GET /admin/autocomplete/"),  # no form uses it
     *rules(OPERATORS, "GET /admin/playground/", "POST /admin/playground/"),
+    *rules(OPERATORS, "GET /admin/playground/read/", "POST /admin/playground/read/"),
     *pages(Provider, VIEWERS, **edited_by(OPERATORS), actions="disable enable hold reset"),
     *rules(OPERATORS, "POST /admin/bowen_providers/provider/try/"),
     *pages(ApiKey, VIEWERS, **edited_by(OPERATORS), actions="test disable enable hold reset"),

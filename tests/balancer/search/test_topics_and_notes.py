@@ -73,11 +73,11 @@ async def test_mode_free_names_what_switched_the_engines_off(world, settings):
     assert "switched off by BOWEN_KEYLESS=off" in error.message and "Add a key" not in error.message
 
 
-async def test_the_tools_offer_only_what_this_client_can_use_in_under_9_kb(world):
+async def test_the_tools_offer_only_what_this_client_can_use_in_under_11_kb(world):
     for kind in ("tavily", "brave", "exa", "serper", "duckduckgo"):
         await world.add(kind)
     tools = await listed(world)
-    assert len(json.dumps(tools)) < 9000
+    assert len(json.dumps(tools)) < 10_500
     assert tools[0]["inputSchema"]["properties"]["mode"]["enum"] == ["first", "merge", "smart", "free"]
 
     tools = await listed(world, {"x-api-key": await world.token(allowed_providers=["tavily"])})

@@ -106,7 +106,7 @@ async def test_bad_input_names_its_field_on_every_interface_and_spends_nothing(w
         ("country", "XX"),
         ("language", "english"),
         ("read_top", 6),
-        ("timeout", 0),
+        ("timeout", -1),
         ("timeout", "nan"),
     ]
     for field, value in cases:
