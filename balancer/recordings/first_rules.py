@@ -33,6 +33,8 @@ _FROM_ZERO: Mapping[str, Json] = {
     "count": {"max_results": 1},
     "safe_search": {"safe_search": "off"},
 }
+# Tavily's fields that rules 1 only passed on, and the fields that they also fill under rules 2.
+_FROM_TAVILY = {"select_paths": "include_paths", "exclude_paths": "exclude_paths"}
 _IMAGE_TAG = re.compile(r"(://[^\s/:?#]{0,128}:)[^\s/?#]{1,128}(?=@sha(?:256|384|512):)")
 _STARTS_LIKE_A_KEY = re.compile(r"(?<![A-Za-z0-9])(?:sk-|tvly-|nvapi-|jina_|hv[sb]\.|bw[apr]?-)[\w-]{20,}", re.ASCII)
 _PASSWORD_AFTER_SCHEME = re.compile(r"\A(\w{1,16}://)[^/?#]*@")
@@ -41,7 +43,9 @@ _LONG_WORD = re.compile(r"[A-Za-z0-9]{16,}")
 
 def ignored_fields(call: RecordableCall) -> set[str]:
     """The call's fields that rules 1 did not know."""
-    return call.request.keys() - _FIELDS.get(call.operation, frozenset())
+    passed_on = call.request.get("passthrough", {})
+    restated = {field for tavilys, field in _FROM_TAVILY.items() if tavilys in passed_on}
+    return call.request.keys() - _FIELDS.get(call.operation, frozenset()) - restated
 
 
 def as_first_read(call: RecordableCall, placeholders: Mapping[str, Any]) -> list[RecordableCall]:

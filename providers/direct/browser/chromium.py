@@ -22,6 +22,8 @@ _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--proxy-server=http://nowhere.invalid",
     f"--proxy-bypass-list={_THROUGH_THE_PROXY}",
+    # Chromium would describe each page's forms to Google, through that page's proxy. The guard refuses this name.
+    "--autofill-server-url=https://nowhere.invalid/",
     # UDP would go round the proxy. Chromium's headless shell has the last name for the flag before it.
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

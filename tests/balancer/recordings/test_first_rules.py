@@ -3,10 +3,11 @@
 import orjson
 import pytest
 
-from balancer.core.reading_request import ExtractRequest
+from balancer.core.reading_request import ExtractRequest, MapRequest
 from balancer.core.request import parse
 from balancer.recordings.calls import RecordableCall, RecordingEntry
 from balancer.recordings.lookup import RecordingLookup
+from mcpapi.compat.tavily_fields import path_fields
 
 
 def entry(rules, reply=b"{}", **request):
@@ -54,6 +55,15 @@ def test_a_replay_answers_a_newer_field_as_the_release_did():
 def test_a_call_that_was_recorded_with_its_newer_field_gets_that_reply():
     recorded = entry(2, newer=True)
     assert match([entry(1), recorded], replay=True, newer=True) is recorded
+
+
+@pytest.mark.parametrize("replay", [False, True])
+def test_a_call_with_tavilys_path_patterns_finds_the_recording_that_only_passed_them_on(replay):
+    site, patterns = {"url": "https://a.example/"}, {"select_paths": ["/docs"], "exclude_paths": ["/old"]}
+    recorded = RecordingEntry(RecordableCall("map", site | {"passthrough": patterns}, {}, 1), b"{}")
+    asked = parse(MapRequest, site | path_fields(patterns)).with_details(passthrough=patterns)
+    lookup = RecordingLookup(RecordableCall.of("map", asked.request, asked.details), {})
+    assert lookup.best_match([recorded], replay=replay) is recorded
 
 
 def test_a_url_whose_password_rules_1_did_not_mask_still_finds_its_recording():

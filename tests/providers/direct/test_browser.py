@@ -85,7 +85,9 @@ def folder(tmp_path_factory):
     """Holds a launcher for the system's Chromium, which makes it log its use of the network."""
     folder, program = tmp_path_factory.mktemp("browser"), shutil.which("chromium") or shutil.which("chromium-browser")
     assert program, "The browser tests need chromium on PATH."
-    (folder / "chromium").write_text(f'#!/bin/sh\nexec {program} --log-net-log={folder}/network.json "$@"\n')
+    # Without the second flag, WebRTC would not try loopback, and could not fail the tests.
+    flags = f"--log-net-log={folder}/network.json --allow-loopback-in-peer-connection"
+    (folder / "chromium").write_text(f'#!/bin/sh\nexec {program} {flags} "$@"\n')
     (folder / "chromium").chmod(0o755)
     yield folder
     render.BROWSERS.stop_workers()
@@ -98,7 +100,8 @@ def looked_up(settings, folder, monkeypatch):
     hosts = set()
 
     async def look_up(host, port, seconds):
-        hosts.add(host)
+        if not host.endswith(".invalid"):  # as in `guard.look_up`
+            hosts.add(host)
         if not host.startswith("127.") and not host.endswith(".test"):
             raise PageError("the tests make no outside call")
         return ["127.0.0.1" if host.endswith(".test") else host]
@@ -114,9 +117,9 @@ async def test_a_single_page_app_is_rendered(site, looked_up):
         "root.insertAdjacentHTML('afterend', '<form><input name=email><input type=password><input name=city></form>');"
     )
     url = site.add("/", app(form + "fetch('/fact').then((reply) => reply.text()).then(show)"), etag='"shell"')
-    [page] = (await read("extract", url, seconds=60)).pages
+    [page] = (await read("extract", url.replace("127.0.0.1", "app.test"), seconds=60)).pages
     assert "Fire to cone six." in page.content and "JavaScript" not in page.content
-    assert (page.etag, page.private, looked_up) == (None, True, {"127.0.0.1"})
+    assert (page.etag, page.private, looked_up) == (None, True, {"app.test", "127.0.0.1"})
 
 
 async def test_text_in_a_shadow_root_is_read(site):
@@ -166,10 +169,10 @@ async def test_a_page_reaches_an_allowed_server_in_every_way_but_udp(site):
 
 
 @pytest.mark.parametrize(("address", "host"), [("127.0.0.2", "127.0.0.2"), ("127.0.0.1", "bad.test")])
-async def test_a_page_reaches_a_forbidden_server_in_no_way(site, address, host):
+async def test_a_page_reaches_a_forbidden_server_in_no_way(site, looked_up, address, host):
     with Site(address) as other:
         assert await try_every_way(site, other, host) == b""
-    assert other.connections == 0
+    assert (other.connections, looked_up - {address}) == (0, {"127.0.0.1"} - {address})
 
 
 async def test_a_script_that_leads_to_a_blocked_domain_keeps_the_page_from_vendors(site):
