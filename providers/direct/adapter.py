@@ -23,7 +23,7 @@ class Direct(Adapter):
     role = "own_reader"
     needs_key = False
     timeout = 15.0
-    notice = "It runs JavaScript only with the extra bowen[browser]. It reaches private networks only within BOWEN_FETCH_ALLOW."
+    notice = "JavaScript needs the extra bowen[browser]. It reaches private networks only within BOWEN_FETCH_ALLOW."
 
     def __init__(self) -> None:
         self._loaded = False

@@ -55,11 +55,13 @@ class Sitemaps:
 
     async def _read_all(self, start: str, declared: Sequence[str], folders: tuple[str, ...]) -> None:
         named = [url for url in declared if self._may_follow(url)]
-        here = folders[-1] if "." in folders[0].split("/")[-2] else folders[0]  # `intro.html` is no folder
-        places = [urljoin(start, "/") + each[1:] for each in (here, "/")]
-        guessed = [f"{places[0]}sitemap.xml"] if here != "/" else []
-        guessed += named or [f"{places[1]}sitemap.xml"]
-        queue = deque([*guessed, *(f"{place}llms.txt" for place in places)])
+        root = urljoin(start, "/")
+        # A name with a dot, such as `intro.html`, is not worth a request as a folder.
+        likely = folders[1:] if folders[1:] and "." in folders[0].split("/")[-2] else folders
+        places = [root + folder[1:] for folder in likely if folder != "/"]
+        queue = deque(f"{place}sitemap.xml" for place in places)
+        queue += named or [f"{root}sitemap.xml"]
+        queue += [f"{place}llms.txt" for place in (*places, root)]
         # Instructions choose among all the pages, so more than the limit are worth finding.
         enough = MAX_LINKS_KEPT if self._reading.instructions else 2 * self._reading.limit
         asked: set[str] = set()

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.db import Error
 
-from bowen.doctor import provider_checks, ranker_checks, system_checks
+from bowen.doctor import browser_checks, provider_checks, ranker_checks, system_checks
 from bowen.doctor.result import CheckResult
 from bowen.management.base import BowenCommand
 from pagetext.characters import one_line
@@ -60,6 +60,7 @@ def _run_checks(*, live: bool) -> Iterator[CheckResult]:
         yield from system_checks.scheduler()
         yield from system_checks.sign_in(live=live)
         yield from system_checks.tracing()
+        yield browser_checks.browser()
         yield from ranker_checks.ranker(live=live)
         if live:  # live calls go first, since they refresh the stored states that the next two checks read
             yield from provider_checks.live_calls()

@@ -67,6 +67,13 @@ async def test_only_the_starts_folder_is_taken(site, start):
     assert await found(site, start=start) == [start, "/docs/kilns"]
 
 
+@pytest.mark.parametrize("start", ["/docs", "/docs/intro", "/docs/intro.html"])
+async def test_the_folders_own_llms_txt_is_found(site, start):
+    site.add(start, article("Docs"))
+    site.add("/docs/llms.txt", "- [Kilns](kilns.md)", content_type="text/plain")
+    assert await found(site, start=start) == [start, "/docs/kilns.md"]
+
+
 async def test_a_folder_with_no_page_of_its_own_is_still_mapped(site):
     publish(site, "/docs/sitemap.xml", "/docs/kilns")
     assert await found(site, start="/docs/") == ["/docs/kilns"]
