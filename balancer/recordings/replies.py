@@ -8,16 +8,18 @@ from typing import Any
 import orjson
 from pydantic import TypeAdapter
 
+from balancer.core.answer_reply import AnswerReply
 from balancer.core.context_reply import ContextReply, ReplySource
 from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reply import SearchReply
 from balancer.core.shape import recorded_fields
 
-RecordedReply = SearchReply | ContextReply | ReadingReply | MapReply
+RecordedReply = SearchReply | ContextReply | AnswerReply | ReadingReply | MapReply
 
 _REPLIES: Mapping[str, type[RecordedReply]] = {
     "search": SearchReply,
     "context": ContextReply,
+    "answer": AnswerReply,
     "extract": ReadingReply,
     "crawl": ReadingReply,
     "map": MapReply,

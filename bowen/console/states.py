@@ -101,7 +101,7 @@ def forecast(credit: Credit) -> str:
 
 
 def check_note(adapter: Adapter) -> str:
-    if not adapter.needs_key:
+    if not adapter.needs_key and "write" not in adapter.operations:  # a model's key is optional
         return _("It needs no key.")
     if adapter.check_interval is None:
         return _(NO_FREE_CHECK)

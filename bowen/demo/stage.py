@@ -16,6 +16,7 @@ from bowen.demo.history import DAYS, invent_history
 from bowen.demo.policy import set_policies
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
 from bowen.demo.simulators.behaviour import Behaviour
+from bowen.demo.simulators.model import ModelSimulator
 from bowen.demo.simulators.web import SimulatedSite
 from providers.models import ApiKey, Provider
 
@@ -60,6 +61,7 @@ def set_stage(host: SimulatorHost) -> None:
     _set_limits(lasting=[sound["tavily"][0], *sound["brave"]], short=sound["exa"][0])
     set_policies()
     _add_a_private_wiki(host)
+    _add_a_model(host)
     sink = Sink(name="simulated-siem")
     sink.url = host.start(SimulatedSite())  # the simulated site accepts any request, so it can act as the sink
     sink.save()
@@ -75,6 +77,12 @@ def _add_a_private_wiki(host: SimulatorHost) -> None:
     )
     provider.add_keys([wiki.new_key()], label="Simulated", source="demo")
     Client.objects.create(name=CONSOLE, private_providers=["wiki"])
+
+
+def _add_a_model(host: SimulatorHost) -> None:
+    model = ModelSimulator()
+    model.record, model.pace = False, 0.02
+    Provider.objects.create(name="model", kind="model", base_url=host.start(model), **model.provider_fields)
 
 
 def _put_out_of_use(key: ApiKey, fault: str) -> None:

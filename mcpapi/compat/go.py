@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from balancer.core.errors import SearchError
 from mcpapi.rest.lean import LeanView
 from mcpapi.tools.tool import McpTool
-from mcpapi.tools.toolsets import listed_schema, tools_of
+from mcpapi.tools.toolsets import is_listed, listed_schema, tools_of
 
 
 class ToolsView(LeanView):
@@ -29,7 +29,7 @@ class ToolListView(ToolsView):
                 "inputSchema": listed_schema(tool, self.gateway, self.caller.client),
             }
             for tool in self.tools(request).values()
-            if self.caller.client.may_call(tool.operation)
+            if is_listed(tool, self.gateway, self.caller.client)
         ]
         return Response({"tools": tools})
 
@@ -39,7 +39,8 @@ class ToolCallView(ToolsView):
         """Call a tool. The reply's text is JSON."""
         tools, body = self.tools(request), self.given(request)
         if not isinstance(body, Mapping) or not (tool := tools.get(str(body.get("tool")))):
-            raise SearchError.bad_input("tool", f"must be one of: {', '.join(tools)}")
+            listed = (name for name, each in tools.items() if is_listed(each, self.gateway, self.caller.client))
+            raise SearchError.bad_input("tool", f"must be one of: {', '.join(listed)}")
         if not isinstance(arguments := body.get("input") or {}, Mapping):
             raise SearchError.bad_input("input", "must be a JSON object")
         reply = await tool.call(self.gateway, self.caller, arguments)

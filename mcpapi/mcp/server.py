@@ -15,7 +15,7 @@ from balancer.core.traceparent import parse_traceparent
 from balancer.gateway import Gateway
 from balancer.status import VERSION
 from mcpapi.tools.tool import McpTool
-from mcpapi.tools.toolsets import listed_schema
+from mcpapi.tools.toolsets import is_listed, listed_schema
 
 NAME = "bowen-web-search"
 
@@ -32,17 +32,20 @@ class CallerSession(NamedTuple):
     caller: Caller
     tools: Mapping[str, McpTool]
 
+    @property
+    def listed(self) -> list[McpTool]:
+        return [tool for tool in self.tools.values() if is_listed(tool, self.gateway, self.caller.client)]
+
 
 def build_server(session_of: Callable[[Context], CallerSession]) -> Server[Any]:
     async def list_tools(context: Context, _: object) -> types.ListToolsResult:
         session = session_of(context)
-        usable = (tool for tool in session.tools.values() if session.caller.client.may_call(tool.operation))
-        return types.ListToolsResult(tools=[_described(tool, session) for tool in usable])
+        return types.ListToolsResult(tools=[_described(tool, session) for tool in session.listed])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         session = session_of(context)
         if not (tool := session.tools.get(params.name)):
-            raise MCPError(types.INVALID_PARAMS, f"Unknown tool. There are: {', '.join(session.tools)}.")
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool. There are: {', '.join(each.name for each in session.listed)}.")
         ticker = asyncio.create_task(_tick(context)) if context.meta and "progress_token" in context.meta else None
         try:
             return types.CallToolResult.model_validate(await run_tool(tool, session, params.arguments, context.meta))

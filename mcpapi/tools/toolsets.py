@@ -9,7 +9,9 @@ from balancer.core.errors import SearchError
 from balancer.core.request import MODES, describe_modes
 from balancer.core.text import split_list
 from balancer.gateway import Gateway
+from balancer.routing.writers import model_names
 from mcpapi.tools.answer import ANSWER
+from mcpapi.tools.cited_answer import WEB_ANSWER
 from mcpapi.tools.context import WEB_CONTEXT
 from mcpapi.tools.reading import CRAWL, EXTRACT, MAP
 from mcpapi.tools.search import PLAIN_WEB_SEARCH, WEB_SEARCH
@@ -19,7 +21,7 @@ from mcpapi.tools.tool import McpTool, Schema
 from providers.values import Topic
 
 TOOLSETS: Mapping[str, tuple[McpTool, ...]] = {
-    "default": (WEB_SEARCH, WEB_CONTEXT, EXTRACT, CRAWL, MAP),
+    "default": (WEB_SEARCH, WEB_CONTEXT, WEB_ANSWER, EXTRACT, CRAWL, MAP),
     "minimal": (PLAIN_WEB_SEARCH,),
     "smart": SMART_TOOLS,
     "answer": (ANSWER,),
@@ -41,6 +43,11 @@ def tools_of(toolsets: str) -> Mapping[str, McpTool]:
     return tools
 
 
+def is_listed(tool: McpTool, gateway: Gateway, client: ClientConfig) -> bool:
+    """Whether the client may call the tool and, for an answer, something can write one."""
+    return client.may_call(tool.operation) and (tool is not WEB_ANSWER or bool(model_names(gateway.pools, client)))
+
+
 def listed_schema(tool: McpTool, gateway: Gateway, client: ClientConfig) -> Schema:
     """The tool's arguments, with the modes, topics and providers that are usable now."""
     fields = dict(tool.input_schema["properties"])
@@ -52,7 +59,7 @@ def listed_schema(tool: McpTool, gateway: Gateway, client: ClientConfig) -> Sche
         searchers = [each.adapter for each in usable if "search" in each.adapter.operations]
         works = {
             "free": any(each.role == "public_engine" for each in searchers),
-            "answer": any("answer" in each.adapter.operations for each in usable),
+            "answer": bool(gateway.pools.nameable_by(client, "answer", "write")),
         }
         modes = {mode: meaning for mode, meaning in MODES.items() if works.get(mode, bool(searchers))}
         fields["mode"] = fields["mode"] | {"enum": list(modes), "description": describe_modes(modes)}

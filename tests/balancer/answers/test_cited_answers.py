@@ -7,12 +7,13 @@ import pytest
 
 from balancer.core.answer_request import AnswerRequest
 from balancer.core.callers import Caller
-from balancer.core.request import parse
+from balancer.core.request import SearchRequest, parse
 from balancer.models import AuditSettings
-from balancer.pipeline import stream_answer
+from balancer.pipeline import search_with_pool, stream_answer
 from bowen.demo.simulators.messages import json_reply
 from providers.models import Provider
 from tests.support.answers import FACT, PAGE, QUESTION, add_search, ask, nothing_apt, streamed
+from tests.support.policy import set_policy
 
 pytestmark = pytest.mark.fake_clock
 
@@ -169,6 +170,13 @@ async def test_an_answer_that_was_cut_short_says_so_and_is_not_cached(world, mod
     assert (await ask(world))["cut_short"] and (await ask(world))["cut_short"] and len(model.calls) == 2
 
 
+async def test_a_recorded_answer_replays_as_a_stream(world, model):
+    headers = await bearer(world)
+    first = await ask(world, headers=headers, recording="run", history=HISTORY)
+    again = (await streamed(world, headers, recording="run", replay=True, history=HISTORY))[-1][1]
+    assert all(again[name] == first[name] for name in ("answer", "citations", "sources")) and len(model.calls) == 1
+
+
 async def test_a_follow_up_is_searched_whole_and_asked_with_its_history(world, model):
     reply = await ask(world, query="Who built it?", history=HISTORY)
     assert (world.simulators["tavily"].calls[0].query, reply["query"]) == (f"{QUESTION} Who built it?", "Who built it?")
@@ -180,3 +188,17 @@ async def test_the_audit_keeps_the_history_only_under_full_privacy(world, model,
     await world.change(AuditSettings.load(), privacy=privacy)
     await ask(world, history=HISTORY)
     assert ("Long ago" in str(vars(world.rows()[0]))) is kept
+
+
+async def test_the_test_of_a_key_asks_the_model_for_a_few_tokens(world, model):
+    asked, caller = parse(SearchRequest, {"query": "weather"}), Caller(world.gateway.clients.named("console"), "test")
+    await search_with_pool(world.gateway, asked, caller, world.gateway.pools.by_name["model"])
+    assert [call.json["max_tokens"] for call in model.calls] == [16]
+
+
+async def test_a_recorded_answer_loses_a_source_that_the_policy_has_since_blocked(world, model):
+    headers = await bearer(world)
+    await ask(world, headers=headers, recording="run")
+    await set_policy(world, blocked_domains=["clay.example"])
+    reply = await ask(world, headers=headers, recording="run", replay=True)
+    assert (reply["answer"], reply["sources"], reply["citations"]) == (f"{FACT}.", [], [])
