@@ -23,6 +23,7 @@ from balancer.core.callers import ClientConfig, Clients
 from balancer.core.config import Config, RankerConfig
 from balancer.core.errors import SearchError
 from balancer.core.machine import MachineWatch, WorkerGauges
+from balancer.crawls.store import CrawlStore
 from balancer.limits.concurrency import CallsInFlight
 from balancer.limits.ledger import Ledger
 from balancer.limits.rate_limiter import RateLimiter
@@ -77,6 +78,7 @@ class Gateway:
         self.refusals = RefusalCounter()
         self.tracer: Tracer | None = None
         self.recordings = RecordingStore()
+        self.crawls = CrawlStore()
         self.default_recording: str = settings.BOWEN_RECORDING
         self.replay_file = load_replay_file(settings.BOWEN_REPLAY) if settings.BOWEN_REPLAY else None
         self.started_at = self._followed_at = clock()
@@ -137,6 +139,7 @@ class Gateway:
         await self.redis.close()
         await self.database.close(1.0)
         await self.recordings.close()
+        await self.crawls.close()
         self.cache.close()
         if self.tracer:
             await close_tracer(self.tracer)

@@ -44,6 +44,7 @@ from balancer.stages.parse_operators import parse_operators
 from balancer.stages.rank_evidence import rank_evidence
 from balancer.stages.read_pages import read_for_evidence, read_top
 from balancer.stages.replay import replay
+from balancer.stages.report_admission import report_admission
 from balancer.stages.rerank import rerank
 from balancer.stages.route import limit_to_one_attempt, route_reading, route_search
 from balancer.stages.screen import enforce, screen
@@ -137,7 +138,15 @@ EXTRACT = chain(
     dispatch_reading,
 )
 CRAWL = chain(
-    *ENTRY, *RECORDING, check_fields, route_reading, fit_pages, build_pages_reply, add_outlines, dispatch_reading
+    *ENTRY,
+    report_admission,  # a crawl that runs as a job is stored here
+    *RECORDING,
+    check_fields,
+    route_reading,
+    fit_pages,
+    build_pages_reply,
+    add_outlines,
+    dispatch_reading,
 )
 MAP = chain(*ENTRY, *RECORDING, check_fields, route_reading, build_map_reply, dispatch_reading)
 

@@ -16,6 +16,7 @@ from balancer.backoffice.sealing.receipts import delete_with_receipt
 from balancer.backoffice.sealing.sources import SEARCHES
 from balancer.backoffice.text_index import purge_deleted
 from balancer.cache.shared import clear_cache
+from balancer.crawls import rows as crawl_jobs
 from balancer.models import AuditSettings, Change, Seal, SearchLog
 from balancer.recordings.rows import delete_calls, to_erase
 
@@ -30,25 +31,26 @@ def rows_to_erase(*, client: str = "", end_user: str = "", before: datetime | No
 
 
 def erase(*, client: str = "", end_user: str = "", before: datetime | None = None) -> Change:
-    """Deletes the matching rows and recorded calls, or all with no filter, and clears the cache.
+    """Deletes the matching rows, recorded calls and crawl jobs, or all with no filter, and clears the cache.
 
     Returns the history entry that records this. It names the current actor, and has the end user only as a keyed hash.
     """
     rows = rows_to_erase(client=client, end_user=end_user, before=before)
     filters = described({"client": client, "end_user": end_user, "until": before})
     deleted: list[int] = []
-    recorded = 0
+    recorded = crawls = 0
     try:
         _overwrite_deleted()
+        crawls, _ = crawl_jobs.to_erase(client=client, end_user=end_user, before=before).delete()
         for count in delete_calls(to_erase(client=client, end_user=end_user, before=before)):
             recorded += count
             give_way()
         _delete(rows, Seal.Reason.ERASE, deleted)
-        if recorded:
+        if recorded or crawls:
             _empty_write_ahead_log()
     finally:  # rows deleted before an interruption are recorded too
         clear_cache()
-        also = {"recorded_calls": recorded} if recorded else {}
+        also = {name: count for name, count in (("recorded_calls", recorded), ("crawl_jobs", crawls)) if count}
         receipt = record_event("erase", SearchLog, rows=sum(deleted), **also, **filters)
     erase_from_set_aside(settings.BOWEN_HOME / "spool")
     return receipt

@@ -1,10 +1,11 @@
 """What is known of a call besides its request's fields. No caller can set any of it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from balancer.core.answer_reply import AnswerEvent
+from balancer.core.callers import Caller
 from balancer.core.operators import Operators
 from balancer.core.reply import SearchReply
 from providers.reading import Reading
@@ -27,6 +28,8 @@ class CallDetails:
     text_frame: Callable[[SearchReply], int] | None = None
     providers_lead: bool = False  # in mode smart, the named providers are tried one by one before the scene's
     listener: Callable[[AnswerEvent], None] | None = None  # gets an answer's events while it is written
+    # Is given the screened caller once a crawl is admitted. It may raise SearchError to refuse the call.
+    on_admitted: Callable[[Caller], Awaitable[None]] | None = None
 
     # From stages.
     policy_notes: tuple[str, ...] = ()

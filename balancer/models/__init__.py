@@ -2,6 +2,7 @@ from balancer.models.alert import Alert, AlertChannel
 from balancer.models.anonymous import TokenRequirement
 from balancer.models.change import Change
 from balancer.models.client import Client
+from balancer.models.crawl_job import CrawlJob
 from balancer.models.health import Breaker, KeyCheck
 from balancer.models.person import Alias, App, Grant, Person, Renewal, Token
 from balancer.models.policy import ClientPolicy, PolicySettings
@@ -29,6 +30,7 @@ __all__ = [
     "Charge",
     "Client",
     "ClientPolicy",
+    "CrawlJob",
     "FileFault",
     "Grant",
     "Heartbeat",

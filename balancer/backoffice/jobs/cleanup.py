@@ -1,4 +1,4 @@
-"""Deletes old usage rows, alerts, refusals, sessions and tokens, and audit rows past their retention."""
+"""Deletes old usage rows, alerts, refusals, sessions, tokens and crawl jobs, and audit rows past their retention."""
 
 from datetime import timedelta
 
@@ -13,6 +13,7 @@ from balancer.backoffice.rollups import give_way
 from balancer.backoffice.sealing.chain import ROWS_A_SEAL
 from balancer.backoffice.sealing.receipts import delete_with_receipt
 from balancer.backoffice.sealing.sources import REFUSALS
+from balancer.crawls import rows as crawl_jobs
 from balancer.models import Alert, AuditSettings, Heartbeat, Hold, RefusedAccess, RollUp, Seal, SearchLog, Sink, Usage
 from balancer.people.tokens import delete_expired
 
@@ -31,6 +32,7 @@ def clean_up() -> None:
     Hold.objects.filter(lapsed=True, renewed_at__lt=(now - _HOLD_REMEMBERED).timestamp()).delete()
     Alert.objects.filter(created_at__lt=now - _ALERT_REMEMBERED).delete()
     RollUp.objects.filter(grain=RollUp.Grain.HOUR, start__lt=now - _HOUR_REMEMBERED).delete()
+    crawl_jobs.delete_expired(now.timestamp())
     refusals = RefusedAccess.objects.filter(created_at__lt=now - _REFUSAL_REMEMBERED)
     with isolated("deleting old refusals"):
         while refusals.exists() and delete_with_receipt(REFUSALS, refusals[:ROWS_A_SEAL], Seal.Reason.RETENTION):

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from balancer.backoffice.erase import erase, rows_to_erase
+from balancer.crawls import rows as crawl_jobs
 from balancer.recordings.rows import to_erase
 from bowen.bootstrap import prepare
 from bowen.management.base import BowenCommand
@@ -13,7 +14,9 @@ from pagetext.characters import one_line
 
 
 class Command(BowenCommand):
-    help = "Delete the audit rows and recorded calls that match every flag given, clear the cache, and leave a receipt."
+    help = (
+        "Delete the audit rows, recorded calls and crawl jobs that match every flag, clear the cache, leave a receipt."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--client", type=_name, help="The rows of this client.")
@@ -25,7 +28,8 @@ class Command(BowenCommand):
         prepare()
         filters = {name: options[name] for name in ("client", "end_user", "before") if options[name]}
         if not options["yes"]:
-            which = _counted(rows_to_erase(**filters).count(), to_erase(**filters).count())
+            kinds = rows_to_erase(**filters), to_erase(**filters), crawl_jobs.to_erase(**filters)
+            which = _counted(*(each.count() for each in kinds))
             which += "" if filters else ", which is all of them,"
             self.stderr.write(f"Erase {which} for good? [y/N] ", str, ending="")
             self.stderr.flush()
@@ -33,14 +37,16 @@ class Command(BowenCommand):
                 raise CommandError("Nothing was erased.")
         receipt = erase(**filters)
         facts = receipt.additional_data["facts"]
+        erased = _counted(facts["rows"], facts.get("recorded_calls", 0), facts.get("crawl_jobs", 0))
         self.stdout.write(
-            f"Erased {_counted(facts['rows'], facts.get('recorded_calls', 0))} and cleared the cache.\n"
+            f"Erased {erased} and cleared the cache.\n"
             f"Receipt {receipt.pk} is in the history: {receipt.who}, {receipt.timestamp:%Y-%m-%d %H:%M:%S} UTC."
         )
 
 
-def _counted(rows: int, recorded_calls: int) -> str:
-    return f"{rows:,} audit rows" + (f" and {recorded_calls:,} recorded calls" if recorded_calls else "")
+def _counted(rows: int, recorded_calls: int, crawls: int) -> str:
+    others = ((recorded_calls, "recorded calls"), (crawls, "crawl jobs"))
+    return " and ".join([f"{rows:,} audit rows", *(f"{count:,} {kind}" for count, kind in others if count)])
 
 
 def _name(text: str) -> str:
