@@ -14,6 +14,8 @@ ENDPOINTS = (
     ("POST", "/api/v1/context", "A question in, cited passages out"),
     ("POST", "/api/v1/extract", "Read pages; also /api/v1/crawl and /api/v1/map"),
     ("GET", "/compat/searxng", "SearXNG's API; /compat also has tavily, openwebui and perplexity"),
+    ("POST", "/v2/scrape", "Firecrawl's API, also under /compat/firecrawl; Exa's is under /compat/exa"),
+    ("POST", "/compat/openai", "Cited answers in OpenAI's shapes, under /v1; also /compat/anthropic"),
     ("GET", "/api/v1/searches", "The audit"),
     ("GET", "/api/docs", "The whole REST API"),
     ("POST", "/tools/list", "The tools, over plain HTTP"),

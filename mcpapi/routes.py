@@ -6,6 +6,18 @@ from channels.routing import URLRouter
 from django.urls import re_path
 
 from mcpapi.asgi import App
+from mcpapi.compat.facades.anthropic import AnthropicMessagesView
+from mcpapi.compat.facades.exa import ExaContentsView, ExaSearchView
+from mcpapi.compat.facades.exa_answer import ExaAnswerView
+from mcpapi.compat.facades.firecrawl import FirecrawlScrapeView, FirecrawlSearchView
+from mcpapi.compat.facades.firecrawl_sites import (
+    FirecrawlCrawlView,
+    FirecrawlJobErrorsView,
+    FirecrawlJobView,
+    FirecrawlMapView,
+)
+from mcpapi.compat.facades.openai import OpenAIChatView, OpenAIModelsView
+from mcpapi.compat.facades.openai_responses import OpenAIResponsesView
 from mcpapi.compat.facades.openwebui import OpenWebUILoaderView, OpenWebUISearchView
 from mcpapi.compat.facades.perplexity import PerplexitySearchView
 from mcpapi.compat.facades.searxng import SearxngConfigView, SearxngSearchView
@@ -21,6 +33,8 @@ from mcpapi.rest.me import MeView
 from mcpapi.rest.probes import HealthView, ReadyView, StatusView
 from mcpapi.rest.search import BatchView, ContextView, CrawlView, ExtractView, MapView, SearchView
 
+_FIRECRAWL = "(?:compat/firecrawl/+)?v2"  # also at the root, since its Python SDK drops the path of a base URL
+
 # Apps may double the slash when they join a base URL and a path, hence `/+`.
 FACADE_ROUTES: Mapping[str, App] = {
     "compat/searxng(?:/+search)?": SearxngSearchView.as_asgi(),  # Dify and LangChain call the base address itself
@@ -32,6 +46,19 @@ FACADE_ROUTES: Mapping[str, App] = {
     "compat/openwebui/+search": OpenWebUISearchView.as_asgi(),
     "compat/openwebui/+load": OpenWebUILoaderView.as_asgi(),
     "compat/perplexity/+(?:v1/)?search(?:/[^/]+)?": PerplexitySearchView.as_asgi(),  # LiteLLM adds its tool's name
+    f"{_FIRECRAWL}/+search": FirecrawlSearchView.as_asgi(),
+    f"{_FIRECRAWL}/+scrape": FirecrawlScrapeView.as_asgi(),
+    f"{_FIRECRAWL}/+map": FirecrawlMapView.as_asgi(),
+    f"{_FIRECRAWL}/+crawl": FirecrawlCrawlView.as_asgi(),
+    f"{_FIRECRAWL}/+crawl/[^/]+": FirecrawlJobView.as_asgi(),
+    f"{_FIRECRAWL}/+crawl/[^/]+/errors": FirecrawlJobErrorsView.as_asgi(),
+    "compat/exa/+search": ExaSearchView.as_asgi(),
+    "compat/exa/+contents": ExaContentsView.as_asgi(),
+    "compat/exa/+answer": ExaAnswerView.as_asgi(),
+    "compat/openai/+v1/+models(?:/.+)?": OpenAIModelsView.as_asgi(),  # a model's name may hold slashes
+    "compat/openai/+v1/+chat/completions": OpenAIChatView.as_asgi(),
+    "compat/openai/+v1/+responses": OpenAIResponsesView.as_asgi(),
+    "compat/anthropic/+v1/+messages": AnthropicMessagesView.as_asgi(),
 }
 ROUTES: Mapping[str, App] = {
     "api/v1/search": SearchView.as_asgi(),

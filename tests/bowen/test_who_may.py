@@ -82,9 +82,17 @@ TABLE = [
         *(f"POST /compat/tavily/{name}" for name in ("search", "extract", "crawl", "map")),
         *(f"POST /compat/{name}/search" for name in ("searxng", "openwebui", "perplexity")),
         *(f"POST /{name}" for name in ("mcp", "api/mcp", "messages", "tools/call", "search", "compat/openwebui/load")),
+        *(f"POST /v2/{name}" for name in ("search", "scrape", "map", "crawl")),
+        *(f"POST /compat/exa/{name}" for name in ("search", "contents", "answer")),
+        *(
+            f"POST /compat/{name}"
+            for name in ("openai/v1/chat/completions", "openai/v1/responses", "anthropic/v1/messages")
+        ),
         "GET /sse?toolset=none-such",  # a stream that opened would never end
         status=400,
     ),
+    *rules(SEARCHERS, "GET /compat/openai/v1/models"),
+    *rules(SEARCHERS, "GET /v2/crawl/none", "GET /v2/crawl/none/errors", "DELETE /v2/crawl/none", status=404),
     # People
     *rules(ALL, "GET /.well-known/oauth-protected-resource", "GET /.well-known/oauth-authorization-server"),
     *rules(ALL, "GET /.well-known/nothing", "GET /sso/login/", "GET /sso/callback/", status=404),

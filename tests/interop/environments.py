@@ -22,6 +22,7 @@ PYTHON_PACKAGES = {
         "pytest==9.2.0",
     ],
     "perplexity": ["perplexityai==0.46.1"],
+    "facades": ["openai==3.76.1", "anthropic==2.25.0", "firecrawl-py==4.55.0", "exa-py==2.30.0"],
     "issuer": ["oidc-provider-mock==0.3.4", "authlib==1.6.5"],  # it breaks on Authlib 1.10
     "cohere": ["cohere==7.3.1"],
     "vendors": [
@@ -44,6 +45,7 @@ NODE_PACKAGES = {
     "@modelcontextprotocol/client": "2.6.0",
     "@modelcontextprotocol/conformance": "0.2.0-alpha.12",
     "mcp-remote": "0.15.1",
+    "firecrawl-mcp": "3.26.0",
     "@tavily/core": "0.7.13",
 }
 _QUIET = {"DO_NOT_TRACK": "1", "LANGSMITH_TRACING": "false", "NO_UPDATE_NOTIFIER": "1", "NO_COLOR": "1"}

@@ -20,11 +20,16 @@ ENVIRONMENTS = {
     "LangChain with Tavily": "langchain",
     "LangChain with SearXNG": "langchain",
     "Perplexity's SDK": "perplexity",
+    "An OpenAI-shaped chat app": "facades",
+    "Anthropic's SDK": "facades",
+    "firecrawl-py": "facades",
+    "exa-py": "facades",
 }
 
 
 @pytest.mark.parametrize("title", sorted(RECIPES.keys() | ENVIRONMENTS.keys()))
-def test_recipe(python, node, bowen, title):
+def test_recipe(python, node, bowen_with_models, title):
+    bowen = bowen_with_models
     language, code = RECIPES[title]
     code, token = code.replace("http://127.0.0.1:8080", bowen.url), bowen.tokens["app"]
     assert bowen.url in code

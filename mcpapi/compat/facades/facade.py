@@ -1,8 +1,9 @@
 """What the facades share: every way of sending a token, the apps' own user headers, and their names for fields."""
 
+import asyncio
 import base64
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -11,7 +12,9 @@ from rest_framework.response import Response
 
 from balancer.core.callers import Caller
 from balancer.core.errors import SearchError
+from balancer.core.reply import SearchReply
 from balancer.core.request import Parsed, SearchRequest, parse
+from balancer.pipeline import search
 from mcpapi.rest.lean import LeanView
 
 _USER_HEADERS = ("x-bowen-user", "x-openwebui-user-email", "x-openwebui-user-id", "x-openwebui-user-name", "x-human-id")
@@ -67,8 +70,21 @@ class Facade(LeanView):
             raise SearchError.bad_input(None, "The request must be a JSON object.")
         return given
 
+    def search_defaults(self) -> dict[str, Any]:
+        return {"max_results": self.default_count, **self.caller.client.defaults}
+
     def search_request(self, fields: Mapping[str, Any]) -> Parsed[SearchRequest]:
-        return parse(SearchRequest, fields, {"max_results": self.default_count, **self.caller.client.defaults})
+        return parse(SearchRequest, fields, self.search_defaults())
+
+    async def search_each(self, requests: Iterable[Parsed[SearchRequest]]) -> list[SearchReply]:
+        """Searches side by side. All finish even if one fails, so that a retry finds the others in the cache."""
+        searches = (search(self.gateway, each, self.caller) for each in requests)
+        replies: list[SearchReply] = []
+        for outcome in await asyncio.gather(*searches, return_exceptions=True):
+            if isinstance(outcome, BaseException):
+                raise outcome
+            replies.append(outcome)
+        return replies
 
 
 def _subject(jwt: str) -> str:

@@ -1,6 +1,5 @@
 """Perplexity's Search API, which LiteLLM's search endpoint also speaks."""
 
-import asyncio
 import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
@@ -12,8 +11,7 @@ from rest_framework.response import Response
 from balancer.core import request as core_request
 from balancer.core.errors import SearchError
 from balancer.core.field_types import Items, Number, Text
-from balancer.core.reply import Result, SearchReply
-from balancer.pipeline import search
+from balancer.core.reply import Result
 from mcpapi.compat.facades.facade import Facade
 
 MAX_QUERIES = 5
@@ -56,13 +54,7 @@ class PerplexitySearchView(Facade):
             raise SearchError.bad_input("query", f"may list {MAX_QUERIES} queries at most")
         shared = _shared_fields(given, options)
         requests = [self.search_request({**shared, "query": each}) for each in queries]
-        # Let every search finish even if one fails, so that a retry finds the others in the cache.
-        searches = (search(self.gateway, each, self.caller) for each in requests)
-        replies: list[SearchReply] = []
-        for outcome in await asyncio.gather(*searches, return_exceptions=True):
-            if isinstance(outcome, BaseException):
-                raise outcome
-            replies.append(outcome)
+        replies = await self.search_each(requests)
         by_url: dict[str, dict[str, Any]] = {}
         for result in (result for reply in replies for result in reply.results):
             by_url.setdefault(result.url, _result(result, options.max_tokens_per_page))

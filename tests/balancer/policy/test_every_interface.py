@@ -14,7 +14,7 @@ from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapReque
 from balancer.core.request import SearchRequest
 from balancer.models import RecordedCall
 from balancer.recordings import rows as recorded
-from mcpapi.compat.facades import perplexity, searxng, tavily, tavily_reading
+from mcpapi.compat.facades import exa, firecrawl, perplexity, searxng, tavily, tavily_reading
 from mcpapi.routes import ROUTES
 from mcpapi.tools.answer import AnswerArguments
 from mcpapi.tools.toolsets import TOOLSETS
@@ -25,6 +25,18 @@ from tests.support.spans import Collector
 
 URL = f"https://clay.example/kilns?key={AWS}"
 SEARCH, PAGES, SITE = {"query": "tides"}, {"urls": ["https://clay.example/"]}, {"url": "https://clay.example/"}
+
+
+def undeclared(texts="", lists=""):
+    """The schema of the fields that a facade hands on as they came."""
+    fields = {name: {"type": "string"} for name in texts.split()}
+    return {"properties": fields | {name: {"type": "array", "items": {"type": "string"}} for name in lists.split()}}
+
+
+DOMAINS = "includeDomains excludeDomains providers"
+QUESTION = {"role": "user", "content": "tides"}
+CHAT, RESPONSES = "compat/openai/v1/chat/completions", "compat/openai/v1/responses"
+MESSAGES = "compat/anthropic/v1/messages"
 PLAIN_CALLS = {
     "api/v1/search": (SEARCH, SearchRequest),
     "api/v1/context": (SEARCH, ContextRequest),
@@ -41,11 +53,22 @@ PLAIN_CALLS = {
     "compat/openwebui/search": (SEARCH,),
     "compat/openwebui/load": (PAGES,),
     "compat/perplexity/search": (SEARCH, perplexity.PerplexityOptions),
+    "v2/search": (SEARCH, firecrawl.FirecrawlSearchOptions, undeclared("country location mode scene", DOMAINS)),
+    "v2/scrape": (SITE, firecrawl.ScrapeOptions),
+    "v2/map": (SITE, undeclared("search sitemap")),
+    "v2/crawl": (SITE | {"limit": 1}, undeclared("prompt sitemap webhook", "includePaths excludePaths")),
+    "compat/exa/search": (SEARCH, exa.ExaSearchOptions, undeclared("userLocation startPublishedDate", DOMAINS)),
+    "compat/exa/contents": (PAGES, exa.ContentsOptions),
+    "compat/exa/answer": (SEARCH, undeclared("systemPrompt model userLocation")),
+    CHAT: ({"messages": [QUESTION]}, undeclared("model user safety_identifier")),
+    RESPONSES: ({"input": "tides"}, undeclared("model user instructions previous_response_id")),
+    MESSAGES: ({"messages": [QUESTION]}, undeclared("model system")),
 }
 LATER_TURNS = [{"role": "user", "content": "tides"}, {"role": "assistant", "content": "They turn."}]
 WALKED_BELOW = ("api/v1/batch", "tools/call", "mcp", "api/mcp")
 SAME_SERVER_AS_MCP = ("sse", "messages")
 TAKE_NO_TEXT = ("api/v1/me", "tools/list", "health", "ready", "status", "", "compat/searxng/config")
+TAKE_NO_TEXT += ("v2/crawl/ID", "v2/crawl/ID/errors", "compat/openai/v1/models")
 HEADERS = (
     "X-Bowen-User",
     "X-Bowen-Run",
@@ -66,7 +89,7 @@ def with_a_secret(usual, *schemas):
     for name, field in fields.items():
         described = json.dumps(field)
         if '"string"' in described:
-            text = URL if "url" in name else f"{AWS}.example" if "domain" in name else f"tides {AWS}"
+            text = URL if "url" in name else f"{AWS}.example" if "domain" in name.lower() else f"tides {AWS}"
             yield usual | {name: [text] if '"array"' in described else text}
             if "url" in name or "domain" in name:  # one that validation refuses
                 yield usual | {name: [f"ftp: {AWS}"] if '"array"' in described else f"ftp: {AWS}"}
@@ -79,6 +102,21 @@ def tool_calls():
             usual = {"extract": PAGES, "crawl": SITE, "map": SITE}.get(tool.operation, SEARCH)
             for arguments in with_a_secret(usual, tool.input_schema):
                 yield toolset, tool.name, arguments
+
+
+def nested_calls():
+    """Calls to the facades with a secret below the top level: in a turn, a tool or an object of options."""
+    secret = f"tides {AWS}"
+    for path, field in ((CHAT, "messages"), (RESPONSES, "input"), (MESSAGES, "messages")):
+        for role in ("system", "user", "assistant", AWS):
+            yield path, {field: [{"role": role, "content": [{"type": "text", "text": secret}]}, QUESTION]}
+        for question in (secret, f"Perform a web search for the query: {secret}"):
+            yield path, {field: [QUESTION | {"content": question}], "stream": True}
+        domains = {"allowed_domains": [f"{AWS}.example"]}
+        for tool in ({"type": AWS}, domains | {"filters": domains}, {"user_location": {"country": AWS}}):
+            yield path, {field: [QUESTION], "tools": [{"type": "web_search"} | tool]}
+    yield "compat/exa/search", SEARCH | {"contents": {"highlights": {"query": secret}}}
+    yield "v2/crawl", {"url": f"https://clay.example/{AWS}/", "limit": 1, "scrapeOptions": {"includeTags": [AWS]}}
 
 
 async def walk(world, headers):
@@ -96,6 +134,8 @@ async def walk(world, headers):
         follow_up = {"query": "and why", "history": [{"role": role, "content": f"tides {AWS}"}, *LATER_TURNS]}
         for stream in (False, True):
             yield await post("/api/v1/answer", json=follow_up | {"stream": stream}, headers=headers)
+    for path, fields in nested_calls():
+        yield await post(f"/{path}", json=fields, headers=headers)
     for fields in with_a_secret(SEARCH, SearchRequest):
         yield await post("/api/v1/batch", json={"searches": [fields]}, headers=headers)
     yield await post("/api/v1/batch", json={"searches": ["tides"], AWS: 1}, headers=headers)
@@ -162,6 +202,10 @@ async def test_a_secret_in_any_text_field_is_never_sent_or_kept(world, capfd, ac
         "searxng",
         "openwebui",
         "perplexity",
+        "firecrawl",
+        "exa",
+        "openai",
+        "anthropic",
         "playground",
     }
     assert ("[redacted]" in kept["tavily"]) == ("[redacted]" in kept["recordings"]) == (action == "redact")

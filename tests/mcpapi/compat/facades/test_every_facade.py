@@ -31,6 +31,10 @@ SHAPES = {
     "tavily": Shape("query", result_urls, lambda body: body["detail"]["error"]),
     "openwebui": Shape("query", lambda body: [row["link"] for row in body], lambda body: body["error"]),
     "perplexity": Shape("query", result_urls, lambda body: body["error"]["message"]),
+    "firecrawl/v2": Shape(
+        "query", lambda body: [row["url"] for row in body["data"]["web"]], lambda body: body["error"]
+    ),
+    "exa": Shape("query", result_urls, lambda body: body["error"]),
 }
 
 every_facade = pytest.mark.parametrize("facade", SHAPES)
@@ -49,7 +53,7 @@ async def test_any_provider_serves_any_facade(world):
         for facade, shape in SHAPES.items():
             reply = await ask(world, facade, f"{kind} for {facade}")
             row = world.rows()[-1]
-            assert (reply.status_code, row.door, row.provider) == (200, facade, kind)
+            assert (reply.status_code, row.door, row.provider) == (200, facade.partition("/")[0], kind)
             assert shape.urls(reply.json()) == row.urls != []
             world.skip(1)
         assert simulator.call_count == len(SHAPES)
@@ -110,7 +114,7 @@ async def test_a_slash_more_or_less_needs_no_redirect(world, facade):
         assert (await ask(world, facade, path=path)).status_code == 200
 
 
-@pytest.mark.parametrize("facade", ["tavily", "openwebui", "perplexity"])
+@pytest.mark.parametrize("facade", ["tavily", "openwebui", "perplexity", "firecrawl/v2", "exa"])
 async def test_a_body_that_is_no_object_is_refused(world, facade):
     await world.add("tavily")
     for body in (b"", b"[]", b"7", b"null", b"{", b"\xff", b'{"query": {"a": 1}}', b'{"query": "\\ud800"}'):
@@ -164,6 +168,11 @@ async def test_no_value_in_any_field_crashes_a_facade(world):
             "query",
         ],
         "openwebui/load": ["urls"],
+        "firecrawl/v2/search": ["query", "sources", "categories", "tbs", "timeout", "scrapeOptions", "limit"],
+        "firecrawl/v2/scrape": ["url", "formats", "maxAge", "timeout"],
+        "firecrawl/v2/crawl": ["url", "limit", "maxDiscoveryDepth", "includePaths", "scrapeOptions"],
+        "exa/search": ["contents", "category", "type", "userLocation"],
+        "exa/contents": ["urls", "text", "highlights"],
     }
     for interface, names in routes.items():
         for name, value in product(dict.fromkeys(names), [10**30, float("nan"), "\ud800\0", [["a"], None], {"a": 1}]):
