@@ -26,7 +26,9 @@ def main() -> None:
     )
     parser.add_argument("--no-peer", action="store_true", help="Leave LiteLLM out.")
     parser.add_argument("--against", metavar="PROGRAM", help="Adds the part `against`: CPU beside this `bowen`.")
-    parser.add_argument("--questions", metavar="PATH", type=Path, help="A file or folder, for `evidence` and `citations`.")
+    parser.add_argument(
+        "--questions", metavar="PATH", type=Path, help="A file or folder, for `evidence` and `citations`."
+    )
     parser.add_argument("--ranker", choices=evidence.REQUIRED, help="The only ranker for `evidence` to measure.")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -19,7 +19,9 @@ from pagetext.pages import Fetched
 _QUESTIONS_A_SET = 20
 _MAX_PAGE_CHARS = 300_000
 _MAX_COPIED_MARKED, _MIN_CHANGED_MARKED = 0.02, 0.9
-_SENTENCE = re.compile(r"(?:^|(?<=[.!?] )|(?<=[。！？]))(?![a-z#])\w[^\n]{15,400}?(?:[.!?](?= [A-Z]|$)|[。！？])", re.MULTILINE)
+_SENTENCE = re.compile(
+    r"(?:^|(?<=[.!?] )|(?<=[。！？]))(?![a-z#])\w[^\n]{15,400}?(?:[.!?](?= [A-Z]|$)|[。！？])", re.MULTILINE
+)
 _FOOTNOTE = re.compile(r"\[[\d, –-]+\]")
 _DIGITS = re.compile(r"\d+")
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,}\b")
@@ -36,7 +38,9 @@ def run(path: Path) -> Iterator[Row]:
             for kind, sentence in _sentences(source, names, rng):
                 marked[kind].append(_is_marked(sentence, source))
     copied, changed = marked["copied"], marked["number"] + marked["name"]
-    yield Row("Copied from the passage", _share(copied), "0.02 at most", sum(copied) <= _MAX_COPIED_MARKED * len(copied))
+    yield Row(
+        "Copied from the passage", _share(copied), "0.02 at most", sum(copied) <= _MAX_COPIED_MARKED * len(copied)
+    )
     result = f"{_share(changed)}; numbers {_share(marked['number'])}, names {_share(marked['name'])}"
     is_enough = bool(changed) and sum(changed) >= _MIN_CHANGED_MARKED * len(changed)
     yield Row("With a number or name changed", result, "0.90", is_enough)

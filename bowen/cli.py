@@ -18,6 +18,7 @@ Bowen, a web-search gateway for AI agents.
   bowen demo               Serve simulated providers from a throwaway folder
   bowen search QUERY       Search from the terminal
   bowen context QUESTION   Get the passages that answer a question
+  bowen answer QUESTION    Get a model's answer, with its citations checked
   bowen extract URL        Read a page, one section of it, or its outline
   bowen token NAME         Make a client, or replace its token
   bowen key ACTION         List, add or revoke provider keys

@@ -147,6 +147,12 @@ class Provider(models.Model):
         db_default=False,
         help_text=_("It serves only calls that name it, from clients and teams that list it. They never fall back."),
     )
+    trusted = models.BooleanField(
+        _("trusted"),
+        default=False,
+        db_default=False,
+        help_text=_("For a model that you run. It may see private sources' questions and text."),
+    )
 
     class Meta:
         ordering = ["priority", "name"]

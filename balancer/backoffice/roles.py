@@ -106,6 +106,7 @@ def locked_fields(actor: Actor, model: type[models.Model], row: Any = None) -> f
     """The fields that this actor may not set, even with the permission to add or change the row."""
     if model is Provider and not may_manage_keys(actor):
         locked = {"base_url", "kind", "proxy", "request", "response"}  # they decide where its keys are sent
+        locked.add("trusted")  # it decides where private text is sent
         locked |= {"private"} if row and row.private else set()
         return frozenset(locked | {"options"} if row and isinstance(row.adapter, Declared) else locked)
     if model is Client and not may_grant_access(actor):

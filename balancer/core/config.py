@@ -48,6 +48,7 @@ class ProviderConfig:
     loaded: bool = True  # False when it is switched on, but its row cannot be read
     keys_off: int = 0  # the number of disabled keys, which are not in `keys`
     problems: tuple[str, ...] = ()  # why it, or one of its keys, could not be loaded
+    trusted: bool = False  # its models may see private text
 
 
 @dataclass(frozen=True, slots=True)

@@ -78,6 +78,7 @@ GUARDS: dict[str, dict[str, Loosens]] = {
     "provider": {
         "enabled": _switched_on,
         "private": _switched_off,
+        "trusted": _switched_on,
         "rate_limit": _faster,
         "monthly_limit": _raised,
         "price": _changed,

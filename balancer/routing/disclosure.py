@@ -111,8 +111,10 @@ def _from_a_reader(audience: Audience, vendor: ProviderConfig, link: LinkToRead)
 def _from_a_ranker_or_model(
     audience: Audience, recipient: ProviderConfig | RankerConfig, text: QueryText | LinkToRead | Passages
 ) -> str:
+    if recipient.trusted:
+        return ""
     if isinstance(recipient, RankerConfig):
-        if recipient.ranker != "remote" or recipient.trusted:
+        if recipient.ranker != "remote":
             return ""
         if audience.client.allowed_providers:
             return "it is not marked as trusted, and this client may use only certain providers"

@@ -137,6 +137,7 @@ def provider_config(row: Provider, adapter: Adapter) -> ProviderConfig:
         keys=tuple(keys),
         proxy=proxy,
         private=row.private,
+        trusted=row.trusted,
         base_url=base_url,
         problems=tuple(problems) if row.enabled else (),
         forbidden=row.enabled and forbidden,

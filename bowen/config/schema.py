@@ -63,6 +63,7 @@ class ProviderEntry(FileSection):
     proxy: str | None = None
     options: dict[str, Any] | None = None
     private: bool | None = None
+    trusted: bool | None = None
     request: dict[str, Any] | None = None
     response: dict[str, Any] | None = None
     health_check: HealthCheck = HealthCheck()

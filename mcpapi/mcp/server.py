@@ -45,7 +45,9 @@ def build_server(session_of: Callable[[Context], CallerSession]) -> Server[Any]:
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         session = session_of(context)
         if not (tool := session.tools.get(params.name)):
-            raise MCPError(types.INVALID_PARAMS, f"Unknown tool. There are: {', '.join(each.name for each in session.listed)}.")
+            raise MCPError(
+                types.INVALID_PARAMS, f"Unknown tool. There are: {', '.join(each.name for each in session.listed)}."
+            )
         ticker = asyncio.create_task(_tick(context)) if context.meta and "progress_token" in context.meta else None
         try:
             return types.CallToolResult.model_validate(await run_tool(tool, session, params.arguments, context.meta))

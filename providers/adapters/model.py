@@ -22,7 +22,7 @@ class Model(Llm):
     operations = frozenset({"write"})
     needs_key = False
     timeout = 120.0
-    notice = ""
+    notice = f"It needs an address, and options such as {_EXAMPLE}. Prices are US dollars a million tokens."
 
     def check_options(self, options: Mapping[str, Any]) -> None:
         check_models(options, {*_PRICES, "context_tokens", "max_tokens"}, _EXAMPLE)

@@ -75,7 +75,7 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
     search_fields = ("name",)
     sortable_by = ()  # always listed in the order in which searches try them
     fieldsets = (
-        (None, {"fields": ("kind", "name", "enabled", "private", "priority", "weight")}),
+        (None, {"fields": ("kind", "name", "enabled", "private", "trusted", "priority", "weight")}),
         (_("Connection"), {"fields": ("base_url", "new_proxy", "drop_proxy", "timeout")}),
         (_("Declaration, for an HTTP source or a preset"), {"fields": ("request", "response")}),
         (
@@ -178,6 +178,8 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
     def consequences_of_change(self, stored: Provider, edited: Provider) -> list[str]:
         if stored.private and not edited.private:
             return [gettext("Every client will be able to search it, and searches that do not name it may go to it.")]
+        if edited.trusted and not stored.trusted:
+            return [gettext("Its models will see the questions and text of private sources.")]
         if edited.kind == stored.kind or not edited.adapter or not (count := stored.keys.count()):
             return []
         warning = gettext("Keys that will be sent to %(vendor)s, at %(address)s, from now on: %(count)d.")

@@ -10,11 +10,13 @@ from django.utils.translation import gettext_lazy as _
 from pydantic import ValidationError
 from unfold.widgets import UnfoldAdminTextareaWidget
 
+from balancer.core.answer_request import AnswerRequest
 from balancer.core.config import ProviderConfig
 from balancer.core.context_request import ContextRequest, context_defaults
 from balancer.core.field_types import MAX_RESULTS
 from balancer.core.request import Mode, Parsed, SearchRequest, is_absent, parse
 from balancer.gateway import Gateway
+from balancer.routing.writers import model_names
 from bowen.console.display import Words
 from bowen.console.fields import DayField
 from bowen.console.forms import PlainForm
@@ -45,6 +47,7 @@ class SearchForm(PlainForm):
     )
     mode = forms.ChoiceField(label=_("Mode"), required=False, choices=_options(Mode))
     scene = forms.ChoiceField(label=_("Scene"), required=False)
+    model = forms.ChoiceField(label=_("Model for Answer"), required=False)
     max_results = forms.IntegerField(label=_("Results"), required=False, min_value=1, max_value=MAX_RESULTS)
     page = forms.IntegerField(label=_("Page"), required=False)
     topic = forms.ChoiceField(label=_("Topic"), required=False, choices=_options(Topic))
@@ -73,10 +76,14 @@ class SearchForm(PlainForm):
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.POST if request.method == "POST" else None)
-        self.usable, scenes = async_to_sync(_on_offer)(gateway_of(request))
+        self.usable, scenes, self.models = async_to_sync(_on_offer)(gateway_of(request))
         self.fields["providers"].choices = [(name, name) for name in self.usable]  # type: ignore[attr-defined]
         self.fields["scene"].choices = [("", _("Default")), *((name, name) for name in scenes)]  # type: ignore[attr-defined]
-        self.action = next((name for name in ("compare", "context") if name in self.data), "search")
+        self.fields["model"].choices = [("", _("Default")), *((name, name) for name in self.models)]  # type: ignore[attr-defined]
+        if not self.models:
+            del self.fields["model"]
+        self.action = next((name for name in ("compare", "context", "answer") if name in self.data), "search")
+        self.reads_pages = self.action in ("context", "answer")
         # No autofocus after a search: it would scroll the page away from the results.
         self.fields["query"].widget.attrs["autofocus"] = not self.is_bound
         self.requests: list[Parsed[SearchRequest]] = []
@@ -98,8 +105,8 @@ class SearchForm(PlainForm):
             self.add_error(field, message)
         given |= {field: False for field, switch in _SWITCHED_OFF_BY.items() if given.pop(switch, False)}
         kind, defaults, variants = SearchRequest, dict(self._defaults), [given]
-        if self.action == "context":
-            kind, defaults = ContextRequest, context_defaults(defaults)
+        if self.reads_pages:
+            kind, defaults = AnswerRequest if self.action == "answer" else ContextRequest, context_defaults(defaults)
         elif self.action == "compare":
             defaults = {name: value for name, value in defaults.items() if name not in _NOT_IN_A_COMPARISON}
             alone = {"fallback": False, "cache": False, "mode": "first"}
@@ -123,8 +130,10 @@ class SearchForm(PlainForm):
         keyed = [name for name in given.get("providers", ()) if self.usable[name].adapter.role == "vendor"]
         if mode == "free" and keyed:
             yield "providers", _("Mode free uses only keyless engines, and “%s” is not one.") % keyed[0]
-        if "queries" in given and self.action != "context":
+        if "queries" in given and not self.reads_pages:
             yield "queries", _("Only Context uses this. Empty it, or press Context.")
+        if "model" in given and self.action != "answer":
+            yield "model", _("Only Answer uses this. Choose Default, or press Answer.")
         if self.action != "compare":
             return
         if len(self._compared(given)) < 2:
@@ -145,10 +154,10 @@ class SearchForm(PlainForm):
         ]
 
 
-async def _on_offer(gateway: Gateway) -> tuple[dict[str, ProviderConfig], list[str]]:
-    """The providers that the playground's client may use, and the scenes."""
+async def _on_offer(gateway: Gateway) -> tuple[dict[str, ProviderConfig], list[str], list[str]]:
+    """The providers that the playground's client may use, the scenes, and the models."""
     await gateway.catch_up()
     client = gateway.clients.named(CLIENT)
     providers = [pool.config for pool in gateway.pools.nameable_by(client, "search", "answer")]
     providers.sort(key=lambda each: each.adapter.role == "public_engine")
-    return {each.name: each for each in providers}, list(gateway.config.scenes)
+    return {each.name: each for each in providers}, list(gateway.config.scenes), model_names(gateway.pools, client)

@@ -16,6 +16,7 @@ class Piece(NamedTuple):
     text: str
     length: int
     score: float = 0
+    anchor: str = ""  # on a passage's first piece
 
 
 class MarkedPage(NamedTuple):
@@ -30,12 +31,17 @@ def marked(source: ReplySource) -> MarkedPage:
     runs = _runs(page, source)
     for start, end, passage in runs:
         pieces += _between(page, at, start)
-        pieces.append(Piece("passage", page[start:end], end - start, passage.score))
+        anchor = anchor_of(source, passage) if start == passage.spans[0][0] else ""
+        pieces.append(Piece("passage", page[start:end], end - start, passage.score, anchor))
         at = end
     pieces += _between(page, at, len(page))
     total = len(page) or 1
     places = [(min(99, 100 * start // total), 100 * (end - start) // total) for start, end, _ in runs]
     return MarkedPage(source, pieces, sum(each.length for each in pieces if each.kind == "passage"), places)
+
+
+def anchor_of(source: ReplySource, passage: ReplyPassage) -> str:
+    return f"passage-{source.n}-{source.passages.index(passage) + 1}"
 
 
 def _runs(page: str, source: ReplySource) -> list[tuple[int, int, ReplyPassage]]:

@@ -11,6 +11,8 @@ from asgiref.sync import async_to_sync
 from django.http import HttpRequest
 
 from balancer import pipeline
+from balancer.core.answer_reply import AnswerReply
+from balancer.core.answer_request import AnswerRequest
 from balancer.core.attempt import Attempt, calls_made
 from balancer.core.context_reply import ContextReply
 from balancer.core.context_request import ContextRequest
@@ -18,6 +20,7 @@ from balancer.core.errors import SearchError
 from balancer.core.reply import SearchReply
 from balancer.core.request import Parsed, SearchRequest
 from bowen.console.display import timeline
+from bowen.console.playground.cited_answer import Stretch, stretches
 from bowen.console.playground.errors import headline
 from bowen.console.playground.form import SearchForm
 from bowen.console.playground.marked_page import MarkedPage, marked
@@ -30,7 +33,7 @@ class Run:
     id: str  # of its audit row, or ""
     latency_ms: int
     attempts: Sequence[Attempt]
-    reply: SearchReply | ContextReply | None = None
+    reply: SearchReply | ContextReply | AnswerReply | None = None
     error: SearchError | None = None
     finders: list[int] = field(default_factory=list)  # for each result, how many other providers found it
     overlap: list[int | None] = field(default_factory=list)  # results shared with each compared run; None for itself
@@ -70,7 +73,11 @@ class Run:
 
     @property
     def marked_pages(self) -> list[MarkedPage]:
-        return [marked(source) for source in self.reply.sources] if isinstance(self.reply, ContextReply) else []
+        return list(map(marked, self.reply.sources)) if isinstance(self.reply, ContextReply | AnswerReply) else []
+
+    @property
+    def stretches(self) -> list[Stretch]:
+        return stretches(self.reply) if isinstance(self.reply, AnswerReply) else []
 
     @property
     def unique(self) -> int:
@@ -97,9 +104,11 @@ async def _run_all(request: HttpRequest, form: SearchForm) -> list[Run]:
 
     async def run(asked: Parsed[Any]) -> Run:
         began = loop.time()
-        reply: SearchReply | ContextReply
+        reply: SearchReply | ContextReply | AnswerReply
         try:
-            if isinstance(asked.request, ContextRequest):
+            if isinstance(asked.request, AnswerRequest):
+                reply = await pipeline.answer(gateway, asked, caller)
+            elif isinstance(asked.request, ContextRequest):
                 reply = await pipeline.context(gateway, asked, caller)
             else:
                 reply = await pipeline.search(gateway, asked, caller, single_attempt=form.action == "compare")
