@@ -15,7 +15,7 @@ ENDPOINTS = (
     ("POST", "/api/v1/extract", "Read pages; also /api/v1/crawl and /api/v1/map"),
     ("GET", "/compat/searxng", "SearXNG's API; /compat also has tavily, openwebui and perplexity"),
     ("POST", "/v2/scrape", "Firecrawl's API, also under /compat/firecrawl; Exa's is under /compat/exa"),
-    ("POST", "/compat/openai", "Cited answers in OpenAI's shapes, under /v1; also /compat/anthropic"),
+    ("GET", "/compat/openai/v1/models", "OpenAI's API, for cited answers; Anthropic's is under /compat/anthropic"),
     ("GET", "/api/v1/searches", "The audit"),
     ("GET", "/api/docs", "The whole REST API"),
     ("POST", "/tools/list", "The tools, over plain HTTP"),
@@ -35,6 +35,7 @@ async def front_page(scope: Scope, receive: Receive, send: Send) -> None:
         context = {"endpoints": ENDPOINTS, "root": root, "version": VERSION, "monitor": monitor_url()}
         page = render_to_string("bowen/front.html", context)
         return await respond(send, 200, page.encode(), "text/html; charset=utf-8")
-    lines = [f"{method:<5}{root + path:<{len(root) + 18}}{purpose}" for method, path, purpose in ENDPOINTS]
+    width = len(root) + max(len(path) for _, path, _ in ENDPOINTS) + 2
+    lines = [f"{method:<5}{root + path:<{width}}{purpose}" for method, path, purpose in ENDPOINTS]
     text = "\n".join([f"Bowen {VERSION}, a web-search gateway", "", *lines, ""])
     return await respond(send, 200, text.encode(), "text/plain; charset=utf-8")

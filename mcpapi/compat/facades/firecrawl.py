@@ -61,12 +61,14 @@ class ScrapeOptions(CamelCaseOptions):
 
     @property
     def cache(self) -> bool | None:
-        return False if self.max_age == 0 or not self.store_in_cache else None
+        return False if self.max_age == 0 else None
 
     def checked(self) -> list[str]:
         """Refuses what Bowen cannot do, and returns a note for each preference that it does not follow."""
         self.refuse("actions", "headers", "profile", "lockdown", "redactPII", "zeroDataRetention")
         self.refuse("threatProtection", "checkPromptInjection", "alexandria")
+        if not self.store_in_cache:
+            raise SearchError.bad_input("storeInCache", "Bowen cannot keep one call out of its cache. Leave it out.")
         notes = [f"Bowen cannot give {name}." for name in _HTML_FORMATS if name in self.formats]
         if not self.only_main_content:
             notes.append("Bowen gives only a page's main content.")

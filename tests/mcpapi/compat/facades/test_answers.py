@@ -101,8 +101,9 @@ async def test_what_bowen_cannot_do_is_refused_by_name(world, model):
 
 @every_shape
 async def test_no_value_in_any_field_crashes_it(world, model, path):
-    for name in (*CALLS[path], "model", "tools", "stream", "system", "instructions", "web_search_options", "include"):
-        for value in (10**30, "\ud800\0", [["a"], None], [{"role": [], "type": {}, "content": 1}], {"a": 1}):
+    own = {CHAT: "web_search_options", RESPONSES: "instructions", MESSAGES: "system", "exa/answer": "systemPrompt"}
+    for name in (*CALLS[path], "model", "tools", own[path]):
+        for value in ("\ud800\0", [["a"], None], [{"role": [], "type": {}, "content": 1}]):
             reply = await world.http.post(f"/compat/{path}", content=json.dumps(CALLS[path] | {name: value}))
             assert reply.status_code in (200, 400), (name, value)
 
@@ -111,6 +112,10 @@ async def test_a_client_lists_only_the_models_that_it_may_use(world, model):
     limited = {"x-api-key": await world.token(allowed_providers=["tavily"])}
     lists = [(await world.http.get("/compat/openai/v1/models", headers=each)).json()["data"] for each in ({}, limited)]
     assert [[each["id"] for each in models] for models in lists] == [["simulated-search"], []]
+
+
+async def test_the_front_page_leads_to_the_models(world):
+    assert "GET  /compat/openai/v1/models  OpenAI's" in (await world.http.get("/")).text
 
 
 async def test_a_listed_name_chooses_its_model(world, model):

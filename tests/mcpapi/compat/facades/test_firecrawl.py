@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.recordings import as_client, exported, replay_from
+
 pytestmark = pytest.mark.fake_clock
 
 PAGE, GONE = "https://clay.example/kilns", "https://clay.example/gone"
@@ -62,6 +64,7 @@ async def test_what_bowen_cannot_do_is_refused_by_name(world, vendor):
         ("scrape", {"formats": ["markdown", {"type": "screenshot"}]}, "screenshot"),
         ("scrape", {"formats": ["html"]}, "html"),
         ("scrape", {"actions": [{"type": "click"}]}, "actions"),
+        ("scrape", {"storeInCache": False}, "storeInCache"),
         ("search", {"scrapeOptions": {"headers": {"Cookie": "a=b"}}}, "headers"),
         ("search", {"sources": ["alexandria"]}, "alexandria"),
         ("search", {"tbs": "last week"}, "tbs"),
@@ -85,3 +88,11 @@ async def test_a_page_that_cannot_be_read_is_an_error_that_the_sdks_do_not_retry
 async def test_a_map_takes_a_limit_above_bowens(world, vendor):
     links = (await call(world, "map", url=PAGE, limit=5000)).json()["links"]
     assert [link["url"] for link in links] == world.rows()[0].urls != []
+
+
+async def test_a_search_with_its_pages_replays_from_a_file(world, vendor, settings):
+    await as_client(world)
+    fields = {"query": "tides", "limit": 8, "scrapeOptions": {}}
+    recorded, calls = (await call(world, "search", recording="run", **fields)).json(), vendor.call_count
+    await replay_from(world, settings, exported())
+    assert ((await call(world, "search", **fields)).json()["data"], vendor.call_count) == (recorded["data"], calls)
