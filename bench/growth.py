@@ -23,7 +23,7 @@ from balancer.results.filters import Filters
 from bench.report import Row, show
 from mcpapi.mcp.framing import MAX_FRAME_BYTES, read_frames
 from pagetext.formats.parse import parse_page
-from pagetext.pages import Fetched, PageError
+from pagetext.pages import MAX_PAGE_CHARS, Fetched, PageError
 from pagetext.ranking.candidates import shortlist
 from pagetext.ranking.sharing import share
 from pagetext.ranking.terms import parse as parse_query
@@ -179,7 +179,7 @@ SUBJECTS = (
         "unclosed links": _of("[a](/" + "a" * 60),
         "unclosed tags": _of("<a " + "a" * 20),
     }),
-    Subject("Passages", MAX_PAGE_BYTES, _cut, {
+    Subject("Passages", MAX_PAGE_CHARS, _cut, {
         "prose": _of(_PROSE),
         "one huge word": _of("a"),
         "spaces": _of(" ", "a", "b"),

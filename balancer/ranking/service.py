@@ -41,7 +41,8 @@ _OPENING_CHARS = 1000  # characters kept from the start of each text that was no
 _RERANKED = 32  # windows sent to the model in total, but each query gets at least half this many
 _MAX_ORDERED = 100
 _MAX_RERANKED_CHARS = 1500
-_CANDIDATES_PER_CHAR = 6
+_CANDIDATES_PER_CHAR = 3
+_LEAST_CANDIDATE_CHARS, _CHARS_FOR_A_MODEL = 12_000, 24_000
 _MAX_CANDIDATE_CHARS = 400_000
 _WEAK_CHARS = 1000  # enough to show what was found instead
 _LAST_STEP = 0.15  # the share of the time that is kept for putting the result together
@@ -83,14 +84,15 @@ class Ranking:
         queries = list(dict.fromkeys(queries)) or [""]
         texts, titles = [each.text for each in documents], [each.title[:300] for each in documents]
         parsed = [parse(query, texts) for query in queries]
-        chars = min(_CANDIDATES_PER_CHAR * max(max_chars, 4000), _MAX_CANDIDATE_CHARS) // len(queries)
+        wanted = max(_CANDIDATES_PER_CHAR * max_chars, _CHARS_FOR_A_MODEL if self._reranker else _LEAST_CANDIDATE_CHARS)
+        chars = min(wanted, _MAX_CANDIDATE_CHARS) // len(queries)
         longest = max(1, min(MAX_BLOCK_CHARS, max_chars * 2 // 3 // len(queries)))
-        lists, late = await _shortlist(texts, titles, parsed, longest, chars, deadline, links=False)
+        lists, late = await _shortlist(texts, titles, parsed, longest, chars, deadline, as_evidence=True)
         heavy = sum(map(len, texts)) > _MAX_CHARS_ON_THE_LOOP
         if late:
             notes.append(NOT_RANKED)
             openings = [texts[at][: min(_OPENING_CHARS, 2 * _MAX_CHARS_ON_THE_LOOP // len(late))] for at in late]
-            for at, own in zip(late, shortlist(openings, [""] * len(late), parsed, longest, chars, False), strict=True):
+            for at, own in zip(late, shortlist(openings, [""] * len(late), parsed, longest, chars, True), strict=True):
                 lists[at] = own
         matched = any(any(each.scores) for own in lists for each in own)
         weak = is_weak(lists, parsed)
@@ -213,11 +215,11 @@ async def _shortlist(
     longest: int,
     chars: int,
     deadline: _Deadline,
-    links: bool = True,
+    as_evidence: bool = False,
 ) -> tuple[Lists, list[int]]:
     """Returns each text's candidates, and the indices of the texts whose worker job failed or timed out."""
     if sum(map(len, texts)) <= _MAX_CHARS_ON_THE_LOOP:
-        return shortlist(texts, titles, queries, longest, chars, links), []
+        return shortlist(texts, titles, queries, longest, chars, as_evidence), []
     lists: Lists = [[] for _ in texts]
     late: list[int] = []
     groups = _groups(texts)
@@ -225,7 +227,7 @@ async def _shortlist(
     async def work() -> None:
         for group in groups:
             own = [texts[at] for at in group]
-            job = own, [titles[at] for at in group], queries, longest, chars, links
+            job = own, [titles[at] for at in group], queries, longest, chars, as_evidence
             try:
                 found = await TEXT_WORKERS.run(shortlist, *job, timeout=deadline.for_work(), size=sum(map(len, own)))
             except (WorkerError, Overloaded):

@@ -34,7 +34,7 @@ def parse(text: str) -> Document:
     sections = [root]
     for block in _blocks(text):
         if isinstance(block, Block):
-            current.blocks.append(block)
+            current.blocks += [block] if block.start < block.end else []
             continue
         level, start, line = block
         title, fragments = read_heading(line)
@@ -73,11 +73,21 @@ def _blocks(text: str) -> Iterator[Block | tuple[int, int, str]]:
     events: Iterator[tuple[Any, Any]] = _PARSER.events_with_range(_skeleton(text))
     inside: list[list[Block]] = []  # the children so far of each open element
     count = done = 0
+    first = last = -1  # of the run of paragraphs so far, which is one block
     for event, span in events:
         if "Start" in event:
             inside.append([])
         elif "End" in event:
             children, tag = inside.pop(), event["End"]
+            if tag == "Paragraph" and not inside:
+                if first >= 0 and text[last : span["start"]].strip():
+                    yield Block("prose", *_trimmed(text, first, last))
+                    first = -1
+                first, last = span["start"] if first < 0 else first, span["end"]
+                continue
+            if first >= 0:
+                yield (prose := Block("prose", *_trimmed(text, first, last)))
+                first, done = -1, prose.end
             name = tag if isinstance(tag, str) else next(iter(tag))
             if name in ("TableCell", "Emphasis", "Strong") or len(inside) > _MAX_DEPTH:
                 continue
@@ -92,8 +102,10 @@ def _blocks(text: str) -> Iterator[Block | tuple[int, int, str]]:
             done = end
             if name == "Heading" and (line := _heading_line(text[start:end])):
                 yield int(tag[name][1]), start, line
-            elif start < end:
+            else:
                 yield _block(text, name, tag, start, end, children)
+    if first >= 0:
+        yield Block("prose", *_trimmed(text, first, last))
 
 
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:

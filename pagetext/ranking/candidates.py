@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from pagetext.document import Document, Section, parse
@@ -36,34 +36,57 @@ Lists = list[list[Candidate]]  # one list for each text
 
 
 def shortlist(
-    texts: Sequence[str], titles: Sequence[str], queries: Sequence[Query], longest: int, chars: int, links: bool = True
+    texts: Sequence[str],
+    titles: Sequence[str],
+    queries: Sequence[Query],
+    longest: int,
+    chars: int,
+    as_evidence: bool = False,
 ) -> Lists:
     """Returns each text's candidates in order: for each query, its best passages up to about `chars` characters.
 
-    Without `links`, the parts are those of the text as `without_links` leaves it.
+    With `as_evidence`, the texts compete for twice that many in all, and are taken as `without_links` leaves them.
     """
-    documents = [parse(text if links else without_links(text)) for text in texts]
+    documents = [parse(without_links(text) if as_evidence else text) for text in texts]
     passages = [split(document, longest) for document in documents]
     corpus = Corpus(documents, titles, passages)
     by_query = [corpus.matches(query) for query in queries]
+    depths = [_depth_factors(*each) for each in zip(passages, documents, strict=True)]
+    scores = [
+        [
+            [match.score * depth for match, depth in zip(*each, strict=True)]
+            for each in zip(matches, depths, strict=True)
+        ]
+        for matches in by_query
+    ]
+    lengths = [[each.end - each.start for each in own] for own in passages]
+    floors = [_floor(lengths, each, 2 * chars) if as_evidence else 0.0 for each in scores]
     lists: Lists = []
-    for document, title, own, *matches in zip(documents, titles, passages, *by_query, strict=True):
-        depths = [_depth_factor(each, document) for each in own]
-        scores = [[match.score * depth for match, depth in zip(each, depths, strict=True)] for each in matches]
-        lengths = [each.end - each.start for each in own]
-        kept = sorted({at for each in scores for at in _best(lengths, each, chars)})
+    for page, (document, title, own) in enumerate(zip(documents, titles, passages, strict=True)):
+        rows, matches = [each[page] for each in scores], [each[page] for each in by_query]
+        kept = {at for row, floor in zip(rows, floors, strict=True) for at in _best(lengths[page], row, chars, floor)}
         part = _Parts(document, title).of
         lists.append([])
-        for at in kept:
+        for at in sorted(kept):
             parts = (part(own[at]), *map(part, own[at].needs))
-            lists[-1].append(Candidate(parts, tuple(row[at] for row in scores), tuple(row[at] for row in matches)))
+            lists[-1].append(Candidate(parts, tuple([row[at] for row in rows]), tuple([row[at] for row in matches])))
     return lists
 
 
-def _depth_factor(passage: Passage, document: Document) -> float:
+def _floor(lengths: Sequence[Sequence[int]], scores: Sequence[Sequence[float]], chars: int) -> float:
+    """The score of the last passage, from all the texts, that is among the best `chars` characters."""
+    every = list(chain.from_iterable(scores))
+    best = _best(list(chain.from_iterable(lengths)), every, chars)
+    return every[best[-1]] if best else 0.0
+
+
+def _depth_factors(passages: Sequence[Passage], document: Document) -> list[float]:
     """An entry, like an article, says the most at its start."""
-    depth = max(0, passage.start - document.sections[passage.section].start)
-    return float(max(_LEAST_DEPTH_FACTOR, (1 + depth / _DEPTH_CHARS) ** -_DEPTH_POWER))
+    starts = [section.start for section in document.sections]
+    return [
+        max(_LEAST_DEPTH_FACTOR, (1 + (start - starts[section]) / _DEPTH_CHARS) ** -_DEPTH_POWER)
+        for start, _, section, _, _ in passages
+    ]
 
 
 class _Parts:
@@ -99,8 +122,9 @@ class _Parts:
         return (*self._headings(section.parent), Heading(section.start, title, line, fragment))
 
 
-def _best(lengths: Sequence[int], scores: Sequence[float], chars: int) -> list[int]:
-    order = heapq.nlargest(_MAX_CANDIDATES, range(len(scores)), key=scores.__getitem__)
+def _best(lengths: Sequence[int], scores: Sequence[float], chars: int, floor: float = 0.0) -> list[int]:
+    good = [at for at, score in enumerate(scores) if score >= floor]
+    order = heapq.nlargest(_MAX_CANDIDATES, good, key=scores.__getitem__)
     for count, at in enumerate(order, 1):
         chars -= lengths[at]
         if chars <= 0:

@@ -66,7 +66,7 @@ class Weights:
     """Scores a bitmask from `Index.matches`. All the terms, in the query's order, score 1."""
 
     def __init__(self, query: Query, masks: Sequence[int]) -> None:
-        matched = Counter(masks).items()
+        matched = list(Counter(filter(None, masks)).items())
         rarities, self._needed = [], []
         for number, term in enumerate(query.terms):
             holders = sum(times for mask, times in matched if mask >> number & 1)
@@ -80,7 +80,7 @@ class Weights:
         self.of, self.fit = cache(self._sum), cache(self._fit)
 
     def _fit(self, mask: int) -> float:
-        return sum(each for number, each in enumerate(self._needed) if mask >> number & 1) / sum(self._needed)
+        return sum([each for number, each in enumerate(self._needed) if mask >> number & 1]) / sum(self._needed)
 
     def _sum(self, mask: int) -> float:
         total = 0.0

@@ -4,7 +4,6 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from pagetext.ranking.candidates import Candidate
@@ -20,36 +19,22 @@ _NEW_NAME = 4  # and for the first passage on each of several things that the qu
 _NEW_WORDS, _SUPPORT = 0.3, 0.2  # exponents; see `_Turn._novelty` and `_Turn._count_support`
 
 
-@dataclass
 class _Option:
-    document: int
-    candidate: Candidate
-    language: str
-
-    @cached_property
-    def running_text(self) -> str:
-        """The passage, if it is prose under no heading. There, pages repeat each other, and agree on names.
-
-        An entry of a manual is wanted whole, though each sentence has the words of the last.
-        """
-        part = self.candidate.parts[0]
-        return part.text if part.inline and not (part.headings and part.headings[-1].line) else ""
+    def __init__(self, document: int, candidate: Candidate, language: str) -> None:
+        self.document, self.candidate, self._language = document, candidate, language
+        passage, *needs = candidate.parts
+        # In prose under no heading, pages repeat each other and agree on names. An entry of a manual is wanted
+        # whole, though each sentence has the words of the last.
+        is_entry = passage.headings and passage.headings[-1].line
+        self._running_text = passage.text if passage.inline and not is_entry else ""
+        self.names = names(self._running_text, language)
+        # The length of each heading, lead-in and the like that is shown with the passage, by page and place.
+        self.frame = {(document, each.start): len(each.line) for each in passage.headings if each.line}
+        self.frame |= {(document, each.start): len(each.text) for each in needs}
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return vocabulary(self.running_text, self.language)
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        return names(self.running_text, self.language)
-
-    @cached_property
-    def frame(self) -> dict[tuple[int, int], int]:
-        """The length of each heading, lead-in and the like that is shown with the passage, by page and place."""
-        passage, *needs = self.candidate.parts
-        lengths = {each.start: len(each.line) for each in passage.headings}
-        lengths |= {each.start: len(each.text) for each in needs}
-        return {(self.document, start): chars for start, chars in lengths.items() if chars}
+        return vocabulary(self._running_text, self._language)
 
 
 def pack(

@@ -42,7 +42,7 @@ def split(document: Document, longest: int = MAX_BLOCK_CHARS) -> list[Passage]:
             cutter.blocks(section.blocks, ())
     passages = sorted(cutter.passages)
     # A lead-in to definitions is followed by sections, and not by a block. It needs them all, if they are few.
-    for at in reversed(range(len(passages) - 1)):
+    for at in reversed(range(len(passages) - 1 if len(document.sections) > 1 else 0)):
         this = passages[at]
         if this.section != passages[at + 1].section and document.text.endswith(COLONS, this.start, this.end):
             entries = list(takewhile(partial(_is_under, document, this), passages[at + 1 : at + _MAX_NEEDS]))
@@ -100,10 +100,10 @@ class _Cutter:
     def _add(self, start: int, end: int, needs: tuple[Passage, ...], *, inline: bool = False) -> None:
         """Adds a passage, joined to the one before if that leads into it or is too short to mean much."""
         if self.passages:
-            last = self.passages[-1]
-            is_short = last.end - last.start < self._shortest and last.inline == inline
-            if (is_short or self._text.endswith(COLONS, last.start, last.end)) and self._can_join(start, end, needs):
-                self.passages[-1] = Passage(last.start, end, self.section, inline and last.inline, needs)
+            first, last, _, was_inline, _ = self.passages[-1]
+            is_short = last - first < self._shortest and was_inline == inline
+            if (is_short or self._text.endswith(COLONS, first, last)) and self._can_join(start, end, needs):
+                self.passages[-1] = Passage(first, end, self.section, inline and was_inline, needs)
                 return
         self.passages.append(Passage(start, end, self.section, inline, needs))
 

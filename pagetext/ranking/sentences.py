@@ -26,14 +26,14 @@ _VISIBLE = re.compile(r"\S")
 
 
 def sentences(text: str, start: int, end: int, shortest: int, longest: int) -> list[Span]:
-    """Returns the sentences' spans, trimmed. A short sentence or very short paragraph is merged with the next."""
+    """Returns the sentences' spans, trimmed. A short sentence is merged with the next of its paragraph."""
     spans: list[Span] = []
     for found in _SENTENCE_END.finditer(text, start, end):
         stop = found.end()
         if text[stop - 1] == GAP:  # an ellipsis marks an earlier cut, so do not join the text on its two sides
             _add(spans, text, start, stop - 1, longest)
             start = stop
-        elif stop - start >= (shortest // 2 if text[stop - 1] == "\n" else shortest):
+        elif stop - start >= shortest or text[stop - 1] == "\n":
             _add(spans, text, start, stop, longest)
             start = stop
     _add(spans, text, start, end, longest)

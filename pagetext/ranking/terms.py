@@ -26,6 +26,7 @@ _ANY_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _HAN = re.compile("[\u3400-\u9fff]")
 _HIRAGANA = re.compile("[\u3041-\u309f]+")
 _ACCENT = re.compile("[\u0300-\u036f](?<!и\u0306)")  # й is a letter of its own
+_MAY_FOLD = re.compile("[^\x00-\x7f–—‘’“”]")
 _OPERATOR = re.compile(r"\(?-?\b(?:site|filetype|inurl):\S+(?: OR\b)?|(?<!\S)-(?!-)[^\s\d]\S+")
 _QUESTION_WORDS = re.compile(
     "是什么|为什么|什么是|怎么样|什么|怎么|如何|哪些|多少|[的吗呢]|ですか|ますか|とは|อะไร|อย่างไร"
@@ -53,7 +54,7 @@ class Query(NamedTuple):
 
 def fold(text: str) -> str:
     """Lower-cases the text, strips accents, and expands special forms such as ligatures."""
-    if text.isascii():
+    if text.isascii() or not _MAY_FOLD.search(text):
         return text.lower()
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
 

@@ -10,7 +10,7 @@ from pagetext.ranking.reranker import best_first, rescaled
 
 MAX_WINDOW_CHARS = 450
 
-_MODEL_SHARE = 0.4
+_MODEL_SHARE = 0.55
 _MAX_SHOWN_CHARS = 900
 _WINDOWS_A_SECTION = 3  # so that the model sees many entries of a manual, and not one long one
 

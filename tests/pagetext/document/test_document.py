@@ -152,7 +152,7 @@ def test_a_data_image_leaves_its_alt_text_except_in_code():
 
 
 def test_past_the_limit_of_blocks_the_rest_is_prose(monkeypatch):
-    monkeypatch.setattr(markdown, "MAX_BLOCKS", 2)
+    monkeypatch.setattr(markdown, "MAX_BLOCKS", 1)
     assert own_blocks(parse("# A\n\nb\n\n# C\n\nd"), "A") == [("prose", "b"), ("prose", "\n\n# C\n\nd")]
 
 

@@ -63,7 +63,7 @@ def test_a_long_list_is_cut_between_its_items():
 
 
 def test_a_lead_in_stays_with_its_code():
-    example = "Then fire it, with the door of the kiln closed:\n\n```\nfire\n```"
+    example = "Then fire it, with the door of the kiln closed and the chimney open:\n\n```\nfire\n```"
     assert parts(f"Load the kiln with care, from the bottom shelf up. {example}")[1] == example
 
 
