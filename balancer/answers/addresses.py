@@ -13,8 +13,11 @@ _RUN = rf"[^{_ENDS_AN_ADDRESS}]*+"
 _TRAILING = ".,;:!?*_~'\""
 _ATTRIBUTES = ("src", "srcset", "href", "action", "poster", "background", "data")
 _AFTER_AN_ATTRIBUTE = "|".join(f"(?<={name})" for name in _ATTRIBUTES)
-# Where Markdown, HTML or CSS expects an address.
-_OPENER = rf"(?:(?<=\])[(:]|(?<=url)\(|(?:{_AFTER_AN_ATTRIBUTE})\s{{0,20}}=)[\s\"'<]*+"
+# Where Markdown, HTML or CSS expects an address. In a block quote, it may follow on the next line, after a `>`.
+_OPENER = (
+    rf"(?:(?:(?<=\])[(:]|(?<=url)\(|(?:{_AFTER_AN_ATTRIBUTE})\s{{0,20}}=)[\s\"'<>]*+"
+    r"|(?<=<)(?=(?:https?|ftp):))"
+)
 _SCHEME_END = r"(?:(?<=http)|(?<=https)|(?<=ftp)):"
 _START = rf"(?:(?<![a-z])(?:https?|ftp)://|{_SCHEME_END}//|(?<![a-z])www\.)"
 # With a scheme, a host, or an escape that could hide either.
@@ -53,14 +56,24 @@ class AddressFilter:
                 end, self._held_is_code = found.start(), began_in_code
                 break
             out += [text[at : found.start()], found["opener"] or ""]
-            out.append(self._checked(found["target"] or found["bare"], began_in_code))
+            out.append(self._checked(found, began_in_code))
             at = found.end()
         self._before, self._held = text[:end][-_LOOKBEHIND_CHARS:], text[end:]
         return "".join([*out, text[at:end]])
 
-    def _checked(self, written: str, is_code: bool) -> str:
+    def _checked(self, found: re.Match[str], is_code: bool) -> str:
+        written = found["target"] or found["bare"]
         address = written.rstrip(_TRAILING)
-        if self.is_a_source(address) or (is_code and address in self._passages):
+        is_known = self.is_a_source(address) or (is_code and address in self._passages)
+        if is_known and (found["bare"] or _is_closed(found)):
             return written
         self.removed += 1
         return REMOVED + written[len(address) :]
+
+
+def _is_closed(found: re.Match[str]) -> bool:
+    """Whether a renderer also ends the address here. If it read on, any text could be sent to the source's host."""
+    opener, following = found["opener"] or "<", found.string[found.end() : found.end() + 1]
+    if delimiter := next((each for each in opener if each in "\"'<"), ""):
+        return following == ">" if delimiter == "<" else delimiter in found["target"]
+    return following in " \t\r\n" + {"(": ")", ":": ""}.get(opener[0], ">`")

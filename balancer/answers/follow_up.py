@@ -31,7 +31,9 @@ def queries_for(question: str, history: Sequence[Turn]) -> list[str]:
         if _stands_alone(parts[0]):
             break
     whole = " ".join(parts)
-    return [whole] if _own_words(question) <= _FEW_WORDS else [whole, question]
+    # A short question that refers to nothing may begin a new subject, as "What is Kubernetes?" does.
+    most_words = _FEW_WORDS if _REFERS_BACK.search(question) else 0
+    return [whole] if _own_words(question) <= most_words else [whole, question]
 
 
 def _stands_alone(question: str) -> bool:

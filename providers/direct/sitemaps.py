@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 from pagetext.formats.sitemap import MAX_LINKS_KEPT, Listing, in_first_folder, is_within, read_listing
 from pagetext.pages import Link, PageError
@@ -16,6 +16,7 @@ MAX_FILES = 20
 MAX_SECONDS = 60.0
 
 _SECONDS_TO_PARSE = 15.0
+_MAX_CHARS_IN_A_NOTE = 200
 
 
 def folders_of(url: str) -> tuple[str, ...]:
@@ -80,7 +81,7 @@ class Sitemaps:
             nearest += await asyncio.to_thread(self._keep, listing, folders[0])
             self._admission.require("".join(link.url + link.text for link in listing.pages))
             if listing.cut and nearest < enough:
-                self.notes.append(f"{url} lists more addresses than Bowen reads from one sitemap.")
+                self.notes.append(f"{_for_a_note(url)} lists more addresses than Bowen reads from one sitemap.")
 
     def _children(self, listing: Listing) -> list[str]:
         return [url for url in listing.sitemaps if self._may_follow(url)][: MAX_FILES + 1]
@@ -100,5 +101,10 @@ class Sitemaps:
                 return await TEXT_WORKERS.run(read_listing, *arguments, timeout=_SECONDS_TO_PARSE, size=len(file.body))
         except (PageError, WorkerCrash, WorkerOutOfMemory, WorkerTimeout) as error:
             if expected or page_fetch.answered:
-                self.notes.append(f"The sitemap {url} was not read: {error}.")
+                self.notes.append(f"The sitemap {_for_a_note(url)} was not read: {error}.")
             return Listing([], [])
+
+
+def _for_a_note(url: str) -> str:
+    """The address as one short word. The site wrote it, and could otherwise put sentences into Bowen's note."""
+    return quote(url[:_MAX_CHARS_IN_A_NOTE], safe=":/?&=%", errors="replace")[:_MAX_CHARS_IN_A_NOTE]

@@ -22,6 +22,15 @@ CASES = {
     'A <img src="//evil.example/a"> <a href="x">B</a>': "A  B",
     "<video poster=//evil.example/a>": "<video poster=(link removed)>",
     "![x][a]\n\n[a]: //evil.example/a": "![x][a]\n\n[a]: (link removed)",
+    "> ![x][a]\n>\n> [a]:\n> //evil.example/a": "> ![x][a]\n>\n> [a]:\n> (link removed)",
+    f"![x][a]\n\n[a]: {URL}，secret": "![x][a]\n\n[a]: (link removed)，secret",
+    f"![x][a]\n\n[a]: <{URL} secret>": "![x][a]\n\n[a]: <(link removed) secret>",
+    f'<video poster="{URL} secret">': '<video poster="(link removed) secret">',
+    f"<{URL}[secret]> <http:evil.example> <https://，@evil.example>": (
+        "<(link removed)[secret]> <(link removed)> <(link removed)，@evil.example>"
+    ),
+    f"[1]: {URL}\n[2]: <{URL}> <{URL}>": f"[1]: {URL}\n[2]: <{URL}> <{URL}>",
+    '`<x src="https://mirror.example/simple">`': '`<x src="https://mirror.example/simple">`',
     "htt[9]ps://evil.example/a": "(link removed)",
     "![x\ny](&#104;ttps://evil.example)": "![x\ny]((link removed))",
     "Use `a[9]`, argv[0] and List<String> in [2024].": "Use `a[9]`, argv[0] and List<String> in [2024].",

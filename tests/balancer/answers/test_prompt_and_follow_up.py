@@ -22,6 +22,8 @@ def source(number, text, score=1.0):
         (["Why are spring tides higher?", FIRST, "Why?"], "And where?", [f"{FIRST} Why? And where?"]),
         ([FIRST], "Why are spring tides higher?", ["Why are spring tides higher?"]),
         (["景德镇的窑是哪一年建的"], "它有多大", ["景德镇的窑是哪一年建的 它有多大"]),
+        ([FIRST], "What is Kubernetes?", [f"{FIRST} What is Kubernetes?", "What is Kubernetes?"]),
+        ([FIRST], "Why?", [f"{FIRST} Why?"]),
         ([FIRST], "Is it safe to eat raw eggs", [f"{FIRST} Is it safe to eat raw eggs", "Is it safe to eat raw eggs"]),
     ],
 )
