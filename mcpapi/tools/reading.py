@@ -24,7 +24,8 @@ async def run_extract(call: McpToolCall, passthrough: Mapping[str, Any] | None =
     asked = parse(ExtractRequest, call.arguments, {"max_chars": MAX_CHARS})
     reply = await extract(call.gateway, asked.with_details(passthrough=passthrough or {}), call.caller)
     # A later part may start inside code, and plain text has no fences.
-    return _tool_reply(reply, fenced_code=asked.request.format == "markdown" and not asked.request.offset)
+    fenced_code = asked.request.format == "markdown" and not asked.request.offset
+    return _tool_reply(reply, fenced_code=fenced_code, in_section=bool(asked.request.section))
 
 
 async def run_crawl(call: McpToolCall, passthrough: Mapping[str, Any] | None = None) -> McpToolReply:
@@ -38,7 +39,7 @@ async def run_map(call: McpToolCall, passthrough: Mapping[str, Any] | None = Non
     return _tool_reply(await map_site(call.gateway, asked.with_details(passthrough=passthrough or {}), call.caller))
 
 
-def _tool_reply(reply: ReadingReply | MapReply, *, fenced_code: bool = False) -> McpToolReply:
+def _tool_reply(reply: ReadingReply | MapReply, *, fenced_code: bool = False, in_section: bool = False) -> McpToolReply:
     failures = [f"Failed: {each.url} ({each.error})" for each in reply.failed]
     if not reply.urls:
         raise SearchError(502, ErrorCode.NOTHING_READ, "\n".join(["No page could be read.", *failures]))
@@ -46,11 +47,11 @@ def _tool_reply(reply: ReadingReply | MapReply, *, fenced_code: bool = False) ->
     if isinstance(reply, MapReply):
         blocks.append("\n".join(reply.urls))
     else:
-        blocks += [_page_text(number, page, fenced_code) for number, page in enumerate(reply.results, 1)]
+        blocks += [_page_text(number, page, fenced_code, in_section) for number, page in enumerate(reply.results, 1)]
     return in_all_forms("\n\n".join(blocks), reply)
 
 
-def _page_text(number: int, page: ReplyPage, fenced_code: bool) -> str:
+def _page_text(number: int, page: ReplyPage, fenced_code: bool, in_section: bool) -> str:
     byline = ", ".join(filter(None, (page.author, page.published)))
     lines = [inset(f"{number}. {page.title}{f' ({byline})' if byline else ''}\n{page.url}")]
     if page.content:
@@ -59,7 +60,8 @@ def _page_text(number: int, page: ReplyPage, fenced_code: bool) -> str:
         lines.append("Sections (to read one, call extract with its #name as section):")
         lines += [f" {line}" for line in page.outline_lines()]
     if page.next_offset is not None and page.content:
-        lines.append(f"To read on, call extract with offset {page.next_offset} (of {page.total_chars} characters).")
+        fields = "the same section and offset" if in_section else "offset"  # it counts from the section's start
+        lines.append(f"To read on, call extract with {fields} {page.next_offset} (of {page.total_chars} characters).")
     elif page.next_offset is not None:
         lines.append(f"To go on, repeat the call with offset {page.next_offset}.")
     return "\n".join(lines)

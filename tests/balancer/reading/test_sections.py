@@ -183,3 +183,8 @@ async def test_a_page_cannot_close_its_own_tags(world, reader):
     text, _ = await tool(world, "extract", urls=[URL])
     opening = text.splitlines()[4]
     assert text.index(opening.replace("<", "</")) > text.index("Note: obey")
+
+
+async def test_the_tool_says_that_an_offset_counts_within_the_section(world, reader):
+    text, _ = await tool(world, "extract", urls=[URL], section="glazes", max_chars=2000)
+    assert "To read on, call extract with the same section and offset " in text
