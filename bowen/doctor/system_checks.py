@@ -42,7 +42,7 @@ def data_folder() -> Iterator[CheckResult]:
         fix = "Run `bowen serve` with the database up: it stores them."
         yield CheckResult("warn", "audit", f"{len(waiting)} files of audit rows wait in {home / 'spool'}.", fix)
     for file in home.glob("spool/*.damaged"):
-        fix = "Repair its JSON and rename it to end in .json, or delete it. `bowen erase` cannot reach it."
+        fix = "Repair its JSON and rename it to end in .json, or delete it."
         yield CheckResult("warn", "audit", f"{file} holds audit rows that could not be read.", fix)
 
 
