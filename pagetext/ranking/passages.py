@@ -140,7 +140,15 @@ class _Cutter:
             return
         if lead_in:
             needs = (*lead_in.needs, lead_in._replace(inline=False, needs=()))
-        if kind == "code" and (lines := children[0]).start < lines.end:
+        count = len(self.passages)
+        self._in_parts(block, needs)
+        if lead_in and len(self.passages) == count:  # the block is blank, so nothing needs it
+            self.passages.append(lead_in)
+
+    def _in_parts(self, block: Block, needs: tuple[Passage, ...]) -> None:
+        kind, start, end, children = block
+        if kind == "code" and self._text[children[0].start : children[0].end].strip():
+            lines = children[0]
             needs += self._labels((start, lines.start - 1), (lines.end + 1, end))
             self._lines(lines.start, lines.end, needs)
         elif kind == "table" and children and children[0].start - start <= self._longest:

@@ -47,7 +47,7 @@ def anchor_of(source: ReplySource, passage: ReplyPassage) -> str:
 def _runs(page: str, source: ReplySource) -> list[tuple[int, int, ReplyPassage]]:
     """The stretches of the page that each passage has, in order."""
     runs: list[tuple[int, int, ReplyPassage]] = []
-    for passage in source.passages:
+    for passage in sorted(source.passages, key=lambda each: list(each.spans)):
         for start, end in passage.spans:
             if runs and runs[-1][2] is passage and not page[runs[-1][1] : start].strip():
                 start = runs.pop()[0]

@@ -38,7 +38,7 @@ async def test_the_chosen_passage_is_marked_within_its_page_and_stays_text(world
 def test_the_pieces_add_up_to_the_page_and_a_huge_one_is_not_sent(length):
     text = "".join(chr(ord("a") + at % 23) for at in range(length))
     spans = [(length - 10, length), (0, 5), (length // 2, length // 2 + 5)]
-    passages = [ReplyPassage(text[start:end], "", 1, start, end) for start, end in spans]
+    passages = [ReplyPassage(text[start:end], "", 1, spans=[(start, end)]) for start, end in spans]
     pieces = marked(ReplySource(1, "", "", None, (), passages, text)).pieces
     assert [each.text for each in pieces if each.kind == "passage"] == [text[slice(*each)] for each in sorted(spans)]
     assert sum(each.length for each in pieces) == length

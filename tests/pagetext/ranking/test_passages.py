@@ -1,7 +1,7 @@
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pagetext.document import parse
@@ -29,6 +29,7 @@ def parts(text, longest=1200):
 
 
 @settings(max_examples=400)
+@example("Word \n```\n\u2028", 1)
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join), st.integers(1, 500))
 def test_passages_and_what_they_need_cover_the_blocks_once(text, longest):
     document = parse(text)
