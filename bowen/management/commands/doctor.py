@@ -25,7 +25,7 @@ class Command(BowenCommand):
         parser.add_argument(
             "--strict",
             action="store_true",
-            help="Also fail on any warning about the settings, such as a skipped provider or an unknown field.",
+            help="Also fail on any warning about the settings, such as a key that was not imported.",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:

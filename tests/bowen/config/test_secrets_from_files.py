@@ -92,7 +92,7 @@ def test_any_value_of_the_yaml_file_can_come_from_a_file(db, tmp_path):
 def test_doctor_strict_fails_on_what_is_only_a_warning_otherwise(install):
     install.add("tavily")
     install.run("doctor", "--strict")
-    install.env["BOWEN_ANONYMOUS"] = "on"
+    install.env["BOWEN_TOKEN"] = "${TOKEN}"
     install.run("doctor")
     strict = install.run("doctor", "--strict", check=False)
-    assert (strict.returncode, "Anyone who can reach Bowen" in strict.stdout) == (1, True)
+    assert (strict.returncode, "a placeholder stands" in strict.stdout) == (1, True)
