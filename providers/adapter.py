@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import replace
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
@@ -50,6 +51,7 @@ class Adapter:
 
     role: ClassVar[ProviderRole] = "vendor"
     needs_key: bool = True
+    key_is_optional: ClassVar[bool] = False  # it needs no key, but sends one if it has one
     made_by_key: ClassVar[bool] = True  # with a `base_url`, a key in the environment or keys.json creates the provider
     key_prefix: ClassVar[str] = ""  # how its keys begin, when that is known
     key_page: ClassVar[str] = ""  # where an operator gets a key
@@ -62,6 +64,7 @@ class Adapter:
     max_query_words: ClassVar[int] = 2000
     filters: frozenset[str] = frozenset()  # the names in Query.filters() that it can send
     takes_extras: ClassVar[bool] = False  # it sends Tavily's own fields, which are in `Query.extras`
+    takes_endings: ClassVar[bool] = False  # its domain lists may hold an ending such as `gov`
     # Site and file type filters are appended to the query text as operators, before `build`.
     site_operators: bool = False
     # The adapter gets operators such as site: as filters; if False, it gets the text as typed.
@@ -78,6 +81,10 @@ class Adapter:
     def only_writes(self) -> bool:
         """Whether it is a plain model, which writes from evidence that Bowen finds."""
         return self.operations == {"write"}
+
+    def with_options(self, options: Mapping[str, Any]) -> Self:
+        """The adapter for a provider with these options. Override it where they change what a search costs."""
+        return self
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         """Builds the search request. The query already fits the limits, and holds only filters that can be sent."""
@@ -97,6 +104,8 @@ class Adapter:
 
     def lists_with_endings(self, query: Query) -> list[str]:
         """The domain lists that cannot be sent since they hold an ending such as `gov`, which only `site:` takes."""
+        if self.takes_endings:
+            return []
         names = [name for name in _DOMAINS_OF_PATHS.values() if any("." not in each for each in getattr(query, name))]
         return [name for name in names if name in self.filters and name not in self.operators(query)]
 
@@ -141,7 +150,11 @@ class Adapter:
     async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
         query, notes = self._fit(query)
         reply = await self.fetch(self.build(query, endpoint), send)
-        found = await self.parse_or_raise(reply, lambda reply: self.parse(reply, query))
+        reader = self
+        if endpoint.key and self.key_is_optional:
+            reader = copy(self)
+            reader.needs_key = True  # so that a refusal is blamed on the key that was sent
+        found = await reader.parse_or_raise(reply, lambda reply: reader.parse(reply, query))
         found.notes[:0] = notes
         return found
 

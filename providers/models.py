@@ -185,7 +185,9 @@ class Provider(models.Model):
 
     def _declared_adapter(self) -> Adapter | None:
         adapter = ADAPTERS.get(self.kind)
-        return adapter.declaring(self.request, self.response) if isinstance(adapter, Declared) else adapter
+        if isinstance(adapter, Declared):
+            adapter = adapter.declaring(self.request, self.response)
+        return adapter.with_options(self.options) if adapter and isinstance(self.options, dict) else adapter
 
     @property
     def credit_price(self) -> float:

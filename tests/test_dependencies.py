@@ -3,6 +3,7 @@ import sys
 import tomllib
 from importlib.metadata import packages_distributions
 
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -36,3 +37,15 @@ def test_every_imported_package_is_declared():
 def test_every_package_has_an_upper_bound_except_those_that_must_stay_current():
     unbounded = {each.name for each in REQUIRED if not any(bound.operator == "<" for bound in each.specifier)}
     assert unbounded == {"cryptography", "pywin32", "tzdata"}
+
+
+@pytest.mark.parametrize("platform", ["linux", "darwin", "win32"])
+def test_each_platform_has_one_pin_of_re2_within_its_bound(platform):
+    def for_platform(requirements):
+        named = (each for each in requirements if each.name == "google-re2")
+        return [each for each in named if each.marker.evaluate({"sys_platform": platform})]
+
+    lines = (ROOT / "constraints.txt").read_text("utf-8").splitlines()
+    [pin], [bound] = for_platform(Requirement(each) for each in lines if "re2==" in each), for_platform(REQUIRED)
+    assert next(iter(pin.specifier)).version in bound.specifier
+    assert ("1.1.20261208" in bound.specifier) is (platform != "darwin")  # it needs a compiler before macOS 15

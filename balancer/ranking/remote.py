@@ -9,6 +9,7 @@ from providers.errors import ProviderError
 from providers.exchange import Call, Send
 
 _UNUSABLE = "its reply does not give each text one score"
+_BATCH_TOO_SMALL = "a text is longer than llama.cpp's batch; raise its --ubatch-size and --batch-size"
 
 
 class RemoteReranker:
@@ -21,6 +22,8 @@ class RemoteReranker:
         call = Call("POST", self._url, headers, json={"model": self._model, **body} if self._model else body)
         try:
             reply = await self._send(call)
+            if reply.status != 200 and b"physical batch size" in reply.body:
+                raise RankerError(_BATCH_TOO_SMALL)
             if reply.status != 200:
                 # The response body is left out of the error, as it may repeat the query or the key.
                 raise RankerError(f"HTTP {reply.status}")

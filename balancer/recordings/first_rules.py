@@ -71,6 +71,13 @@ def with_first_urls(call: RecordableCall, unmasked: Mapping[str, str]) -> Record
     return replace(call, request=call.request | {"urls": urls})
 
 
+def with_first_topic(call: RecordableCall, interface: str) -> RecordableCall:
+    """Rules 1 ignored Perplexity's `search_mode`, which is the only way to give a topic there."""
+    if interface != "perplexity":
+        return call
+    return replace(call, request={name: value for name, value in call.request.items() if name != "topic"})
+
+
 def _value(name: str, value: Any) -> Any:
     if name in ("include_domains", "exclude_domains"):
         return sorted({by_idna_2003(host) for host in value})

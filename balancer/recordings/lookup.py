@@ -4,17 +4,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from balancer.recordings.calls import RecordableCall, RecordingEntry
-from balancer.recordings.first_rules import as_first_read, ignored_fields, with_first_urls
+from balancer.recordings.first_rules import as_first_read, ignored_fields, with_first_topic, with_first_urls
 
 _IGNORED_NOTE = b"Unknown fields were ignored"
 
 
 class RecordingLookup:
     def __init__(
-        self, call: RecordableCall, placeholders: Mapping[str, Any], unmasked_urls: Mapping[str, str] = {}
+        self,
+        call: RecordableCall,
+        placeholders: Mapping[str, Any],
+        unmasked_urls: Mapping[str, str] = {},
+        interface: str = "",
     ) -> None:
         self.call = call
-        self._first_forms = as_first_read(with_first_urls(call, unmasked_urls), placeholders)
+        first = with_first_topic(with_first_urls(call, unmasked_urls), interface)
+        self._first_forms = as_first_read(first, placeholders)
 
     @property
     def keys(self) -> set[str]:

@@ -26,7 +26,7 @@ async def replay(context: Context, call_next: Next[Recordable, RecordedReply]) -
     if not name and not replay_only and gateway.replay_file is None:
         return await call_next(context)
     call = RecordableCall.of(context.record.operation, request, context.details)
-    lookup = RecordingLookup(call, dict(caller.placeholders), context.details.unmasked_urls)
+    lookup = RecordingLookup(call, dict(caller.placeholders), context.details.unmasked_urls, caller.interface)
     if gateway.replay_file is not None:
         context.record.recording = gateway.replay_file.name
         return _replayed(context, await asyncio.to_thread(gateway.replay_file.replay, lookup))

@@ -11,6 +11,8 @@ from bowen.config.errors import SettingsError
 MAX_CONNECTIONS = 16_000
 
 _BACKLOG = 2048
+# On Windows the event loop fails past 512 sockets in all. Half are left for calls to providers and pages.
+_MAX_CONNECTIONS_ON_WINDOWS = 256
 
 
 def listen(host: str, port: int, flag: str) -> socket.socket:
@@ -51,7 +53,7 @@ def allow_many_connections() -> None:
 def max_connections() -> int:
     """How many connections from callers to hold. A quarter of the file descriptors is left for everything else."""
     if sys.platform == "win32":
-        return MAX_CONNECTIONS
+        return _MAX_CONNECTIONS_ON_WINDOWS
     import resource
 
     files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]

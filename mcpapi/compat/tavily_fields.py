@@ -69,9 +69,14 @@ def country_code(name: str) -> str:
     return code
 
 
-def relevance(result: Result) -> float:
-    """Tavily's `score`, which callers compare with thresholds: the provider's own, where there is one."""
-    return result.score if result.provider_score is None else result.provider_score
+def with_relevance(results: Sequence[Result]) -> Sequence[Result]:
+    """The results with Tavily's `score`, which callers compare with thresholds from 0 to 1.
+
+    It is the provider's own where there is one, unless any of them shows that it is on another scale.
+    """
+    if not all(0 <= (each.provider_score or 0) <= 1 for each in results):
+        return results
+    return [each if each.provider_score is None else replace(each, score=each.provider_score) for each in results]
 
 
 def explicit_defaults(given: Mapping[str, Any]) -> dict[str, str]:

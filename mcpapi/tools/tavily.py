@@ -19,8 +19,8 @@ from mcpapi.compat.tavily_fields import (
     listed_images,
     look_back,
     path_fields,
-    relevance,
     with_images,
+    with_relevance,
 )
 from mcpapi.tools.reading import run_crawl, run_extract, run_map
 from mcpapi.tools.search import request_for, search_for, tool_reply
@@ -79,7 +79,7 @@ async def _search(call: McpToolCall) -> McpToolReply:
     items = [
         Item(title=each.title, url=each.url, snippet=f"{each.snippet}\n{each.content or ''}") for each in reply.results
     ]
-    forms = tool_reply(replace(reply, results=[replace(each, score=relevance(each)) for each in reply.results]))
+    forms = tool_reply(replace(reply, results=with_relevance(reply.results)))
     if options.include_images:
         for body in filter(None, (forms.structured, forms.full)):
             body["images"] = listed_images(reply, described=options.include_image_descriptions)

@@ -1,6 +1,8 @@
 """A SearXNG instance of the operator's own."""
 
 import re
+from base64 import b64encode
+from collections.abc import Iterator
 from typing import Any
 
 from pagetext.dates import published
@@ -25,6 +27,7 @@ class SearXNG(Adapter):
     kind = "searxng"
     label = "SearXNG"
     needs_key = False
+    key_is_optional = True  # user:password, for an instance behind Basic authentication
     notice = "The instance must list json under search.formats, and its limiter must let Bowen through."
     site_operators = True
     filters = OPERATOR_FILTERS | {"topic", "time_range", "language", "safe_search"}
@@ -47,7 +50,8 @@ class SearXNG(Adapter):
             language, _, region = query.language.partition("-")
             region = {"hans": "cn", "hant": "tw"}.get(region, region)
             params["language"] = f"{language}-{region.upper()}" if len(region) == 2 else language
-        return Call("GET", f"{endpoint.base_url}/search", params=params)
+        headers = {"authorization": f"Basic {b64encode(endpoint.key.encode()).decode()}"} if endpoint.key else {}
+        return Call("GET", f"{endpoint.base_url}/search", headers, params)
 
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:
@@ -59,16 +63,45 @@ class SearXNG(Adapter):
         document = reply.json()
         # Sort by score: after ranking, SearXNG regroups its results for the page's layout.
         hits = sorted(read_hits(document["results"], read), key=lambda hit: -(hit.score or 0))
+        if not hits and query.page == 1 and query.topic != "images":
+            hits = list(_boxed_hits(document))
+            if not hits and (answer := _plain_answer(document)):
+                return Found([], answer)
         if hits or not (failures := document.get("unresponsive_engines")):
             return Found(hits)
         if query.page == 1 and any(reason in _UNREACHABLE for _, reason in failures):
             raise ProviderError(Outcome.OUTAGE, "it found nothing, and could not reach some of its engines")
         return Found([], notes=[f"{self.label} found nothing, but some of its engines did not answer."])
 
+    def classify(self, reply: Reply) -> ProviderError | None:
+        # The proxy that checks the password answers with a web page, which otherwise says nothing about a key.
+        if reply.status != 401 or not reply.headers.get("www-authenticate", "").lower().startswith("basic"):
+            return super().classify(reply)
+        if self.needs_key:
+            return ProviderError(Outcome.INVALID, "HTTP 401: the user or password is wrong; the key is user:password")
+        return ProviderError(Outcome.OUTAGE, "HTTP 401: it asks for a password; add a key of user:password")
+
     def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
         if reply.status == 403:
             error.outcome = Outcome.OUTAGE
             error.message = "HTTP 403: JSON output seems to be off; add json to search.formats in settings.yml"
+
+
+def _boxed_hits(document: Any) -> Iterator[Hit]:
+    """The infoboxes and answers that name a page. Wikipedia's engine, for one, gives its article only as an infobox."""
+    for box in document.get("infoboxes") or ():
+        addresses = [box.get("id"), *(link.get("url") for link in box.get("urls") or ())]
+        if url := next((each for each in addresses if text(each).startswith("http")), None):
+            yield Hit(text(box.get("infobox")), url, text(box.get("content")))
+    for answer in document.get("answers") or ():
+        if isinstance(answer, dict) and text(answer.get("url")):
+            yield Hit("", answer["url"], text(answer.get("answer")))
+
+
+def _plain_answer(document: Any) -> str:
+    """The answers' text. Older versions list them as strings."""
+    answers = (each.get("answer") if isinstance(each, dict) else each for each in document.get("answers") or ())
+    return "\n".join(each for each in map(text, answers) if each)
 
 
 def _image(row: Any) -> Image:

@@ -3,12 +3,11 @@
 The modules that validate and apply declarations are imported only once such a provider exists.
 """
 
-import copy
 import json
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urljoin
 
 from providers.adapter import Adapter
@@ -35,7 +34,6 @@ class Declared(Adapter):
 
     request: Mapping[str, Any] = {}
     response: Mapping[str, Any] = {}
-    key_is_optional: ClassVar[bool] = False
     made_by_key = False
 
     def __init__(self, request: Mapping[str, Any] | None = None, response: Mapping[str, Any] | None = None) -> None:
@@ -75,16 +73,14 @@ class Declared(Adapter):
             raise ValueError(f'Set {missing[0]}, as {{"{missing[0]}": "..."}}.')
 
     def obstacles(self, query: Query) -> dict[str, str]:
-        given = {name: getattr(query, name, None) for name in self._request_spec.values}
-        return {
-            name: f"it has no {value}" for name, value in given.items() if value not in self._request_spec.values[name]
-        }
+        obstacles = {}
+        for name, words in self._request_spec.values.items():
+            value = getattr(query, name, None)
+            if value not in words and template.word_for(name, value, words) is None:
+                obstacles[name] = f"it has no {value}"
+        return obstacles
 
     async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
-        if endpoint.key and self.key_is_optional and not self.needs_key:
-            keyed = copy.copy(self)
-            keyed.needs_key = True  # so that a refusal is blamed on the key that was sent
-            return await keyed.search(query, endpoint, send)
         self.require_options(endpoint)
         found = await super().search(query, endpoint, send)
         for hit in found.hits:

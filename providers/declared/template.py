@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from providers.errors import Outcome, ProviderError
+from providers.languages import closest
 from providers.parsing.dates import closed_range
 from providers.values import Endpoint, Query
 
@@ -47,7 +48,12 @@ def values_of(query: Query, endpoint: Endpoint, page_size: int, words: Mapping[s
     values |= {"query": query.text, "key": endpoint.key or None, "first_day": first_day, "last_day": last_day}
     values |= {"max_results": page_size, "page_index": query.page - 1, "offset": (query.page - 1) * page_size}
     values |= {f"options.{name}": value for name, value in endpoint.options.items()}
-    return values | {name: own.get(str(values.get(name))) for name, own in words.items()}
+    return values | {name: word_for(name, values.get(name), own) for name, own in words.items()}
+
+
+def word_for(name: str, value: object, words: Mapping[str, Any]) -> Any:
+    """The provider's own word for a placeholder's value, or None if it has none."""
+    return closest(str(value), words) if name == "language" else words.get(str(value))
 
 
 def fill(template: Any, values: Values) -> Any:

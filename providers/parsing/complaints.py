@@ -13,7 +13,7 @@ from providers.exchange import Reply
 
 _MAX_BODY_BYTES = 64 * 1024
 _MAX_MESSAGE_CHARS = 200
-_MESSAGE_FIELDS = ("error", "errors", "detail", "message", "msg", "reason")
+_MESSAGE_FIELDS = ("error", "errors", "detail", "message", "msg", "reason", "info")
 _CODE_FIELDS = ("code", "tag", "type")
 _KEY_CHARACTERS = string.ascii_letters + string.digits + "-_"
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")

@@ -1,6 +1,6 @@
 """Kagi's search API."""
 
-from providers.declared.adapter import NO_LIST_PRICE, Declared
+from providers.declared.adapter import Declared
 
 
 class Kagi(Declared):
@@ -8,7 +8,7 @@ class Kagi(Declared):
     label = "Kagi"
     base_url = "https://kagi.com/api/v1"
     key_page = "https://kagi.com/api"
-    notice = NO_LIST_PRICE
+    price = 0.012
     request = {
         "path": "/search",
         "headers": {"Authorization": "Bearer {key}"},
@@ -28,5 +28,8 @@ class Kagi(Declared):
         "snippet": "snippet",
         "published": "time",
         "markup": "html",
-        "errors": [{"status": 200, "when": "meta && !(data.search || data.news)", "outcome": "empty"}],
+        "errors": [
+            {"when": "(errors || error)[?code == 'general.invalid_token']", "outcome": "rejected"},
+            {"status": 200, "when": "meta && !(data.search || data.news)", "outcome": "empty"},
+        ],
     }

@@ -1,9 +1,15 @@
 """OpenAlex's index of scholarly works."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 from providers.declared.adapter import Declared
-from providers.exchange import Reply
+from providers.errors import Outcome, ProviderError
+from providers.exchange import Call, Reply
+from providers.values import Endpoint, Query
+
+_WILDCARDS = re.compile(r"[?*]")
 
 
 class OpenAlex(Declared):
@@ -11,6 +17,7 @@ class OpenAlex(Declared):
     label = "OpenAlex"
     base_url = "https://api.openalex.org"
     key_page = "https://openalex.org/settings/api"
+    price = 0.001
     request = {
         "path": "/works",
         "headers": {"Authorization": "Bearer {key}"},
@@ -22,6 +29,7 @@ class OpenAlex(Declared):
             "page": "{page}",
         },
         "topics": ["academic"],
+        "max_query_chars": 1500,
     }
     response = {
         "results": "results",
@@ -32,6 +40,13 @@ class OpenAlex(Declared):
         "score": "relevance_score",
         "markup": "html",
     }
+
+    def build(self, query: Query, endpoint: Endpoint) -> Call:
+        """Builds the request without `?` and `*`, which OpenAlex reads as wildcards and refuses."""
+        text = " ".join(_WILDCARDS.sub(" ", query.text).split())
+        if not text:  # an empty search would list every work
+            raise ProviderError(Outcome.REFUSED, "the query has no word to search for")
+        return super().build(replace(query, text=text), endpoint)
 
     def document(self, reply: Reply) -> Any:
         """The reply, with each work's `abstract` rebuilt from OpenAlex's index of word positions."""

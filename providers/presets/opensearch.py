@@ -1,6 +1,10 @@
 """One index of OpenSearch or Elasticsearch. Its key, if it needs one, is `user:password`."""
 
 from providers.declared.adapter import Declared
+from providers.errors import Outcome, ProviderError
+from providers.exchange import Reply
+from providers.parsing.shapes import amount
+from providers.values import Found, Query
 
 
 class OpenSearch(Declared):
@@ -28,3 +32,17 @@ class OpenSearch(Declared):
         "published": "_source.published",
         "score": "_score",
     }
+
+    def parse(self, reply: Reply, query: Query) -> Found:
+        """Reads the hits. A search that covered only part of the index still comes with HTTP 200."""
+        found, document = super().parse(reply, query), reply.json()
+        if amount(document, "_shards", "failed"):
+            cause = "some shards failed"
+        elif isinstance(document, dict) and document.get("timed_out") is True:
+            cause = "the search timed out"
+        else:
+            return found
+        if not found.hits:
+            raise ProviderError(Outcome.OUTAGE, f"it found nothing, and {cause}")
+        found.notes.append(f"{self.label} may have left out results: {cause}.")
+        return found

@@ -1,6 +1,7 @@
 """SerpApi's API for Google's results."""
 
 from providers.declared.adapter import NO_LIST_PRICE, Declared
+from providers.languages import GOOGLE_LANGUAGES
 
 
 class SerpApi(Declared):
@@ -23,7 +24,11 @@ class SerpApi(Declared):
             "safe": "{safe_search}",
             "api_key": "{key}",
         },
-        "values": {"topic": {"news": "nws"}, "safe_search": {"off": "off", "moderate": "active", "strict": "active"}},
+        "values": {
+            "topic": {"news": "nws"},
+            "language": GOOGLE_LANGUAGES,
+            "safe_search": {"off": "off", "moderate": "active", "strict": "active"},
+        },
         "site_operators": True,
         "max_hits": 10,
     }

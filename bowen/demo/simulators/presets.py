@@ -3,7 +3,9 @@
 They are written from the vendors' API descriptions, independently of those declarations.
 """
 
+import re
 from dataclasses import replace
+from math import ceil
 from typing import Any, ClassVar
 from xml.sax.saxutils import escape
 
@@ -13,6 +15,9 @@ from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
 
 Fields = Any  # the JSON body, or else the parameters
+
+# The form of Google's `hl`. Chinese needs its region, and Hebrew and Norwegian have older codes.
+_GOOGLE_LANGUAGE = "(?!(zh|he|nb)$)[a-z]{2,3}|zh-(cn|tw)|pt-(br|pt)|es-419"
 
 
 class PlainSimulator(Simulator):
@@ -74,7 +79,14 @@ class OpenSearchSimulator(PlainSimulator):
         return fields["query"]["multi_match"]["query"]
 
     def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
-        return {"hits": {"hits": [{"_score": 1.0, "_source": row} for row in rows]}}
+        hits = [{"_score": 1.0, "_source": row} for row in rows]
+        return {"timed_out": False, "_shards": {"total": 2, "successful": 2, "failed": 0}, "hits": {"hits": hits}}
+
+    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
+        if fault != "outage":
+            return super().render_error(fault, status, message, wait)
+        shards = {"total": 2, "successful": 1, "failed": 1, "failures": [{"reason": {"reason": message}}]}
+        return json_reply({"timed_out": False, "_shards": shards, "hits": {"hits": []}})
 
 
 class MeilisearchSimulator(PlainSimulator):
@@ -97,6 +109,17 @@ class MediaWikiSimulator(PlainSimulator):
         pages = [row | {"index": index} for index, row in enumerate(rows, 1)][::-1]
         return {"batchcomplete": True} | ({"query": {"pages": pages}} if rows else {})
 
+    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
+        codes = {
+            "invalid": "mwoauth-invalid-authorization",
+            "throttled": "ratelimited",
+            "outage": "internal_api_error_DBQueryError",
+            "refused": "badvalue",
+        }
+        if fault not in codes:
+            return super().render_error(fault, status, message, wait)
+        return json_reply({"error": {"code": codes[fault], "info": message}})
+
 
 class SerpApiSimulator(PlainSimulator):
     kind, method, query_field, offset_field, key_param = "serpapi", "GET", "q", "start", "api_key"
@@ -106,6 +129,7 @@ class SerpApiSimulator(PlainSimulator):
     def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
         require_choice(fields, "safe", ("active", "off"))
         require_pattern(fields, "gl", "[a-z]{2}")
+        require_pattern(fields, "hl", _GOOGLE_LANGUAGE)
         asked = replace(plain, topic="news" if fields.get("tbm") == "nws" else "general")
         return asked.with_operators().between(fields.get("tbs"), fields.get("tbs"))
 
@@ -151,14 +175,15 @@ class YouSimulator(PlainSimulator):
 
     def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
         require_choice(fields, "offset", range(10))
-        require_pattern(fields, "language", "[A-Z-]+")
+        require_pattern(fields, "language", "(?!ZH$)[A-Z]{2}|EN-GB|PT-(BR|PT)|ZH-HAN[ST]")
         require_pattern(fields, "freshness", r"day|week|month|year|[\d-]{10}to[\d-]{10}")
         require(not (fields.get("include_domains") and fields.get("exclude_domains")), "Give one list of domains.")
         asked = _within(replace(plain, skipped=fields.get("offset", 0) * plain.count), fields.get("include_domains"))
         return asked.between(fields.get("freshness"), fields.get("freshness"))
 
     def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
-        return {"results": {"web": rows} if rows else {}, "metadata": {"query": asked.text}}
+        section = "news" if "news" in asked.text.split() else "web"  # it judges the query's intent itself
+        return {"results": {section: rows} if rows else {}, "metadata": {"query": asked.text}}
 
 
 class ParallelSimulator(PlainSimulator):
@@ -172,8 +197,12 @@ class ParallelSimulator(PlainSimulator):
         require_choice(fields, "mode", ("turbo", "fast", "basic", "advanced"))
         more = fields.get("advanced_settings", {})
         sources = more.get("source_policy", {})
-        asked = replace(plain, count=more.get("max_results", 10)).between(sources.get("after_date"), None)
-        return _within(asked, sources.get("include_domains"), sources.get("exclude_domains"))
+        count = more.get("max_results", 10)
+        thousandths = (1 if fields.get("mode") in ("turbo", "fast") else 5) + max(count - 10, 0)  # of a dollar
+        asked = replace(plain, count=count, cost=thousandths / 5).between(sources.get("after_date"), None)
+        lists = [sources.get(name, ()) for name in ("include_domains", "exclude_domains")]
+        require(all("." in each for listed in lists for each in listed), "An ending starts with a period.")
+        return _within(asked, *([each.removeprefix(".") for each in listed] for listed in lists))
 
     def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
         return {"search_id": "1", "session_id": "1", "results": [row | {"excerpts": [row["excerpts"]]} for row in rows]}
@@ -183,6 +212,16 @@ class JinaSimulator(PlainSimulator):
     kind, search_paths, query_field, count_field, most = "jina", ("/",), "q", "num", 20
     names = ("title", "url", "description", "")
 
+    def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
+        require_pattern(fields, "hl", _GOOGLE_LANGUAGE)
+        return replace(plain, cost=ceil(plain.count / 10))
+
+    def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
+        if pages:
+            return super().render(pages, asked, call)
+        message = f"No search results available for query {asked.text}"
+        return json_reply({"data": None, "code": 422, "status": 42206, "message": message}, 422)
+
     def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
         return {"code": 200, "status": 20000, "data": rows}
 
@@ -190,6 +229,7 @@ class JinaSimulator(PlainSimulator):
 class KagiSimulator(PlainSimulator):
     kind, count_field, most = "kagi", "limit", 1024
     names = ("title", "url", "snippet", "time")
+    faults = {"invalid": (400, "The token is not valid.")}
 
     def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
         require_choice(fields, "workflow", ("search", "images", "videos", "news", "podcasts"))
@@ -201,6 +241,10 @@ class KagiSimulator(PlainSimulator):
 
     def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
         return {"meta": {"ms": 1}, "data": {asked.topic: rows} if rows else {}}
+
+    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
+        error = {"code": "general.invalid_token" if fault == "invalid" else "simulated", "message": message}
+        return json_reply({"meta": {"ms": 1}, "data": None, "errors": [error]}, status)
 
 
 class OllamaSimulator(PlainSimulator):
@@ -228,17 +272,28 @@ class ZhipuSimulator(PlainSimulator):
 class QianfanSimulator(PlainSimulator):
     kind, search_paths = "qianfan", ("/v2/ai_search/chat/completions",)
     names = ("title", "url", "content", "date")
+    faults = {"spent": (429, "The free quota for today is used up."), "refused": (200, "The request is not valid.")}
 
     def query_of(self, fields: Any) -> Any:
         return fields["messages"][-1]["content"]
 
     def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
         require_choice(fields, "search_recency_filter", ("week", "month", "semiyear", "year"))
-        asked = replace(plain, count=fields["resource_type_filter"][0]["top_k"])
+        used = plain.text.encode("gbk", "replace")[:72].decode("gbk", "ignore")  # two bytes for a Chinese character
+        asked = replace(plain, text=used, count=fields["resource_type_filter"][0]["top_k"])
         return _within(asked, fields.get("search_filter", {}).get("match", {}).get("site"))
 
     def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
         return {"request_id": "1", "references": [row | {"id": at, "web_anchor": ""} for at, row in enumerate(rows, 1)]}
+
+    def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
+        codes = {
+            "invalid": 216003,
+            "spent": "QUOTA_USER_DAILY_FREE",
+            "throttled": "RATE_LIMIT_SEARCH_QPS",
+            "refused": "InvalidArgument",
+        }
+        return json_reply({"requestId": "1", "code": codes.get(fault, "InternalError"), "message": message}, status)
 
 
 class OpenAlexSimulator(PlainSimulator):
@@ -246,6 +301,8 @@ class OpenAlexSimulator(PlainSimulator):
     names = ("display_name", "doi", "abstract", "publication_date")
 
     def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
+        require(not re.search(r"[?*]", re.sub(r'"[^"]*"', "", plain.text)), "Wildcards need an exact search.")
+        require(len(plain.text) <= 1500, "The search is too long.")
         asked = replace(plain, topic="academic", skipped=(int(fields.get("page", 1)) - 1) * plain.count)
         return asked.between(fields.get("filter"), fields.get("filter"))
 
@@ -262,7 +319,11 @@ class ArxivSimulator(PlainSimulator):
     query_field, count_field, offset_field = "search_query", "max_results", "start"
 
     def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
-        return replace(plain, topic="academic")
+        text, operator = plain.text, r"\b(AND|OR|NOT|ANDNOT)\b"
+        require(text.count('"') % 2 == 0 and text.count("(") == text.count(")"), "A quote or bracket is unmatched.")
+        require(not re.search(f"^{operator}|{operator}$", text), "An operator lacks a term.")
+        words = re.sub(f'all:|["()]|{operator}', " ", text).split()
+        return replace(plain, text=" ".join(words), topic="academic")
 
     def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         entries = "".join(

@@ -1,10 +1,12 @@
 """A simulated SearXNG instance."""
 
 import re
+from base64 import b64encode
+from dataclasses import replace
 from html import escape
 
 from bowen.demo.simulators.behaviour import Fault
-from bowen.demo.simulators.messages import SeenCall, SimReply, html_reply, json_reply
+from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, html_reply, json_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery
 from bowen.demo.simulators.simulator import KeylessSimulator, require, require_choice, require_pattern
 
@@ -16,6 +18,13 @@ _COMMAND = re.compile(r"(?<!\S)(?::[a-z]{2,3}|<\d+)(?!\S)")
 class SearXNGSimulator(KeylessSimulator):
     kind = "searxng"
     method = "GET"
+    login = ""  # if set, as user:password, a proxy in front of it asks for Basic authentication
+
+    async def respond(self, request: SimRequest) -> SimReply:
+        if self.login and request.headers.get("authorization") != f"Basic {b64encode(self.login.encode()).decode()}":
+            page = html_reply("<h1>401 Authorization Required</h1>", 401)
+            return replace(page, headers={**page.headers, "www-authenticate": 'Basic realm="search"'})
+        return await super().respond(request)
 
     def read(self, call: SeenCall) -> SimQuery:
         require(call.params.get("format") == "json", "Only the json format is simulated.")
@@ -36,7 +45,11 @@ class SearXNGSimulator(KeylessSimulator):
                 size = f"{page.width} x {page.height}"
                 result |= {"img_src": page.picture, "thumbnail_src": page.thumbnail, "resolution": size}
             results.append({**result, "score": 1 / position, "publishedDate": day})
-        return json_reply({"query": call.query, "results": results, "answers": [], "unresponsive_engines": []})
+        document = {"query": call.query, "results": results, "answers": [], "infoboxes": [], "unresponsive_engines": []}
+        if pages and "infobox" in asked.text.split():  # as when only Wikipedia's engine answers
+            box = {"infobox": pages[0].title, "id": pages[0].url, "content": pages[0].snippet}
+            document |= {"results": [], "infoboxes": [box], "unresponsive_engines": [["simulated", "timeout"]]}
+        return json_reply(document)
 
     def render_error(self, fault: Fault, status: int, message: str, wait: float | None) -> SimReply:
         if status == 403:

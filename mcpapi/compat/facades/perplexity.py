@@ -53,6 +53,8 @@ class PerplexitySearchView(Facade):
         if len(queries) > MAX_QUERIES:
             raise SearchError.bad_input("query", f"may list {MAX_QUERIES} queries at most")
         shared = _shared_fields(given, options)
+        if given.get("search_mode") == "academic" and self._can_search_papers():
+            shared["topic"] = "academic"
         requests = [self.search_request({**shared, "query": each}) for each in queries]
         replies = await self.search_each(requests)
         by_url: dict[str, dict[str, Any]] = {}
@@ -67,13 +69,23 @@ class PerplexitySearchView(Facade):
             kept, _ = await ranking.share_out(snippets, range(len(rows)), words, room, _SECONDS_TO_CUT)
             rows = [row | {"snippet": snippet} for row, snippet in zip(rows, kept, strict=True)]
         body: dict[str, Any] = {"object": "search", "id": replies[0].id, "results": rows}
-        if notes := [*_widened(given, options), *dict.fromkeys(note for reply in replies for note in reply.notes)]:
+        if notes := [
+            *_widened(given, options, shared),
+            *dict.fromkeys(note for reply in replies for note in reply.notes),
+        ]:
             body["notes"] = notes
         return Response(body)
 
+    def _can_search_papers(self) -> bool:
+        if self.caller.replay or self.gateway.replay_file is not None:  # a replay needs no provider
+            return True
+        return any(self.caller.client.may_use(pool.config.name) for pool in self.gateway.pools.searching("academic"))
 
-def _widened(given: Mapping[str, Any], options: PerplexityOptions) -> Iterator[str]:
+
+def _widened(given: Mapping[str, Any], options: PerplexityOptions, shared: Mapping[str, Any]) -> Iterator[str]:
     """A note for each filter that Bowen has no exact form of."""
+    if given.get("search_mode") not in (None, "", "web") and "topic" not in shared:
+        yield "search_mode was not applied: no provider here has that mode, so the web was searched."
     if len(options.search_language_filter) > 1:
         yield "search_language_filter was not applied: it can name one language only."
     if given.get("search_recency_filter") == "hour":

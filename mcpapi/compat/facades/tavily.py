@@ -23,8 +23,8 @@ from mcpapi.compat.tavily_fields import (
     explicit_defaults,
     listed_images,
     look_back,
-    relevance,
     with_images,
+    with_relevance,
 )
 
 _LANGUAGE_CODES = {info["name"].lower(): code for code, info in LANG_INFO.items() if "name" in info} | {"chinese": "zh"}
@@ -116,7 +116,7 @@ class TavilySearchView(TavilyFacade):
             "follow_up_questions": None,
             "answer": reply.answer,
             "images": listed_images(reply, described=options.include_image_descriptions),
-            "results": [_result(each) for each in reply.results],
+            "results": [_result(each) for each in with_relevance(reply.results)],
         }
         return Response(body | envelope(reply, usage=options.include_usage))
 
@@ -134,7 +134,7 @@ def _result(result: Result) -> dict[str, Any]:
         "url": result.url,
         "title": result.title,
         "content": result.snippet,
-        "score": relevance(result),
+        "score": result.score,
         "raw_content": result.content,
     }
     return row | {"published_date": result.published} if result.published else row

@@ -50,6 +50,10 @@ def rows(*pairs):
     ("outcome", "cause"),
     [
         (Reply(401, f"bad key {KEY} for private words".encode()), "HTTP 401"),
+        (
+            Reply(500, b'{"error": {"message": "input is too large. increase the physical batch size"}}'),
+            "--ubatch-size",
+        ),
         (Reply(200, b"<html>"), "not JSON"),
         (Reply(200, b"[]"), "one score"),
         (Reply(200, b'{"results": [1, 2, 3]}'), "one score"),

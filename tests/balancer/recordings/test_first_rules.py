@@ -74,3 +74,9 @@ def test_a_url_whose_password_rules_1_did_not_mask_still_finds_its_recording():
         RecordableCall.of("extract", asked.request, asked.details), {}, asked.details.unmasked_urls
     )
     assert lookup.best_match([recorded], replay=True) is recorded
+
+
+@pytest.mark.parametrize(("interface", "is_found"), [("perplexity", True), ("rest", False)])
+def test_perplexitys_academic_mode_finds_the_recording_that_ignored_it(interface, is_found):
+    lookup = RecordingLookup(RecordableCall("search", {"query": "kiln", "topic": "academic"}, {}), {}, {}, interface)
+    assert (entry(1).call.key in lookup.keys) is is_found

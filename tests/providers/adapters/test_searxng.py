@@ -1,6 +1,9 @@
 import pytest
 
+from balancer.core.errors import SearchError
+from bowen.demo.simulators.messages import json_reply
 from providers.errors import Outcome
+from providers.models import Provider
 from providers.values import Image
 from tests.providers.adapters.harness import failure, parsed, sent
 
@@ -45,3 +48,42 @@ async def test_an_image_needs_an_address_and_gets_a_scheme():
     ]
     found = await parsed("searxng", {"results": rows}, topic="images")
     assert [hit.image for hit in found.hits] == [Image("https://b.example/1.jpg", None, 640, 480)]
+
+
+async def test_an_infobox_alone_is_a_hit():
+    _, found = await sent("searxng", "kiln infobox")
+    [hit] = found.hits
+    assert hit.title.startswith("kiln infobox") and hit.snippet and hit.url.startswith("https://")
+
+
+async def test_an_answer_that_names_its_page_is_a_hit():
+    [hit] = (
+        await parsed("searxng", {"results": [], "answers": [{"answer": "Hot.", "url": "https://a.example/"}]})
+    ).hits
+    assert (hit.url, hit.snippet) == ("https://a.example/", "Hot.")
+
+
+@pytest.mark.parametrize("answer", ["2+2 = 4", {"answer": "2+2 = 4", "url": None}])
+async def test_an_answer_alone_reaches_the_caller(world, answer):
+    body = {"results": [], "answers": [answer], "unresponsive_engines": [["one", "timeout"]]}
+    (await world.add("searxng")).behaviour.canned = [json_reply(body)]
+    assert (await world.search("2+2")).answer == "2+2 = 4"
+
+
+async def behind_a_password(world, *keys):
+    (await world.add("searxng")).login = "searcher:correct-horse"
+    Provider.objects.get(name="searxng").add_keys(keys)
+    await world.sync()
+
+
+async def test_a_key_is_sent_as_basic_authentication(world):
+    await behind_a_password(world, "searcher:correct-horse")
+    assert (await world.search()).results
+
+
+@pytest.mark.fake_clock
+@pytest.mark.parametrize(("keys", "said"), [(["searcher:wrong-horse"], "invalid"), ([], "add a key of user:password")])
+async def test_a_wrong_or_missing_password_is_named(world, keys, said):
+    await behind_a_password(world, *keys)
+    with pytest.raises(SearchError, match=said):
+        await world.search()

@@ -63,3 +63,17 @@ async def test_bad_fields_are_named_as_the_caller_wrote_them(world):
         error = (await ask(world, **{field: value})).json()["error"]
         assert (error["code"], error["message"].partition(":")[0]) == (400, field)
     assert tavily.call_count == 0
+
+
+async def test_the_academic_mode_searches_papers(world):
+    await world.add("brave")
+    await world.add("openalex")
+    body = (await ask(world, search_mode="academic")).json()
+    assert {"simulated paper" in row["title"] for row in body["results"]} == {True}
+
+
+@pytest.mark.parametrize(("mode", "is_noted"), [("academic", True), ("sec", True), ("web", False)])
+async def test_a_mode_that_no_provider_has_is_noted(world, mode, is_noted):
+    await world.add("brave")
+    body = (await ask(world, search_mode=mode)).json()
+    assert body["results"] and ("search_mode was not applied" in str(body.get("notes"))) is is_noted

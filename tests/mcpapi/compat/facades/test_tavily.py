@@ -142,3 +142,10 @@ async def test_the_results_are_kept_when_there_are_no_images_to_be_had(world):
     body = (await ask(world, include_images=True)).json()
     assert (len(body["results"]), body["images"]) == (5, [])
     assert body["notes"][0].startswith("include_images gave none: ") and "brave" in body["notes"][0]
+
+
+async def test_scores_on_another_scale_give_way_to_those_from_rank(world):
+    rows = [{"url": f"https://a.example/{score}", "score": score} for score in (14.2, 1.5, 0.99)]
+    (await world.add("searxng")).behaviour.canned = [json_reply({"results": rows})]
+    first, second, third = (row["score"] for row in (await ask(world)).json()["results"])
+    assert 1 == first > second > third > 0
