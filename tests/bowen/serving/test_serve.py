@@ -97,7 +97,7 @@ def test_the_file_is_followed_and_a_bad_one_leaves_the_last_good_settings(instal
     stopped = install.run("--port", "0", check=False)
     assert (stopped.returncode, "line 4" in stopped.stderr, "Traceback" in stopped.stderr) == (1, True, False)
 
-    del install.config["providers"]["tavily"]["enabled"]
+    install.config["providers"]["tavily"]["enabled"] = True
     install.write_config()
     eventually(lambda: provider() == "tavily")
 
