@@ -30,6 +30,7 @@ _UNFINISHED = (
 _AT_THE_END = re.compile(_WHOLE, re.IGNORECASE)
 _MIDWAY = re.compile(rf"(?P<unfinished>{_UNFINISHED})|{_WHOLE}", re.IGNORECASE)
 _LOOKBEHIND_CHARS = 12
+_CLOSERS = _TRAILING + ")]}>`"
 
 
 class AddressFilter:
@@ -41,6 +42,7 @@ class AddressFilter:
         self._passages = "\n".join(each.text for each in passages)
         self._before = self._held = ""
         self._held_is_code = False
+        self._is_after_an_address = False
         self.removed = 0
 
     def is_a_source(self, url: str) -> bool:
@@ -55,20 +57,33 @@ class AddressFilter:
             if found.lastgroup == "unfinished":
                 end, self._held_is_code = found.start(), began_in_code
                 break
-            out += [text[at : found.start()], found["opener"] or ""]
+            out.append(self._set_apart(text[at : found.start()] + (found["opener"] or "")))
             out.append(self._checked(found, began_in_code))
             at = found.end()
         self._before, self._held = text[:end][-_LOOKBEHIND_CHARS:], text[end:]
-        return "".join([*out, text[at:end]])
+        return "".join([*out, self._set_apart(text[at:end])])
+
+    def _set_apart(self, text: str) -> str:
+        """Puts a space between a kept address and any text but closing punctuation.
+
+        Renderers end an address only at a space, so that text would be sent to the source's host.
+        """
+        if not self._is_after_an_address or not (rest := text.lstrip(_CLOSERS)):
+            return text
+        self._is_after_an_address = False
+        return text if rest[0] in " \t\n" else f"{text[: -len(rest)]} {rest}"
 
     def _checked(self, found: re.Match[str], is_code: bool) -> str:
         written = found["target"] or found["bare"]
         address = written.rstrip(_TRAILING)
         is_known = self.is_a_source(address) or (is_code and address in self._passages)
         if is_known and (found["bare"] or _is_closed(found)):
+            written = self._set_apart(written)
+            # In code, a quotation mark ends a string, and a space could break what follows it.
+            self._is_after_an_address = not (is_code and written.endswith(("'", '"')))
             return written
         self.removed += 1
-        return REMOVED + written[len(address) :]
+        return self._set_apart(REMOVED + written[len(address) :])
 
 
 def _is_closed(found: re.Match[str]) -> bool:

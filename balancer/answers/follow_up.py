@@ -1,7 +1,7 @@
 """Makes a follow-up question whole, from the questions before it. No model is asked, so this costs nothing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from balancer.answers.words import COMMON_WORDS
 from balancer.core.answer_request import Turn
@@ -20,14 +20,17 @@ _REFERS_BACK = re.compile(
 _WORD = re.compile(r"[\u4e00-\u9fff]{1,3}|[^\W\u4e00-\u9fff]+")
 
 
-def queries_for(question: str, history: Sequence[Turn]) -> list[str]:
-    """What to search for. A question that may or may not stand alone is searched both ways."""
+def queries_for(question: str, history: Sequence[Turn], scrubbed: Callable[[str], str] = str) -> list[str]:
+    """What to search for. A question that may or may not stand alone is searched both ways.
+
+    A history that has not passed the policy needs `scrubbed`, which finds a secret before it is cut in two.
+    """
     earlier = [text for each in history if each.role == "user" and (text := one_line(each.content))]
     if not earlier or len(question) > _MAX_QUESTION_CHARS or _stands_alone(question):
         return [question]
     parts = [question]
     for text in reversed(earlier[-_MAX_EARLIER:]):
-        parts.insert(0, text[:_MAX_EARLIER_CHARS])
+        parts.insert(0, text if len(text) <= _MAX_EARLIER_CHARS else scrubbed(text)[:_MAX_EARLIER_CHARS])
         if _stands_alone(parts[0]):
             break
     whole = " ".join(parts)

@@ -61,6 +61,7 @@ class Pool:
         self.score = Score()
         self.histories: defaultdict[str, LatencyHistory] = defaultdict(LatencyHistory)
         self.outages_in_a_row = 0
+        self.unmarked_reasoners: set[str] = set()  # the models that mark only the end of their reasoning
         self.watchers: set[Callable[[], None]] = set()  # callbacks to run when the breaker opens
         self.keys: dict[int, Key] = {}
         self.unavailable_reason = ""  # why some keys are out of use

@@ -107,7 +107,8 @@ async def ask_models(
     key = _cache_key(context, question, model)
     if cache.enabled and context.request.cache and (kept := await _cached(context, key, route)):
         return kept
-    operation = WriteOperation(question, model, on_text, private=is_private)
+    reasoners = {pool.config.name: pool.unmarked_reasoners for pool in route}
+    operation = WriteOperation(question, model, on_text, reasoners, private=is_private)
     with context.upstream(operation) as upstream:
         outcome = await Failover(upstream, route, single_attempt=True).run()
     if not (written := next((each.value for each in outcome.results if not each.empty), None)):

@@ -135,12 +135,14 @@ class RunningAttempt(Generic[T]):
         return reply
 
     def _failed(self, error: ProviderError) -> AttemptEnd[T]:
-        if not self._answered and error.outcome is not Outcome.TIMEOUT:
-            self._reservation.commit(0)
-        else:
+        operation = self._upstream.operation
+        if self._answered or error.outcome is Outcome.TIMEOUT or operation.cost_so_far(self._provider):
             self._reservation.commit_unfinished()
+        else:
+            self._reservation.commit(0)
+        reason = reason_without_query(error, self._upstream.subject, sent_other_text=operation.sends_other_text)
         secret = self._endpoint.key
-        self.reporter.fail(error, complaint(reason_without_query(error, self._upstream.subject), secret))
+        self.reporter.fail(error, complaint(reason, secret))
         self._close_record(error.outcome, complaint(error.message, secret))
         self.record.by_model = {model: complaint(why, secret) for model, why in error.by_model.items()} or None
         return AttemptEnd(error.outcome)

@@ -120,11 +120,12 @@ class HealthReporter:
             health.cooldown.start(outcome, reason, seconds, self._began, now)
 
 
-def reason_without_query(error: ProviderError, query: str) -> str:
+def reason_without_query(error: ProviderError, query: str, *, sent_other_text: bool = False) -> str:
     """The error's message with the query taken out, for a breaker or cooldown that other people can see.
 
     A server error can quote any part of the request, so the text after its HTTP status is dropped. So is that of any
-    other message that holds a word of the query; if it has no status, the outcome's name replaces it.
+    other message that holds a word of the query; if it has no status, the outcome's name replaces it. With
+    `sent_other_text`, such as a conversation, nothing after a status is kept.
     """
 
     def quotes_it(text: str) -> bool:
@@ -132,7 +133,7 @@ def reason_without_query(error: ProviderError, query: str) -> str:
         return any(term in plain for term in query_terms(query[:_MAX_COMPARED_CHARS]) if len(term.encode()) > 2)
 
     message = error.message.replace(query, "[query]") if len(query.encode()) > 5 else error.message
-    if error.outcome in OUTAGES or quotes_it(message):
+    if sent_other_text or error.outcome in OUTAGES or quotes_it(message):
         message, statuses = re.subn(r"(?s)(HTTP \d{3}):.*", r"\1", message)
         if not statuses and quotes_it(message):
             return error.outcome.value

@@ -25,6 +25,7 @@ class Operation(ABC, Generic[T]):
     """A search, an answer or a reading, in a form that any provider can be asked for."""
 
     profile: str  # groups calls of similar latency, for deciding when a call is slow
+    sends_other_text = False  # a provider gets more of the caller's text than the query, and its errors may quote it
 
     @abstractmethod
     def credits(self, provider: ProviderConfig) -> float:

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from balancer.answers.cleaning import Cleaner, cleaned
 from balancer.answers.prompt import Prompt, Question, build_prompt
+from balancer.answers.reasoning import ReasoningHold, without_unopened_reasoning
 from balancer.core.answer_reply import TokenUsage
 from balancer.core.config import ProviderConfig
 from balancer.core.model_options import model_options
@@ -38,11 +39,23 @@ class Written(NamedTuple):
 
 class WriteOperation(Operation[Written]):
     profile = "write"
+    sends_other_text = True
 
-    def __init__(self, question: Question, first_model: str | None, on_text: OnText | None, *, private: bool) -> None:
-        """With `on_text`, text is handed on as it comes, and the first model to give any is the only one that may."""
+    def __init__(
+        self,
+        question: Question,
+        first_model: str | None,
+        on_text: OnText | None,
+        unmarked_reasoners: Mapping[str, set[str]],
+        *,
+        private: bool,
+    ) -> None:
+        """With `on_text`, text is handed on as it comes, and the first model to give any is the only one that may.
+
+        `unmarked_reasoners` has each provider's models that mark only the end of their reasoning. It is kept current.
+        """
         self._question, self._first_model, self._on_text = question, first_model, on_text
-        self._private = private
+        self._unmarked_reasoners, self._private = unmarked_reasoners, private
         self._prompts: dict[int, Prompt] = {}
         self._calls: defaultdict[str, list[Writing]] = defaultdict(list)
         self._streaming: Cleaner | None = None
@@ -65,8 +78,7 @@ class WriteOperation(Operation[Written]):
         prices, calls = model_options(provider).prices, self._calls[provider.name]
         if not prices:
             return calls[-1].cost if calls else None
-        # The latest call counts even before its first byte, since the model is reading the prompt by then.
-        used = [self._usage(provider, each) for each in calls if each.began or each is calls[-1]]
+        used = [self._usage(provider, each) for each in calls]
         return sum(prices.of(each.input_tokens, each.output_tokens) for each in used)
 
     def timeout(self, provider: ProviderConfig) -> float:
@@ -77,8 +89,8 @@ class WriteOperation(Operation[Written]):
         return False
 
     async def run(self, provider: ProviderConfig, endpoint: Endpoint, send: Send) -> AttemptResult[Written]:
-        provider.adapter.require_options(endpoint)
         self._calls[provider.name] = []
+        provider.adapter.require_options(endpoint)
         failures: dict[str, ProviderError] = {}
         for model in sorted(model_options(provider).models, key=lambda name: name != self._first_model):
             cleaner = Cleaner(self._question.sources)
@@ -102,29 +114,50 @@ class WriteOperation(Operation[Written]):
         self, provider: ProviderConfig, model: str, cleaner: Cleaner, endpoint: Endpoint, send: Send
     ) -> Written:
         pieces, length = list[str](), 0
+        reasoners = self._unmarked_reasoners[provider.name]
+        hold = ReasoningHold() if model in reasoners else None
 
         def take(piece: str, *, is_last: bool = False) -> None:
             nonlocal length
             if (length := length + len(piece)) > MAX_ANSWER_CHARS:
                 raise ProviderError(Outcome.OUTAGE, f"the answer is over the limit of {MAX_ANSWER_CHARS:,} characters")
+            pieces.append(piece)
             if not self._on_text:
-                pieces.append(piece)
-            elif text := cleaner.feed(piece, is_last=is_last):
+                return
+            if text := cleaner.feed(hold.feed(piece, is_last=is_last) if hold else piece, is_last=is_last):
                 self._streaming = self._streaming or cleaner
                 if self._streaming is cleaner:
                     self._on_text(provider.name, model, text)
 
         prompt = self._prompt(provider)
         writing = Writing(model, prompt.messages, model_options(provider).max_tokens, take)
-        self._calls[provider.name].append(writing)
-        await provider.adapter.write(writing, endpoint, send)
+        await self._write(provider, writing, endpoint, send)
+        said = "".join(pieces)
+        if reasoned := without_unopened_reasoning(said) != said:
+            reasoners.add(model)
+        elif hold and writing.cut_short:
+            raise _empty(writing)  # all of it is reasoning
+        else:
+            reasoners.discard(model)
         take("", is_last=True)
-        whole = cleaner if self._on_text else cleaned("".join(pieces), self._question.sources)
+        showed_reasoning = bool(self._on_text and reasoned and not hold)
+        whole = cleaner if self._on_text and not showed_reasoning else cleaned(said, self._question.sources)
         if not whole.text:
-            advice = ": it used up max_tokens before it began" if writing.cut_short else ""
-            raise ProviderError(Outcome.EMPTY, f"the answer is empty{advice}")
+            raise _empty(writing)
         notes = _notes(prompt, writing, whole.removed)
         return Written(whole.text, provider.name, model, notes, self._usage(provider, writing), writing.cut_short)
+
+    async def _write(self, provider: ProviderConfig, writing: Writing, endpoint: Endpoint, send: Send) -> None:
+        """Makes one call. Unless it fails at once, it costs even with no byte sent: the model has read the prompt."""
+        calls = self._calls[provider.name]
+        calls.append(writing)
+        try:
+            await provider.adapter.write(writing, endpoint, send)
+        except Exception as error:
+            timed_out = isinstance(error, ProviderError) and error.outcome is Outcome.TIMEOUT
+            if not (writing.began or timed_out):
+                calls.remove(writing)
+            raise
 
     def _prompt(self, provider: ProviderConfig) -> Prompt:
         room = model_options(provider).context_tokens - model_options(provider).max_tokens
@@ -136,6 +169,11 @@ class WriteOperation(Operation[Written]):
         """The tokens that the provider reports, or else an estimate."""
         output = writing.output_tokens or -(-writing.written_bytes // _BYTES_AN_OUTPUT_TOKEN)
         return TokenUsage(writing.input_tokens or self._prompt(provider).tokens, output)
+
+
+def _empty(writing: Writing) -> ProviderError:
+    advice = ": it used up max_tokens before it began" if writing.cut_short else ""
+    return ProviderError(Outcome.EMPTY, f"the answer is empty{advice}")
 
 
 def _notes(prompt: Prompt, writing: Writing, removed: int) -> list[str]:

@@ -90,7 +90,9 @@ async def _extract(call: McpToolCall) -> McpToolReply:
     fields, passthrough = _split(call.arguments, ExtractRequest)
     if "chunks_per_source" in passthrough and "query" in fields:  # Tavily needs the query to pick the chunks
         passthrough["query"] = fields["query"]
-    return await run_extract(call._replace(arguments=fields), passthrough)
+    return await run_extract(
+        call._replace(arguments=fields, caller=replace(call.caller, whole_pages=True)), passthrough
+    )
 
 
 async def _crawl(call: McpToolCall) -> McpToolReply:

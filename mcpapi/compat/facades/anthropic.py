@@ -7,9 +7,10 @@ import orjson
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from balancer.answers.follow_up import queries_for
 from balancer.answers.passages import passages_as_answer
 from balancer.core.answer_reply import AnswerReply, AnswerStart, events_of
-from balancer.core.context_request import ContextRequest, context_defaults
+from balancer.core.context_request import MAX_MORE_QUERIES, ContextRequest, context_defaults
 from balancer.core.errors import SearchError
 from balancer.core.request import parse
 from balancer.pipeline import context
@@ -65,9 +66,12 @@ class AnthropicMessagesView(AnswerFacade):
         query, client = turns["query"].removeprefix(_CLAUDE_CODE), self.caller.client
         if query == turns["query"] and model_names(self.gateway.pools, client) and client.may_call("answer"):
             return await self.answered(asked, MessagesShape())
-        question = parse(
-            ContextRequest, bowens_own(given) | filters | {"query": query}, context_defaults(client.defaults)
-        )
+        history = asked.request.history if query == turns["query"] else ()
+        whole, *also = queries_for(query, history, self.gateway.screen_of(client).scrubbed)
+        fields = bowens_own(given) | filters | {"query": whole}
+        if also:
+            fields["queries"] = [*asked.request.queries, *also][:MAX_MORE_QUERIES]
+        question = parse(ContextRequest, fields, context_defaults(client.defaults))
         reply = passages_as_answer(await context(self.gateway, question, self.caller))
         shape = MessagesShape(Passages(reply))
         return EventStream(_frames(reply, shape)) if asked.request.stream else Response(shape.whole(reply))

@@ -5,6 +5,7 @@ from contextlib import aclosing
 
 import pytest
 
+from balancer.answers.prompt import tokens_in
 from balancer.core.answer_request import AnswerRequest
 from balancer.core.callers import Caller
 from balancer.core.request import SearchRequest, parse
@@ -202,3 +203,56 @@ async def test_a_recorded_answer_loses_a_source_that_the_policy_has_since_blocke
     await set_policy(world, blocked_domains=["clay.example"])
     reply = await ask(world, headers=headers, recording="run", replay=True)
     assert (reply["answer"], reply["sources"], reply["citations"]) == (f"{FACT}.", [], [])
+
+
+UNMARKED = ["Let me see.", "</th", "ink>In 1847", " [1]."]
+
+
+async def texts_of(world):
+    return [data["text"] for name, data in await streamed(world, cache=False) if name == "text"]
+
+
+async def test_unmarked_reasoning_in_a_stream_is_not_kept_as_the_answer(world, model):
+    model.says = UNMARKED
+    done, again = (await streamed(world))[-1][1], await ask(world)
+    assert (done["answer"], again["answer"], len(model.calls)) == ("In 1847 [1].", "In 1847 [1].", 1)
+
+
+async def test_a_model_seen_to_reason_unmarked_streams_only_after_the_tag(world, model):
+    model.says = UNMARKED
+    await ask(world)
+    assert await texts_of(world) == ["In 1847", " [1]."]
+
+
+async def test_a_model_that_stops_reasoning_unmarked_is_held_back_once(world, model):
+    model.says = UNMARKED
+    await ask(world)
+    model.says = ["In 1847", " [1]."]
+    assert [await texts_of(world), await texts_of(world)] == [["In 1847 [1]."], model.says]
+
+
+async def test_unmarked_reasoning_that_is_cut_short_is_no_answer(world, model):
+    model.says = UNMARKED
+    await ask(world)
+    model.says, model.finish_reason = UNMARKED[:1], "length"
+    assert "max_tokens" in str(await ask(world, 502, cache=False))
+
+
+async def test_a_cooldowns_reason_quotes_no_history(world, model):
+    model.behaviour.canned = [json_reply({"error": {"message": "Too many: Long ago."}}, 429)] * 5
+    await world.http.post("/api/v1/answer", json={"query": QUESTION, "history": HISTORY})
+    pool = world.gateway.pools.by_name["model"]
+    reasons = {each.health.cooldown.reason for each in (pool, *pool.keys.values())}
+    assert reasons - {""} == {"simulated: HTTP 429"}
+
+
+@pytest.mark.parametrize(("second_fails", "status", "prompts"), [(False, 200, 2), (True, 502, 1)])
+async def test_a_model_that_times_out_before_its_first_byte_is_booked(world, second_fails, status, prompts):
+    await add_search(world, price=0)
+    model = await world.add("model", timeout=5, options={"models": ["a", "b"], "input_price": 1000, "output_price": 0})
+    model.behaviour.latency = lambda call: 60 if call.json["model"] == "a" else 0
+    model.models = ["a"] if second_fails else ["a", "b"]
+    await ask(world, status)
+    estimate = sum(tokens_in(each["content"]) + 8 for each in model.calls[0].json["messages"])
+    reported = sum(len(each["content"].split()) for each in model.calls[0].json["messages"])
+    assert world.rows()[0].cost == pytest.approx((estimate + (prompts - 1) * reported) / 1000)

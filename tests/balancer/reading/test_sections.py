@@ -188,3 +188,9 @@ async def test_a_page_cannot_close_its_own_tags(world, reader):
 async def test_the_tool_says_that_an_offset_counts_within_the_section(world, reader):
     text, _ = await tool(world, "extract", urls=[URL], section="glazes", max_chars=2000)
     assert "To read on, call extract with the same section and offset " in text
+
+
+async def test_tavilys_tool_gives_the_whole_page_for_a_fragment(world, reader):
+    reader.web[f"{URL}#kilns"] = MANUAL
+    call = {"tool": "extract", "input": {"urls": [f"{URL}#kilns"]}}
+    assert "Raku cracks." in (await world.http.post("/tools/call?toolset=tavily", json=call)).text

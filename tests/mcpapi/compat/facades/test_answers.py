@@ -177,3 +177,19 @@ async def test_claims_are_the_same_however_the_text_arrives(size):
     assert "".join(text for text, _ in blocks) == answer
     assert [[each["url"] for each in cited] for _, cited in blocks if cited] == [["u1"], ["u2", "u1"], ["u2"], ["u1"]]
     assert blocks[0][1][0]["cited_text"] == "The moon pulls the sea."
+
+
+async def follow_up(world, earlier):
+    tavily = await world.add("tavily")
+    turns = zip(("user", "assistant", "user"), (earlier, "They rise.", "Why is that?"), strict=True)
+    await ask(world, MESSAGES, messages=[{"role": role, "content": text} for role, text in turns])
+    return tavily.calls[0].query
+
+
+async def test_with_no_model_anthropics_follow_up_is_searched_whole(world):
+    assert await follow_up(world, "tides") == "tides Why is that?"
+
+
+async def test_a_secret_in_a_long_earlier_question_is_not_cut_out_of_the_policys_sight(world):
+    secret = "ghp_" + "a1B2c3D4e5F6" * 3
+    assert secret[:10] not in await follow_up(world, "tides " * 47 + secret)
