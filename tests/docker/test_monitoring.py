@@ -8,6 +8,7 @@ import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
+from balancer.core.errors import ErrorCode
 from tests.docker.image import DOCKER, tool
 from tests.support.wheel import ROOT
 
@@ -65,8 +66,7 @@ def test_only_metrics_and_labels_that_bowen_exports_are_used(install):
 
     conditions = " ".join(rule["expr"] for rule in RULES)
     assert set(re.findall(r'part!?="(\w+)"', conditions)) <= {labels["part"] for labels in exported["bowen_degraded"]}
-    # A reason is exported only once it has happened, so these are looked for where they are raised.
-    source = "".join(file.read_text("utf-8") for file in (ROOT / "balancer").rglob("*.py"))
+    # A reason is exported only once it has happened, so these are looked for among the error codes.
     reasons = "|".join(re.findall(r'reason=~?"([\w|]+)"', conditions)).split("|")
     assert exported["bowen_search_errors_total"][0]["reason"] in reasons
-    assert [reason for reason in reasons if f'"{reason}"' not in source] == []
+    assert set(reasons) - set(ErrorCode) == set()
