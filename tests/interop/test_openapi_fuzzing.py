@@ -17,7 +17,8 @@ pytestmark = pytest.mark.interop
 
 TOKEN = "bw-a-token-for-the-fuzzer-alone"
 CALLS_PROVIDERS = (
-    r"^(/api/v1/(search|batch|context|extract|crawl|map|providers/\{name\}/try|keys/\{id\}/check)|/tools/call|/search)$"
+    r"^(/api/v1/(search|batch|context|answer|extract|crawl|map|providers/\{name\}/try|keys/\{id\}/check)"
+    r"|/tools/call|/search)$"
 )
 # The schema names no 500, so the first of these also fails on any crash.
 CHECKS = "status_code_conformance,content_type_conformance,response_schema_conformance,response_headers_conformance"
@@ -61,7 +62,7 @@ def fuzz(python, server, selection, phases):
 
 
 def test_searching_and_reading(python, installed, server):
-    assert fuzz(python, server, "--include-path-regex", "coverage,fuzzing") == 11
+    assert fuzz(python, server, "--include-path-regex", "coverage,fuzzing") == 12
     served = {row[:2] for row in installed.audit("operation, provider, outcome") if row[2] in ("ok", "partial")}
     assert served >= {("search", "gateway"), *((each, "tavily") for each in ("search", "extract", "crawl", "map"))}
 

@@ -15,7 +15,7 @@ async def test_the_schema_is_valid_and_has_every_rest_route(world):
 
     validate_schema(schema)
     assert not GENERATOR_STATS  # no view or field that it had to guess at
-    rest = {f"/{path}" for path, app in ROUTES.items() if hasattr(app, "view_class") and not path.startswith("compat")}
+    rest = {f"/{path}" for path, app in ROUTES.items() if hasattr(app, "view_class") and "compat" not in path}
     assert rest | {"/api/v1/searches/export", "/admin/keys"} <= schema["paths"].keys()
     parameters = {each["name"] for each in schema["paths"]["/api/v1/search"]["get"]["parameters"]}
     assert parameters >= SearchRequest.model_fields.keys()
