@@ -10,7 +10,7 @@ from pathlib import Path
 from balancer.answers.citations import citations_in
 from balancer.answers.cleaning import cleaned
 from balancer.core.context_reply import ReplyPassage, ReplySource
-from balancer.ranking.service import Document, RankerConfig, Ranking
+from balancer.ranking.service import RankerConfig, Ranking, SourceText
 from bench.questions import Question, read_sets
 from bench.report import Row
 from pagetext.formats.parse import parse_page
@@ -54,7 +54,7 @@ async def _sources(questions: Sequence[Question]) -> list[ReplySource]:
     """The sources that `context` gives for these questions."""
     ranking, sources = Ranking(RankerConfig()), []
     for question in questions:
-        pages = [Document(each["url"], each["title"], _text(each)) for each in question["pages"]]
+        pages = [SourceText(each["url"], each["title"], _text(each)) for each in question["pages"]]
         for source in (await ranking.evidence([question["question"]], pages, 4000, 120)).sources:
             page = pages[source.document]
             passages = [ReplyPassage(each.text, each.heading, each.score) for each in source.passages]

@@ -12,7 +12,7 @@ import httpx
 import psutil
 
 from balancer.ranking.local.reranker import MODEL_WORKER
-from balancer.ranking.service import Document, RankerConfig, Ranking
+from balancer.ranking.service import RankerConfig, Ranking, SourceText
 from bench.growth import MAX_GROWTH
 from bench.questions import Question, ends_on_a_colon, holds_answer, read_sets
 from bench.report import Row
@@ -161,15 +161,15 @@ async def _cpu(ranker: str, questions: Sequence[Question]) -> Row:
     """The CPU of ranking alone, and how it grows when each question is given the pages of ten."""
     ranking = _ranking(ranker)
 
-    async def ms_each(asked: Sequence[tuple[str, list[Document]]]) -> float:
+    async def ms_each(asked: Sequence[tuple[str, list[SourceText]]]) -> float:
         before = _cpu_seconds()
         for question, pages in asked:
             await ranking.evidence([question], pages, 4000, _SECONDS)
         return 1000 * (_cpu_seconds() - before) / len(asked)
 
-    def documents(some: Sequence[Question]) -> list[Document]:
+    def documents(some: Sequence[Question]) -> list[SourceText]:
         pages = (each for question in some for each in enumerate(question["pages"], 1))
-        return [Document(page["url"], page["title"], page["text"], None, rank) for rank, page in pages]
+        return [SourceText(page["url"], page["title"], page["text"], None, rank) for rank, page in pages]
 
     single = [(each["question"], documents([each])) for each in questions]
     tenfold = [

@@ -54,7 +54,7 @@ class Link(NamedTuple):
 
 
 @dataclass(slots=True)
-class Document:
+class ParsedPage:
     title: str = ""
     content: str = ""
     links: list[Link] = field(default_factory=list)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from balancer.answers.words import COMMON_WORDS
-from balancer.core.answer_request import Turn
+from balancer.core.answer_request import ChatTurn
 from pagetext.characters import one_line
 
 _MAX_EARLIER = 3
@@ -20,7 +20,7 @@ _REFERS_BACK = re.compile(
 _WORD = re.compile(r"[\u4e00-\u9fff]{1,3}|[^\W\u4e00-\u9fff]+")
 
 
-def queries_for(question: str, history: Sequence[Turn], scrubbed: Callable[[str], str] = str) -> list[str]:
+def queries_for(question: str, history: Sequence[ChatTurn], scrubbed: Callable[[str], str] = str) -> list[str]:
     """What to search for. A question that may or may not stand alone is searched both ways.
 
     A history that has not passed the policy needs `scrubbed`, which finds a secret before it is cut in two.

@@ -7,7 +7,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from balancer.answers.passages import passage_text
-from balancer.core.answer_request import Turn
+from balancer.core.answer_request import ChatTurn
 from balancer.core.context_reply import ReplySource
 from providers.writing import Message
 
@@ -25,7 +25,7 @@ _BYTES_A_TOKEN = 3  # errs on the high side for English, and is about right for 
 
 class Question(NamedTuple):
     text: str
-    history: Sequence[Turn]
+    history: Sequence[ChatTurn]
     sources: Sequence[ReplySource]
 
 
@@ -59,11 +59,11 @@ def build_prompt(question: Question, room: int) -> Prompt:
     return Prompt(messages, _size(messages), len(ranked) - len(kept))
 
 
-def _latest(history: Sequence[Turn], room: int) -> list[Turn]:
+def _latest(history: Sequence[ChatTurn], room: int) -> list[ChatTurn]:
     """The system turns and then the latest others, as far as they fit."""
     system = [each for each in history if each.role == "system"]
     others = [each for each in reversed(history) if each.role != "system"]
-    kept: list[Turn] = []
+    kept: list[ChatTurn] = []
     for turns in (system, others):
         for turn in turns:
             if (size := tokens_in(turn.content) + _TOKENS_A_MESSAGE) > room:
@@ -73,7 +73,7 @@ def _latest(history: Sequence[Turn], room: int) -> list[Turn]:
     return [each for each in kept if each.content.strip()]
 
 
-def _messages(question: str, history: Sequence[Turn], sources: Sequence[ReplySource]) -> list[Message]:
+def _messages(question: str, history: Sequence[ChatTurn], sources: Sequence[ReplySource]) -> list[Message]:
     # A page cannot know the hash of all the text, so it cannot close its own tag.
     texts = repr([(each.title, passage_text(each)) for each in sources])
     mark = blake2b(texts.encode(errors="replace"), digest_size=4).hexdigest()
@@ -81,7 +81,7 @@ def _messages(question: str, history: Sequence[Turn], sources: Sequence[ReplySou
     asked = "\n\n".join([*(_tagged(each, mark) for each in sources), f"Question: {question}"])
     messages = [{"role": "system", "content": "\n\n".join(system)}]
     # Many chat templates refuse turns that do not alternate, or that begin with the assistant's.
-    for turn in (*(each for each in history if each.role != "system"), Turn("user", asked)):
+    for turn in (*(each for each in history if each.role != "system"), ChatTurn("user", asked)):
         if turn.role == messages[-1]["role"]:
             messages[-1]["content"] += f"\n\n{turn.content}"
         elif turn.role == "user" or len(messages) > 1:

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, with_config
 
 from balancer.core.context_request import ContextRequest
 from balancer.core.details import CallDetails
@@ -15,8 +15,9 @@ from pagetext.characters import printable
 MAX_TURNS = 1000
 
 
+@with_config(ConfigDict(extra="ignore"))  # chat apps add fields of their own, such as `name`
 @dataclass(frozen=True, slots=True)
-class Turn:
+class ChatTurn:
     role: Annotated[Literal["system", "user", "assistant"], Word]
     content: Annotated[str, AfterValidator(printable)]
 
@@ -33,9 +34,9 @@ class AnswerRequest(ContextRequest):
     model: Annotated[Text, Field(max_length=200)] | None = Field(
         None, description="The model to ask first, or its provider's name."
     )
-    history: Annotated[tuple[Turn, ...], Field(max_length=MAX_TURNS, fail_fast=True), BeforeValidator(_from_json)] = (
-        Field((), description="The earlier turns of the conversation, oldest first.")
-    )
+    history: Annotated[
+        tuple[ChatTurn, ...], Field(max_length=MAX_TURNS, fail_fast=True), BeforeValidator(_from_json)
+    ] = Field((), description="The earlier turns of the conversation, oldest first.")
     stream: bool = Field(False, description="Send the answer as server-sent events, while it is written.")
 
     def notes(self, details: CallDetails) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
-from balancer.core.answer_request import Turn
+from balancer.core.answer_request import ChatTurn
 from balancer.core.callers import Caller
 from balancer.core.details import CallDetails
 from balancer.core.request import Request
@@ -61,7 +61,7 @@ class Screening:
 def _holds_text(annotation: Any) -> bool:
     if get_origin(annotation) is Literal:
         return False
-    return annotation in (str, Any, Turn) or any(map(_holds_text, get_args(annotation)))
+    return annotation in (str, Any, ChatTurn) or any(map(_holds_text, get_args(annotation)))
 
 
 def _text_fields(kind: type[Request]) -> frozenset[str]:
@@ -130,7 +130,7 @@ def _name(text: str, name: str, screening: Screening, pepper: bytes) -> str:
 def _json(value: Any, name: str, screening: Screening, depth: int = 0) -> Any:
     if isinstance(value, str):
         return _text(value, name, screening)
-    if isinstance(value, Turn):
+    if isinstance(value, ChatTurn):
         return replace(value, content=_text(value.content, name, screening))
     if isinstance(value, int) and abs(value) > 10**6:  # a card number can be sent as an integer
         return value if (clean := _text(str(value), name, screening)) == str(value) else clean

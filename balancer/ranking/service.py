@@ -12,7 +12,7 @@ from balancer.ranking.local.reranker import LocalReranker, local_reranker
 from balancer.ranking.remote import RemoteReranker
 from fairshare.errors import Overloaded
 from pagetext.ranking.candidates import Lists, best_of, shortlist, with_positions
-from pagetext.ranking.evidence import Document, Evidence, Quote, Source
+from pagetext.ranking.evidence import Evidence, Quote, Source, SourceText
 from pagetext.ranking.excerpt import size
 from pagetext.ranking.lexical import score_whole
 from pagetext.ranking.packing import pack
@@ -25,7 +25,7 @@ from pagetext.ranking.windows import MAX_WINDOW_CHARS, rescored, windows
 from pagetext.workers import TEXT_WORKERS, WorkerError
 from providers.exchange import Send
 
-__all__ = ["NO_MATCH", "Document", "Evidence", "Quote", "RankerConfig", "Ranking", "Source", "size"]
+__all__ = ["NO_MATCH", "Evidence", "Quote", "RankerConfig", "Ranking", "Source", "SourceText", "size"]
 
 T = TypeVar("T")
 log = structlog.get_logger(__name__)
@@ -78,7 +78,7 @@ class Ranking:
         return ""
 
     async def evidence(
-        self, queries: Sequence[str], documents: Sequence[Document], max_chars: int, seconds: float
+        self, queries: Sequence[str], documents: Sequence[SourceText], max_chars: int, seconds: float
     ) -> Evidence:
         deadline, notes = _Deadline(seconds), list[str]()
         queries = list(dict.fromkeys(queries)) or [""]

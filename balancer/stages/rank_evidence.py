@@ -7,7 +7,7 @@ from balancer.core.context_reply import ContextReply, ReplyPassage, ReplySource
 from balancer.core.context_request import ContextRequest
 from balancer.core.reply import Result, SearchResults
 from balancer.core.request import SearchRequest
-from balancer.ranking.service import Document, Quote
+from balancer.ranking.service import Quote, SourceText
 from pagetext.ranking.evidence import Evidence
 
 _SHARE_FOR_RANKING = 0.2  # of the call's time
@@ -43,7 +43,7 @@ async def best_passages(
 ) -> tuple[Evidence, list[ReplySource]]:
     documents = [
         # A page that is shorter than its snippet is usually only a paywall's notice.
-        Document(each.url, each.title, max(each.content or "", each.snippet, key=len), each.published, rank)
+        SourceText(each.url, each.title, max(each.content or "", each.snippet, key=len), each.published, rank)
         for rank, each in enumerate(results, 1)
     ]
     evidence = await context.ranking_for(results).evidence(queries, documents, max_chars, context.seconds_to_cut())
@@ -53,7 +53,7 @@ async def best_passages(
     ]
 
 
-def _source(number: int, result: Result, document: Document, quotes: tuple[Quote, ...]) -> ReplySource:
+def _source(number: int, result: Result, document: SourceText, quotes: tuple[Quote, ...]) -> ReplySource:
     passages = [ReplyPassage(each.text, each.heading, each.score, each.url, each.spans) for each in quotes]
     about = result.url, result.title, result.published, result.providers
     return ReplySource(number, *about, passages, document.text, result.private)

@@ -17,7 +17,7 @@ from pagetext.formats.html.hidden import remove_hidden
 from pagetext.formats.html.links import MAX_URL_CHARS
 from pagetext.formats.html.write import write
 from pagetext.html_limits import excess
-from pagetext.pages import Document, Fetched, Link, PageError
+from pagetext.pages import Fetched, Link, PageError, ParsedPage
 
 MAX_FEED_BYTES = 5 * 1024 * 1024
 
@@ -25,7 +25,7 @@ _MAX_LINKS = 2000
 _HEADING_TAG = re.compile(r"(</?h)([1-6])\b", re.IGNORECASE)
 
 
-def read_feed(page: Fetched) -> Document:
+def read_feed(page: Fetched) -> ParsedPage:
     """Raises PageError if the feed is too big, or too damaged to give anything."""
     if len(page.body) > MAX_FEED_BYTES:
         raise PageError(f"the feed is over the limit of {MAX_FEED_BYTES >> 20} MiB")
@@ -34,7 +34,7 @@ def read_feed(page: Fetched) -> Document:
     stream = BytesIO(page.body.lstrip())
     parsed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
     feed = parsed.feed
-    document = Document(title=_title(feed, page.url), author=feed.get("author"))
+    document = ParsedPage(title=_title(feed, page.url), author=feed.get("author"))
     blocks = [document.title and heading(1, document.title), _markdown(feed.get("subtitle_detail"), page.url)]
     for entry in parsed.entries:
         title, link = _title(entry, page.url), _address(entry.get("link"), page.url)

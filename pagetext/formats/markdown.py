@@ -13,7 +13,7 @@ import pyromark
 from pagetext.dates import published
 from pagetext.document.plain import plain_text
 from pagetext.document.syntax import without_data_images
-from pagetext.pages import Document, Format, Link
+from pagetext.pages import Format, Link, ParsedPage
 
 _MAX_LINKS = 2000
 _MAX_URL_CHARS = 4096
@@ -26,12 +26,12 @@ def is_markdown(media_type: str, url: str) -> bool:
     return "markdown" in media_type or (media_type == "text/plain" and _is_file(url))
 
 
-def read_markdown(text: str, url: str, form: Format | None, *, links: bool) -> Document:
+def read_markdown(text: str, url: str, form: Format | None, *, links: bool) -> ParsedPage:
     """A Markdown file stays as it is. A page that was converted loses its front matter, and gets absolute links."""
     text = without_data_images(text)
     front = _FRONT_MATTER.match(text)
     fields = {name: value.strip("\"'\r >|") for name, value in _FIELD.findall(front[1] if front else "")}
-    document = Document(
+    document = ParsedPage(
         title=fields.get("title", ""),
         links=list(islice(links_in(text, url), _MAX_LINKS)) if links else [],
         author=fields.get("author"),

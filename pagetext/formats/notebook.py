@@ -7,14 +7,14 @@ from typing import Any
 
 from pagetext.document.syntax import fenced, heading, read_heading, without_data_images
 from pagetext.formats.rewrite import outside_code
-from pagetext.pages import Document, PageError
+from pagetext.pages import PageError, ParsedPage
 
 _COLOURS = re.compile(r"\x1b\[[\d;]*+[A-Za-z]")
 _LANGUAGE = re.compile(r"[\w+#-]{1,30}")
 _HEADING = re.compile(r"#{1,6} .{1,1000}")
 
 
-def read_notebook(text: str) -> Document | None:
+def read_notebook(text: str) -> ParsedPage | None:
     """Reads formats 2 to 4. Returns None for other JSON, and raises PageError for a notebook with nothing to read."""
     try:
         notebook = json.loads(text)
@@ -29,7 +29,7 @@ def read_notebook(text: str) -> Document | None:
     if not blocks:
         raise PageError("the notebook has no text")
     first = next(filter(None, map(_HEADING.match, blocks)), None)
-    return Document(title=read_heading(first[0])[0] if first else "", content="\n\n".join(blocks))
+    return ParsedPage(title=read_heading(first[0])[0] if first else "", content="\n\n".join(blocks))
 
 
 def _blocks(cell: dict[str, Any], language: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ import anydoc
 
 from pagetext.document.syntax import read_heading
 from pagetext.formats.rewrite import outside_code
-from pagetext.pages import Document, NeedsAnotherReaderError, PageError
+from pagetext.pages import NeedsAnotherReaderError, PageError, ParsedPage
 
 MAX_PARTS = 10_000
 MAX_UNPACKED_BYTES = 128 * 1024 * 1024
@@ -27,9 +27,9 @@ _TABLE = re.compile(r"^\|.*\|\n\|(?: --- \|)++(?:\n\|.*\|$)*+", re.MULTILINE)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
-def read_office(body: bytes) -> Document:
+def read_office(body: bytes) -> ParsedPage:
     """Raises PageError if the file is no document, or is too big, encrypted, damaged or without text."""
-    document = _checked_archive(body) if body.startswith(b"PK") else Document()
+    document = _checked_archive(body) if body.startswith(b"PK") else ParsedPage()
     if b"{\\rtf" in body[:1024] and not body.startswith((b"PK", b"\xd0")):
         body = body[body.index(b"{\\rtf") :]
         if not body.rstrip(b"\0 \t\r\n").endswith(b"}"):
@@ -61,9 +61,9 @@ def _converted(body: bytes) -> str:
         raise PageError(_DAMAGED) from None
 
 
-def _checked_archive(body: bytes) -> Document:
+def _checked_archive(body: bytes) -> ParsedPage:
     """The title and author of an archive that is whole and within the limits."""
-    document = Document()
+    document = ParsedPage()
     try:
         with ZipFile(BytesIO(body)) as archive:
             parts = archive.infolist()

@@ -8,7 +8,7 @@ from pagetext.document.syntax import fenced, without_data_images
 from pagetext.formats.rewrite import as_text
 from pagetext.formats.signatures import is_feed, is_pdf, may_be_notebook, may_be_office
 from pagetext.obstacles import obstacle
-from pagetext.pages import MAX_PAGE_CHARS, Document, Fetched, Format, ObstacleError, PageError
+from pagetext.pages import MAX_PAGE_CHARS, Fetched, Format, ObstacleError, PageError, ParsedPage
 
 _MAX_TITLE_CHARS = 300
 _LOOKS_LIKE_HTML = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
@@ -16,7 +16,7 @@ _LOOKS_LIKE_HTML = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECA
 _INVISIBLE = re.compile("[\u00ad\u180e\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f]")
 
 
-def parse_page(page: Fetched, form: Format | None, links: bool = True, deadline: float = math.inf) -> Document:
+def parse_page(page: Fetched, form: Format | None, links: bool = True, deadline: float = math.inf) -> ParsedPage:
     """Parses a page of any format that Bowen reads. Raises PageError if it cannot be read.
 
     With no `form`, only the title and links are read. `deadline` is a time.time() value.
@@ -36,7 +36,7 @@ def parse_page(page: Fetched, form: Format | None, links: bool = True, deadline:
     return document
 
 
-def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> Document:
+def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> ParsedPage:
     # The parsers are imported lazily: the web process imports this module to submit jobs, and must not load them.
     if is_pdf(page.body):
         from pagetext.formats.pdf import read_pdf
@@ -45,7 +45,7 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> 
     if may_be_office(page.body):
         from pagetext.formats.office import read_office
 
-        return _in_form(read_office(page.body), form) if form else Document()
+        return _in_form(read_office(page.body), form) if form else ParsedPage()
 
     from w3lib.encoding import html_to_unicode
 
@@ -69,7 +69,7 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> 
             return _in_form(notebook, form)
     is_text = page.media_type.startswith("text/") or page.media_type.endswith(("json", "xml"))
     if "html" not in page.media_type and (is_text or not _LOOKS_LIKE_HTML.match(text)):
-        return Document(content=_plain(text, page, form))
+        return ParsedPage(content=_plain(text, page, form))
 
     from pagetext.formats.html.page import read_html
 
@@ -79,7 +79,7 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> 
     return document
 
 
-def _in_form(document: Document, form: Format | None) -> Document:
+def _in_form(document: ParsedPage, form: Format | None) -> ParsedPage:
     """Gives the Markdown that a format's module wrote the form that was asked for."""
     if form != "markdown":
         document.content = as_text(document.content) if form else ""

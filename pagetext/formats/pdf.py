@@ -12,7 +12,7 @@ from pypdfium2.raw import FORMTYPE_XFA_FULL, FPDF_ERR_PASSWORD, FPDF_ERR_SECURIT
 from pagetext.dates import published
 from pagetext.formats.pdf_forms import filled_fields
 from pagetext.formats.pdf_layout import LINE_END_HYPHEN, Layout, layouts_of
-from pagetext.pages import MAX_PAGE_CHARS, Document, Format, NeedsAnotherReaderError, PageError
+from pagetext.pages import MAX_PAGE_CHARS, Format, NeedsAnotherReaderError, PageError, ParsedPage
 
 MAX_PDF_PAGES = 2000
 MAX_LAYOUT_PAGES = 300
@@ -29,7 +29,7 @@ class _Page(NamedTuple):
     is_scan: bool
 
 
-def read_pdf(body: bytes, form: Format | None, deadline: float) -> Document:
+def read_pdf(body: bytes, form: Format | None, deadline: float) -> ParsedPage:
     """Reads a PDF's metadata and text. Near the deadline, it returns the pages read so far.
 
     Raises PageError if the PDF is encrypted, damaged, too long or without text.
@@ -39,7 +39,7 @@ def read_pdf(body: bytes, form: Format | None, deadline: float) -> Document:
             if len(pdf) > MAX_PDF_PAGES:
                 raise PageError(f"the PDF has {len(pdf):,} pages, over the limit of {MAX_PDF_PAGES:,}")
             created = _DATE.match(pdf.get_metadata_value("CreationDate"))
-            document = Document(
+            document = ParsedPage(
                 title=pdf.get_metadata_value("Title"),
                 author=pdf.get_metadata_value("Author"),
                 published=created and published("-".join(created.groups()), date.max),
@@ -53,7 +53,7 @@ def read_pdf(body: bytes, form: Format | None, deadline: float) -> Document:
         raise PageError("the PDF is damaged") from None
 
 
-def _read_content(body: bytes, pdf: pypdfium2.PdfDocument, document: Document, form: Format, deadline: float) -> None:
+def _read_content(body: bytes, pdf: pypdfium2.PdfDocument, document: ParsedPage, form: Format, deadline: float) -> None:
     start = time.time()
     stop = start + (deadline - start) * _SHARE_OF_TIME
     pages, document.hurried = _read_pages(pdf, stop)

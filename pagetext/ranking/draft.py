@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from pagetext.characters import one_line
 from pagetext.ranking.citation import cited
-from pagetext.ranking.evidence import Document, Quote, Source
+from pagetext.ranking.evidence import Quote, Source, SourceText
 from pagetext.ranking.excerpt import Excerpt, Part, joined_text
 
 _MAX_TITLE_CHARS = 150
@@ -13,7 +13,7 @@ _SOURCE_BREAK = "\n\n"
 
 
 class Draft:
-    def __init__(self, documents: Sequence[Document], max_chars: int) -> None:
+    def __init__(self, documents: Sequence[SourceText], max_chars: int) -> None:
         self._documents, self._max_chars = documents, max_chars
         self._headers = [_header(each) for each in documents]
         self.excerpts: dict[int, Excerpt] = {}
@@ -77,7 +77,7 @@ class Draft:
         return Quote(joined_text(run), headings[-1].title if headings else "", url, round(score, 3), spans)
 
 
-def _header(document: Document) -> str:
+def _header(document: SourceText) -> str:
     title = one_line(document.title[: 4 * _MAX_TITLE_CHARS])
     if len(title) > _MAX_TITLE_CHARS:
         title = f"{title[: _MAX_TITLE_CHARS - 1].rstrip()}…"

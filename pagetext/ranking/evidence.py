@@ -5,7 +5,7 @@ from datetime import date
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class SourceText:
     url: str
     title: str
     text: str

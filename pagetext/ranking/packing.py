@@ -8,7 +8,7 @@ from functools import cached_property
 
 from pagetext.ranking.candidates import Candidate
 from pagetext.ranking.draft import Draft
-from pagetext.ranking.evidence import Document, Source
+from pagetext.ranking.evidence import Source, SourceText
 from pagetext.ranking.terms import Query, names, vocabulary
 
 _SHARPNESS = 4  # how much more a good match is worth than a fair one
@@ -38,7 +38,7 @@ class _Option:
 
 
 def pack(
-    documents: Sequence[Document], candidates: Sequence[Sequence[Candidate]], queries: Sequence[Query], max_chars: int
+    documents: Sequence[SourceText], candidates: Sequence[Sequence[Candidate]], queries: Sequence[Query], max_chars: int
 ) -> tuple[str, tuple[Source, ...]]:
     """The reply's text and its sources. It ends at `max_chars`, or sooner if what is left is poor."""
     options = [_Option(at, each, queries[0].language) for at, own in enumerate(candidates) for each in own]

@@ -4,11 +4,11 @@ import asyncio
 import time
 
 from pagetext.formats.parse import parse_page
-from pagetext.pages import Document, Fetched, Format, PageError
+from pagetext.pages import Fetched, Format, PageError, ParsedPage
 from pagetext.workers import TEXT_WORKERS, WorkerCrash, WorkerOutOfMemory, WorkerTimeout
 
 
-async def read_document(page: Fetched, form: Format | None, until: float, *, links: bool) -> Document:
+async def read_document(page: Fetched, form: Format | None, until: float, *, links: bool) -> ParsedPage:
     """Parses the page in a worker. Raises PageError, Overloaded, or TimeoutError at `until` on the loop's clock."""
     seconds = until - asyncio.get_running_loop().time()
     try:

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from fairshare.errors import Overloaded
-from pagetext.pages import Document, Fetched, Format, NeedsAnotherReaderError, NeedsScriptsError, PageError
+from pagetext.pages import Fetched, Format, NeedsAnotherReaderError, NeedsScriptsError, PageError, ParsedPage
 from providers.direct.browser.program import find_browser
 from providers.direct.capacity import Admission
 from providers.direct.document import read_document
@@ -35,14 +35,14 @@ class PageReader:
 
     async def read(
         self, url: str, limit: asyncio.Timeout, validators: tuple[str | None, str | None] = (None, None)
-    ) -> tuple[Page, Document]:
+    ) -> tuple[Page, ParsedPage]:
         """Reads a page, whose `url` is the one after redirects. Raises PageError, Overloaded or TimeoutError."""
         with self._page_fetch as page_fetch:
             while True:
                 self._parsing = False
                 fetched = await self._fetch(page_fetch, url, validators)
                 if fetched.unchanged:
-                    return _page(fetched, Document(), page_fetch), Document()
+                    return _page(fetched, ParsedPage(), page_fetch), ParsedPage()
                 self._parsing = True
                 until = limit.when() or 0
                 try:
@@ -61,7 +61,7 @@ class PageReader:
                         return await self._render(fetched, "", until)
                 return _page(fetched, document, page_fetch), document
 
-    async def _render(self, shell: Fetched, problem: str, until: float) -> tuple[Page, Document]:
+    async def _render(self, shell: Fetched, problem: str, until: float) -> tuple[Page, ParsedPage]:
         """Reads the page in a browser. A failure's message starts with `problem`, which is why it took one."""
         self._page_fetch.room.release()
         until -= _SECONDS_TO_REPORT
@@ -134,10 +134,10 @@ async def extract(reading: Reading, until: float, route: Route, admission: Admis
     return read
 
 
-async def _read_text(url: str, reading: Reading, until: float, route: Route) -> tuple[Page, Document]:
+async def _read_text(url: str, reading: Reading, until: float, route: Route) -> tuple[Page, ParsedPage]:
     """Reads the address that has the URL's text, or else the URL itself. Raises PageError or Overloaded."""
 
-    async def read(address: str) -> tuple[Page, Document]:
+    async def read(address: str) -> tuple[Page, ParsedPage]:
         reader = PageReader(PageFetch(route), reading.format, site_seconds=reading.site_seconds)
         validators = reading.validators.get(url, (None, None)) if address == url else (None, None)
         try:
@@ -159,7 +159,7 @@ async def _read_text(url: str, reading: Reading, until: float, route: Route) -> 
     return await read(url)
 
 
-def _page(fetched: Fetched, document: Document, page_fetch: PageFetch) -> Page:
+def _page(fetched: Fetched, document: ParsedPage, page_fetch: PageFetch) -> Page:
     return Page(
         fetched.url,
         document.title,

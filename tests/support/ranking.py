@@ -3,7 +3,7 @@
 import asyncio
 import json
 
-from balancer.ranking.service import Document, RankerConfig, Ranking
+from balancer.ranking.service import RankerConfig, Ranking, SourceText
 from providers.exchange import Reply
 
 FILLER = " ".join(f"Shelf {number} holds pots that are drying." for number in range(200))
@@ -12,7 +12,7 @@ KEY = "rerank-key-0123456789"
 
 
 def documents(*texts):
-    return [Document(f"https://clay.example/{n}", f"T{n}", text, None, n + 1) for n, text in enumerate(texts)]
+    return [SourceText(f"https://clay.example/{n}", f"T{n}", text, None, n + 1) for n, text in enumerate(texts)]
 
 
 async def cut(text, query, room):

@@ -15,7 +15,7 @@ from balancer.core.reading_reply import UnreadPage
 from balancer.core.reading_request import Budget, ExtractRequest, Words
 from balancer.core.request import parse
 from balancer.pipeline import extract, search
-from balancer.ranking.service import Document
+from balancer.ranking.service import SourceText
 from mcpapi.compat.facades.facade import Facade
 from mcpapi.compat.facades.options import CamelCaseOptions, SearchAndReadRequest, bowens_own
 
@@ -130,7 +130,7 @@ class ExaFacade(Facade):
             if wanted := options.highlights:
                 words, seconds = wanted.query or query or row["title"], max(deadline - clock(), 0.1)
                 found = await ranking.evidence(
-                    [words], [Document("", "", text, None, 1)], wanted.max_characters, seconds
+                    [words], [SourceText("", "", text, None, 1)], wanted.max_characters, seconds
                 )
                 quotes = (quote for source in found.sources for quote in source.passages)
                 best = sorted(quotes, key=lambda quote: -quote.score)[: wanted.highlights_per_url]

@@ -14,7 +14,7 @@ from pagetext.formats.html.main_text import main_text
 from pagetext.formats.html.metadata import author_and_date
 from pagetext.formats.html.write import write
 from pagetext.html_limits import excess
-from pagetext.pages import Document, Format, NeedsAnotherReaderError, NeedsScriptsError, PageError
+from pagetext.pages import Format, NeedsAnotherReaderError, NeedsScriptsError, PageError, ParsedPage
 
 MAX_TAGS = 1_000_000
 
@@ -34,16 +34,16 @@ _MANUAL_GENERATORS = re.compile(
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']*)""", re.IGNORECASE)
 
 
-def read_html(html: str, url: str, form: Format | None, *, links: bool) -> Document:
+def read_html(html: str, url: str, form: Format | None, *, links: bool) -> ParsedPage:
     """Parses an HTML page. Raises PageError if it is too big, has no text, needs JavaScript or has a bad redirect."""
     if reason := excess(html, MAX_TAGS):
         raise PageError(f"the page is too big: {reason}")
     tree = LexborHTMLParser(html)
     base = base_url(tree, url)
     if (target := _refresh(tree, base)) and urldefrag(target).url != urldefrag(url).url:
-        return Document(refresh=target)
+        return ParsedPage(refresh=target)
     title = tree.css_first("title:not(svg title)")
-    document = Document(title=title.text() if title else "", links=links_of(tree, base) if links else [])
+    document = ParsedPage(title=title.text() if title else "", links=links_of(tree, base) if links else [])
     if form is None:
         return document
     document.author, document.published = author_and_date(tree, url)

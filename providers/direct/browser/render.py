@@ -9,7 +9,7 @@ from cachetools import TTLCache
 
 from fairshare.semaphore import FairSemaphore
 from fairshare.shares import current_client
-from pagetext.pages import Document, Fetched, Format, NeedsAnotherReaderError, NeedsScriptsError, PageError
+from pagetext.pages import Fetched, Format, NeedsAnotherReaderError, NeedsScriptsError, PageError, ParsedPage
 from pagetext.workers import WorkerCrash, WorkerOutOfMemory, WorkerPool, WorkerTimeout
 from providers.direct.browser.jobs import render_page, start_browser
 from providers.direct.browser.proxy import GuardProxy
@@ -36,7 +36,7 @@ _running: set[asyncio.Task["RenderedPage"]] = set()
 
 class RenderedPage(NamedTuple):
     url: str
-    document: Document
+    document: ParsedPage
     private: bool  # some of it came from a private address
 
 

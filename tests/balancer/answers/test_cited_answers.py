@@ -256,3 +256,10 @@ async def test_a_model_that_times_out_before_its_first_byte_is_booked(world, sec
     estimate = sum(tokens_in(each["content"]) + 8 for each in model.calls[0].json["messages"])
     reported = sum(len(each["content"].split()) for each in model.calls[0].json["messages"])
     assert world.rows()[0].cost == pytest.approx((estimate + (prompts - 1) * reported) / 1000)
+
+
+async def test_a_turns_other_fields_are_not_sent_to_the_model(world, model):
+    history = [turn | {"name": "potter-7"} for turn in HISTORY]
+    response = await world.http.post("/api/v1/answer", json={"query": QUESTION, "history": history})
+    assert response.status_code == 200
+    assert "potter-7" not in str(model.calls[-1].json)

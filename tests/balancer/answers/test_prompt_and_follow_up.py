@@ -4,7 +4,7 @@ import pytest
 
 from balancer.answers.follow_up import queries_for
 from balancer.answers.prompt import Question, build_prompt
-from balancer.core.answer_request import Turn
+from balancer.core.answer_request import ChatTurn
 from balancer.core.context_reply import ReplyPassage, ReplySource
 
 FIRST = "When was the Harwick kiln first fired?"
@@ -28,12 +28,12 @@ def source(number, text, score=1.0):
     ],
 )
 def test_a_follow_up_is_searched_with_the_questions_that_it_leans_on(earlier, question, searched):
-    history = [turn for text in earlier for turn in (Turn("user", text), Turn("assistant", "An answer."))]
+    history = [turn for text in earlier for turn in (ChatTurn("user", text), ChatTurn("assistant", "An answer."))]
     assert queries_for(question, history) == searched
 
 
 def test_a_short_context_keeps_the_best_passages_and_the_latest_turns():
-    history = [Turn(role, f"{role} {number} " * 20) for number in range(20) for role in ("user", "assistant")]
+    history = [ChatTurn(role, f"{role} {number} " * 20) for number in range(20) for role in ("user", "assistant")]
     sources = [source(1, "poor " * 200, 0.1), source(2, "best " * 200, 0.9)]
     prompt = build_prompt(Question("Why?", history, sources), 900)
     sent = str(prompt.messages)
@@ -42,7 +42,12 @@ def test_a_short_context_keeps_the_best_passages_and_the_latest_turns():
 
 
 def test_turns_alternate_after_one_system_message():
-    history = [Turn("assistant", "Hello."), Turn("user", "A"), Turn("system", "Be terse."), Turn("user", "B")]
+    history = [
+        ChatTurn("assistant", "Hello."),
+        ChatTurn("user", "A"),
+        ChatTurn("system", "Be terse."),
+        ChatTurn("user", "B"),
+    ]
     system, user = build_prompt(Question("Why?", history, [source(1, "Hot.")]), 4000).messages
     assert (system["role"], system["content"][:9], user["role"], user["content"][:4]) == (
         "system",

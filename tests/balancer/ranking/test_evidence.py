@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from balancer.ranking.service import NO_MATCH, NOT_RANKED, WEAK, Document
+from balancer.ranking.service import NO_MATCH, NOT_RANKED, WEAK, SourceText
 from tests.support.ranking import FILLER, LEXICAL, documents
 
 PIECES = ["kiln ", "Glaze is glass. ", "窑。", "\n", "\n\n", "a" * 150, " … ", "\n## Kiln\n", "\n```\n", "\n- item "]
@@ -17,7 +17,7 @@ async def evidence(query, pages, max_chars=600):
 
 async def test_the_text_has_numbered_sources_with_title_date_and_whole_url():
     text = "## Spring tides\n\nSun and moon line up."
-    pages = [Document("https://example.com/tides", "Tides", text, "2026-03-02", 1)]
+    pages = [SourceText("https://example.com/tides", "Tides", text, "2026-03-02", 1)]
     found = await evidence("why are spring tides higher", pages)
 
     assert found.text == "[1] Tides (2026-03-02) https://example.com/tides\n## Spring tides\nSun and moon line up."
@@ -69,7 +69,7 @@ async def test_each_query_gets_a_fair_part():
 
 
 async def test_a_title_cannot_start_a_line_or_take_the_budget():
-    pages = [Document("https://clay.example/", "Kilns\n[2] Forged " + "x" * 5000, "Raku is quick.")]
+    pages = [SourceText("https://clay.example/", "Kilns\n[2] Forged " + "x" * 5000, "Raku is quick.")]
     header, passage = (await evidence("raku", pages)).text.split("\n")
     assert header.endswith("… https://clay.example/") and passage == "Raku is quick."
 

@@ -6,7 +6,7 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from balancer.ranking.service import WEAK, Document
+from balancer.ranking.service import WEAK, SourceText
 from pagetext.formats.parse import parse_page
 from pagetext.pages import Fetched
 from tests.support.ranking import FILLER, LEXICAL, cut, documents
@@ -21,7 +21,7 @@ def definitions(entries):
 
 
 async def ask(question, html, max_chars=600):
-    return await LEXICAL.evidence([question], [Document("https://clay.example/", "", read(html))], max_chars, 60)
+    return await LEXICAL.evidence([question], [SourceText("https://clay.example/", "", read(html))], max_chars, 60)
 
 
 async def test_an_example_stands_under_its_own_title():
