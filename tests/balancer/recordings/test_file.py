@@ -34,6 +34,10 @@ OTHERS = (
     b'{"operation":"map","request":{"url":"https://sea.example/"},"reply":{"failed":[],"providers":["direct"],'
     b'"notes":[],"urls":["https://sea.example/a"]}}',
 )
+# An answer as it was first written.
+ANSWER = (
+    b'{"operation":"answer","rules":2,"request":{"query":"why"},"reply":{"query":"why","answer":"Moon.","sources":[]}}'
+)
 
 
 def load(*lines, end=b"\n"):
@@ -79,7 +83,7 @@ def test_a_field_added_to_a_reply_has_a_default_for_older_recordings():
                         else ()
                     )
 
-    recorded = b"".join([SEARCH, *OTHERS, b'"error"'])
+    recorded = b"".join([SEARCH, *OTHERS, ANSWER, b'"error"'])
     assert [
         name
         for kind in get_args(replies.RecordedReply)
@@ -159,3 +163,8 @@ def test_any_value_anywhere_is_refused_or_can_be_served(line, data):
         return
     assert orjson.dumps(replies.load(entry.call.operation, entry.reply).body())
     assert load(as_file([entry])) == [entry]
+
+
+def test_an_answer_with_only_its_first_fields_is_read():
+    [entry] = load(HEADER, ANSWER)
+    assert replies.load("answer", entry.reply).answer == "Moon."
