@@ -8,18 +8,24 @@ _OWN_TARGET = {"browser", "installed", "fleet", "interop", "model"}
 _DATABASE_FIXTURES = {"db", "transactional_db"}
 _STARTS_A_PROCESS = re.compile(r"\bInstall\(|\bsubprocess\.(run|Popen)\(")
 _READS_ITS_DATABASE = re.compile(r"\binstall\.(sql|audit|python|database_url)\b|install\.run\(\"token\"")
-# It calls every route as every kind of caller, which takes as long as a quarter of the other tests together.
-_AS_SLOW_AS_PROCESSES = {"test_each_caller_gets_what_the_table_says_and_no_secret"}
-# Long tables and simulations whose result no database can change.
-_ON_SQLITE_ONLY = _AS_SLOW_AS_PROCESSES | {
-    "test_a_search_shows_what_the_manual_says",
-    "test_no_other_provider_sees_the_query",
+_LONG_SIMULATIONS = {
+    "test_each_caller_gets_what_the_table_says_and_no_secret",
     "test_nobody_outside_sees_text_that_the_rules_keep_from_them",
     "test_no_cut_takes_a_guard_away_or_loses_a_key",
     "test_a_lone_key_that_fails_three_calls_in_ten_still_serves_most_searches",
     "test_with_one_search_a_minute_few_wait_for_a_hung_provider",
     "test_the_faster_key_gets_most_calls_and_the_share_follows_a_swap",
     "test_a_slow_tail_is_cut_for_few_more_calls",
+}
+# Together these would take `make test` past five minutes.
+_AS_SLOW_AS_PROCESSES = _LONG_SIMULATIONS | {
+    "test_no_sequence_of_faults_exceeds_a_limit_loses_a_row_or_outlasts_its_cause",
+    "test_a_secret_in_any_text_field_is_never_sent_or_kept",
+}
+# Long tables and simulations whose result no database can change.
+_ON_SQLITE_ONLY = _LONG_SIMULATIONS | {
+    "test_a_search_shows_what_the_manual_says",
+    "test_no_other_provider_sees_the_query",
 }
 
 _source_of = cache(inspect.getsource)
