@@ -26,7 +26,7 @@ def test_an_event_is_one_line_on_stderr_with_no_token(install, env):
     if "ENV" in env:
         assert json.loads(ours).items() >= {"level": "info", "path": "/compat/t/[token]/searxng"}.items()
     else:
-        assert "\x1b[32m" in ours and "/compat/t/[token]/searxng" in ours
+        assert "\x1b[32m" in ours and " path=/compat/t/[token]/searxng" in ours
 
 
 @pytest.mark.parametrize("prefix", ["bw-", *Token.Kind.values])
