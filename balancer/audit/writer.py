@@ -96,12 +96,20 @@ class AuditWriter:
     async def _store(self, rows: list[Row]) -> bool:
         try:
             async with asyncio.timeout(_DATABASE_TIMEOUT):
-                await self._database.run(store_rows, rows)
+                await self._database.run(_store_group, rows)
         except Exception as error:  # whatever the cause, the rows must go somewhere
             log.warning("The database is unavailable; audit rows are spooled", cause=type(error).__name__)
             self.spooling = True
             return False
         return True
+
+
+def _store_group(rows: list[Row]) -> None:
+    if connection.vendor == "sqlite":
+        # A large insert would open a temporary file, which fails when the process has no file descriptor left.
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA temp_store=MEMORY")
+    store_rows(rows)
 
 
 def _try_writing() -> None:

@@ -1,4 +1,5 @@
 import asyncio
+import resource
 
 import pytest
 
@@ -76,3 +77,19 @@ async def test_privacy_keeps_the_query_out_of_every_column(world, privacy):
     assert "zebra" not in str(list(SearchLog.objects.values()))
     assert (found.result_count, failed.error, failed.query) == (5, "all_providers_failed", found.query)
     assert (bool(found.query), len(found.urls)) == ((True, 5) if privacy == "hashed" else (False, 0))
+
+
+async def test_many_rows_at_once_are_stored_with_no_file_descriptor_left(world):
+    await world.add("tavily")
+    query = "tides " * 300
+    await world.search(query)
+    await asyncio.gather(*(world.search(query) for _ in range(400)))
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (3, limits[1]))
+    try:
+        replies = await asyncio.gather(*(world.search(query) for _ in range(200)), return_exceptions=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+    assert [each for each in replies if isinstance(each, Exception)] == []
+    assert SearchLog.objects.count() == 601
