@@ -1,4 +1,4 @@
-"""Sets of questions with their pages, and the measure of whether a reply holds the answer. See docs/ranking.md."""
+"""Sets of questions with their pages, and the measure of whether a reply holds the answer."""
 
 import json
 import lzma

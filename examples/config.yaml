@@ -1,5 +1,5 @@
 # Every field is optional, and the values here are the defaults unless a comment says otherwise.
-# Run with `bowen --config examples/config.yaml`. docs/settings.md explains each field.
+# Run with `bowen --config examples/config.yaml`. docs/reference/settings.md explains each field.
 # Keys do not go here: paste them into the admin, or use variables or keys.json.
 server:
   host: 127.0.0.1

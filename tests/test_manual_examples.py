@@ -57,7 +57,7 @@ class Reader:
         install.config["providers"]["direct"] = {"enabled": False}  # the examples' sites are not on loopback
         install.write_config()
         self.gateway = SIMULATORS["llm"](["sk-simulated-key-for-tests"])
-        gateways = re.search(r"WEBSEARCH_CONFIG='(.*?)'", example("moving-in", "WEBSEARCH_CONFIG"), re.DOTALL)[1]
+        gateways = re.search(r"WEBSEARCH_CONFIG='(.*?)'", example("guides/move-in", "WEBSEARCH_CONFIG"), re.DOTALL)[1]
         gateways = gateways.replace("https://llm.example", install.host.start(self.gateway))
         install.env["WEBSEARCH_CONFIG"] = gateways.replace("sk-...", "sk-simulated-key-for-tests")
         install.env["BOWEN_ANONYMOUS"] = "local"  # examples with a token stand beside those with none
@@ -86,7 +86,7 @@ def reader(tmp_path_factory):
 
 @processes
 def test_the_rest_examples_search(reader):
-    posted, asked = documents(reader.run(example("rest", "$TOKEN")))
+    posted, asked = documents(reader.run(example("reference/rest", "$TOKEN")))
 
     assert posted["total_count"] == 3
     assert asked["results"]
@@ -95,12 +95,12 @@ def test_the_rest_examples_search(reader):
 
 @processes
 def test_an_error_is_as_the_manual_shows(reader):
-    assert reader.server.http.post("/api/v1/search", json={}).json() == json.loads(blocks("rest", "json")[0])
+    assert reader.server.http.post("/api/v1/search", json={}).json() == json.loads(blocks("reference/rest", "json")[0])
 
 
 @processes
 def test_the_management_examples_add_keys_and_change_a_setting(reader):
-    script = example("rest", "keys-to-add.json")
+    script = example("reference/rest", "keys-to-add.json")
     keys = json.loads(re.search(r"# keys-to-add.json: (.*)", script)[1])
     keys["keys"] = [reader.tavily.new_key() for _ in keys["keys"]]
     (reader.install.folder / "keys-to-add.json").write_text(json.dumps(keys))
@@ -112,35 +112,37 @@ def test_the_management_examples_add_keys_and_change_a_setting(reader):
 
 @processes
 def test_the_batch_example_makes_each_search(reader):
-    reader.run(example("searching", "/batch"))
+    reader.run(example("concepts/searching", "/batch"))
     assert {"spring tides", "neap tides"} <= {call.query for call in reader.tavily.calls}
 
 
 @processes
 def test_the_context_example_has_every_field_that_the_manual_shows(reader):
-    over_rest, in_the_terminal = example("context", "/api/v1/context").splitlines()
+    over_rest, in_the_terminal = example("guides/get-evidence", "/api/v1/context").splitlines()
 
-    shown = field_paths(json.loads(blocks("context", "json")[0]))
+    shown = field_paths(json.loads(blocks("guides/get-evidence", "json")[0]))
     assert shown - field_paths(json.loads(reader.run(over_rest))) == set()
     assert re.search(r"^\[1\] .* https://", reader.run(in_the_terminal), re.MULTILINE)
 
 
 @processes
 def test_the_extract_example_reads_its_page(reader):
-    script = example("reading", "/api/v1/extract").replace("example.com", "sea.example")  # a real name is looked up
+    script = example("concepts/reading", "/api/v1/extract").replace(
+        "example.com", "sea.example"
+    )  # a real name is looked up
     (read,) = json.loads(reader.run(script))["results"]
     assert (read["url"], bool(read["content"])) == ("https://sea.example/tides", True)
 
 
 @processes
 def test_the_gateway_example_answers_with_the_first_model(reader):
-    assert json.loads(reader.run(example("moving-in", "WEBSEARCH_CONFIG")))["answer"]
+    assert json.loads(reader.run(example("guides/move-in", "WEBSEARCH_CONFIG")))["answer"]
     assert reader.gateway.calls[-1].json["model"] == "first-choice"
 
 
 @processes
 def test_the_python_example_gives_the_fields_that_its_comments_name(reader):
-    (code,) = blocks("moving-in", "python")
+    (code,) = blocks("guides/move-in", "python")
     code += "import json; print(json.dumps([found, pages, site, links]))"
     env = reader.env | {"TAVILY_MCP_URL": f"{reader.server.url}/api/mcp"}
 
@@ -154,7 +156,9 @@ def test_the_python_example_gives_the_fields_that_its_comments_name(reader):
 
 @processes
 def test_the_token_examples_leave_one_client_revoked_and_one_an_admin(reader):
-    *for_the_bot, for_deploy = re.findall(r"^bw-\S+", reader.run(example("clients", "--revoke")), re.MULTILINE)
+    *for_the_bot, for_deploy = re.findall(
+        r"^bw-\S+", reader.run(example("guides/cap-spending", "--revoke")), re.MULTILINE
+    )
 
     tokens = [*for_the_bot, for_deploy]
     statuses = [reader.server.http.get("/api/v1/keys", headers=bearer(each)).status_code for each in tokens[::-1]]
@@ -163,7 +167,7 @@ def test_the_token_examples_leave_one_client_revoked_and_one_an_admin(reader):
 
 @processes
 def test_the_connect_examples_print_a_configuration_each(reader):
-    printed = [reader.run(line) for line in example("clients", "bowen connect").splitlines()]
+    printed = [reader.run(line) for line in example("guides/cap-spending", "bowen connect").splitlines()]
 
     local, remote = (json.loads(each)["mcpServers"]["bowen"] for each in printed)
     assert ("stdio" in local["args"], remote["url"]) == (True, "https://search.example.com/mcp")
@@ -173,7 +177,7 @@ def test_the_connect_examples_print_a_configuration_each(reader):
 def test_the_export_example_saves_one_persons_searches(reader):
     reader.server.http.post("/api/v1/search", json={"query": "asked by ada"}, headers={"x-bowen-user": "ada"})
 
-    reader.run(example("audit", "/export"))
+    reader.run(example("concepts/audit", "/export"))
 
     (file,) = reader.install.folder.glob("*.csv")
     _header, row = file.read_text("utf-8").splitlines()
@@ -185,19 +189,19 @@ def test_the_erase_example_deletes_one_persons_searches(reader):
     reader.server.http.post("/api/v1/search", json={"query": "erase"}, headers={"x-bowen-user": "ada@example.com"})
     assert ("ada@example.com",) in reader.install.audit("end_user")
 
-    reader.run(example("audit", "bowen erase"), stdin="yes\n")
+    reader.run(example("concepts/audit", "bowen erase"), stdin="yes\n")
 
     assert ("ada@example.com",) not in reader.install.audit("end_user")
 
 
 @processes
 def test_the_seal_examples_verify(reader):
-    assert "The audit is intact." in reader.run(example("seals", "bowen audit seal"))
+    assert "The audit is intact." in reader.run(example("guides/prove-the-audit", "bowen audit seal"))
 
 
 @processes
 def test_every_list_of_the_management_table_is_served(reader):
-    table = page("docs/rest.md").split("| Under `/api/v1/` |")[1].split("\n\n")[0]
+    table = page("docs/reference/rest.md").split("| Under `/api/v1/` |")[1].split("\n\n")[0]
     paths = re.findall(r"^\| `([^`{]+)`[^|]*\| (?:list|the same|`GET`)", table, re.MULTILINE)
 
     assert len(paths) > 10
@@ -207,7 +211,11 @@ def test_every_list_of_the_management_table_is_served(reader):
 @pytest.mark.django_db
 @pytest.mark.parametrize(
     "text",
-    ["".join(blocks("people", "yaml")), *blocks("sinks", "yaml"), *blocks("ranking", "yaml")],
+    [
+        "".join(blocks("guides/let-a-company-in", "yaml")),
+        *blocks("reference/sinks", "yaml"),
+        *blocks("concepts/ranking", "yaml"),
+    ],
     ids=lambda text: text.partition(":")[0],
 )
 def test_a_yaml_example_is_imported_without_a_warning(text, tmp_path, monkeypatch):
@@ -220,7 +228,7 @@ def test_a_yaml_example_is_imported_without_a_warning(text, tmp_path, monkeypatc
 
 
 def test_every_flag_in_the_table_of_commands_exists():
-    rows = re.findall(r"^\| `bowen (\w+).*? \| (.*)", page("docs/settings.md"), re.MULTILINE)
+    rows = re.findall(r"^\| `bowen (\w+).*? \| (.*)", page("docs/reference/settings.md"), re.MULTILINE)
     flags = {(command, flag) for command, text in rows for flag in re.findall(r"`(--[\w-]+)", text)}
     helps = {name: load_command_class("bowen", name).create_parser("bowen", name).format_help() for name, _ in flags}
 
@@ -229,7 +237,7 @@ def test_every_flag_in_the_table_of_commands_exists():
 
 
 def test_every_attribute_and_method_that_the_manual_gives_a_plug_in_exists():
-    tables = page("docs/plugins.md").split("| Attribute |")[1].split("| Outcome |")[0]
+    tables = page("docs/reference/plugins.md").split("| Attribute |")[1].split("| Outcome |")[0]
     first_cells = " ".join(re.findall(r"^\| (`.*?) \|", tables, re.MULTILINE))
     names = set(re.findall(r"`(?:async )?(\w+)", first_cells))
 

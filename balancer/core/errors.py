@@ -11,7 +11,7 @@ from pagetext.characters import printable
 
 
 class ErrorCode(StrEnum):
-    """What callers tell errors apart by. docs/troubleshooting.md explains each."""
+    """What callers tell errors apart by. docs/reference/errors.md explains each."""
 
     INVALID_REQUEST = auto()
     TOKEN_REQUIRED = auto()

@@ -52,7 +52,7 @@ def test_the_interface_needs_no_django():
 
 
 def test_the_docs_show_the_example_as_it_is():
-    page = (ROOT / "docs" / "plugins.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/plugins.md").read_text("utf-8")
     assert (EXAMPLE / "bowen_handbook.py").read_text("utf-8") in page
     assert 'handbook = "bowen_handbook:Handbook"' in page
 

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.fleet
 
 
 def steps(heading):
-    return commands("docs/operations.md", heading)
+    return commands("docs/reference/operations.md", heading)
 
 
 def sh(install, script, **env):

@@ -1,4 +1,4 @@
-"""The recipes of docs/apps.md, with nothing changed but Bowen's port."""
+"""The recipes of docs/guides/connect-an-agent.md, with nothing changed but Bowen's port."""
 
 import re
 
@@ -8,7 +8,7 @@ from tests.support.wheel import ROOT
 
 pytestmark = pytest.mark.interop
 
-SECTIONS = (ROOT / "docs" / "apps.md").read_text("utf-8").split("\n### ")
+SECTIONS = (ROOT / "docs/guides/connect-an-agent.md").read_text("utf-8").split("\n### ")
 RECIPES = {
     section.partition("\n")[0]: code.groups()
     for section in SECTIONS

@@ -1,4 +1,4 @@
-"""The pytest recipe of docs/recording.md, unchanged: a LangChain agent is recorded, then replayed on a bare install."""
+"""The manual's pytest recipe, unchanged: a LangChain agent is recorded, then replayed on a bare install."""
 
 import json
 import os
@@ -17,7 +17,9 @@ pytestmark = pytest.mark.interop
 def test_an_agents_run_is_replayed_with_no_key_and_no_provider(python, wheel_programs, migrated_home, tmp_path):
     langchain, project = python("langchain"), tmp_path / "project"
     project.mkdir()
-    (project / "test_agent.py").write_text(re.search(r"```python\n(.*?)```", page("docs/recording.md"), re.DOTALL)[1])
+    (project / "test_agent.py").write_text(
+        re.search(r"```python\n(.*?)```", page("docs/guides/test-with-recordings.md"), re.DOTALL)[1]
+    )
     shutil.copy(CLIENTS / "scripted_model.py", project / "my_agent.py")
 
     def install_in(name):

@@ -41,7 +41,7 @@ KINDS = [kind for kind in SIMULATORS if kind != "model"]  # a model does not sea
 
 
 def documented():
-    section = page("docs/providers.md").split("## Operators, topics and pages\n")[1].split("\n## ")[0]
+    section = page("docs/reference/providers.md").split("## Operators, topics and pages\n")[1].split("\n## ")[0]
     table = section[section.index("| Kind") :].split("\n\n")[0]
     header, _, *rows = (line.strip("| ").split(" | ") for line in table.splitlines())
     return {kind.strip("`"): dict(zip(header[1:], cells, strict=True)) for kind, *cells in rows}

@@ -158,7 +158,7 @@ def test_a_variable_alone_makes_no_preset(monkeypatch, tmp_path):
 
 async def test_the_manuals_example_searches_with_no_restart(world, monkeypatch, tmp_path):
     sim = await world.add("http", name="first", enabled=False)
-    example = re.search(r"```yaml\n(.*?)```", page("docs/sources.md"), re.DOTALL)[1]
+    example = re.search(r"```yaml\n(.*?)```", page("docs/guides/add-a-source.md"), re.DOTALL)[1]
     (tmp_path / "bowen.yaml").write_text(example.replace("https://wiki.corp.example", "http://first.sim"))
     monkeypatch.setenv("WIKI_API_KEY", sim.new_key())
 
@@ -169,7 +169,7 @@ async def test_the_manuals_example_searches_with_no_restart(world, monkeypatch, 
 
 
 def test_the_manual_has_every_field_placeholder_and_preset():
-    text = page("docs/sources.md")
+    text = page("docs/guides/add-a-source.md")
     fields = [each.alias or name for spec in (RequestSpec, ResponseSpec) for name, each in spec.model_fields.items()]
     names = [*fields, *(f"{{{name}}}" for name in FILTERS_OF), *(preset.kind for preset in PRESETS)]
     assert [name for name in names if f"`{name}`" not in text] == []

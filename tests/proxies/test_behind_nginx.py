@@ -20,7 +20,7 @@ from tests.support.wheel import ROOT
 pytestmark = pytest.mark.interop
 
 PREFIX = "/tools/bowen"
-DOCUMENTED = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/proxies.md").read_text("utf-8"), re.DOTALL)[1]
+DOCUMENTED = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/guides/deploy.md").read_text("utf-8"), re.DOTALL)[1]
 # The least that anyone writes: it strips the prefix, speaks HTTP/1.0, and sends neither Host nor X-Forwarded-For.
 BARE = """server {
     listen 443 ssl; ssl_certificate /etc/ssl/example.com.pem; ssl_certificate_key /etc/ssl/example.com.key;

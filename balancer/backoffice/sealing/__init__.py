@@ -1,1 +1,1 @@
-"""Seals the audit and the history in a chain, and verifies it. `docs/seals.md` says what that proves."""
+"""Seals the audit and the history in a chain, and verifies it."""

@@ -58,12 +58,16 @@ def test_the_ollama_recipe_and_the_examples_answer(install):
     install.add("tavily")
     ollama = SIMULATORS["model"]()
     ollama.models = ("qwen3",)
-    recipe, reply = re.findall(r"```(?:json|yaml)\n(.*?)```", page("docs/answers.md"), re.DOTALL)[:2]
+    recipe, reply = re.findall(r"```(?:json|yaml)\n(.*?)```", page("docs/guides/get-answers.md"), re.DOTALL)[:2]
     recipe = yaml.safe_load(recipe.replace("http://127.0.0.1:11434", install.host.start(ollama)))
     install.config["providers"] |= recipe["providers"] | {"direct": {"enabled": False}}
     install.write_config()
     server = install.serve()
-    script = commands("docs/answers.md")[0].replace("http://127.0.0.1:8080", server.url).replace("\n", "; echo\n", 1)
+    script = (
+        commands("docs/guides/get-answers.md")[0]
+        .replace("http://127.0.0.1:8080", server.url)
+        .replace("\n", "; echo\n", 1)
+    )
     env = install.env | {"PATH": f"{Path(install.program).parent}{os.pathsep}{os.defpath}"}
 
     printed = subprocess.run(["sh", "-ec", script], env=env, capture_output=True, text=True, check=True).stdout

@@ -10,7 +10,9 @@ from tests.support.console import CATALOGUE
 
 pytestmark = pytest.mark.django_db
 
-[EXAMPLE] = re.findall(r"```yaml\n(.*?)```", (CATALOGUE.parents[4] / "docs/policy.md").read_text("utf-8"), re.DOTALL)
+[EXAMPLE] = re.findall(
+    r"```yaml\n(.*?)```", (CATALOGUE.parents[4] / "docs/concepts/policy.md").read_text("utf-8"), re.DOTALL
+)
 
 
 def imported(path, text):

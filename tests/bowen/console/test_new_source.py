@@ -15,7 +15,9 @@ pytestmark = pytest.mark.browser
 
 
 def lines_under(name):
-    return textwrap.dedent(re.search(rf"^    {name}:\n((?:      .*\n)+)", manual("docs/sources.md"), re.MULTILINE)[1])
+    return textwrap.dedent(
+        re.search(rf"^    {name}:\n((?:      .*\n)+)", manual("docs/guides/add-a-source.md"), re.MULTILINE)[1]
+    )
 
 
 def test_from_nothing_to_results_in_the_playground_with_no_restart(install, open_page):

@@ -86,7 +86,7 @@ def test_erase_asks_about_recorded_calls_too(bowen, file):
 def test_the_manuals_commands_and_a_server_replay_a_file_and_erase_leaves_no_text(install):
     tavily = install.add("tavily")
     printed = []
-    for line in commands("docs/recording.md")[0].splitlines():
+    for line in commands("docs/guides/test-with-recordings.md")[0].splitlines():
         variables, _, arguments = line.partition("bowen ")
         variables = dict(each.split("=") for each in variables.split())
         printed.append(install.run(*shlex.split(arguments, comments=True), **variables).stdout)
