@@ -2,6 +2,7 @@
 
 One transaction adds an audit row to its hour and day, indexes it and marks it as counted. So each row is counted once,
 however often the job runs and however late the row arrives, and deleting it afterwards changes no aggregate.
+An operator's trial adds only its cost.
 """
 
 import time
@@ -20,6 +21,7 @@ from django.utils import timezone
 from balancer.audit.refusals import COUNT_OPTION
 from balancer.backoffice.aggregates import SUMS, Aggregates
 from balancer.backoffice.text_index import index_rows
+from balancer.core.trials import TRIAL_DOORS
 from balancer.models import Heartbeat, RollUp, SearchLog
 from balancer.models.search_log import TEAM_OPTION
 from providers.errors import Outcome
@@ -30,7 +32,7 @@ _SECONDS: Mapping[str, int] = {RollUp.Grain.HOUR: 3600, RollUp.Grain.DAY: 86400}
 _BATCH = 2000
 _BATCH_CHARACTERS = 100_000  # indexing long queries takes longer, and searches wait for the lock
 _STORED = (*SUMS, "latencies")
-_COUNTED = ("created_at", "client", "provider", "called", "outcome", "cached", "latency_ms", "cost", "saved")
+_COUNTED = ("created_at", "client", "door", "provider", "called", "outcome", "cached", "latency_ms", "cost", "saved")
 SERVED = frozenset({"ok", "empty", "partial", "stale"})
 _INCONCLUSIVE = frozenset({Outcome.CANCELLED, Outcome.PROBING, Outcome.LOST})
 
@@ -114,7 +116,7 @@ def _count_a_batch() -> bool:
                 _add_search(hours[hour, of, str(name)], row, calls=calls.get(row.id, 1), timed=row.id not in calls)
         if row.id in attempts:
             for provider, its_own in _by_provider(attempts[row.id]):
-                _add_calls(hours[hour, RollUp.Of.PROVIDER, provider], its_own)
+                _add_calls(hours[hour, RollUp.Of.PROVIDER, provider], its_own, trial=row.door in TRIAL_DOORS)
         elif row.provider:
             _add_search(hours[hour, RollUp.Of.PROVIDER, row.provider], row, timed=not row.cached)
     news: dict[_Place, list[Aggregates]] = defaultdict(list)
@@ -129,12 +131,14 @@ def _count_a_batch() -> bool:
 
 def _add_search(aggregates: Aggregates, row: Any, *, calls: int = 1, timed: bool = True) -> None:
     """Adds an audit row to the aggregates. `calls` is more than 1 for a summary row of many refusals."""
+    aggregates.spend += row.cost
+    if row.door in TRIAL_DOORS:
+        return
     served, failed = row.outcome in SERVED, row.outcome == SearchLog.Outcome.FAILED
     aggregates.searches += calls
     aggregates.served += served
     aggregates.failed += failed * calls
     aggregates.cache_hits += row.cached
-    aggregates.spend += row.cost
     aggregates.saved += row.saved
     if timed and (served or failed):
         aggregates.time(row.latency_ms)
@@ -146,11 +150,13 @@ def _by_provider(attempts: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, l
         yield provider, [each for each in calls if each["provider"] == provider]
 
 
-def _add_calls(aggregates: Aggregates, calls: Sequence[Mapping[str, Any]]) -> None:
+def _add_calls(aggregates: Aggregates, calls: Sequence[Mapping[str, Any]], *, trial: bool) -> None:
     """Counts one provider's calls in a search that had retries or several providers."""
     answers = [each for each in calls if each["outcome"] in (Outcome.OK, Outcome.EMPTY)]
-    aggregates.searches += 1
     aggregates.spend += sum(each.get("cost", 0) for each in calls)
+    if trial:
+        return
+    aggregates.searches += 1
     if answers:
         aggregates.served += 1
         aggregates.time(answers[0].get("latency_ms", 0))

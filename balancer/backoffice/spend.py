@@ -12,10 +12,12 @@ from django.http import HttpResponse
 
 from balancer.backoffice.aggregates import SUMS
 from balancer.backoffice.rollups import SERVED, roll_up
+from balancer.core.trials import TRIAL_DOORS
 from balancer.models import RollUp, SearchLog
 
 GROUPINGS = ("team", "client", "end_user", "provider")
 MAX_LINES = 20_000  # beyond this, the lowest spenders go into the unnamed line (a report by provider has none)
+_ROUNDING = 1e-5  # US dollars
 
 
 class Line(NamedTuple):
@@ -52,7 +54,7 @@ def report(by: str, since: datetime | None = None, until: datetime | None = None
         named = _total(line for line in lines if line.month == month.month)
         totals: list[Any] = [round(whole - part, 6) for whole, part in zip(month[2:], named[2:], strict=True)]
         rest = Line(month.month, "", *totals)
-        lines += [rest] if rest.searches > 0 else []
+        lines += [rest] if rest.searches > 0 or rest.spend > _ROUNDING else []
     return Report(by, sorted(lines, key=lambda line: (line.month, line.spend), reverse=True), _total(months))
 
 
@@ -68,8 +70,10 @@ def _rolled_up(days: QuerySet[Any]) -> list[Line]:
 
 
 def _of_end_users(rows: QuerySet[Any]) -> list[Line]:
-    counts = [Count("pk", filter=each) for each in (None, Q(outcome__in=SERVED), Q(outcome="failed"), Q(cached=True))]
-    return _lines(rows.exclude(end_user=""), "end_user", [*counts, Sum("cost"), Sum("saved")])
+    real = ~Q(door__in=TRIAL_DOORS)
+    kinds = (Q(), Q(outcome__in=SERVED), Q(outcome="failed"), Q(cached=True))
+    counts = [Count("pk", filter=real & each) for each in kinds]
+    return _lines(rows.exclude(end_user=""), "end_user", [*counts, Sum("cost"), Sum("saved", filter=real, default=0)])
 
 
 def _lines(rows: QuerySet[Any], name: str, sums: list[Any]) -> list[Line]:

@@ -6,10 +6,12 @@ from typing import Any, TypeVar
 
 import structlog
 
+from balancer.audit.rows import Row
 from balancer.context import Next, RequestContext, S
 from balancer.core import metrics
 from balancer.core.attempt import calls_made
 from balancer.core.errors import ErrorCode, SearchError
+from balancer.core.trials import TRIAL_DOORS
 from balancer.stages.audit_row import Reply, build_row, outcome_of
 
 T = TypeVar("T", bound=Reply)
@@ -54,8 +56,9 @@ def _only_counted(context: RequestContext[Any], error: SearchError) -> bool:
         return False
     context.gateway.runtime.ledger.end_call_without_row()
     refusals.count(client, context.caller.interface, record.operation, outcome_of(error), error.code)
-    metrics.ERRORS.labels(error.code).inc()
-    metrics.SEARCHES.labels("none").inc()
+    if context.caller.interface not in TRIAL_DOORS:
+        metrics.ERRORS.labels(error.code).inc()
+        metrics.SEARCHES.labels("none").inc()
     return True
 
 
@@ -74,14 +77,10 @@ def _record(context: RequestContext[Any], end: Reply | SearchError | None) -> "a
         row = build_row(context, end)._replace(charges=ledger.end_call())
     finally:
         ledger.end_call_without_row()
-    if isinstance(end, SearchError):
-        metrics.ERRORS.labels(end.code).inc()
-        if _is_refusal(context, end):
-            context.gateway.refusals.stored(context.caller.client.name, row)
-    if counters := context.record.cache_counters:  # count once per call: a hit only if every lookup hit
-        (metrics.CACHE_MISSES if metrics.CACHE_MISSES in counters else counters[0]).inc()
-    metrics.SEARCHES.labels(row.provider or "none").inc()
-    metrics.DURATION.observe(row.latency_ms / 1000)
+    if isinstance(end, SearchError) and _is_refusal(context, end):
+        context.gateway.refusals.stored(context.caller.client.name, row)
+    if row.door not in TRIAL_DOORS:
+        _count_in_metrics(context, end, row)
     log.info(
         row.operation,
         id=row.id,
@@ -93,3 +92,12 @@ def _record(context: RequestContext[Any], end: Reply | SearchError | None) -> "a
         ms=row.latency_ms,
     )
     return context.gateway.audit.write(row)
+
+
+def _count_in_metrics(context: RequestContext[Any], end: Reply | SearchError | None, row: Row) -> None:
+    if isinstance(end, SearchError):
+        metrics.ERRORS.labels(end.code).inc()
+    if counters := context.record.cache_counters:  # count once per call: a hit only if every lookup hit
+        (metrics.CACHE_MISSES if metrics.CACHE_MISSES in counters else counters[0]).inc()
+    metrics.SEARCHES.labels(row.provider or "none").inc()
+    metrics.DURATION.observe(row.latency_ms / 1000)
