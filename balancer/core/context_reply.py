@@ -1,7 +1,8 @@
 """The reply of the `context` operation. The JSON body and the OpenAPI schema derive from these classes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import Any
 
 from balancer.core.attempt import Attempt
 from balancer.core.shape import HIDDEN, INTERNAL, JsonBody
@@ -28,9 +29,11 @@ class ReplySource(JsonBody):
     page_text: str = field(default="", metadata=INTERNAL)  # the whole page, or its snippet if it was not read
     private: bool = field(default=False, metadata=INTERNAL)  # its text is from a private provider or address
 
-    def __post_init__(self) -> None:
-        if not all(each.url for each in self.passages):  # as in a recording that has none
-            object.__setattr__(self, "passages", [replace(each, url=each.url or self.url) for each in self.passages])
+    def body(self) -> dict[str, Any]:
+        body = JsonBody.body(self)
+        for passage in body["passages"]:
+            passage["url"] = passage["url"] or self.url  # an older recording has none
+        return body
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

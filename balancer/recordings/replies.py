@@ -1,7 +1,6 @@
 """Turns a reply into JSON and back, by its dataclass, so that a new field is recorded with no change here."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -9,7 +8,7 @@ import orjson
 from pydantic import TypeAdapter
 
 from balancer.core.answer_reply import AnswerReply
-from balancer.core.context_reply import ContextReply, ReplySource
+from balancer.core.context_reply import ContextReply
 from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reply import SearchReply
 from balancer.core.shape import recorded_fields
@@ -40,10 +39,7 @@ def load(operation: str, reply: bytes) -> RecordedReply:
 
 def _recorded(part: Any) -> dict[str, Any]:
     per_call = PER_CALL if isinstance(part, RecordedReply) else ()
-    recorded = {name: value for name, value in recorded_fields(part) if name not in per_call}
-    if isinstance(part, ReplySource):  # it fills in its own URL again, so an imported file is exported unchanged
-        recorded["passages"] = [replace(each, url="") if each.url == part.url else each for each in part.passages]
-    return recorded
+    return {name: value for name, value in recorded_fields(part) if name not in per_call}
 
 
 def _as_replayed(reply: Any) -> dict[str, Any]:

@@ -168,3 +168,14 @@ def test_any_value_anywhere_is_refused_or_can_be_served(line, data):
 def test_an_answer_with_only_its_first_fields_is_read():
     [entry] = load(HEADER, ANSWER)
     assert replies.load("answer", entry.reply).answer == "Moon."
+
+
+def test_a_passage_recorded_without_a_url_is_served_with_its_sources():
+    [entry] = load(HEADER, OTHERS[0])
+    [source] = replies.load("context", entry.reply).body()["sources"]
+    assert source["passages"][0]["url"] == "https://sea.example/"
+
+
+def test_a_passage_recorded_without_a_url_is_exported_without_one():
+    [entry] = load(HEADER, OTHERS[0])
+    assert "url" not in orjson.loads(entry.reply)["sources"][0]["passages"][0]
