@@ -115,6 +115,7 @@ class Caller:
     placeholders: tuple[tuple[str, float], ...] = ()
     marks_stale: bool = True  # whether its interface can say that a reply is stale; if not, it gets none
     whole_pages: bool = False  # its interface stands in for an API in which a URL's fragment selects nothing
+    misspelt_providers: str = ""  # the name, such as `provider`, under which it gave a facade its providers
 
 
 @dataclass(frozen=True, slots=True)

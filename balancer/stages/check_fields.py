@@ -1,8 +1,8 @@
 """Refuses a call that would not do what its caller meant. It runs below `replay`, since a recorded call still plays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from balancer.context import Next, RequestContext, S
 from balancer.core.details import CallDetails
@@ -19,10 +19,23 @@ async def check_fields(context: RequestContext[S], call_next: Next[S, T]) -> T:
     request = context.request
     for name in context.details.unknown_fields:
         if meant := near_miss(name, type(request).model_fields):
-            raise SearchError.bad_input(name, f"is not a field. Did you mean {meant}?")
+            raise _not_a_field(name, meant)
+    # A vendor's shape ignores unknown fields, but ignoring this one would send a private query to anyone.
+    if name := context.caller.misspelt_providers or misspelt_providers(context.details.passthrough):
+        raise _not_a_field(name, "providers")
     if isinstance(request, SearchRequest) and "exclude_domains" not in context.details.defaulted:
         _check_exclusions(request, context.details)
     return await call_next(context)
+
+
+def _not_a_field(name: str, meant: str) -> SearchError:
+    return SearchError.bad_input(name, f"is not a field. Did you mean {meant}?")
+
+
+def misspelt_providers(fields: Mapping[str, Any]) -> str:
+    """The field that names providers and is a near miss of `providers`, or "". OpenRouter's object is not one."""
+    naming = (name for name, value in fields.items() if value and isinstance(value, str | list))
+    return next((name for name in naming if name != "providers" and near_miss(name, ["providers"])), "")
 
 
 def _check_exclusions(request: SearchRequest, details: CallDetails) -> None:

@@ -67,6 +67,28 @@ async def test_a_facade_ignores_a_near_miss(world, tavily):
     assert reply.status_code == 200
 
 
+@pytest.mark.parametrize(
+    ("path", "operation"),
+    [*((f"tavily/{name}", name) for name in ("search", "extract", "crawl", "map")), ("exa/search", "search")],
+)
+async def test_a_facade_refuses_a_near_miss_of_providers_before_anything_is_sent(world, tavily, path, operation):
+    reply = await world.http.post(f"/compat/{path}", json=CALLS[operation] | {"provider": "wiki"})
+    assert (reply.status_code, REFUSAL in reply.text, tavily.calls) == (400, True, [])
+
+
+@pytest.mark.parametrize("tool", ["search", "extract"])
+async def test_the_tavily_toolset_refuses_a_near_miss_of_providers_before_anything_is_sent(world, tavily, tool):
+    params = {"name": tool, "arguments": CALLS[tool] | {"provider": "wiki"}}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    reply = await world.http.post("/mcp?toolset=tavily", json=call)
+    assert (REFUSAL in reply.text, tavily.calls) == (True, [])
+
+
+async def test_a_facade_ignores_a_provider_field_that_is_an_object(world, tavily):
+    reply = await world.http.post("/compat/tavily/search", json={"query": "kilns", "provider": {"sort": "price"}})
+    assert reply.status_code == 200
+
+
 async def test_an_excluded_name_with_no_ending_is_refused(world, tavily):
     reply = await world.http.get("/api/v1/search?query=kilns&exclude_domains=gov,.museum,gazette")
     assert reply.json()["error"]["message"].startswith("exclude_domains: gazette has no ending")

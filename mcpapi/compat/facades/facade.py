@@ -13,8 +13,9 @@ from rest_framework.response import Response
 from balancer.core.callers import Caller
 from balancer.core.errors import SearchError
 from balancer.core.reply import SearchReply
-from balancer.core.request import Parsed, SearchRequest, parse
+from balancer.core.request import MAX_FIELDS, Parsed, SearchRequest, parse
 from balancer.pipeline import search
+from balancer.stages.check_fields import misspelt_providers
 from mcpapi.rest.lean import LeanView
 
 _USER_HEADERS = ("x-bowen-user", "x-openwebui-user-email", "x-openwebui-user-id", "x-openwebui-user-name", "x-human-id")
@@ -27,6 +28,7 @@ class Facade(LeanView):
     field_names: ClassVar[Mapping[str, str]] = {}  # Bowen's field name -> this API's name, for error messages
     default_count: ClassVar[int] = 5  # the number of results, unless the call or the client's defaults set it
     marks_stale: ClassVar[bool] = False  # whether this API's reply has a place for the note that it is stale
+    takes_providers: ClassVar[bool] = True  # whether a caller may add Bowen's field `providers`
 
     def error_body(self, error: SearchError, message: str) -> object:
         return {"error": message}
@@ -48,6 +50,8 @@ class Facade(LeanView):
         recording, replay = self.access.recording(fields, request.query_params)
         if recording or replay:
             self.caller = replace(self.caller, recording=recording, replay=replay)
+        if self.takes_providers and len(fields) <= MAX_FIELDS and (name := misspelt_providers(fields)):
+            self.caller = replace(self.caller, misspelt_providers=name)
 
     async def _identify_by(self, token: str) -> None:
         access = self.access

@@ -11,6 +11,7 @@ from mcpapi.compat.facades.facade import Facade
 
 class OpenWebUISearchView(Facade):
     interface = "openwebui"
+    takes_providers = False
     field_names = {"max_results": "count"}
 
     async def post(self, request: Request) -> Response:
@@ -22,6 +23,7 @@ class OpenWebUISearchView(Facade):
 
 class OpenWebUILoaderView(Facade):
     interface = "openwebui"
+    takes_providers = False
 
     async def post(self, request: Request) -> Response:
         """Reads the pages. Any that fail are left out, since Open WebUI's format cannot report them."""

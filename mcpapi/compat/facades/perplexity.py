@@ -32,6 +32,7 @@ class PerplexityOptions(core_request.Request):
 
 class PerplexitySearchView(Facade):
     interface = "perplexity"
+    takes_providers = False
     default_count = 10
     field_names = {
         "include_domains": "search_domain_filter",

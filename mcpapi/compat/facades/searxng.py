@@ -74,6 +74,7 @@ class Utf8FormParser(BaseParser):
 
 class SearxngFacade(Facade):
     interface = "searxng"
+    takes_providers = False
     parser_classes = (Utf8FormParser,)  # type: ignore[assignment]
     field_names = {"query": "q", "timeout": "timeout_limit", "safe_search": "safesearch"}
     default_count = 10
