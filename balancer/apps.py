@@ -15,8 +15,11 @@ class BalancerConfig(AppConfig):
         from balancer.audit import refused_access
         from balancer.backoffice import history
         from balancer.backoffice.roles import create_roles
+        from balancer.storage import owner_names
 
         signals.connect()
+        owner_names.connect()
         history.connect()
         user_login_failed.connect(refused_access.note_login)
         post_migrate.connect(create_roles, sender=self)
+        post_migrate.connect(owner_names.reserve_ids, sender=self)

@@ -1,7 +1,7 @@
 """What every stage of the pipeline is handed."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
@@ -48,6 +48,7 @@ class CallRecord:
     recording: str = ""  # the name of the recording in use
     replayed: bool = False  # the reply came from that recording
     trace_id: str = ""  # the caller's, or that of the span that Bowen made
+    provider_ids: Mapping[str, int] = field(default_factory=dict)  # by name, as they were when the call was routed
 
     @property
     def cost(self) -> float:

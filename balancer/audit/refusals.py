@@ -16,7 +16,7 @@ class RefusalCounter:
         self._minute = 0
         self._rows: Counter[str] = Counter()
         self._chars: Counter[str] = Counter()
-        self._counts: Counter[tuple[str, str, str, str, str]] = Counter()
+        self._counts: Counter[tuple[str, ...]] = Counter()
 
     def has_room(self, client: str, now: float) -> bool:
         """Whether the client's next refusal may have a row. If so, pass the row to `stored`; else call `count`."""
@@ -30,8 +30,8 @@ class RefusalCounter:
         self._rows[client] += 1
         self._chars[client] += len(row.query) + len(row.options)
 
-    def count(self, client: str, interface: str, operation: str, outcome: str, code: str) -> None:
-        self._counts[client, interface, operation, outcome, code] += 1
+    def count(self, client: str, owners: str, interface: str, operation: str, outcome: str, code: str) -> None:
+        self._counts[client, owners, interface, operation, outcome, code] += 1
 
     def take_summaries(self, now: float) -> list[Row]:
         """A row for each kind of refusal that was counted since the last call."""
@@ -39,7 +39,9 @@ class RefusalCounter:
         return [_summary(now, count, *kind) for kind, count in counts.items()]
 
 
-def _summary(now: float, count: int, client: str, interface: str, operation: str, outcome: str, code: str) -> Row:
+def _summary(
+    now: float, count: int, client: str, owners: str, interface: str, operation: str, outcome: str, code: str
+) -> Row:
     return Row(
         id=new_id(now),
         created_at=now,
@@ -62,4 +64,5 @@ def _summary(now: float, count: int, client: str, interface: str, operation: str
         saved=0,
         attempts="[]",
         urls="[]",
+        owners=owners,
     )

@@ -34,10 +34,12 @@ class Row(NamedTuple):
     saved: float
     attempts: str
     urls: str
+    owners: str | None = None
     charges: CallCharges | None = None  # what the call used, of quotas, counts and budgets
 
 
-COLUMNS = Row._fields[:-1]
+_STORED = Row._fields[:-1]
+COLUMNS = _STORED[:-1]  # those that the API, exports and sinks give
 
 
 def new_id(now: float) -> str:
@@ -62,7 +64,7 @@ def store_rows(rows: Sequence[Row]) -> None:
 def _insert(rows: Sequence[Row]) -> int:
     stamp = connection.ops.adapt_datetimefield_value
     values = [
-        (row.id.replace("-", ""), stamp(datetime.fromtimestamp(row.created_at, UTC)), *row[2 : len(COLUMNS)])
+        (row.id.replace("-", ""), stamp(datetime.fromtimestamp(row.created_at, UTC)), *row[2 : len(_STORED)])
         for row in rows
     ]
-    return insert_rows(SearchLog, COLUMNS, values, "DO NOTHING")
+    return insert_rows(SearchLog, _STORED, values, "DO NOTHING")

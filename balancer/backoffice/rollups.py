@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from balancer.backoffice.aggregates import SUMS, Aggregates
 from balancer.backoffice.text_index import index_rows
 from balancer.core.trials import TRIAL_DOORS
 from balancer.models import Heartbeat, RollUp, SearchLog
+from balancer.models.owners import Owners
 from balancer.models.search_log import TEAM_OPTION
 from providers.errors import Outcome
 
@@ -49,7 +51,7 @@ class Stats:
     span: str
     buckets: list[Bucket]  # oldest first, with no gaps; the last is still filling
     totals: Aggregates
-    by_provider: dict[str, Aggregates]  # busiest first, like `by_client`
+    by_provider: dict[str, Aggregates]  # by label and busiest first, like `by_client`
     by_client: dict[str, Aggregates]
 
 
@@ -58,6 +60,7 @@ class _Place(NamedTuple):
     start: datetime
     of: str
     name: str
+    owner: str
 
 
 def stats(span: str, now: datetime | None = None) -> Stats:
@@ -69,11 +72,12 @@ def stats(span: str, now: datetime | None = None) -> Stats:
     whole: dict[datetime, Aggregates] = {}
     parts: dict[str, dict[str, list[Aggregates]]] = defaultdict(lambda: defaultdict(list))
     rows = RollUp.objects.filter(grain=grain, start__range=(starts[0], last))
-    for start, of, name, *stored in rows.values_list("start", "of", "name", *_STORED):
+    owners = cache(Owners)
+    for start, of, name, owner, *stored in rows.values_list("start", "of", "name", "owner", *_STORED):
         if of == RollUp.Of.ALL:
             whole[start] = Aggregates(*stored)
         else:
-            parts[of][name].append(Aggregates(*stored))
+            parts[of][owners(of).label_of(name, owner)].append(Aggregates(*stored))
 
     def by(of: str) -> dict[str, Aggregates]:
         sums = {name: Aggregates.sum_of(each) for name, each in parts[of].items()}
@@ -101,24 +105,29 @@ def _count_a_batch() -> bool:
     Heartbeat.objects.update_or_create(job="roll_up", defaults={"at": timezone.now()})
     oldest = SearchLog.objects.filter(counted=False).order_by("created_at")
     oldest = oldest.annotate(team=KT(f"options__{TEAM_OPTION}"))
-    waiting = list(oldest.values_list("id", "query", "team", *_COUNTED, named=True)[:_BATCH])
+    waiting = list(oldest.values_list("id", "query", "team", "owners", *_COUNTED, named=True)[:_BATCH])
     rows = waiting[: bisect(list(accumulate(len(row.query) for row in waiting)), _BATCH_CHARACTERS) + 1]
     shared = [row.id for row in rows if row.called not in ("", f",{row.provider},") or row.outcome == "stale"]
     attempts = dict(SearchLog.objects.filter(pk__in=shared).order_by().values_list("id", "attempts"))
     unserved = [row.id for row in rows if not (row.query or row.called or row.provider)]
     summaries = SearchLog.objects.filter(pk__in=unserved, options__has_key=COUNT_OPTION).order_by()
     calls = {pk: options[COUNT_OPTION] for pk, options in summaries.values_list("id", "options")}
-    hours: dict[tuple[datetime, str, str], Aggregates] = defaultdict(Aggregates)
+    hours: dict[tuple[datetime, str, str, str], Aggregates] = defaultdict(Aggregates)
+    owners = cache(Owners)
+
+    def hour_of(row: Any, of: str, name: str) -> Aggregates:
+        owner = owners(of).owner_of(name, row.owners, row.created_at) if name else ""
+        return hours[_start_of(RollUp.Grain.HOUR, row.created_at), of, name, owner]
+
     for row in rows:
-        hour = _start_of(RollUp.Grain.HOUR, row.created_at)
         for of, name in {RollUp.Of.ALL: "", RollUp.Of.CLIENT: row.client, RollUp.Of.TEAM: row.team}.items():
             if name is not None:
-                _add_search(hours[hour, of, str(name)], row, calls=calls.get(row.id, 1), timed=row.id not in calls)
+                _add_search(hour_of(row, of, str(name)), row, calls=calls.get(row.id, 1), timed=row.id not in calls)
         if row.id in attempts:
             for provider, its_own in _by_provider(attempts[row.id]):
-                _add_calls(hours[hour, RollUp.Of.PROVIDER, provider], its_own, trial=row.door in TRIAL_DOORS)
+                _add_calls(hour_of(row, RollUp.Of.PROVIDER, provider), its_own, trial=row.door in TRIAL_DOORS)
         elif row.provider:
-            _add_search(hours[hour, RollUp.Of.PROVIDER, row.provider], row, timed=not row.cached)
+            _add_search(hour_of(row, RollUp.Of.PROVIDER, row.provider), row, timed=not row.cached)
     news: dict[_Place, list[Aggregates]] = defaultdict(list)
     for (hour, *whose), aggregates in hours.items():
         for grain in _SECONDS:
@@ -168,8 +177,8 @@ def _store(news: dict[_Place, list[Aggregates]]) -> None:
     for grain in _SECONDS:
         starts = {place.start for place in news if place.grain == grain}
         for values in RollUp.objects.filter(grain=grain, start__in=starts).values_list(*_Place._fields, *_STORED):
-            if (place := _Place(*values[:4])) in news:
-                news[place].append(Aggregates(*values[4:]))
+            if (place := _Place(*values[:5])) in news:
+                news[place].append(Aggregates(*values[5:]))
     RollUp.objects.bulk_create(
         [RollUp(**place._asdict(), **_fields(Aggregates.sum_of(parts))) for place, parts in news.items()],
         update_conflicts=True,

@@ -111,10 +111,12 @@ class Config:
     # The search providers that the operator has set up, also those that cannot be loaded. None is private or an engine.
     search_providers: frozenset[str] = frozenset()
     keyless_engines: tuple[str, ...] = field(init=False)  # the names of the providers that mode `free` can use
+    provider_ids: Mapping[str, int] = field(init=False)  # by name
 
     def __post_init__(self) -> None:
         names = tuple(each.name for each in self.providers if each.enabled and each.adapter.role == "public_engine")
         object.__setattr__(self, "keyless_engines", names)
+        object.__setattr__(self, "provider_ids", {each.name: each.id for each in self.providers})
 
 
 def copy_fields(kind: type[Any], row: object) -> Any:

@@ -4,6 +4,7 @@ from balancer.models.change import Change
 from balancer.models.client import Client
 from balancer.models.crawl_job import CrawlJob
 from balancer.models.health import Breaker, KeyCheck
+from balancer.models.owner_name import DeletedKey, OwnerName
 from balancer.models.person import Alias, App, Grant, Person, Renewal, Token
 from balancer.models.policy import ClientPolicy, PolicySettings
 from balancer.models.recording import RecordedCall, Recording
@@ -31,6 +32,7 @@ __all__ = [
     "Client",
     "ClientPolicy",
     "CrawlJob",
+    "DeletedKey",
     "FileFault",
     "Grant",
     "Heartbeat",
@@ -38,6 +40,7 @@ __all__ = [
     "Imported",
     "KeyCheck",
     "Origin",
+    "OwnerName",
     "Person",
     "PolicySettings",
     "RankingSettings",

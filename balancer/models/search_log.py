@@ -60,6 +60,7 @@ class SearchLog(models.Model):
     saved = models.FloatField(_("saved"), default=0)
     attempts = models.JSONField(_("attempts"), default=list)
     urls = models.JSONField(_("URLs"), default=list)
+    owners = models.TextField(null=True, editable=False)  # their ids; see balancer.core.owner_ids
     # Whether the row is in the roll-ups and the text index.
     counted = models.BooleanField(db_default=False, editable=False)
     position = models.BigIntegerField(null=True, editable=False)  # in the chain, once it is sealed

@@ -8,7 +8,7 @@ import structlog
 
 from balancer.audit.rows import Row
 from balancer.context import Next, RequestContext, S
-from balancer.core import metrics
+from balancer.core import metrics, owner_ids
 from balancer.core.attempt import calls_made
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.trials import TRIAL_DOORS
@@ -55,7 +55,8 @@ def _only_counted(context: RequestContext[Any], error: SearchError) -> bool:
     if not _is_refusal(context, error) or refusals.has_room(client, context.gateway.runtime.clock()):
         return False
     context.gateway.runtime.ledger.end_call_without_row()
-    refusals.count(client, context.caller.interface, record.operation, outcome_of(error), error.code)
+    owners = owner_ids.of_caller(context.caller.client)
+    refusals.count(client, owners, context.caller.interface, record.operation, outcome_of(error), error.code)
     if context.caller.interface not in TRIAL_DOORS:
         metrics.ERRORS.labels(error.code).inc()
         metrics.SEARCHES.labels("none").inc()

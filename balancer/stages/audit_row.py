@@ -10,6 +10,7 @@ import orjson
 from balancer.audit.privacy import IMPERSONAL, redact
 from balancer.audit.rows import Row
 from balancer.context import CallRecord, RequestContext
+from balancer.core import owner_ids
 from balancer.core.answer_reply import AnswerReply
 from balancer.core.attempt import calls_made
 from balancer.core.context_reply import ContextReply
@@ -38,6 +39,8 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
     # A provider's error text can quote the query.
     attempts = record.attempts if full else [replace(each, detail="", by_model=None) for each in record.attempts]
     called = dict.fromkeys(each.provider for each in calls_made(attempts))
+    provider = reply.providers[0] if reply and reply.providers else ""
+    providers = called if provider in called else (*called, provider)
     urls = reply.urls if reply else ()
     options = _options(context.request, context.details.passthrough, full=full) | _recording(record, full=full)
     if caller.client.team:
@@ -62,7 +65,7 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
         options=orjson.dumps(options).decode(),
         outcome=outcome,
         error=error,
-        provider=reply.providers[0] if reply and reply.providers else "",
+        provider=provider,
         called=f",{','.join(called)}," if called else "",
         cached=bool(reply and reply.cached),
         result_count=len(urls),
@@ -71,6 +74,7 @@ def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> 
         saved=round(record.saved, 6),
         attempts=orjson.dumps(attempts).decode(),
         urls=orjson.dumps([kept for url in urls if (kept := redact(url, config))]).decode(),
+        owners=owner_ids.of_caller(caller.client) + owner_ids.of_providers(providers, record.provider_ids),
     )
 
 

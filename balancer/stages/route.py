@@ -19,6 +19,7 @@ async def route_search(
     gateway, request, runtime = context.gateway, context.request, context.gateway.runtime
     setting = context.caller.client, gateway.pools, gateway.config, runtime.rng, runtime.clock()
     plan = plan_search(request, context.details, *setting, with_models=with_models)
+    context.record.provider_ids = gateway.config.provider_ids
     slow = plan.mode == "answer" or any("answer" in pool.config.adapter.operations for pool in plan.in_turn)
     seconds = request.timeout or (gateway.config.routing.long_deadline if slow else gateway.config.routing.deadline)
     return await call_next(context.with_plan(plan, context.record.started + seconds))
@@ -29,6 +30,7 @@ async def route_reading(context: RequestContext[ReadingRequest], call_next: Next
     plan = plan_reading(
         request, context.details, context.caller.client, gateway.pools, gateway.config, runtime.rng, runtime.clock()
     )
+    context.record.provider_ids = gateway.config.provider_ids
     routing = gateway.config.routing
     seconds = request.timeout or (routing.deadline if isinstance(request, ExtractRequest) else routing.long_deadline)
     return await call_next(context.with_plan(plan, context.record.started + seconds))
