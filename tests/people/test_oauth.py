@@ -257,7 +257,7 @@ async def test_a_token_is_looked_up_once_and_a_made_up_one_never(world, issuer, 
     await world.sync()
     await search(world, token)
     assert len(looked_up) == 1
-    made_up = [f"{token[:10]}{number:02}{token[12:]}" for number in range(50)]
+    made_up = [each for number in range(50) if (each := f"{token[:10]}{number:02}{token[12:]}") != token]
     assert {
         each.status_code for each in await asyncio.gather(*(search(world, t) for t in made_up + [unknown] * 50))
     } == {401}
