@@ -50,12 +50,12 @@ def described(filters: Mapping[str, object]) -> dict[str, str]:
     return {name: text if name in _IMPERSONAL_FILTERS else hashed(text, pepper) for name, text in texts.items()}
 
 
-def page_after(rows: QuerySet[SearchLog], last: Mapping[str, Any] | None, size: int) -> list[Values]:
-    """The page after row `last`, newest first. It uses keyset pagination, so every page costs the same."""
+def page_after(rows: QuerySet[SearchLog], last: Mapping[str, Any] | None, size: int, *more: str) -> list[Values]:
+    """The page after row `last`, newest first, with any `more` columns. By keyset, so every page costs the same."""
     if last:
         rows = rows.filter(created_at__lte=last["created_at"])
         rows = rows.exclude(created_at=last["created_at"], id__gte=last["id"])
-    return [as_served(row) for row in rows.order_by("-created_at", "-id").values(*COLUMNS)[:size]]
+    return [as_served(row) for row in rows.order_by("-created_at", "-id").values(*COLUMNS, *more)[:size]]
 
 
 def page_forward(rows: QuerySet[SearchLog], after: int, last: int, size: int) -> list[Values]:

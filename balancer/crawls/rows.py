@@ -12,7 +12,9 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from balancer.core.callers import Caller, ClientConfig, hash_token
 from balancer.core.errors import ErrorCode, SearchError
-from balancer.models import Client, CrawlJob
+from balancer.models import CrawlJob
+from balancer.models.client import TOKENLESS
+from balancer.models.owners import Kind, Owners
 from balancer.models.search_log import MAX_NAME_CHARS
 from pagetext.characters import one_line
 
@@ -93,9 +95,14 @@ def to_erase(*, client: str = "", end_user: str = "", before: datetime | None = 
     if any(given and not _name(given) for given in (client, end_user)):  # a blank name must not match all
         return jobs.none()
     if client:
-        renamed = [str(pk) for pk in Client.objects.filter(name=_name(client)).values_list("pk", flat=True)]
-        jobs = jobs.filter(Q(client=_name(client)) | Q(app=_name(client)) | Q(owner__in=renamed))
-    return jobs.filter(end_user=_name(end_user)) if end_user else jobs
+        owner = None if _name(client) in TOKENLESS else Owners(Kind.CLIENT).by_label.get(_name(client))
+        jobs = jobs.filter(owner=owner) if owner else jobs.filter(Q(client=_name(client)) | Q(app=_name(client)))
+    if end_user:
+        of_user = Q(end_user=_name(end_user))
+        if person := Owners(Kind.USER).by_label.get(_name(end_user)):
+            of_user = Q(owner=f"person-{person}") | (of_user & ~Q(owner__startswith="person-"))
+        jobs = jobs.filter(of_user)
+    return jobs
 
 
 def _check_room(client: ClientConfig, now: float) -> None:

@@ -55,7 +55,7 @@ class Usage(models.Model):
 
     @property
     def owner_id(self) -> str:
-        """Whose usage it is, as `owner_names` knows them. Empty for all clients together."""
+        """Whose usage it is, as `usage_owners` knows them. Empty for all clients together."""
         return self.scope if self.unit == "credits" else self.scope.partition(":")[2].partition(":")[0]
 
     @property

@@ -1,28 +1,41 @@
 """Names for the clients, people, teams and keys whose usage the ledger counts."""
 
-from balancer.models.client import Client
-from balancer.models.person import Person
-from balancer.models.team import Team
+from typing import NamedTuple
+
+from balancer.models.owner_name import DeletedKey
+from balancer.models.owners import Kind, Owners
 from balancer.models.usage import Usage
-from providers.models import ApiKey, Provider
+from providers.models import ApiKey
+
+# For each kind, what stands before its id in the ledger, and before its name.
+_PREFIXES = {
+    Kind.CLIENT: ("", ""),
+    Kind.USER: ("person-", "person:"),
+    Kind.TEAM: ("team-", "team:"),
+    Kind.PROVIDER: ("credits:", ""),
+}
 
 
-def owner_names() -> dict[str, str]:
-    """Maps each `Usage.owner_id` to its display name."""
-    names = {str(pk): name for pk, name in Client.objects.values_list("pk", "name")}
-    names |= {f"person-{pk}": f"person:{name}" for pk, name in Person.objects.values_list("pk", "user__username")}
-    names |= {f"team-{pk}": f"team:{name}" for pk, name in Team.objects.values_list("pk", "name")}
-    return names | _credit_owners()
+class UsageOwner(NamedTuple):
+    name: str
+    deleted: bool
 
 
-def _credit_owners() -> dict[str, str]:
-    """The name of the provider, key or account that each scope of credits belongs to."""
-    providers = dict(Provider.objects.values_list("pk", "name"))
-    owners = {f"credits:{pk}": name for pk, name in providers.items()}
-    owners |= {key.own_scope: str(key) for key in ApiKey.objects.select_related("provider")}
+def usage_owners() -> dict[str, UsageOwner]:
+    """The owner of each `Usage.owner_id`. It lacks only those that were deleted and left no name."""
+    found = {}
+    for kind, (before_id, before_name) in _PREFIXES.items():
+        owners = Owners(kind)
+        for owner, label in owners.labels.items():
+            found[before_id + owner] = UsageOwner(before_name + label, label in owners.deleted)
+    for scope, pk, hint in DeletedKey.objects.values_list("scope", "provider_id", "hint"):
+        if provider := found.get(f"credits:{pk}"):
+            found[scope] = UsageOwner(f"{provider.name} {hint}", deleted=True)
+    for key in ApiKey.objects.select_related("provider"):
+        found[key.own_scope] = UsageOwner(str(key), deleted=False)
     # An account's name is read from its scope, so it has a name even when it has no keys left.
     for scope in Usage.objects.filter(scope__regex=r"^credits:[0-9]+:").values_list("scope", flat=True).distinct():
-        _measure, pk, account = scope.split(":", 2)
-        if int(pk) in providers:
-            owners[scope] = f"{providers[int(pk)]} {account}"
-    return owners
+        _measure, provider_id, account = scope.split(":", 2)
+        if provider := found.get(f"credits:{provider_id}"):
+            found[scope] = UsageOwner(f"{provider.name} {account}", provider.deleted)
+    return found

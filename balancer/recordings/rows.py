@@ -5,9 +5,10 @@ from datetime import UTC, datetime
 
 import orjson
 from django.db import transaction
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 
 from balancer.models import RecordedCall, Recording
+from balancer.models.owners import Kind, Owners
 from balancer.models.search_log import MAX_NAME_CHARS
 from balancer.recordings import limits
 from balancer.recordings.calls import RecordableCall, RecordingEntry, canonical
@@ -74,10 +75,16 @@ def merge(client: str, name: str, given: Sequence[RecordingEntry], now: float) -
 def to_erase(*, client: str = "", end_user: str = "", before: datetime | None = None) -> QuerySet[RecordedCall]:
     """The recorded calls that match every filter given."""
     rows = RecordedCall.objects.filter(created_at__lt=before) if before else RecordedCall.objects.all()
-    for column, given in {"recording__client": client, "end_user": end_user}.items():
-        if given:
-            value = one_line(given)[:MAX_NAME_CHARS]
-            rows = rows.filter(**{column: value}) if value else rows.none()  # a blank name must not match all
+    name, user = (one_line(given)[:MAX_NAME_CHARS] for given in (client, end_user))
+    if (client and not name) or (end_user and not user):  # a blank name must not match all
+        return rows.none()
+    if client:
+        rows = rows.filter(recording__client=name)
+    if end_user:
+        of_user = Q(end_user=user)
+        if person := Owners(Kind.USER).by_label.get(user):
+            of_user = Q(recording__client=f"person:{person}") | (of_user & ~Q(recording__client__startswith="person:"))
+        rows = rows.filter(of_user)
     return rows
 
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from balancer.backoffice import roles, spend
 from bowen.console.admins.base import require
-from bowen.console.fields import MomentField
+from bowen.console.fields import DayField, MomentField
 from bowen.console.forms import PlainForm
 
 _GROUPINGS = {"team": _("Team"), "end_user": _("End user"), "client": _("Client"), "provider": _("Provider")}
@@ -18,6 +18,8 @@ _MAX_SHOWN = 500
 
 
 class SpendDayField(MomentField):
+    example = DayField.example
+
     def validate(self, value: datetime | None) -> None:
         super().validate(value)
         if value and value.astimezone(UTC).time() != time():
@@ -41,5 +43,7 @@ def spend_page(request: HttpRequest, page: Callable[..., HttpResponse]) -> HttpR
         made = spend.report(by, form.cleaned_data["since"], form.cleaned_data["until"])
         if request.GET.get("format") == "csv":
             return spend.as_csv(made)
-    context = {"form": form, "report": made, "heading": _GROUPINGS.get(by), "most": _MAX_SHOWN}
+    shown = made.lines[:_MAX_SHOWN] if made else []
+    months = [(total, [line for line in shown if line.month == total.month]) for total in made.months] if made else []
+    context = {"form": form, "report": made, "months": months, "heading": _GROUPINGS.get(by), "most": _MAX_SHOWN}
     return page(request, "console/spend.html", gettext("Spend"), **context)

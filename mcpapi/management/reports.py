@@ -14,9 +14,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from balancer.backoffice import roles, spend
+from balancer.backoffice.history_names import HistoryNames
 from balancer.backoffice.rollups import SPANS, stats
 from balancer.models import Change, SearchLog, Usage
-from balancer.models.usage_owners import owner_names
+from balancer.models.usage_owners import UsageOwner, usage_owners
 from mcpapi.management.access import require
 from mcpapi.management.base import ListViewSet, ManagementView
 from mcpapi.management.pages import PageQuery
@@ -30,18 +31,24 @@ class UsageSerializer(serializers.ModelSerializer[Usage]):
     subject = serializers.SerializerMethodField(
         help_text="The key, account, client, person or team; null if it was deleted."
     )
+    deleted_subject = serializers.SerializerMethodField(help_text="Its last name if it was deleted, and else null.")
     amount = serializers.FloatField(read_only=True)
 
     class Meta:
         model = Usage
-        fields = read_only_fields = ["unit", "subject", "scope", "period", "amount", "updated_at"]
+        fields = read_only_fields = ["unit", "subject", "deleted_subject", "scope", "period", "amount", "updated_at"]
 
     def get_subject(self, row: Usage) -> str | None:
-        return self._subjects.get(row.owner_id)
+        owner = self._subjects.get(row.owner_id)
+        return owner.name if owner and not owner.deleted else None
+
+    def get_deleted_subject(self, row: Usage) -> str | None:
+        owner = self._subjects.get(row.owner_id)
+        return owner.name if owner and owner.deleted else None
 
     @cached_property
-    def _subjects(self) -> Mapping[str, str]:
-        return {"": "all clients"} | owner_names()
+    def _subjects(self) -> Mapping[str, UsageOwner]:
+        return {"": UsageOwner("all clients", deleted=False)} | usage_owners()
 
 
 class UsageQuery(PageQuery):
@@ -100,6 +107,7 @@ class LineSerializer(StrictSerializer):
 class ReportSerializer(StrictSerializer):
     by = serializers.CharField()
     totals = LineSerializer(source="total")
+    months = LineSerializer(many=True, help_text="Each month's total, newest first.")
     rows = LineSerializer(many=True, source="lines")
 
 
@@ -159,7 +167,13 @@ class ChangeSerializer(StrictSerializer):
 
     @extend_schema_field(DetailSerializer(many=True))
     def get_details(self, change: Change) -> list[dict[str, str]]:
-        return [{"field": field, "before": before, "after": after} for field, before, after in change.details]
+        return [
+            {"field": field, "before": before, "after": after} for field, before, after in self._names.details(change)
+        ]
+
+    @cached_property
+    def _names(self) -> HistoryNames:
+        return HistoryNames()
 
 
 class HistoryViewSet(ListViewSet[Change]):

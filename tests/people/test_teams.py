@@ -131,7 +131,7 @@ async def test_spend_adds_up_to_the_ledger_on_the_page_in_the_api_and_in_the_fil
     )
     assert Usage.objects.get(scope=f"dollars:team-{research.pk}", period="2026-03").amount == 0.052
     page = await (await staff(world, "auditor")).get("/admin/spend/", **march)
-    assert (len(page.texts("#spend tbody tr")), page.texts("#spend td")[-2]) == (len(spent) + 1, "$0.091")
+    assert (len(page.texts("#spend tbody tr")), page.texts("#spend td")[-2]) == (len(spent) + 2, "$0.091")
 
 
 async def test_spend_by_end_user_is_for_auditors_and_periods_are_whole_days(world):

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.views import ChangeList
 
 from balancer.backoffice.history import hidden
+from balancer.backoffice.history_names import HistoryNames, entries_about
 from balancer.models import Change
 from balancer.models.change import EVENTS, ROW_EVENTS
 from balancer.models.settings import Singleton
@@ -20,6 +21,7 @@ from bowen.console import display
 from bowen.console.admins.base import ReadOnlyAdmin, time_column
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
+from pagetext.characters import one_line
 
 _TONES: dict[str, display.Tone] = {"add": "good", "delete": "bad", "erase": "bad", "retention": "bad", "export": "warn"}
 _LINES_IN_THE_LIST = 3
@@ -72,12 +74,18 @@ class HistoryList(ChangeList):  # type: ignore[misc]
         self.has_active_filters = bool(self.params)
         return changes
 
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        names = HistoryNames()
+        for change in self.result_list:
+            change.lines = _lines(change, names)
 
-def _lines(change: Change) -> list[str]:
+
+def _lines(change: Change, names: HistoryNames) -> list[str]:
     model = change.content_type.model_class()
     fields = {field.name: field for field in (*model._meta.fields, *model._meta.many_to_many)} if model else {}
     lines = []
-    for name, before, after in change.details:
+    for name, before, after in names.details(change):
         field = fields.get(name)
         label = capfirst(_LABELS.get(name) or (field.verbose_name if field else name))
         sides = (before, after) if before or change.event == "change" else (after,)
@@ -108,6 +116,12 @@ class ChangeAdmin(ReadOnlyAdmin):
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[HistoryList]:
         return HistoryList
 
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        found, has_duplicates = super().get_search_results(request, queryset, search_term)
+        if label := one_line(search_term):
+            found |= entries_about(queryset, label)
+        return found, has_duplicates
+
     @admin.display(description=_("Who"))
     def actor_name(self, change: Change) -> str:
         return display.detailed(change.who, change.remote_addr)
@@ -126,10 +140,10 @@ class ChangeAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("Details"))
     def first_details(self, change: Change) -> str:
-        lines = [Truncator(line).chars(80) for line in _lines(change)]
+        lines = [Truncator(line).chars(80) for line in change.lines]
         more = len(lines) - _LINES_IN_THE_LIST
         return display.detailed("", *lines[:_LINES_IN_THE_LIST], f"(+{more})" if more > 0 else "")
 
     @admin.display(description=_("Details"))
     def all_details(self, change: Change) -> str:
-        return format_html_join("", "<div>{}</div>", ((line,) for line in _lines(change)))
+        return format_html_join("", "<div>{}</div>", ((line,) for line in _lines(change, HistoryNames())))

@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from balancer.models import Usage
-from balancer.models.usage_owners import owner_names
+from balancer.models.usage_owners import UsageOwner, usage_owners
 from bowen.console import display
 from bowen.console.admins.base import ReadOnlyAdmin, Summary, column, time_column
 
@@ -33,10 +33,12 @@ class MeasureFilter(admin.SimpleListFilter):
         return queryset.filter(scope__startswith=self.value() or "")
 
 
-def _owner(row: Usage, owners: dict[str, str]) -> str:
+def _owner(row: Usage, owners: dict[str, UsageOwner]) -> str:
     if not row.owner_id:
         return gettext("All clients")
-    return owners.get(row.owner_id) or display.detailed(gettext("Deleted"), row.scope)
+    if not (owner := owners.get(row.owner_id)):
+        return gettext("A deleted key") if row.unit == "credits" else gettext("Deleted")
+    return display.detailed(owner.name, gettext("Deleted")) if owner.deleted else owner.name
 
 
 class UsageAdmin(ReadOnlyAdmin):
@@ -49,7 +51,7 @@ class UsageAdmin(ReadOnlyAdmin):
     updated = time_column(_("updated"), "updated_at")
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
-        owners = cache(owner_names)
+        owners = cache(usage_owners)
         return [column(_("Key or client"), lambda row: _owner(row, owners())), "measure", "period", "total", "updated"]
 
     @admin.display(description=_("measure"))
@@ -61,4 +63,4 @@ class UsageAdmin(ReadOnlyAdmin):
         return display.money(row.amount) if row.unit == "dollars" else display.count(row.amount)
 
     def summary(self, request: HttpRequest, row: Usage) -> Summary:
-        return [(_("Key or client"), _owner(row, owner_names())), (str(self.measure(row)), self.total(row))]
+        return [(_("Key or client"), _owner(row, usage_owners())), (str(self.measure(row)), self.total(row))]

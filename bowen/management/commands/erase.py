@@ -1,3 +1,4 @@
+import shlex
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from datetime import UTC, datetime
@@ -6,6 +7,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from balancer.backoffice.erase import erase, rows_to_erase
+from balancer.backoffice.filters import namesakes
 from balancer.crawls import rows as crawl_jobs
 from balancer.recordings.rows import to_erase
 from bowen.bootstrap import prepare
@@ -19,14 +21,18 @@ class Command(BowenCommand):
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--client", type=_name, help="The rows of this client.")
-        parser.add_argument("--end-user", type=_name, help="The rows with this X-Bowen-User.")
+        parser.add_argument("--client", type=_name, help="The rows of this client, also under its earlier names.")
+        parser.add_argument("--end-user", type=_name, help="The rows of this person, or with this X-Bowen-User.")
         parser.add_argument("--before", type=_moment, metavar="DATE", help="The rows before this date or time (UTC).")
         parser.add_argument("--yes", action="store_true", help="Do not ask.")
 
     def handle(self, *args: Any, **options: Any) -> None:
         prepare()
         filters = {name: options[name] for name in ("client", "end_user", "before") if options[name]}
+        for name, label in namesakes(filters):
+            if rows_to_erase(**filters | {name: label}).exists():
+                flag = f"--{name.replace('_', '-')} {shlex.quote(label)}"
+                self.stderr.write(f"Another has had this name. To erase all of its rows, pass {flag}.", str)
         if not options["yes"]:
             kinds = rows_to_erase(**filters), to_erase(**filters), crawl_jobs.to_erase(**filters)
             which = _counted(*(each.count() for each in kinds))

@@ -1,6 +1,7 @@
+import re
 from datetime import UTC, datetime
 
-from balancer.models import Change, SearchLog
+from balancer.models import Change, Client, SearchLog
 from tests.support.audit_rows import store
 
 
@@ -16,6 +17,17 @@ def test_it_asks_first_and_prints_its_receipt(bowen):
     assert "Erased 2 audit rows" in printed
     assert f"Receipt {Change.objects.first().pk} " in printed
     assert SearchLog.objects.count() == 1
+
+
+def test_it_spares_an_earlier_holder_of_the_name_and_says_how_to_name_it(bowen):
+    for query in ("old", "new"):
+        Client.objects.all().delete()
+        store(query=query, owners=f",client={Client.objects.create(name='app').pk},")
+
+    advice = re.search(r"pass --client '(app #\d+)'", bowen("erase", "--client", "app", "--yes"))
+
+    assert SearchLog.objects.get().query == "old"
+    assert "Erased 1 audit rows" in bowen("erase", "--client", advice[1], "--yes")
 
 
 def test_an_empty_or_bad_flag_erases_nothing(bowen):

@@ -147,6 +147,14 @@ async def test_erase_takes_the_jobs_of_a_client_that_was_renamed(world, vendor):
     assert [job.client for job in CrawlJob.objects.all()] == ["anonymous"]
 
 
+async def test_erase_spares_the_jobs_of_an_earlier_holder_of_the_name(world, vendor):
+    await started(world, bearer(await world.token()))
+    await world.change(Client.objects.get(name="app"), name="renamed")
+    await world.token("app")
+    erase(client="app")
+    assert CrawlJob.objects.count() == 1
+
+
 @pytest.mark.parametrize("bound", ["MAX_RUNNING", "MAX_JOBS", "MAX_BYTES"])
 async def test_a_clients_jobs_are_bounded_and_leave_room_for_others(world, vendor, monkeypatch, bound):
     job = await started(world)
