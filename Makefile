@@ -3,6 +3,7 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BASE := .venv/.base
 READY := .venv/.ready
 RERANK := .venv/.rerank
+DOCS := .venv/.docs
 # The checkers load Django's settings, which must not touch the real data folder.
 SCRATCH := BOWEN_HOME=.cache/home
 # Without cached bytecode, every pytest worker compiles the project and its tests anew.
@@ -10,7 +11,7 @@ unexport PYTHONDONTWRITEBYTECODE
 WORKERS ?= auto
 PYTEST_FLAGS = -q -n $(WORKERS) --maxprocesses 4 --dist worksteal $(ARGS)
 
-.PHONY: run run-sse run-stdio demo lint format build bench faults
+.PHONY: run run-sse run-stdio demo lint format build bench faults docs reference site
 .PHONY: test test-processes test-postgres test-browser test-installed test-fleet test-model interop
 
 run run-sse: $(BASE)
@@ -52,6 +53,19 @@ format: $(READY)
 build: $(READY)
 	$(BIN)/python -m build
 
+docs: reference
+	@$(MAKE) --no-print-directory site
+
+reference: $(READY)
+	$(BIN)/python -m manual
+
+# It changes no page, so CI can run it beside the test for stale pages. It builds from a copy, since Zensical takes
+# the .cache beside its settings for its own.
+site: $(DOCS)
+	@rm -rf site .cache/manual && mkdir -p .cache/manual && cp -R docs manual/site.yml .cache/manual
+	$(BIN)/zensical build --strict --config-file .cache/manual/site.yml
+	@mv .cache/manual/site site
+
 bench: $(READY)
 	$(BIN)/python -m bench $(ARGS)
 
@@ -71,6 +85,6 @@ $(READY): $(BASE)
 	@$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt --compile-bytecode -r pyproject.toml --extra dev >&2
 	@touch $@
 
-$(RERANK): $(READY)
-	@$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt --compile-bytecode -r pyproject.toml --extra rerank >&2
+$(RERANK) $(DOCS): .venv/.%: $(READY)
+	@$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt --compile-bytecode -r pyproject.toml --extra $* >&2
 	@touch $@

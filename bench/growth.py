@@ -1,4 +1,8 @@
-"""How the cost of parsing grows: CPU time on an input near its limit, over that on a tenth of it."""
+"""How the cost of parsing grows: CPU time on an input near its limit, over that on a tenth of it.
+
+Linear work gives about 10x. Each row is the worst of several inputs. The collector is off and the heap warm, so it
+shows the algorithm and not the allocator.
+"""
 
 import gc
 import io

@@ -1,4 +1,4 @@
-"""What a search costs with an OAuth token, and with many people."""
+"""What a search costs with an OAuth token, and with many people. It is measured as `scale` is."""
 
 import asyncio
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""What grows when keys, clients, cache entries, streams or searches do."""
+"""What grows when keys, clients, cache entries, streams or searches do.
+
+A row's server and the usual one are loaded at once and pinned to one core, because a shared machine's speed drifts by
+more than these differences. The times are therefore not comparable with those of `speed`.
+"""
 
 import asyncio
 import socket

@@ -1,112 +1,52 @@
-"""Holds the manual to the code."""
+"""Holds the manual's links, and some of its examples, to the code. `test_reference.py` has the generated parts."""
 
 import json
 import os
 import re
 import subprocess
-from operator import attrgetter
 from pathlib import Path
 
 import pytest
-from django.core.management import get_commands
-from django.utils.module_loading import import_string
-from pydantic import BaseModel
 
-from balancer.core import faults, metrics
-from balancer.core.errors import ErrorCode
-from balancer.models import (
-    AuditSettings,
-    CacheSettings,
-    PolicySettings,
-    RankingSettings,
-    RoutingSettings,
-    SignInSettings,
-)
-from bowen.config.desired_state import HEALTH_CHECK, SECTIONS
 from bowen.config.importer import import_settings
-from bowen.config.schema import ProviderEntry, SettingsDocument
 from bowen.config.yaml_file import read_yaml
 from bowen.serving.celery import SCHEDULE, app
-from mcpapi.tools.toolsets import TOOLSETS
 from providers.models import ApiKey, Provider
-from providers.units import parse_seconds
 from tests.support.docs import commands, page
 from tests.support.services import eventually
 from tests.support.wheel import ROOT
 
-PAGES = [
-    "README.md",
-    "CONTRIBUTING.md",
-    *sorted(file.relative_to(ROOT).as_posix() for file in ROOT.glob("docs/**/*.md")),
-]
-# Passed to child processes, or named in a snippet for another program.
-NOT_SETTINGS = {
-    "BOWEN_DEMO",
-    "BOWEN_PAGE_RESOLVER",
-    "BOWEN_PAGE_TRANSPORT",
-    "BOWEN_OWN_PORT",
-    "BOWEN_OWN_MONITOR",
-    "BOWEN_CLIENT_TOKEN",
-}
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
-def leaves(model, prefix=""):
-    for name, field in model.model_fields.items():
-        if isinstance(field.default, BaseModel):
-            yield from leaves(type(field.default), f"{prefix}{name}.")
-        elif name != "providers":
-            yield prefix + name
+def prose(file):
+    return re.sub(r"```.*?```", "", file.read_text("utf-8"), flags=re.DOTALL)
 
 
-def default_of(path):
-    section, _, rest = path.partition(".")
-    if rest in SECTIONS.get(section, ()):
-        model = {
-            "balancer": RoutingSettings,
-            "cache": CacheSettings,
-            "reading": RoutingSettings,
-            "ranking": RankingSettings,
-            "audit": AuditSettings,
-            "policy": PolicySettings,
-            "sso": SignInSettings,
-        }[section]
-        return getattr(model(), SECTIONS[section][rest])
-    return (
-        attrgetter(path)(SettingsDocument())
-        if section in SettingsDocument.model_fields
-        else getattr(Provider(), HEALTH_CHECK.get(path, path))
-    )
+def anchors(file):
+    headings = re.findall(r"^#+ (.*)", prose(file), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
 
 
-def test_the_settings_page_lists_every_field_with_its_real_default():
-    table = page("docs/reference/settings.md").split("## The YAML file")[1].split("## Commands")[0]
-    documented = dict(re.findall(r"^\| `([\w.]+)` \| (?:`(.+?)`)?", table, re.MULTILINE))
-
-    assert documented.keys() == {*leaves(SettingsDocument), *leaves(ProviderEntry)}
-    for path, text in documented.items():
-        default = default_of(path)
-        if isinstance(default, int | float) and not isinstance(default, bool):
-            assert parse_seconds(text) == default, path
-        else:
-            assert text.lower() == ("" if default in (None, {}, [], ()) else str(default).lower()), path
+def leads_somewhere(file, link):
+    path, _, anchor = link.partition("#")
+    target = (file.parent / path).resolve() if path else file
+    if file.is_relative_to(ROOT / "docs") and not target.is_relative_to(ROOT / "docs"):
+        return False  # the site has no such page
+    return target.exists() and (not anchor or anchor in anchors(target))
 
 
-def test_the_settings_page_lists_every_variable_and_command():
-    source = "".join(file.read_text("utf-8") for file in (ROOT / "bowen").rglob("*.py"))
-    text = page("docs/reference/settings.md")
-
-    assert set(re.findall(r"BOWEN_[A-Z_]+", text)) == set(re.findall(r'"(BOWEN_[A-Z_]+)"', source)) - NOT_SETTINGS
-    assert set(re.findall(r"^\| `bowen (\w+)", text, re.MULTILINE)) == {
-        name for name, owner in get_commands().items() if owner == "bowen"
-    }
+def test_every_link_leads_to_a_page_and_a_heading():
+    links = [(file, link) for file in PAGES for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(file))]
+    assert len(links) > 100
+    assert [f"{file.relative_to(ROOT)}: {link}" for file, link in links if not leads_somewhere(file, link)] == []
 
 
-def test_every_toolset_metric_and_fault_is_documented():
-    for name, tools in TOOLSETS.items():
-        assert f"| `{name}` | {', '.join(f'`{tool.name}`' for tool in tools)}" in page("docs/reference/mcp.md")
-    for metric in metrics.registry().collect():
-        assert not metric.name.startswith("bowen_") or f"`{metric.name}" in page("docs/reference/operations.md")
-    assert [kind for kind in faults.Kind if f"| `{kind}` |" not in page("docs/reference/operations.md")] == []
+def test_every_source_path_exists():
+    text = "".join(prose(file) for file in PAGES if file.name != "CHANGELOG.md")
+    paths = re.findall(r"`((?:bowen|mcpapi|balancer|providers|pagetext|manual|examples|docker)/[\w/.-]*)`", text)
+    assert len(paths) > 50
+    assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
 def test_every_task_has_a_schedule():
@@ -114,49 +54,11 @@ def test_every_task_has_a_schedule():
     assert {name for name in app.tasks if name.startswith("bowen.")} == SCHEDULE.keys()
 
 
-@pytest.mark.parametrize(
-    ("row", "constant"),
-    [
-        ("A request body", "mcpapi.asgi.MAX_BODY_BYTES"),
-        ("A query", "balancer.core.field_types.MAX_QUERY_CHARS"),
-        ("A provider's reply", "providers.http.transport.MAX_REPLY_BYTES"),
-        ("A page, unpacked", "providers.direct.body.MAX_PAGE_BYTES"),
-        ("A PDF", "providers.direct.body.MAX_DOCUMENT_BYTES"),
-        ("An office file or EPUB", "providers.direct.body.MAX_DOCUMENT_BYTES"),
-        ("The XML of one", "pagetext.formats.office.MAX_XML_BYTES"),
-        ("A feed", "pagetext.formats.feed.MAX_FEED_BYTES"),
-        ("A PDF's pages", "pagetext.formats.pdf.MAX_LAYOUT_PAGES"),
-        ("Connections", "bowen.serving.sockets.MAX_CONNECTIONS"),
-        ("Requests waiting", "fairshare.request_queue.MAX_WAITING"),
-        ("Bodies over", "mcpapi.entry.bodies.MAX_CLIENT_BYTES"),
-        ("The same, with no token", "mcpapi.entry.bodies.MAX_STRANGER_BYTES"),
-        ("Searches in flight", "balancer.limits.concurrency.MAX_SEARCHES"),
-        ("`extract`, `crawl`", "balancer.limits.concurrency.MAX_READINGS"),
-        ("SSE streams", "mcpapi.mcp.open_streams.MAX_STREAMS"),
-        ("Unanswered SSE", "mcpapi.mcp.sse.MAX_UNANSWERED_BYTES"),
-        ("Replies that", "bowen.serving.connections.MAX_UNSENT_BYTES"),
-        ("Admin and management", "bowen.application.MAX_VIEWS_ADMITTED"),
-        ("Pages asked for", "providers.direct.capacity.MAX_PAGES_ADMITTED"),
-        ("Pages being fetched", "providers.direct.capacity.MAX_PAGES_OPEN"),
-        ("Text and links", "providers.direct.capacity.MAX_TEXT_BYTES"),
-        ("Refused calls", "balancer.audit.refusals.ROWS_A_MINUTE"),
-        ("Log lines", "balancer.core.log_writer.MAX_LINES"),
-    ],
-)
-def test_the_limits_page_has_the_real_bounds(row, constant):
-    number, unit = re.search(
-        rf"^\| {row}[^|]*\| ([\d,]*\d)( MiB)?", page("docs/reference/limits.md"), re.MULTILINE
-    ).groups()
-    assert int(number.replace(",", "")) * (2**20 if unit else 1) == import_string(constant)
-
-
-@pytest.mark.parametrize("name", PAGES)
-def test_every_link_and_source_path_exists(name):
-    text = page(name)
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
-        assert ((ROOT / name).parent / target).exists(), target
-    for path in re.findall(r"`((?:bowen|mcpapi|balancer|providers|pagetext|examples|docker)/[\w/.-]*)`", text):
-        assert (ROOT / path).exists(), path
+@pytest.mark.django_db
+@pytest.mark.parametrize("name", ["concepts/routing", "concepts/configuration", "reference/settings"])
+def test_a_pages_opening_example_is_imported_without_a_warning(name, tmp_path):
+    (file := tmp_path / "bowen.yaml").write_text(re.search(r"```yaml\n(.*?)```", page(f"docs/{name}.md"), re.DOTALL)[1])
+    assert import_settings(read_yaml(file), serving=True) == []
 
 
 @pytest.mark.django_db
@@ -203,18 +105,3 @@ def test_the_tutorial_leads_to_a_key_a_cited_answer_and_the_audit(install):
     assert re.search(r"^\[1\] .* https://", json.loads(run(ask))["result"]["content"][0]["text"], re.MULTILINE)
     assert json.loads(run(with_a_token))["total_count"] == 5
     assert install.audit("client, operation") == [("anonymous", "context"), ("research-bot", "search")]
-
-
-def test_every_error_code_has_its_row():
-    rows = re.findall(r"^\| (`.*?`) \| \d", page("docs/reference/errors.md"), re.MULTILINE)
-    assert set(re.findall(r"`(\w+)`", " ".join(rows))) == set(ErrorCode)
-
-
-def test_every_status_that_an_error_is_raised_with_is_in_its_row():
-    source = "".join(file.read_text("utf-8") for part in ("balancer", "mcpapi") for file in (ROOT / part).rglob("*.py"))
-    raised = {
-        (status, ErrorCode[name]) for status, name in re.findall(r"SearchError\(\s*(\d+),\s*ErrorCode\.(\w+)", source)
-    }
-    rows = page("docs/reference/errors.md").splitlines()
-    assert len(raised) > 25
-    assert [(status, code) for status, code in raised if not any(f"`{code}`" in r and status in r for r in rows)] == []

@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from django.core.management import load_command_class
 
 from bowen import plugin
 from bowen.config.importer import import_settings
@@ -177,7 +176,7 @@ def test_the_connect_examples_print_a_configuration_each(reader):
 def test_the_export_example_saves_one_persons_searches(reader):
     reader.server.http.post("/api/v1/search", json={"query": "asked by ada"}, headers={"x-bowen-user": "ada"})
 
-    reader.run(example("concepts/audit", "/export"))
+    reader.run(example("reference/audit", "/export"))
 
     (file,) = reader.install.folder.glob("*.csv")
     _header, row = file.read_text("utf-8").splitlines()
@@ -214,7 +213,7 @@ def test_every_list_of_the_management_table_is_served(reader):
     [
         "".join(blocks("guides/let-a-company-in", "yaml")),
         *blocks("reference/sinks", "yaml"),
-        *blocks("concepts/ranking", "yaml"),
+        *blocks("reference/rankers", "yaml"),
     ],
     ids=lambda text: text.partition(":")[0],
 )
@@ -227,17 +226,8 @@ def test_a_yaml_example_is_imported_without_a_warning(text, tmp_path, monkeypatc
     assert import_settings(read_yaml(file), serving=True) == []
 
 
-def test_every_flag_in_the_table_of_commands_exists():
-    rows = re.findall(r"^\| `bowen (\w+).*? \| (.*)", page("docs/reference/settings.md"), re.MULTILINE)
-    flags = {(command, flag) for command, text in rows for flag in re.findall(r"`(--[\w-]+)", text)}
-    helps = {name: load_command_class("bowen", name).create_parser("bowen", name).format_help() for name, _ in flags}
-
-    assert len(flags) > 10
-    assert [(command, flag) for command, flag in flags if flag not in helps[command]] == []
-
-
 def test_every_attribute_and_method_that_the_manual_gives_a_plug_in_exists():
-    tables = page("docs/reference/plugins.md").split("| Attribute |")[1].split("| Outcome |")[0]
+    tables = page("docs/reference/plugins.md").split("| Attribute |")[1]
     first_cells = " ".join(re.findall(r"^\| (`.*?) \|", tables, re.MULTILINE))
     names = set(re.findall(r"`(?:async )?(\w+)", first_cells))
 

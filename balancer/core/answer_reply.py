@@ -10,10 +10,14 @@ from balancer.core.shape import HIDDEN, JsonBody
 
 @dataclass(frozen=True, slots=True)
 class Citation(JsonBody):
-    start: int  # of the sentence in the answer, in characters
-    end: int  # exclusive
-    source: int  # the `n` of a source
-    supported: bool  # the cited passages hold the sentence's numbers, names, quotations and code
+    start: int
+    """Where the sentence starts in the answer, in characters."""
+    end: int
+    """Where it ends, exclusive."""
+    source: int
+    """The `n` of a source."""
+    supported: bool
+    """The cited passages hold the sentence's numbers, names, quotations and code."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,13 +31,20 @@ class AnswerReply(JsonBody):
     id: str
     query: str
     answer: str
-    provider: str | None = None  # this and `model` are None when no model wrote the answer
+    """The model's text, which cites sources by number."""
+    provider: str | None = None
+    """The model's provider. This and `model` are null when no model wrote the answer."""
     model: str | None = None
     citations: Sequence[Citation] = ()
+    """Each sentence that cites a source."""
     sources: Sequence[ReplySource]
-    weak: bool = False  # no page seems to answer
-    cut_short: bool = False  # the model stopped before the end of its answer
+    """The evidence, as in the reply of `context`."""
+    weak: bool = False
+    """No page seems to answer."""
+    cut_short: bool = False
+    """The model stopped before the end of its answer."""
     usage: TokenUsage = TokenUsage()
+    """The model's tokens."""
     cached: bool = False
     partial: bool = False
     notes: Sequence[str] = ()

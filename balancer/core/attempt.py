@@ -15,12 +15,16 @@ HEDGE: Role = "rival"
 @dataclass(slots=True)
 class Attempt(JsonBody):
     provider: str
+    """The provider that was called."""
     outcome: Outcome
+    """`ok`, or how the call failed."""
     detail: str = field(default="", metadata=OPTIONAL)
+    """The cause of a failure."""
     key: str = field(default="", metadata=HIDDEN)  # masked
     role: Role = field(default="turn", metadata=HIDDEN)
     started_ms: int = field(default=0, metadata=HIDDEN)  # since the search began
     latency_ms: int = 0
+    """How long the call took."""
     credits: float = field(default=0, metadata=HIDDEN)
     cost: float = field(default=0, metadata=HIDDEN)
     # For an LLM gateway, the error message from each model that was tried.

@@ -12,20 +12,27 @@ from balancer.core.shape import HIDDEN, INTERNAL, JsonBody
 class ReplyPassage(JsonBody):
     text: str
     heading: str
+    """The headings that it stands under."""
     score: float
-    url: str = ""  # with the section's fragment, where the page has one
+    """How well it matches the question."""
+    url: str = ""
+    """With the section's fragment, where the page has one."""
     # Where its parts are in the source's `page_text`, once that is without links.
     spans: Sequence[tuple[int, int]] = field(default=(), metadata=INTERNAL)
 
 
 @dataclass(frozen=True, slots=True)
 class ReplySource(JsonBody):
-    n: int  # its number in the reply's text
+    n: int
+    """Its number in the reply's text."""
     url: str
     title: str
     published: str | None
+    """Its date, if known."""
     providers: Sequence[str]
+    """Those that found the page."""
     passages: Sequence[ReplyPassage]
+    """What was taken from the page."""
     page_text: str = field(default="", metadata=INTERNAL)  # the whole page, or its snippet if it was not read
     private: bool = field(default=False, metadata=INTERNAL)  # its text is from a private provider or address
 
@@ -41,9 +48,13 @@ class ContextReply(JsonBody):
     id: str
     query: str
     text: str
+    """The passages under their numbered sources, ready for a prompt."""
     sources: Sequence[ReplySource]
-    weak: bool = False  # no page seems to answer
+    """The same, as data."""
+    weak: bool = False
+    """No page seems to answer."""
     ranker: str
+    """The ranker that chose the passages."""
     cached: bool
     partial: bool
     notes: Sequence[str]

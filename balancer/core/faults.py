@@ -23,15 +23,30 @@ log = structlog.get_logger(__name__)
 
 class Kind(StrEnum):
     DISK_FULL = "disk_full"
+    """The data folder's disk has under 1 MiB free. On SQLite, searches get 503 once they cannot be audited, and checks
+    wait. It ends within seconds of space being freed."""
     OUT_OF_FILES = "out_of_files"
+    """No file descriptor was left, so a call that needs a new connection gets 503. Raise the hard limit, `ulimit -Hn`.
+    It ends 30 s after the last such call."""
     LOG_STALLED = "log_stalled"
+    """Standard error is not read, or cannot be written. Searches go on, and log lines are dropped until a write
+    succeeds."""
     CHECKS_LATE = "checks_late"
+    """The scheduled checks have run before, but not for a minute. Credit figures and alerts wait."""
     ROWS_NOT_LOADED = "rows_not_loaded"
+    """The stored settings that the detail names cannot be used. The rest are in use. Correct or delete them."""
     NO_PRICE = "no_price"
+    """A keyed provider has no price, so calls under a budget pass it over. Set its `price`, to 0 if it is free."""
     SPOOL_SET_ASIDE = "spool_set_aside"
+    """The database rejected some spooled audit rows. They are in `spool/*.damaged`, as JSON. Correct each file and
+    rename it to `.json`, or delete it."""
     REDIS_REFUSES = "redis_refuses"
+    """Redis answers, but refuses a command, as when its memory is full. Each process does without that command. It ends
+    30 s after the last refusal."""
     FILE_REFUSED = "file_refused"
+    """A changed settings file could not be imported; the detail names the line. The last good settings are in use."""
     FILE_MISTAKES = "file_mistakes"
+    """The settings file has mistakes that an earlier release accepted. The rest of it is in use."""
 
 
 # The admin translates these.

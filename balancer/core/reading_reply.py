@@ -12,9 +12,12 @@ class Heading(JsonBody):
     """An entry of a page's outline."""
 
     title: str
-    level: int  # 1 for a section that is inside no other
-    section: str  # the name that `section` takes
-    chars: int  # with its subsections
+    level: int
+    """1 for a section that is inside no other."""
+    section: str
+    """The name that `section` takes."""
+    chars: int
+    """Its length, with its subsections."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,11 +25,17 @@ class ReplyPage(JsonBody):
     url: str
     title: str
     content: str
+    """The page's text, or a part of it."""
     author: str | None = None
+    """What the page states in its metadata or byline."""
     published: str | None = None
-    total_chars: int = 0  # of the whole text, of which `content` may be a part
+    """What the page states in its metadata, byline or address."""
+    total_chars: int = 0
+    """The length of the whole text."""
     next_offset: int | None = None
+    """The `offset` of the next part, or null after the last."""
     outline: Sequence[Heading] = field(default=(), metadata=OPTIONAL)
+    """With `outline`, and for Markdown that was cut."""
     provider: str = field(default="", metadata=HIDDEN)
     cost: float = field(default=0, metadata=INTERNAL)  # its share of the cost of the call that read it
     etag: str | None = field(default=None, metadata=INTERNAL)
@@ -73,7 +82,9 @@ class ReadingResults:
 class BaseReadingReply(JsonBody):
     id: str
     failed: Sequence[UnreadPage]
-    providers: Sequence[str]  # the providers that returned a page
+    """The pages that could not be read."""
+    providers: Sequence[str]
+    """Those that returned a page."""
     partial: bool = False
     truncated: bool = False
     cached: bool = field(default=False, metadata=HIDDEN)
@@ -90,6 +101,7 @@ class BaseReadingReply(JsonBody):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadingReply(BaseReadingReply):
     results: Sequence[ReplyPage]
+    """The pages that were read."""
 
     @property
     def urls(self) -> list[str]:
@@ -99,3 +111,4 @@ class ReadingReply(BaseReadingReply):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MapReply(BaseReadingReply):
     urls: Sequence[str]
+    """The site's addresses."""

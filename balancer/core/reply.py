@@ -14,9 +14,13 @@ NextCall = tuple[int, int]
 @dataclass(frozen=True, slots=True)
 class ReplyImage(JsonBody):
     url: str
+    """The image itself."""
     thumbnail: str | None = None
+    """A link, or a tiny picture in a `data:` address."""
     width: int | None = None
+    """In pixels."""
     height: int | None = None
+    """In pixels."""
     description: str | None = field(default=None, metadata=HIDDEN)
 
 
@@ -24,13 +28,21 @@ class ReplyImage(JsonBody):
 class Result(JsonBody):
     title: str
     url: str
+    """For an image, the page that shows it."""
     snippet: str
+    """The provider's excerpt."""
     published: str | None
+    """Its date, if the provider gives one."""
     score: float
+    """Follows from its rank."""
     providers: Sequence[str]
+    """Those that gave this result."""
     content: str | None = None
+    """The page's text, with `read_top`."""
     provider_score: float | None = None
+    """The provider's own relevance: Tavily's is from 0 to 1, and SearXNG's has no upper limit."""
     image: ReplyImage | None = field(default=None, metadata=OPTIONAL)
+    """With the topic `images`."""
     private: bool = field(default=False, metadata=INTERNAL)  # `content` is from a private provider or address
 
     @property
@@ -64,23 +76,39 @@ class SearchResults:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SearchReply(JsonBody):
     id: str
+    """Finds the call in the audit."""
     query: str
     provider: str = field(init=False)
+    """The first of `providers`."""
     providers: Sequence[str]
+    """Those that served the call."""
     total_count: int = field(init=False)
+    """The length of `results`."""
     results: Sequence[Result]
     next_page: int | None = None
+    """The `page` to ask for, or null if Bowen knows of no more."""
     answer: str | None = None
+    """With `include_answer`, or in mode `answer`."""
     cached: bool = False
+    """This caller made no provider call for it."""
     stale: bool = False
+    """It has expired, and is served because every provider failed."""
     partial: bool = False
+    """Something is missing, and `notes` says what."""
     truncated: bool = False
+    """Some text was cut."""
     notes: Sequence[str] = field(default_factory=list)
+    """Whatever could not be honoured."""
     cost_usd: float = 0
+    """What the call cost."""
     latency_ms: int = 0
+    """How long the call took."""
     scene: str | None = field(default=None, metadata=OPTIONAL)
+    """In mode `smart`, the scene that was used."""
     model: str | None = field(default=None, metadata=OPTIONAL)
+    """The model that wrote the answer."""
     attempts: Sequence[Attempt] = field(default_factory=list)
+    """Each call to a provider."""
     images: Sequence[ReplyImage] = field(default=(), metadata=HIDDEN)  # those that came beside the results
     # The same reply cut for the plain-text format. Its texts can be longer, as it has less markup than JSON.
     for_text: "SearchReply | None" = field(default=None, metadata=HIDDEN)

@@ -40,7 +40,7 @@ from providers.keys import is_placeholder
 from providers.models import Provider
 from providers.registry import ADAPTERS
 
-_SECTIONS = {
+SECTION_MODELS = {
     "balancer": RoutingSettings,
     "cache": CacheSettings,
     "reading": RoutingSettings,
@@ -65,7 +65,7 @@ def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
         add_gateways(desired, serving=serving)
         add_relay(desired, int(environment.text("BOWEN_OWN_PORT") or file.document.server.port))
         add_keys(desired, Provider.objects.values_list("name", flat=True), keys_file(nearby=serving))
-        for name, model in _SECTIONS.items():
+        for name, model in SECTION_MODELS.items():
             writer.update(model.load(), f"{name}/", desired.sections[name], desired)
         relied_on = _search_providers_leaving(file, desired)
         _providers(writer, file, desired, mistakes)

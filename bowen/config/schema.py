@@ -28,15 +28,20 @@ class FileSection(BaseModel):
 
 class Server(FileSection):
     host: str = "127.0.0.1"
+    """The address to listen on."""
     port: Port = 8080
     read_timeout: Seconds = 30
+    """How long a connection may be idle, and a request may take to arrive. It never cuts a search or a stream."""
     write_timeout: Seconds = 30
+    """How much longer a client then has to read the rest of its reply."""
 
 
 class Metrics(FileSection):
     enabled: bool = True
+    """Whether to open the monitor port."""
     host: str = "127.0.0.1"
     port: Port = 9090
+    """If it is busy, Bowen warns and runs without it."""
     path: Annotated[str, AfterValidator(lambda path: "/" + path.lstrip("/"))] = "/metrics"
 
 
@@ -47,6 +52,7 @@ class HealthCheck(FileSection):
 
 class ProviderEntry(FileSection):
     kind: Annotated[str, Lower] | None = None
+    """Unset, it is the entry's name."""
     enabled: bool | None = None
     base_url: str | None = None
     timeout: Seconds | None = None
@@ -61,11 +67,14 @@ class ProviderEntry(FileSection):
     reset_day: Whole | None = None
     reset_timezone: str | None = None
     proxy: str | None = None
+    """An `http://` or `socks5://` URL."""
     options: dict[str, Any] | None = None
     private: bool | None = None
     trusted: bool | None = None
     request: dict[str, Any] | None = None
+    """For `http` and presets: the declaration of its call."""
     response: dict[str, Any] | None = None
+    """The declaration of its reply."""
     health_check: HealthCheck = HealthCheck()
 
 
@@ -81,6 +90,7 @@ class CircuitBreakerSection(FileSection):
 
 class Balancer(FileSection):
     strategy: Annotated[Literal["adaptive", "weighted_round_robin"], Lower] = "adaptive"
+    """Both values mean the same."""
     retry_count: Whole | None = None
     deadline: Seconds | None = None
     long_deadline: Seconds | None = None
@@ -91,6 +101,7 @@ class Balancer(FileSection):
 
 class Redis(FileSection):
     enabled: bool = False
+    """`BOWEN_REDIS_URL` takes the place of these four."""
     addr: str = "127.0.0.1:6379"
     password: str = Field("", repr=False)
     db: Whole = 0
@@ -111,9 +122,11 @@ class ReadingSection(FileSection):
 
 class RankingSection(FileSection):
     ranker: Annotated[str, Lower] | None = None
+    """`lexical` needs nothing, `local` needs the extra `rerank`, and `remote` calls a service."""
     model: str | None = None
     url: str | None = None
     key: str | None = Field(None, repr=False)
+    """The service's key. It is stored encrypted, and never shown."""
     timeout: Seconds | None = None
     trusted: bool | None = None
     price: Number | None = None
@@ -122,9 +135,13 @@ class RankingSection(FileSection):
 class SinkEntry(FileSection):
     kind: Annotated[Literal["http", "splunk_hec", "syslog"], Lower]
     url: str = Field(repr=False)
+    """The receiver's address."""
     name: str | None = None
+    """Identifies the sink. Unset, it is its kind and host."""
     headers: dict[str, str] = Field({}, repr=False)
+    """For `http`."""
     token: str = Field("", repr=False)
+    """For `splunk_hec`."""
     enabled: bool = True
 
 
@@ -133,12 +150,14 @@ class Audit(FileSection):
     retention_days: Whole | None = None
     allow_recordings: bool | None = None
     sinks: list[SinkEntry] | None = None
+    """A list of the systems that the audit is sent to."""
 
 
 class PolicySection(FileSection):
     secrets: Annotated[str, Lower] | None = None
     personal_data: Annotated[str, Lower] | None = None
     terms: list[dict[str, str]] | None = None
+    """Each has `match` or `pattern`, and an `action`, which is `block` unless given."""
     blocked_domains: list[str] | None = None
     allowed_domains: list[str] | None = None
 
@@ -156,8 +175,11 @@ Pairs = Annotated[list[list[str]], BeforeValidator(_pairs)]
 
 class Sso(FileSection):
     allowed_groups: Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] | None = None
+    """Who may come in; `"*"` is everyone. With none, the groups that give a role or a team."""
     roles: Pairs | None = None
+    """A role, or a list of them, for each group."""
     teams: Pairs | None = None
+    """A team for each group."""
     default_team: str | None = None
     groups_claim: str | None = None
     subject_claim: str | None = None
@@ -165,6 +187,7 @@ class Sso(FileSection):
     scopes: str | None = None
     max_age: Seconds | None = None
     password_login: Annotated[str, Lower] | None = None
+    """Who may log in with a password while single sign-on is set up."""
 
 
 class MemberLimits(FileSection):
@@ -187,6 +210,7 @@ class TeamEntry(FileSection):
 
 class ClientEntry(MemberLimits):
     token_file: str | None = None
+    """A file that holds its token."""
     enabled: bool | None = None
     is_admin: bool | None = None
     team: str | None = None

@@ -1,6 +1,6 @@
 """Each operator, topic and page on every kind of provider, through a whole search.
 
-The data is the manual's own table, so that it cannot say more, or less, than a search shows.
+The manual's table comes from what adapters declare, so a search must show no more and no less than that.
 """
 
 import pytest
@@ -8,8 +8,9 @@ import pytest
 from balancer.core.errors import SearchError
 from bowen.demo.simulators import SIMULATORS
 from bowen.demo.simulators.messages import json_reply
+from manual.kinds import operators_of, pages_of, topics_of
+from providers.models import Provider
 from providers.registry import ADAPTERS
-from tests.support.docs import page
 
 pytestmark = pytest.mark.fake_clock
 
@@ -40,11 +41,18 @@ OPTIONS = {
 KINDS = [kind for kind in SIMULATORS if kind != "model"]  # a model does not search
 
 
-def documented():
-    section = page("docs/reference/providers.md").split("## Operators, topics and pages\n")[1].split("\n## ")[0]
-    table = section[section.index("| Kind") :].split("\n\n")[0]
-    header, _, *rows = (line.strip("| ").split(" | ") for line in table.splitlines())
-    return {kind.strip("`"): dict(zip(header[1:], cells, strict=True)) for kind, *cells in rows}
+def declared(adapter):
+    """What a search should show, for each operator and option that it can tell apart."""
+    expected = {name: "native" if sent else "not sent" for name, sent in operators_of(adapter).items()}
+    expected |= {f"`{topic}`": "native" if topic in topics_of(adapter) else "no" for topic in ("images", "academic")}
+    unsent_news = "noted" if "news" in adapter.topics else "no"
+    expected["`news`"] = "native" if "news" in topics_of(adapter) else unsent_news
+    expected["`safe_search`"] = "native" if "safe_search" in adapter.filters else "noted"
+    pages, hits = pages_of(adapter)
+    expected["`page`"] = f"native, to {pages * min(hits, 20)}" if pages > 1 else f"one list of {hits}"
+    if "answer" in adapter.operations:
+        expected |= {"`after:`, `before:`": "as typed", "`page`": "no"}
+    return expected
 
 
 def usual(sim):
@@ -66,10 +74,8 @@ def is_noted(reply):
 async def operator_verdict(world, sim, operator, holds):
     reply = await world.search(f"kiln {operator}", max_results=20, **usual(sim))
     assert all(map(holds, reply.results)), operator
-    if any("filters left out" in note for note in reply.notes):
-        return "enforced"
-    if is_noted(reply):
-        return "noted"
+    if is_noted(reply) or any("filters left out" in note for note in reply.notes):
+        return "not sent"
     assert reply.results, operator
     return "as typed" if "after:" in sim.calls[-1].query else "native"
 
@@ -103,17 +109,13 @@ async def depth_verdict(world, sim):
     return f"native, to {len(urls)}" if has_pages else f"one list of {len(urls)}"
 
 
-def test_every_kind_has_a_row():
-    assert documented().keys() == set(KINDS)
-
-
 @pytest.mark.parametrize("kind", KINDS)
 async def test_a_search_shows_what_the_manual_says(world, kind):
     sim = await world.add(kind, max_results=100, **({"options": {"models": ["m"]}} if kind == "llm" else {}))
     seen = {name: await operator_verdict(world, sim, *case) for name, case in OPERATORS.items()}
     seen |= {name: await option_verdict(world, sim, *case) for name, case in OPTIONS.items()}
     seen["`page`"] = await depth_verdict(world, sim)
-    assert seen == documented()[kind]
+    assert seen == declared(Provider.objects.get(name=kind).adapter)
 
 
 async def test_braves_images_come_as_one_list_and_are_not_bought_again_by_page(world):
