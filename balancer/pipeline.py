@@ -20,7 +20,7 @@ from balancer.core.context_reply import ContextReply
 from balancer.core.context_request import ContextRequest
 from balancer.core.reading_reply import MapReply, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
-from balancer.core.reply import SearchReply
+from balancer.core.reply import Result, SearchReply
 from balancer.core.request import Parsed, SearchRequest
 from balancer.gateway import Gateway
 from balancer.policy.request_texts import Screening
@@ -45,6 +45,7 @@ from balancer.stages.rank_evidence import rank_evidence
 from balancer.stages.read_pages import read_for_evidence, read_top
 from balancer.stages.replay import replay
 from balancer.stages.report_admission import report_admission
+from balancer.stages.report_results import report_results
 from balancer.stages.rerank import rerank
 from balancer.stages.route import limit_to_one_attempt, route_reading, route_search
 from balancer.stages.screen import enforce, screen
@@ -162,6 +163,18 @@ SINGLE_ATTEMPT = chain(
     filter_results,
     dispatch_search,
 )
+# `context` from one provider, for a comparison. Only the pages may come from the cache.
+ONE_PROVIDER = chain(
+    *ENTRY,
+    route_search,
+    limit_to_one_attempt,
+    rank_evidence,
+    partial(read_for_evidence, read=RESULT_PAGES),
+    report_results,
+    parse_operators,
+    filter_results,
+    dispatch_search,
+)
 KEY_TEST = chain(*ENTRY, build_search_reply, dispatch_search)
 
 
@@ -177,6 +190,15 @@ async def context(gateway: Gateway, asked: Parsed[ContextRequest], caller: Calle
     """Searches, reads the pages, and gives the passages that answer the question best."""
     reply: ContextReply = await CONTEXT(_start(gateway, asked, caller, "context"))
     return reply
+
+
+async def context_from_one(
+    gateway: Gateway, asked: Parsed[ContextRequest], caller: Caller
+) -> tuple[ContextReply, list[Result]]:
+    """Like `context`, but it calls only the first provider, once, and also returns all that provider's results."""
+    results: list[Result] = []
+    reply = await ONE_PROVIDER(_start(gateway, asked.with_details(on_results=results.extend), caller, "context"))
+    return reply, results
 
 
 async def answer(gateway: Gateway, asked: Parsed[AnswerRequest], caller: Caller) -> AnswerReply:

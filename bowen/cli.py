@@ -20,6 +20,7 @@ Bowen, a web-search gateway for AI agents.
   bowen context QUESTION   Get the passages that answer a question
   bowen answer QUESTION    Get a model's answer, with its citations checked
   bowen extract URL        Read a page, one section of it, or its outline
+  bowen compare FILE       Tell which provider is worth paying for
   bowen token NAME         Make a client, or replace its token
   bowen key ACTION         List, add or revoke provider keys
   bowen connect CLIENT     Print the configuration for an MCP client or app
@@ -74,6 +75,8 @@ def _set_environment(arguments: list[str], cleanup: ExitStack) -> None:
         from bowen.demo.isolation import isolate
 
         isolate(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="bowen-demo-", ignore_cleanup_errors=True)))
+    if arguments[0] == "compare":  # a log line for each call would bury its progress
+        os.environ.setdefault("BOWEN_LOG_LEVEL", "warning")
     if flags.config:
         os.environ["BOWEN_CONFIG"] = os.path.abspath(os.path.expanduser(flags.config))
     if arguments[0] == "serve":

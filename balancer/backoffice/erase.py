@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from balancer.audit.spool import erase_from_set_aside, replay
+from balancer.backoffice.compare import stored as comparisons
 from balancer.backoffice.export import described
 from balancer.backoffice.filters import filter_searches
 from balancer.backoffice.history import record_event
@@ -31,26 +32,28 @@ def rows_to_erase(*, client: str = "", end_user: str = "", before: datetime | No
 
 
 def erase(*, client: str = "", end_user: str = "", before: datetime | None = None) -> Change:
-    """Deletes the matching rows, recorded calls and crawl jobs, or all with no filter, and clears the cache.
+    """Deletes the matching rows, recorded calls, crawl jobs and comparisons, or all, and clears the cache.
 
     Returns the history entry that records this. It names the current actor, and has the end user only as a keyed hash.
     """
     rows = rows_to_erase(client=client, end_user=end_user, before=before)
     filters = described({"client": client, "end_user": end_user, "until": before})
     deleted: list[int] = []
-    recorded = crawls = 0
+    recorded = crawls = compared = 0
     try:
         _overwrite_deleted()
         crawls, _ = crawl_jobs.to_erase(client=client, end_user=end_user, before=before).delete()
+        compared = comparisons.erase(rows, client=client, end_user=end_user, before=before)
         for count in delete_calls(to_erase(client=client, end_user=end_user, before=before)):
             recorded += count
             give_way()
         _delete(rows, Seal.Reason.ERASE, deleted)
-        if recorded or crawls:
+        if recorded or crawls or compared:
             _empty_write_ahead_log()
     finally:  # rows deleted before an interruption are recorded too
         clear_cache()
-        also = {name: count for name, count in (("recorded_calls", recorded), ("crawl_jobs", crawls)) if count}
+        counts = {"recorded_calls": recorded, "crawl_jobs": crawls, "compared_questions": compared}
+        also = {name: count for name, count in counts.items() if count}
         receipt = record_event("erase", SearchLog, rows=sum(deleted), **also, **filters)
     erase_from_set_aside(settings.BOWEN_HOME / "spool")
     return receipt
@@ -61,12 +64,15 @@ def apply_retention() -> None:
     if audit.deletes_nothing_until and audit.deletes_nothing_until > timezone.now():
         return
     if days := audit.retention_days:
-        _delete(filter_searches(until=timezone.now() - timedelta(days=days)), Seal.Reason.RETENTION, [])
+        before = timezone.now() - timedelta(days=days)
+        rows = filter_searches(until=before)
+        _overwrite_deleted()
+        comparisons.erase(rows, before=before)
+        _delete(rows, Seal.Reason.RETENTION, [])
 
 
 def _delete(rows: QuerySet[SearchLog], reason: str, deleted: list[int]) -> None:
     """Deletes the rows in batches, one short transaction each, and appends each batch's row count to `deleted`."""
-    _overwrite_deleted()
     while True:
         roll_up()
         deleted.append(delete_with_receipt(SEARCHES, rows.filter(counted=True).order_by()[:_BATCH], reason))

@@ -20,6 +20,7 @@ from balancer.models import (
     Change,
     Client,
     ClientPolicy,
+    Comparison,
     Person,
     PolicySettings,
     RankingSettings,
@@ -77,6 +78,12 @@ def may(actor: Actor, action: str, model: type[models.Model]) -> bool:
 
 def may_read_queries(actor: Actor) -> bool:
     return may(actor, "view", SearchLog)
+
+
+def may_read_comparison(actor: Actor, comparison: Comparison) -> bool:
+    """A report holds queries. Without the audit's permission, users see only those of questions that they gave."""
+    is_own = comparison.author_id is not None and comparison.author_id == getattr(actor, "pk", None)
+    return may_read_queries(actor) or (is_own and not comparison.drawn and actor.has_perm(USE_PLAYGROUND))
 
 
 def may_manage_keys(actor: Actor) -> bool:

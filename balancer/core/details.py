@@ -1,13 +1,13 @@
 """What is known of a call besides its request's fields. No caller can set any of it."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from balancer.core.answer_reply import AnswerEvent
 from balancer.core.callers import Caller
 from balancer.core.operators import Operators
-from balancer.core.reply import SearchReply
+from balancer.core.reply import Result, SearchReply
 from providers.reading import Reading
 
 
@@ -30,6 +30,8 @@ class CallDetails:
     listener: Callable[[AnswerEvent], None] | None = None  # gets an answer's events while it is written
     # Is given the screened caller once a crawl is admitted. It may raise SearchError to refuse the call.
     on_admitted: Callable[[Caller], Awaitable[None]] | None = None
+    on_results: Callable[[Sequence[Result]], None] | None = None  # is given a comparison's results
+    audit_as_hash: bool = False  # its audit row keeps no more than under the privacy setting `hashed`
 
     # From stages.
     policy_notes: tuple[str, ...] = ()

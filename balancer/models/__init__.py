@@ -2,6 +2,7 @@ from balancer.models.alert import Alert, AlertChannel
 from balancer.models.anonymous import TokenRequirement
 from balancer.models.change import Change
 from balancer.models.client import Client
+from balancer.models.comparison import ComparedQuestion, Comparison
 from balancer.models.crawl_job import CrawlJob
 from balancer.models.health import Breaker, KeyCheck
 from balancer.models.owner_name import DeletedKey, OwnerName
@@ -31,6 +32,8 @@ __all__ = [
     "Charge",
     "Client",
     "ClientPolicy",
+    "ComparedQuestion",
+    "Comparison",
     "CrawlJob",
     "DeletedKey",
     "FileFault",

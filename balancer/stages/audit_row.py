@@ -30,6 +30,8 @@ _MAX_TURN_CHARS = 2000
 def build_row(context: RequestContext[Any], end: Reply | SearchError | None) -> Row:
     """Builds the row. `end` is the reply, the error, or None if the caller left."""
     caller, config, record = context.caller, context.gateway.config, context.record
+    if context.details.audit_as_hash and config.privacy == "full":
+        config = replace(config, privacy="hashed")
     full = config.privacy == "full"
     reply = None if isinstance(end, SearchError) else end
     outcome, error = reply.outcome if reply else "cancelled", ""

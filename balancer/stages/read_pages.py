@@ -112,6 +112,8 @@ def _plan(context: RequestContext[SearchRequest], found: SearchResults, *, for_e
     others = ranked(gateway.pools, "extract", context.caller.client, gateway.runtime.rng, gateway.runtime.clock())
     ready = gateway.pools.ready("extract")
     named = [pool for pool in context.plan.in_turn if pool.config.name in audience.named and pool in ready]
+    if context.plan.single_attempt:  # a comparison has stated its cost, which has none for pages
+        named = []
     if audience.private:  # a public provider that the call names gets its query, but not the private one's results
         named = [pool for pool in named if pool.config.private]
         audience = replace(audience, named=frozenset(pool.config.name for pool in named))

@@ -44,12 +44,16 @@ class Failover(Generic[T]):
         is_last: bool = True,
         single_attempt: bool = False,
         over_budget: bool = False,
+        probes: bool = True,
     ) -> None:
-        """`is_last`: the search has no other providers to turn to. `single_attempt`: no retry and no hedge."""
+        """`is_last`: the search has no other providers to turn to. `single_attempt`: no retry and no hedge.
+
+        Without `probes`, no extra call is made to test an open breaker.
+        """
         self._upstream, self._is_last = upstream, is_last
         self._retries = 0 if single_attempt else upstream.routing.retry_count
         self._hedging = upstream.routing.hedge_enabled and not single_attempt
-        self._selector = CandidateSelector(upstream, route, over_budget=over_budget)
+        self._selector = CandidateSelector(upstream, route, over_budget=over_budget, probes=probes)
         self._running: list[RunningAttempt[T]] = []
         self._ended: dict[RunningAttempt[T], AttemptEnd[T]] = {}
         self._hedged: set[RunningAttempt[T]] = set()

@@ -28,7 +28,8 @@ async def call_providers(plan: Plan, upstream: Upstream) -> Progress:
 
 async def _first(plan: Plan, upstream: Upstream) -> Progress:
     """The first provider that has results."""
-    return await _in_turn(upstream, plan.in_turn, _NOTHING, single_attempt=plan.single_attempt)
+    once = plan.single_attempt
+    return await _in_turn(upstream, plan.in_turn, _NOTHING, single_attempt=once, probes=not once)
 
 
 async def _answer(plan: Plan, upstream: Upstream) -> Progress:

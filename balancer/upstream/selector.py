@@ -34,8 +34,10 @@ class Choice(NamedTuple):
 
 
 class CandidateSelector:
-    def __init__(self, upstream: UpstreamRequest[Any], route: Sequence[Pool], *, over_budget: bool) -> None:
-        self._upstream = upstream
+    def __init__(
+        self, upstream: UpstreamRequest[Any], route: Sequence[Pool], *, over_budget: bool, probes: bool
+    ) -> None:
+        self._upstream, self._probes = upstream, probes
         self.all = [ProviderRetryState(pool) for pool in route]
         self.over_budget = over_budget
         self.last_resort_failed = False
@@ -129,6 +131,8 @@ class CandidateSelector:
 
     def _probe(self, state: ProviderRetryState, now: float) -> ProviderCandidate | None:
         pool = state.pool
+        if not self._probes:
+            return None
         if pool.is_open(pool.health):
             key = self._any_key(state, now) if pool.health.breaker.wants_probe(now) and not state.calls else None
             return ProviderCandidate(state, key, "probe", probing=pool.health) if key else None

@@ -19,6 +19,7 @@ warnings.simplefilter("ignore", SecurityWarning)  # it warns of pickle as root, 
 # Seconds between runs. Each task works out for itself what is due, so a repeated or missed run does no harm.
 SCHEDULE = {
     "bowen.check_keys": 5,
+    "bowen.compare": 3,
     "bowen.send_alerts": 3,
     "bowen.forecast_credit": 600,
     "bowen.renew_sign_ins": 15,

@@ -37,6 +37,7 @@ _LABELS = {
     "token_hint": _("End of the token"),
     "rows": _("Rows"),
     "recorded_calls": _("Recorded calls"),
+    "compared_questions": _("Compared questions"),
     "format": _("Format"),
     "retention_days": _("retention"),
     "since": _("From (UTC)"),

@@ -7,9 +7,10 @@ import random
 import re
 import secrets
 from collections import defaultdict, deque
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from html import escape
 from typing import Any, ClassVar
 from urllib.parse import parse_qsl
@@ -71,6 +72,7 @@ class Simulator:
         self.record = True
         self.url = ""
         self.web = SimulatedWeb()
+        self.find_pages: Callable[[SimQuery], list[SimPage]] = partial(invent_pages, self.kind)
         self._random = random.Random(seed)
         self._used: defaultdict[str, float] = defaultdict(float)
         self._arrivals: defaultdict[str | None, deque[float]] = defaultdict(deque)
@@ -198,7 +200,7 @@ class Simulator:
         self._used[call.key] += asked.cost
         if pages_read:
             return pages_read
-        pages = invent_pages(self.kind, asked)
+        pages = self.find_pages(asked)
         if fault == "unrelated":
             # The usual filler is ordinary English, which could share words with the query.
             pages = [replace(page, snippet="Simulated: sit amet, consectetur elit.") for page in pages]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from html import escape
 from urllib.parse import unquote, urlsplit
 
+from bowen.demo.simulators import almanac
 from bowen.demo.simulators.messages import SimReply, SimRequest
 from bowen.demo.simulators.office import WORD_TYPE, paragraph, table, write_docx
 from bowen.demo.simulators.pages import HANGING_ENDING, PDF_ENDING, WORD_ENDING
@@ -55,6 +56,8 @@ class SimulatedSite:
             return SimReply(200, f"<urlset>{entries}</urlset>".encode(), {"content-type": "application/xml"})
         if request.path.endswith(("/sitemap.xml", "/llms.txt")):
             return SimReply(404)
+        if fact := almanac.PAGES.get(request.path):
+            return SimReply(200, fact.encode(), {"content-type": "text/plain; charset=utf-8"})
         title = f"Simulated page at {request.headers.get('host', '')}"
         # A search result's path starts with the words of its query.
         subject = " ".join(unquote(request.path).split("/")[1].split("-")[:-1]) or "nothing in particular"

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from balancer.backoffice.compare import stored as comparisons
 from balancer.backoffice.erase import erase, rows_to_erase
 from balancer.backoffice.filters import namesakes
 from balancer.crawls import rows as crawl_jobs
@@ -16,9 +17,7 @@ from pagetext.characters import one_line
 
 
 class Command(BowenCommand):
-    help = (
-        "Delete the audit rows, recorded calls and crawl jobs that match every flag, clear the cache, leave a receipt."
-    )
+    help = "Delete the audit rows that match every flag, and all else that holds their queries. Leaves a receipt."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--client", type=_name, help="The rows of this client, also under its earlier names.")
@@ -34,7 +33,8 @@ class Command(BowenCommand):
                 flag = f"--{name.replace('_', '-')} {shlex.quote(label)}"
                 self.stderr.write(f"Another has had this name. To erase all of its rows, pass {flag}.", str)
         if not options["yes"]:
-            kinds = rows_to_erase(**filters), to_erase(**filters), crawl_jobs.to_erase(**filters)
+            rows = rows_to_erase(**filters)
+            kinds = rows, to_erase(**filters), crawl_jobs.to_erase(**filters), comparisons.to_erase(rows, **filters)
             which = _counted(*(each.count() for each in kinds))
             which += "" if filters else ", which is all of them,"
             self.stderr.write(f"Erase {which} for good? [y/N] ", str, ending="")
@@ -43,15 +43,17 @@ class Command(BowenCommand):
                 raise CommandError("Nothing was erased.")
         receipt = erase(**filters)
         facts = receipt.additional_data["facts"]
-        erased = _counted(facts["rows"], facts.get("recorded_calls", 0), facts.get("crawl_jobs", 0))
+        erased = _counted(
+            *(facts.get(name, 0) for name in ("rows", "recorded_calls", "crawl_jobs", "compared_questions"))
+        )
         self.stdout.write(
             f"Erased {erased} and cleared the cache.\n"
             f"Receipt {receipt.pk} is in the history: {receipt.who}, {receipt.timestamp:%Y-%m-%d %H:%M:%S} UTC."
         )
 
 
-def _counted(rows: int, recorded_calls: int, crawls: int) -> str:
-    others = ((recorded_calls, "recorded calls"), (crawls, "crawl jobs"))
+def _counted(rows: int, recorded_calls: int, crawls: int, compared: int) -> str:
+    others = ((recorded_calls, "recorded calls"), (crawls, "crawl jobs"), (compared, "compared questions"))
     return " and ".join([f"{rows:,} audit rows", *(f"{count:,} {kind}" for count, kind in others if count)])
 
 

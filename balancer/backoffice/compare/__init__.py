@@ -1,0 +1,1 @@
+"""Compares providers on the same questions, to tell which is worth paying for."""
