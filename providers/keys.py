@@ -25,7 +25,7 @@ _NAME = re.compile(
 )
 _REMARK = re.compile(r"\(?(?:[A-Za-z]{1,11}|\d{1,4})[.:)]{0,2}")
 _LONG_KEY = 20  # if any key is this long, short words and numbers in the text are dropped as remarks
-_BULLET = re.compile(r"[-*•]|\d{1,4}[.)]")
+_BULLET = re.compile(r"[-*•/]|\d{1,4}[.)]")
 # The example files' placeholder, which is ignored without a warning.
 _EXAMPLE = re.compile(r"YOUR_\w*KEY_HERE", re.IGNORECASE)
 # A variable that a shell, an editor or a template did not expand, or a stand-in such as `your-api-key`.
@@ -34,6 +34,7 @@ _PLACEHOLDER = re.compile(
     r"|\{(?:env|file):[^{}\n]{1,200}\}|\$(?:env:)?[A-Z][A-Z0-9_]{1,80}|%[A-Za-z_]\w{1,80}%|<[^<>\n]{1,80}>"
     r"|(?i:(?:[a-z]{1,6}[-_])?your[-_][a-z_-]{0,40}(?:key|token)(?:[-_]here)?))(?![^\s,;\"'\]])"
 )
+_HEX_OR_UUID = re.compile(r"[0-9a-fA-F-]{16,}")
 _KEY = re.compile(rf"[!-~]{{1,{MAX_KEY_CHARS}}}")
 
 
@@ -51,8 +52,9 @@ def split_keys(text: str) -> list[str]:
         variable and "KEY" not in variable and "TOKEN" not in variable for _, variable, _ in names
     ):
         raise MixedSettingsError("this names several settings, or one that is no key; give one provider's keys alone")
-    words = _SEPARATORS.split(_NAME.sub(" ", text))
+    words = [key for word in _SEPARATORS.split(_NAME.sub(" ", text)) for key in _between_slashes(word)]
     keys = [word for word in words if word and not _EXAMPLE.fullmatch(word) and not _BULLET.fullmatch(word)]
+    keys = list(filter(None, map(_without_full_stop, keys)))
     if any(len(key) >= _LONG_KEY for key in keys):
         keys = [key for key in keys if not _REMARK.fullmatch(key)]
     for position, key in enumerate(keys, 1):
@@ -61,6 +63,17 @@ def split_keys(text: str) -> list[str]:
                 f"entry {position} is not a key: a key is at most {MAX_KEY_CHARS} ASCII letters, digits and signs"
             )
     return keys
+
+
+def _between_slashes(word: str) -> list[str]:
+    """A base64 key may hold slashes, so they separate only parts that start alike, or that are all hexadecimal."""
+    parts = word.rstrip(".").split("/")
+    are_alike = len({part[:3] for part in parts}) == 1 or all(map(_HEX_OR_UUID.fullmatch, parts))
+    return parts if len(parts) > 1 and are_alike else [word]
+
+
+def _without_full_stop(word: str) -> str:
+    return word if ":" in word else word.rstrip(".")  # in `user:password`, the password may end with one
 
 
 def is_placeholder(text: str) -> bool:

@@ -9,6 +9,9 @@ from providers.keys import MixedSettingsError, mask, split_keys
     "pasted",
     [
         "tvly-a1,tvly-b2=",
+        "tvly-a1/tvly-b2=",
+        "tvly-a1 / tvly-b2=.",
+        "tvly-a1. tvly-b2=.",
         "\ufeff tvly-a1 \r\n\r\ntvly-b2=\u200b\r\n",
         "“tvly-a1”，‘tvly-b2=’；",
         "ｔｖｌｙ－ａ１、tvly-b2=",
@@ -45,6 +48,16 @@ def test_a_stray_word_is_named_by_position_and_not_quoted():
         split_keys("tvly-a1 密钥tvly-b2")
 
     assert "b2" not in str(caught.value)
+
+
+def test_a_slash_separates_hexadecimal_keys():
+    keys = ["0123456789abcdef0123", "fedcba98-7654-3210-fedc-ba9876543210"]
+    assert split_keys("/".join(keys)) == keys
+
+
+@pytest.mark.parametrize("key", ["q83vASNFZ4mrze8B/I0VniavN7wEjRWe=", "0123abcd.Zx9Yw8Vu", "elastic:ends/with."])
+def test_slashes_and_full_stops_that_belong_to_a_key_stay(key):
+    assert split_keys(key) == [key]
 
 
 @given(st.text())
