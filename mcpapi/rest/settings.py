@@ -19,6 +19,7 @@ SPECTACULAR_SETTINGS = {
     "PREPROCESSING_HOOKS": ["mcpapi.rest.openapi.hooks.without_slashes"],
     "POSTPROCESSING_HOOKS": [
         "mcpapi.rest.openapi.hooks.without_reply_patterns",
+        "mcpapi.rest.openapi.hooks.with_harmless_examples",
         "mcpapi.rest.openapi.lean.add_lean_routes",
     ],
     "GET_LIB_DOC_EXCLUDES": "mcpapi.rest.openapi.hooks.undocumented_bases",

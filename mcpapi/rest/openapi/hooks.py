@@ -27,6 +27,21 @@ def without_reply_patterns(result: Json, **_: Any) -> Json:
     return result
 
 
+def with_harmless_examples(result: Json, **_: Any) -> Json:
+    """Gives each management request an example with only its required fields.
+
+    Without one, the API docs fill in every field, so "Execute" sets a retention of one day or makes an admin token.
+    """
+    schemas = result["components"]["schemas"]
+    for operations in result["paths"].values():
+        for operation in operations.values():
+            body = operation.get("requestBody", {}).get("content", {}).get("application/json", {})
+            if name := body.get("schema", {}).get("$ref", "").rpartition("/")[2]:
+                fields, required = schemas[name]["properties"], schemas[name].get("required", ())
+                body["example"] = {each: [] if fields[each].get("type") == "array" else "" for each in required}
+    return result
+
+
 def undocumented_bases() -> list[type]:
     """The base classes whose docstrings stay out of the schema.
 
