@@ -15,6 +15,7 @@ from bowen.config.errors import SettingsError
 from bowen.config.files import read_file, read_secret
 from bowen.config.schema import FileSection, ProviderEntry, SettingsDocument
 from bowen.config.unknown_fields import FREE_PREFIX, unknown_fields
+from providers.declared import problems
 
 Place = tuple[str, ...]
 
@@ -138,13 +139,15 @@ def read_declaration(text: str) -> Any:
     try:
         # A few aliases can expand to millions of nodes.
         if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
-            raise ValueError("an alias cannot be used here")
+            raise ValueError(problems.ALIAS)
         loader = _Loader(text)
         _type_json(node := loader.get_single_node())
         return loader.construct_document(node) if node else None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        raise ValueError(f"line {mark.line + 1 if mark else 1} is not valid YAML or JSON") from None
+        raise ValueError(problems.NOT_YAML % {"line": mark.line + 1 if mark else 1}) from None
+    except RecursionError:
+        raise ValueError(problems.TOO_DEEP) from None
 
 
 def _children(node: yaml.Node | None, *path: str | None) -> list[yaml.Node]:

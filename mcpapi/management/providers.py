@@ -56,6 +56,7 @@ class TrialSerializer(StrictSerializer):
     raw = serializers.CharField(help_text="The start of the reply as it came, less any key.")
     results = serializers.ListField(child=serializers.DictField())
     error = serializers.CharField()
+    warnings = serializers.ListField(child=serializers.CharField(), help_text="Declared paths that match nothing.")
 
 
 class Providers(mixins.CreateModelMixin, EditableViewSet[Provider]):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urljoin
 
 from providers.adapter import Adapter
-from providers.declared import template
+from providers.declared import problems, template
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import read_complaint, retry_after
@@ -70,7 +70,7 @@ class Declared(Adapter):
     def check_options(self, options: Mapping[str, Any]) -> None:
         wanted = {name.removeprefix("options.") for name in self._request_spec.used if name.startswith("options.")}
         if missing := sorted(name for name in wanted if options.get(name) in (None, "")):
-            raise ValueError(f'Set {missing[0]}, as {{"{missing[0]}": "..."}}.')
+            raise ValueError(problems.NO_OPTION % {"name": missing[0], "example": json.dumps({missing[0]: "..."})})
 
     def obstacles(self, query: Query) -> dict[str, str]:
         obstacles = {}
@@ -120,6 +120,13 @@ class Declared(Adapter):
         if query.max_results > self.max_hits and self.needs_key:
             found.notes.append(f"{self.label} could not apply max_results: it gives {self.max_hits} at most.")
         return found
+
+    def unmatched_paths(self, reply: Reply) -> list[str]:
+        from providers.declared.mapping import unmatched_paths
+
+        with suppress(ProviderError):
+            return unmatched_paths(self._response_spec, self.document(reply))
+        return []
 
     def document(self, reply: Reply) -> Any:
         """The data that the `response` mapping reads. Override it to convert a reply that is not plain JSON."""

@@ -7,6 +7,7 @@ from typing import Any
 import jmespath
 
 from pagetext.dates import published
+from providers.declared import problems
 from providers.declared.spec import ErrorRule, ResponseSpec
 from providers.errors import Outcome, ProviderError
 from providers.parsing.markup import from_html, from_markdown
@@ -26,11 +27,23 @@ def rule_for(spec: ResponseSpec, status: int, document: Any) -> ErrorRule | None
 def hits_in(spec: ResponseSpec, document: Any, query: Query) -> list[Hit]:
     """The hits in a reply. Raises ProviderError, naming the JMESPath, when the reply is not as declared."""
     if not isinstance(rows := _found(spec.results, document), list):
-        raise ProviderError(Outcome.OUTAGE, f"the reply has no list at `{spec.results}` (response.results)")
+        raise ProviderError(Outcome.OUTAGE, problems.NO_LIST % {"path": spec.results})
     hits = [hit for row in rows[:MAX_HITS] if (hit := _hit(spec, row, query)).url]
     if rows and not hits:
-        raise ProviderError(Outcome.OUTAGE, f"no result has an address at `{spec.url}` (response.url)")
+        raise ProviderError(Outcome.OUTAGE, problems.NO_ADDRESS % {"path": spec.url})
     return hits
+
+
+def unmatched_paths(spec: ResponseSpec, document: Any) -> list[str]:
+    """A warning for the path of the title, and of the snippet, if it finds no text in any of the reply's results."""
+    rows = _found(spec.results, document)
+    if not (rows and isinstance(rows, list)):
+        return []
+    return [
+        problems.NO_TEXT % {"path": path, "name": name}
+        for name, path in (("title", spec.title), ("snippet", spec.snippet))
+        if path and not any(_text(path, row) for row in rows[:MAX_HITS])
+    ]
 
 
 def _hit(spec: ResponseSpec, row: Any, query: Query) -> Hit:

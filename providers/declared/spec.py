@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 import jmespath
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
+from providers.declared import problems
 from providers.declared.template import FILTERS_OF, FORMATS, placeholders
 
 MAX_CHARS = 20_000
@@ -22,15 +23,13 @@ def _compiled(path: str) -> str:
     try:
         jmespath.compile(path)
     except (ValueError, RecursionError):
-        raise ValueError(
-            'is not JMESPath. Put a name with a hyphen or a space in double quotes, as "page-url"'
-        ) from None
+        raise ValueError(problems.NOT_JMESPATH) from None
     return path
 
 
 def _as_text(value: object) -> object:
     if isinstance(value, Mapping):  # YAML reads an unquoted {placeholder} as a mapping
-        raise ValueError('must be text. Put a placeholder in quotes, as "{query}"')
+        raise ValueError(problems.NOT_TEXT)
     return str(value).lower() if isinstance(value, bool) else value
 
 
@@ -62,31 +61,32 @@ class RequestSpec(_Part):
     @model_validator(mode="after")
     def _can_be_sent(self) -> Self:
         if self.path and not re.fullmatch(r"/[^?#\s\\]*", self.path):
-            raise ValueError("path must start with /, and have no space or query; a query goes in params")
+            raise ValueError(problems.BAD_PATH)
         if self.method == "GET" and self.body is not None:
-            raise ValueError("a GET has no json")
+            raise ValueError(problems.GET_WITH_JSON)
         for name, value in self.headers.items():
             if not _HEADER_NAME.fullmatch(name) or name.lower() in _SET_BY_BOWEN:
-                raise ValueError("headers has a name that is malformed, or that Bowen sets itself")
+                raise ValueError(problems.BAD_HEADER_NAME)
             if not (value.isascii() and value.isprintable()):
-                raise ValueError(f"headers.{name} must be one line of ASCII")
+                raise ValueError(problems.BAD_HEADER % {"name": name})
         fields = self.headers | self.params | (self.body if isinstance(self.body, dict) else {})
         for name, value in fields.items():
             if _HOLDS_A_SECRET.fullmatch(name) and not any(placeholders(value)):
-                raise ValueError(f"{name} looks like a secret, and this is shown. Write {{key}}, and add it as a key")
+                raise ValueError(problems.SECRET % {"name": name})
         self._check_placeholders()
         return self
 
     def _check_placeholders(self) -> None:
         for name, format in placeholders([self.path, self.params, self.headers, self.body]):
             if name not in FILTERS_OF and not name.startswith("options."):
-                raise ValueError(f"{{{name}}} is no placeholder. There are: {', '.join(FILTERS_OF)}, options.NAME")
+                known = ", ".join([*FILTERS_OF, "options.NAME"])
+                raise ValueError(problems.NO_PLACEHOLDER % {"name": f"{{{name}}}", "known": known})
             if format and format not in FORMATS and "%" not in format:
-                raise ValueError(f"the format of {{{name}}} must be lower, base64, or a date's such as %d.%m.%Y")
+                raise ValueError(problems.BAD_FORMAT % {"name": f"{{{name}}}", "example": "%d.%m.%Y"})
         if "query" not in self.used:
-            raise ValueError('"{query}" must stand somewhere. In YAML, put it in quotes')
+            raise ValueError(problems.NO_QUERY)
         if unused := self.values.keys() - (self.used - {"query", "key"}):
-            raise ValueError(f"values has {min(unused)}, which is no filter that the request uses")
+            raise ValueError(problems.UNUSED_VALUES % {"name": min(unused)})
 
 
 class ErrorRule(_Part):
@@ -97,7 +97,7 @@ class ErrorRule(_Part):
     @model_validator(mode="after")
     def _has_a_condition(self) -> Self:
         if not (self.status or self.when):
-            raise ValueError("needs status or when")
+            raise ValueError(problems.NO_CONDITION)
         return self
 
 
@@ -124,12 +124,15 @@ class BadDeclaration(ValueError):
 def checked(kind: type[S], part: str, given: object) -> S:
     """Validates a declaration's request or response as `kind`. Raises BadDeclaration if it is invalid or too long."""
     if len(repr(given)) > MAX_CHARS:
-        raise BadDeclaration(part, f"{part} is over {MAX_CHARS:,} characters.")
+        raise BadDeclaration(part, f"{part}: " + problems.TOO_LONG % {"most": f"{MAX_CHARS:,}"})
     try:
         return kind.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
         # Cut each name at a colon: YAML reads `name:value` with no space as one name, and the value may be a secret.
         place = ".".join(str(each).partition(":")[0][:40] for each in (part, *first["loc"]))
-        problem = "is not a field here" if first["type"] == "extra_forbidden" else first["msg"]
-        raise BadDeclaration(part, f"{place}: {problem.removeprefix('Value error, ')}.") from None
+        if first["type"] == "value_error":
+            problem = str(first["ctx"]["error"])
+        else:
+            problem = problems.BY_ERROR_TYPE.get(first["type"], problems.INVALID) % first.get("ctx", {})
+        raise BadDeclaration(part, f"{place}: {problem}") from None

@@ -7,6 +7,7 @@ from django.utils.translation import gettext, gettext_noop
 
 from balancer.core.machine import LINES_DROPPED, SPACE_LEFT
 from balancer.storage import problems
+from providers.declared import problems as declaration_problems
 
 NO_CREDIT = gettext_noop("Its usage endpoint shows no credit.")
 CHECKS_FAIL = gettext_noop("Health checks fail: %(cause)s")
@@ -32,6 +33,7 @@ def translated(text: str) -> str:
         LINES_DROPPED,
         SPACE_LEFT,
         *problems.SENTENCES,
+        *declaration_problems.SENTENCES,
     ):
         if match := _pattern(sentence).fullmatch(text):
             return gettext(sentence) % {name: translated(part) for name, part in match.groupdict().items()}

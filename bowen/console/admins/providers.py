@@ -16,13 +16,14 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, U
 from balancer.backoffice import roles
 from balancer.backoffice.credentials import credential_moves
 from balancer.backoffice.history import record_event
+from balancer.backoffice.jobs.stored_text import translated
 from balancer.core.errors import SearchError
 from balancer.models import Breaker, Client
 from balancer.trial import Trial, trial_config, try_provider
 from bowen.console import display, states
 from bowen.console.admins.base import Fieldsets, Pages, Summary, SwitchedAdmin, listed, require, without
 from bowen.console.admins.breakers import BreakerActions
-from bowen.console.declarations import DeclarationField
+from bowen.console.declarations import DeclarationField, in_readers_language
 from bowen.console.display import Words, admin_url
 from bowen.console.running import caller_of, gateway_of
 from bowen.console.widgets import AddressInput, SecretInput
@@ -62,6 +63,12 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
             kinds = [(kind, adapter.label) for kind, adapter in ADAPTERS.items()]
             stored = [] if self.instance.kind in ADAPTERS else [(self.instance.kind, self.instance.kind)]
             self.fields["kind"].widget = UnfoldAdminSelectWidget(choices=stored + kinds)
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        for name in self.errors.keys() & {"request", "response", "options"}:
+            for error in self.errors[name].as_data():
+                error.message = in_readers_language(str(error.message))
 
 
 class ProviderAdmin(BreakerActions, SwitchedAdmin):
@@ -122,7 +129,10 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
                 trial = self._try(request, form, key)
         except SearchError as error:
             problems.append(error.message)
-        return render(request, "console/trial.html", {"trial": trial, "problems": problems})
+        if trial and trial.error:
+            problems.append(translated(trial.error))
+        warnings = map(translated, trial.warnings if trial else ())
+        return render(request, "console/trial.html", {"trial": trial, "problems": problems, "warnings": warnings})
 
     def _try(self, request: HttpRequest, form: ProviderForm, key: str) -> Trial:
         row = self.edited_row(request, form)
