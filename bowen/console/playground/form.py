@@ -25,7 +25,7 @@ from bowen.console.running import CLIENT, caller_of, gateway_of
 from bowen.console.widgets import checkboxes
 from providers.values import Depth, SafeSearch, TimeRange, Topic
 
-_ALWAYS_SHOWN = ("query", "providers")
+_NOT_OPTIONS = ("query", "providers", "page")  # the buttons under the results give the page
 _SWITCHED_OFF_BY = {"cache": "fresh", "fallback": "only"}  # API field -> the checkbox that sets it to false
 _NOT_IN_A_COMPARISON = ("scene", "page", "read_top", "rerank")
 
@@ -49,7 +49,7 @@ class SearchForm(PlainForm):
     scene = forms.ChoiceField(label=_("Scene"), required=False)
     model = forms.ChoiceField(label=_("Model for Answer"), required=False)
     max_results = forms.IntegerField(label=_("Results"), required=False, min_value=1, max_value=MAX_RESULTS)
-    page = forms.IntegerField(label=_("Page"), required=False)
+    page = forms.IntegerField(required=False)
     topic = forms.ChoiceField(label=_("Topic"), required=False, choices=_options(Topic))
     search_depth = forms.ChoiceField(label=_("Depth"), required=False, choices=_options(Depth))
     safe_search = forms.ChoiceField(label=_("Safe search"), required=False, choices=_options(SafeSearch))
@@ -91,7 +91,7 @@ class SearchForm(PlainForm):
 
     @property
     def options(self) -> list[forms.BoundField]:
-        return [each for each in self if each.name not in _ALWAYS_SHOWN]
+        return [each for each in self if each.name not in _NOT_OPTIONS]
 
     @property
     def options_in_use(self) -> bool:

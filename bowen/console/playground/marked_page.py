@@ -1,14 +1,18 @@
 """Cuts a source's page into the passages that were chosen and the text around them."""
 
-from collections.abc import Iterator
+import math
+import re
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from balancer.core.context_reply import ReplyPassage, ReplySource
 from pagetext.document.syntax import without_links
+from pagetext.ranking import terms
 
 _AROUND = 240  # characters that stay in view on each side of a passage
 _LEAST_FOLDED = 200
 _MAX_SHOWN_PAGE = 100_000  # characters; a longer page's folded text is counted but not sent to the browser
+_SPACED_WORD = r"[^\W_\u0e01-\u0e4e\u3041-\ud7af]+"
 
 
 class Piece(NamedTuple):
@@ -17,6 +21,8 @@ class Piece(NamedTuple):
     length: int
     score: float = 0
     anchor: str = ""  # on a passage's first piece
+    strength: int = 0  # its score as a percentage of the reply's best; 0 for padding, which matches nothing
+    words: Sequence[tuple[str, bool]] = ()  # a passage's text in runs, each with whether it is a word of the query
 
 
 class MarkedPage(NamedTuple):
@@ -26,13 +32,21 @@ class MarkedPage(NamedTuple):
     places: list[tuple[int, int]]  # each passage's left edge and width, in whole percentages of the page
 
 
-def marked(source: ReplySource) -> MarkedPage:
+def marked_pages(query: str, sources: Sequence[ReplySource]) -> list[MarkedPage]:
+    passages = [each for source in sources for each in source.passages]
+    parsed = terms.parse(query, [each.text for each in passages])
+    best = max((each.score for each in passages), default=0)
+    return [_marked(source, parsed, best) for source in sources]
+
+
+def _marked(source: ReplySource, query: terms.Query, best: float) -> MarkedPage:
     page, pieces, at = without_links(source.page_text), list[Piece](), 0
     runs = _runs(page, source)
     for start, end, passage in runs:
         pieces += _between(page, at, start)
         anchor = anchor_of(source, passage) if start == passage.spans[0][0] else ""
-        pieces.append(Piece("passage", page[start:end], end - start, passage.score, anchor))
+        text, strength = page[start:end], math.ceil(100 * passage.score / best) if passage.score > 0 else 0
+        pieces.append(Piece("passage", text, len(text), passage.score, anchor, strength, _words(text, query)))
         at = end
     pieces += _between(page, at, len(page))
     total = len(page) or 1
@@ -42,6 +56,17 @@ def marked(source: ReplySource) -> MarkedPage:
 
 def anchor_of(source: ReplySource, passage: ReplyPassage) -> str:
     return f"passage-{source.n}-{source.passages.index(passage) + 1}"
+
+
+def _words(text: str, query: terms.Query) -> list[tuple[str, bool]]:
+    """The text in runs: the query's words, in any of their forms, and what lies between them."""
+    unspaced = [term.word for term in query.terms if not term.stem and len(term.word) > 1]
+    runs, at = list[tuple[str, bool]](), 0
+    for word in re.finditer("|".join([*map(re.escape, unspaced), _SPACED_WORD]), text):
+        if word[0] in unspaced or query.has(terms.fold(word[0])):
+            runs += [(text[at : word.start()], False), (word[0], True)]
+            at = word.end()
+    return [*runs, (text[at:], False)]
 
 
 def _runs(page: str, source: ReplySource) -> list[tuple[int, int, ReplyPassage]]:

@@ -23,7 +23,7 @@ from bowen.console.display import timeline
 from bowen.console.playground.cited_answer import Stretch, stretches
 from bowen.console.playground.errors import headline
 from bowen.console.playground.form import SearchForm
-from bowen.console.playground.marked_page import MarkedPage, marked
+from bowen.console.playground.marked_page import MarkedPage, marked_pages
 from bowen.console.running import caller_of, gateway_of
 
 
@@ -73,7 +73,13 @@ class Run:
 
     @property
     def marked_pages(self) -> list[MarkedPage]:
-        return list(map(marked, self.reply.sources)) if isinstance(self.reply, ContextReply | AnswerReply) else []
+        if not isinstance(self.reply, ContextReply | AnswerReply):
+            return []
+        return marked_pages(self.request.query, self.reply.sources)
+
+    @property
+    def has_pictures(self) -> bool:
+        return isinstance(self.reply, SearchReply) and any(each.image for each in self.reply.results)
 
     @property
     def stretches(self) -> list[Stretch]:

@@ -1,4 +1,4 @@
-// Charts, copy buttons and the labels of stacked tables.
+// Charts, copy buttons, pictures and the labels of stacked tables.
 "use strict";
 
 (() => {
@@ -70,6 +70,12 @@
     setTimeout(() => (button.textContent = label), 1200);
   }
 
+  // Pictures come from other hosts, so they load only on request.
+  function showPictures(button) {
+    document.querySelectorAll("img[data-src]").forEach((image) => Object.assign(image, { src: image.dataset.src, hidden: false }));
+    button.remove();
+  }
+
   // On a phone a table's rows are stacked, and each cell shows its column's heading.
   function labelCells() {
     for (const table of document.querySelectorAll(".bw-table")) {
@@ -87,5 +93,6 @@
   document.addEventListener("click", (event) => {
     const button = event.target.closest("[data-copy]");
     if (button) copy(button);
+    if (event.target.id === "show-pictures") showPictures(event.target);
   });
 })();

@@ -3,7 +3,7 @@
 import pytest
 
 from balancer.core.context_reply import ReplyPassage, ReplySource
-from bowen.console.playground.marked_page import marked
+from bowen.console.playground.marked_page import marked_pages
 from bowen.demo.simulators.messages import json_reply
 from tests.support.console import PLAYGROUND, staff
 from tests.support.ranking import FILLER
@@ -39,7 +39,7 @@ def test_the_pieces_add_up_to_the_page_and_a_huge_one_is_not_sent(length):
     text = "".join(chr(ord("a") + at % 23) for at in range(length))
     spans = [(length - 10, length), (0, 5), (length // 2, length // 2 + 5)]
     passages = [ReplyPassage(text[start:end], "", 1, spans=[(start, end)]) for start, end in spans]
-    pieces = marked(ReplySource(1, "", "", None, (), passages, text)).pieces
+    pieces = marked_pages("abc", [ReplySource(1, "", "", None, (), passages, text)])[0].pieces
     assert [each.text for each in pieces if each.kind == "passage"] == [text[slice(*each)] for each in sorted(spans)]
     assert sum(each.length for each in pieces) == length
     sent = "".join(each.text for each in pieces)
@@ -65,3 +65,24 @@ async def test_rerank_puts_the_best_match_first(world, switch, first):
     (await world.add("tavily")).behaviour.canned = [results({}, {}, {"content": "Raku cracks the glaze."})]
     page = await (await staff(world)).post(PLAYGROUND, query="raku glaze", **switch)
     assert page.texts("#results li a")[0] == first
+
+
+def test_a_passage_is_as_strong_as_its_score_and_padding_has_none():
+    text = "Kilns fire pots. Kiln sale. Opening hours."
+    spans = {(0, 16): 4, (17, 27): 1, (28, 42): 0}
+    passages = [ReplyPassage(text[slice(*span)], "", score, spans=[span]) for span, score in spans.items()]
+    [page] = marked_pages("kiln", [ReplySource(1, "", "", None, (), passages, text)])
+    assert [each.strength for each in page.pieces if each.kind == "passage"] == [100, 25, 0]
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "bold"),
+    [
+        ("when was the kiln fired", "The Kilns were firing all night.", ["Kilns", "firing"]),
+        ("什么是潮汐", "海洋的潮汐由月球引起。", ["潮汐"]),
+    ],
+)
+def test_the_querys_words_stand_out_in_a_passage(query, text, bold):
+    passage = ReplyPassage(text, "", 1, spans=[(0, len(text))])
+    [page] = marked_pages(query, [ReplySource(1, "", "", None, (), [passage], text)])
+    assert [run for piece in page.pieces for run, is_asked in piece.words if is_asked] == bold
