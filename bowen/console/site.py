@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.conf import settings
+from django.contrib.admin.exceptions import DisallowedModelAdminLookup
 from django.contrib.auth.models import Group, User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
@@ -39,7 +40,7 @@ from bowen.console.admins.users import GroupAdmin, UserAdmin
 from bowen.console.dashboard import dashboard
 from bowen.console.display import Words
 from bowen.console.login import LoginForm
-from bowen.console.navigation import sidebar
+from bowen.console.navigation import find_pages, sidebar
 from bowen.console.playground.reading import read_page
 from bowen.console.playground.runs import playground
 from bowen.console.policy_pages import recent_hits, try_text
@@ -78,6 +79,8 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
                 return self.refusal(request, 403, refusal.reason, refusal.back)
             except PermissionDenied:
                 return self.refusal(request, 403, _("Your role does not allow this. A superuser can change your role."))
+            except DisallowedModelAdminLookup:
+                return self.refusal(request, 400, _("This list cannot be filtered in that way."))
             except Http404:
                 return self.refusal(request, 404, _("There is no such page. What it showed may have been deleted."))
 
@@ -106,6 +109,10 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
         return sidebar(request)
+
+    def search(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        pages = find_pages(request, request.GET.get("s", ""))
+        return TemplateResponse(request, "console/found_pages.html", {"pages": pages})
 
     def page(self, request: HttpRequest, template: str, title: Words, **context: object) -> TemplateResponse:
         request.current_app = self.name
@@ -149,6 +156,14 @@ def locked_out(request: HttpRequest, response: HttpResponse | None, credentials:
     seconds = int(settings.AXES_COOLOFF_TIME.total_seconds())
     page = site.refusal(request, 429, _("Too many wrong passwords. Try again in %d minutes.") % (seconds // 60))
     page["Retry-After"] = seconds
+    rendered: HttpResponse = page.render()  # type: ignore[attr-defined]
+    return rendered
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """The 403 page for a form that fails the CSRF check."""
+    advice = _("Nothing was done: the form is from another login or address, or cookies are off. Go back and retry.")
+    page = site.refusal(request, 403, f"{advice} ({reason})")
     rendered: HttpResponse = page.render()  # type: ignore[attr-defined]
     return rendered
 

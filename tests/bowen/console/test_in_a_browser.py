@@ -64,6 +64,7 @@ def test_from_the_first_login_to_the_export_of_a_clients_search(install, open_pa
     expect(page.locator("#query")).to_have_text(f"{QUERY} again")
     expect(page.locator("#urls a")).to_have_text([result["url"] for result in reply["results"]])
 
+    page.locator("#nav-sidebar summary").get_by_text("More").click()
     follow(page, "History", "#nav-sidebar")
     expect(page.locator("#result_list tbody tr").first).to_contain_text("Exported")
     follow(page, "Dashboard", "#nav-sidebar")
