@@ -1,5 +1,6 @@
 """Numbers, times and small pieces of markup, shown the same way on every page. All text is escaped."""
 
+import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -85,6 +86,20 @@ def duration(ms: float | None) -> str:
 
 def moment(when: datetime | None) -> str:
     return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if when else NOTHING
+
+
+def plain_text(value: object) -> str:
+    """A stored JSON value without JSON's punctuation: a list has commas, and a mapping a line for each name."""
+    if isinstance(value, Mapping):
+        return "\n".join(f"{name}: {_inner_text(part)}" for name, part in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_inner_text, value))
+    return str(value).lower() if isinstance(value, bool) else str(NOTHING if value is None else value)
+
+
+def _inner_text(value: object) -> str:
+    text = plain_text(value)
+    return textwrap.indent(f"\n{text}", "  ") if isinstance(value, Mapping) else text
 
 
 def pill(tone: Tone, label: Words) -> SafeString:

@@ -19,7 +19,7 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 
 from providers.validators import is_storable
 
-_IN_DOLLARS = frozenset({"monthly_budget", "price"})
+_IN_DOLLARS = ("budget", "price", "cost")  # how the name of a money field ends
 _NUMBER = re.compile(r"[-+]?(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,5}|[0-9]{1,18}|(?=\.[0-9]))(?:\.[0-9]{1,24})?")
 _MOMENT = re.compile(r"([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})(?:[T ]+([0-9]{1,2}):([0-9]{2}.*?))?(?: ?UTC)?")
 _LAST_SECOND = time(23, 59, 59)
@@ -112,7 +112,7 @@ def parsed_on_server(name: str, field: forms.Field) -> forms.Field:
     kept["disabled"] = field.disabled
     if isinstance(field, forms.IntegerField):  # the float and decimal fields are its subclasses
         whole = not isinstance(field, forms.FloatField | forms.DecimalField)
-        return NumberField(whole=whole, dollars=name in _IN_DOLLARS, **kept)
+        return NumberField(whole=whole, dollars=name.endswith(_IN_DOLLARS), **kept)
     if isinstance(field, forms.DateTimeField | forms.SplitDateTimeField):
         return MomentField(**kept)
     return DayField(**kept) if isinstance(field, forms.DateField) else field

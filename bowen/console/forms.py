@@ -4,8 +4,8 @@ import copy
 from typing import Any
 
 from django import forms
+from django.forms.utils import ErrorList
 from django.utils.crypto import salted_hmac
-from django.utils.translation import gettext as _
 from unfold import widgets
 
 from bowen.console.fields import parsed_on_server
@@ -37,6 +37,10 @@ class ConsoleForm(forms.BaseForm):
         changes = [(name, str(self.cleaned_data.get(name))) for name in self.changed_data]
         return salted_hmac("confirmation", str(changes)).hexdigest()
 
+    def non_field_errors(self) -> ErrorList:
+        """A form that waits for a confirmation is invalid, so that it is not saved, but has no error to show."""
+        return self.error_class() if self.unconfirmed else super().non_field_errors()
+
     def full_clean(self) -> None:
         super().full_clean()
         if (
@@ -45,7 +49,7 @@ class ConsoleForm(forms.BaseForm):
             and self.data.get("confirmed") != self.confirmation
         ):
             self.unconfirmed = consequences
-            self.add_error(None, _("Nothing is saved yet. Read what this would do, and confirm it."))
+            self.add_error(None, "unconfirmed")
         for name, field in self.fields.items():
             if isinstance(field.widget, SecretWidget):
                 field.widget.refused = name in self.errors

@@ -12,31 +12,15 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from balancer.backoffice.filters import filter_searches
 from balancer.core.callers import ClientConfig
 from balancer.models import Client
-from balancer.models.search_log import POLICY_OPTION
 from balancer.policy.request_texts import PolicyHit
 from balancer.policy.screen import redacted
-from bowen.console import display
 from bowen.console.admins.searches import CursorForm
 from bowen.console.forms import PlainForm
+from bowen.console.policy_hits import hits_in, shown_hit
 from bowen.console.running import gateway_of
 
 _HITS_A_PAGE = 50
 _URL = re.compile(r"https?://\S+", re.IGNORECASE)
-_RULES = {
-    "secrets": _("secrets"),
-    "personal_data": _("personal data"),
-    "terms": _("terms"),
-    "blocked_domains": _("blocked domains"),
-    "allowed_domains": _("allowed domains"),
-    "domains": _("domains"),
-    "operations": _("operations"),
-}
-_ACTIONS: dict[str, tuple[display.Tone, display.Words]] = {
-    "flag": ("info", _("Flagged")),
-    "redact": ("warn", _("Redacted")),
-    "drop": ("warn", _("Left out")),
-    "block": ("bad", _("Blocked")),
-}
 
 
 class TryForm(PlainForm):
@@ -65,7 +49,7 @@ def try_text(request: HttpRequest) -> dict[str, Any]:
     return {
         "form": form,
         "tried": True,
-        "hits": [_shown(each) for each in dict.fromkeys(hits)],
+        "hits": [shown_hit(each) for each in dict.fromkeys(hits)],
         "blocked": screen.unreadable or any(each.action == "block" for each in hits),
         "sent": (sent := redacted(text, found)),
         "withheld": sent != text and bool(_URL.fullmatch(text)),
@@ -75,9 +59,5 @@ def try_text(request: HttpRequest) -> dict[str, Any]:
 def recent_hits(request: HttpRequest) -> dict[str, Any]:
     page = CursorForm(request.GET).page(filter_searches(policy=True), _HITS_A_PAGE)
     for row in page["rows"]:
-        row["hits"] = [_shown(PolicyHit(**each)) for each in row["options"][POLICY_OPTION]]
+        row["hits"] = hits_in(row["options"])
     return page
-
-
-def _shown(hit: PolicyHit) -> dict[str, object]:
-    return hit._asdict() | {"rule": _RULES[hit.rule], "action": display.pill(*_ACTIONS[hit.action])}

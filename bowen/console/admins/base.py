@@ -2,13 +2,13 @@
 
 import copy
 import re
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import admin
-from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME, AdminForm
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import connection, transaction
@@ -24,10 +24,11 @@ from unfold.widgets import UnfoldAdminSelectWidget
 
 from balancer.backoffice import roles
 from balancer.backoffice.credentials import credential_moves
-from balancer.models import Breaker, Change
+from balancer.models import Breaker, Change, Person
 from bowen.console import display
 from bowen.console.display import Words, admin_url
 from bowen.console.fields import StorableJsonField
+from bowen.console.read_only import as_text
 from bowen.console.row_form import RowForm
 
 Fieldsets = Sequence[tuple[Words | None, dict[str, Any]]]
@@ -185,8 +186,20 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
             )
         has_history = self.keeps_history and roles.may(request.user, "view", Change)
         context.update(show_save_and_add_another=False, show_history=has_history)
+        if context["adminform"].form.unconfirmed:
+            context["errors"] = None
+        self._show_json_as_text(request, context["adminform"])
         response: HttpResponse = super().render_change_form(request, context, **kwargs)
         return response
+
+    def _show_json_as_text(self, request: HttpRequest, page: AdminForm) -> None:
+        texts = {
+            field.name: as_text(field, self.formfield_for_dbfield(field, request))
+            for field in self.opts.fields
+            if isinstance(field, JSONField) and field.name in page.readonly_fields
+        }
+        page.fieldsets = replacing(page.fieldsets, texts)  # type: ignore[arg-type,assignment]
+        page.readonly_fields = [*page.readonly_fields, *texts.values()]  # type: ignore[list-item]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         columns = {field.name for field in self.opts.fields}
@@ -210,7 +223,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Allows only declared lookups. Django allows any column, so `?token_hash__startswith=` could leak a hash."""
         filters = (getattr(each, "parameter_name", each) for each in self.list_filter)
-        return _field_of(lookup) in (*self.lookups, *filters)
+        return _field_of(lookup.removesuffix("__isnull")) in (*self.lookups, *filters)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """The list page, or 404 if an id in the URL or form is malformed. Django would query with it unchecked."""
@@ -229,12 +242,13 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         return response
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
-        """Adds the deletion warnings. Waives the permission to delete breakers, which nobody has, so they cascade."""
+        """Adds the deletion warnings. Breakers and people, which nobody may delete alone, go with their owner."""
         rows, counts, needed, protected = super().get_deleted_objects(objs, request)
         if not request.POST.get("post"):  # on the confirmation page, not on the confirmed deletion
             for consequence in self.consequences_of_deleting(list(objs)):
                 self.message_user(request, consequence, "warning")
-        return _named(rows), counts, {name for name in needed if name != Breaker._meta.verbose_name}, protected
+        needed -= {Breaker._meta.verbose_name, Person._meta.verbose_name}
+        return _named(rows), counts, set() if protected else needed, protected  # no permission helps while protected
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         require(self.has_view_permission(request) and roles.may(request.user, "view", Change))
@@ -295,6 +309,13 @@ def _named(rows: list[Any]) -> list[Any]:
 def listed(things: Iterable[object], most: int = 5) -> str:
     names = [str(each) for each in things]
     return ", ".join(names[:most]) + (f" (+{len(names) - most})" if len(names) > most else "")
+
+
+def replacing(fieldsets: Fieldsets, others: Mapping[str, object]) -> Fieldsets:
+    return [
+        (title, {**options, "fields": [others.get(name, name) for name in options["fields"]]})
+        for title, options in fieldsets
+    ]
 
 
 def without(fieldsets: Fieldsets, hidden: Container[str]) -> Fieldsets:

@@ -1,10 +1,12 @@
 """The form that adds provider keys."""
 
 import re
+from typing import NamedTuple
 
 from django import forms
 from django.db import transaction
 from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -17,6 +19,17 @@ from providers.models import AddedKeys, ApiKey, Provider
 from providers.registry import ADAPTERS
 from providers.stray_keys import refuse_stray_keys
 from providers.validators import demo_refuses
+
+
+class DoubtfulKey(NamedTuple):
+    number: int  # its place in the paste, since the masks of short keys are all alike
+    mask: str
+    mark: str  # stands for the key in the page
+    left_out: bool
+
+
+def _mark(key: str) -> str:
+    return salted_hmac("pasted key", key).hexdigest()
 
 
 def _key_to_replace(request: HttpRequest) -> ApiKey | None:
@@ -42,6 +55,7 @@ class PasteForm(PlainForm):
 
     def __init__(self, request: HttpRequest) -> None:
         data = request.POST if request.method == "POST" else None
+        self._left_out = request.POST.getlist("left_out")
         self.replaces = old = _key_to_replace(request)
         initial = {"provider": old.provider_id, "label": old.label, "account": old.account} if old else {}
         super().__init__(data, initial={"provider": request.GET.get("provider"), **initial})
@@ -79,14 +93,22 @@ class PasteForm(PlainForm):
         given = self.cleaned_data
         refuse_stray_keys(given.get("label", ""), given.get("account", ""), given.get("keys", ()))
 
+    @property
+    def doubtful(self) -> list[DoubtfulKey]:
+        """The keys that lack their provider's usual prefix."""
+        return [
+            DoubtfulKey(number, mask(key), _mark(key), _mark(key) in self._left_out)
+            for number, key in enumerate(dict.fromkeys(self.cleaned_data["keys"]), 1)
+            if self.cleaned_data["provider"].lacks_prefix(key)
+        ]
+
     def consequences(self) -> list[str]:
-        provider, keys = self.cleaned_data["provider"], self.cleaned_data["keys"]
-        odd = {key: mask(key) for key in keys if provider.lacks_prefix(key)}
+        provider, odd = self.cleaned_data["provider"], [key.mask for key in self.doubtful if not key.left_out]
         warning = gettext(
             "Keys of %(vendor)s start with “%(prefix)s”, and these do not: %(keys)s. "
             "If they are another service's, adding them gives them away to %(vendor)s."
         )
-        facts = {"vendor": provider.adapter.label, "prefix": provider.adapter.key_prefix, "keys": listed(odd.values())}
+        facts = {"vendor": provider.adapter.label, "prefix": provider.adapter.key_prefix, "keys": listed(odd)}
         return [warning % facts] if odd else []
 
     @transaction.atomic
@@ -99,7 +121,8 @@ class PasteForm(PlainForm):
         old = self.replaces if self.replaces and self.replaces.provider_id == provider.pk else None
         if old:
             fields |= {name: getattr(old, name) for name in ("rate_limit", "monthly_limit", "free_credits")}
-        result: AddedKeys = provider.add_keys(given["keys"], **fields)
+        keys = [key for key in given["keys"] if _mark(key) not in self._left_out]
+        result: AddedKeys = provider.add_keys(keys, **fields)
         if old and result.added:
             old.enabled = False
             old.save(update_fields=["enabled"])

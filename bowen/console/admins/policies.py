@@ -17,7 +17,7 @@ from balancer.core.policy import ACTIONS
 from balancer.core.text import split_list
 from balancer.models import Client, ClientPolicy
 from bowen.console import display
-from bowen.console.admins.base import ConsoleAdmin, Fieldsets, column
+from bowen.console.admins.base import ConsoleAdmin, Fieldsets, column, replacing
 from bowen.console.admins.settings import SingletonAdmin
 from bowen.console.display import admin_url
 
@@ -87,11 +87,7 @@ class RulesAdmin(ConsoleAdmin):
         fieldsets = super().get_fieldsets(request, obj)
         if obj is None or roles.may_read_terms(request.user, obj):
             return fieldsets
-        swapped = {"terms": "hidden_terms"}
-        return [
-            (title, {**options, "fields": [swapped.get(name, name) for name in options["fields"]]})
-            for title, options in fieldsets
-        ]
+        return replacing(fieldsets, {"terms": "hidden_terms"})
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return [*super().get_readonly_fields(request, obj), "hidden_terms"]

@@ -1,6 +1,5 @@
 """The search audit's pages. The list uses keyset pagination and no COUNT, so it stays fast as the table grows."""
 
-import json
 from typing import Any
 
 from django import forms
@@ -14,10 +13,12 @@ from balancer.backoffice.export import FORMATS, export_response, page_after
 from balancer.backoffice.filters import filter_searches, under_every_name
 from balancer.core.callers import ANONYMOUS, LOCAL
 from balancer.models import AuditSettings, Client, SearchLog
+from balancer.models.search_log import POLICY_OPTION
 from bowen.console.admins.base import Pages, ReadOnlyAdmin, require
-from bowen.console.display import timeline
+from bowen.console.display import plain_text, timeline
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
+from bowen.console.policy_hits import hits_in
 from bowen.console.running import CLIENT
 from providers.models import Provider
 
@@ -89,8 +90,9 @@ class SearchLogAdmin(ReadOnlyAdmin):
         if not (row := self.get_object(request, object_id)):
             raise Http404
         called = [name for name in row.called.split(",") if name]
-        options = [(name, json.dumps(value, ensure_ascii=False)) for name, value in row.options.items()]
+        options = plain_text({name: value for name, value in row.options.items() if name != POLICY_OPTION})
         context = {"row": row, "attempts": timeline(row.attempts), "called": called, "options": options}
+        context["hits"] = hits_in(row.options)
         return self.page(request, "console/search.html", _("Search"), opts=self.opts, original=row, **context)
 
     def _list(self, request: HttpRequest, form: SearchFilterForm) -> HttpResponse:

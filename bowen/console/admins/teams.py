@@ -48,6 +48,8 @@ class TeamAdmin(RulesAdmin):
         return [display.link_button(reverse("admin:spend"), _("Spend by month"))] if may_see else []
 
     def consequences_of_deleting(self, rows: list[Team]) -> list[str]:
+        if staffed := [row for row in rows if row.clients.exists() or row.people.exists()]:
+            return [gettext("%s has members. Move them to another team, or to none, first.") % row for row in staffed]
         rules = SignInSettings.load()
         named = {rules.default_team, *(team for _group, team in rules.teams)}
         warning = gettext("The sign-in rules name %s. People whom they put there will be refused.")

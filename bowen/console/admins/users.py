@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold import forms as themed
 
 from balancer.backoffice import roles
+from balancer.models import Grant
 from bowen.console import display
 from bowen.console.admins.base import ConsoleAdmin, listed, superusers, time_column
 from bowen.console.widgets import checkboxes
@@ -73,7 +74,10 @@ class UserAdmin(SuperusersOnly, auth_admin.UserAdmin):  # type: ignore[type-arg,
         super().save_model(request, obj, form, change)
 
     def consequences_of_deleting(self, rows: list[User]) -> list[str]:
-        return [str(_LAST_SUPERUSER)] if _leaves_no_superuser(rows) else []
+        if _leaves_no_superuser(rows):
+            return [str(_LAST_SUPERUSER)]
+        count = Grant.objects.filter(person__user__in=rows).count()
+        return [gettext("Connections and personal tokens that will end at once: %d.") % count] if count else []
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
         rows, counts, needed, protected = super().get_deleted_objects(objs, request)

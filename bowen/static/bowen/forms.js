@@ -5,13 +5,21 @@
   const DOUBLE_CLICK_MS = 500;
   const LAST_PRESS = "bowen.lastPress";
   const rowForm = () => document.querySelector("[name=opened]")?.form;
-  const contents = (form) => String(new URLSearchParams(new FormData(form)));
+  const contents = (form) => JSON.stringify([...new FormData(form)].filter(([name]) => name !== "csrfmiddlewaretoken"));
 
   let sending = false;
   let press = null;
   let asOpened = null; // the contents of the row's form; null when the page came back with errors
 
   const hasEdits = () => Boolean(rowForm()) && contents(rowForm()) !== asOpened;
+
+  const offline = () => document.getElementById("bw-post").dataset.offline;
+
+  // Logging in replaces the CSRF cookie, so a page that another tab opened before that holds a stale token.
+  function renewToken(form) {
+    const token = [...document.cookie.matchAll(/(?:^|; )bowen_csrf=(\w+)/g)].at(-1)?.[1];
+    if (token && form.elements.csrfmiddlewaretoken) form.elements.csrfmiddlewaretoken.value = token;
+  }
 
   function release() {
     sending = false;
@@ -30,6 +38,8 @@
     try {
       const reply = await fetch(button.formAction, { method: "POST", body: new URLSearchParams(new FormData(form)) });
       page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    } catch {
+      return alert(offline());
     } finally {
       release();
     }
@@ -52,9 +62,7 @@
     if (address) {
       history.replaceState(kept && { owner: kept.dataset.keep, html: kept.innerHTML }, "", address);
     } else if (kept && history.state?.owner === kept.dataset.keep) {
-      const token = kept.querySelector("[name=csrfmiddlewaretoken]").value;
       kept.innerHTML = history.state.html;
-      kept.querySelector("[name=csrfmiddlewaretoken]").value = token;
     }
     if (rowForm() && !address) asOpened = contents(rowForm());
   }
@@ -75,6 +83,7 @@
   async function tryProvider() {
     const [box, button, shown] = ["try", "try-button", "trial"].map((id) => document.getElementById(id));
     if (button.hasAttribute("aria-busy")) return;
+    renewToken(rowForm());
     const body = new URLSearchParams(new FormData(rowForm()));
     body.set("try_id", box.dataset.id);
     for (const name of ["query", "key"]) body.set(`try_${name}`, document.getElementById(`try-${name}`).value);
@@ -83,8 +92,8 @@
       const reply = await fetch(box.dataset.url, { method: "POST", body });
       const page = new DOMParser().parseFromString(await reply.text(), "text/html");
       shown.replaceChildren(page.getElementById("trial-outcome") ?? page.querySelector("[role=alert]") ?? page.title);
-    } catch (error) {
-      shown.replaceChildren(String(error));
+    } catch {
+      shown.replaceChildren(offline());
     }
     button.removeAttribute("aria-busy");
     shown.scrollIntoView({ block: "center" });
@@ -116,6 +125,7 @@
     if (form.getAttribute("method")?.toLowerCase() !== "post" || event.defaultPrevented) return;
     if (sending) return event.preventDefault();
     sending = true;
+    renewToken(form);
     sessionStorage.setItem(LAST_PRESS, JSON.stringify(press));
     event.submitter?.setAttribute("aria-busy", "true"); // a disabled button would not send its name
     if (form.id === "bw-post" && hasEdits()) {
