@@ -1,7 +1,6 @@
 """One `bowen serve`: its workers, the monitor port and the scheduler, from start to orderly stop."""
 
 import asyncio
-import gc
 import signal
 import socket
 import sys
@@ -21,6 +20,7 @@ from bowen.serving.banner import banner
 from bowen.serving.children import Child, when_parent_ends
 from bowen.serving.forking import Forked, can_fork
 from bowen.serving.late_checks import watch_checks
+from bowen.serving.memory import collect_garbage_less_often, return_large_blocks
 from bowen.serving.scheduler import run_worker, stop_this_process
 from bowen.serving.sockets import allow_many_connections, on_loopback, url_of
 from mcpapi.asgi import App
@@ -88,9 +88,8 @@ async def _worker(listener: socket.socket, stop: "asyncio.Future[int]") -> Async
     async with Gateway() as gateway:
         gateway.runtime.open_transport()  # now, so that the first search does not wait for its libraries to load
         server = _serve(build_application(gateway, on_loopback=on_loopback(listener)), listener)
-        # Collect garbage less often: the objects loaded so far are permanent, and searches make few reference cycles.
-        gc.freeze()
-        gc.set_threshold(20_000, 10, 10)
+        collect_garbage_less_often()
+        return_large_blocks()
         watching = asyncio.create_task(watch_checks(gateway))
         yield gateway
         watching.cancel()

@@ -1,11 +1,13 @@
 """Reads a page's body, pausing until memory is reserved for it."""
 
+from io import BytesIO
+
 import httpx
 
 from pagetext.formats.signatures import SIGNATURE_BYTES, is_pdf, may_be_office
 from pagetext.pages import PageError
 from providers.direct.capacity import MemoryReservation
-from providers.http.body import PIECE_BYTES, decoded
+from providers.http.body import decoded
 
 MAX_PAGE_BYTES = 20 * 1024 * 1024
 MAX_DOCUMENT_BYTES = 32 * 1024 * 1024
@@ -31,25 +33,23 @@ async def read_page_body(
         raise PageError(not_text)
     _check_size(announced, _kind_by_type(media_type))
     assert isinstance(response.stream, httpx.AsyncByteStream)
-    pieces: list[bytes] = []
-    size, kind = 0, "page"
-    async for piece, received in decoded(encoding, response.stream):
-        # Merge small pieces, so that a site sending byte by byte does not cost an object for each.
-        if pieces and len(pieces[-1]) < PIECE_BYTES:
-            pieces[-1] += piece
-        else:
-            pieces.append(piece)
-        size += len(piece)
-        kind = _kind_by_bytes(pieces[0])
-        if kind == "page" and size >= SIGNATURE_BYTES and not may_be_text:
-            break
-        limit = _check_size(max(size, received, exact if size >= SIGNATURE_BYTES else 0), kind)
-        await room.grow(max(size, min(exact, limit)), min(exact or limit, limit))
-        await room.take_turn()
-    if kind == "page" and not may_be_text:
-        raise PageError(not_text)
-    room.settle(size)
-    return b"".join(pieces)
+    start, kind = b"", "page"
+    with BytesIO() as body:  # closing frees it at once, even if an error's traceback keeps this frame
+        async for piece, received in decoded(encoding, response.stream):
+            body.write(piece)
+            size = body.tell()
+            if len(start) < SIGNATURE_BYTES:
+                start += piece[:SIGNATURE_BYTES]
+                kind = _kind_by_bytes(start)
+            if kind == "page" and size >= SIGNATURE_BYTES and not may_be_text:
+                break
+            limit = _check_size(max(size, received, exact if size >= SIGNATURE_BYTES else 0), kind)
+            await room.grow(max(size, min(exact, limit)), min(exact or limit, limit))
+            await room.take_turn()
+        if kind == "page" and not may_be_text:
+            raise PageError(not_text)
+        room.settle(body.tell())
+        return body.getvalue()
 
 
 async def read_start(response: httpx.Response, size: int, room: MemoryReservation) -> bytes:

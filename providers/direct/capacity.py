@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from fairshare.semaphore import FairSemaphore
 from fairshare.shares import Shares, current_client
@@ -20,6 +20,7 @@ LARGE_BODY_BYTES = 5 * _MIB
 MAX_LARGE_BYTES = 32 * _MIB
 MAX_HUGE_BYTES = 40 * _MIB
 MAX_TEXT_BYTES = 64 * _MIB
+MAX_PAGES_STALLED = 21  # of one client, waiting for memory for their bodies
 
 _PAGES_WITHOUT_TURNS = 20
 
@@ -35,6 +36,15 @@ class _Capacity:
         self.large = FairSemaphore(MAX_LARGE_BYTES, newest_first=True)
         self.huge = FairSemaphore(MAX_HUGE_BYTES, newest_first=True)
         self.steps = FairSemaphore(2)  # admits one holder at a time, since `Shares` never gives out the last unit
+        self._gates: WeakValueDictionary[str, FairSemaphore] = WeakValueDictionary()
+
+    def gate(self, client: str) -> FairSemaphore:
+        """What the client's pages pass before they connect. Each of its stalled pages holds a unit.
+
+        One more connection would only stall too, and cost CPU and buffers until it timed out.
+        """
+        units = MAX_PAGES_STALLED * 8 // 7  # `Shares` gives one client seven eighths
+        return self._gates.setdefault(client, FairSemaphore(units, newest_first=True))
 
 
 _by_loop: WeakKeyDictionary[asyncio.AbstractEventLoop, _Capacity] = WeakKeyDictionary()
@@ -94,6 +104,7 @@ class MemoryReservation:
 
     def __init__(self) -> None:
         self._capacity, self._client = _capacity(), current_client.get()
+        self._gate = self._capacity.gate(self._client)
         self._held: dict[FairSemaphore, int] = {}
         self.bytes = 0
         self.waited = 0.0  # seconds
@@ -101,7 +112,9 @@ class MemoryReservation:
     async def open(self) -> None:
         await self._acquire(self._capacity.open, 1)
         self.bytes = SMALL_BODY_BYTES
+        await self._acquire(self._gate, 1)
         await self.take_turn()
+        self._shrink(self._gate, 0)
 
     async def take_turn(self) -> None:
         """With many pages open, lets only one advance in each pass of the event loop, so they cannot stall a search."""
@@ -118,12 +131,12 @@ class MemoryReservation:
         if at_least <= self.bytes:
             return
         if at_least <= MEDIUM_BODY_BYTES:
-            await self._acquire(self._capacity.medium, size := min(at_most, MEDIUM_BODY_BYTES))
+            await self._reserve(self._capacity.medium, size := min(at_most, MEDIUM_BODY_BYTES))
         elif at_least <= LARGE_BODY_BYTES:
-            await self._acquire(self._capacity.large, size := min(at_most, LARGE_BODY_BYTES))
+            await self._reserve(self._capacity.large, size := min(at_most, LARGE_BODY_BYTES))
             self._shrink(self._capacity.medium, 0)
         else:
-            await self._acquire(self._capacity.huge, size := at_most)
+            await self._reserve(self._capacity.huge, size := at_most)
             self._shrink(self._capacity.medium, 0)
             self._shrink(self._capacity.large, 0)
         self.bytes = size
@@ -137,6 +150,13 @@ class MemoryReservation:
         for semaphore in self._held:
             self._shrink(semaphore, 0)
         self.bytes = 0
+
+    async def _reserve(self, pool: FairSemaphore, size: int) -> None:
+        self._gate.shares.take(self._client, 1)  # without waiting, since this page may hold what the others wait for
+        try:
+            await self._acquire(pool, size)
+        finally:
+            self._gate.release(self._client, 1)
 
     async def _acquire(self, semaphore: FairSemaphore, amount: int) -> None:
         loop = asyncio.get_running_loop()

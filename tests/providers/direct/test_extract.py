@@ -145,6 +145,29 @@ async def test_large_bodies_are_fetched_only_as_there_is_room_and_all_arrive(sit
     assert 2_000_000 < most <= 11 * 2**20
 
 
+@pytest.mark.fake_clock
+async def test_a_client_whose_pages_wait_for_memory_opens_no_more_until_they_move():
+    opened, parsed = [], asyncio.Event()
+
+    async def page(client, size):
+        current_client.set(client)
+        room = capacity.MemoryReservation()
+        await room.open()
+        opened.append(client)
+        await room.grow(size, size)
+        await parsed.wait()
+        room.release()
+
+    pages = [asyncio.create_task(page("flood", capacity.LARGE_BODY_BYTES)) for _ in range(100)]
+    await asyncio.sleep(1)
+    pages.append(asyncio.create_task(page("quiet", 1)))
+    await asyncio.sleep(1)
+    assert opened.count("flood") < 2 * capacity.MAX_PAGES_STALLED and "quiet" in opened
+    parsed.set()
+    await asyncio.gather(*pages)
+    assert len(opened) == 101
+
+
 async def test_a_flood_of_pages_does_not_start_in_one_pass_of_the_event_loop(site, monkeypatch):
     started, passes = [], 0
 

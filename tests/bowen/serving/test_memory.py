@@ -1,0 +1,24 @@
+import platform
+import subprocess
+import sys
+
+import pytest
+
+# A block that is kept stands above the freed ones, so that the heap cannot simply shrink.
+SCRIPT = """
+import psutil
+from bowen.serving.memory import return_large_blocks
+
+return_large_blocks()
+size, memory = 5_000_000, psutil.Process().memory_info
+bytes(2 * size)
+before = memory().rss
+*bodies, kept = [b"a" * size for _ in range(12)]
+del bodies
+print((memory().rss - before) // size)
+"""
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="the setting is glibc's")
+def test_freed_bodies_go_back_to_the_system():
+    assert int(subprocess.check_output([sys.executable, "-c", SCRIPT])) < 3
