@@ -1,12 +1,15 @@
 """The many ways in which pages and providers write a date."""
 
 import re
+from collections.abc import Iterator
 from datetime import date, timedelta
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_YEAR_FIRST = re.compile(r"(\d{4})[-/年](\d{1,2})[-/月](\d{1,2})(?!\d)")
-_DAY_FIRST = re.compile(r"(?:\w{3}, )?(?P<day>\d{1,2}) (?P<month>[a-z]{3})[a-z]*\.?,? (?P<year>\d{4})")
-_MONTH_FIRST = re.compile(r"(?P<month>[a-z]{3})[a-z]*\.? (?P<day>\d{1,2}),? (?P<year>\d{4})")
+_MONTH, _DAY = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?", r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})(?!\d)")
+_DAY_FIRST = re.compile(rf"(?:\w{{3}}, )?{_DAY} {_MONTH},? (?P<year>\d{{4}})")
+_MONTH_FIRST = re.compile(rf"{_MONTH} {_DAY},? (?P<year>\d{{4}})")
+_START_OF_A_DATE = re.compile(rf"(?<![a-z\d])(?={_MONTH} \d|\d)")
 # An age, such as "3 days ago", "vor 3 Tagen", "il y a 3 jours" or "2 周前".
 _AGES = (
     re.compile(r"(\d{1,3}) ?([^\W\d]+?) ?(?:ago|fa|geleden|назад|atrás|之?前|전)"),
@@ -41,6 +44,15 @@ def published(value: object, today: date) -> str | None:
         return None
     # Year 1 is how some servers write "unknown".
     return day.isoformat() if day.year > 1000 else None
+
+
+def dates_in(line: str) -> Iterator[str]:
+    """Each date that is written out in a short line, such as a byline, as YYYY-MM-DD. An age is no date."""
+    written = " ".join(line.lower().split())
+    for start in _START_OF_A_DATE.finditer(written):
+        # An age counts back from the first day there is, and so gives None.
+        if day := published(written[start.start() :], date.min):
+            yield day
 
 
 def _age_in_hours(written: str) -> int | None:

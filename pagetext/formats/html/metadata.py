@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
 from html import unescape
 
 import orjson
 from selectolax.lexbor import LexborHTMLParser
 
-from pagetext.dates import published
+from pagetext.dates import dates_in
+from pagetext.formats.html.byline import byline_dates
 
 # The names of <meta> elements and of schema.org's properties, the most telling first.
 _DATES = (
@@ -17,9 +17,13 @@ _DATES = (
     *("publishdate", "publish-date", "publish_date", "sailthru.date", "dcterms.date", "dc.date", "date", "datecreated"),
 )
 _AUTHORS = ("author", "citation_author", "article:author", "parsely-author", "dc.creator", "sailthru.author", "byl")
-_SHOWN_DATE = "[itemprop~=datePublished], time[pubdate], time.published, time.entry-date, article header time"
+_SHOWN_DATE = (
+    "[itemprop~=datePublished], time[pubdate], time.published, abbr.published time, time.entry-date,article header time"
+)
 _SHOWN_AUTHOR = "[itemprop~=author] [itemprop=name], a[rel~=author], .author-name, .byline .author, .author.vcard"
-_DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d/\d\d/\d\d)/")
+_OWN_NAME_FOR_A_DATE = re.compile(r"(post|publish(ed)?|publication)[-_.]?(date|time)$")
+_DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d)/(\d\d|[a-z]{3})/(\d\d)/")
+_LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]*)')
 _MAX_VALUE_CHARS = 200
 _MAX_AUTHORS = 10
 
@@ -29,7 +33,8 @@ def author_and_date(tree: LexborHTMLParser, url: str) -> tuple[str | None, str |
     for name, value in [*_linked_data(tree), *_meta(tree)]:
         if 0 < len(value) <= _MAX_VALUE_CHARS:
             stated.setdefault(name, []).append(value.strip())
-    return _author(tree, stated), next(filter(None, map(_day, _dates(tree, stated, url))), None)
+    days = (day for written in _dates(tree, stated, url) for day in dates_in(written[:_MAX_VALUE_CHARS]))
+    return _author(tree, stated), next(days, None)
 
 
 def _author(tree: LexborHTMLParser, stated: dict[str, list[str]]) -> str | None:
@@ -41,16 +46,13 @@ def _author(tree: LexborHTMLParser, stated: dict[str, list[str]]) -> str | None:
 
 
 def _dates(tree: LexborHTMLParser, stated: dict[str, list[str]], url: str) -> Iterator[str]:
-    for name in _DATES:
+    for name in (*_DATES, *filter(_OWN_NAME_FOR_A_DATE.search, stated)):
         yield from stated.get(name, ())
     if node := tree.css_first(_SHOWN_DATE):
         yield node.attributes.get("datetime") or node.attributes.get("content") or node.text().strip()
-    yield from _DATE_IN_PATH.findall(url)
-
-
-def _day(written: str) -> str | None:
-    # An age, such as "2 days ago", counts back from the first day there is, and so gives None.
-    return published(written, date.min)
+    for year, month, day in _DATE_IN_PATH.findall(url):
+        yield f"{year}-{month}-{day}" if month.isdecimal() else f"{day} {month} {year}"
+    yield from byline_dates(tree)
 
 
 def _meta(tree: LexborHTMLParser) -> Iterator[tuple[str, str]]:
@@ -64,7 +66,8 @@ def _linked_data(tree: LexborHTMLParser) -> Iterator[tuple[str, str]]:
     for script in tree.css('script[type="application/ld+json"]'):
         try:
             data = orjson.loads(script.text().replace("\n", " "))
-        except orjson.JSONDecodeError:
+        except orjson.JSONDecodeError:  # as when a template leaves a quotation mark unescaped
+            yield from (("datepublished", day) for day in _LINKED_DATE.findall(script.text()))
             continue
         things = [each for top in _objects(data) for each in (top, *_objects(top.get("@graph")))]
         names = {str(each.get("@id")): each.get("name") for each in things if "@id" in each}

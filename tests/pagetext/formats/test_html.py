@@ -203,6 +203,43 @@ def test_author_and_date(head):
     assert (found.author, found.published) == ("Ada Potter", "2024-03-02")
 
 
+@pytest.mark.parametrize(
+    "stated",
+    [
+        '<meta name="clay-post-date" content="2024/03/02">',
+        '<script type="application/ld+json">{"headline": "A "kiln"", "datePublished": "2024-03-02"}</script>',
+        '<script type="application/ld+json">{"datePublished": "01:38 PM IST Mar 2, 2024"}</script>',
+        '<span itemprop="datePublished">Sat 6:45 PM, Mar 2, 2024</span>',
+        '<h1>Kilns</h1><p class="article__meta">By Ada Potter on Saturday, March 2nd, 2024 at 11:08 a.m.</p>',
+        '<h1>Kilns</h1><div><time datetime="2024-03-02T11:45Z">1 day ago</time></div>',
+        '<h1>Kilns</h1><div class="date">Updated 9 May 2024</div><div class="date">2 MAR 2024</div>',
+        '<div class="post-date">2024.03.02</div><h1>Kilns</h1>',
+    ],
+)
+def test_a_date_that_the_page_states_is_found(stated):
+    assert document(f"<main>{stated}{PROSE}</main>").published == "2024-03-02"
+
+
+def test_a_date_in_the_address_may_name_its_month():
+    page = Fetched("https://clay.example/2024/mar/02/kilns", "text/html", None, PROSE.encode())
+    assert parse_page(page, "text").published == "2024-03-02"
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        '<div class="date">2 March 2024</div><main><h1>Kilns</h1>',  # today's, in the masthead
+        '<h1>Kilns</h1><div class="event-date">2 March 2024</div>',
+        "<h1>Kilns</h1><p>The first was fired on <time>2024-03-02</time>.</p>",
+        '<h1>Kilns</h1><pre><span class="date">2024-03-02</span></pre>',
+        '<h1>News</h1><h2><a href="/kilns">Kilns</a></h2><time>2024-03-02</time>',
+        '<h1>Kilns</h1><div class="date">3 days ago</div>',
+    ],
+)
+def test_another_date_near_the_headline_is_not_the_page_s(other):
+    assert document(other + PROSE).published is None
+
+
 def test_a_page_that_states_no_author_or_date_has_none():
     found = document(f"<article>{PROSE}</article><footer>© 2019</footer>")
     assert (found.author, found.published) == (None, None)
