@@ -1,15 +1,21 @@
-"""Brave's web, news and image search API."""
+"""Brave's web, news and image search API, and its LLM Context endpoint, which gives extracts of the pages."""
 
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
+
+from cachetools import LRUCache
 
 from pagetext.dates import published
 from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
-from providers.exchange import Call, Reply
-from providers.parsing.complaints import Complaint, seconds
+from providers.exchange import Call, Reply, Send
+from providers.parsing.complaints import Complaint, read_complaint, seconds
 from providers.parsing.dates import closed_range
-from providers.parsing.markup import from_html
-from providers.parsing.shapes import read_hits, read_image
+from providers.parsing.markup import from_html, from_markdown
+from providers.parsing.shapes import read_hits, read_image, text
 from providers.query_text import OPERATOR_FILTERS
 from providers.values import Endpoint, Found, Hit, Query
 
@@ -37,6 +43,15 @@ _OUTCOME_OF_CODE = {
     "QUOTA_LIMITED": Outcome.SPENT,
     "USAGE_LIMIT_EXCEEDED": Outcome.SPENT,
 }
+_CONTEXT_PATH = "/res/v1/llm/context"
+_CONTEXT_FILTERS = frozenset({"country", "language"})  # with any other, web search serves
+# Twice the default size, at the same price, since Bowen picks the best passages itself.
+_CONTEXT_SIZE = {"maximum_number_of_tokens": 16384, "maximum_number_of_snippets": 100}
+_OUTSIDE_THE_PLAN = frozenset({"OPTION_NOT_IN_PLAN", "RESOURCE_NOT_ALLOWED"})
+
+
+class _NoContext(Exception):
+    """The key's plan, or a service in Brave's place, has no LLM Context. Brave does not bill a refused call."""
 
 
 class Brave(Adapter):
@@ -52,6 +67,36 @@ class Brave(Adapter):
     filters = OPERATOR_FILTERS | {"topic", "time_range", "start_date", "end_date", "country", "language", "safe_search"}
     topics = Adapter.topics | {"images"}
     max_page = 10
+
+    def __init__(self) -> None:
+        # By address and key. A key belongs to one plan, so an entry need not expire.
+        self._without_context: LRUCache[tuple[str, str], bool] = LRUCache(10_000)
+
+    def check_options(self, options: Mapping[str, Any]) -> None:
+        if not isinstance(options.get("llm_context", True), bool):
+            raise ValueError("llm_context must be true or false.")
+
+    async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
+        if not query.with_content:
+            return await super().search(query, endpoint, send)
+        if self._may_use_context(query, endpoint):
+            with suppress(_NoContext):
+                return await super().search(query, endpoint, send)
+            self._without_context[endpoint.base_url, endpoint.key] = True
+        return await super().search(replace(query, with_content=False), endpoint, send)
+
+    def _may_use_context(self, query: Query, endpoint: Endpoint) -> bool:
+        if not endpoint.options.get("llm_context", True) or (endpoint.base_url, endpoint.key) in self._without_context:
+            return False
+        return query.page == 1 and self.filters.intersection(query.filters()) <= _CONTEXT_FILTERS
+
+    async def fetch(self, call: Call, send: Send) -> Reply:
+        reply = await send(call)
+        if call.url.endswith(_CONTEXT_PATH) and _lacks_context(reply):
+            if reply.headers.get("x-ratelimit-remaining", "").partition(",")[0] == "0":
+                await asyncio.sleep(1)  # the older plans allow one call a second
+            raise _NoContext
+        return reply
 
     def last_page(self, query: Query) -> int:
         return 1 if query.topic == "images" else self.max_page
@@ -70,7 +115,16 @@ class Brave(Adapter):
         return obstacles
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
-        params: dict[str, str | int] = {"q": query.text, "count": min(query.max_results, self.most_hits(query))}
+        params: dict[str, str | int] = {"q": query.text}
+        if query.country:
+            params["country"] = query.country
+        if query.language:
+            params["search_lang"] = _language(query.language)
+        headers, count = {"x-subscription-token": endpoint.key}, min(query.max_results, self.most_hits(query))
+        if query.with_content:
+            params |= {"maximum_number_of_urls": count, **_CONTEXT_SIZE}
+            return Call("GET", endpoint.base_url + _CONTEXT_PATH, headers, params)
+        params["count"] = count
         if query.page > 1:
             params["offset"] = query.page - 1  # it counts pages, not hits
         if query.safe_search:
@@ -82,12 +136,8 @@ class Brave(Adapter):
             params["freshness"] = f"p{query.time_range[0]}"
         elif query.start_date or query.end_date:
             params["freshness"] = "{}to{}".format(*closed_range(query))
-        if query.country:
-            params["country"] = query.country
-        if query.language:
-            params["search_lang"] = _language(query.language)
         url = f"{endpoint.base_url}/res/v1/{'web' if query.topic == 'general' else query.topic}/search"
-        return Call("GET", url, {"x-subscription-token": endpoint.key}, params)
+        return Call("GET", url, headers, params)
 
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:
@@ -95,6 +145,9 @@ class Brave(Adapter):
             return Hit(from_html(row.get("title")), row["url"], from_html(row.get("description")), day)
 
         document = reply.json()
+        if "grounding" in document:
+            rows, sources = document["grounding"].get("generic") or [], document.get("sources") or {}
+            return Found(read_hits(rows, lambda row: _context_hit(row, sources.get(row["url"]) or {}, query)))
         web = document.get("web")
         rows = document.get("results") if web is None else web["results"]
         if rows is None and (document.get("type") in ("search", "news", "images") or "query" in document):
@@ -113,6 +166,21 @@ class Brave(Adapter):
             error.retry_after = seconds(this_second)
         elif error.outcome is Outcome.SPENT and monthly_limit != "0":
             error.retry_after = seconds(this_month)
+
+
+def _lacks_context(reply: Reply) -> bool:
+    if not 400 <= reply.status < 500:
+        return False
+    complaint = read_complaint(reply)
+    is_forbidden = reply.status == 403 and not complaint.is_web_page and not complaint.codes & _OUTCOME_OF_CODE.keys()
+    return reply.status == 404 or is_forbidden or bool(complaint.codes & _OUTSIDE_THE_PLAN)
+
+
+def _context_hit(row: Any, source: Any, query: Query) -> Hit:
+    extracts = list(filter(text, row.get("snippets") or ()))
+    days = (published(age, query.today) for age in source.get("age") or ())  # one day, written in several ways
+    snippet, content = from_markdown(next(iter(extracts), "")), "\n\n".join(extracts) or None
+    return Hit(from_html(row.get("title")), row["url"], snippet, next(filter(None, days), None), content)
 
 
 def _image_hit(row: Any) -> Hit:

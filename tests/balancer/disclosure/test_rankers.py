@@ -28,7 +28,7 @@ async def test_it_never_sees_a_private_page_that_is_extracted(world, url):
 @pytest.mark.parametrize(("route", "fields"), [("context", {}), ("search", {"read_top": 1})])
 async def test_it_never_sees_a_private_page_among_a_searchs_results(world, url, route, fields):
     await world.add("http", name="wiki", private=True)
-    finds(await world.add("brave"), url)
+    finds(await world.add("brave", options={"llm_context": False}), url)
     ranker = await add_ranker(world)
     replies = [await post(world, route, query="glaze", max_chars=4000, **fields) for _ in ("fresh", "cached")]
     assert (["Kiln note" in str(each) for each in replies], ranker.bodies) == ([True, True], [])
