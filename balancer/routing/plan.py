@@ -16,6 +16,7 @@ from balancer.routing.pool import Pool
 from balancer.routing.pools import Pools
 from balancer.routing.prices import pass_over_unpriced
 from balancer.routing.scenes import pick_scene
+from providers.adapters.free_tier import FreeTier
 from providers.registry import ADAPTERS
 
 _OWN_TOPICS = ("images", "academic")  # only some providers have these
@@ -79,6 +80,8 @@ def plan_search(
         named, others = ([pool for pool in each if pool not in lacking] for each in (named, others))
     reasons = {pool: why_withheld(audience, pool.config, QueryText()) for pool in others}
     others = [pool for pool in others if not reasons[pool]]
+    if mode != "free":
+        others = [pool for pool in others if not _is_free_tier_beside_a_key(pool, config)]
     advice = _HOW_TO_ASK if NOT_ASKED_FOR in reasons.values() and request.page == 1 else ""
     leading: list[Pool] = []
     scene = None
@@ -109,6 +112,15 @@ def plan_search(
         together = [pool for pool in named if pool not in leading and can_serve(pool, now)][:2]
     chosen = bool(named or together)
     return Plan(in_turn, mode, together, leading, scene, chosen, audience=audience, notes=notes, advice=advice)
+
+
+def _is_free_tier_beside_a_key(pool: Pool, config: Config) -> bool:
+    """Whether its vendor is also set up with a key, whose limits a call with no key would work round."""
+    if not isinstance(tier := pool.config.adapter, FreeTier):
+        return False
+    return any(
+        each.adapter.kind == tier.keyed_kind and each.name in config.search_providers for each in config.providers
+    )
 
 
 def _without_models(named: Sequence[Pool], request: SearchRequest, notes: list[str]) -> list[Pool]:

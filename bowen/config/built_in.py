@@ -1,5 +1,7 @@
 """The default settings, scenes and keyless providers. Each is created only once, so a deleted one stays deleted."""
 
+from collections.abc import Mapping
+
 from balancer.models import AuditSettings, CacheSettings, Imported, RankingSettings, RoutingSettings, Scene
 from providers.models import Provider
 from providers.registry import ADAPTERS
@@ -26,7 +28,8 @@ _SCENES: dict[str, dict[str, object]] = {
 }
 
 
-def add_built_in() -> None:
+def add_built_in(kinds_in_file: Mapping[str, str | None] | None = None) -> None:
+    """`kinds_in_file` has the kinds that the settings file gives its providers, by name."""
     made = set(Imported.objects.filter(source="built-in").values_list("path", flat=True))
 
     def first_time(path: str) -> bool:
@@ -39,8 +42,13 @@ def add_built_in() -> None:
         if first_time(f"built-in/scene/{name}"):
             Scene.objects.get_or_create(name=name, defaults=fields)
     for kind, adapter in ADAPTERS.items():
-        if adapter.role != "vendor" and first_time(f"built-in/provider/{kind}"):
-            Provider.objects.get_or_create(name=kind, defaults={"kind": kind, **keyless_defaults(kind)})
+        if adapter.role == "vendor" or not first_time(f"built-in/provider/{kind}"):
+            continue
+        if (kinds_in_file or {}).get(kind) not in (None, kind):  # the file uses the name, as for a key on a free plan
+            continue
+        # An upgrade must not send queries to anyone new.
+        enabled = adapter.role != "public_engine" or not made
+        Provider.objects.get_or_create(name=kind, defaults={"kind": kind, "enabled": enabled, **keyless_defaults(kind)})
 
 
 def keyless_defaults(kind: str) -> dict[str, float]:

@@ -55,7 +55,7 @@ log = structlog.get_logger(__name__)
 def import_settings(file: YamlFile, *, serving: bool) -> list[str]:
     """Imports all the settings in one transaction. Logs and returns the warnings, or raises SettingsError."""
     with transaction.atomic(), acting_as("settings import"):
-        add_built_in()
+        add_built_in({name: entry.kind for name, entry in file.providers.items()})
         desired, writer = from_file(file), RowWriter()
         mode_before = anonymous_mode(TokenRequirement.objects.exists())
         mistakes, retention = Mistakes(file, writer), AuditSettings.load().retention_days

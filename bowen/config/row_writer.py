@@ -186,6 +186,8 @@ def _sets_a_guard(row: models.Model, name: str, value: Any) -> bool:
 def _has_own_name(row: Provider) -> bool:
     """Whether only its entry describes it: it is not a built-in kind, which a key alone creates."""
     namesake = ADAPTERS.get(row.name.lower())
+    if namesake and namesake.role == "public_engine" and row.kind != namesake.kind:
+        return True  # such as `tavily_free`, for a key on Tavily's free plan
     return not (namesake and namesake.base_url and namesake.made_by_key)
 
 

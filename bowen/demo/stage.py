@@ -19,6 +19,7 @@ from bowen.demo.simulators.behaviour import Behaviour
 from bowen.demo.simulators.model import ModelSimulator
 from bowen.demo.simulators.web import SimulatedSite
 from providers.models import ApiKey, Provider
+from providers.registry import KEYLESS_ENGINES
 
 # For each provider: its priority, its usual latency in seconds, and each key's fault (None for a working key).
 _CAST = {
@@ -26,8 +27,7 @@ _CAST = {
     "brave": (1, 0.08, (None, "spent")),
     "exa": (2, 0.2, (None,)),
     "firecrawl": (3, 0.3, (None,)),
-    "duckduckgo": (0, 0.15, ()),
-    "bing_web": (10, 0.15, ()),
+    **{kind: (10 * place, 0.15, ()) for place, kind in enumerate(KEYLESS_ENGINES) if kind in SIMULATORS},
 }
 
 

@@ -35,7 +35,9 @@ def providers() -> Iterator[CheckResult]:
     if not usable:
         yield CheckResult("FAIL", "providers", "No provider can serve a search.", add_one)
     elif all(keyless for _name, keyless in usable):
-        yield CheckResult("warn", "providers", "Only the keyless engines can serve, and they block heavy use.", add_one)
+        names = ", ".join(name for name, _keyless in usable)
+        text = f"Only the keyless engines can serve, and they block heavy use: {names}."
+        yield CheckResult("warn", "providers", text, add_one)
     else:
         yield CheckResult("ok", "providers", ", ".join(name for name, _keyless in usable))
 

@@ -15,7 +15,7 @@ SESSION_HEADER = "mcp-session-id"
 Headers = dict[str, str]
 Post = Callable[[Headers, Mapping[str, Any]], Awaitable[Reply]]
 
-_HEADERS = {"accept": "application/json, text/event-stream"}
+HEADERS = {"accept": "application/json, text/event-stream"}
 _REVISION = "2025-03-26"
 _INVALID_PARAMS = -32602
 
@@ -33,7 +33,7 @@ async def open_session(post: Post, client_name: str, credentials: Iterable[Heade
     """
     params = {"protocolVersion": _REVISION, "capabilities": {}, "clientInfo": {"name": client_name, "version": "1"}}
     for credential in credentials:
-        headers = _HEADERS | credential
+        headers = HEADERS | credential
         reply = await post(headers, {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params})
         if reply.status != 401:
             break

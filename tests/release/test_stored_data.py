@@ -38,6 +38,8 @@ MISSPELT = {
     "bowen_balancer_policysettings": ({"id": 1}, "personal_data", "redact"),
     "bowen_balancer_team": ({"name": "support"}, "monthly_budget", 20),
 }
+# Built-in providers that the releases did not have.
+FREE_TIERS = ("exa_free", "parallel_free", "tavily_free")
 # Counters that only tell processes to reload.
 NOT_DATA = {"bowen_balancer_revision"}
 
@@ -59,18 +61,26 @@ def test_every_row_is_as_the_release_left_it(upgraded):
         moved = MOVED_DEFAULTS.get(table, ())
         return [{name: value for name, value in row.items() if name not in moved} for row in snapshot[table]]
 
+    added = {row["id"] for row in upgraded.after["bowen_providers_provider"] if row["kind"] in FREE_TIERS}
     misspelt = MISSPELT if upgraded.folder.name == "format_2" else {}
     for table in sorted(upgraded.before.keys() - NOT_DATA):
         before, after = rows(upgraded.before, table), rows(upgraded.after, table)
         if table in misspelt:
             which, column, meant = misspelt[table]
             before = [row | {column: meant} if which.items() <= row.items() else row for row in before]
+        if column := {"bowen_providers_provider": "id", "bowen_balancer_breaker": "provider_id"}.get(table):
+            after = [row for row in after if row[column] not in added]
         if table == "auditlog_logentry":
-            assert len(after) == len(before) + len(misspelt)
+            assert len(after) == len(before) + len(misspelt) + len(FREE_TIERS)
             after = sorted(after, key=lambda row: row["id"])[: len(before)]
         assert [row for row in before if row not in after] == [], table
         assert table in GROWING or [row for row in after if row not in before] == [], table
     upgraded.install.run("migrate", "--check")  # which fails if a migration is left
+
+
+def test_the_free_tiers_are_added_switched_off(upgraded):
+    rows = [row for row in upgraded.after["bowen_providers_provider"] if row["kind"] in FREE_TIERS]
+    assert {row["name"]: row["enabled"] for row in rows} == dict.fromkeys(FREE_TIERS, False)
 
 
 def test_the_spool_is_replayed_whole_and_exactly_once(upgraded):

@@ -15,6 +15,7 @@ import psycopg
 import yaml
 
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
+from providers.registry import KEYLESS_ENGINES
 from tests.support.services import database_variables, eventually
 
 BOWEN = str(Path(sys.executable).with_name("bowen"))
@@ -92,9 +93,9 @@ class Install:
         simulator.behaviour.latency = latency
         usual = {"kind": kind, "base_url": self.host.start(simulator), "priority": len(self.config["providers"])}
         self.config["providers"][name] = usual | simulator.provider_fields | fields
-        if kind in ("duckduckgo", "bing_web"):
+        if kind in KEYLESS_ENGINES:
             self.env.pop("BOWEN_KEYLESS", None)
-            for engine in ("duckduckgo", "bing_web"):  # neither may keep its real address
+            for engine in KEYLESS_ENGINES:  # none may keep its real address
                 self.config["providers"].setdefault(engine, {"enabled": False})
         elif keys:
             self.env[f"{name.upper()}_API_KEYS"] = ",".join(simulator.new_key() for _ in range(keys))

@@ -8,6 +8,7 @@ from bowen.demo.simulators.brave import BraveSimulator
 from bowen.demo.simulators.duckduckgo import DuckDuckGoSimulator
 from bowen.demo.simulators.exa import ExaSimulator
 from bowen.demo.simulators.firecrawl import FirecrawlSimulator
+from bowen.demo.simulators.free_tiers import ExaFreeSimulator, ParallelFreeSimulator, TavilyFreeSimulator
 from bowen.demo.simulators.host import SimulatorHost
 from bowen.demo.simulators.llm import LlmSimulator
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest
@@ -39,6 +40,9 @@ SIMULATORS: dict[str, type[Simulator]] = {
     "bing": BingSimulator,
     "duckduckgo": DuckDuckGoSimulator,
     "bing_web": BingWebSimulator,
+    "exa_free": ExaFreeSimulator,
+    "parallel_free": ParallelFreeSimulator,
+    "tavily_free": TavilyFreeSimulator,
     "searxng": SearXNGSimulator,
     "serper": SerperSimulator,
     "perplexity": PerplexitySimulator,

@@ -153,6 +153,18 @@ def test_a_variable_makes_its_provider_and_a_deleted_key_stays_deleted(load):
     assert not Provider.objects.filter(name__in=["tavily", "duckduckgo"])
 
 
+def test_a_keyed_provider_may_have_a_free_tiers_name(load):
+    load("providers:\n  tavily_free: {kind: tavily}\n", TAVILY_FREE_API_KEYS=ONE)
+    row = provider("tavily_free")
+    assert (row.kind, row.priority, row.merge_weight, keys()) == ("tavily", 0, 1, {ONE: True})
+
+
+def test_such_a_provider_does_not_become_the_free_tier_when_its_entry_goes(load):
+    load("providers:\n  tavily_free: {kind: tavily}\n")
+    load("cache: {ttl: 90}")
+    assert (provider("tavily_free").kind, provider("tavily_free").enabled) == ("tavily", False)
+
+
 def test_only_the_server_switches_off_a_key_that_its_own_variable_dropped(load):
     load(TAVILY_API_KEYS=f"{ONE},{TWO}")
     load(TAVILY_API_KEYS=THREE, serving=False)

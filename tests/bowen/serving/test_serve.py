@@ -12,6 +12,7 @@ import httpx
 import psutil
 import pytest
 
+from providers.registry import KEYLESS_ENGINES
 from tests.support.install import Install
 from tests.support.mcp_clients import official_client, sse_stream
 from tests.support.replies import INITIALIZED, initialize, rpc, tool_call
@@ -60,10 +61,12 @@ async def test_three_stdio_processes_and_a_server_share_a_new_data_folder(tmp_pa
 
 def test_a_first_start_says_how_to_log_in_and_connect_and_searches_with_no_key(install):
     del install.env["BOWEN_ADMIN_PASSWORD"]
-    install.add("duckduckgo")
+    for kind in KEYLESS_ENGINES:
+        install.add(kind)
 
     server = install.serve()
 
+    assert "bing_web (keyless), exa_free (keyless), parallel_free (keyless), tavily_free (keyless)" in server.log
     assert server.search("kiln glaze").json()["provider"] == "duckduckgo"
     assert json.loads(re.search(r"\{.*\}", server.log)[0])["mcpServers"]["bowen"]["url"] == f"{server.url}/mcp"
     assert str(install.config_file) in server.log

@@ -1,6 +1,7 @@
 import pytest
 
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
+from providers.adapters.public_engine import PublicEngine
 from providers.errors import Outcome, ProviderError
 from providers.http.transport import HttpTransport
 from providers.registry import ADAPTERS
@@ -110,8 +111,10 @@ class TestEveryAdapter:
 
     async def test_each_fault_has_its_outcome(self, up):
         expected = {"outage": "outage", "garbage": "outage", "refused": "refused", "retired": "retired"}
+        if isinstance(up.adapter, PublicEngine):
+            expected["unrelated"] = "unrelated"
         if up.adapter.role == "public_engine":
-            expected |= {"blocked": "blocked", "throttled": "blocked", "unrelated": "unrelated"}
+            expected |= {"blocked": "blocked", "throttled": "blocked"}
         else:
             expected |= {"blocked": "outage", "throttled": "throttled"}
         if up.adapter.needs_key:
@@ -123,7 +126,7 @@ class TestEveryAdapter:
 
     async def test_it_reports_the_wait(self, up):
         up.sim.behaviour.fault, up.sim.behaviour.retry_after = "throttled", 7
-        assert (await up.failure()).retry_after == (600 if up.adapter.role == "public_engine" else 7)
+        assert (await up.failure()).retry_after == (600 if isinstance(up.adapter, PublicEngine) else 7)
 
     @pytest.mark.parametrize("body", [{}, [], None, {"surprise": [1]}, b""])
     async def test_a_strange_shape_is_an_outage(self, kind, body):
