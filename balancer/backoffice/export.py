@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 import orjson
@@ -55,7 +56,12 @@ def page_after(rows: QuerySet[SearchLog], last: Mapping[str, Any] | None, size: 
     if last:
         rows = rows.filter(created_at__lte=last["created_at"])
         rows = rows.exclude(created_at=last["created_at"], id__gte=last["id"])
-    return [as_served(row) for row in rows.order_by("-created_at", "-id").values(*COLUMNS, *more)[:size]]
+    # To sort by id too, SQLite reads every row of a client that has had several names. Only a tie needs that.
+    values = rows.values(*COLUMNS, *more)
+    page = list(values.order_by("-created_at")[: size + 1])
+    if len(page) > size and page[-1]["created_at"] == page[-2]["created_at"]:
+        page = list(values.order_by("-created_at", "-id")[:size])
+    return [as_served(row) for row in sorted(page, key=itemgetter("created_at", "id"), reverse=True)[:size]]
 
 
 def page_forward(rows: QuerySet[SearchLog], after: int, last: int, size: int) -> list[Values]:
