@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -15,13 +15,12 @@ from django.db.models import Q, QuerySet
 from balancer.audit.privacy import hashed
 from balancer.backoffice.rollups import roll_up
 from balancer.backoffice.text_index import provider_term, rows_holding, text_terms
-from balancer.models import Change, Client, SearchLog
+from balancer.models import SearchLog
 from balancer.models.owners import BY_A_USER, Kind, Owners
 from balancer.models.search_log import HAS_HITS, MAX_NAME_CHARS, PARTIAL_INDEXES
 from pagetext.characters import one_line
 from providers.models import Vault
 
-_RENAME_LAG = timedelta(seconds=2)  # running processes use the old name until they reload
 _OWNER_FILTERS = {"client": Kind.CLIENT, "end_user": Kind.USER, "provider": Kind.PROVIDER}
 
 
@@ -101,21 +100,6 @@ def namesakes(filters: Mapping[str, Any]) -> list[tuple[str, str]]:
     """A (filter, label) for each other owner that has had a name in these filters."""
     given = {name: one_line(filters[name]) for name in _OWNER_FILTERS if filters.get(name)}
     return [(name, label) for name, text in given.items() for label in Owners(_OWNER_FILTERS[name]).namesakes(text)]
-
-
-def under_every_name(client: str) -> QuerySet[SearchLog] | None:
-    """This client's rows under its current and former names. None if it is unknown or was never renamed."""
-    row = Client.objects.filter(name=one_line(client)).first()
-    renames = (
-        Change.objects.get_for_object(row).filter(action=Change.Action.UPDATE, changes__has_key="name") if row else ()
-    )
-    if not renames:
-        return None
-    rows, began = Q(client=client), Q()
-    for change in sorted(renames, key=lambda change: change.timestamp):
-        rows |= began & Q(client=change.changes["name"][0], created_at__lt=change.timestamp + _RENAME_LAG)
-        began = Q(created_at__gte=change.timestamp)
-    return SearchLog.objects.filter(rows)
 
 
 def _matching(text: str) -> Q:

@@ -1,6 +1,7 @@
 """The search audit's pages. The list uses keyset pagination and no COUNT, so it stays fast as the table grows."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.core.exceptions import PermissionDenied
@@ -10,11 +11,12 @@ from django.http.response import HttpResponseBase
 from django.utils.translation import gettext_lazy as _
 
 from balancer.backoffice.export import FORMATS, export_response, page_after
-from balancer.backoffice.filters import filter_searches, under_every_name
+from balancer.backoffice.filters import filter_searches, namesakes
 from balancer.core.callers import ANONYMOUS, LOCAL
 from balancer.models import AuditSettings, Client, SearchLog
 from balancer.models.search_log import POLICY_OPTION
 from bowen.console.admins.base import Pages, ReadOnlyAdmin, require
+from bowen.console.audit_names import relabel
 from bowen.console.display import plain_text, timeline
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
@@ -44,10 +46,12 @@ class SearchFilterForm(PlainForm):
     def rows(self) -> QuerySet[SearchLog]:
         if not self.is_valid():
             return SearchLog.objects.none()
-        given = self.cleaned_data
-        if given["client"] and (renamed := under_every_name(given["client"])) is not None:
-            return filter_searches(renamed, **{name: value for name, value in given.items() if name != "client"})
-        return filter_searches(**given)
+        return filter_searches(**self.cleaned_data)
+
+    def namesake_links(self) -> list[tuple[str, str]]:
+        """A (label, query string) for each other owner that has had a name in the filters."""
+        found = namesakes(self.cleaned_data) if self.is_valid() else []
+        return [(label, urlencode({name: label})) for name, label in found]
 
 
 class CursorForm(forms.Form):
@@ -61,7 +65,8 @@ class CursorForm(forms.Form):
         last = None
         if self.is_valid() and self.cleaned_data["after"]:
             last = {"created_at": self.cleaned_data["after"], "id": self.cleaned_data["after_id"]}
-        found = page_after(rows, last, size + 1)
+        found = page_after(rows, last, size + 1, "owners")
+        relabel(found)
         cursor = found[size - 1] if len(found) > size else None
         return {"rows": found[:size], "is_first": last is None, "cursor": cursor}
 
@@ -89,9 +94,10 @@ class SearchLogAdmin(ReadOnlyAdmin):
             raise PermissionDenied
         if not (row := self.get_object(request, object_id)):
             raise Http404
-        called = [name for name in row.called.split(",") if name]
+        (named,) = page_after(SearchLog.objects.filter(pk=row.pk), None, 1, "owners")
+        relabel([named])
         options = plain_text({name: value for name, value in row.options.items() if name != POLICY_OPTION})
-        context = {"row": row, "attempts": timeline(row.attempts), "called": called, "options": options}
+        context = {"row": row, "attempts": timeline(row.attempts), "named": named, "options": options}
         context["hits"] = hits_in(row.options)
         return self.page(request, "console/search.html", _("Search"), opts=self.opts, original=row, **context)
 

@@ -6,13 +6,23 @@ from balancer.models import Client, Person, Team, Usage
 from bowen.console.display import admin_url
 from providers.models import ApiKey, Provider
 from tests.support.audit_rows import store
-from tests.support.console import HISTORY, staff
+from tests.support.console import HISTORY, SEARCHES, staff
 from tests.support.credentials import admin_token
 from tests.support.people import access_token, issuer, search  # noqa: F401
 
 
 def link(page, text):
     return next(each.attributes["href"] for each in page.tree.css("#content a") if each.text().strip() == text)
+
+
+async def test_a_renamed_provider_keeps_its_figures_and_its_searches(world):
+    await world.add("tavily", price=0.25)
+    reply = await world.search("tides")
+    await world.change(Provider.objects.get(name="tavily"), name="main")
+    admin = await staff(world)
+    assert any(row.startswith("main") and "$0.25" in row for row in (await admin.get("/admin/")).texts("tbody tr"))
+    assert "main" in (await admin.get(SEARCHES, provider="main")).texts("#searches td")
+    assert (await admin.get(f"{SEARCHES}{reply.id}/change/")).texts("#renamed dd") == ["tavily → main"]
 
 
 async def test_a_renamed_users_searches_are_still_theirs(world, issuer):  # noqa: F811
@@ -23,6 +33,20 @@ async def test_a_renamed_users_searches_are_still_theirs(world, issuer):  # noqa
     admin = await staff(world)
     page = await admin.get(link(await admin.get(admin_url(person)), "Their searches"))
     assert page.texts("#searches a") == ["tides"]
+
+
+async def test_a_reused_name_lists_and_exports_only_its_own_and_links_to_its_earlier_holder(world):
+    await world.add("tavily")
+    for query in ("old", "new"):
+        Client.objects.all().delete()
+        await world.token("app")
+        await world.search(query, client="app")
+    admin = await staff(world)
+    page = await admin.get(SEARCHES, client="app")
+    assert page.texts("#searches a") == ["new"]
+    assert (await admin.get(link(page, page.texts("#namesakes a")[0]))).texts("#searches a") == ["old"]
+    file = await world.http.get("/api/v1/searches/export?format=jsonl&client=app", headers=admin_token())
+    assert file.json()["query"] == "new"
 
 
 async def test_usage_names_what_was_deleted(world):
