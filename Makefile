@@ -65,6 +65,7 @@ site: $(DOCS)
 	@rm -rf site .cache/manual && mkdir -p .cache/manual && cp -R docs manual/site.yml .cache/manual
 	$(BIN)/zensical build --strict --config-file .cache/manual/site.yml
 	@mv .cache/manual/site site
+	@! grep -rE --include='*.html' '<(script|link|img)[^>]*="(https?:)?//' site || { echo "The site loads outside files."; exit 1; }
 
 bench: $(READY)
 	$(BIN)/python -m bench $(ARGS)

@@ -1,16 +1,17 @@
 """The command line, from each command's own help."""
 
-from argparse import SUPPRESS, Action, ArgumentParser
+from argparse import SUPPRESS, Action
 from typing import Any
 
 from django.core.management import get_commands, load_command_class
+from django.core.management.base import CommandParser
 
 from bowen.management.base import BowenCommand
 from bowen.management.request_command import RequestCommand
 from manual.markup import blocks, code, table, text
 
 
-class _Recorder(ArgumentParser):
+class _Recorder(CommandParser):
     """Keeps the arguments that a command adds. argparse's own help differs between versions of Python."""
 
     def __init__(self) -> None:

@@ -7,6 +7,10 @@ theme:
     - {media: "(prefers-color-scheme: light)", scheme: default}
     - {media: "(prefers-color-scheme: dark)", scheme: slate}
 use_directory_urls: false
+extra_css: [site.css]
+plugins:
+  - search:
+      separator: '[\s\-,.:;!?=\[\]{}()<>"`/]+' # no underscore, so that a name such as run_limit is one word
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
