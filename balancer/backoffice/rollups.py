@@ -60,7 +60,6 @@ class _Place(NamedTuple):
     start: datetime
     of: str
     name: str
-    owner: str
 
 
 def stats(span: str, now: datetime | None = None) -> Stats:
@@ -73,11 +72,11 @@ def stats(span: str, now: datetime | None = None) -> Stats:
     parts: dict[str, dict[str, list[Aggregates]]] = defaultdict(lambda: defaultdict(list))
     rows = RollUp.objects.filter(grain=grain, start__range=(starts[0], last))
     owners = cache(Owners)
-    for start, of, name, owner, *stored in rows.values_list("start", "of", "name", "owner", *_STORED):
+    for start, of, name, *stored in rows.values_list("start", "of", "name", *_STORED):
         if of == RollUp.Of.ALL:
             whole[start] = Aggregates(*stored)
         else:
-            parts[of][owners(of).label_of(name, owner)].append(Aggregates(*stored))
+            parts[of][owners(of).label_of(name)].append(Aggregates(*stored))
 
     def by(of: str) -> dict[str, Aggregates]:
         sums = {name: Aggregates.sum_of(each) for name, each in parts[of].items()}
@@ -112,12 +111,12 @@ def _count_a_batch() -> bool:
     unserved = [row.id for row in rows if not (row.query or row.called or row.provider)]
     summaries = SearchLog.objects.filter(pk__in=unserved, options__has_key=COUNT_OPTION).order_by()
     calls = {pk: options[COUNT_OPTION] for pk, options in summaries.values_list("id", "options")}
-    hours: dict[tuple[datetime, str, str, str], Aggregates] = defaultdict(Aggregates)
+    hours: dict[tuple[datetime, str, str], Aggregates] = defaultdict(Aggregates)
     owners = cache(Owners)
 
     def hour_of(row: Any, of: str, name: str) -> Aggregates:
-        owner = owners(of).owner_of(name, row.owners, row.created_at) if name else ""
-        return hours[_start_of(RollUp.Grain.HOUR, row.created_at), of, name, owner]
+        whose = name and owners(of).roll_up_name(name, row.owners, row.created_at)
+        return hours[_start_of(RollUp.Grain.HOUR, row.created_at), of, whose]
 
     for row in rows:
         for of, name in {RollUp.Of.ALL: "", RollUp.Of.CLIENT: row.client, RollUp.Of.TEAM: row.team}.items():
@@ -177,8 +176,8 @@ def _store(news: dict[_Place, list[Aggregates]]) -> None:
     for grain in _SECONDS:
         starts = {place.start for place in news if place.grain == grain}
         for values in RollUp.objects.filter(grain=grain, start__in=starts).values_list(*_Place._fields, *_STORED):
-            if (place := _Place(*values[:5])) in news:
-                news[place].append(Aggregates(*values[5:]))
+            if (place := _Place(*values[:4])) in news:
+                news[place].append(Aggregates(*values[4:]))
     RollUp.objects.bulk_create(
         [RollUp(**place._asdict(), **_fields(Aggregates.sum_of(parts))) for place, parts in news.items()],
         update_conflicts=True,

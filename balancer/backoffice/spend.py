@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -48,12 +48,12 @@ def report(by: str, since: datetime | None = None, until: datetime | None = None
     """
     roll_up()
     days = _between(RollUp.objects.filter(grain=RollUp.Grain.DAY), "start", since, until)
-    months = _rolled_up(days.filter(of=RollUp.Of.ALL), lambda _name, _owner: "")
+    months = _rolled_up(days.filter(of=RollUp.Of.ALL))
     owners = Owners(Kind.USER if by == "end_user" else by)
     if by == "end_user":
         lines = _of_end_users(_between(SearchLog.objects.filter(counted=True), "created_at", since, until), owners)
     else:
-        lines = _rolled_up(days.filter(of=by), owners.label_of)
+        lines = _by_label(_rolled_up(days.filter(of=by)), owners)
     # Add an unnamed line for each month's remainder. Not by provider, since one search can count for several.
     for month in months if by != "provider" else ():
         named = _total(line for line in lines if line.month == month.month)
@@ -71,12 +71,16 @@ def _between(rows: QuerySet[Any], field: str, since: datetime | None, until: dat
     return monthly
 
 
-def _rolled_up(days: QuerySet[Any], label_of: Callable[[str, str], str]) -> list[Line]:
-    """One line per month and label. An owner that was renamed has roll-ups under each of its names."""
+def _rolled_up(days: QuerySet[Any]) -> list[Line]:
+    return _lines(days, "name", [Sum(name) for name in SUMS])
+
+
+def _by_label(lines: Iterable[Line], owners: Owners) -> list[Line]:
+    """One line per month and owner. An owner that was renamed has roll-ups under each of its names."""
     parts = defaultdict(list)
-    for month, (name, owner), totals in _grouped(days, ("name", "owner"), [Sum(name) for name in SUMS]):
-        parts[month, label_of(name, owner)].append(Line("", "", *totals))
-    return [Line(month, label, *_total(lines)[2:]) for (month, label), lines in parts.items()]
+    for line in lines:
+        parts[line.month, owners.label_of(line.name)].append(line)
+    return [_total(each)._replace(month=month, name=label) for (month, label), each in parts.items()]
 
 
 def _of_end_users(rows: QuerySet[Any], users: Owners) -> list[Line]:
@@ -84,8 +88,7 @@ def _of_end_users(rows: QuerySet[Any], users: Owners) -> list[Line]:
     kinds = (Q(), Q(outcome__in=SERVED), Q(outcome="failed"), Q(cached=True))
     counts = [Count("pk", filter=real & each) for each in kinds]
     rows = rows.exclude(end_user="").annotate(label=_label_of_end_user(users))
-    grouped = _grouped(rows, ("label",), [*counts, Sum("cost"), Sum("saved", filter=real, default=0)])
-    return [Line(month, label, *totals) for month, (label,), totals in grouped]
+    return _lines(rows, "label", [*counts, Sum("cost"), Sum("saved", filter=real, default=0)])
 
 
 def _label_of_end_user(users: Owners) -> Case:
@@ -98,12 +101,14 @@ def _label_of_end_user(users: Owners) -> Case:
     return Case(When(has_lost_name, then=Case(*labels, default="end_user")), default="end_user")
 
 
-def _grouped(rows: QuerySet[Any], columns: Sequence[str], sums: list[Any]) -> Iterator[tuple[str, Any, list[Any]]]:
-    """A (month, values of the columns, totals) for each group. `sums` has a database aggregate for each of SUMS."""
+def _lines(rows: QuerySet[Any], name: str, sums: list[Any]) -> list[Line]:
+    """One line per month and value of the column `name`. `sums` has a database aggregate for each of SUMS."""
     named = {f"all_{field}": aggregate for field, aggregate in zip(SUMS, sums, strict=True)}
-    grouped = rows.values("month", *columns).annotate(**named).order_by("-all_spend", *columns)
-    for month, *values in grouped.values_list("month", *columns, *named)[:MAX_LINES]:
-        yield f"{month:%Y-%m}", values[: len(columns)], [round(total, 6) for total in values[len(columns) :]]
+    grouped = rows.values("month", name).annotate(**named).order_by("-all_spend", name)
+    return [
+        Line(f"{month:%Y-%m}", whose, *(round(total, 6) for total in totals))
+        for month, whose, *totals in grouped.values_list("month", name, *named)[:MAX_LINES]
+    ]
 
 
 def _total(lines: Iterable[Line]) -> Line:

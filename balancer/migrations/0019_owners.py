@@ -35,12 +35,4 @@ class Migration(migrations.Migration):
         ),
         # Null and with no default, so that neither database rewrites the table.
         migrations.AddField(model_name="searchlog", name="owners", field=models.TextField(editable=False, null=True)),
-        migrations.RemoveConstraint(model_name="rollup", name="one_row_a_bucket"),
-        migrations.AddField(model_name="rollup", name="owner", field=models.CharField(blank=True, max_length=40)),
-        migrations.AddConstraint(
-            model_name="rollup",
-            constraint=models.UniqueConstraint(
-                fields=("grain", "start", "of", "name", "owner"), name="one_row_a_bucket"
-            ),
-        ),
     ]

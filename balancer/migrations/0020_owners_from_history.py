@@ -1,5 +1,6 @@
 """Works out from the history who had each name, and when. It rewrites no sealed value."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -74,16 +75,18 @@ def _give_users_their_persons_ids(apps: Any, users: list[_Owner]) -> None:
 
 
 def _divide_roll_ups(apps: Any, names: list[Any]) -> None:
-    """Gives each later holder of a name its roll-ups. Those with no owner are the first holder's."""
+    """Gives each later holder of a name its roll-ups. Those under the bare name are the first holder's."""
     roll_ups = apps.get_model("bowen_balancer", "RollUp").objects
-    holders: dict[tuple[str, str], str] = {}
+    holders: dict[tuple[str, str], list[str]] = defaultdict(list)
     shared_days = set()
     for each in names:
-        before, holders[each.kind, each.name] = holders.get((each.kind, each.name), each.owner), each.owner
-        if before == each.owner or each.kind == "user" or (each.kind == "client" and each.name in _TOKENLESS):
+        owners = holders[each.kind, each.name]
+        owners.append(each.owner)
+        if len(set(owners[-2:])) == 1 or each.kind == "user" or (each.kind == "client" and each.name in _TOKENLESS):
             continue
-        named = roll_ups.filter(of=each.kind, name=each.name)
-        named.filter(start__gte=each.since).update(owner=each.owner)
+        before, after = (each.name if owner == owners[0] else f"#{owner} {each.name}" for owner in owners[-2:])
+        named = roll_ups.filter(of=each.kind, name=before)
+        named.filter(start__gte=each.since).update(name=after)
         day = each.since.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
         if named.filter(grain="day", start=day).exists():
             shared_days.add(day)

@@ -54,7 +54,7 @@ class Owners:
         """Whether the name is that of a client that needs no token. It is the same client whatever row limits it."""
         return self.kind == Kind.CLIENT and name in TOKENLESS
 
-    def owner_of(self, name: str, ids: str | None, moment: datetime) -> str:
+    def _owner_of(self, name: str, ids: str | None, moment: datetime) -> str:
         """The owner that a row of this time, with these ids, means by the name. "" if nobody has had the name."""
         if self.is_built_in(name):
             return ""
@@ -66,15 +66,22 @@ class Owners:
     def _first_holder(self, name: str) -> str:
         return self._by_name[name][0].owner if name in self._by_name and not self.is_built_in(name) else ""
 
-    def label_of(self, name: str, owner: str) -> str:
-        """The label for a name that was stored with this owner. No owner means the name's first holder."""
-        return self.labels.get(owner or self._first_holder(name), name)
+    def roll_up_name(self, name: str, ids: str | None, moment: datetime) -> str:
+        """What a row is counted under: the name if it means its first holder, and else "#ID NAME"."""
+        owner = self._owner_of(name, ids, moment)
+        return name if self._first_holder(name) in ("", owner) else f"#{owner} {name}"
+
+    def label_of(self, roll_up_name: str) -> str:
+        if roll_up_name.startswith("#"):  # which no name does
+            owner, _, name = roll_up_name[1:].partition(" ")
+            return self.labels.get(owner, name)
+        return self.labels.get(self._first_holder(roll_up_name), roll_up_name)
 
     def label_in_row(self, name: str, ids: str | None, moment: datetime, client: str = "") -> str:
         """The label for a name in an audit row. An end user's takes the row's `client` too."""
         if self.kind == Kind.USER and not (client in _CLIENTS_OF_USERS or client.startswith(_APPS_OF_USERS)):
             return name
-        return self.label_of(name, self.owner_of(name, ids, moment))
+        return self.labels.get(self._owner_of(name, ids, moment), name)
 
     def names_of(self, owner: str) -> list[str]:
         return list(dict.fromkeys(each.name for each in self._by_owner[owner] if not self.is_built_in(each.name)))
@@ -85,7 +92,7 @@ class Owners:
         return [label for label in dict.fromkeys(self.labels[each.owner] for each in holders) if label != name]
 
     def meant_by(self, name: str, owner: str) -> Q:
-        """Which of the audit rows that have this name are this owner's. It is `owner_of`, as a condition."""
+        """Which of the audit rows that have this name are this owner's. It is `_owner_of`, as a condition."""
         if all(each.owner == owner for each in self._by_name[name]):
             return Q()
         prefix, periods = owner_ids.prefix(self.kind, name), Q(*self._periods(name, owner), _connector=Q.OR)

@@ -20,8 +20,7 @@ class RollUp(models.Model):
     grain = models.CharField(max_length=4, choices=Grain)
     start = models.DateTimeField()
     of = models.CharField(max_length=8, choices=Of)
-    name = models.CharField(max_length=200, blank=True)
-    owner = models.CharField(max_length=40, blank=True)  # who had the name; see balancer.models.owners
+    name = models.CharField(max_length=200, blank=True)  # see `Owners.roll_up_name`
     searches = models.BigIntegerField(default=0)
     served = models.BigIntegerField(default=0)
     failed = models.BigIntegerField(default=0)
@@ -33,6 +32,4 @@ class RollUp(models.Model):
     class Meta:
         verbose_name = verbose_name_plural = _("statistics")
         default_permissions = ("view",)
-        constraints = [
-            models.UniqueConstraint(fields=["grain", "start", "of", "name", "owner"], name="one_row_a_bucket")
-        ]
+        constraints = [models.UniqueConstraint(fields=["grain", "start", "of", "name"], name="one_row_a_bucket")]

@@ -18,6 +18,8 @@ Values = dict[str, Any]
 
 # Bowen's own bookkeeping, and ids that differ once the data has moved to another database.
 _NOT_SEALED = frozenset({"counted", "position", "actor", "content_type"})
+# During an upgrade, a node that lacks this column may seal or verify a row that has it.
+_NOT_SEALED |= {"owners"}
 
 
 @dataclass(frozen=True)

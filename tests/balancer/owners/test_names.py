@@ -10,6 +10,8 @@ from balancer.audit.spool import replay, spool_rows
 from balancer.backoffice.erase import erase
 from balancer.backoffice.filters import filter_searches, namesakes
 from balancer.backoffice.rollups import stats
+from balancer.backoffice.sealing.chain import seal
+from balancer.backoffice.sealing.verify import verify
 from balancer.backoffice.spend import report
 from balancer.models import Client, OwnerName, Person, RecordedCall, Recording, SearchLog
 from balancer.storage.owner_names import reserve_ids
@@ -110,6 +112,13 @@ def test_erasing_a_client_reaches_a_late_row_under_its_earlier_name(transactiona
     erase(client="agent")
     replay(tmp_path / "elsewhere")
     assert dict(SearchLog.objects.values_list("client", "query")) == {"app": "", "other": "kept"}
+
+
+def test_a_rows_seal_is_the_same_without_its_ids_as_an_older_node_reads_it(db):
+    store(owners=",client=1,")
+    seal()
+    SearchLog.objects.update(owners=None)
+    assert not verify().findings
 
 
 def test_a_deleted_clients_id_is_not_given_again_once_the_sequence_was_reset(db):
