@@ -9,20 +9,17 @@ from typing import Any
 from urllib.parse import urljoin
 
 import feedparser
-from selectolax.lexbor import LexborHTMLParser
 
-from pagetext.document.syntax import MAX_LEVEL, heading
-from pagetext.formats.html.boxes import boxes_of
-from pagetext.formats.html.hidden import remove_hidden
+from pagetext.document.syntax import heading
+from pagetext.formats.html.fragment import read_fragment
 from pagetext.formats.html.links import MAX_URL_CHARS
-from pagetext.formats.html.write import write
-from pagetext.html_limits import excess
 from pagetext.pages import Fetched, Link, PageError, ParsedPage
 
 MAX_FEED_BYTES = 5 * 1024 * 1024
 
 _MAX_LINKS = 2000
-_HEADING_TAG = re.compile(r"(</?h)([1-6])\b", re.IGNORECASE)
+_OPENING_LETTERS = 40  # a summary that was cut from the text ends in its own way, as with "Read more"
+_NOT_LETTERS = re.compile(r"\]\([^\s)]*+\)|[\W_]")
 
 
 def read_feed(page: Fetched) -> ParsedPage:
@@ -35,17 +32,16 @@ def read_feed(page: Fetched) -> ParsedPage:
     parsed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
     feed = parsed.feed
     document = ParsedPage(title=_title(feed, page.url), author=feed.get("author"))
-    blocks = [document.title and heading(1, document.title), _markdown(feed.get("subtitle_detail"), page.url)]
+    blocks = [document.title and heading(1, document.title), _body(feed, page.url)]
     for entry in parsed.entries:
         title, link = _title(entry, page.url), _address(entry.get("link"), page.url)
         files = [_address(each.get("href"), page.url) for each in entry.get("enclosures", [])]
         day = entry.get("published_parsed") or dict(entry).get("updated_parsed")
         facts = [day and strftime("%Y-%m-%d", day), entry.get("author"), link, *files]
-        texts = [*entry.get("content", []), entry.get("summary_detail")]
         blocks += [
             heading(2, title or "Untitled"),
             " ".join(" · ".join(filter(None, facts)).split()),
-            max((_markdown(text, link or page.url) for text in texts), key=len),
+            _body(entry, link or page.url),
         ]
         if link and len(document.links) < _MAX_LINKS:
             document.links.append(Link(link, title[:200]))
@@ -69,15 +65,21 @@ def _address(link: str | None, base: str) -> str:
     return ""
 
 
+def _body(item: Any, base: str) -> str:
+    """The fullest of the item's texts, after any other that is not just a part of it."""
+    details = [item.get("subtitle_detail"), item.get("summary_detail"), *item.get("content", [])]
+    *others, fullest = sorted(dict.fromkeys(_markdown(each, base) for each in details), key=len)
+    letters = _letters(fullest)
+    own = [text for text in others if _letters(text)[:_OPENING_LETTERS] not in letters]
+    return "\n\n".join([*own, fullest])
+
+
+def _letters(markdown: str) -> str:
+    return _NOT_LETTERS.sub("", markdown)
+
+
 def _markdown(text: Any, base: str, *, markdown: bool = True) -> str:
-    """One of the feed's texts. Its headings go two levels down, to stay inside their entry."""
     if not text:
         return ""
     html = text.value if "html" in text.type else escape(text.value).replace("\n\n", "<p>")
-    if reason := excess(html):
-        raise PageError(f"an entry of the feed is too big: {reason}")
-    tree = LexborHTMLParser(_HEADING_TAG.sub(lambda tag: f"{tag[1]}{min(int(tag[2]) + 2, MAX_LEVEL)}", html))
-    tree.strip_tags(["script", "template", "svg"])
-    remove_hidden(tree)
-    tree.strip_tags(["style"])
-    return write(boxes_of(tree.body, markdown=markdown), base, markdown=markdown) if tree.body else ""
+    return read_fragment(html, base, markdown=markdown)

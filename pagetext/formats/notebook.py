@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from pagetext.document.syntax import fenced, heading, read_heading, without_data_images
+from pagetext.formats.html.fragment import read_fragment
 from pagetext.formats.rewrite import outside_code
 from pagetext.pages import PageError, ParsedPage
 
 _COLOURS = re.compile(r"\x1b\[[\d;]*+[A-Za-z]")
 _LANGUAGE = re.compile(r"[\w+#-]{1,30}")
+_OPENING = re.compile(r'\s*+\{\s*+"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"')
+_ONLY_A_NAME = re.compile(r"(?:<[^\n]*>)?")  # the plain text of an object that shows itself in another form
 _HEADING = re.compile(r"#{1,6} .{1,1000}")
 
 
@@ -19,17 +22,27 @@ def read_notebook(text: str) -> ParsedPage | None:
     try:
         notebook = json.loads(text)
     except ValueError:
-        raise PageError("the notebook is damaged") from None
-    if "nbformat" not in notebook or not ("cells" in notebook or "worksheets" in notebook):
+        if _OPENING.match(text):
+            raise PageError("the notebook is damaged") from None
         return None
-    metadata = notebook.get("metadata") or {}
-    named = metadata.get("language_info", {}).get("name") or metadata.get("kernelspec", {}).get("language")
+    if "nbformat" not in notebook or not notebook.keys() & {"cells", "worksheets", "nbformat_minor"}:
+        return None
+    named = _stated(notebook, "metadata", "language_info", "name") or _stated(
+        notebook, "metadata", "kernelspec", "language"
+    )
     cells = [cell for sheet in notebook.get("worksheets") or [notebook] for cell in sheet.get("cells", [])]
-    blocks = [block for cell in cells for block in _blocks(cell, named or "") if block.strip()]
+    blocks = [block for cell in cells for block in _blocks(cell, named) if block.strip()]
     if not blocks:
         raise PageError("the notebook has no text")
     first = next(filter(None, map(_HEADING.match, blocks)), None)
     return ParsedPage(title=read_heading(first[0])[0] if first else "", content="\n\n".join(blocks))
+
+
+def _stated(value: object, *keys: str) -> str:
+    """The string under those keys, or "" if the metadata has another shape."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else ""
 
 
 def _blocks(cell: dict[str, Any], language: str) -> Iterator[str]:
@@ -53,6 +66,10 @@ def _output(output: dict[str, Any]) -> str:
         text = f"{output['ename']}: {output.get('evalue', '')}"
     else:
         text = _joined(data.get("text/plain") or data.get("text"))
+    if _ONLY_A_NAME.fullmatch(text):
+        html, tex = (_joined(data.get(f"text/{form}") or data.get(form)) for form in ("html", "latex"))
+        if shown := tex or (html and read_fragment(html, "")):
+            return f"Output:\n\n{shown}"
     return "Output:\n\n" + fenced(_COLOURS.sub("", text)) if text.strip() else ""
 
 

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from html import unescape
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile
@@ -10,6 +10,7 @@ from zipfile import BadZipFile, ZipFile
 import anydoc
 
 from pagetext.document.syntax import read_heading
+from pagetext.formats.omissions import BINARY_NOTE, note_on_archive, note_on_rtf
 from pagetext.formats.rewrite import outside_code
 from pagetext.pages import NeedsAnotherReaderError, PageError, ParsedPage
 
@@ -29,12 +30,18 @@ _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 def read_office(body: bytes) -> ParsedPage:
     """Raises PageError if the file is no document, or is too big, encrypted, damaged or without text."""
-    document = _checked_archive(body) if body.startswith(b"PK") else ParsedPage()
-    if b"{\\rtf" in body[:1024] and not body.startswith((b"PK", b"\xd0")):
+    document = ParsedPage()
+    if is_archive := body.startswith(b"PK"):
+        document.title, document.author = _title_and_author(_checked_parts(body))
+    elif body.startswith(b"\xd0"):
+        document.note = BINARY_NOTE
+    elif b"{\\rtf" in body[:1024]:
         body = body[body.index(b"{\\rtf") :]
-        if not body.rstrip(b"\0 \t\r\n").endswith(b"}"):
-            document.note = "ends before its document does, so text may be missing"
+        is_whole = body.rstrip(b"\0 \t\r\n").endswith(b"}")
+        document.note = note_on_rtf(body) if is_whole else "ends before its document does, so text may be missing"
     markdown = _converted(body)
+    if is_archive:  # unpacked again, since converting needs all the memory that there is
+        document.note = note_on_archive(_checked_parts(body), markdown)
     if "|  |" in markdown and len(markdown) <= _MAX_CHARS_FOR_SPANS:
         markdown = _with_spans(markdown, anydoc.to_document(body).blocks)
     markdown = outside_code(_ANCHOR_OR_BREAK, lambda tag: " " if tag == "<br>" else "", markdown)
@@ -58,12 +65,11 @@ def _converted(body: bytes) -> str:
             raise PageError("the document is encrypted") from None
         raise PageError("the file is not text, nor a document that Bowen can read") from None
     except anydoc.ConvertError:
-        raise PageError(_DAMAGED) from None
+        raise PageError(_DAMAGED + (", or older than Office 97" if body.startswith(b"\xd0") else "")) from None
 
 
-def _checked_archive(body: bytes) -> ParsedPage:
-    """The title and author of an archive that is whole and within the limits."""
-    document = ParsedPage()
+def _checked_parts(body: bytes) -> dict[str, bytes]:
+    """The parts of an archive that is whole and within the limits, by name. Only those that are XML have bytes."""
     try:
         with ZipFile(BytesIO(body)) as archive:
             parts = archive.infolist()
@@ -73,22 +79,25 @@ def _checked_archive(body: bytes) -> ParsedPage:
                 raise PageError(f"the document unpacks to over the limit of {MAX_UNPACKED_BYTES >> 20} MiB")
             if any(part.flag_bits & 1 for part in parts):
                 raise PageError("the document is encrypted")
+            contents = dict.fromkeys(archive.namelist(), b"")
             for part in (each for each in parts if each.filename.endswith(_XML_ENDINGS)):
                 if part.file_size > MAX_XML_BYTES:
                     raise PageError(f"the document has a sheet or text over the limit of {MAX_XML_BYTES >> 20} MiB")
                 # Reading verifies the checksum. The converter would skip a damaged slide or sheet without a word.
                 with archive.open(part) as file:
-                    xml = file.read(MAX_XML_BYTES + 1)
-                if part.filename.endswith(_PROPERTIES):
-                    document.title = document.title or _property("title", xml)
-                    document.author = document.author or _property("creator", xml)
+                    contents[part.filename] = file.read(MAX_XML_BYTES + 1)
     except (BadZipFile, zlib.error, EOFError, NotImplementedError):
         raise PageError(_DAMAGED) from None
-    return document
+    return contents
+
+
+def _title_and_author(parts: Mapping[str, bytes]) -> tuple[str, str]:
+    xml = b"".join(data[:100_000] for part, data in parts.items() if part.endswith(_PROPERTIES))
+    return _property("title", xml), _property("creator", xml)
 
 
 def _property(name: str, xml: bytes) -> str:
-    found = re.search(rf"<dc:{name}(?: [^<>]*+)?(?<!/)>([^<]*+)", xml[:100_000].decode(errors="replace"))
+    found = re.search(rf"<dc:{name}(?: [^<>]*+)?(?<!/)>([^<]++)", xml.decode(errors="replace"))
     return unescape(found[1]).strip() if found else ""
 
 

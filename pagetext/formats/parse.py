@@ -38,6 +38,8 @@ def parse_page(page: Fetched, form: Format | None, links: bool = True, deadline:
 
 def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> ParsedPage:
     # The parsers are imported lazily: the web process imports this module to submit jobs, and must not load them.
+    if form and "html" not in page.media_type and (not page.body or page.body.isspace()):
+        raise PageError("the file is empty")
     if is_pdf(page.body):
         from pagetext.formats.pdf import read_pdf
 

@@ -10,7 +10,7 @@ _FEED = re.compile(
     r"<(?:(?:\w+:)?(?:rss|feed)[\s>]|rdf:RDF\s[^>]*?(?:purl\.org/rss|netscape\.com/rdf))",
     re.DOTALL,
 )
-_NOTEBOOK = re.compile(r'\s*+\{\s*+"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"')
+_JSON_OBJECT = re.compile(r'\s*+\{\s*+"')
 
 
 def is_pdf(body: bytes) -> bool:
@@ -27,4 +27,4 @@ def is_feed(text: str) -> bool:
 
 
 def may_be_notebook(text: str) -> bool:
-    return bool(_NOTEBOOK.match(text)) and '"nbformat"' in text
+    return bool(_JSON_OBJECT.match(text)) and ('"nbformat"' in text or '"cell_type"' in text)

@@ -23,8 +23,21 @@ def test_each_entry_of_rss_is_a_section_with_its_date_and_address(media_type):
     assert (document.title, document.content, document.note) == ("Clay", f"# Clay\n\n{entry}", "")
 
 
-def test_an_entry_of_atom_gives_its_fullest_text():
-    assert read(ATOM).content == "# Clay\n\n## vector<int>\n\n2026-01-15\n\nThe whole text."
+def test_an_entry_of_atom_gives_its_summary_and_its_text():
+    assert read(ATOM).content == "# Clay\n\n## vector<int>\n\n2026-01-15\n\nShort.\n\nThe whole text."
+
+
+def test_a_summary_that_was_cut_from_the_text_is_not_repeated():
+    opening = "Fire the kiln slowly, so that the glaze melts and the clay"
+    feed = ATOM.replace("Short.", f"{opening}… More").replace("The whole text.", f"{opening} does not crack.")
+    assert read(feed).content.endswith(f"2026-01-15\n\n{opening} does not crack.")
+
+
+def test_a_podcast_keeps_its_summary_and_subtitles():
+    names = 'xmlns:itunes="http://www.itunes.com/dtds/podcast-1.0.dtd"'
+    episode = "<item><title>Cones</title><itunes:subtitle>On heat.</itunes:subtitle></item>"
+    feed = f"<rss {names}><channel><itunes:summary>Potters talk.</itunes:summary>{episode}</channel></rss>"
+    assert read(feed).content == "Potters talk.\n\n## Cones\n\nOn heat."
 
 
 def test_a_crawl_can_follow_the_entries():

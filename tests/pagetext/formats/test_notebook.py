@@ -46,6 +46,28 @@ def test_format_3_is_read():
     assert read(text).content == "## Kilns\n\n```\nfire()\n```"
 
 
+@pytest.mark.parametrize(
+    ("data", "text"),
+    [
+        ({"text/html": "<p>Cone <b>six</b>", "text/plain": "<IPython.core.display.HTML object>"}, "Cone **six**"),
+        ({"text/latex": "$x^2$"}, "$x^2$"),
+        ({"text/html": "<p>six", "text/plain": "cone 6"}, "```\ncone 6\n```"),
+    ],
+)
+def test_an_output_is_read_from_the_form_that_has_its_text(data, text):
+    assert read(notebook(code({"data": data}))).content.endswith(f"Output:\n\n{text}")
+
+
+@pytest.mark.parametrize("fields", [{"widgets": {}}, {"metadata": {"kernelspec": "python3"}}])
+def test_unknown_fields_and_odd_metadata_do_not_matter(fields):
+    assert read(json.dumps(fields | {"cells": [code()], "nbformat": 4})).content == "```\n# heat\nfire()\n```"
+
+
+def test_a_notebook_with_no_list_of_cells_fails_by_name():
+    with pytest.raises(PageError, match="notebook has no text"):
+        read('{"metadata": {}, "nbformat": 3, "nbformat_minor": 0}')
+
+
 def test_other_json_stays_as_it_is():
     text = '{"metadata": {"requires": ["nbformat"]}}'
     assert read(text).content == text
@@ -53,4 +75,4 @@ def test_other_json_stays_as_it_is():
 
 def test_a_notebook_that_is_cut_short_fails_by_name():
     with pytest.raises(PageError, match="notebook is damaged"):
-        read(notebook(code())[:-1])
+        read(notebook(code())[:60])

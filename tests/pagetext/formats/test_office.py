@@ -140,6 +140,7 @@ def with_entry_field(body, offset, value):
         (write_docx("<w:sdt>" * 300 + "</w:sdt>" * 300), "max_xml_depth"),
         (bytes.fromhex("d0cf11e0a1b11ae1") + "EncryptedPackage".encode("utf-16-le"), "is encrypted"),
         (write_docx(), "has no text"),
+        (b"", "the file is empty"),
         (write_zip({"notes.txt": "Fire slowly."}), "nor a document"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
