@@ -54,6 +54,7 @@ class Page:
     unchanged: bool = False  # the caller's copy is still current, so `content` is empty
     private: bool = False  # it was read from a private address
     must_revalidate: bool = False  # the site forbids using a copy without asking it
+    note: str = ""  # what is missing from `content`, as the rest of a sentence that starts with the URL
 
 
 @dataclass(slots=True)

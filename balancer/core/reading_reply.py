@@ -43,6 +43,7 @@ class ReplyPage(JsonBody):
     storable: bool = field(default=True, metadata=INTERNAL)
     must_revalidate: bool = field(default=False, metadata=INTERNAL)
     private: bool = field(default=False, metadata=INTERNAL)  # its text is from a private provider or address
+    note: str = field(default="", metadata=INTERNAL)  # what is missing from it, which a cached copy must say too
     # The cached copy is still valid, so this page has no content.
     unchanged: bool = field(default=False, metadata=INTERNAL)
 

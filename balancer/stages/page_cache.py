@@ -1,6 +1,6 @@
 """Serves pages from the cache, revalidates older copies with their sites, and stores the pages that are read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from balancer.cache.section import Lookup
@@ -34,8 +34,9 @@ async def page_cache(
 
     pages = {url: copy.value for url, copy in copies.items() if request.offset or is_usable(copy)}
     record.saved += sum(page.cost for page in pages.values())
+    notes = _notes(pages.values())
     if not (missing := tuple(url for url in request.urls if url not in pages)):
-        return ReadingResults(list(pages.values()), failed=[], cached=True)
+        return ReadingResults(list(pages.values()), failed=[], notes=notes, cached=True)
     if record.cache_counters:  # these pages are read for a search, which is no longer a full cache hit
         record.cache_counters.append(metrics.CACHE_MISSES)
 
@@ -58,7 +59,12 @@ async def page_cache(
         elif cache.enabled and cache.is_current(keys[page.url]):
             kept = pages[page.url]
             await cache.pages.put(keys[page.url], kept, private=context.plan.private or kept.private)
-    return replace(read, pages=[pages[url] for url in request.urls if url in pages])
+    notes += _notes(pages[page.url] for page in read.pages if page.unchanged)
+    return replace(read, pages=[pages[url] for url in request.urls if url in pages], notes=[*notes, *read.notes])
+
+
+def _notes(copies: Iterable[ReplyPage]) -> list[str]:
+    return [f"{page.url} {page.note}." for page in copies if page.note]
 
 
 async def _copies(context: Context, keys: Mapping[str, str]) -> dict[str, Lookup[ReplyPage]]:

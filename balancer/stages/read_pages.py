@@ -87,10 +87,11 @@ async def _with_pages(found: SearchResults, context: RequestContext[ExtractReque
         else each
         for each in found.results
     ]
+    incomplete = [f"{page.url} {page.note}." for page in got.pages if page.note]
     return replace(
         found,
         results=results,
-        notes=[*found.notes, *_unread_notes(found, got, brief=context.plan.sparing)],
+        notes=[*found.notes, *incomplete, *_unread_notes(found, got, brief=context.plan.sparing)],
         partial=found.partial or got.partial or bool(got.failed),
         cached=found.stale or (found.cached and got.cached),
     )

@@ -122,7 +122,7 @@ async def extract(reading: Reading, until: float, route: Route, admission: Admis
             chars = len(page.content) + sum(len(each.content) for each in read.pages)
             if chars > MAX_CALL_CHARS or not admission.keep(page.content):
                 page.content, page.storable, read.partial = page.content[:CHARS_ALWAYS_KEPT], False, True
-                note = f"was cut at {CHARS_ALWAYS_KEPT:,} characters for lack of room; ask for it alone"
+                note = page.note = f"was cut at {CHARS_ALWAYS_KEPT:,} characters for lack of room; ask for it alone"
         page.url = url
         read.pages.append(page)
         if note:
@@ -172,4 +172,5 @@ def _page(fetched: Fetched, document: ParsedPage, page_fetch: PageFetch) -> Page
         must_revalidate=page_fetch.must_revalidate,
         unchanged=fetched.unchanged,
         private=page_fetch.private,
+        note=document.note,
     )
