@@ -27,7 +27,7 @@ class Command(BowenCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         prepare()
-        filters = {name: options[name] for name in ("client", "end_user", "before") if options[name]}
+        filters: dict[str, Any] = {name: options[name] for name in ("client", "end_user", "before") if options[name]}
         for name, label in namesakes(filters):
             if rows_to_erase(**filters | {name: label}).exists():
                 flag = f"--{name.replace('_', '-')} {shlex.quote(label)}"
