@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from bench import against, citations, console, evidence, failures, growth, people, scale, servers, speed
+from bench import against, citations, compare, console, evidence, failures, growth, people, scale, servers, speed
 from bench.report import show
 from bowen.serving.sockets import allow_many_connections
 
@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument("--no-peer", action="store_true", help="Leave LiteLLM out.")
     parser.add_argument("--against", metavar="PROGRAM", help="Adds the part `against`: CPU beside this `bowen`.")
     parser.add_argument(
-        "--questions", metavar="PATH", type=Path, help="A file or folder, for `evidence` and `citations`."
+        "--questions", metavar="PATH", type=Path, help="A file or folder, for `evidence`, `citations` and `compare`."
     )
     parser.add_argument("--ranker", choices=evidence.REQUIRED, help="The only ranker for `evidence` to measure.")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
@@ -38,7 +38,7 @@ def main() -> None:
         servers.install_bowen()
     if options.isolated:
         _bring_loopback_up()
-    elif not options.no_peer and not (options.parts and set(options.parts) <= {"evidence", "citations"}):
+    elif not options.no_peer and not (options.parts and set(options.parts) <= {"evidence", "citations", "compare"}):
         _restart_without_a_network()
     parts: dict[str, tuple[str, Callable[[], Iterable[tuple[str, str, str, bool]]]]] = {
         "speed": ("Speed", partial(speed.run, peer=options.isolated)),
@@ -55,6 +55,7 @@ def main() -> None:
         rankers = [options.ranker] if options.ranker else list(evidence.REQUIRED)
         parts["evidence"] = ("Evidence that holds the answer", partial(evidence.run, options.questions, rankers))
         parts["citations"] = ("The citation check: sentences marked", partial(citations.run, options.questions))
+        parts["compare"] = ("Comparing simulated providers", partial(compare.run, options.questions))
     if not options.isolated:
         del parts["peer-failures"]
     if unknown := set(options.parts) - parts.keys():
