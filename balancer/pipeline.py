@@ -151,18 +151,6 @@ CRAWL = chain(
 )
 MAP = chain(*ENTRY, *RECORDING, check_fields, route_reading, build_map_reply, dispatch_reading)
 
-# The admin's comparison of providers, and its test of a key, which brings its own plan. Neither uses the cache
-# or a recording.
-SINGLE_ATTEMPT = chain(
-    *ENTRY,
-    route_search,
-    limit_to_one_attempt,
-    fit_search,
-    build_search_reply,
-    parse_operators,
-    filter_results,
-    dispatch_search,
-)
 # `context` from one provider, for a comparison. Only the pages may come from the cache.
 ONE_PROVIDER = chain(
     *ENTRY,
@@ -175,15 +163,15 @@ ONE_PROVIDER = chain(
     filter_results,
     dispatch_search,
 )
+
+# The admin's test of a key, which brings its own plan, and uses no cache or recording.
 KEY_TEST = chain(*ENTRY, build_search_reply, dispatch_search)
 
 
-async def search(
-    gateway: Gateway, asked: Parsed[SearchRequest], caller: Caller, *, single_attempt: bool = False
-) -> SearchReply:
-    """Searches the web. With `single_attempt`, only the first provider is called, once, and no page is read."""
-    pipeline: Next[SearchRequest, SearchReply] = SINGLE_ATTEMPT if single_attempt else SEARCH
-    return await pipeline(_start(gateway, asked, caller, "search"))
+async def search(gateway: Gateway, asked: Parsed[SearchRequest], caller: Caller) -> SearchReply:
+    """Searches the web."""
+    reply: SearchReply = await SEARCH(_start(gateway, asked, caller, "search"))
+    return reply
 
 
 async def context(gateway: Gateway, asked: Parsed[ContextRequest], caller: Caller) -> ContextReply:

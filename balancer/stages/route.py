@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import TypeVar
 
 from balancer.context import Next, RequestContext
-from balancer.core.errors import SearchError
 from balancer.core.reading_request import ExtractRequest, ReadingRequest
 from balancer.core.request import SearchRequest
 from balancer.routing.plan import plan_search
@@ -38,7 +37,5 @@ async def route_reading(context: RequestContext[ReadingRequest], call_next: Next
 
 async def limit_to_one_attempt(context: RequestContext[SearchRequest], call_next: Next[SearchRequest, T]) -> T:
     """Keeps only the plan's first provider, with no retry and no hedge."""
-    if context.request.page > 1:
-        raise SearchError.bad_input("page", "a single call can give only the first page")
     plan = replace(context.plan, in_turn=context.plan.in_turn[:1], together=(), leading=(), single_attempt=True)
     return await call_next(context.with_plan(replace(plan, mode="first"), context.deadline))

@@ -47,6 +47,7 @@ def _pages(user: Any) -> list[Page]:
         rows(_("API keys"), "key", ApiKey, "top"),
         rows(_("Clients"), "smart_toy", models.Client, "top"),
         rows(_("Searches"), "manage_search", models.SearchLog, "top"),
+        Page(_("Compare"), "balance", reverse("admin:compare"), plays or reads_queries, "more", _has_a_choice),
         rows(_("Teams"), "groups", models.Team, "more", has_teams),
         rows(_("People"), "badge", models.Person, "more", models.Person.objects.exists),
         rows(_("Apps"), "apps", models.App, "more", models.App.objects.exists),
@@ -75,6 +76,10 @@ def _pages(user: Any) -> list[Page]:
         Page(_("Read a page"), "article", reverse("admin:playground_read"), plays, "search_only"),
         Page(_("Add keys"), "key", admin_url(ApiKey, "add"), roles.may(user, "add", ApiKey), "search_only"),
     ]
+
+
+def _has_a_choice() -> bool:
+    return ApiKey.objects.values("provider").order_by().distinct().count() > 1
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:

@@ -37,6 +37,7 @@ from bowen.console.admins.sinks import SinkAdmin
 from bowen.console.admins.teams import TeamAdmin
 from bowen.console.admins.usage import UsageAdmin
 from bowen.console.admins.users import GroupAdmin, UserAdmin
+from bowen.console.compare.pages import ComparePages
 from bowen.console.dashboard import dashboard
 from bowen.console.display import Words
 from bowen.console.login import LoginForm
@@ -94,6 +95,7 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
             path("policy/try/", self.admin_view(self.policy_try), name="policy_try"),
             path("policy/hits/", self.admin_view(self.policy_hits), name="policy_hits"),
             path("spend/", self.admin_view(self.spend), name="spend"),
+            *ComparePages(self.page).urls(self.admin_view),
         ]
 
     def extra_context(self, context: dict[str, Any], request: HttpRequest) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from balancer.models import Breaker, Client, RoutingSettings, Sink, Usage
 from balancer.models.client import CONSOLE
 from bowen.demo.history import DAYS, invent_history
 from bowen.demo.policy import set_policies
-from bowen.demo.simulators import SIMULATORS, SimulatorHost
+from bowen.demo.simulators import SIMULATORS, SimulatorHost, almanac
 from bowen.demo.simulators.behaviour import Behaviour
 from bowen.demo.simulators.model import ModelSimulator
 from bowen.demo.simulators.web import SimulatedSite
@@ -44,6 +44,7 @@ def set_stage(host: SimulatorHost) -> None:
     for kind, (priority, latency, faults) in _CAST.items():
         simulator = SIMULATORS[kind]()
         simulator.record, simulator.behaviour.latency = False, latency
+        simulator.find_pages = almanac.finder(kind)
         simulator.keys = _AnyMadeUpKey()
         fields = {"kind": kind, "priority": priority, "base_url": host.start(simulator)}
         provider, _ = Provider.objects.update_or_create(name=kind, defaults=fields)

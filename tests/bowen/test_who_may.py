@@ -134,6 +134,10 @@ TABLE = [
     *rules(NO_ONE, "GET /admin/autocomplete/"),  # no form uses it
     *rules(OPERATORS, "GET /admin/playground/", "POST /admin/playground/"),
     *rules(OPERATORS, "GET /admin/playground/read/", "POST /admin/playground/read/"),
+    *rules(OPERATORS | AUDITORS, "GET /admin/compare/"),
+    *rules(OPERATORS, "POST /admin/compare/"),
+    *rules(AUDITORS, *(f"GET /admin/compare/{ID}/{page}" for page in ("", "question/1/", "export/"))),
+    *rules(SUPERUSER, *(f"POST /admin/compare/{ID}/{page}/" for page in ("cancel", "order", "delete"))),
     *pages(Provider, VIEWERS, **edited_by(OPERATORS), actions="disable enable hold reset"),
     *rules(OPERATORS, "POST /admin/bowen_providers/provider/try/"),
     *pages(ApiKey, VIEWERS, **edited_by(OPERATORS), actions="test disable enable hold reset"),
@@ -242,6 +246,8 @@ def plant(url):
     call = {"operation": "search", "request": f'{{"query":"{QUERY}"}}', "defaults": "{}", "size": 1}
     reply = f'{{"query":"{QUERY}","providers":["spare"],"results":[]}}'
     keep(models.RecordedCall, recording=recording, created_at=recording.changed_at, reply=reply, **call)
+    comparison = keep(models.Comparison, status="done", providers=[[ID, "spare"]], max_cost=1)
+    keep(models.ComparedQuestion, comparison=comparison, number=1, text=QUERY, scores={ID: {"outcome": "ok"}})
     keep(models.Seal, created_at=timezone.now(), first=1, last=0)
     keep(User, username="spare")
     keep(Group, name="spare")

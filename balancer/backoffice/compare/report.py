@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Literal, get_args
+from typing import Literal
 
 from django.utils.translation import gettext as _
 
@@ -100,8 +100,8 @@ def summarize(names: Mapping[int, str], questions: Sequence[Scores]) -> Report:
 def _measure(questions: Sequence[Scores]) -> Measure:
     """The first measure that at least half of the served questions have a label for."""
     served = [scores.values() for scores in questions if any(each.served for each in scores.values())]
-    measure: Measure
-    for measure in get_args(Measure):
+    labels: tuple[Measure, ...] = ("answered", "url_found")
+    for measure in labels:
         labelled = sum(any(getattr(each, measure) is not None for each in scores) for scores in served)
         if labelled and 2 * labelled >= len(served):
             return measure

@@ -1,1 +1,1 @@
-"""The page that tries a search, compares providers, or shows the evidence chosen for a question."""
+"""The page that tries a search, or shows the evidence chosen for a question."""

@@ -1,4 +1,4 @@
-"""The playground's form, which becomes one request, or one for each provider of a comparison."""
+"""The playground's form, which becomes one request."""
 
 from collections.abc import Iterator
 from typing import Any, get_args
@@ -27,7 +27,6 @@ from providers.values import Depth, SafeSearch, TimeRange, Topic
 
 _NOT_OPTIONS = ("query", "providers", "page")  # the buttons under the results give the page
 _SWITCHED_OFF_BY = {"cache": "fresh", "fallback": "only"}  # API field -> the checkbox that sets it to false
-_NOT_IN_A_COMPARISON = ("scene", "page", "read_top", "rerank")
 
 
 def _options(literal: object) -> list[tuple[str, Any]]:
@@ -43,7 +42,7 @@ class SearchForm(PlainForm):
         label=_("Providers"),
         required=False,
         widget=checkboxes(),
-        help_text=_("Those to prefer, or to compare. With none ticked, Bowen chooses, or compares them all."),
+        help_text=_("Those to prefer. With none ticked, Bowen chooses."),
     )
     mode = forms.ChoiceField(label=_("Mode"), required=False, choices=_options(Mode))
     scene = forms.ChoiceField(label=_("Scene"), required=False)
@@ -82,11 +81,11 @@ class SearchForm(PlainForm):
         self.fields["model"].choices = [("", _("Default")), *((name, name) for name in self.models)]  # type: ignore[attr-defined]
         if not self.models:
             del self.fields["model"]
-        self.action = next((name for name in ("compare", "context", "answer") if name in self.data), "search")
+        self.action = next((name for name in ("context", "answer") if name in self.data), "search")
         self.reads_pages = self.action in ("context", "answer")
         # No autofocus after a search: it would scroll the page away from the results.
         self.fields["query"].widget.attrs["autofocus"] = not self.is_bound
-        self.requests: list[Parsed[SearchRequest]] = []
+        self.asked: Parsed[SearchRequest]
         self._defaults = caller_of(request, "").client.defaults
 
     @property
@@ -104,17 +103,12 @@ class SearchForm(PlainForm):
         for field, message in self._conflicts(given):
             self.add_error(field, message)
         given |= {field: False for field, switch in _SWITCHED_OFF_BY.items() if given.pop(switch, False)}
-        kind, defaults, variants = SearchRequest, dict(self._defaults), [given]
+        kind, defaults = SearchRequest, dict(self._defaults)
         if self.reads_pages:
             kind, defaults = AnswerRequest if self.action == "answer" else ContextRequest, context_defaults(defaults)
-        elif self.action == "compare":
-            defaults = {name: value for name, value in defaults.items() if name not in _NOT_IN_A_COMPARISON}
-            alone = {"fallback": False, "cache": False, "mode": "first"}
-            variants = [given | alone | {"providers": [name]} for name in self._compared(given)]
         try:
-            for fields in variants or [given]:
-                kind.model_validate(defaults | fields)  # `parse` would name only the first error
-                self.requests.append(parse(kind, fields, defaults))
+            kind.model_validate(defaults | given)  # `parse` would name only the first error
+            self.asked = parse(kind, given, defaults)
         except ValidationError as invalid:
             self._add_errors(invalid)
 
@@ -134,24 +128,6 @@ class SearchForm(PlainForm):
             yield "queries", _("Only Context uses this. Empty it, or press Context.")
         if "model" in given and self.action != "answer":
             yield "model", _("Only Answer uses this. Choose Default, or press Answer.")
-        if self.action != "compare":
-            return
-        if len(self._compared(given)) < 2:
-            yield "providers", _("A comparison needs two providers or more.")
-        ruled_out = [name for name in _NOT_IN_A_COMPARISON if given.get(name)]
-        for name in ruled_out + (["mode"] if mode in ("merge", "smart") else []):
-            yield name, _("A comparison makes one plain call to each provider, so it cannot use this.")
-
-    def _compared(self, given: dict[str, Any]) -> list[str]:
-        """The providers ticked, or else all that the mode would use."""
-        mode = given.get("mode")
-        return given.get("providers") or [
-            name
-            for name, each in self.usable.items()
-            if not each.private
-            if (mode != "free" or each.adapter.role == "public_engine")
-            and (mode != "answer" or "answer" in each.adapter.operations)
-        ]
 
 
 async def _on_offer(gateway: Gateway) -> tuple[dict[str, ProviderConfig], list[str], list[str]]:

@@ -184,7 +184,7 @@ async def test_a_secret_in_any_text_field_is_never_sent_or_kept(world, capfd, ac
             # A tool that read nothing lists the URLs that its caller gave, as a reply does.
             assert AWS.lower() not in response.text.replace(f"Failed: {URL}", "").lower(), response.request.content
     browser = await staff(world)
-    for button in ("search", "compare", "context", "answer"):
+    for button in ("search", "context", "answer"):
         await browser.post("/admin/playground/", query=f"tides {AWS}", providers="tavily", **{button: "1"})
 
     STDERR.wait_until_written()

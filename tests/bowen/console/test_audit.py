@@ -110,7 +110,6 @@ async def test_markup_and_formulas_stay_text_on_every_page(world):
     )
     pages = [await admin.get(path) for path in paths]
     pages += [await admin.get(SEARCHES, text=MARKUP), await admin.post(PLAYGROUND, query=MARKUP)]
-    pages += [await admin.post(PLAYGROUND, query=MARKUP, compare="")]
     for page in pages:
         assert '<img id="planted"' in page.text
         assert not page.tree.css('#planted, [href^="javascript:a"]')

@@ -107,7 +107,7 @@ def test_every_demo_page_fits_a_phone_in_chinese_and_says_that_it_is_simulated(i
     expect(page.locator("#overall")).to_contain_text("搜索可用")
     waiting = page.locator("#nav-sidebar-apps a").evaluate_all("links => links.map(link => link.href)")
     lists = set(waiting)
-    assert len(lists) == 29
+    assert len(lists) == 30
     while waiting:
         page.goto(url := waiting.pop())
         expect(page.locator(".bw-demo")).to_contain_text("模拟")

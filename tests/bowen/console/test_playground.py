@@ -1,7 +1,6 @@
 import pytest
 
-from providers.models import ApiKey
-from tests.support.console import PLAYGROUND, SEARCHES, compile_translations, staff
+from tests.support.console import PLAYGROUND, compile_translations, staff
 
 
 async def test_a_search_shows_its_results_cost_and_attempts_and_is_audited(world):
@@ -29,56 +28,6 @@ async def test_a_later_page_has_other_results(world):
     assert len(first) == len(second) == 5 and not first & second
 
 
-async def test_a_comparison_gives_each_provider_its_own_fresh_search(world):
-    simulators = [await world.add(kind) for kind in ("tavily", "brave", "exa")]
-    simulators[2].behaviour.fault = "invalid"
-    await world.search("tides", providers=["tavily"], fallback=False, mode="first")
-    page = await (await staff(world)).post(PLAYGROUND, query="tides", compare="")
-    table = [[cell.text().strip() for cell in row.css("td")] for row in page.tree.css("#comparison tbody tr")]
-    # Name, outcome, cost, results, results that only it has, and those shared with each.
-    assert [[*row[:2], *row[3:]] for row in table] == [
-        ["tavily", "Served", "$0.008", "5", "3", "–", "2", "0"],
-        ["brave", "Served", "$0.005", "5", "3", "2", "–", "0"],
-        ["exa", "Key rejected", "$0.00", "0", "0", "0", "0", "–"],
-    ]
-    assert [len(each.calls) for each in simulators] == [2, 1, 1]
-
-
-async def test_a_comparison_in_mode_free_bills_no_one(world):
-    paid = await world.add("tavily")
-    engines = [await world.add(kind) for kind in ("duckduckgo", "bing_web")]
-    await (await staff(world)).post(PLAYGROUND, query="tides", compare="", mode="free")
-    assert [len(each.calls) for each in (paid, *engines)] == [0, 1, 1]
-
-
-async def test_a_comparison_neither_hedges_nor_retries_and_each_card_has_its_own_outcome(world):
-    slow, broken, empty = [await world.add(kind, keys=2) for kind in ("tavily", "brave", "exa")]
-    await world.many(40, providers=["tavily"], fallback=False)  # enough for a hedge to know its usual time
-    slow.calls.clear()
-    slow.behaviour.latency, broken.behaviour.fault, empty.behaviour.fault = 1.5, "outage", "empty"
-    page = await (await staff(world)).post(PLAYGROUND, query="tides", compare="", include_answer="on")
-    assert [len(each.calls) for each in (slow, broken, empty)] == [1, 1, 1]
-    assert page.texts("#comparison .bw-pill") == ["Served", "Outage", "Nothing found"]
-    assert [latency == "–" for latency in page.texts("#comparison td:nth-child(3)")] == [False, True, True]
-    assert page.texts("#comparison td:nth-child(4)")[0] == "$0.008"
-    assert "Every provider" not in page.text
-    assert page.texts("#compared-tavily .bw-note")[0].startswith("Answer ")
-    links = {link.attributes["href"] for link in page.tree.css("[id^=compared-] h2 a")}
-    assert links == {f"{SEARCHES}{row.pk}/change/" for row in world.rows() if row.door == "playground"}
-    assert len(links) == 3
-
-
-async def test_a_rejected_key_does_not_count_against_its_provider_in_a_comparison(world):
-    tavily = await world.add("tavily", keys=2, free_credits=0)
-    await world.add("brave")
-    first = ApiKey.objects.filter(provider__name="tavily").first()
-    await world.change(first, free_credits=9)  # so that it is tried first
-    tavily.keys[first.secret].fault = "invalid"
-    page = await (await staff(world)).post(PLAYGROUND, query="tides", compare="")
-    assert page.texts("#compared-tavily > p .bw-pill") == ["Key rejected", "Served"]
-    assert page.texts("#comparison td:nth-child(4)")[0] == "$0.008"
-
-
 @pytest.mark.parametrize(("language", "word"), [("en", "Write"), ("zh-CN", "请")])
 async def test_every_error_comes_at_once_at_its_field_in_the_users_language(world, language, word):
     compile_translations()
@@ -98,9 +47,6 @@ async def test_every_error_comes_at_once_at_its_field_in_the_users_language(worl
         ({"max_results": "0"}, "greater than or equal to 1"),
         ({"max_results": "100"}, "less than or equal to 20"),
         ({"mode": "free", "providers": "tavily"}, "“tavily” is not one"),
-        ({"compare": "", "mode": "merge"}, "cannot use this"),
-        ({"compare": "", "read_top": "2"}, "cannot use this"),
-        ({"compare": ""}, "needs two providers"),
         ({"query": " "}, "required"),
     ],
 )

@@ -186,16 +186,16 @@ def test_a_double_click_a_reload_and_back_do_nothing_twice(install, open_page):
     retype(page, "query", "tides")
     page.get_by_text("More options").click()
     retype(page, "max_results", "3")
-    click_twice(page, "Compare providers", 60)
-    expect(page.locator("#comparison tbody tr")).to_have_count(2)
-    expect(page.locator("#comparison")).to_be_in_viewport()
+    click_twice(page, "Search", 60)
+    expect(page.locator("#results li")).to_have_count(3)
+    expect(page.locator("#results")).to_be_in_viewport()
     reload(page)
-    expect(page.locator("#comparison tbody tr")).to_have_count(2)
+    expect(page.locator("#results li")).to_have_count(3)
     page.goto(KEYS)
     page.go_back()
-    expect(page.locator("#comparison tbody tr")).to_have_count(2)
+    expect(page.locator("#results li")).to_have_count(3)
     expect(page.locator("[name=query]")).to_have_value("tides")
-    assert [len(each.calls) for each in simulators] == [1, 1]
+    assert sum(len(each.calls) for each in simulators) == 1
 
     page.goto(f"{KEYS}add/")
     page.get_by_label("Provider").select_option(label="brave")

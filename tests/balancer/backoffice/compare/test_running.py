@@ -10,7 +10,7 @@ from balancer.backoffice.compare.questions import Question
 from balancer.core.errors import SearchError
 from balancer.models import Breaker, Client, Comparison
 from bowen.demo.simulators.messages import json_reply
-from providers.models import Provider
+from providers.models import ApiKey, Provider
 from tests.support.comparisons import QUESTIONS, add, compare, figures, queue, run_waiting
 
 pytestmark = pytest.mark.fake_clock
@@ -46,6 +46,21 @@ async def test_it_keeps_a_keys_pace_and_the_latency_is_the_providers_own(world):
     own = figures(await compare(world, QUESTIONS[:3]))["paced"]
     assert all(later.at - earlier.at >= 59.9 for earlier, later in pairwise(paced.calls))
     assert (own.failed, own.p50_ms, own.p95_ms) == (0, 82, 82)
+
+
+async def test_a_rejected_key_does_not_count_against_its_provider(world):
+    two_keys, _ = await add(world, "two-keys", keys=2), await add(world, "other")
+    first = ApiKey.objects.filter(provider__name="two-keys").first()
+    await world.change(first, free_credits=9)  # so that it is tried first
+    two_keys.keys[first.secret].fault = "invalid"
+    own = figures(await compare(world, QUESTIONS[:1]))["two-keys"]
+    assert (len(two_keys.calls), own.failed, own.cost_usd) == (2, 0, 0.01)
+
+
+async def test_free_credits_do_not_make_a_provider_look_cheap(world):
+    await add(world, "dear", price=0.02, free_credits=9), await add(world, "cheap")
+    report = stored.report_on(await compare(world, QUESTIONS[:1]))
+    assert (report.order, report.cost_usd) == (["cheap", "dear"], 0.01)
 
 
 async def test_it_waits_for_its_clients_rate(world):
