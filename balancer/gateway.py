@@ -13,6 +13,7 @@ from django.conf import settings
 from django.db import Error
 
 from balancer.audit import refused_access
+from balancer.audit.early_refusals import EarlyRefusals
 from balancer.audit.refusals import RefusalCounter
 from balancer.audit.tracing import TracingUnavailable, close_tracer, open_tracer
 from balancer.audit.writer import AuditWriter
@@ -76,6 +77,7 @@ class Gateway:
         self.audit = AuditWriter(settings.BOWEN_HOME / "spool")
         self.people = KnownTokens(self.database, clock)
         self.refusals = RefusalCounter()
+        self.early_refusals = EarlyRefusals()
         self.tracer: Tracer | None = None
         self.recordings = RecordingStore()
         self.crawls = CrawlStore()
@@ -151,6 +153,10 @@ class Gateway:
     def refusal(self) -> SearchError | None:
         """The error to refuse calls with while the audit is broken or this process is at capacity. Otherwise None."""
         return self.audit.refusal() if self.audit.broken else self.calls.refusal()
+
+    def count_refusal(self, error: SearchError) -> None:
+        """Interfaces pass each error that they send, so that the dashboard has those that the audit lacks."""
+        self.early_refusals.note(error, self.runtime.clock())
 
     def screen_of(self, client: ClientConfig) -> Screen:
         """The global policy combined with the client's own policies."""

@@ -13,7 +13,9 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from balancer import status
 from balancer.backoffice.sinks.lag import publish_lags
 from balancer.core import metrics
+from balancer.core.callers import ClientConfig
 from balancer.core.errors import ErrorCode, SearchError
+from balancer.gateway import Gateway
 from balancer.states.rules import Condition
 from mcpapi.asgi import Receive, Scope, Send, method_not_allowed, respond, respond_json
 from mcpapi.auth.access import Access
@@ -42,9 +44,9 @@ class Monitor:
         elif path == "/health":
             await respond_json(send, 200, status.health(gateway, detailed=True))
         elif path == "/status":
-            await respond_json(send, 200, status.status(gateway))
+            await respond_json(send, 200, await _report(gateway))
         elif path == "":
-            await respond(send, 200, self._page(status.status(gateway)).encode(), "text/html; charset=utf-8")
+            await respond(send, 200, self._page(await _report(gateway)).encode(), "text/html; charset=utf-8")
         else:
             raise SearchError(
                 404, ErrorCode.NOT_FOUND, f"This port serves /, /health, /status and {self._metrics_path}."
@@ -65,3 +67,8 @@ class Monitor:
                 "metrics_path": self._metrics_path,
             },
         )
+
+
+async def _report(gateway: Gateway) -> dict[str, Any]:
+    """This port has no caller, so the search that is judged is that of a client with no settings of its own."""
+    return status.status(gateway) | {"search": await status.default_search(gateway, ClientConfig(""))}

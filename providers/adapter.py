@@ -78,6 +78,11 @@ class Adapter:
     shows_balance: ClassVar[bool] = False  # the usage endpoint shows when a spent key has credit again
 
     @property
+    def sends_key(self) -> bool:
+        """Whether a stored key goes out with its requests."""
+        return self.needs_key or self.key_is_optional
+
+    @property
     def only_writes(self) -> bool:
         """Whether it is a plain model, which writes from evidence that Bowen finds."""
         return self.operations == {"write"}

@@ -18,7 +18,7 @@ class KeyConfig:
     spacing: float  # minimum seconds between calls
     monthly_limit: int | None
     free_credits: int | None
-    limit_is_providers: bool = False  # `monthly_limit` is the provider's, as no key of the account sets one
+    limit_set_on: int | None = None  # the key of its account that sets `monthly_limit`; None if its provider does
 
     @property
     def allowance(self) -> int:

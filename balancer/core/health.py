@@ -19,3 +19,5 @@ class StoredHealth(NamedTuple):
     breaker: Stamped
     cooldown: Stamped
     held: bool
+    awaits_success: bool = False  # an alert said that it fails, and none has said that it works again
+    succeeded: bool = False  # a call has succeeded since this process last knew of a fault

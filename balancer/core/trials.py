@@ -8,4 +8,5 @@ PLAYGROUND = "playground"
 COMPARE = "compare"
 TRY = "try"  # a provider's settings, before they are saved
 KEY_TEST = "key_test"
-TRIAL_DOORS = frozenset({PLAYGROUND, COMPARE, TRY, KEY_TEST})
+DOCTOR = "doctor"
+TRIAL_DOORS = frozenset({PLAYGROUND, COMPARE, TRY, KEY_TEST, DOCTOR})

@@ -20,6 +20,7 @@ class Limit(NamedTuple):
     meter: Meter
     code: ErrorCode
     message: str  # {limit} and {reset} are filled in
+    setting: str  # the caller's field that sets it, or else `team_budget` or `overall_budget`
 
     def refusal(self, now: float) -> SearchError:
         end = min(self.meter.period.end, now + 86400 * 32)
@@ -54,20 +55,28 @@ async def admit(caller: Caller, rates: RateLimiter, ledger: Ledger, now: float) 
     return taken
 
 
+def quotas(client: ClientConfig, now: float) -> list[Limit]:
+    """The counts of searches that each of the client's calls adds to."""
+    used = "This client has used its {limit} searches for the "
+    return [
+        Limit(_daily(client, now), ErrorCode.DAILY_LIMIT_REACHED, used + "day. More at {reset}.", "daily_limit"),
+        Limit(
+            _monthly(client, now), ErrorCode.MONTHLY_LIMIT_REACHED, used + "month. More at {reset}.", "monthly_limit"
+        ),
+    ]
+
+
 def budgets(client: ClientConfig, config: Config, now: float) -> list[Limit]:
     """The budgets that a call spends from. Spending is counted even with none set, as one may be set mid-month."""
     spent = " monthly budget of ${limit:g} is spent until {reset}."
     if any(map(client.may_use, config.keyless_engines)):
         spent += " Searches with mode free still work."
-    limits = [
-        Limit(
-            Meter("dollars", month_at(now), config.routing.monthly_budget), ErrorCode.BUDGET_EXCEEDED, f"Bowen's{spent}"
-        )
-    ]
+    code, overall = ErrorCode.BUDGET_EXCEEDED, Meter("dollars", month_at(now), config.routing.monthly_budget)
+    limits = [Limit(overall, code, f"Bowen's{spent}", "overall_budget")]
     if client.id:
-        limits.append(Limit(_own_budget(client, now), ErrorCode.BUDGET_EXCEEDED, f"This client's{spent}"))
+        limits.append(Limit(_own_budget(client, now), code, f"This client's{spent}", "monthly_budget"))
     if client.team:
-        limits.append(Limit(_team_budget(client.team, now), ErrorCode.BUDGET_EXCEEDED, f"This team's{spent}"))
+        limits.append(Limit(_team_budget(client.team, now), code, f"This team's{spent}", "team_budget"))
     return limits
 
 
@@ -104,7 +113,6 @@ def _counts(caller: Caller, now: float) -> Iterator[Limit]:
             ErrorCode.RUN_LIMIT_REACHED,
             "This run has used all {limit} of its searches. Do not search again: answer from the results that "
             "you already have, and say what is still unknown.",
+            "run_limit",
         )
-    used = "This client has used its {limit} searches for the "
-    yield Limit(_daily(client, now), ErrorCode.DAILY_LIMIT_REACHED, used + "day. More at {reset}.")
-    yield Limit(_monthly(client, now), ErrorCode.MONTHLY_LIMIT_REACHED, used + "month. More at {reset}.")
+    yield from quotas(client, now)

@@ -35,6 +35,11 @@ class Meter(NamedTuple):
     def name(self) -> Name:
         return self.scope, self.period.name
 
+    def has_room(self, used: float, amount: float) -> bool:
+        """Whether `Ledger.take` would grant `amount` once `used` is spent."""
+        units = round(amount * MICRO)
+        return self.limit is None or not units or round(used * MICRO) + units <= round(self.limit * MICRO)
+
 
 @dataclass(slots=True)
 class _Account:

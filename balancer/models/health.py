@@ -63,10 +63,11 @@ class Breaker(models.Model):
     def __str__(self) -> str:
         return str(self.key or self.provider)
 
-    def save(self, *args: Any, **kwargs: Any) -> None:
+    def save(self, *args: Any, call_succeeded: bool = False, **kwargs: Any) -> None:
+        """Stores an alert with each change for the worse. Good news waits for a call that succeeded."""
         trouble = self._trouble()
         with transaction.atomic():
-            if trouble != self.announced:
+            if trouble != self.announced and (trouble or call_succeeded):
                 back = Alert.Event.KEY_BACK if self.key_id else Alert.Event.PROVIDER_BACK
                 detail = (self.standing_reason or self.reason) if trouble else ""
                 Alert.objects.create(event=trouble or back, subject=str(self), detail=detail)

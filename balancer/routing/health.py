@@ -11,8 +11,17 @@ from providers.errors import Outcome
 class SubjectHealth:
     def __init__(self, subject: Subject, on_change: Callable[["SubjectHealth"], None]) -> None:
         self.subject = subject
-        self.breaker = CircuitBreaker(lambda: on_change(self))
-        self.cooldown = Cooldown(lambda: on_change(self))
+        self.breaker = CircuitBreaker(self._changed)
+        self.cooldown = Cooldown(self._changed)
+        self._on_change = on_change
+        self._awaits_success = self._succeeded = False
+
+    def note_success(self) -> None:
+        """Notes a call that succeeded. After a reset that changes no state, but the good news still has to be sent."""
+        self._succeeded = self._is_well
+        if self._succeeded and self._awaits_success:
+            self._awaits_success = False
+            self._on_change(self)
 
     def stored(self) -> StoredHealth:
         breaker, cooldown = self.breaker, self.cooldown
@@ -20,6 +29,7 @@ class SubjectHealth:
             Stamped(breaker.state.value, breaker.reason, breaker.until, breaker.changed_at),
             Stamped(cooldown.state.value, cooldown.reason, cooldown.until, cooldown.changed_at),
             breaker.held,
+            succeeded=self._succeeded,
         )
 
     def bring_forward(self, seconds: float) -> None:
@@ -32,3 +42,13 @@ class SubjectHealth:
         self.breaker.held = stored.held
         self.breaker.adopt(BreakerState(stored.breaker.state), *stored.breaker[1:])
         self.cooldown.adopt(Outcome(stored.cooldown.state), *stored.cooldown[1:])
+        self._awaits_success = stored.awaits_success
+        self._succeeded &= self._is_well
+
+    @property
+    def _is_well(self) -> bool:
+        return self.breaker.closed and self.cooldown.ok
+
+    def _changed(self) -> None:
+        self._succeeded &= self._is_well
+        self._on_change(self)

@@ -1,11 +1,11 @@
-"""Keeps providers of unknown price from calls that have a budget, which they would otherwise spend unseen."""
+"""What a call costs. Providers of unknown price are kept from calls that have a budget, or they would spend unseen."""
 
 from collections.abc import Sequence
 from datetime import date
 
 from balancer.core import faults
 from balancer.core.callers import ClientConfig, Clients
-from balancer.core.config import Config, ProviderConfig, RankerConfig
+from balancer.core.config import Config, KeyConfig, ProviderConfig, RankerConfig
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.model_options import model_options
 from balancer.routing.pool import Pool
@@ -19,6 +19,21 @@ def is_unpriced(provider: ProviderConfig) -> bool:
     if provider.price is not None or provider.adapter.price or provider.private or model_options(provider).prices:
         return False
     return any(key.id for key in provider.keys) and provider.adapter.credits(_ANY_QUERY) > 0
+
+
+def free_credits_left(key: KeyConfig, used: float) -> float:
+    return max(0.0, (key.free_credits or 0) - used)
+
+
+def cost_of(provider: ProviderConfig, credits: float, free: float, reported_cost: float | None = None) -> float:
+    """A call's cost in US dollars: at the operator's price, else as the provider reports it, else at the list price."""
+    price = provider.price
+    reported = reported_cost / credits if reported_cost is not None and credits else None
+    if price is None:
+        price = provider.adapter.price if reported is None else reported
+    elif reported and "answer" in provider.adapter.operations:
+        price = max(price, reported)  # a gateway bills by the token, so a price for a call is only an estimate
+    return round(max(0.0, credits - free) * price, 6)
 
 
 def is_unpriced_ranker(ranker: RankerConfig) -> bool:

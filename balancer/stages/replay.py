@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from balancer.context import Next, RequestContext
-from balancer.core.callers import ANONYMOUS
+from balancer.core.callers import ANONYMOUS, ClientConfig
+from balancer.core.config import Config
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.reading_request import ReadingRequest
 from balancer.core.reply import SearchReply
@@ -35,7 +36,7 @@ async def replay(context: Context, call_next: Next[Recordable, RecordedReply]) -
     context.record.recording = name
     if recorded := await gateway.recordings.find(caller.client.name, name, lookup, replay=replay_only):
         return _replayed(context, recorded)
-    _check_may_record(context)
+    check_may_record(caller.client, gateway.config)
     if context.record.screening.withheld:
         return _with_note(await call_next(context), "This call was not recorded. The policy keeps one of its URLs out.")
     await gateway.recordings.check_room(caller.client.name, name)
@@ -54,10 +55,10 @@ def _replayed(context: Context, recorded: RecordedReply) -> RecordedReply:
     return replace(recorded, id=context.record.id)
 
 
-def _check_may_record(context: Context) -> None:
-    if context.caller.client.name == ANONYMOUS:
+def check_may_record(client: ClientConfig, config: Config) -> None:
+    if client.name == ANONYMOUS:
         raise SearchError(403, ErrorCode.FORBIDDEN, "Recording takes a client token. 'bowen token NAME' makes one.")
-    if not context.gateway.config.permits_recordings:
+    if not config.permits_recordings:
         raise SearchError(403, ErrorCode.FORBIDDEN, NOT_ALLOWED)
 
 

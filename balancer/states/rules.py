@@ -66,7 +66,7 @@ class ProviderStates(NamedTuple):
 
 class Facts(NamedTuple):
     health: Mapping[Subject, StoredHealth]
-    used: Callable[[str, str], float]  # credits, by scope and the name of a period
+    used: Callable[[str, str], float]  # by scope and the name of a period
     breakers_enabled: bool
     now: float
 
@@ -119,8 +119,10 @@ def _of_key(provider: ProviderConfig, key: KeyConfig, facts: Facts) -> Condition
     month = month_at(facts.now, provider.reset_timezone, provider.reset_day)
     if not state.serves or key.monthly_limit is None or facts.used(key.scope, month.name) < key.monthly_limit:
         return state
-    if key.limit_is_providers:
+    if key.limit_set_on is None:
         reason = _("It has reached the monthly limit that is set on its provider: %(limit)s.")
+    elif key.limit_set_on != key.id:
+        reason = _("It has reached the monthly limit that is set on another key of its account: %(limit)s.")
     else:
         reason = _("It has reached its monthly limit: %(limit)s.")
     return Condition("at_limit", reason % {"limit": f"{key.monthly_limit:,}"}, _moment(month.end))

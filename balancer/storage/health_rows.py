@@ -13,8 +13,10 @@ _COOLDOWN = ("standing", "standing_reason", "standing_until", "standing_changed_
 
 
 def load_health() -> dict[Subject, StoredHealth]:
-    rows = Breaker.objects.order_by().values_list("provider_id", "key_id", "held", *_BREAKER, *_COOLDOWN)
-    return {Subject(*row[:2]): StoredHealth(_stamped(*row[3:7]), _stamped(*row[7:]), row[2]) for row in rows}
+    rows = Breaker.objects.order_by().values_list("provider_id", "key_id", "held", "announced", *_BREAKER, *_COOLDOWN)
+    return {
+        Subject(*row[:2]): StoredHealth(_stamped(*row[4:8]), _stamped(*row[8:]), row[2], bool(row[3])) for row in rows
+    }
 
 
 def store_health(changes: Mapping[Subject, StoredHealth]) -> None:
@@ -29,7 +31,7 @@ def store_health(changes: Mapping[Subject, StoredHealth]) -> None:
                     values = (news.state, news.reason, until, datetime.fromtimestamp(news.changed_at, UTC))
                     for name, value in zip(fields, values, strict=True):
                         setattr(row, name, value)
-            row.save()
+            row.save(call_succeeded=health.succeeded)
 
 
 def _stamped(state: str, reason: str, until: datetime | None, changed_at: datetime) -> Stamped:

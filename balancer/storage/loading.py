@@ -174,7 +174,8 @@ def _account(
     spacing = max(_spacing(key.rate_limit) for key in keys) or default_spacing
     limit = _least((key.monthly_limit for key in keys), provider.monthly_limit)
     free = _least((key.free_credits for key in keys), provider.free_credits)
-    shared = (scope, spacing, limit, free, all(key.monthly_limit is None for key in keys))
+    set_on = next((key.pk for key in keys if limit is not None and key.monthly_limit == limit), None)
+    shared = (scope, spacing, limit, free, set_on)
     return [
         KeyConfig(key.pk, Endpoint(base_url, secret, provider.options), key.mask, *shared)
         for key, secret in keys.items()

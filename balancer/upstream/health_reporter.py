@@ -61,6 +61,7 @@ class HealthReporter:
         for health, score in ((pool.health, pool.score), (key.health, key.score)):
             health.cooldown.succeed(self._began, now)
             health.breaker.succeed(self._generations[health], now)
+            health.note_success()
             score.record(True, now)
             score.took(seconds)
         pool.histories[self._upstream.operation.profile].add(seconds)

@@ -7,6 +7,7 @@ import structlog
 from balancer.core.errors import SearchError
 from balancer.limits.ledger import Meter
 from balancer.routing.pool import Key, Pool
+from balancer.routing.prices import cost_of, free_credits_left
 from balancer.upstream.request import UpstreamRequest
 from providers.errors import Outcome, ProviderError
 
@@ -38,7 +39,7 @@ class CreditReservation:
             self._pool.sort_again()
             return False
         self.credits, used = credits, ledger.used(self._meter)
-        self._free = max(0.0, (key.config.free_credits or 0) - (used - credits))
+        self._free = free_credits_left(key.config, used - credits)
         if key.urgency and used >= key.config.allowance:
             self._pool.sort_again()
         self.cost = self._priced(credits, None)
@@ -92,14 +93,5 @@ class CreditReservation:
         return None
 
     def _priced(self, credits: float, reported_cost: float | None) -> float:
-        """The cost in US dollars: at the operator's price, else as the provider reports it, else at the list price."""
-        provider = self._pool.config
-        price = provider.price
-        if reported_cost is None:
-            reported_cost = self._most_cost
-        reported = reported_cost / credits if reported_cost is not None and credits else None
-        if price is None:
-            price = provider.adapter.price if reported is None else reported
-        elif reported and "answer" in provider.adapter.operations:
-            price = max(price, reported)  # a gateway bills by the token, so a price for a call is only an estimate
-        return round(max(0.0, credits - self._free) * price, 6)
+        reported_cost = self._most_cost if reported_cost is None else reported_cost
+        return cost_of(self._pool.config, credits, self._free, reported_cost)

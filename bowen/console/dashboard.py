@@ -11,15 +11,20 @@ from django.utils.translation import gettext as _
 
 from balancer.backoffice import roles
 from balancer.backoffice.aggregates import Aggregates
-from balancer.backoffice.rollups import SPANS, Stats, stats
-from balancer.models import Breaker, Client, RollUp, RoutingSettings, SearchLog
+from balancer.backoffice.rollups import SERVED, SPANS, Stats, stats
+from balancer.core.trials import PLAYGROUND
+from balancer.gateway import Gateway
+from balancer.models import Client, RollUp, RoutingSettings, SearchLog
 from balancer.states.rules import Condition
 from balancer.states.sources import StoredStates
-from balancer.status import not_ready, status
+from balancer.status import status
 from bowen.console import states, warnings
 from bowen.console.admins.clients import client_usage
+from bowen.console.caller_states import callers_for, url_of
 from bowen.console.display import admin_url
+from bowen.console.refused_calls import KINDS, refused_calls
 from bowen.console.running import CLIENT, read_live
+from bowen.console.warnings import Concern
 from providers.models import ApiKey, Provider
 
 _MAX_ROWS = 10
@@ -41,20 +46,23 @@ def dashboard(request: HttpRequest) -> dict[str, Any]:
     credits, known = states.credits_by_key(), states.states_for(request)
     rows = Provider.objects.order_by(*states.IN_TURN).prefetch_related("keys")
     providers = [(row, known.of(row)) for row in rows]
-    searching = [
-        (row, state) for row, state in providers if row.adapter and row.adapter.operations & {"search", "answer"}
-    ]
-    concerns = _concerns(request, summary, rows, credits)
-    works = not read_live(request, not_ready) and any(state.serves for _row, state in searching)
-    counted = RollUp.objects.filter(of=RollUp.Of.CLIENT)
+    callers, counted = callers_for(request), RollUp.objects.filter(of=RollUp.Of.ALL)
     searched = counted.exists()
+    # Before the first search, the steps say that a provider is missing.
+    is_new = not searched and all(each.reason == "no_provider" for each in callers.verdicts.refused)
+    refusals = [] if is_new else list(warnings.of_callers(callers))
+    concerns = _concerns(request, summary, rows, credits, refusals)
+    overall = _overall_state(request, refusals, concerns)
     return {
         "span": summary.span,
         "spans": {"day": _("24 hours"), "week": _("7 days"), "month": _("30 days")},
-        "steps": [] if counted.exclude(name=CLIENT).exists() else _steps(request, searched=searched),
+        "steps": [] if counted.filter(served__gt=0).exists() else _steps(request),
         "searched": searched,
-        "overall": _overall_state(concerns, works=works),
-        "concerns": concerns,
+        "overall": overall,
+        "overall_url": url_of(request, overall.fix),
+        "has_headline": searched or bool(refusals),
+        "concerns": [(each, url_of(request, each.fix, each.query)) for each in concerns],
+        "refused": refused_calls(request),
         "totals": summary.totals,
         "charts": _charts(summary),
         "providers": [
@@ -67,28 +75,39 @@ def dashboard(request: HttpRequest) -> dict[str, Any]:
 
 
 def _concerns(
-    request: HttpRequest, summary: Stats, providers: Iterable[Provider], credits: states.Credits
-) -> list[warnings.Concern]:
+    request: HttpRequest,
+    summary: Stats,
+    providers: Iterable[Provider],
+    credits: states.Credits,
+    refusals: Sequence[Concern],
+) -> list[Concern]:
     hours = (summary if summary.span == "day" else stats("day")).buckets[-2:]
-    failures = f"{admin_url(SearchLog)}?outcome=failed" if roles.may_read_queries(request.user) else admin_url(Breaker)
-    process = read_live(request, status)
+    recent, process = Aggregates.sum_of(hour.aggregates for hour in hours), read_live(request, status)
     concerns = [
         *warnings.of_the_process(process["degraded"], process["uptime"]),
-        *warnings.of_failures(Aggregates.sum_of(hour.aggregates for hour in hours), failures),
+        *refusals,
+        *warnings.of_failures(recent, may_read_queries=roles.may_read_queries(request.user)),
         *warnings.of_providers(providers, states.states_for(request), credits),
-        *warnings.of_limits(),
+        *warnings.of_limits(callers_for(request)),
         *warnings.of_the_audit(),
         *warnings.of_settings(),
     ]
     return sorted(concerns, key=lambda concern: concern.tone != "bad")
 
 
-def _overall_state(concerns: Sequence[warnings.Concern], *, works: bool) -> warnings.Concern:
-    if not works:
-        return warnings.Concern("bad", _("Search is down"), _("No provider can take a search. Add a key, or fix one."))
+def _overall_state(request: HttpRequest, refusals: Sequence[Concern], concerns: Sequence[Concern]) -> Concern:
+    if error := read_live(request, Gateway.refusal):
+        return Concern("bad", _("Search is down"), _(KINDS[error.code].label))
+    served, refused = callers_for(request).verdicts
+    if refusals and not served:
+        return refusals[0]._replace(title=_("Search is down"), detail=refusals[0].title)
+    if refusals:
+        some = sum(map(len, refused.values()))
+        counts = {"some": some, "all": some + served}
+        return Concern("warn", _("Some callers cannot search"), _("Callers refused: %(some)d of %(all)d") % counts)
     if concerns:
-        return warnings.Concern("warn", _("Search works, but needs attention"))
-    return warnings.Concern("good", _("Search is healthy"))
+        return Concern("warn", _("Search works, but needs attention"))
+    return Concern("good", _("Search is healthy"))
 
 
 def _month() -> dict[str, Any]:
@@ -99,8 +118,9 @@ def _month() -> dict[str, Any]:
     return {"spent": spent, "budget": budget, "percent": round(100 * share), "tone": tone}
 
 
-def _steps(request: HttpRequest, *, searched: bool) -> list[Step]:
+def _steps(request: HttpRequest) -> list[Step]:
     user = request.user
+    tries = SearchLog.objects.filter(client=CLIENT, door=PLAYGROUND).exclude(operation="extract")
     return [
         Step(
             _("Add a key"),
@@ -111,7 +131,7 @@ def _steps(request: HttpRequest, *, searched: bool) -> list[Step]:
         Step(
             _("Try a search"),
             _("See the results in the playground, with each call that was made and what it cost."),
-            searched,
+            tries.filter(outcome__in=SERVED).exists(),
             reverse("admin:playground") if user.has_perm(roles.USE_PLAYGROUND) else "",
         ),
         Step(

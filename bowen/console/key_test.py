@@ -47,7 +47,9 @@ def run_key_tests(gateway: Gateway, caller: Caller, keys: Sequence[ApiKey]) -> l
     for key in keys:
         subject, state = loaded.get(key.pk), states.of(key)
         held = [each for each in (state, states.of(key.provider)) if each.code == "held"]
-        if subject and subject[0].adapter.check_interval is not None:
+        if subject and not subject[0].adapter.sends_key:
+            tests.append(KeyTest(key.pk, False, _("Not tested. This provider's requests never send a key.")))
+        elif subject and subject[0].adapter.check_interval is not None:
             free.append(subject)
         elif subject and not held and state.code != "at_limit":
             paid.append(subject)
@@ -124,4 +126,4 @@ def _put_back(key_id: int) -> None:
     for row in Breaker.objects.select_for_update().filter(key_id=key_id).order_by("pk"):
         row.set_state(Breaker.State.CLOSED)
         row.set_cooldown(Breaker.Cooldown.OK)
-        row.save()
+        row.save(call_succeeded=True)

@@ -11,6 +11,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 
 from balancer.backoffice.filters import filter_searches
 from balancer.core.callers import ClientConfig
+from balancer.core.operators import find_operators
 from balancer.models import Client
 from balancer.policy.request_texts import PolicyHit
 from balancer.policy.screen import redacted
@@ -44,15 +45,20 @@ def try_text(request: HttpRequest) -> dict[str, Any]:
     screen = gateway.screen_of(gateway.clients.named(client.name) if client else ClientConfig(""))
     found = screen.find(text)
     hits = [PolicyHit(each.rule, each.kind, each.action, "") for each in found]
-    if screen.domains and _URL.fullmatch(text) and (rule := screen.domains.broken_by(text)):
-        hits.append(PolicyHit(rule, "", "block", ""))
+    sent, is_url = redacted(text, found), bool(_URL.fullmatch(text))
+    operators = find_operators(sent)
+    urls = [text] if is_url else [f"https://{site.host}/" for site in (operators.sites if operators else ())]
+    broken = list(filter(None, map(screen.domains.broken_by, urls))) if screen.domains else []
+    hits += [PolicyHit(rule, "", "drop", "") for rule in broken]
     return {
         "form": form,
         "tried": True,
         "hits": [shown_hit(each) for each in dict.fromkeys(hits)],
         "blocked": screen.unreadable or any(each.action == "block" for each in hits),
-        "sent": (sent := redacted(text, found)),
-        "withheld": sent != text and bool(_URL.fullmatch(text)),
+        "sent": sent,
+        "withheld": sent != text and is_url and not broken,
+        "is_url": is_url,
+        "off_limits": bool(broken),
     }
 
 

@@ -1,8 +1,8 @@
 """The dashboard's warnings: problems that need an operator's attention, with links to the pages that fix them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import timedelta
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from django.utils import timezone
@@ -14,9 +14,12 @@ from balancer.backoffice.jobs.forecast import Credit
 from balancer.backoffice.jobs.stored_text import translated
 from balancer.backoffice.sinks.lag import BEHIND_AFTER, lag_of
 from balancer.core import faults
+from balancer.core.callers import ClientConfig
 from balancer.core.faults import Kind
+from balancer.limits.clients import budgets
 from balancer.models import (
     Alert,
+    Breaker,
     Chain,
     Client,
     ClientPolicy,
@@ -25,22 +28,25 @@ from balancer.models import (
     RoutingSettings,
     Scene,
     Seal,
+    SearchLog,
     SignInSettings,
     Sink,
     Team,
 )
 from balancer.models.policy import PolicyRules
+from balancer.states.callers import EXPIRY_SHOWN, StoredCallers
+from balancer.states.judge import fix_of
+from balancer.states.refusals import Fix, fix_for_credit
 from balancer.states.rules import Condition
 from balancer.states.sources import StoredStates
 from bowen.console import display, states
-from bowen.console.admins.clients import client_usage
-from bowen.console.display import admin_url
+from bowen.console.admins.base import listed
 from providers.models import ApiKey, Provider
 
 _KEYS_NAMED = 3  # for each provider; the rest are counted
 NEARLY_SPENT = 0.8
 _FAILURES_WORTH_A_WORD = 0.05
-_EXPIRING = timedelta(days=7)
+_REFUSALS_NAMED = 10
 _RESTORE_SHOWN = timedelta(days=3)
 
 
@@ -48,7 +54,8 @@ class Concern(NamedTuple):
     tone: display.Tone
     title: str
     detail: str = ""
-    url: str = ""
+    fix: Fix | None = None
+    query: str = ""  # filters the list that `fix` names
 
 
 def of_the_process(degraded: Sequence[str], uptime: float) -> Iterator[Concern]:
@@ -95,53 +102,69 @@ def _advice(kind: Kind) -> tuple[display.Tone, str]:
 
 
 def of_providers(providers: Iterable[Provider], known: StoredStates, credits: states.Credits) -> Iterator[Concern]:
+    limits = {key.id: fix_for_credit(each, key) for each in known.config.providers for key in each.keys}
     for provider in providers:
         if (state := known.of(provider)).tone == "off":
             continue
         if state.tone != "good":
-            yield Concern(state.tone, f"{provider}: {state.label}", states.explained(state), admin_url(provider))
+            yield Concern(state.tone, f"{provider}: {state.label}", states.explained(state), Fix.of(provider))
         keys = () if state.code == "not_loaded" else provider.keys.all()
-        of_keys = [concern for key in keys if (concern := _of_key(key, known.of(key), credits.get(key.pk)))]
+        of_keys = [each for key in keys if (each := _of_key(key, known.of(key), credits.get(key.pk), limits))]
         yield from of_keys[:_KEYS_NAMED]
         if more := len(of_keys[_KEYS_NAMED:]):
             title = _("%(provider)s: more keys need attention (%(count)d)") % {"provider": provider, "count": more}
-            yield Concern("warn", title, url=f"{admin_url(ApiKey)}?provider__id__exact={provider.pk}")
+            yield Concern("warn", title, fix=Fix(ApiKey), query=f"provider__id__exact={provider.pk}")
 
 
-def _of_key(key: ApiKey, state: Condition, credit: Credit | None) -> Concern | None:
+def _of_key(key: ApiKey, state: Condition, credit: Credit | None, limits: Mapping[int, Fix]) -> Concern | None:
     if not state.serves and state.tone != "off":
-        return Concern(state.tone, f"{key}: {state.label}", states.explained(state), admin_url(key))
+        fix = limits[key.pk] if state.code == "at_limit" else Fix.of(key)
+        return Concern(state.tone, f"{key}: {state.label}", states.explained(state), fix)
     if credit and credit.runs_out_at:
-        return Concern("warn", f"{key}: {_('Credit will run out')}", states.forecast(credit), admin_url(key))
+        return Concern("warn", f"{key}: {_('Credit will run out')}", states.forecast(credit), Fix.of(key))
     return None
 
 
-def of_limits() -> Iterator[Concern]:
-    used, now = client_usage(), timezone.now()
-    paid = Provider.objects.filter(enabled=True, keys__enabled=True).distinct()
-    dearest = max((row.credit_price for row in paid), default=0)
+def of_callers(callers: StoredCallers) -> Iterator[Concern]:
+    """Each thing that stops default searches, once, with the callers that it stops. The widest come first."""
+    served, refused = callers.verdicts
+    widest = sorted(refused.items(), key=lambda each: -len(each[1]))
+    for refusal, names in widest[:_REFUSALS_NAMED]:
+        owner = _owner(callers, refusal.fix)
+        whom = "" if names == [owner] else _("Refused: %s.") % listed(sorted(names))
+        title = f"{owner}: {refusal.label}" if owner else refusal.label
+        yield Concern("warn" if served else "bad", title, f"{refusal.advice} {whom}".strip(), refusal.fix)
+    if more := sum(len(names) for _refusal, names in widest[_REFUSALS_NAMED:]):
+        yield Concern("warn", _("More callers cannot search (%d)") % more, fix=Fix(Client))
 
-    def of_budget(owner: object, scope: str, budget: float | None, url: str) -> Iterator[Concern]:
-        spent = used.get((scope, "month"), 0)
-        if budget is None or not (budget or scope == "dollars"):  # a client's zero budget may be deliberate
-            return
-        # A search that would exceed the budget is refused, so spend can stop just short of the budget.
-        gone = spent >= budget or (spent > 0 and spent + dearest > budget)
-        if gone or spent >= budget * NEARLY_SPENT:
-            title = _("The monthly budget is spent") if gone else _("The monthly budget is nearly spent")
-            detail = f"{display.money(spent)} / {display.money(budget)}"
-            yield Concern("bad" if gone else "warn", f"{owner}: {title}", detail, url)
 
-    yield from of_budget(_("All clients"), "dollars", RoutingSettings.load().monthly_budget, admin_url(RoutingSettings))
-    for client in Client.objects.filter(enabled=True):
-        url = admin_url(client)
-        yield from of_budget(client, f"dollars:{client.pk}", client.monthly_budget, url)
-        limits = {"day": client.daily_limit, "month": client.monthly_limit}
-        if any(limit and used.get((f"searches:{client.pk}", span), 0) >= limit for span, limit in limits.items()):
-            yield Concern("warn", f"{client}: {_('It has used all its searches')}", url=url)
-        if client.expires_at and abs(client.expires_at - now) < _EXPIRING:
-            title = _("Its token expires soon") if client.expires_at > now else _("Expired")
-            yield Concern("warn", f"{client}: {title}", display.moment(client.expires_at), url)
+def _owner(callers: StoredCallers, fix: Fix) -> str:
+    if fix.model is RoutingSettings:
+        return _("All clients")
+    if fix.model is Team:
+        return callers.clients.teams[fix.pk or 0].name
+    if fix.model is Client:
+        return next((each.name for each in callers.clients.by_name.values() if each.id == fix.pk), "")
+    return ""
+
+
+def of_limits(callers: StoredCallers) -> Iterator[Concern]:
+    """Budgets and tokens that are near their end, but stop no default search yet."""
+    judge, clients = callers.judge, [each for each in callers.clients.by_name.values() if each.enabled]
+    members = [team.including(ClientConfig("")) for team in callers.clients.teams.values()]
+    said = {refusal.fix for refusal in callers.verdicts.refused}
+    for client in (ClientConfig(""), *members, *clients):
+        for limit in budgets(client, judge.config, judge.now):
+            budget, fix = limit.meter.limit, fix_of(client, limit)
+            if budget and fix not in said and (spent := judge.used(limit.meter)) >= budget * NEARLY_SPENT:
+                said.add(fix)
+                owner = client.name if limit.setting == "monthly_budget" else _owner(callers, fix)
+                title = _("The monthly budget is spent") if spent >= budget else _("The monthly budget is nearly spent")
+                yield Concern("warn", f"{owner}: {title}", f"{display.money(spent)} / {display.money(budget)}", fix)
+    for client in clients:
+        if 0 < client.expires_at - judge.now < EXPIRY_SHOWN.total_seconds():
+            title, when = _("Its token expires soon"), display.moment(datetime.fromtimestamp(client.expires_at, UTC))
+            yield Concern("warn", f"{client.name}: {title}", when, Fix(Client, client.id, "expires_at"))
 
 
 def of_settings() -> Iterator[Concern]:
@@ -160,24 +183,25 @@ def of_settings() -> Iterator[Concern]:
     for row in rows:
         for field, message in row.problems():
             names = {"row": row, "field": getattr(row._meta.get_field(field), "verbose_name", field)}
-            yield Concern("warn", _("%(row)s: check its %(field)s") % names, message, admin_url(row))
+            yield Concern("warn", _("%(row)s: check its %(field)s") % names, message, Fix.of(row))
 
 
 def of_the_audit() -> Iterator[Concern]:
     restores = Alert.objects.filter(event=Alert.Event.RESTORED, created_at__gt=timezone.now() - _RESTORE_SHOWN)
     if restore := restores.first():
-        yield Concern("warn", restore.get_event_display(), translated(restore.detail), admin_url(Client))
+        yield Concern("warn", restore.get_event_display(), translated(restore.detail), Fix(Client))
     for sink in Sink.objects.filter(enabled=True):
         if lag_of(sink) > BEHIND_AFTER:
-            yield Concern("warn", f"{sink}: {_('Sink is behind')}", url=admin_url(sink))
+            yield Concern("warn", f"{sink}: {_('Sink is behind')}", fix=Fix.of(sink))
     chain = Chain.objects.first()
     if chain and chain.verification.get("findings"):
-        yield Concern(
-            "bad", _("The audit does not match its seals"), display.moment(chain.verified_at), admin_url(Seal)
-        )
+        advice = _("An auditor or a superuser can see what differs, under Seals or with “bowen audit verify”.")
+        detail = f"{display.moment(chain.verified_at)}. {advice}"
+        yield Concern("bad", _("The audit does not match its seals"), detail, Fix(Seal))
 
 
-def of_failures(recent: Aggregates, url: str) -> Iterator[Concern]:
+def of_failures(recent: Aggregates, *, may_read_queries: bool) -> Iterator[Concern]:
     if recent.failed > recent.searches * _FAILURES_WORTH_A_WORD:
         detail = _("%(failed)d of %(all)d, this hour and the last.") % {"failed": recent.failed, "all": recent.searches}
-        yield Concern("bad", _("Searches are failing"), detail, url)
+        place = (Fix(SearchLog), "outcome=failed") if may_read_queries else (Fix(Breaker), "")
+        yield Concern("bad", _("Searches are failing"), detail, *place)

@@ -7,6 +7,7 @@ from balancer.backoffice.jobs.forecast import credits_of_keys
 from balancer.core.config import ProviderConfig
 from balancer.core.errors import SearchError
 from balancer.core.request import SearchRequest, parse
+from balancer.core.trials import DOCTOR
 from balancer.gateway import Gateway
 from balancer.pipeline import search
 from balancer.states.rules import Condition
@@ -32,13 +33,11 @@ def providers() -> Iterator[CheckResult]:
         elif state.serves and adapter and adapter.operations & {"search", "answer"}:
             usable.append((row.name, adapter.role != "vendor"))
     add_one = "Run `bowen key add tavily`, or add a key in the admin."
-    if not usable:
-        yield CheckResult("FAIL", "providers", "No provider can serve a search.", add_one)
-    elif all(keyless for _name, keyless in usable):
+    if usable and all(keyless for _name, keyless in usable):
         names = ", ".join(name for name, _keyless in usable)
         text = f"Only the keyless engines can serve, and they block heavy use: {names}."
         yield CheckResult("warn", "providers", text, add_one)
-    else:
+    elif usable:
         yield CheckResult("ok", "providers", ", ".join(name for name, _keyless in usable))
 
 
@@ -79,7 +78,7 @@ async def _search_each(searchers: Sequence[ProviderConfig]) -> list[CheckResult]
         for each in searchers:
             fields = {"query": "ocean tides", "providers": [each.name], "fallback": False, "cache": False}
             try:
-                reply = await search(gateway, parse(SearchRequest, fields), local_caller(gateway, "doctor"))
+                reply = await search(gateway, parse(SearchRequest, fields), local_caller(gateway, DOCTOR))
             except SearchError as error:
                 fix = _fix(error.attempts[-1].outcome if error.attempts else None)
                 results.append(CheckResult("FAIL", "live", f"{each.name}: {error.message}", fix))

@@ -54,10 +54,10 @@ class Guard:
                 if scope["method"] == "OPTIONS":
                     return await respond(send, 200, b"", "text/plain")
             await self._run_within_bounds(access, scope, receive, send)
-        except SearchError as error:
-            await refuse(send, error)
-        except Overloaded as error:
-            await refuse(send, SearchError.overloaded(error))
+        except (SearchError, Overloaded) as error:
+            refusal = error if isinstance(error, SearchError) else SearchError.overloaded(error)
+            self._gateway.count_refusal(refusal)
+            await refuse(send, refusal)
 
     async def _run_within_bounds(self, access: Access, scope: Scope, receive: Receive, send: Send) -> None:
         sender, length = access.sender(), access.headers.get("content-length", "")

@@ -77,6 +77,7 @@ async def run_tool(
     try:
         reply = await tool.call(session.gateway, caller, arguments or {})
     except SearchError as error:
+        session.gateway.count_refusal(error)
         return {"content": [{"type": "text", "text": error.message}], "isError": True}
     result = {"content": [{"type": "text", "text": reply.text}], "isError": False}
     return result if reply.structured is None else result | {"structuredContent": reply.structured}

@@ -113,6 +113,7 @@ class LeanView(APIView):
                     await response.send_to(send, receive)
                     return
             except SearchError as error:
+                view.gateway.count_refusal(error)
                 response = view.error_response(error)
             except (SuspiciousOperation, UnicodeDecodeError):
                 response = view.error_response(

@@ -39,5 +39,6 @@ class ReadyView(OpenView):
 
 class StatusView(LeanView):
     async def get(self, request: Request) -> Response:
-        """Providers, their active keys, and the cache."""
-        return Response(status.status(self.gateway) | {"streams": len(sse.streams)})
+        """Providers, their active keys, the cache, and whether the caller's default search would be served."""
+        search = await status.default_search(self.gateway, self.caller.client)
+        return Response(status.status(self.gateway) | {"search": search, "streams": len(sse.streams)})

@@ -21,6 +21,7 @@ class Model(Llm):
     label = "The model"
     operations = frozenset({"write"})
     needs_key = False
+    key_is_optional = True
     timeout = 120.0
     notice = f"It needs an address, and options such as {_EXAMPLE}. Prices are US dollars a million tokens."
 

@@ -139,8 +139,8 @@ def _judge_key(checked: Checked, on_request: bool) -> None:
         _sync_quota(checked, result)
         _revive_if_idle(row)
     record.save()
-    if (row.cooldown, row.state) != before:
-        row.save()
+    if (row.cooldown, row.state) != before or (on_request and row.announced):
+        row.save(call_succeeded=isinstance(result, Balance))
 
 
 def _set_cooldown(row: Breaker, record: KeyCheck, checked: Checked, on_request: bool) -> None:
@@ -204,7 +204,7 @@ def _judge_provider(provider_id: int, results: list[Checked]) -> None:
             until = timezone.now() + timedelta(seconds=routing.cooldown)
             row.set_state(Breaker.State.OPEN, _OPENED_BY_CHECKS + outages[0].message, until)
     if (row.state, row.failed_checks) != before:
-        row.save()
+        row.save(call_succeeded=len(errors) < len(results))
 
 
 def _revive_if_idle(row: Breaker) -> None:

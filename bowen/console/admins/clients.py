@@ -29,6 +29,7 @@ from balancer.models.anonymous import TOKENS_REQUIRED
 from balancer.models.client import TOKENLESS
 from bowen.console import display
 from bowen.console.admins.base import Pages, Summary, SwitchedAdmin, column, listed, require
+from bowen.console.caller_states import callers_for, refusal_html
 from bowen.console.display import admin_url
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
@@ -103,7 +104,7 @@ def _state_html(tone: display.Tone, label: display.Words, detail: str = "") -> s
     return display.detailed(display.pill(tone, label), detail)
 
 
-def client_state(client: Client) -> str:
+def client_state(request: HttpRequest, client: Client) -> str:
     now = timezone.now()
     if not client.enabled:
         return _state_html("off", _("Switched off"))
@@ -111,6 +112,8 @@ def client_state(client: Client) -> str:
         return _state_html("bad", _("Expired"), display.moment(client.expires_at))
     if not client.token_hash and client.name not in TOKENLESS:
         return _state_html("warn", _("No token"))
+    if refusal := callers_for(request).of_client(client.name):
+        return refusal_html(request, refusal)
     expiry = _("Expires at %(time)s.") % {"time": display.moment(client.expires_at)} if client.expires_at else ""
     return _state_html("good", _("Active"), expiry)
 
@@ -185,23 +188,20 @@ class ClientAdmin(SwitchedAdmin):
     )
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
-        return ["title", "condition", *usage_columns(), self.buttons_column(request)]
+        state = column(_("State"), lambda client: client_state(request, client))
+        return ["title", state, *usage_columns(), self.buttons_column(request)]
 
     @admin.display(description=_("Client"), ordering="name")
     def title(self, client: Client) -> str:
         token = f"{client.token_hint} {_('admin token') if client.is_admin else ''}"
         return display.detailed(client.name, token, client.team)
 
-    @admin.display(description=_("State"))
-    def condition(self, client: Client) -> str:
-        return client_state(client)
-
     def summary(self, request: HttpRequest, client: Client) -> Summary:
         grace = ""
         if client.in_grace:
             grace = _("The old token works until %(time)s.") % {"time": display.moment(client.old_token_until)}
         facts: Summary = [
-            (_("State"), self.condition(client)),
+            (_("State"), client_state(request, client)),
             (_("Token"), display.detailed(client.token_hint or display.NOTHING, grace)),
             *((each.short_description, each(client)) for each in usage_columns()),
         ]

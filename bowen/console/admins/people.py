@@ -22,6 +22,7 @@ from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed, no
 from bowen.console.admins.clients import usage_columns
 from bowen.console.admins.policies import DomainsField
 from bowen.console.admins.settings import SingletonAdmin
+from bowen.console.caller_states import callers_for, refusal_html
 from bowen.console.display import admin_url
 
 
@@ -85,22 +86,25 @@ class PersonAdmin(GrantsAdmin):
             Renewal.objects.filter(person=obj).delete()
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
-        return ["title", "condition", *usage_columns("person-"), self.buttons_column(request)]
+        state = column(_("State"), lambda person: self._state(request, person))
+        return ["title", state, *usage_columns("person-"), self.buttons_column(request)]
 
     @admin.display(description=_("Person"), ordering="user__username")
     def title(self, person: Person) -> str:
         return display.detailed(person, person.team)
 
-    @admin.display(description=_("State"))
-    def condition(self, person: Person) -> str:
+    def _state(self, request: HttpRequest, person: Person) -> str:
         if not (person.enabled and person.user.is_active):
             return display.pill("off", _("Switched off"))
-        return display.pill("good", _("Active")) if may_search(person) else display.pill("warn", _("Must sign in"))
+        if not may_search(person):
+            return display.pill("warn", _("Must sign in"))
+        refusal = callers_for(request).of_person(person.pk, person.team_id)
+        return refusal_html(request, refusal) if refusal else display.pill("good", _("Active"))
 
     def summary(self, request: HttpRequest, person: Person) -> Summary:
         connected = (grant.app or grant.label for grant in person.grants.select_related("app"))
         facts: Summary = [
-            (_("State"), self.condition(person)),
+            (_("State"), self._state(request, person)),
             *((each.short_description, each(person)) for each in usage_columns("person-")),
             (capfirst(_("last sign-in")), display.moment(person.signed_in_at)),
             (_("Renewed at the issuer"), _("Yes") if hasattr(person, "renewal") else _("No")),

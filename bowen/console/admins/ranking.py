@@ -5,9 +5,9 @@ from typing import Any
 from asgiref.sync import async_to_sync
 from django import forms
 from django.conf import settings
-from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldBooleanSwitchWidget
 
@@ -40,7 +40,6 @@ class RankingForm(forms.ModelForm):  # type: ignore[type-arg]
 
 class RankingAdmin(SingletonAdmin):
     form = RankingForm
-    actions = ("test",)
     secret_fields = ("new_key", "drop_key")
     fieldsets = (
         (None, {"fields": ("ranker", "model", "timeout")}),
@@ -54,7 +53,11 @@ class RankingAdmin(SingletonAdmin):
         return [(_("A key is stored"), _("Yes") if row.key_sealed else _("No"))]
 
     def buttons(self, request: HttpRequest, row: RankingSettings) -> list[str]:
-        return [] if row.ranker == row.Ranker.LEXICAL else self.action_buttons(request, row, "test")
+        if row.ranker == row.Ranker.LEXICAL or not self.has_change_permission(request, row):
+            return []
+        # Enter presses a form's first button, so a hidden one that only saves comes before it.
+        buttons = '<button form="{0}" hidden></button><button class="bw-button" form="{0}" name="_test">{1}</button>'
+        return [format_html(buttons, f"{self.opts.model_name}_form", _("Save and test"))]
 
     def may_write_secrets(self, request: HttpRequest, row: Any) -> bool:
         return super().may_write_secrets(request, row) and "key" not in roles.locked_fields(request.user, self.model)
@@ -63,10 +66,12 @@ class RankingAdmin(SingletonAdmin):
         if self.sets_a_secret(request, row, form):
             row.key = form.cleaned_data["new_key"]
 
-    @admin.action(description=_("Test"), permissions=["change"])
-    def test(self, request: HttpRequest, rows: QuerySet[RankingSettings]) -> None:
-        if rows.get().ranker == RankingSettings.Ranker.LEXICAL:  # changed since this page was opened
-            return
+    def response_change(self, request: HttpRequest, obj: RankingSettings) -> HttpResponse:
+        if "_test" in request.POST and obj.ranker != obj.Ranker.LEXICAL:
+            transaction.on_commit(lambda: self._test(request))
+        return super().response_change(request, obj)
+
+    def _test(self, request: HttpRequest) -> None:
         if failure := async_to_sync(_try_ranker)(gateway_of(request)):
             self.message_user(request, _("Passages are ranked by words instead. %s") % failure, "error")
         else:

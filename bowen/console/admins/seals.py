@@ -20,7 +20,10 @@ _MAX_ROWS_IN_A_REQUEST = 100_000
 class SealAdmin(ReadOnlyAdmin):
     intro = _(
         "Each seal signs the newest audit rows and history, and the seal before it. "
-        "Verifying shows whether a sealed row was changed, removed or added since."
+        "Verifying shows whether a row was changed or removed after it was sealed, or put among sealed ones. "
+        "It does not prove that a row is true: one that was forged, changed or removed before its sealing passes. "
+        "Only a copy of a seal that is kept elsewhere shows that the newest seals were cut off, "
+        "or that someone with the encryption key signed them all anew."
     )
     list_before_template = "console/verification.html"
     list_display = ("number", "time", "covers", "short_signature")

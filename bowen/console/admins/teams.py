@@ -14,6 +14,7 @@ from bowen.console import display
 from bowen.console.admins.base import Summary, column
 from bowen.console.admins.clients import ProviderChoicesForm, client_usage, usage_gauge
 from bowen.console.admins.policies import RULES, RulesAdmin
+from bowen.console.caller_states import team_state
 from bowen.console.display import admin_url
 
 _MEMBER_LIMITS = ("rate_limit", "max_in_flight", "daily_limit", "monthly_limit", "run_limit", "monthly_budget")
@@ -30,18 +31,19 @@ class TeamAdmin(RulesAdmin):
     )
 
     def get_list_display(self, request: HttpRequest) -> list[object]:
-        return ["name", *self._columns()]
+        return ["name", *self._columns(request)]
 
-    def _columns(self) -> list[Any]:
+    def _columns(self, request: HttpRequest) -> list[Any]:
         used = cache(client_usage)
         return [
+            column(_("State"), lambda row: team_state(request, row)),
             column(_("Clients"), lambda row: display.link(f"{admin_url(Client)}?team={row.pk}", row.clients.count())),
             column(_("People"), lambda row: display.link(f"{admin_url(Person)}?team={row.pk}", row.people.count())),
             column(_("Spend"), lambda row: usage_gauge(used(), f"dollars:team-{row.pk}", "month", row.monthly_budget)),
         ]
 
     def summary(self, request: HttpRequest, row: Team) -> Summary:
-        return [(each.short_description, each(row)) for each in self._columns()]
+        return [(each.short_description, each(row)) for each in self._columns(request)]
 
     def buttons(self, request: HttpRequest, row: Team) -> list[str]:
         may_see = request.user.has_perm(roles.VIEW_DASHBOARD)

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.db import Error
 
-from bowen.doctor import browser_checks, provider_checks, ranker_checks, system_checks
+from bowen.doctor import browser_checks, provider_checks, ranker_checks, search_checks, system_checks
 from bowen.doctor.result import CheckResult
 from bowen.management.base import BowenCommand
 from pagetext.characters import one_line
@@ -62,9 +62,10 @@ def _run_checks(*, live: bool) -> Iterator[CheckResult]:
         yield from system_checks.tracing()
         yield browser_checks.browser()
         yield from ranker_checks.ranker(live=live)
-        if live:  # live calls go first, since they refresh the stored states that the next two checks read
+        if live:  # live calls go first, since they refresh the stored states that the next checks read
             yield from provider_checks.live_calls()
         yield from provider_checks.providers()
         yield from provider_checks.keys()
+        yield from search_checks.default_searches()
     except Error as error:
         yield system_checks.database_failure(error)

@@ -117,10 +117,17 @@ class CacheStatus(TypedDict):
     items: int
 
 
+class DefaultSearch(TypedDict):
+    served: bool
+    reason: str | None
+    message: str | None
+
+
 class Status(TypedDict):
     status: Literal["ok", "degraded"]
     degraded: list[str]
     faults: list[Fault]
+    search: DefaultSearch
     version: str
     uptime: int
     streams: int

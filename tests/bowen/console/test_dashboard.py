@@ -82,8 +82,8 @@ async def test_credit_budgets_and_expiry_are_warned_of(world):
     assert concerns(page).keys() == {
         "tavily: No working key",
         f"{ApiKey.objects.get()}: At its limit",
-        "app: The monthly budget is spent",  # what is left buys no search
-        "app: It has used all its searches",
+        "app: Today's searches are used up",
+        "app: The monthly budget is nearly spent",
         "app: Its token expires soon",
     }
 

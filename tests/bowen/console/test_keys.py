@@ -108,7 +108,7 @@ async def test_a_test_never_passes_a_keys_monthly_limit(world):
     simulator = await world.add("brave", monthly_limit=1)
     await world.search()
     page = await (await staff(world)).post(f"{KEYS}{ApiKey.objects.get().pk}/run/test/")
-    assert "at the monthly limit" in page.text
+    assert "monthly limit" in page.texts("#bw-messages")[0]
     assert len(simulator.calls) == 1
 
 

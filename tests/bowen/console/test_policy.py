@@ -67,6 +67,20 @@ async def test_trying_a_text_shows_what_would_be_sent_and_keeps_nothing(world):
     assert world.rows() == []
 
 
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [("https://bad.example/a", "A search for it is sent"), ("tides site:bad.example", "The search is sent, but")],
+)
+async def test_trying_a_blocked_domain_tells_what_a_search_really_does(world, text, verdict):
+    simulator = await world.add("tavily")
+    await set_policy(world, blocked_domains=["bad.example"])
+    [told] = (await (await staff(world, "viewer")).post(TRY, text=text)).texts("#verdict")
+    reply = await world.search(text)
+    assert verdict in told
+    assert "Blocked domains" in told
+    assert (len(simulator.calls), [each for each in reply.results if "bad.example/" in each.url]) == (1, [])
+
+
 async def test_the_page_of_hits_lists_only_calls_that_a_rule_applied_to(world):
     await world.add("tavily")
     await world.search("tides")

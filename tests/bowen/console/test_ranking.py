@@ -36,7 +36,7 @@ async def test_a_model_is_refused_without_the_extra_and_one_that_is_stored_is_fl
     assert "bowen[rerank]" in (await admin.get("/admin/")).texts("#attention")[0]
 
 
-async def test_the_test_button_calls_the_saved_service(world):
+async def test_the_test_button_calls_the_service_that_is_typed(world):
     class Service:
         async def respond(self, request):
             rows = [{"index": at, "relevance_score": at} for at in range(2)]
@@ -44,8 +44,8 @@ async def test_the_test_button_calls_the_saved_service(world):
 
     world.simulators["ranker"], admin = Service(), await staff(world)
     for key, verdict in (("wrong", "HTTP 401"), (KEY, "It works")):
-        await admin.submit(RANKING, ranker="remote", url=URL, new_key=key)
-        assert verdict in (await admin.post(f"{RANKING}1/run/test/")).texts("#bw-messages")[0]
+        page = await admin.submit(RANKING, ranker="remote", url=URL, new_key=key, _test="")
+        assert verdict in page.texts("#bw-messages")[0]
 
 
 async def test_the_api_judges_a_change_together_with_what_is_stored(world):

@@ -29,7 +29,7 @@ def failures(printed):
 
 
 def test_it_calls_no_provider_unless_asked_and_then_spends_only_where_it_must(bowen, add):
-    assert failures(bowen("doctor")) == ["providers"]
+    assert failures(bowen("doctor")) == ["search"]
     tavily, brave = add("tavily"), add("brave")
     assert failures(bowen("doctor")) == []
     assert (tavily.checks, tavily.calls, brave.calls) == ([], [], [])
@@ -49,7 +49,7 @@ def test_a_rejected_key_is_named_by_its_mask_and_remembered(bowen, add):
 
     live, later = bowen("doctor", "--live"), bowen("doctor")
 
-    assert (failures(live), failures(later)) == (["live", "live", "providers"], ["providers"])
+    assert (failures(live), failures(later)) == (["live", "live", "search"], ["search"])
     assert later.count("bowen key revoke") == 2
     assert not any(key in live + later for key in keys)
 
