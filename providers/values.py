@@ -73,6 +73,7 @@ class Endpoint:
     base_url: str  # no trailing slash; may hold a path prefix
     key: str = field(default="", repr=False)
     options: Mapping[str, Any] = field(default_factory=dict)
+    install_id: str = ""  # where there is no key: a name for this install, the same in all its processes
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.utils.crypto import salted_hmac
 
 from balancer.core.config import (
     Caching,
@@ -154,7 +155,8 @@ def _keys(row: Provider, adapter: Adapter, base_url: str, problems: list[str]) -
     spacing, accounts = _spacing(row.rate_limit or adapter.rate_limit), defaultdict[str, dict[ApiKey, str]](dict)
     enabled = [key for key in _stored(row) if key.enabled]
     if not (adapter.needs_key or enabled):
-        endpoint = Endpoint(base_url, "", row.options)
+        install_id = salted_hmac("install_id", row.kind, algorithm="sha256").hexdigest()[:32]
+        endpoint = Endpoint(base_url, "", row.options, install_id)
         return [KeyConfig(0, endpoint, "", row.keyless_scope, spacing, row.monthly_limit, row.free_credits)]
     for key in enabled:
         try:

@@ -8,7 +8,7 @@ from pagetext.dates import published
 from providers.adapters.free_tier import FreeMcpTier
 from providers.exchange import Reply
 from providers.parsing.markup import from_markdown
-from providers.values import Found, Hit, Query
+from providers.values import Endpoint, Found, Hit, Query
 
 # A page's text can hold a rule of its own, so only a rule before a whole header starts a record.
 _HEADER = re.compile(
@@ -27,7 +27,7 @@ class ExaFree(FreeMcpTier):
     rate_limit = "2/s"
     filters = frozenset({"topic"})
 
-    def arguments(self, query: Query) -> Mapping[str, Any]:
+    def arguments(self, query: Query, endpoint: Endpoint) -> Mapping[str, Any]:
         text = f"category:news {query.text}" if query.topic == "news" else query.text
         return {"query": text, "numResults": min(query.max_results, self.max_hits)}
 

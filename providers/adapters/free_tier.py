@@ -55,11 +55,11 @@ class FreeMcpTier(FreeTier):
 
     tool: ClassVar[str]
 
-    def arguments(self, query: Query) -> Mapping[str, Any]:
+    def arguments(self, query: Query, endpoint: Endpoint) -> Mapping[str, Any]:
         raise NotImplementedError
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
-        body = rpc.tool_call(1, self.tool, self.arguments(query))
+        body = rpc.tool_call(1, self.tool, self.arguments(query, endpoint))
         return Call("POST", f"{endpoint.base_url}/mcp", dict(rpc.HEADERS), json=body)
 
     def tool_result(self, reply: Reply) -> rpc.ToolResult:

@@ -3,15 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.utils.crypto import salted_hmac
-
 from pagetext.dates import published
 from providers.adapters.free_tier import FreeMcpTier
 from providers.exchange import Reply
 from providers.parsing.markup import from_markdown
 from providers.parsing.shapes import read_hits, text
 from providers.query_text import shorten
-from providers.values import Found, Hit, Query
+from providers.values import Endpoint, Found, Hit, Query
 
 _MAX_KEYWORD_CHARS = 200
 
@@ -24,9 +22,10 @@ class ParallelFree(FreeMcpTier):
     tool = "web_search"
     max_hits = 10
 
-    def arguments(self, query: Query) -> Mapping[str, Any]:
+    def arguments(self, query: Query, endpoint: Endpoint) -> Mapping[str, Any]:
         keywords = shorten(query.text, _MAX_KEYWORD_CHARS, self.max_query_words)
-        return {"objective": query.text, "search_queries": [keywords], "session_id": _session_id()}
+        # Parallel counts the allowance by session, so an install has only one.
+        return {"objective": query.text, "search_queries": [keywords], "session_id": endpoint.install_id}
 
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:
@@ -34,8 +33,3 @@ class ParallelFree(FreeMcpTier):
             return Hit(text(row.get("title")), row["url"], snippet, published(row.get("publish_date"), query.today))
 
         return Found(read_hits(self.tool_result(reply).document["results"], read))
-
-
-def _session_id() -> str:
-    """Parallel counts the allowance by session, so an install has one, across its processes and restarts."""
-    return salted_hmac("parallel_free", "session", algorithm="sha256").hexdigest()[:32]

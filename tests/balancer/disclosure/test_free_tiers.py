@@ -76,3 +76,22 @@ async def test_they_get_no_query_that_a_public_page_would_not(world, settings, s
     with pytest.raises(SearchError):
         await world.search(client="app", **fields)
     assert [tier.call_count for tier in tiers] == [0, 0, 0]
+
+
+async def sessions_around_a_restart(world, settings, secret_key):
+    parallel = await world.add("parallel_free")
+    await world.search()
+    settings.SECRET_KEY = secret_key
+    await world.restart()
+    await world.search()
+    return [call.json["params"]["arguments"]["session_id"] for call in parallel.calls]
+
+
+async def test_an_install_keeps_one_session_at_parallel(world, settings):
+    before, after = await sessions_around_a_restart(world, settings, settings.SECRET_KEY)
+    assert before == after != ""
+
+
+async def test_another_install_has_another_session_at_parallel(world, settings):
+    ours, theirs = await sessions_around_a_restart(world, settings, "the secret key of another install")
+    assert ours != theirs

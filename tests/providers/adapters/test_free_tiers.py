@@ -2,10 +2,9 @@ import json
 
 import pytest
 
-from providers.adapters.parallel_free import ParallelFree
 from providers.errors import Outcome
 from providers.values import Hit
-from tests.providers.adapters.harness import failure, parsed, query, sent
+from tests.providers.adapters.harness import failure, parsed, sent
 
 KINDS = ["exa_free", "parallel_free", "tavily_free"]
 
@@ -63,16 +62,3 @@ async def test_parallels_excerpts_are_joined():
     rows = [{"url": "https://a.example/", "title": None, "publish_date": None, "excerpts": ["One", "**Two**"]}]
     found = await parsed("parallel_free", tool_text(json.dumps({"results": rows})))
     assert found.hits == [Hit("", "https://a.example/", "One\nTwo")]
-
-
-def session(text="kilns"):
-    return ParallelFree().arguments(query(text))["session_id"]
-
-
-def test_an_install_keeps_one_session_at_parallel():
-    assert session("kilns") == session("glazes")
-
-
-def test_another_install_has_another_session_at_parallel(settings):
-    first, settings.SECRET_KEY = session(), "the secret key of another install"
-    assert session() != first
