@@ -25,7 +25,6 @@ _OWNER_FILTERS = {"client": Kind.CLIENT, "end_user": Kind.USER, "provider": Kind
 
 
 def filter_searches(
-    rows: QuerySet[SearchLog] | None = None,
     *,
     since: datetime | None = None,
     until: datetime | None = None,
@@ -44,7 +43,7 @@ def filter_searches(
     `policy` keeps the calls that a rule of a policy applied to. A client, user or provider is named by its label
     (see `balancer.models.owners`), which finds its rows under earlier names too.
     """
-    rows = SearchLog.objects.all() if rows is None else rows
+    rows = SearchLog.objects.all()
     if policy:
         rows = rows.filter(HAS_HITS)
     if since:

@@ -15,6 +15,7 @@ from balancer.backoffice.rollups import SERVED, SPANS, Stats, stats
 from balancer.core.trials import PLAYGROUND
 from balancer.gateway import Gateway
 from balancer.models import Client, RollUp, RoutingSettings, SearchLog
+from balancer.models.owners import Kind, Owners
 from balancer.states.rules import Condition
 from balancer.states.sources import StoredStates
 from balancer.status import status
@@ -71,6 +72,7 @@ def dashboard(request: HttpRequest) -> dict[str, Any]:
         "month": _month(),
         "keys": _keys(providers, known, credits),
         "clients": list(summary.by_client.items())[:_MAX_ROWS],
+        "deleted_clients": Owners(Kind.CLIENT).deleted,
     }
 
 

@@ -27,9 +27,10 @@ class Command(BowenCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         prepare()
-        filters: dict[str, Any] = {name: options[name] for name in ("client", "end_user", "before") if options[name]}
+        filters = {name: options[name] for name in ("client", "end_user", "before") if options[name]}
         for name, label in namesakes(filters):
-            if rows_to_erase(**filters | {name: label}).exists():
+            others: dict[str, Any] = {**filters, name: label}
+            if rows_to_erase(**others).exists():
                 flag = f"--{name.replace('_', '-')} {shlex.quote(label)}"
                 self.stderr.write(f"Another has had this name. To erase all of its rows, pass {flag}.", str)
         if not options["yes"]:

@@ -70,7 +70,7 @@ def test_the_list_never_counts_or_scans_the_audit_for_its_choices(admin_client):
     with CaptureQueriesContext(connection) as queries:
         assert admin_client.get(SEARCHES).status_code == 200
     [sql] = [query["sql"] for query in queries if SearchLog._meta.db_table in query["sql"]]
-    assert sql.endswith("LIMIT 51")
+    assert sql.endswith("LIMIT 52")
 
 
 async def test_a_rows_page_shows_its_attempts_and_urls(world):

@@ -49,6 +49,14 @@ async def test_a_reused_name_lists_and_exports_only_its_own_and_links_to_its_ear
     assert file.json()["query"] == "new"
 
 
+async def test_the_dashboard_and_spend_mark_a_deleted_client(world):
+    store(client="app", owners=f",client={Client.objects.create(name='app').pk},")
+    Client.objects.all().delete()
+    admin = await staff(world)
+    for page in (await admin.get("/admin/"), await admin.get("/admin/spend/", by="client")):
+        assert "app Deleted" in page.texts("td")
+
+
 async def test_usage_names_what_was_deleted(world):
     await world.add("tavily", price=0.25)
     await world.token("app")
