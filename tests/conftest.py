@@ -13,20 +13,21 @@ from hypothesis import settings as hypothesis
 
 from balancer.core import faults
 from balancer.core.log_writer import STDERR
-from bowen.config.built_in import add_built_in
 from tests.support.database_reset import take_snapshot
 from tests.support.fake_clock import FakeClockLoop
 from tests.support.install import Install
 from tests.support.markers import implied_markers
+from tests.support.migrated import fill_postgresql, migrate
 from tests.support.services import Redis, new_database
 from tests.support.wheel import shared_programs
-from tests.support.world import World
+from tests.support.world import World, add_starting_rows
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.load_profile("seeded")
 
 
 def pytest_configure(config):
+    gc.set_threshold(50_000, 20, 20)  # at Python's own thresholds, collecting takes a tenth of the tests' time
     if "TEST_BUILD_FOLDER" not in os.environ:  # workers inherit it
         folder = tempfile.TemporaryDirectory(prefix="bowen-build-")
         config.add_cleanup(folder.cleanup)
@@ -72,7 +73,7 @@ def django_db_setup(django_db_setup, django_db_blocker):
     """pytest-django's, but a `transactional_db` test ends by restoring a snapshot. Gives a way to add the built-ins."""
     with django_db_blocker.unblock():
         restore_migrated = take_snapshot("migrated")
-        add_built_in()
+        add_starting_rows()
         restore_built_in = take_snapshot("built_in")
         restore_migrated()
     with pytest.MonkeyPatch.context() as patch:
@@ -102,7 +103,7 @@ async def world(transactional_db, settings, tmp_path):
 def migrated_home(tmp_path_factory):
     """Copied for each install, which spares it the migrations."""
     with Install(tmp_path_factory.mktemp("migrated")) as install:
-        install.run("token", "nobody", "--revoke", check=False)
+        migrate(install)
         return install.home
 
 
@@ -115,7 +116,10 @@ def install(tmp_path, request):
         else:
             services = {}
             shutil.copytree(request.getfixturevalue("migrated_home"), tmp_path / "home")
-        yield stack.enter_context(Install(tmp_path, **services))
+        install = stack.enter_context(Install(tmp_path, **services))
+        if server_url:
+            fill_postgresql(install)
+        yield install
 
 
 @pytest.fixture(scope="session")

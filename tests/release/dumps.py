@@ -2,10 +2,9 @@
 
 import re
 import sqlite3
-import subprocess
 from contextlib import closing
 
-from tests.support.services import postgres_program
+from tests.support.services import dump_postgresql
 
 # The tables in which SQLite keeps a full-text index. The dumped triggers fill them again.
 _INDEX_TABLES = re.compile(r"_fts(_\w+)?$")
@@ -16,7 +15,7 @@ def vendor(install):
 
 
 def dump(install):
-    return _dump_postgresql(install.database_url) if install.database_url else _dump_sqlite(install)
+    return dump_postgresql(install.database_url) if install.database_url else _dump_sqlite(install)
 
 
 def load(install, script):
@@ -61,11 +60,3 @@ def _dump_sqlite(install):
         if values := [f"({','.join(row)})" for row in install.sql(f"SELECT {quoted} FROM {table} ORDER BY rowid")]:
             statements.append(f"INSERT INTO {table} VALUES\n" + ",\n".join(values))
     return "".join(f"{statement};\n" for statement in statements)
-
-
-def _dump_postgresql(url):
-    command = [postgres_program("pg_dump"), "--no-owner", "--no-privileges", "--rows-per-insert=1000", url]
-    text = subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
-    # Comments, psql's own commands and session settings differ between versions of PostgreSQL.
-    text = re.sub(r"(?m)^(--.*|\\(un)?restrict .*|SET .*;|SELECT pg_catalog\.set_config.*|)\n", "", text)
-    return re.sub(r"\n {4}", " ", text).replace("\n\t(", "\n(")

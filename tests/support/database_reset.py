@@ -30,7 +30,8 @@ def _restore_sqlite(copy):
 
 
 def _restore_postgresql(name, tables):
-    # DELETE is much quicker than TRUNCATE on small tables. Foreign keys are checked only at the commit.
-    script = "".join(f"DELETE FROM {table}; INSERT INTO {table} TABLE {name}.{table};" for table in tables)
+    # DELETE is much quicker than TRUNCATE on small tables. As a replica, it skips the checks of foreign keys.
+    script = "SET LOCAL session_replication_role = replica;"
+    script += "".join(f"DELETE FROM {table}; INSERT INTO {table} TABLE {name}.{table};" for table in tables)
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(script)

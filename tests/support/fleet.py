@@ -3,6 +3,7 @@
 from contextlib import ExitStack, contextmanager
 
 from tests.support.install import Install
+from tests.support.migrated import fill_postgresql
 from tests.support.services import Postgres, Redis
 
 
@@ -19,4 +20,5 @@ def new_fleet(folder, max_connections=100):
         postgres, redis = stack.enter_context(Postgres(max_connections)), stack.enter_context(Redis())
         fleet = stack.enter_context(Fleet(folder, database_url=postgres.url, redis_url=redis.url))
         fleet.postgres, fleet.redis = postgres, redis
+        fill_postgresql(fleet)
         yield fleet

@@ -8,6 +8,10 @@ _OWN_TARGET = {"browser", "installed", "fleet", "interop", "model"}
 _DATABASE_FIXTURES = {"db", "transactional_db"}
 _STARTS_A_PROCESS = re.compile(r"\bInstall\(|\bsubprocess\.(run|Popen)\(")
 _READS_ITS_DATABASE = re.compile(r"\binstall\.(sql|audit|python|database_url)\b|install\.run\(\"token\"")
+_HAS_A_NUL = re.compile(r"\\x00|\\0")  # which SQLite stores and PostgreSQL refuses
+_TOUCHES_ROWS = re.compile(r"\.objects\b|\.(rows?|breaker|restart|change|audit)\(|_from_db|\bconnection\b")
+# Tests of what is kept in the database. Elsewhere, one that never touches a row tests what runs in memory.
+_STORAGE_FOLDERS = {"audit", "backoffice", "console", "management", "owners", "people", "recordings"}
 _LONG_SIMULATIONS = {
     "test_each_caller_gets_what_the_table_says_and_no_secret",
     "test_nobody_outside_sees_text_that_the_rules_keep_from_them",
@@ -41,5 +45,7 @@ def implied_markers(item):
     if item.originalname in _ON_SQLITE_ONLY:
         return
     reads_its_database = "install" in fixtures and _READS_ITS_DATABASE.search(source)
-    if "django_db" in marked or fixtures & _DATABASE_FIXTURES or reads_its_database:
+    has_database = "django_db" in marked or fixtures & _DATABASE_FIXTURES
+    is_about_storage = _STORAGE_FOLDERS.intersection(item.nodeid.split("/")) or _TOUCHES_ROWS.search(source)
+    if reads_its_database or (has_database and (is_about_storage or _HAS_A_NUL.search(source))):
         yield "database"

@@ -22,8 +22,10 @@ def switch_on_oauth(settings):
 
 
 @pytest.fixture
-async def issuer(world, settings):
+async def issuer(world, settings, monkeypatch, tmp_path):
     """Single sign-on and OAuth are on, and the group `staff` may come in."""
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))  # or each call to the issuer loads every root certificate
     with Issuer() as issuer:
         switch_on_oauth(settings)
         settings.BOWEN_OIDC_ISSUER, settings.BOWEN_JWT_AUDIENCE = issuer.url, AUDIENCE

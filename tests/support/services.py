@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import shutil
 import signal
 import socket
@@ -138,3 +139,11 @@ class Postgres(Service):
 def postgres_program(name):
     """Debian keeps the server's programs off the PATH."""
     return max(glob.glob(f"/usr/lib/postgresql/*/bin/{name}"), default=None) or shutil.which(name) or name
+
+
+def dump_postgresql(url):
+    command = [postgres_program("pg_dump"), "--no-owner", "--no-privileges", "--rows-per-insert=1000", url]
+    text = subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
+    # Comments, psql's own commands and session settings differ between versions of PostgreSQL.
+    text = re.sub(r"(?m)^(--.*|\\(un)?restrict .*|SET .*;|SELECT pg_catalog\.set_config.*|)\n", "", text)
+    return re.sub(r"\n {4}", " ", text).replace("\n\t(", "\n(")

@@ -14,6 +14,7 @@ from balancer.core.request import SearchRequest, parse
 from balancer.gateway import Gateway
 from balancer.models import Breaker, Client, RoutingSettings, SearchLog
 from balancer.pipeline import search
+from balancer.storage.loading import load_config
 from bowen.application import build_application
 from bowen.config.built_in import add_built_in
 from bowen.demo.simulators import SIMULATORS
@@ -21,12 +22,17 @@ from providers.models import Provider
 from tests.support.wire import simulated_transport
 
 
+def add_starting_rows():
+    """The built-in rows, with the keyless engines off: they search only in tests that add them."""
+    add_built_in()
+    for provider in Provider.objects.all():
+        provider.enabled = "search" not in provider.adapter.operations
+        provider.save()
+    load_config()  # which makes the remaining settings rows, once for all tests
+
+
 class World:
     def __init__(self):
-        add_built_in()
-        for provider in Provider.objects.all():  # keyless engines search only in tests that add them
-            provider.enabled = "search" not in provider.adapter.operations
-            provider.save()
         self.simulators = {}
         self.gateway = None
         self._numbers = itertools.count(1)
