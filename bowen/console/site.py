@@ -165,9 +165,7 @@ def locked_out(request: HttpRequest, response: HttpResponse | None, credentials:
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """The 403 page for a form that fails the CSRF check."""
     advice = _("Nothing was done: the form is from another login or address, or cookies are off. Go back and retry.")
-    page = site.refusal(request, 403, f"{advice} ({reason})")
-    rendered: HttpResponse = page.render()  # type: ignore[attr-defined]
-    return rendered
+    return site.refusal(request, 403, f"{advice} ({reason})")
 
 
 site = Console()

@@ -198,7 +198,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
             for field in self.opts.fields
             if isinstance(field, JSONField) and field.name in page.readonly_fields
         }
-        page.fieldsets = replacing(page.fieldsets, texts)  # type: ignore[arg-type,assignment]
+        page.fieldsets = replacing(page.fieldsets, texts)  # type: ignore[assignment]
         page.readonly_fields = [*page.readonly_fields, *texts.values()]  # type: ignore[list-item]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
