@@ -24,6 +24,7 @@ BOWEN_DEMO = env.text("BOWEN_DEMO") == "on"
 # How the reader looks up and reaches sites. The demo hands in its own pair, which opens no connection.
 BOWEN_PAGE_RESOLVER = "bowen.demo.network.look_up" if BOWEN_DEMO else "providers.direct.guard.look_up"
 BOWEN_PAGE_TRANSPORT = "bowen.demo.network.transport" if BOWEN_DEMO else "providers.direct.fetch.network_transport"
+BOWEN_BROWSER_CONNECT = "bowen.demo.network.connect" if BOWEN_DEMO else "providers.direct.browser.proxy.connect"
 BOWEN_REDIS_URL = env.redis_url(BOWEN_FILE.document.cache.redis)
 BOWEN_ENCRYPTION_KEYS = env.encryption_keys(BOWEN_HOME)
 BOWEN_PUBLIC_URL = env.public_url()
@@ -31,7 +32,7 @@ BOWEN_ALLOWED_HOSTS = env.allowed_hosts()
 BOWEN_ALLOWED_ORIGINS = env.allowed_origins()
 BOWEN_TRUSTED_PROXIES = env.networks("BOWEN_TRUSTED_PROXIES", "127.0.0.0/8, ::1")
 BOWEN_FETCH_ALLOW = env.networks("BOWEN_FETCH_ALLOW")
-BOWEN_BROWSER = "off" if BOWEN_DEMO else env.text("BOWEN_BROWSER")  # a browser would leave the demo's invented web
+BOWEN_BROWSER = env.text("BOWEN_BROWSER")
 BOWEN_BROWSER_SANDBOX = env.choice("BOWEN_BROWSER_SANDBOX", ("on", "off"), "on") == "on"
 BOWEN_ANONYMOUS = env.choice("BOWEN_ANONYMOUS", ("auto", "local", "on", "off"), "off" if _PRODUCTION else "auto")
 if BOWEN_DEMO and BOWEN_ANONYMOUS == "auto":  # the demo comes with clients, whose tokens nobody holds

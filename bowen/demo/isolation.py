@@ -6,7 +6,7 @@ import re
 _OWN_SETTINGS = re.compile(
     r"BOWEN_.*|MCP_WEB_SEARCH_.*|OTEL_.*|WEBSEARCH_CONFIG.*|TAVILY_.*|.*_API_KEYS?(_FILE)?|.*_PROXY|ENV", re.IGNORECASE
 )
-# Variables that the demo keeps, since they control only access to it, logging and shutdown.
+# Variables that the demo keeps, since they control only access to it, its browser, logging and shutdown.
 _KEPT = (
     "BOWEN_ADMIN_PASSWORD",
     "BOWEN_TOKEN",
@@ -14,6 +14,8 @@ _KEPT = (
     "BOWEN_ALLOWED_HOSTS",
     "BOWEN_ANONYMOUS",
     "BOWEN_OAUTH",
+    "BOWEN_BROWSER",
+    "BOWEN_BROWSER_SANDBOX",
     "BOWEN_LOG_LEVEL",
     "BOWEN_DRAIN_DELAY",
 )

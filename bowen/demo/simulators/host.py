@@ -27,6 +27,10 @@ CONTROL_PATH = "/_simulator"
 
 
 def new_server(simulator_for: Callable[[web.BaseRequest], Simulator | SimulatedSite]) -> web.ServerRunner:
+    return web.ServerRunner(new_handler(simulator_for), shutdown_timeout=0.01)
+
+
+def new_handler(simulator_for: Callable[[web.BaseRequest], Simulator | SimulatedSite]) -> web.Server:
     async def serve(request: web.BaseRequest) -> web.StreamResponse:
         sim, body = simulator_for(request), await request.read()
         if request.method == "POST" and request.path == CONTROL_PATH and isinstance(sim, Simulator):
@@ -43,8 +47,7 @@ def new_server(simulator_for: Callable[[web.BaseRequest], Simulator | SimulatedS
         return web.Response(status=reply.status, body=reply.body, headers=reply.headers)
 
     # handler_cancellation ends a stalled call when its client disconnects; otherwise it would wait forever.
-    server = web.Server(serve, handler_cancellation=True, access_log=None, max_line_size=32 * 1024)
-    return web.ServerRunner(server, shutdown_timeout=0.01)
+    return web.Server(serve, handler_cancellation=True, access_log=None, max_line_size=32 * 1024)
 
 
 class SimulatorHost:

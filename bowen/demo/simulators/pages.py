@@ -27,7 +27,7 @@ _FILLER = (
     "The address above leads nowhere. Add a provider key of your own to see pages from the open web, written "
     "by people, in place of these lines."
 )
-PDF_ENDING, WORD_ENDING, HANGING_ENDING = ".pdf", ".docx", "-hangs"
+PDF_ENDING, WORD_ENDING, HANGING_ENDING, SCRIPTED_ENDING = ".pdf", ".docx", "-hangs", "/app"
 # Rank: (word, URL ending). With the word in the query, that result is a PDF, a Word file or a page that hangs.
 _SPECIAL_PAGES = {2: ("pdf", PDF_ENDING), 3: ("docx", WORD_ENDING), 4: ("hangs", HANGING_ENDING)}
 _OPERATOR = re.compile(r"\(?(-?site|filetype):([^\s()]+)\)?(?: OR\b)?")

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from bowen.demo.simulators import almanac
 from bowen.demo.simulators.messages import SimReply, SimRequest
 from bowen.demo.simulators.office import WORD_TYPE, paragraph, table, write_docx
-from bowen.demo.simulators.pages import HANGING_ENDING, PDF_ENDING, WORD_ENDING
+from bowen.demo.simulators.pages import HANGING_ENDING, PDF_ENDING, SCRIPTED_ENDING, WORD_ENDING
 from bowen.demo.simulators.pdf import write_pdf
 
 _PAGES_A_SITE = 12
@@ -17,6 +17,12 @@ _TEXT = (
     "Nobody wrote this page and nothing was fetched for it. A simulator made it up, so that reading can be tried "
     "without a key or a network."
 )
+_APP = b"""<title>Simulated app</title><noscript>Enable JavaScript to see this page.</noscript><div id="root"></div>
+<script>
+fetch("/tides-1/today").then((reply) => reply.text()).then((page) => {
+  root.innerHTML = page.replace("</h1>", "</h1><p>A script fetched this text, and a browser ran the script.</p>");
+});
+</script>"""
 
 
 class SimulatedWeb(dict[str, str | None]):
@@ -40,7 +46,10 @@ class SimulatedWeb(dict[str, str | None]):
 
 
 class SimulatedSite:
-    """Serves an invented page at every path, and a sitemap. `.pdf` and `.docx` give such files, and `-hangs` hangs."""
+    """Serves an invented page at every path, and a sitemap.
+
+    The endings `.pdf` and `.docx` give such files, `/app` needs JavaScript, and `-hangs` hangs.
+    """
 
     url = ""
 
@@ -58,6 +67,8 @@ class SimulatedSite:
             return SimReply(404)
         if fact := almanac.PAGES.get(request.path):
             return SimReply(200, fact.encode(), {"content-type": "text/plain; charset=utf-8"})
+        if request.path.endswith(SCRIPTED_ENDING):
+            return SimReply(200, _APP, {"content-type": "text/html; charset=utf-8"})
         title = f"Simulated page at {request.headers.get('host', '')}"
         # A search result's path starts with the words of its query.
         subject = " ".join(unquote(request.path).split("/")[1].split("-")[:-1]) or "nothing in particular"

@@ -13,6 +13,7 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
+from django.utils.module_loading import import_string
 from python_socks import ProxyError, ProxyType
 from python_socks.async_.asyncio.v2 import Proxy
 
@@ -109,9 +110,12 @@ class GuardProxy:
     async def _open(self, address: str, port: int) -> Streams:
         if settings.BOWEN_FETCH_ALLOW:  # otherwise every address that passes is public
             self.private |= await resolves_privately(address) is not False
-        if self._route.proxy:
-            return await _through(self._route.proxy, address, port)
-        return await asyncio.open_connection(address, port)
+        streams: Streams = await import_string(settings.BOWEN_BROWSER_CONNECT)(address, port, self._route.proxy)
+        return streams
+
+
+async def connect(address: str, port: int, proxy: str) -> Streams:
+    return await (_through(proxy, address, port) if proxy else asyncio.open_connection(address, port))
 
 
 async def _destination(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> tuple[str, int]:

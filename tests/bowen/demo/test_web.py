@@ -12,6 +12,7 @@ PAGE, PDF, WORD, HANGING = (each.url for each in invent_pages("brave", SimQuery(
 def demo(settings):
     settings.BOWEN_PAGE_RESOLVER = "bowen.demo.network.look_up"
     settings.BOWEN_PAGE_TRANSPORT = "bowen.demo.network.transport"
+    settings.BOWEN_BROWSER_CONNECT = "bowen.demo.network.connect"
 
 
 async def read(url, seconds=30):
@@ -34,6 +35,12 @@ async def test_the_demos_sites_have_a_sitemap(demo):
 
 async def test_the_demos_reader_gets_a_word_file(demo):
     assert "## Figures\n\n| Simulated item | Count |" in (await read(WORD)).pages[0].content
+
+
+async def test_without_a_browser_the_demos_app_says_what_it_needs(demo):
+    assert (
+        "needs JavaScript; rendering with bowen[browser]" in (await read("https://almanac.example/app")).failed[0].error
+    )
 
 
 async def test_the_demo_has_a_page_that_hangs(demo):

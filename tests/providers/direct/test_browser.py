@@ -11,8 +11,10 @@ import psutil
 import pytest
 
 from pagetext.pages import PageError
+from pagetext.workers import WorkerPool
 from providers.direct.browser import proxy, render
 from providers.domains import REDIRECT_NOT_ALLOWED, DomainRules
+from tests.bowen.demo.test_web import demo as demo
 from tests.providers.direct.site import FILLER, Site, read
 from tests.proxies.relays import SocksProxy
 from tests.support.services import eventually
@@ -146,6 +148,12 @@ async def test_the_providers_proxy_carries_the_browsers_connections(site):
         assert len(through.seen) == site.connections > 1
 
 
+async def test_the_demo_has_a_page_to_render_and_connects_to_nothing_for_it(demo, monkeypatch):
+    monkeypatch.setattr(proxy, "connect", None)
+    text = await text_of("https://almanac.example/app")
+    assert "a browser ran the script" in text and "## Section 3" in text
+
+
 async def try_every_way(site, other, host):
     """Renders a page that tries to reach the other server as `host`, and gives the datagrams that arrived there."""
     there = f"{host}:{other.port}"
@@ -220,6 +228,18 @@ def test_in_all_of_that_chromium_itself_connected_only_to_its_proxies(folder):
         "HOST_RESOLVER_SYSTEM_TASK",
         "DNS_TRANSACTION",
     }
+
+
+async def test_an_idle_browser_ends(site, monkeypatch):
+    render.BROWSERS.stop_workers()
+    pool = WorkerPool("browser", render.BROWSERS.size, memory_bytes=None, idle_seconds=0.1)
+    monkeypatch.setattr(render, "BROWSERS", pool)
+    reading = asyncio.create_task(text_of(site.add("/", app("show('Once.')"))))
+    await asyncio.to_thread(eventually, lambda: len(site.requests) > 1, 60)  # the second is the browser's
+    processes = browser_processes(psutil.Process())
+    assert "Once." in await reading and len(processes) > 2
+    await asyncio.to_thread(eventually, lambda: all_gone(processes), 60)
+    assert (pool.stats().workers, any(pool.stats().kills.values())) == (0, False)
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="Chromium's sandbox surely fails only for root")
