@@ -5,6 +5,7 @@ It is run by path and imports only the standard library, so that it starts quick
 
 import ctypes
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -26,6 +27,7 @@ def main() -> None:
     os.dup2(nowhere, 1)  # a library that prints must not corrupt an outcome
     parent, sys.path[:], memory_bytes = pickle.load(jobs)
     _limit(parent, memory_bytes)
+    gc.set_threshold(20_000)  # a job builds many objects and keeps them to its end, so most collections free nothing
     try:
         while jobs.peek(1):
             seconds, job = pickle.load(jobs)

@@ -18,8 +18,7 @@ _UNREADABLE = re.compile(rf"(?:^|;)(?:font-size:(?:{_ZERO}|1px|0?\.\d+px)|color:
 _SETS_TEXT = re.compile(r"(?:^|;)(?:font|font-size|color):")
 _SAME_COLOURS = re.compile(rf"(?=(?:.*;)?color:([^;!]+){_END})(?:.*;)?background(?:-color)?:\1{_END}")
 _SHOWS = re.compile(r"(?:^|;)(?:display:(?!none)|visibility:visible)")
-_MAY_HIDE_OR_SHOW = re.compile(r"display|visibility|-\d{4}")
-_CSS_PIECE = re.compile(r"([^{}]*)([{}]|$)")
+_FAR_OFF = re.compile(r"-\d{4}")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _NAME = re.compile(r"[.#](?:\\.|[\w-])+")
 _MAX_STYLE_CHARS = 2000
@@ -103,10 +102,10 @@ def _style_rules(tree: LexborHTMLParser) -> tuple[set[str], set[str]]:
 def _rules(css: str) -> Iterator[tuple[str, str, bool]]:
     """Each rule that may hide or show: its selectors, its declarations, and whether it is inside one like @media."""
     opened: list[str] = []
-    for text, brace in _CSS_PIECE.findall(_COMMENT.sub("", css)):
-        if brace == "{":
-            opened.append(text.rpartition(";")[2])
-        elif brace and opened:
+    for block in _COMMENT.sub("", css).split("}")[:-1]:
+        opened += block.split("{")
+        text = opened.pop().lower()
+        if opened:
             selectors = opened.pop()
-            if _MAY_HIDE_OR_SHOW.search(text.lower()):
-                yield selectors, _compact(text), bool(opened)
+            if "display" in text or "visibility" in text or _FAR_OFF.search(text):
+                yield selectors.rpartition(";")[2], _compact(text), bool(opened)
