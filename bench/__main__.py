@@ -10,10 +10,24 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from bench import against, citations, compare, console, evidence, failures, growth, people, scale, servers, speed
+from bench import (
+    against,
+    citations,
+    compare,
+    console,
+    evidence,
+    failures,
+    growth,
+    people,
+    reading,
+    scale,
+    servers,
+    speed,
+)
 from bench.report import show
 from bowen.serving.sockets import allow_many_connections
 
+_WITHOUT_THE_PEER = {"evidence", "citations", "compare", "reading"}
 _ISOLATE = ("unshare", "--net", "--map-root-user")
 # What `ip link set lo up` does, for machines without that program.
 _LOOPBACK_UP = (0x8914, b"lo".ljust(16, b"\0") + b"\x41\0".ljust(24, b"\0"))
@@ -27,18 +41,25 @@ def main() -> None:
     parser.add_argument("--no-peer", action="store_true", help="Leave LiteLLM out.")
     parser.add_argument("--against", metavar="PROGRAM", help="Adds the part `against`: CPU beside this `bowen`.")
     parser.add_argument(
-        "--questions", metavar="PATH", type=Path, help="A file or folder, for `evidence`, `citations` and `compare`."
+        "--questions",
+        metavar="PATH",
+        type=Path,
+        help="A file or folder, for `evidence`, `citations`, `compare`, `reading`.",
+    )
+    parser.add_argument(
+        "--articles", metavar="PATH", type=Path, help="Zyte's article benchmark. With --against, for `reading`."
     )
     parser.add_argument("--ranker", choices=evidence.REQUIRED, help="The only ranker for `evidence` to measure.")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.questions and not options.questions.exists():
-        parser.error(f"no such file or folder: {options.questions}")
+    for path in (options.questions, options.articles):
+        if path and not path.exists():
+            parser.error(f"no such file or folder: {path}")
     if not options.isolated and "speed" in (options.parts or ["speed"]):
         servers.install_bowen()
     if options.isolated:
         _bring_loopback_up()
-    elif not options.no_peer and not (options.parts and set(options.parts) <= {"evidence", "citations", "compare"}):
+    elif not options.no_peer and not (options.parts and set(options.parts) <= _WITHOUT_THE_PEER):
         _restart_without_a_network()
     parts: dict[str, tuple[str, Callable[[], Iterable[tuple[str, str, str, bool]]]]] = {
         "speed": ("Speed", partial(speed.run, peer=options.isolated)),
@@ -51,6 +72,9 @@ def main() -> None:
     }
     if options.against:
         parts["against"] = ("Beside another Bowen", partial(against.run, os.path.abspath(options.against)))
+    if options.against and (options.articles or options.questions):
+        inputs = os.path.abspath(options.against), options.articles, options.questions
+        parts["reading"] = ("Reading beside another Bowen, all processes", partial(reading.run, *inputs))
     if options.questions:
         rankers = [options.ranker] if options.ranker else list(evidence.REQUIRED)
         parts["evidence"] = ("Evidence that holds the answer", partial(evidence.run, options.questions, rankers))

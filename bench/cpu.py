@@ -36,17 +36,28 @@ def paired_cpu_ms(first: Work, second: Work) -> tuple[float, float]:
     While both servers run on the same core, they see the same speed.
     """
     assert first.target.pid != second.target.pid, "one process's CPU time cannot be split between two loads"
-    core = max(os.sched_getaffinity(0))
-    for work in (first, second):
-        for thread in psutil.Process(work.target.pid).threads():
-            with suppress(ProcessLookupError):  # the thread has just ended
-                os.sched_setaffinity(thread.id, {core})
+    pin_to_one_core(first.target, second.target)
 
     async def both() -> tuple[float, float]:
         return await asyncio.gather(_round(first), _round(second))
 
     firsts, seconds = zip(*[asyncio.run(both()) for _ in range(ROUNDS + 1)][1:], strict=True)
     return statistics.mean(firsts), statistics.mean(seconds)
+
+
+def pin_to_one_core(*targets: Target) -> None:
+    """The threads and workers that the servers start later inherit the core."""
+    core = max(os.sched_getaffinity(0))
+    for target in targets:
+        for thread in psutil.Process(target.pid).threads():
+            with suppress(ProcessLookupError):  # the thread has just ended
+                os.sched_setaffinity(thread.id, {core})
+
+
+def total_cpu_seconds(pid: int) -> float:
+    """Of a process and its workers, also those that have ended."""
+    process = psutil.Process(pid)
+    return float(sum(process.cpu_times()[:4]) + sum(sum(each.cpu_times()[:2]) for each in process.children()))
 
 
 def extra_cpu(changed: Target, usual: Target) -> float:

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import httpx
-import psutil
 
 from balancer.ranking.local.reranker import MODEL_WORKER
 from balancer.ranking.service import RankerConfig, Ranking, SourceText
+from bench.cpu import total_cpu_seconds
 from bench.growth import MAX_GROWTH
 from bench.questions import Question, ends_on_a_colon, holds_answer, read_sets
 from bench.report import Row
@@ -162,10 +162,10 @@ async def _cpu(ranker: str, questions: Sequence[Question]) -> Row:
     ranking = _ranking(ranker)
 
     async def ms_each(asked: Sequence[tuple[str, list[SourceText]]]) -> float:
-        before = _cpu_seconds()
+        before = total_cpu_seconds(os.getpid())
         for question, pages in asked:
             await ranking.evidence([question], pages, 4000, _SECONDS)
-        return 1000 * (_cpu_seconds() - before) / len(asked)
+        return 1000 * (total_cpu_seconds(os.getpid()) - before) / len(asked)
 
     def documents(some: Sequence[Question]) -> list[SourceText]:
         pages = (each for question in some for each in enumerate(question["pages"], 1))
@@ -184,9 +184,3 @@ async def _cpu(ranker: str, questions: Sequence[Question]) -> Row:
         f"{MAX_GROWTH}x at most",
         large <= MAX_GROWTH * usual,
     )
-
-
-def _cpu_seconds() -> float:
-    """Of this process and its workers, also those that have ended."""
-    process = psutil.Process()
-    return float(sum(process.cpu_times()[:4]) + sum(sum(each.cpu_times()[:2]) for each in process.children()))
