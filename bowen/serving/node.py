@@ -90,6 +90,9 @@ async def _worker(listener: socket.socket, stop: "asyncio.Future[int]") -> Async
         server = _serve(build_application(gateway, on_loopback=on_loopback(listener)), listener)
         collect_garbage_less_often()
         return_large_blocks()
+        # Replies wait for the audit's thread, which waits this long for a busy event loop after each call to the
+        # database. At Python's 5 ms, storing a group of rows took ten times its CPU time.
+        sys.setswitchinterval(0.001)
         watching = asyncio.create_task(watch_checks(gateway))
         yield gateway
         watching.cancel()
