@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from balancer.models.owners import Kind, Owners
+from balancer.models.search_log import TEAM_OPTION
 
 
 def relabel(rows: Iterable[dict[str, Any]]) -> None:
@@ -23,3 +24,4 @@ def relabel(rows: Iterable[dict[str, Any]]) -> None:
         row["client"] = label(row, Kind.CLIENT, row["client"])
         row["provider"] = label(row, Kind.PROVIDER, row["provider"])
         row["called"] = [label(row, Kind.PROVIDER, name) for name in row["called"]]
+        label(row, Kind.TEAM, str(row["options"].get(TEAM_OPTION, "")))  # only listed, as the options stay as stored

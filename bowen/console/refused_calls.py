@@ -7,6 +7,7 @@ cause these themselves, so they do not change the headline.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
+from functools import cache
 from typing import NamedTuple
 
 from django.db.models.fields.json import KT
@@ -20,7 +21,8 @@ from balancer.audit.refusals import COUNT_OPTION
 from balancer.core.callers import ClientConfig, Clients
 from balancer.core.errors import ErrorCode
 from balancer.core.trials import TRIAL_DOORS
-from balancer.models import Client, PolicySettings, Recording, RoutingSettings, SearchLog, Team
+from balancer.models import Client, OwnerName, PolicySettings, Recording, RoutingSettings, SearchLog, Team
+from balancer.models.owners import Owners
 from balancer.models.search_log import TEAM_OPTION
 from balancer.states.refusals import Fix, fix_for_limit
 from bowen.console.admins.base import listed
@@ -107,11 +109,15 @@ def refused_calls(request: HttpRequest) -> list[Line]:
 
 def _audited() -> Iterator[_Refused]:
     since, counts = timezone.now() - timedelta(minutes=MINUTES_KEPT), Counter[tuple[str, str, str | None]]()
+    owners = cache(Owners)
     for outcome in (SearchLog.Outcome.REFUSED, SearchLog.Outcome.FAILED):
         # Leaving out "ok" as well lets the database use its partial index of outcomes.
         rows = SearchLog.objects.exclude(outcome="ok").filter(outcome=outcome, created_at__gt=since)
         columns = "error", "client", KT(f"options__{TEAM_OPTION}"), KT(f"options__{COUNT_OPTION}")
-        for error, client, team, count in rows.exclude(door__in=TRIAL_DOORS).values_list(*columns)[:_MAX_ROWS_READ]:
+        found = rows.exclude(door__in=TRIAL_DOORS).values_list(*columns, "owners", "created_at")[:_MAX_ROWS_READ]
+        for error, client, team, count, ids, moment in found:
+            client = owners(OwnerName.Kind.CLIENT).label_in_row(client, ids, moment)
+            team = team and owners(OwnerName.Kind.TEAM).label_in_row(str(team), ids, moment)
             counts[error.partition(":")[0], client, team] += int(count or 1)
     return (_Refused(code, count, client, team) for (code, client, team), count in counts.items())
 

@@ -57,6 +57,15 @@ async def test_the_dashboard_and_spend_mark_a_deleted_client(world):
         assert "app Deleted" in page.texts("td")
 
 
+async def test_a_refused_call_leads_to_its_client_and_not_to_the_next_holder_of_the_name(world):
+    client = Client.objects.create(name="app")
+    store(outcome="refused", error="rate_limited: Wait.", provider="", called="", owners=f",client={client.pk},")
+    await world.change(client, name="agent")
+    await world.token("app")
+    page = await (await staff(world)).get("/admin/")
+    assert page.tree.css_first("#refused a").attributes["href"].startswith(admin_url(client))
+
+
 async def test_usage_names_what_was_deleted(world):
     await world.add("tavily", price=0.25)
     await world.token("app")
