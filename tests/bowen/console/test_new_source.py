@@ -1,23 +1,19 @@
 """A new JSON source, added in a browser by the manual's steps."""
 
-import re
-import textwrap
-
 import pytest
 from playwright.sync_api import expect
 
 from bowen.demo.simulators import SIMULATORS
 from tests.support.browser import SCROLLS_SIDEWAYS, press
 from tests.support.console import KEYS, PLAYGROUND, PROVIDERS
-from tests.support.docs import page as manual
+from tests.support.docs import yaml_blocks
 
 pytestmark = pytest.mark.browser
 
 
 def lines_under(name):
-    return textwrap.dedent(
-        re.search(rf"^    {name}:\n((?:      .*\n)+)", manual("docs/guides/add-a-source.md"), re.MULTILINE)[1]
-    )
+    example = next(each for each in yaml_blocks() if "add-a-source" in each.where and each.mark != "file")
+    return example.lines_for(name)
 
 
 def test_from_nothing_to_results_in_the_playground_with_no_restart(install, open_page):
