@@ -66,7 +66,11 @@ class Gateway:
         transport: "HttpTransport | None" = None,
         clock: Callable[[], float] = time.time,
         rng: random.Random | None = None,
+        *,
+        sets_gauges: bool = True,
     ) -> None:
+        """A gateway that its process outlives must set no gauges: `/metrics` would go on showing their last values."""
+        self._sets_gauges = sets_gauges
         rng = rng or random.Random()
         self.database = DatabaseThread("state")
         self.redis = SharedRedis(settings.BOWEN_REDIS_URL)
@@ -248,6 +252,8 @@ class Gateway:
             await self.database.run(refused_access.store)
 
     async def _publish(self) -> None:
+        if not self._sets_gauges:
+            return
         now, degraded = self.runtime.clock(), self.degraded()
         keyed = {name: pool for name, pool in self.pools.by_name.items() if pool.config.adapter.role == "vendor"}
         for name in self._published | keyed.keys():

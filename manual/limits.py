@@ -2,6 +2,8 @@
 
 from balancer import batch
 from balancer.audit import refusals
+from balancer.backoffice.compare import questions, terms
+from balancer.backoffice.compare import stored as comparisons
 from balancer.core import field_types, log_writer, reading_request, request
 from balancer.crawls import rows as crawls
 from balancer.limits import concurrency
@@ -183,6 +185,13 @@ def of_stored_data() -> str:
             "The same, until some expire",
         ),
         ("All stored jobs", f"{times * crawls.MAX_JOBS:,}, or {_size(times * crawls.MAX_BYTES)}", "503 `overloaded`"),
+        (
+            "One comparison",
+            f"{questions.MAX_QUESTIONS} questions, {questions.MAX_BYTES // 1000} kB; {terms.MAX_PROVIDERS} providers",
+            _REFUSED,
+        ),
+        ("Comparisons waiting to start", f"{comparisons.MAX_WAITING}, for a day", "Refused; it ends as interrupted"),
+        ("Their reports", f"{comparisons.MAX_KEPT}, or {_size(comparisons.MAX_BYTES)}", "The oldest are deleted"),
         ("One recording", f"{recordings.MAX_CALLS:,} calls, {_size(recordings.MAX_BYTES)}", "409 `recording_full`"),
         (
             "A client's recordings",

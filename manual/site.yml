@@ -29,6 +29,7 @@ nav:
       - guides/connect-an-agent.md
       - guides/get-evidence.md
       - guides/get-answers.md
+      - guides/choose-providers.md
       - guides/cap-spending.md
       - guides/add-a-source.md
       - guides/test-with-recordings.md

@@ -42,7 +42,7 @@ def run_waiting() -> None:
 
 
 async def _run_alone(comparison: Comparison) -> None:
-    async with Gateway() as gateway:
+    async with Gateway(sets_gauges=False) as gateway:
         await run(gateway, comparison)
 
 

@@ -12,6 +12,7 @@ from balancer.backoffice.compare import chance
 from balancer.core.shape import HIDDEN, JsonBody
 
 Measure = Literal["answered", "url_found", "evidence_share"]
+Standing = chance.Standing | Literal["failing"]
 
 _MAX_FAILED_SHARE = 0.2  # a provider that fails more often goes last, however good its other replies were
 
@@ -56,14 +57,14 @@ class Figures(JsonBody):
     cost_usd: float
     usd_per_answer: float | None
     usd_per_search: float | None  # without free credits
-    standing: chance.Standing | Literal["failing"] | None
+    standing: Standing | None  # beside the provider that did best
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Report(JsonBody):
     questions: int
     cost_usd: float
-    order: Sequence[str]  # empty when fewer than two providers could be judged
+    order: Sequence[str]  # empty with only one question, or one provider that could be judged
     measure: Measure  # what the order goes by
     too_few: bool
     providers: Sequence[Figures]  # in that order
@@ -78,14 +79,14 @@ def summarize(names: Mapping[int, str], questions: Sequence[Scores]) -> Report:
     quality = {each: _column(questions, each, measure) for each in names}
     failing = [each for each in names if _count_failed(own[each]) > _MAX_FAILED_SHARE * len(own[each])]
     judged = [each for each in names if each not in failing and chance.mean(quality[each]) is not None]
-    standings = _standings({each: quality[each] for each in judged}, len(names))
+    has_order = len(questions) > 1 and bool(judged) and len(judged) + len(failing) > 1
+    standings: dict[int, Standing] = {}
+    if has_order:
+        standings.update(_standings({each: quality[each] for each in judged}, len(names)))
+        standings.update(dict.fromkeys(failing, "failing"))
     order = _order({each: quality[each] for each in judged}, {each: _price(own[each]) or 0 for each in judged})
     order += sorted(names.keys() - set(order), key=lambda each: (_count_failed(own[each]), names[each]))
-    figures = [
-        _figures(each, names[each], own[each], quality[each], "failing" if each in failing else standings.get(each))
-        for each in order
-    ]
-    has_order = bool(judged) and len(judged) + len(failing) > 1
+    figures = [_figures(each, names[each], own[each], quality[each], standings.get(each)) for each in order]
     return Report(
         questions=len(questions),
         cost_usd=round(sum(each.cost_usd for each in figures), 6),
@@ -142,11 +143,7 @@ def _order(quality: Mapping[int, chance.Scores], prices: Mapping[int, float]) ->
 
 
 def _figures(
-    provider: int,
-    name: str,
-    scores: Sequence[Score],
-    quality: chance.Scores,
-    standing: chance.Standing | Literal["failing"] | None,
+    provider: int, name: str, scores: Sequence[Score], quality: chance.Scores, standing: Standing | None
 ) -> Figures:
     def share(measure: Measure) -> float | None:
         mean = chance.mean([getattr(each, measure) for each in scores])
@@ -168,7 +165,7 @@ def _figures(
         p50_ms=_percentile(latencies, 0.5),
         p95_ms=_percentile(latencies, 0.95),
         cost_usd=round(sum(each.cost for each in scores), 6),
-        usd_per_answer=round(sum(each.cost for each in labelled) / answers, 6) if answers else None,
+        usd_per_answer=round(sum(each.cost for each in labelled) / answers, 4) if answers else None,
         usd_per_search=_price(scores),
         standing=standing,
     )
@@ -181,10 +178,13 @@ def _percentile(ordered: Sequence[int], share: float) -> int | None:
 def _notes(figures: Sequence[Figures], questions: int) -> list[str]:
     best = next(each.name for each in figures if each.standing == "best")
     names = {"first": figures[0].name, "best": best}
-    if figures[0].standing == "best":
-        notes = [_("%(best)s did best, and no cheaper provider came close.") % names]
-    else:
+    price = figures[0].usd_per_search or 0
+    if figures[0].standing != "best":
         notes = [_("%(first)s costs less than %(best)s, which did best, and is not clearly worse.") % names]
+    elif any(each.usd_per_search < price for each in figures if each.usd_per_search is not None):
+        notes = [_("%(best)s did best, and each cheaper provider is clearly worse.") % names]
+    else:
+        notes = [_("%(best)s did best, and none costs less.") % names]
     if unclear := [each.name for each in figures if each.standing == "unclear"]:
         message = _("Too few questions to tell %(others)s from %(best)s. Ask more before you rely on this order.")
         notes.append(message % {"others": ", ".join(unclear), "best": best})

@@ -177,7 +177,7 @@ class Runner:
 
 
 def _success(pool: Pool, context: ContextReply, results: Sequence[Result]) -> Reply:
-    search = _last_call([each for each in context.attempts if each.provider == pool.config.name])
+    search = _last_call([each for each in context.attempts if each.provider in context.providers])
     price = round(max(search.cost, search.credits * terms.credit_price(pool.config)), 6)
     score = Score("ok" if results else "empty", context.id, context.cost_usd, price, search.latency_ms)
     return Reply(score, context, results)

@@ -45,7 +45,7 @@ def report(comparison: Comparison) -> dict[str, Any]:
         "order_now": [row.name for row in sorted(now, key=engines.__contains__)],
         "mixes_engines": 0 < len(engines) < len(now),
         "questions": [(row, [_mark(stored.scores_of(row.scores).get(each)) for each in ids]) for row in rows],
-        **(side_by_side(comparison, rows[0]) if len(rows) == 1 else {}),
+        **(side_by_side(comparison, rows[0]) if rows and comparison.questions.count() == 1 else {}),
     }
 
 

@@ -4,7 +4,8 @@ import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from asyncio import get_running_loop
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
@@ -13,7 +14,7 @@ from django.core.management.base import CommandError
 
 from balancer.backoffice.compare import terms
 from balancer.backoffice.compare.questions import MAX_BYTES, BadQuestions, Question, decode, read_questions
-from balancer.backoffice.compare.report import Figures, Report, summarize
+from balancer.backoffice.compare.report import Figures, Report, Scores, summarize
 from balancer.backoffice.compare.runner import Runner
 from balancer.core import trials
 from balancer.core.errors import SearchError
@@ -81,17 +82,8 @@ class Command(BowenCommand):
         async with Gateway() as gateway:
             await wait_for_ranker(gateway)
             runner = Runner(gateway, local_caller(gateway, trials.COMPARE), settled.providers, settled.options, cap)
-            _cancel_on_interrupt(runner)
-            rounds, blocked, on_a_terminal = [], 0, self.stderr.isatty()
-            for number, question in enumerate(questions, 1):
-                if not (asked := await runner.ask(question)):
-                    break
-                rounds.append(asked.scores)
-                blocked += asked.blocked
-                self._say(
-                    f"{number}/{len(questions)}, ${runner.spent:.3f} spent", ending="\r" if on_a_terminal else "\n"
-                )
-        self._say("", ending="\n" if on_a_terminal else "")
+            with _cancelled_by_interrupt(runner):
+                rounds, blocked = await self._ask_all(runner, questions)
         report, notes = summarize(settled.providers, rounds), list(settled.notes)
         if blocked:
             notes.append(f"The policy blocked {_questions(blocked)}.")
@@ -99,6 +91,19 @@ class Command(BowenCommand):
             reached = f"after {len(rounds)} of {_questions(len(questions))}"
             notes.append(f"{Status(runner.status).label}, {reached}. {runner.problem}".strip())
         return replace(report, notes=[*report.notes, *notes]), runner.status
+
+    async def _ask_all(self, runner: Runner, questions: Sequence[Question]) -> tuple[list[Scores], int]:
+        """Returns the scores of each question that was reached, and how many of them the policy blocked."""
+        rounds, blocked = list[Scores](), 0
+        ending = "\r" if self.stderr.isatty() else "\n"
+        for question in questions:
+            if not (asked := await runner.ask(question)):
+                break
+            rounds.append(asked.scores)
+            blocked += asked.blocked
+            self._say(f"{len(rounds)}/{len(questions)}, ${runner.spent:.3f} spent", ending)
+        self._say("")
+        return rounds, blocked
 
     def _say(self, text: str, ending: str = "\n") -> None:
         self.stderr.write(text, str, ending=ending)
@@ -110,7 +115,8 @@ async def _settle(names: Sequence[str], options: terms.Options) -> terms.Terms:
         return terms.settle(gateway, local_caller(gateway, trials.COMPARE).client, names, options)
 
 
-def _cancel_on_interrupt(runner: Runner) -> None:
+@contextmanager
+def _cancelled_by_interrupt(runner: Runner) -> Iterator[None]:
     """The first Ctrl-C ends the comparison with what it has. The second ends the command at once."""
     loop = get_running_loop()
 
@@ -119,6 +125,10 @@ def _cancel_on_interrupt(runner: Runner) -> None:
         loop.call_soon_threadsafe(runner.stop, Status.CANCELLED)
 
     usual = signal.signal(signal.SIGINT, cancel)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 def _read(file: Path) -> list[Question]:

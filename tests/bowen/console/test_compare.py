@@ -9,6 +9,8 @@ from tests.support.audit_rows import store
 from tests.support.comparisons import COMPARE, QUESTIONS, add, compare, run_waiting
 from tests.support.console import Page, staff
 
+pytestmark = pytest.mark.processes  # each test renders many pages
+
 BOTH = ["dear", "cheap"]
 MARKUP = "=1+1 <img src=x> tides"
 

@@ -1,4 +1,5 @@
 import json
+import signal
 
 import pytest
 
@@ -43,6 +44,17 @@ def test_json_is_alone_on_stdout_and_says_where_the_cap_stopped_it(bowen, simula
     assert (report["questions"], report["cost_usd"], report["order"]) == (2, 0.06, ["cheap", "dear"])
     assert report["notes"][-1] == "Stopped at its cap, after 2 of 3 questions."
     assert list(SearchLog.objects.values_list("door", "client")) == [("compare", "local")] * 4
+
+
+def test_ctrl_c_ends_it_with_the_report_so_far(bowen, simulators, file):
+    def interrupt(_call):
+        signal.raise_signal(signal.SIGINT)
+        return 0
+
+    simulators[0].behaviour.latency = interrupt
+    printed = bowen("compare", file, "--yes")
+    assert "1 question, $0.030 spent" in printed
+    assert printed.endswith("Cancelled, after 1 of 3 questions.\nfailed: The comparison is not complete.")
 
 
 def test_a_missing_file_is_named(bowen):

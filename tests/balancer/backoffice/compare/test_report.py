@@ -72,6 +72,7 @@ def test_a_provider_that_fails_often_goes_last_and_keeps_its_figures():
     assert (made.providers[1].answered, made.providers[1].failed) == (1, 20)
 
 
-def test_there_is_no_order_when_nothing_was_served():
-    made = report(one=(1, [None]), other=(1, [None]))
+@pytest.mark.parametrize("scores", [[None, None], [True]])
+def test_there_is_no_order_from_failures_or_from_one_question(scores):
+    made = report(one=(1, scores), other=(2, scores))
     assert (made.order, made.too_few) == ([], True)

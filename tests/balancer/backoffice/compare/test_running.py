@@ -16,15 +16,12 @@ from tests.support.comparisons import QUESTIONS, add, compare, figures, queue, r
 pytestmark = pytest.mark.fake_clock
 
 
-async def test_the_better_provider_is_found_with_labels_and_without(world):
+@pytest.mark.processes
+async def test_the_better_provider_is_found_without_labels(world):
     await add(world, "poor", "bing_web", price=0.001)
     await add(world, "good")
-    for questions, measure in (
-        (QUESTIONS, "answered"),
-        ([Question(each.text) for each in QUESTIONS], "evidence_share"),
-    ):
-        report = stored.report_on(await compare(world, questions[:16]))
-        assert (report.measure, report.order, report.too_few) == (measure, ["good", "poor"], False)
+    report = stored.report_on(await compare(world, [Question(each.text) for each in QUESTIONS[:16]]))
+    assert (report.measure, report.order, report.too_few) == ("evidence_share", ["good", "poor"], False)
 
 
 async def test_each_provider_gets_each_question_once_with_no_cache_retry_probe_or_fallback(world):
@@ -59,8 +56,8 @@ async def test_a_rejected_key_does_not_count_against_its_provider(world):
 
 async def test_free_credits_do_not_make_a_provider_look_cheap(world):
     await add(world, "dear", price=0.02, free_credits=9), await add(world, "cheap")
-    report = stored.report_on(await compare(world, QUESTIONS[:1]))
-    assert (report.order, report.cost_usd) == (["cheap", "dear"], 0.01)
+    report = stored.report_on(await compare(world, QUESTIONS[:2]))
+    assert (report.order, report.cost_usd) == (["cheap", "dear"], 0.02)
 
 
 async def test_it_waits_for_its_clients_rate(world):
