@@ -18,7 +18,10 @@ REASONS: dict[str, tuple[str, str]] = {
     "policy": (gettext_noop("The policy cannot be read"), gettext_noop("Correct it, and save.")),
     "daily_limit": (gettext_noop("Today's searches are used up"), gettext_noop("Raise the limit, or wait.")),
     "monthly_limit": (gettext_noop("This month's searches are used up"), gettext_noop("Raise the limit, or wait.")),
-    "budget": (gettext_noop("The monthly budget is spent"), gettext_noop("Raise the budget, or wait.")),
+    "budget": (
+        gettext_noop("The monthly budget is spent"),
+        gettext_noop("What is left buys no search. Raise the budget, or wait."),
+    ),
     "recording": (
         gettext_noop("Searches cannot be recorded"),
         gettext_noop("BOWEN_RECORDING is set. Recording takes a client token, and the audit's settings must allow it."),

@@ -37,3 +37,8 @@ async def test_a_key_that_the_request_never_sends_is_not_said_to_work(world):
     page = await (await staff(world)).post(f"{KEYS}{ApiKey.objects.get().pk}/run/test/")
     assert "never send a key" in page.texts("#bw-messages")[0]
     assert world.rows() == []
+
+
+async def test_the_page_of_seals_says_what_verifying_does_not_prove(world):
+    page = await (await staff(world, "auditor")).get("/admin/bowen_balancer/seal/")
+    assert "forged, changed or removed before its sealing passes" in page.text

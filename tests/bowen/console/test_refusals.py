@@ -126,6 +126,7 @@ def test_every_error_is_on_the_dashboard_or_is_none_of_a_search():
     assert set(ErrorCode) - KINDS.keys() == NOT_OF_A_SEARCH
 
 
+@pytest.mark.processes  # for its length
 @pytest.mark.parametrize(("reason", "cause", "value"), CASES, ids=[each[0] for each in CASES])
 async def test_a_refused_default_search_is_shown_with_a_link_to_its_fix(world, settings, reason, cause, value):
     world.settings, simulator = settings, await world.add("tavily")
