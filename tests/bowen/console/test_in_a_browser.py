@@ -1,6 +1,7 @@
 """The admin in Chromium, against real servers."""
 
 import csv
+import re
 from pathlib import Path
 
 import pytest
@@ -68,7 +69,9 @@ def test_from_the_first_login_to_the_export_of_a_clients_search(install, open_pa
     follow(page, "History", "#nav-sidebar")
     expect(page.locator("#result_list tbody tr").first).to_contain_text("Exported")
     follow(page, "Dashboard", "#nav-sidebar")
-    expect(page.locator("#overall")).to_have_text("Search is healthy")
+    expect(page.locator("#overall")).to_have_text(re.compile("Search is healthy|Search works"))
+    # No scheduler runs here, which the dashboard reports if the test takes over a minute.
+    expect(page.locator(".bw-concern").filter(has_not_text="Checks are late")).to_have_count(0)
     page.wait_for_load_state()
     drawn = "Chart.getChart(document.querySelector('canvas')).data.datasets[0].data"
     assert sum(page.evaluate(drawn)) == 3

@@ -98,7 +98,7 @@ def test_a_typo_in_the_playground_or_a_filter_is_refused(install, open_page):
         SEARCHES: searches.SearchFilterForm,
         HISTORY: history.HistoryFilterForm,
     }.items():
-        fields = form.base_fields.items()
+        fields = [(name, field) for name, field in form.base_fields.items() if name != "page"]  # a button sets it
         names = [
             name for name, field in fields if isinstance(field, forms.IntegerField | forms.DateField | MomentField)
         ]
@@ -194,7 +194,7 @@ def test_a_double_click_a_reload_and_back_do_nothing_twice(install, open_page):
     page.goto(KEYS)
     page.go_back()
     expect(page.locator("#results li")).to_have_count(3)
-    expect(page.locator("[name=query]")).to_have_value("tides")
+    expect(page.locator("#id_query")).to_have_value("tides")
     assert sum(len(each.calls) for each in simulators) == 1
 
     page.goto(f"{KEYS}add/")
