@@ -12,7 +12,7 @@ _ORDER = {
     "concepts": "routing searching evidence ranking reading configuration admin audit policy security architecture",
     "reference": """errors fields tools mcp rest facades apps answers reader rankers recordings settings
         variables commands provider-kinds providers states sources plugins clients people audit seals sinks operations
-        proxies metrics tracing limits moving-in benchmarks quality verification""",
+        proxies metrics tracing limits benchmarks quality verification""",
 }
 
 

@@ -28,6 +28,7 @@ nav:
   - Guides:
       - guides/connect-an-agent.md
       - guides/get-evidence.md
+      - guides/read-a-site.md
       - guides/get-answers.md
       - guides/choose-providers.md
       - guides/cap-spending.md
@@ -37,10 +38,12 @@ nav:
       - guides/prove-the-audit.md
       - guides/deploy.md
       - guides/docker.md
+      - guides/upgrade.md
       - guides/move-in.md
   - Concepts:
       - concepts/routing.md
       - concepts/searching.md
+      - concepts/evidence.md
       - concepts/ranking.md
       - concepts/reading.md
       - concepts/configuration.md
@@ -55,18 +58,27 @@ nav:
       - reference/tools.md
       - reference/mcp.md
       - reference/rest.md
+      - reference/facades.md
+      - reference/apps.md
+      - reference/answers.md
       - reference/reader.md
       - reference/rankers.md
+      - reference/recordings.md
       - reference/settings.md
       - reference/variables.md
       - reference/commands.md
       - reference/provider-kinds.md
       - reference/providers.md
       - reference/states.md
+      - reference/sources.md
       - reference/plugins.md
+      - reference/clients.md
+      - reference/people.md
       - reference/audit.md
+      - reference/seals.md
       - reference/sinks.md
       - reference/operations.md
+      - reference/proxies.md
       - reference/metrics.md
       - reference/tracing.md
       - reference/limits.md

@@ -1,10 +1,6 @@
 """Holds the manual's links, and some of its examples, to the code. `test_reference.py` has the generated parts."""
 
-import json
-import os
 import re
-import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -12,8 +8,7 @@ from bowen.config.importer import import_settings
 from bowen.config.yaml_file import read_yaml
 from bowen.serving.celery import SCHEDULE, app
 from providers.models import ApiKey, Provider
-from tests.support.docs import commands, page
-from tests.support.services import eventually
+from tests.support.docs import page
 from tests.support.wheel import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -69,39 +64,3 @@ def test_the_examples_load_without_a_warning_and_add_no_key(monkeypatch):
 
     assert import_settings(read_yaml(ROOT / "examples/config.yaml"), serving=True) == []
     assert (Provider.objects.get(name="brave").priority, ApiKey.objects.count()) == (1, 0)
-
-
-def test_the_curl_examples_search(install):
-    install.add("tavily")
-    server = install.serve()
-    examples = [
-        block
-        for name in ("README.md", "docs/reference/mcp.md", "docs/quick-start.zh.md")
-        for block in commands(name)
-        if block.startswith("curl")
-    ]
-
-    for example in examples:
-        done = subprocess.run(
-            ["sh", "-c", example.replace("http://127.0.0.1:8080", server.url)], env=install.env, capture_output=True
-        )
-        reply = json.loads(done.stdout)
-        assert reply.get("result", {}).get("structuredContent", reply)["total_count"] == 5
-    assert len(install.audit()) == len(examples) == 3
-
-
-def test_the_tutorial_leads_to_a_key_a_cited_answer_and_the_audit(install):
-    tavily = install.add("tavily", keys=0)
-    server = install.serve()
-    env = install.env | {"TAVILY_KEY": tavily.new_key(), "PATH": f"{Path(install.program).parent}:{os.defpath}"}
-
-    def run(block):
-        script = block.replace("http://127.0.0.1:8080", server.url)
-        return subprocess.run(["sh", "-ec", script], env=env, capture_output=True, text=True, check=True).stdout
-
-    add_key, ask, with_a_token = commands("docs/getting-started.md")
-    run(add_key)
-    eventually(lambda: server.http.get("/ready").is_success)
-    assert re.search(r"^\[1\] .* https://", json.loads(run(ask))["result"]["content"][0]["text"], re.MULTILINE)
-    assert json.loads(run(with_a_token))["total_count"] == 5
-    assert install.audit("client, operation") == [("anonymous", "context"), ("research-bot", "search")]

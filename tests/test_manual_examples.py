@@ -1,32 +1,41 @@
 """Runs the manual's examples as they are written, with only addresses and made-up secrets put in."""
 
 import json
-import os
 import re
-import subprocess
-import sys
+import shlex
+import shutil
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
+import yaml
 
 from bowen import plugin
 from bowen.config.importer import import_settings
 from bowen.config.yaml_file import read_yaml
 from bowen.demo.simulators import SIMULATORS
+from tests.support import examples
 from tests.support.credentials import bearer
-from tests.support.docs import commands, page
+from tests.support.docs import page
+from tests.support.examples import blocks
 from tests.support.install import Install
+from tests.support.wheel import ROOT
 
 processes = pytest.mark.processes
 
+GUIDES = sorted(f"docs/guides/{file.name}" for file in ROOT.glob("docs/guides/*.md"))
+PAGES = ["README.md", "docs/getting-started.md", "docs/quick-start.zh.md", *GUIDES]
 
-def blocks(name, language):
-    return re.findall(rf"```{language}\n(.*?)```", page(f"docs/{name}.md"), re.DOTALL)
+
+def runs_of(name):
+    """A page's examples up to its first settings, and those after them."""
+    first = list(takewhile(lambda block: not block.is_settings, found := blocks(name)))
+    return [each for each in first if each.runs], [each for each in found[len(first) :] if each.runs]
 
 
 def example(name, words):
-    """The one shell block of the page that has these words."""
-    (block,) = [each for each in commands(f"docs/{name}.md") if words in each]
+    """The one block of the page that has these words."""
+    (block,) = [each for each in blocks(f"docs/{name}.md") if words in each.text]
     return block
 
 
@@ -40,52 +49,103 @@ def documents(text):
     return found
 
 
-def field_paths(value, prefix=""):
-    if isinstance(value, list):
-        return {path for each in value for path in field_paths(each, prefix)}
-    if not isinstance(value, dict):
-        return set()
-    return {path for name, each in value.items() for path in (prefix + name, *field_paths(each, f"{prefix}{name}."))}
-
-
 class Reader:
-    """Someone with a running Bowen, who pastes examples into a shell."""
+    """Someone with a running Bowen and a token, who pastes examples into a shell."""
 
-    def __init__(self, install):
-        self.install, self.tavily = install, install.add("tavily")
-        install.config["providers"]["direct"] = {"enabled": False}  # the examples' sites are not on loopback
-        install.write_config()
-        self.gateway = SIMULATORS["llm"](["sk-simulated-key-for-tests"])
-        gateways = re.search(r"WEBSEARCH_CONFIG='(.*?)'", example("guides/move-in", "WEBSEARCH_CONFIG"), re.DOTALL)[1]
-        gateways = gateways.replace("https://llm.example", install.host.start(self.gateway))
-        install.env["WEBSEARCH_CONFIG"] = gateways.replace("sk-...", "sk-simulated-key-for-tests")
-        install.env["BOWEN_ANONYMOUS"] = "local"  # examples with a token stand beside those with none
-        self.admin = install.run("token", "ops", "--admin").stdout.strip()
-        self.env = install.env | {"ADMIN": self.admin, "TOKEN": install.run("token", "app").stdout.strip()}
-        self.env["PATH"] = f"{Path(install.program).parent}{os.pathsep}{os.defpath}"
-        self.server = install.serve()
+    def __init__(self, install, server):
+        self.install, self.server = install, server
+        self.env = install.env | {"HOME": str(install.folder), "TAVILY_MCP_URL": f"{server.url}/api/mcp"}
+        self.env["PATH"] = examples.search_path(install.folder / "bin")
+        self.env["TOKEN"] = install.run("token", "reader").stdout.strip()
 
-    def run(self, script, stdin=""):
-        script = script.replace("http://127.0.0.1:8080", self.server.url)
-        done = subprocess.run(
-            ["sh", "-ec", script], env=self.env, cwd=self.install.folder, input=stdin, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    def manage(self, method, path):
-        return self.server.http.request(method, path, headers=bearer(self.admin))
+    def run(self, *pasted):
+        return examples.run(pasted, self.server.url, self.env, self.install.folder)
 
 
 @pytest.fixture(scope="module")
-def reader(tmp_path_factory):
-    with Install(tmp_path_factory.mktemp("manual")) as install:
-        yield Reader(install)
+def demo(tmp_path_factory):
+    with Install(tmp_path_factory.mktemp("demo")) as install:
+        server = install.serve(command="demo")
+        exported = re.search(r"export (.*)", server.log)[1]
+        install.env = {name: value for name, value in install.env.items() if not name.startswith("BOWEN_")}
+        install.env |= dict(each.split("=") for each in shlex.split(exported))
+        install.home = Path(install.env["BOWEN_HOME"])
+        reader = Reader(install, server)
+        reader.env["ADMIN"] = install.run("token", "manager", "--admin").stdout.strip()
+        no_hedging = {"routing": {"hedge_enabled": False}}  # on a slow machine, another provider could answer first
+        server.http.patch("/api/v1/settings", json=no_hedging, headers=bearer(reader.env["ADMIN"])).raise_for_status()
+        reader.env["TAVILY_KEY"] = "tvly-simulated-1"
+        yield reader
+
+
+@pytest.fixture(scope="module")
+def configured(tmp_path_factory, migrated_home):
+    """A server with every guide's YAML in its settings file, since the demo reads none."""
+    with Install(tmp_path_factory.mktemp("configured")) as install:
+        shutil.copytree(migrated_home, install.home)
+        install.add("tavily")
+        install.config["providers"]["direct"] = {"enabled": False}  # the simulator's links lead nowhere
+        wiki, ollama = SIMULATORS["http"](), SIMULATORS["model"]()
+        ollama.models = ("qwen3",)
+        stand_ins = {"https://wiki.corp.example": wiki, "http://127.0.0.1:11434": ollama}
+        addresses = {old: install.host.start(simulator) for old, simulator in stand_ins.items()}
+        for text in (block.text for name in PAGES for block in blocks(name) if block.is_settings):
+            for old, new in addresses.items():
+                text = text.replace(old, new)
+            for section, entries in yaml.safe_load(text).items():
+                install.config.setdefault(section, {}).update(entries)
+        install.write_config()
+        reader = Reader(install, install.serve())  # with no scheduler, nothing is sent to a sink
+        reader.env["WIKI_KEY"] = wiki.new_key()
+        yield reader
+
+
+def test_the_guides_have_at_most_12000_words():
+    assert sum(len(page(name).split()) for name in GUIDES) <= 12_000
+
+
+def is_held(block, name):
+    if block.runs:
+        return block.shown is not None or "curl" not in block.text  # curl also exits with 0 when it is refused
+    if test := re.fullmatch(r"tested: (tests/\S+)", block.mark):
+        return name in page(test[1])
+    return block.is_settings or block.mark.startswith("not run: ")
+
+
+def test_every_block_is_run_or_marked():
+    assert [block.where for name in PAGES for block in blocks(name) if not is_held(block, name)] == []
 
 
 @processes
-def test_the_rest_examples_search(reader):
-    posted, asked = documents(reader.run(example("reference/rest", "$TOKEN")))
+@pytest.mark.parametrize("name", [name for name in PAGES if runs_of(name)[0]])
+def test_a_pages_examples_work_on_the_demo(demo, name):
+    demo.run(*runs_of(name)[0])
+
+
+@processes
+@pytest.mark.parametrize("name", [name for name in PAGES if runs_of(name)[1]])
+def test_a_pages_examples_work_with_its_settings(configured, name):
+    configured.run(*runs_of(name)[1])
+
+
+@processes
+def test_an_example_that_fails_or_prints_something_else_is_named(demo):
+    good = examples.Block("page:1", "", "sh", "echo one two\n", shown="one ...")
+    with pytest.raises(AssertionError, match="page:2 printed"):
+        demo.run(good, examples.Block("page:2", "", "sh", "echo one two\n", shown="two ..."))
+    with pytest.raises(AssertionError, match="page:3 failed"):
+        demo.run(good, examples.Block("page:3", "", "sh", "false\necho one\n"))
+
+
+@processes
+def test_getting_started_has_the_snippet_that_bowen_prints(demo):
+    (snippet,) = [block.text for block in blocks("docs/getting-started.md") if "mcpServers" in block.text]
+    assert snippet.replace(examples.ADDRESS, demo.server.url) in demo.server.log
+
+
+@processes
+def test_the_rest_examples_search(demo):
+    posted, asked = documents(*demo.run(example("reference/rest", "$TOKEN")))
 
     assert posted["total_count"] == 3
     assert asked["results"]
@@ -93,133 +153,99 @@ def test_the_rest_examples_search(reader):
 
 
 @processes
-def test_an_error_is_as_the_manual_shows(reader):
-    assert reader.server.http.post("/api/v1/search", json={}).json() == json.loads(blocks("reference/rest", "json")[0])
+def test_the_mcp_example_searches(demo):
+    reply = json.loads(*demo.run(example("reference/mcp", "tools/call")))
+    assert reply["result"]["structuredContent"]["total_count"] == 5
 
 
 @processes
-def test_the_management_examples_add_keys_and_change_a_setting(reader):
-    script = example("reference/rest", "keys-to-add.json")
-    keys = json.loads(re.search(r"# keys-to-add.json: (.*)", script)[1])
-    keys["keys"] = [reader.tavily.new_key() for _ in keys["keys"]]
-    (reader.install.folder / "keys-to-add.json").write_text(json.dumps(keys))
+def test_an_error_is_as_the_manual_shows(demo):
+    shown = example("reference/rest", "invalid_request").text
+    assert demo.server.http.post("/api/v1/search", json={}).json() == json.loads(shown)
 
-    added, settings = documents(reader.run(script))
+
+@processes
+def test_the_management_examples_add_keys_and_change_a_setting(demo):
+    block = example("reference/rest", "keys-to-add.json")
+    keys = json.loads(re.search(r"# keys-to-add.json: (.*)", block.text)[1])
+    keys["keys"] = [SIMULATORS["tavily"]().new_key() for _ in keys["keys"]]
+    (demo.install.folder / "keys-to-add.json").write_text(json.dumps(keys))
+
+    added, settings = documents(*demo.run(block))
 
     assert (len(added["added"]), settings["cache"]["ttl"]) == (2, 600)
 
 
 @processes
-def test_the_batch_example_makes_each_search(reader):
-    reader.run(example("concepts/searching", "/batch"))
-    assert {"spring tides", "neap tides"} <= {call.query for call in reader.tavily.calls}
+def test_the_batch_example_makes_each_search(demo):
+    (printed,) = demo.run(example("concepts/searching", "/batch"))
+    assert "spring tides (simulated" in printed and "neap tides (simulated" in printed
 
 
 @processes
-def test_the_context_example_has_every_field_that_the_manual_shows(reader):
-    over_rest, in_the_terminal = example("guides/get-evidence", "/api/v1/context").splitlines()
-
-    shown = field_paths(json.loads(blocks("guides/get-evidence", "json")[0]))
-    assert shown - field_paths(json.loads(reader.run(over_rest))) == set()
-    assert re.search(r"^\[1\] .* https://", reader.run(in_the_terminal), re.MULTILINE)
-
-
-@processes
-def test_the_extract_example_reads_its_page(reader):
-    script = example("concepts/reading", "/api/v1/extract").replace(
-        "example.com", "sea.example"
-    )  # a real name is looked up
-    (read,) = json.loads(reader.run(script))["results"]
+def test_the_extract_example_reads_its_page(demo):
+    block = example("concepts/reading", "/api/v1/extract")
+    block.text = block.text.replace("example.com", "sea.example")  # the demo reads only its own sites
+    (read,) = json.loads(*demo.run(block))["results"]
     assert (read["url"], bool(read["content"])) == ("https://sea.example/tides", True)
 
 
 @processes
-def test_the_gateway_example_answers_with_the_first_model(reader):
-    assert json.loads(reader.run(example("guides/move-in", "WEBSEARCH_CONFIG")))["answer"]
-    assert reader.gateway.calls[-1].json["model"] == "first-choice"
+def test_the_token_examples_leave_one_client_revoked_and_one_an_admin(demo):
+    tokens = re.findall(r"(?m)^bw-\S+", *demo.run(example("reference/clients", "--revoke")))
 
-
-@processes
-def test_the_python_example_gives_the_fields_that_its_comments_name(reader):
-    (code,) = blocks("guides/move-in", "python")
-    code += "import json; print(json.dumps([found, pages, site, links]))"
-    env = reader.env | {"TAVILY_MCP_URL": f"{reader.server.url}/api/mcp"}
-
-    replies = json.loads(subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, check=True).stdout)
-
-    comments = re.findall(r"  # (.*)", code)
-    named = [comments[at - 1] if each == "the same" else each for at, each in enumerate(comments)]
-    assert [reply["error"] for reply in replies] == [None] * 4
-    assert [set(names.split(", ")) - reply.keys() for names, reply in zip(named, replies, strict=True)] == [set()] * 4
-
-
-@processes
-def test_the_token_examples_leave_one_client_revoked_and_one_an_admin(reader):
-    *for_the_bot, for_deploy = re.findall(
-        r"^bw-\S+", reader.run(example("guides/cap-spending", "--revoke")), re.MULTILINE
-    )
-
-    tokens = [*for_the_bot, for_deploy]
-    statuses = [reader.server.http.get("/api/v1/keys", headers=bearer(each)).status_code for each in tokens[::-1]]
+    statuses = [demo.server.http.get("/api/v1/keys", headers=bearer(each)).status_code for each in tokens[::-1]]
     assert statuses == [200, 401, 401]
 
 
 @processes
-def test_the_connect_examples_print_a_configuration_each(reader):
-    printed = [reader.run(line) for line in example("guides/cap-spending", "bowen connect").splitlines()]
+def test_the_export_example_saves_one_persons_searches(demo):
+    for user in ("ada", "chen"):
+        demo.server.http.post("/api/v1/search", json={"query": f"asked by {user}"}, headers={"x-bowen-user": user})
 
-    local, remote = (json.loads(each)["mcpServers"]["bowen"] for each in printed)
-    assert ("stdio" in local["args"], remote["url"]) == (True, "https://search.example.com/mcp")
+    demo.run(example("reference/audit", "/export"))
 
-
-@processes
-def test_the_export_example_saves_one_persons_searches(reader):
-    reader.server.http.post("/api/v1/search", json={"query": "asked by ada"}, headers={"x-bowen-user": "ada"})
-
-    reader.run(example("reference/audit", "/export"))
-
-    (file,) = reader.install.folder.glob("*.csv")
-    _header, row = file.read_text("utf-8").splitlines()
-    assert "asked by ada" in row
+    (saved,) = [file.read_text("utf-8") for file in demo.install.folder.glob("bowen-searches-*.csv")]
+    assert "asked by ada" in saved and "asked by chen" not in saved
 
 
 @processes
-def test_the_erase_example_deletes_one_persons_searches(reader):
-    reader.server.http.post("/api/v1/search", json={"query": "erase"}, headers={"x-bowen-user": "ada@example.com"})
-    assert ("ada@example.com",) in reader.install.audit("end_user")
+def test_the_erase_example_deletes_one_persons_searches(demo):
+    demo.server.http.post("/api/v1/search", json={"query": "erase"}, headers={"x-bowen-user": "ada@example.com"})
+    assert ("ada@example.com",) in demo.install.audit("end_user")
+    block = example("concepts/audit", "bowen erase")
+    block.text = f"echo yes | {block.text}"
 
-    reader.run(example("concepts/audit", "bowen erase"), stdin="yes\n")
+    demo.run(block)
 
-    assert ("ada@example.com",) not in reader.install.audit("end_user")
-
-
-@processes
-def test_the_seal_examples_verify(reader):
-    assert "The audit is intact." in reader.run(example("guides/prove-the-audit", "bowen audit seal"))
+    assert ("ada@example.com",) not in demo.install.audit("end_user")
 
 
 @processes
-def test_every_list_of_the_management_table_is_served(reader):
+def test_every_list_of_the_management_table_is_served(demo):
     table = page("docs/reference/rest.md").split("| Under `/api/v1/` |")[1].split("\n\n")[0]
     paths = re.findall(r"^\| `([^`{]+)`[^|]*\| (?:list|the same|`GET`)", table, re.MULTILINE)
+    admin = bearer(demo.env["ADMIN"])
 
     assert len(paths) > 10
-    assert [path for path in paths if reader.manage("GET", f"/api/v1/{path}").status_code != 200] == []
+    assert [path for path in paths if demo.server.http.get(f"/api/v1/{path}", headers=admin).status_code != 200] == []
 
 
 @pytest.mark.django_db
 @pytest.mark.parametrize(
     "text",
     [
-        "".join(blocks("guides/let-a-company-in", "yaml")),
-        *blocks("reference/sinks", "yaml"),
-        *blocks("reference/rankers", "yaml"),
+        "".join(block.text for block in blocks("docs/guides/let-a-company-in.md") if block.is_settings),
+        *(
+            block.text
+            for name in ("guides/prove-the-audit", "reference/sinks", "reference/rankers")
+            for block in blocks(f"docs/{name}.md")
+            if block.is_settings
+        ),
     ],
     ids=lambda text: text.partition(":")[0],
 )
-def test_a_yaml_example_is_imported_without_a_warning(text, tmp_path, monkeypatch):
-    for name in ("tavily", "brave"):  # a team lists them
-        monkeypatch.setenv(f"{name.upper()}_API_KEY", SIMULATORS[name]().new_key())
+def test_a_yaml_example_is_imported_without_a_warning(text, tmp_path):
     (secret := tmp_path / "secret").write_text("a-made-up-secret-for-tests")
     (file := tmp_path / "bowen.yaml").write_text(re.sub(r"/run/secrets/[\w-]+", str(secret), text), "utf-8")
 

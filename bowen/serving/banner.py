@@ -1,6 +1,7 @@
 """What `bowen serve` prints once it is listening."""
 
 import json
+import shlex
 
 from django.conf import settings
 
@@ -27,6 +28,8 @@ def banner(gateway: Gateway, url: str, monitor_url: str | None, password: str | 
         "Read": ", ".join(files) or "no settings file",
         "Providers": _providers(gateway),
     }
+    if settings.BOWEN_DEMO:  # with these, commands in another terminal use the demo's data and its invented web
+        rows["Terminal"] = f"export BOWEN_DEMO=on BOWEN_HOME={shlex.quote(str(settings.BOWEN_HOME))}"
     if settings.BOWEN_RECORDING and not settings.BOWEN_REPLAY:
         rows["Recording"] = f"{settings.BOWEN_RECORDING} (of each client that has a token)"
     server: dict[str, object] = {"type": "http", "url": f"{base}/mcp"}

@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from bowen.demo.simulators import SIMULATORS
+from tests.support.examples import blocks
 
 pytestmark = pytest.mark.installed
 
@@ -81,7 +82,9 @@ def test_smart_search_mcp(installed):
         ("search_exa", {"query": "glazes"}),
         ("search_bing", {"query": "cones"}),
     )
-    replies = results(installed.run("stdio", "--toolset", "smart", stdin=calls, BOWEN_KEYS_FILE=str(file)).stdout)
+    (shown,) = [block.text for block in blocks("docs/guides/move-in.md") if "mcpServers" in block.text]
+    entry = json.loads(shown.replace("/path/to/keys.json", str(file)))["mcpServers"]["smart-search"]
+    replies = results(installed.run(*entry["args"], stdin=calls, **entry["env"]).stdout)
     served = [replies[number]["structuredContent"]["providers"] for number in range(1, 5)]
     assert served == [["exa", "tavily"], ["brave", "tavily"], ["exa"], ["bing_web"]]
     assert replies[1]["structuredContent"]["total_count"] == 4 and sims["firecrawl"].calls == []

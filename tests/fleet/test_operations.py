@@ -92,7 +92,7 @@ def test_rotate_the_encryption_key_one_node_at_a_time(tmp_path):
 
 
 def test_an_upgrade_migrates_once_while_an_old_node_serves(tmp_path):
-    (migrate,) = steps("Upgrade")
+    (migrate,) = commands("docs/guides/upgrade.md", "Several nodes")
     pending = "SELECT count(*) = 0 FROM django_migrations WHERE app = 'sessions'"
     with new_fleet(tmp_path) as fleet:
         old, token = in_use(fleet)

@@ -1,14 +1,14 @@
-"""The recipes of docs/guides/connect-an-agent.md, with nothing changed but Bowen's port."""
+"""The manual's recipes, with nothing changed but Bowen's port."""
 
 import re
 
 import pytest
 
-from tests.support.wheel import ROOT
+from tests.support.docs import page
 
 pytestmark = pytest.mark.interop
 
-SECTIONS = (ROOT / "docs/guides/connect-an-agent.md").read_text("utf-8").split("\n### ")
+SECTIONS = re.split(r"\n##+ ", page("docs/guides/connect-an-agent.md") + page("docs/reference/apps.md"))
 RECIPES = {
     section.partition("\n")[0]: code.groups()
     for section in SECTIONS

@@ -159,7 +159,8 @@ def test_a_variable_alone_makes_no_preset(monkeypatch, tmp_path):
 async def test_the_manuals_example_searches_with_no_restart(world, monkeypatch, tmp_path):
     sim = await world.add("http", name="first", enabled=False)
     example = re.search(r"```yaml\n(.*?)```", page("docs/guides/add-a-source.md"), re.DOTALL)[1]
-    (tmp_path / "bowen.yaml").write_text(example.replace("https://wiki.corp.example", "http://first.sim"))
+    public = example.replace("private: true", "").partition("clients:")[0]
+    (tmp_path / "bowen.yaml").write_text(public.replace("https://wiki.corp.example", "http://first.sim"))
     monkeypatch.setenv("WIKI_API_KEY", sim.new_key())
 
     assert import_settings(read_yaml(tmp_path / "bowen.yaml"), serving=True) == []
@@ -168,10 +169,10 @@ async def test_the_manuals_example_searches_with_no_restart(world, monkeypatch, 
     assert [result.providers[0] for result in (await world.search()).results] == ["wiki"] * 5
 
 
-def test_the_manual_has_every_field_placeholder_and_preset():
-    text = page("docs/guides/add-a-source.md")
+def test_the_manual_has_every_field_and_placeholder():
+    text = page("docs/reference/sources.md")
     fields = [each.alias or name for spec in (RequestSpec, ResponseSpec) for name, each in spec.model_fields.items()]
-    names = [*fields, *(f"{{{name}}}" for name in FILTERS_OF), *(preset.kind for preset in PRESETS)]
+    names = [*fields, *(f"{{{name}}}" for name in FILTERS_OF)]
     assert [name for name in names if f"`{name}`" not in text] == []
 
 

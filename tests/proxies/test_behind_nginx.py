@@ -19,8 +19,9 @@ from tests.support.wheel import ROOT
 
 pytestmark = pytest.mark.interop
 
-PREFIX = "/tools/bowen"
-DOCUMENTED = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/guides/deploy.md").read_text("utf-8"), re.DOTALL)[1]
+GUIDE = (ROOT / "docs/guides/deploy.md").read_text("utf-8")
+PREFIX = re.search(r"(?m)^BOWEN_PUBLIC_URL=https://example.com(\S+) bowen serve$", GUIDE)[1]
+DOCUMENTED = re.search(r"```nginx\n(.*?)```", GUIDE, re.DOTALL)[1]
 # The least that anyone writes: it strips the prefix, speaks HTTP/1.0, and sends neither Host nor X-Forwarded-For.
 BARE = """server {
     listen 443 ssl; ssl_certificate /etc/ssl/example.com.pem; ssl_certificate_key /etc/ssl/example.com.key;

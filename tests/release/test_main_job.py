@@ -1,6 +1,7 @@
 """The main job after an upgrade: the wheel, outside the checkout, on the data folder that a release left."""
 
 import re
+import shlex
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
@@ -9,6 +10,7 @@ from tests.proxies.admin_browser import log_in
 from tests.release.formats import FORMATS, bearer, restore, spooled_rows, token
 from tests.release.manuals import Manuals
 from tests.release.upstreams import key
+from tests.support.examples import blocks, matches
 from tests.support.install import Install
 from tests.support.mcp_clients import official_client
 from tests.support.services import eventually
@@ -59,6 +61,17 @@ async def test_an_mcp_client_gets_cited_passages_from_real_manuals_and_the_admin
     assert [question for question in QUESTIONS if not any(question in row for row in listed.values())] == []
     assert server.stop() == 0
     assert "Traceback" not in server.log
+
+
+def test_the_readme_shows_the_reply_that_gits_manual_gives(install):
+    manuals = Manuals(install.host)
+    install.config["providers"]["manuals"] = {"kind": "searxng", "base_url": manuals.url}
+    install.write_config()
+    command, reply = blocks("README.md")[0].text.split("\n", 1)
+
+    printed = install.run(*shlex.split(command.removeprefix("$ bowen ")), BOWEN_FETCH_ALLOW="127.0.0.1/32").stdout
+
+    assert matches(reply, printed.replace(manuals.url, "http://127.0.0.1:8000")), printed
 
 
 def search_the_manuals(http, manuals):

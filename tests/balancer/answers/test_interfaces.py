@@ -1,19 +1,10 @@
-"""`answer` as an MCP tool, in the playground, and as the manual shows it."""
-
-import json
-import os
-import re
-import subprocess
-from pathlib import Path
+"""`answer` as an MCP tool, and in the playground."""
 
 import pytest
-import yaml
 
-from bowen.demo.simulators import SIMULATORS
 from tests.support.answers import FACT, PAGE, QUESTION, add_search, found
 from tests.support.console import PLAYGROUND, staff
 from tests.support.credentials import bearer
-from tests.support.docs import commands, page
 from tests.support.ranking import FILLER
 
 
@@ -52,28 +43,3 @@ async def test_each_citation_in_the_playground_leads_to_its_passage(world):
     first, second, _ = (shown.tree.css_first(link.attributes["href"]).text() for link in shown.tree.css("#answer a"))
     assert (again in first, FACT in first, FACT in second) == (True, False, True)
     assert [each.text() for each in shown.tree.css(".bw-unsupported")] == ["It <b>closed</b> in 1999 [1]."]
-
-
-def test_the_ollama_recipe_and_the_examples_answer(install):
-    install.add("tavily")
-    ollama = SIMULATORS["model"]()
-    ollama.models = ("qwen3",)
-    recipe, reply = re.findall(r"```(?:json|yaml)\n(.*?)```", page("docs/guides/get-answers.md"), re.DOTALL)[:2]
-    recipe = yaml.safe_load(recipe.replace("http://127.0.0.1:11434", install.host.start(ollama)))
-    install.config["providers"] |= recipe["providers"] | {"direct": {"enabled": False}}
-    install.write_config()
-    server = install.serve()
-    script = (
-        commands("docs/guides/get-answers.md")[0]
-        .replace("http://127.0.0.1:8080", server.url)
-        .replace("\n", "; echo\n", 1)
-    )
-    env = install.env | {"PATH": f"{Path(install.program).parent}{os.pathsep}{os.defpath}"}
-
-    printed = subprocess.run(["sh", "-ec", script], env=env, capture_output=True, text=True, check=True).stdout
-
-    over_rest, in_the_terminal = printed.split("\n", 1)
-    answered = json.loads(over_rest)
-    assert (answered.keys(), answered["model"]) == (json.loads(reply).keys(), "qwen3")
-    assert answered["citations"] and all(each["supported"] for each in answered["citations"])
-    assert in_the_terminal.startswith(f"{answered['answer']}\n\n[1] ")
