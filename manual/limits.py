@@ -146,6 +146,7 @@ def of_a_process() -> str:
             f"{_size(capacity.MAX_HUGE_BYTES)} for larger ones; all shared",
             "Pages wait, so bodies are fetched only as fast as they are parsed",
         ),
+        ("A client's pages that wait for that memory", f"{capacity.MAX_PAGES_STALLED}", "Its others wait to connect"),
         ("Text that reading calls hold", f"{_size(capacity.MAX_TEXT_BYTES)}, shared", "As for the text of one call"),
         ("Jobs waiting for a reading worker", "2,000, or 256 MiB, shared", "The page fails, or the call is refused"),
         ("A reading worker's memory, on Linux", "640 MiB", "The worker is killed, and the page fails"),
