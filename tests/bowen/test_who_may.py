@@ -155,7 +155,7 @@ TABLE = [
     *pages(models.AlertChannel, VIEWERS, **edited_by(OPERATORS), actions="test disable enable"),
     *pages(models.RoutingSettings, VIEWERS, change=OPERATORS, one=1),
     *pages(models.CacheSettings, VIEWERS, change=OPERATORS, actions="clear", one=1),
-    *pages(models.RankingSettings, VIEWERS, change=OPERATORS, actions="test", one=1),
+    *pages(models.RankingSettings, VIEWERS, change=OPERATORS, one=1),
     *pages(models.AuditSettings, VIEWERS, change=SUPERUSER, one=1),
     *pages(models.PolicySettings, VIEWERS, change=SUPERUSER, one=1),
     *pages(models.ClientPolicy, VIEWERS, **edited_by(OPERATORS)),
