@@ -13,6 +13,7 @@ from balancer.backoffice.compare.questions import Question
 from balancer.backoffice.compare.runner import Reply, Round, Runner
 from balancer.core import trials
 from balancer.core.callers import Caller
+from balancer.core.config import Config
 from balancer.gateway import Gateway
 from balancer.models import Comparison
 from balancer.models.client import CONSOLE
@@ -61,7 +62,7 @@ async def run(gateway: Gateway, comparison: Comparison) -> None:
                 break
             screen, config = gateway.screen_of(gateway.clients.named(CONSOLE)), gateway.config
             text = redact(screen.scrubbed(question.text), config)
-            shown = _shown(question, asked, screen) if config.privacy == "full" else {}
+            shown = _shown(question, asked, screen, config) if config.privacy == "full" else {}
             await database.run(stored.store, row, asked.scores, text, shown, asked.blocked)
         status = Status.DONE if runner.status == Status.RUNNING else runner.status
     finally:
@@ -78,27 +79,30 @@ async def _watch(gateway: Gateway, comparison: Comparison, runner: Runner) -> No
     return runner.stop(Status.INTERRUPTED)
 
 
-def _shown(question: Question, asked: Round, screen: Screen) -> dict[str, Any]:
+def _shown(question: Question, asked: Round, screen: Screen, config: Config) -> dict[str, Any]:
     """The texts for the page that shows one question's results side by side."""
     if asked.blocked:
         return {}
+    public = {each.id for each in config.providers if not each.private}
     return {
         "answer": screen.scrubbed(" | ".join(question.answers)),
         "url": screen.scrubbed(question.url),
-        "replies": {str(provider): _shown_reply(reply, asked) for provider, reply in asked.replies.items()},
+        "replies": {str(pk): _shown_reply(reply, asked, is_public=pk in public) for pk, reply in asked.replies.items()},
     }
 
 
-def _shown_reply(reply: Reply, asked: Round) -> dict[str, Any]:
+def _shown_reply(reply: Reply, asked: Round, *, is_public: bool) -> dict[str, Any]:
+    """Of a private source it keeps the URLs alone, as the audit does, since a report's readers may not search it."""
     others = {each.identity for other in asked.replies.values() if other is not reply for each in other.results}
-    passages = [each for source in reply.context.sources for each in source.passages] if reply.context else []
+    sources = reply.context.sources if reply.context and is_public else ()
+    passages = [each for source in sources if not source.private for each in source.passages]
     best = max(passages, key=lambda each: each.score, default=None)
     return {
         "problem": reply.problem,
         "passage": printable(best.text[:_MAX_PASSAGE_CHARS]) if best else "",
         "results": [
             {
-                "title": each.title[:_MAX_TITLE_CHARS],
+                "title": each.title[:_MAX_TITLE_CHARS] if is_public else "",
                 "url": each.url if len(each.url) <= _MAX_URL_CHARS else "",
                 "only_here": each.identity not in others,
             }

@@ -49,6 +49,16 @@ async def test_a_stricter_privacy_keeps_the_figures_and_no_text(world, simulator
     assert "arnholt" not in kept_text().lower() and "almanac" not in kept_text()
 
 
+async def test_of_a_private_source_a_report_keeps_the_urls_and_no_text(world, simulators):
+    Client.objects.create(name="console", private_providers=["wiki"])
+    await add(world, "wiki", private=True)
+    comparison = await compare(world, QUESTIONS[:1], names=["wiki", "other"])
+    shown = comparison.questions.get().shown["replies"][str(Provider.objects.get(name="wiki").pk)]
+    assert figures(comparison)["wiki"].answered == 1
+    assert shown["passage"] == ""
+    assert {(each["title"], bool(each["url"])) for each in shown["results"]} == {("", True)}
+
+
 async def test_erasing_its_author_erases_a_comparison_even_before_it_runs(world, simulators):
     _, kept = [await compare(world, QUESTIONS[:1], author=name) for name in ("ada", "chen")]
     queue(world, QUESTIONS[:2])
