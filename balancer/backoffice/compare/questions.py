@@ -83,11 +83,14 @@ def _rows(text: str) -> Iterator[Row]:
     filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip(f' "{_SEPARATORS}')]
     if re.match(r'\s*\[\s*[{"]', text):
         return _json_array(text)
+    has_question = False
     for at, (number, line) in enumerate(filled[: _MAX_TITLE_LINES + 1]):
-        if re.match(r'\s*\{\s*["\']', line):
+        if not has_question and re.match(r'\s*\{\s*["\']', line):
             return ((number, _json_values(number, _json(number, line))) for number, line in filled[at:])
-        if line.rstrip(' "').endswith(("?", "？")):  # a question, so no title or header
-            break
+        has_question = has_question or line.rstrip(' "').endswith(("?", "？"))
+        # A title can be a question too. After one, only a line that names several columns is a header.
+        if has_question and sum(map(bool, _columns(line)[1])) < 2:
+            continue
         if header := _header(number, line):
             separator, columns = header
             if len(columns) == 1:
@@ -101,12 +104,17 @@ def _column(name: str) -> str:
     return next((column for column, names in _COLUMNS.items() if names.fullmatch(name.strip().lower())), "")
 
 
+def _columns(line: str) -> tuple[str, list[str]]:
+    """The separator with which the line names the most columns, and the column of each cell."""
+    if len(line) > MAX_QUERY_CHARS:
+        return "", []
+    tries = [(each, list(map(_column, next(_reader(line, each))))) for each in _SEPARATORS]
+    return max(tries, key=lambda each: sum(map(bool, each[1])))
+
+
 def _header(number: int, line: str) -> tuple[str, list[str]] | None:
     """The separator and the columns, if this line is a header."""
-    if len(line) > MAX_QUERY_CHARS:
-        return None
-    tries = [(each, list(map(_column, next(_reader(line, each))))) for each in _SEPARATORS]
-    separator, columns = max(tries, key=lambda each: sum(map(bool, each[1])))
+    separator, columns = _columns(line)
     if "question" not in columns:
         if any(columns) and len(columns) > 1:
             raise BadQuestions(_("Line %d looks like a header, but has no column named “question”.") % number)

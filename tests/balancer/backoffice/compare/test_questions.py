@@ -14,6 +14,7 @@ SEMICOLONS = "Question;Answer;URL\r\nTides, why two?;the moon;sea.example/tides\
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace("\n", "\r").encode(),
         f"Our questions for March,,\n,,\n\n{CLEAN},,\n\n".encode(),
+        f"Which provider is best?\n{CLEAN}".encode(),
         SEMICOLONS.encode(),
         f"sep=;\n{SEMICOLONS}".encode(),
         SEMICOLONS.replace(";", "\t").encode("utf-16"),
@@ -40,6 +41,14 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
 )
 def test_each_plain_line_is_a_whole_question(typed):
     assert read_questions(typed) == [Question("Tides, why two?"), Question('"neap tide"')]
+
+
+def test_a_lone_column_name_among_questions_is_a_question():
+    assert [each.text for each in read_questions("Why two tides?\nquery\nurl, uri")] == [
+        "Why two tides?",
+        "query",
+        "url, uri",
+    ]
 
 
 @pytest.mark.parametrize(
