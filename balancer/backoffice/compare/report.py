@@ -55,8 +55,8 @@ class Figures(JsonBody):
     p50_ms: int | None
     p95_ms: int | None
     cost_usd: float
-    usd_per_answer: float | None
-    usd_per_search: float | None  # without free credits
+    usd_per_answer: float | None  # this and the next are without free credits
+    usd_per_search: float | None
     standing: Standing | None  # beside the provider that did best
 
 
@@ -165,7 +165,7 @@ def _figures(
         p50_ms=_percentile(latencies, 0.5),
         p95_ms=_percentile(latencies, 0.95),
         cost_usd=round(sum(each.cost for each in scores), 6),
-        usd_per_answer=round(sum(each.cost for each in labelled) / answers, 4) if answers else None,
+        usd_per_answer=round(sum(max(each.cost, each.price) for each in labelled) / answers, 4) if answers else None,
         usd_per_search=_price(scores),
         standing=standing,
     )
@@ -179,10 +179,13 @@ def _notes(figures: Sequence[Figures], questions: int) -> list[str]:
     best = next(each.name for each in figures if each.standing == "best")
     names = {"first": figures[0].name, "best": best}
     price = figures[0].usd_per_search or 0
+    cheaper = {each.standing for each in figures if each.usd_per_search is not None and each.usd_per_search < price}
     if figures[0].standing != "best":
         notes = [_("%(first)s costs less than %(best)s, which did best, and is not clearly worse.") % names]
-    elif any(each.usd_per_search < price for each in figures if each.usd_per_search is not None):
+    elif cheaper == {"worse"}:
         notes = [_("%(best)s did best, and each cheaper provider is clearly worse.") % names]
+    elif cheaper:  # one of them fails too often, and its replies may have been better
+        notes = [_("%(best)s did best among the providers that seldom fail.") % names]
     else:
         notes = [_("%(best)s did best, and none costs less.") % names]
     if unclear := [each.name for each in figures if each.standing == "unclear"]:

@@ -72,6 +72,16 @@ def test_a_provider_that_fails_often_goes_last_and_keeps_its_figures():
     assert (made.providers[1].answered, made.providers[1].failed) == (1, 20)
 
 
+def test_a_cheaper_provider_that_only_fails_often_is_not_called_worse():
+    made = report(flaky=(1, [True] * 20 + [None] * 20), steady=(2, hits(30)))
+    assert made.notes[0] == "steady did best among the providers that seldom fail."
+
+
+def test_free_credits_do_not_make_an_answer_look_cheap():
+    rows = [{0: Score("ok", cost=0, price=0.01, answered=answered)} for answered in (True, False)]
+    assert summarize({0: "one"}, rows).providers[0].usd_per_answer == 0.02
+
+
 @pytest.mark.parametrize("scores", [[None, None], [True]])
 def test_there_is_no_order_from_failures_or_from_one_question(scores):
     made = report(one=(1, scores), other=(2, scores))
