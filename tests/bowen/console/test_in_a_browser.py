@@ -74,7 +74,7 @@ def test_from_the_first_login_to_the_export_of_a_clients_search(install, open_pa
     expect(page.locator(".bw-concern").filter(has_not_text="Checks are late")).to_have_count(0)
     page.wait_for_load_state()
     drawn = "Chart.getChart(document.querySelector('canvas')).data.datasets[0].data"
-    assert sum(page.evaluate(drawn)) == 3
+    assert sum(page.evaluate(drawn)) == 1  # the key test and the playground are trials
     assert not any(secret in server.log for secret in (*keys, token, "潮汐"))
 
 
