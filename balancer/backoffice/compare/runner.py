@@ -66,6 +66,7 @@ class Runner:
         self._dearest = dict.fromkeys(self._providers, 0.0)  # a provider may charge more than its list price
         self._slots = asyncio.Semaphore(caller.client.max_in_flight or len(self._providers))
         self._stopped = asyncio.Event()
+        gateway.runtime.open_transport()  # or loading it would count as the first call's latency
         self.spent = 0.0
         self.status: str = Status.RUNNING
         self.problem = ""  # with the status LIMITED, the error that a call got

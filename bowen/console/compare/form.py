@@ -9,7 +9,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminTextareaWidget
+from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminTextareaWidget
 
 from balancer.backoffice import roles
 from balancer.backoffice.compare import recent, terms
@@ -43,7 +43,9 @@ class CompareForm(PlainForm):
         widget=UnfoldAdminTextareaWidget({"rows": 7}),
         help_text=_("One a line. Or CSV or JSON Lines with a question, and optionally an answer and a url."),
     )
-    file = forms.FileField(label=_("Or a file"), required=False, allow_empty_file=True)
+    file = forms.FileField(
+        label=_("Or a file"), required=False, allow_empty_file=True, widget=UnfoldAdminFileFieldWidget
+    )
     recent = forms.IntegerField(
         label=_("Or this many recent searches"), required=False, min_value=1, max_value=MAX_QUESTIONS
     )

@@ -1,6 +1,7 @@
 """Prepares a comparison's report and questions for their templates."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -52,7 +53,11 @@ def report(comparison: Comparison) -> dict[str, Any]:
 def side_by_side(comparison: Comparison, row: ComparedQuestion) -> dict[str, Any]:
     names, texts = stored.provider_names([comparison])[0], row.shown.get("replies", {})
     scores = stored.scores_of(row.scores)
-    columns = [(name, scores[pk], _mark(scores[pk]), texts.get(str(pk))) for pk, name in names.items() if pk in scores]
+    columns = [
+        (name, score, _mark(replace(score, evidence_share=None)), texts.get(str(pk)))
+        for pk, name in names.items()
+        if (score := scores.get(pk))
+    ]
     return {"question": row, "columns": columns}
 
 

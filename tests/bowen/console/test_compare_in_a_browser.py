@@ -10,7 +10,7 @@ pytestmark = pytest.mark.browser
 
 def test_the_demos_questions_lead_to_a_cheaper_first_provider(install, open_page):
     server = install.serve(command="demo", scheduler=True)
-    assert server.search("before").json()["provider"] == "tavily"
+    assert server.search("before").json()["attempts"][0]["provider"] == "tavily"
     page = open_page(server.url)
     follow(page, "Compare", "#nav-sidebar")
     follow(page, "Fill in the demo's questions")
@@ -30,10 +30,16 @@ def test_the_demos_questions_lead_to_a_cheaper_first_provider(install, open_page
     expect(page.locator("#figures")).to_be_visible()
     assert page.evaluate(SCROLLS_SIDEWAYS) == []
 
+    page.goto("/admin/compare/")
+    assert page.evaluate(SCROLLS_SIDEWAYS) == []
+    page.set_input_files("[name=file]", {"name": "own.csv", "mimeType": "text/csv", "buffer": b"Question\nneap tides"})
+    press(page, "Show the cost")
+    expect(page.locator("#preview li")).to_have_text(["neap tides"])
+
     page.goto("/admin/playground/")
     page.get_by_label("Query").fill("why are there two tides a day")
     press(page, "Compare providers")
     press(page, "Show the cost")
     press(page, "Start")
     expect(page.locator("#side-by-side section")).to_have_count(4, timeout=240_000)
-    assert server.search("after").json()["provider"] == "brave"
+    assert server.search("after").json()["attempts"][0]["provider"] == "brave"

@@ -40,7 +40,10 @@ async def test_a_user_made_in_the_admin_can_log_in_with_their_role(world):
         ("superuser", set()),
         ("operator", {"Searches", "Recordings", "Policy hits", "Seals", "Users", "Groups"}),
         ("auditor", {"Playground", "Users", "Groups"}),
-        ("viewer", {"Playground", "Searches", "Recordings", "Policy hits", "History", "Seals", "Users", "Groups"}),
+        (
+            "viewer",
+            {"Compare", "Playground", "Searches", "Recordings", "Policy hits", "History", "Seals", "Users", "Groups"},
+        ),
     ],
 )
 async def test_the_sidebar_offers_only_pages_that_open(world, role, hidden):
@@ -51,7 +54,7 @@ async def test_the_sidebar_offers_only_pages_that_open(world, role, hidden):
         link.css("span")[1].text(): link.attributes["href"]
         for link in (await user.get("/admin/")).tree.css("#nav-sidebar-apps a")
     }
-    assert len(links) == 28 - len(hidden)
+    assert len(links) == 29 - len(hidden)
     assert hidden.isdisjoint(links)
     pages = [await user.get(url) for url in links.values()]
     assert {page.status for page in pages} == {200}
