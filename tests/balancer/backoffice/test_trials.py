@@ -17,13 +17,13 @@ def test_a_trial_adds_its_cost_and_nothing_else():
     for door in TRIAL_DOORS:
         store(door=door, client="console", outcome="failed", provider="", attempts=calls[:1], called=",exa,")
         store(door=door, client="console", cost=0.25, attempts=calls, called=",exa,tavily,", end_user="ada")
-    day = stats("day")
+    day, spent = stats("day"), 1 + 0.25 * len(TRIAL_DOORS)
     for sums in (day.totals, day.by_provider["tavily"]):
-        assert (sums.searches, sums.served, sums.failed, sum(sums.latencies), sums.spend) == (1, 1, 0, 1, 2.0)
+        assert (sums.searches, sums.served, sums.failed, sum(sums.latencies), sums.spend) == (1, 1, 0, 1, spent)
     assert day.by_provider["exa"].failed == 0
     for by in GROUPINGS:
         lines = report(by).lines
-        assert (sum(line.searches for line in lines), sum(line.spend for line in lines)) == (1, 2.0)
+        assert (sum(line.searches for line in lines), sum(line.spend for line in lines)) == (1, spent)
 
 
 @pytest.mark.fake_clock
