@@ -121,11 +121,13 @@ class Runner:
 
     async def _wait_for_keys(self) -> None:
         """Waits here and not within the call, whose deadline would then leave a slow key less time to read pages."""
-        now = self._gateway.runtime.clock()
-        offers = filter(None, (pool.offer(now, ()) for pool in self._pools().values()))
-        waits = [each.wait for each in offers if each.paced or each.wait <= _MAX_COOLDOWN_AWAITED]
-        if wait := max(waits, default=0):
+        if wait := max((self._wait_for(pool) or 0 for pool in self._pools().values()), default=0):
             await self._sleep(wait)
+
+    def _wait_for(self, pool: Pool) -> float | None:
+        """The seconds until one of its keys is ready. None if it has none, or has asked for too long a wait."""
+        offer = pool.offer(self._gateway.runtime.clock(), ())
+        return offer.wait if offer and (offer.paced or offer.wait <= _MAX_COOLDOWN_AWAITED) else None
 
     async def _sleep(self, seconds: float) -> None:
         with suppress(TimeoutError):
@@ -144,6 +146,8 @@ class Runner:
                 if error.code == ErrorCode.POLICY and error.status == 403:
                     return Blocked()
                 if error.code in _PROVIDERS_OWN or error.status == 400:
+                    return _failure(error)
+                if error.code == ErrorCode.OVERLOADED and self._wait_for(pool) is None:
                     return _failure(error)
                 if error.code not in _WORTH_WAITING or not waits_left:
                     self.stop(Status.LIMITED, error.message)

@@ -119,6 +119,14 @@ async def test_a_provider_that_fails_halfway_keeps_its_figures_and_is_soon_left_
     assert figures(comparison)["failing"].answered == 0
 
 
+async def test_a_provider_that_asks_for_a_long_wait_holds_nobody_up(world):
+    throttled, _ = await add(world, "throttled"), await add(world, "steady")
+    throttled.behaviour.fault, throttled.behaviour.retry_after = "throttled", 120
+    began, comparison = world.now(), await compare(world, QUESTIONS[:2])
+    assert world.now() - began < 60
+    assert (comparison.status, len(throttled.calls), figures(comparison)["throttled"].failed) == ("done", 1, 2)
+
+
 async def test_a_report_follows_its_providers_through_renames(world):
     await add(world, "first", price=0.002), await add(world, "second", price=0.001)
     queue(world, QUESTIONS[:1])
