@@ -48,8 +48,8 @@ def run(path: Path, rankers: Sequence[str] = tuple(REQUIRED)) -> Iterator[Row]:
         with _server(ranker) as server:
             for name, questions in sets.items():
                 yield _answers(server, name, questions)
-            if ranker == "lexical" and len(english := [sets[name] for name in sets if name not in _NOT_IN_ENGLISH]) > 1:
-                yield _weak_elsewhere(server, english)
+            if ranker == "lexical" and len(sets) > 1:
+                yield from _weak_elsewhere(server, sets)
         timed = sets.get(_NEWS) or next(iter(sets.values()))
         if all("text" in page for each in timed for page in each["pages"]):
             yield asyncio.run(_cpu(ranker, timed[:_TIMED_QUESTIONS]))
@@ -73,18 +73,21 @@ def _answers(server: "_Server", name: str, questions: Sequence[Question]) -> Row
     )
 
 
-def _weak_elsewhere(server: "_Server", sets: Sequence[Sequence[Question]]) -> Row:
+def _weak_elsewhere(server: "_Server", sets: Mapping[str, Sequence[Question]]) -> Iterator[Row]:
     """Asks the questions of each set's odd lines on pages from the other sets, in turn."""
-    weak = []
-    for questions in sets:
-        others = [each for each in sets if each is not questions]
+    english, every = [], []
+    for name, questions in sets.items():
+        others = [each for each in sets if each != name]
         for number, question in enumerate(questions[::2]):
             other = others[number % len(others)]
-            weak.append(_context(server, question["question"], other[number % len(other)]["pages"], 2000)["weak"])
-    share = _share(weak)
-    return Row(
-        "Weak, on another English set's pages", f"{share:.3f}", f"{_MIN_WEAK_ELSEWHERE}", share >= _MIN_WEAK_ELSEWHERE
-    )
+            pages = sets[other][number % len(sets[other])]["pages"]
+            every.append(_context(server, question["question"], pages, 2000)["weak"])
+            if name not in _NOT_IN_ENGLISH and other not in _NOT_IN_ENGLISH:
+                english.append(every[-1])
+    for label, weak in (("another English set's pages", english), ("any other set's pages", every)):
+        if weak:
+            share, least = _share(weak), _MIN_WEAK_ELSEWHERE
+            yield Row(f"Weak, on {label}", f"{share:.3f} of {len(weak)}", f"{least}", share >= least)
 
 
 def _share(hits: Sequence[bool]) -> float:

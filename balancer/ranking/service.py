@@ -1,6 +1,7 @@
 """The entry point to ranking. A failing or slow ranker or worker never makes a call fail or miss its deadline."""
 
 import asyncio
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ from balancer.ranking.local.files import names
 from balancer.ranking.local.reranker import LocalReranker, local_reranker
 from balancer.ranking.remote import RemoteReranker
 from fairshare.errors import Overloaded
-from pagetext.ranking.candidates import Lists, best_of, shortlist, with_positions
+from pagetext.ranking.candidates import Lists, best_of, shortlist
 from pagetext.ranking.evidence import Evidence, Quote, Source, SourceText
 from pagetext.ranking.excerpt import size
 from pagetext.ranking.lexical import score_whole
@@ -22,7 +23,7 @@ from pagetext.ranking.sharing import MIN_USEFUL_CHARS, share
 from pagetext.ranking.terms import Query, parse
 from pagetext.ranking.weakness import is_weak
 from pagetext.ranking.windows import MAX_WINDOW_CHARS, rescored, windows
-from pagetext.workers import TEXT_WORKERS, WorkerError
+from pagetext.workers import MAX_CHARS_ON_THE_LOOP, WorkerError, run_on_text
 from providers.exchange import Send
 
 __all__ = ["NO_MATCH", "Evidence", "Quote", "RankerConfig", "Ranking", "Source", "SourceText", "size"]
@@ -34,7 +35,6 @@ NO_MATCH = "No passage matches the query, so the openings are shown."
 WEAK = "No page seems to answer the question. Try other words, or say that nothing was found."
 NOT_RANKED = "Some text could not be ranked in time, so only its opening was used."
 
-_MAX_CHARS_ON_THE_LOOP = 8000
 _JOB_CHARS = 1_000_000  # texts go to the workers in groups of this size, so that a timeout affects only one group
 _JOBS_AT_ONCE = 3
 _OPENING_CHARS = 1000  # characters kept from the start of each text that was not ranked
@@ -87,17 +87,19 @@ class Ranking:
         wanted = max(_CANDIDATES_PER_CHAR * max_chars, _CHARS_FOR_A_MODEL if self._reranker else _LEAST_CANDIDATE_CHARS)
         chars = min(wanted, _MAX_CANDIDATE_CHARS) // len(queries)
         longest = max(1, min(MAX_BLOCK_CHARS, max_chars * 2 // 3 // len(queries)))
-        lists, late = await _shortlist(texts, titles, parsed, longest, chars, deadline, as_evidence=True)
-        heavy = sum(map(len, texts)) > _MAX_CHARS_ON_THE_LOOP
+        ranks = sorted(each.rank for each in documents)
+        places = [1 + bisect_left(ranks, each.rank) for each in documents]
+        lists, late = await _shortlist(texts, titles, parsed, longest, chars, deadline, places)
+        heavy = sum(map(len, texts)) > MAX_CHARS_ON_THE_LOOP
         if late:
             notes.append(NOT_RANKED)
-            openings = [texts[at][: min(_OPENING_CHARS, 2 * _MAX_CHARS_ON_THE_LOOP // len(late))] for at in late]
-            for at, own in zip(late, shortlist(openings, [""] * len(late), parsed, longest, chars, True), strict=True):
+            openings = [texts[at][: min(_OPENING_CHARS, 2 * MAX_CHARS_ON_THE_LOOP // len(late))] for at in late]
+            found = shortlist(openings, [""] * len(late), parsed, longest, chars, [places[at] for at in late])
+            for at, own in zip(late, found, strict=True):
                 lists[at] = own
-        matched = any(any(each.scores) for own in lists for each in own)
+        matched = any(match.score for own in lists for each in own for match in each.matches)
         weak = is_weak(lists, parsed)
-        ranks = [each.rank for each in documents]
-        lists = best_of(with_positions(lists, ranks), chars)
+        lists = best_of(lists, chars)
         ranker = await self._rescore(queries, titles, lists, max_chars, deadline, notes)
         if weak:
             notes.append(WEAK)
@@ -108,7 +110,7 @@ class Ranking:
         try:
             text, sources = await _assemble(heavy, deadline, pack, documents, lists, parsed, max_chars)
         except TimeoutError:
-            text, sources = pack(documents, best_of(lists, _MAX_CHARS_ON_THE_LOOP // len(queries)), parsed, max_chars)
+            text, sources = pack(documents, best_of(lists, MAX_CHARS_ON_THE_LOOP // len(queries)), parsed, max_chars)
             notes.append(NOT_RANKED)
         return Evidence(text, sources, ranker, tuple(dict.fromkeys(notes)), weak)
 
@@ -131,13 +133,13 @@ class Ranking:
         total = sum(map(len, texts))
         if total <= room and sum(map(size, texts)) <= room:
             return list(texts), []
-        deadline, notes, heavy = _Deadline(seconds), list[str](), total > _MAX_CHARS_ON_THE_LOOP
+        deadline, notes, heavy = _Deadline(seconds), list[str](), total > MAX_CHARS_ON_THE_LOOP
         lists: Lists = [[] for _ in texts]
         if room > 0 and (parsed := parse(query, texts)).terms:
             # A passage must fit in the smallest share that a text can get, with a gap mark on each side.
             least = min(room, max(MIN_USEFUL_CHARS, room // sum(map(bool, texts))))
             longest = max(1, min(MAX_BLOCK_CHARS, least - 4))
-            chars = max(room + room // 4, _MAX_CHARS_ON_THE_LOOP)
+            chars = max(room + room // 4, MAX_CHARS_ON_THE_LOOP)
             lists, late = await _shortlist(texts, [""] * len(texts), [parsed], longest, chars, deadline)
             if max(map(len, texts)) > _MAX_RERANKED_CHARS and heavy:
                 await self._rescore([query], [""] * len(texts), lists, room, deadline, notes)
@@ -215,11 +217,9 @@ async def _shortlist(
     longest: int,
     chars: int,
     deadline: _Deadline,
-    as_evidence: bool = False,
+    places: Sequence[int] = (),
 ) -> tuple[Lists, list[int]]:
     """Returns each text's candidates, and the indices of the texts whose worker job failed or timed out."""
-    if sum(map(len, texts)) <= _MAX_CHARS_ON_THE_LOOP:
-        return shortlist(texts, titles, queries, longest, chars, as_evidence), []
     lists: Lists = [[] for _ in texts]
     late: list[int] = []
     groups = _groups(texts)
@@ -227,9 +227,9 @@ async def _shortlist(
     async def work() -> None:
         for group in groups:
             own = [texts[at] for at in group]
-            job = own, [titles[at] for at in group], queries, longest, chars, as_evidence
+            job = own, [titles[at] for at in group], queries, longest, chars, places and [places[at] for at in group]
             try:
-                found = await TEXT_WORKERS.run(shortlist, *job, timeout=deadline.for_work(), size=sum(map(len, own)))
+                found = await run_on_text(shortlist, *job, timeout=deadline.for_work(), chars=sum(map(len, own)))
             except (WorkerError, Overloaded):
                 late.extend(group)
             else:

@@ -11,10 +11,9 @@ from balancer.policy.url_credentials import holds_credential
 from fairshare.errors import Overloaded
 from pagetext.characters import one_line
 from pagetext.document.selection import Selection, select
-from pagetext.workers import TEXT_WORKERS, WorkerError
+from pagetext.workers import WorkerError, run_on_text
 
 _NO_SUCH_SECTION = '{} has no section "{}", so this is the whole page.'
-_MAX_CHARS_ON_THE_LOOP = 8000
 _MAX_TITLE_CHARS = 200
 _CHARS_AROUND_A_PAGE = 1000  # more than a page's title, address and other fields usually take in a reply
 _APP_ROUTE = ("/", "!")  # such a fragment chooses the page in a single-page app, so its reader must get it
@@ -82,9 +81,7 @@ def _fragment(context: RequestContext[ExtractRequest], url: str) -> str:
 
 async def _select(context: RequestContext[Any], page: ReplyPage, wanted: str, *, by_words: bool) -> Selection:
     job = page.content, wanted, by_words, context.request.format == "text"
-    if len(page.content) <= _MAX_CHARS_ON_THE_LOOP:
-        return select(*job)
-    return await TEXT_WORKERS.run(select, *job, timeout=context.seconds_to_cut(), size=len(page.content))
+    return await run_on_text(select, *job, timeout=context.seconds_to_cut(), chars=len(page.content))
 
 
 def _with(page: ReplyPage, selection: Selection) -> ReplyPage:

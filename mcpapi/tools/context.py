@@ -22,7 +22,8 @@ WEB_CONTEXT = McpTool(
     "web_context",
     "Answer a question from the web: searches, reads the pages, and gives only the best passages, with numbered "
     "sources to cite. Prefer it to web_search when you need facts or an explanation rather than a list of links. "
-    "For a passage's whole section, call extract with the source's URL and the passage's heading as section.",
+    "For a passage's whole section, call extract with the source's URL and the passage's heading as section "
+    "('Parent > Heading' if the heading is a common one).",
     input_schema(ContextRequest, _FIELDS),
     _web_context,
     operation="context",

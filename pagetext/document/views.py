@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from pagetext.document.model import Document, Section
-from pagetext.document.syntax import closing_fence
+from pagetext.document.syntax import CONTINUED, closing_fence
 
 _WORD = re.compile(r"[^\W_]+")
 _NOT_IN_A_SLUG = re.compile(r"[^\w\- .]")
@@ -39,6 +39,8 @@ def find_section(document: Document, wanted: str, *, by_words: bool = True) -> S
             return named[spelling]
         if found := next((each for each in sections if spelling in each.fragments), None):
             return found
+    if by_words:  # a heading may be copied from a passage as it stands there
+        name = name.lstrip("# ").removesuffix(CONTINUED).rstrip()
     if not (words := _words(unquote(name))):
         return None
     titles = [(each, _words(each.title)) for each in sections]

@@ -1,8 +1,6 @@
 """Parses texts and keeps each query's best passages. This is the heavy step, which may run in a worker process."""
 
-import heapq
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain, takewhile
@@ -11,7 +9,7 @@ from typing import NamedTuple
 from pagetext.document import Document, Section, parse
 from pagetext.document.syntax import without_links
 from pagetext.ranking.excerpt import Heading, Part
-from pagetext.ranking.lexical import Corpus, Match
+from pagetext.ranking.lexical import Corpus, Match, Matches
 from pagetext.ranking.passages import Passage, split
 from pagetext.ranking.terms import Query
 
@@ -20,6 +18,7 @@ _RANK_POWER = 0.12
 _DEPTH_POWER = 0.1
 _DEPTH_CHARS = 300
 _LEAST_DEPTH_FACTOR = 0.65  # a floor, since the end of a long text is no less useful than its middle
+_OPENING, _OPENING_CHARS = 0.7, 100  # see `_with_openings`
 # The score of a passage with no match: above zero, so that among such passages the top pages' openings come first.
 _UNMATCHED = 1e-4
 _MAX_SPACE_CHARS = 80
@@ -41,26 +40,21 @@ def shortlist(
     queries: Sequence[Query],
     longest: int,
     chars: int,
-    as_evidence: bool = False,
+    places: Sequence[int] = (),
 ) -> Lists:
     """Returns each text's candidates in order: for each query, its best passages up to about `chars` characters.
 
-    With `as_evidence`, the texts compete for twice that many in all, and are taken as `without_links` leaves them.
+    With `places`, the texts are a search's results at those positions. They then compete for that many characters
+    in all, and are taken as `without_links` leaves them.
     """
-    documents = [parse(without_links(text) if as_evidence else text) for text in texts]
+    documents = [parse(without_links(text) if places else text) for text in texts]
     passages = [split(document, longest) for document in documents]
     corpus = Corpus(documents, titles, passages)
     by_query = [corpus.matches(query) for query in queries]
-    depths = [_depth_factors(*each) for each in zip(passages, documents, strict=True)]
-    scores = [
-        [
-            [match.score * depth for match, depth in zip(*each, strict=True)]
-            for each in zip(matches, depths, strict=True)
-        ]
-        for matches in by_query
-    ]
+    pages = list(zip(documents, passages, places or [0] * len(texts), strict=True))
+    scores = [[_scores(each, *page) for each, page in zip(matches, pages, strict=True)] for matches in by_query]
     lengths = [[each.end - each.start for each in own] for own in passages]
-    floors = [_floor(lengths, each, 2 * chars) if as_evidence else 0.0 for each in scores]
+    floors = [_floor(lengths, each, chars) if places else 0.0 for each in scores]
     lists: Lists = []
     for page, (document, title, own) in enumerate(zip(documents, titles, passages, strict=True)):
         rows, matches = [each[page] for each in scores], [each[page] for each in by_query]
@@ -69,8 +63,34 @@ def shortlist(
         lists.append([])
         for at in sorted(kept):
             parts = (part(own[at]), *map(part, own[at].needs))
-            lists[-1].append(Candidate(parts, tuple([row[at] for row in rows]), tuple([row[at] for row in matches])))
+            lists[-1].append(Candidate(parts, tuple([row[at] for row in rows]), tuple([row.of(at) for row in matches])))
     return lists
+
+
+def _scores(matches: Matches, document: Document, passages: Sequence[Passage], place: int) -> list[float]:
+    """Lowers the scores of what is deep in its section, and of pages that the providers ranked low."""
+    starts = [section.start for section in document.sections]
+    factor, unmatched = (place**-_RANK_POWER, _UNMATCHED / place) if place else (1.0, 0.0)
+    scores = []
+    for score, (start, _, section, _, _) in zip(matches.scores, passages, strict=True):
+        # An entry, like an article, says the most at its start.
+        depth = (1 + (start - starts[section] if score else start) / _DEPTH_CHARS) ** -_DEPTH_POWER
+        if not score:
+            scores.append(factor * unmatched * depth)
+        else:
+            scores.append(factor * score * (depth if depth > _LEAST_DEPTH_FACTOR else _LEAST_DEPTH_FACTOR))
+    return _with_openings(scores, document, passages) if len(starts) > 1 else scores
+
+
+def _with_openings(scores: list[float], document: Document, passages: Sequence[Passage]) -> list[float]:
+    """Raises each section's first lines towards its best passage, since they say what that is part of."""
+    best = [0.0] * len(document.sections)
+    for score, passage in zip(scores, passages, strict=True):
+        best[passage.section] = max(score, best[passage.section])
+    for at, (start, _, section, _, _) in enumerate(passages):
+        if section and start - document.sections[section].blocks[0].start < _OPENING_CHARS:
+            scores[at] += _OPENING * (best[section] - scores[at])
+    return scores
 
 
 def _floor(lengths: Sequence[Sequence[int]], scores: Sequence[Sequence[float]], chars: int) -> float:
@@ -78,15 +98,6 @@ def _floor(lengths: Sequence[Sequence[int]], scores: Sequence[Sequence[float]], 
     every = list(chain.from_iterable(scores))
     best = _best(list(chain.from_iterable(lengths)), every, chars)
     return every[best[-1]] if best else 0.0
-
-
-def _depth_factors(passages: Sequence[Passage], document: Document) -> list[float]:
-    """An entry, like an article, says the most at its start."""
-    starts = [section.start for section in document.sections]
-    return [
-        max(_LEAST_DEPTH_FACTOR, (1 + (start - starts[section]) / _DEPTH_CHARS) ** -_DEPTH_POWER)
-        for start, _, section, _, _ in passages
-    ]
 
 
 class _Parts:
@@ -119,30 +130,20 @@ class _Parts:
         if self._document.fence or section in self._in_title:
             line = ""
         fragment = section.fragments[0] if section.fragments else ""
-        return (*self._headings(section.parent), Heading(section.start, title, line, fragment))
+        return (
+            *self._headings(section.parent),
+            Heading(section.start, title, line, fragment, section.end - section.start),
+        )
 
 
 def _best(lengths: Sequence[int], scores: Sequence[float], chars: int, floor: float = 0.0) -> list[int]:
     good = [at for at, score in enumerate(scores) if score >= floor]
-    order = heapq.nlargest(_MAX_CANDIDATES, good, key=scores.__getitem__)
+    order = sorted(good, key=scores.__getitem__, reverse=True)[:_MAX_CANDIDATES]
     for count, at in enumerate(order, 1):
         chars -= lengths[at]
         if chars <= 0:
             return order[:count]
     return order
-
-
-def with_positions(lists: Lists, ranks: Sequence[int]) -> Lists:
-    """Lowers the scores of pages that the providers ranked low."""
-    order = sorted(ranks)
-    places = [1 + bisect_left(order, rank) for rank in ranks]
-    return [[_lowered(each, place) for each in own] for own, place in zip(lists, places, strict=True)]
-
-
-def _lowered(candidate: Candidate, place: int) -> Candidate:
-    parts, scores, matches = candidate
-    unmatched = _UNMATCHED / place / (1 + parts[0].start / _DEPTH_CHARS) ** _DEPTH_POWER
-    return Candidate(parts, tuple([place**-_RANK_POWER * (score or unmatched) for score in scores]), matches)
 
 
 def best_of(lists: Lists, chars: int) -> Lists:

@@ -26,6 +26,7 @@ class Heading(NamedTuple):
     title: str
     line: str  # as it is shown; empty for one that goes without saying
     fragment: str
+    chars: int  # of its section, with the subsections
 
 
 class Part(NamedTuple):

@@ -14,8 +14,8 @@ _COMMON = {
         welcher welches wenn wer werden wie wird wo wurde wurden zu zum zur""",
     "french": """a au aux avec ce cette comment d dans de des du elle en est et il l la le les ne ou par pas pour
         pourquoi qu quand que quel quelle quels qui se sont sur un une""",
-    "spanish": """a al como con cual cuando cuanto de del donde el en es esta la las lo los mas para pero por que quien
-        se son su sus un una y""",
+    "spanish": """a al como con cual cuando cuanta cuantas cuanto cuantos de del donde el en es esta la las lo los mas
+        para pero por que quien se son su sus un una y""",
     "portuguese": """a ao as com como da das de do dos e em mais na nao no o onde os para por qual quando que quem sao
         se um uma""",
     "italian": """a al alla che chi come con cosa da dei del della di dove e gli i il in l la le nel non per perche

@@ -9,7 +9,8 @@ from functools import cache
 from itertools import accumulate, count
 from typing import NamedTuple
 
-from pagetext.document import Document
+from pagetext.document import Document, Section
+from pagetext.ranking.languages import COMMON_WORDS
 from pagetext.ranking.passages import Passage
 from pagetext.ranking.terms import Query, find, fold
 
@@ -18,6 +19,7 @@ from pagetext.ranking.terms import Query, find, fold
 _OWN = _WITH_HEADINGS = _WITH_NEIGHBOURS = 0.25
 _SECTION = 0.4  # for its section as a whole, by BM25
 _NAMED = 0.6  # for a heading that says nothing but what the query names
+_INHERITED = 0.9  # the share of that for the sections under it, such as a setting's values
 _TITLE = 0.25
 _EXAMPLE = 1.15  # the factor for code, steps and rows, which have few words to match
 # How much of a better score carries over to the next passage. An example shows what the text before it says.
@@ -52,7 +54,7 @@ class Index:
         masks, ends, count = [0] * len(self._ends), self._ends, len(query.terms)
         previous: list[int] = []
         for number, term in enumerate(query.terms):
-            offsets, bit = list(find(term, query.language, self._text)), 1 << number
+            offsets, bit = find(term, query.language, self._text), 1 << number
             reach = len(query.terms[number - 1].word) + _PHRASE_GAP_CHARS
             for at in offsets:
                 before = bisect_right(previous, at)
@@ -80,7 +82,7 @@ class Weights:
         self.of, self.fit = cache(self._sum), cache(self._fit)
 
     def _fit(self, mask: int) -> float:
-        return sum([each for number, each in enumerate(self._needed) if mask >> number & 1]) / sum(self._needed)
+        return sum([each for number, each in enumerate(self._needed) if mask >> number & 1]) / (sum(self._needed) or 1)
 
     def _sum(self, mask: int) -> float:
         total = 0.0
@@ -98,6 +100,18 @@ class Match(NamedTuple):
     fit: float  # the share of the query that is in or around it, where a term that no page has counts as the rarest
 
 
+class Matches(NamedTuple):
+    """How one document's passages match a query. Most passages are dropped, so a `Match` is made only on demand."""
+
+    scores: list[float]
+    masks: list[tuple[int, int, int]]  # `Match.terms`, `Match.name`, and the terms in or around the passage
+    weights: Weights
+
+    def of(self, at: int) -> Match:
+        terms, name, near = self.masks[at]
+        return Match(self.scores[at], terms, name, self.weights.fit(near))
+
+
 class Corpus:
     """The passages of several documents. A term's rarity is counted across them all, so their scores compare."""
 
@@ -112,10 +126,10 @@ class Corpus:
             needed = {each.start: each.end for passage in own for each in passage.needs}
             self._places.append((len(strings) + len(needed), dict(zip(needed, count(len(strings))))))
             strings += [document.text[start:end] for start, end in needed.items()]
-            strings += [title, *(_PARAMETERS.sub("", section.title) for section in document.sections[1:])]
+            strings += [title, *map(_searchable, document.sections[1:])]
         self._index = Index(strings)
 
-    def matches(self, query: Query) -> list[list[Match]]:
+    def matches(self, query: Query) -> list[Matches]:
         """How well each passage of each document matches."""
         masks = self._index.matches(query)
         weights, first, found = Weights(query, masks[: self._count]), 0, []
@@ -126,6 +140,11 @@ class Corpus:
             found.append(_in_context(own, in_passages, in_needs, sections, headings[0], weights))
             first += len(own)
         return found
+
+
+def _searchable(section: Section) -> str:
+    """A heading's words. Its fragment often has those that the heading leaves to its context."""
+    return " ".join((_PARAMETERS.sub("", section.title), *section.fragments[:1]))
 
 
 def _sections(
@@ -150,13 +169,14 @@ def _sections(
     together: Counter[object] = Counter()
     for section, mask, share in zip(document.sections, headings, named, strict=True):
         together[section.parent] |= mask if share == 1 else 0
-    above = {document.sections[0]: 0}
+    above = {document.sections[0]: (0, 0.0)}
     found = []
     for at, section in enumerate(document.sections):
         own = headings[at] if at else 0
         names = together[section.parent] if own and named[at] == 1 else own
-        path = above[section] = names | above[section.parent or section]
-        score = _NAMED * named[at] ** 2 * weights.of(names)
+        path, inherited = above[section.parent or section]
+        path, score = path | names, max(_NAMED * named[at] ** 2 * weights.of(names), _INHERITED * inherited)
+        above[section] = path, score
         if path or at in mentions:
             counts: Counter[int] = Counter()
             for mask, times in [*Counter(mentions.get(at, ())).items(), (path, 2)]:
@@ -174,7 +194,9 @@ def _named(title: str, query: Query) -> float:
     synonyms = _BRACKETS.sub("", title[:200]).split(", ")
     # `os.path.join` is also called `join`.
     names = (_WORD.findall(fold(name)) for each in synonyms for name in (each, _QUALIFIER.sub("", each)))
-    return max((sum(map(query.has, words)) / len(words) for words in names if words), default=0.0)
+    common = COMMON_WORDS[query.language]
+    telling = ([word for word in words if word not in common] or words for words in names if words)
+    return max((sum(map(query.has, words)) / len(words) for words in telling), default=0.0)
 
 
 def _in_context(
@@ -184,8 +206,8 @@ def _in_context(
     sections: list[tuple[int, int, float]],
     title: int,
     weights: Weights,
-) -> list[Match]:
-    worth, found = weights.of, []
+) -> Matches:
+    worth, scores, found = weights.of, [], []
     of_title, last, previous = _TITLE * worth(title), len(passages) - 1, 0.0
     for at, (start, _, section, inline, needed) in enumerate(passages):
         terms, name, score = sections[section]
@@ -205,9 +227,9 @@ def _in_context(
         if previous > score:
             score += (previous - score) * (_CARRIED if inline else _CARRIED_TO_AN_EXAMPLE)
         previous = score
-        score = score if inline else _EXAMPLE * score
-        found.append(Match((score + of_title) / _MOST, terms, name, weights.fit(near | title) if near else 0.0))
-    return found
+        scores.append(((score if inline else _EXAMPLE * score) + of_title) / _MOST)
+        found.append((terms, name, near and near | title))
+    return Matches(scores, found, weights)
 
 
 def score_whole(query: Query, texts: Sequence[str]) -> list[float]:

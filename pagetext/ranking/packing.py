@@ -15,7 +15,9 @@ _SHARPNESS = 4  # how much more a good match is worth than a fair one
 _BASE_COST = 400  # added to each passage's length, or tiny passages would always win
 _POOR = 0.3  # a passage with less than this share of the best score is left out
 _NEW_TERM = 2  # the factor for a passage with a term of the query that the reply lacks
-_NEW_NAME = 4  # and for the first passage on each of several things that the query names
+_NEW_NAME = 4  # and for the opening of each of several sections that the query names
+# A passage of a short section is raised this share of the way to the section's best. Longer sections get far less.
+_WHOLE, _SHORT_SECTION_CHARS = 0.6, 1000
 _NEW_WORDS, _SUPPORT = 0.3, 0.2  # exponents; see `_Turn._novelty` and `_Turn._count_support`
 
 
@@ -59,6 +61,23 @@ def pack(
     return draft.render()
 
 
+def _with_short_sections_whole(options: Sequence[_Option], query: int) -> list[float]:
+    """The options' scores. The last step of a short procedure is wanted though only the first has the query's words."""
+    best: dict[tuple[int, int], float] = defaultdict(float)
+    for option in options:
+        for heading in option.candidate.parts[0].headings[-1:]:
+            key = option.document, heading.start
+            best[key] = max(best[key], option.candidate.scores[query])
+    scores = []
+    for option in options:
+        score = own = option.candidate.scores[query]
+        for heading in option.candidate.parts[0].headings[-2:]:
+            pull = _WHOLE * min(1.0, _SHORT_SECTION_CHARS / heading.chars) ** 3
+            score = max(score, own + pull * (best[option.document, heading.start] - own))
+        scores.append(score)
+    return scores
+
+
 class _Turn:
     """A priority queue of passages for one query.
 
@@ -70,8 +89,9 @@ class _Turn:
         self._draft, self._said = draft, said
         top = max((option.candidate.scores[number] for option in options), default=0.0) or 1.0
         least = 0.0 if query.is_foreign else _POOR * top  # across languages, a low score says little
-        self._options = [option for option in options if option.candidate.scores[number] >= least]
-        self._relevance = [(option.candidate.scores[number] / top) ** _SHARPNESS for option in self._options]
+        scores = _with_short_sections_whole(options, number)
+        self._options = [option for option, score in zip(options, scores, strict=True) if score >= least]
+        self._relevance = [(score / top) ** _SHARPNESS for score in scores if score >= least]
         self._asked = frozenset(term.stem or term.word for term in query.terms)
         self._missing = (1 << len(query.terms)) - 1  # the terms that no chosen passage has
         self._names: set[int] = set()  # of the sections that the query names and the reply has
@@ -101,7 +121,8 @@ class _Turn:
     def took(self, option: _Option) -> None:
         """Requeues the passages that cost less, since they share a heading or lead-in with this one."""
         self._missing &= ~option.candidate.matches[self.number].terms
-        self._names.add(option.candidate.matches[self.number].name)
+        if option.candidate.parts[0].opens:
+            self._names.add(option.candidate.matches[self.number].name)
         keys = option.frame.keys() - self._paid
         self._paid |= keys
         for at in {at for key in keys for at in self._under.get(key, ())} & self._left:
@@ -133,7 +154,7 @@ class _Turn:
         match = option.candidate.matches[self.number]
         if match.terms & self._missing:
             gain *= _NEW_TERM
-        if match.name and match.name not in self._names:
+        if match.name and match.name not in self._names and option.candidate.parts[0].opens:
             gain *= _NEW_NAME
         return float(self._relevance[at] * gain / cost)
 

@@ -20,6 +20,7 @@ _MAX_NEEDS = 30
 _LINE = re.compile(r"\n")
 _BLANK_LINES = re.compile(r"\n(?:[ \t\r]*+\n)++")
 _BEFORE_UNINDENTED = re.compile(r"\n(?:[ \t\r]*+\n)++(?=\S)")
+_CALLOUT = re.compile(r"[ \t](?:<1>|\(1\)|[①❶])$", re.MULTILINE)
 _OPENS_A_BODY = re.compile(r"[:{][ \t\r]*+(?=\n)")
 
 
@@ -46,7 +47,7 @@ def split(document: Document, longest: int = MAX_BLOCK_CHARS) -> list[Passage]:
         this = passages[at]
         if this.section != passages[at + 1].section and document.text.endswith(COLONS, this.start, this.end):
             entries = list(takewhile(partial(_is_under, document, this), passages[at + 1 : at + _MAX_NEEDS]))
-            if entries and entries[-1].end - this.start > longest // 2:
+            if entries and entries[-1].end - this.start > longest * 3 // 4:
                 entries = entries[:1]
             if entries and entries[-1].end - this.start <= longest:
                 needed = dict.fromkeys(each for entry in entries for each in (entry, *entry.needs))
@@ -130,9 +131,20 @@ class _Cutter:
                 return self.passages.pop()._replace(end=last.end)
         return last
 
+    def _annotated_code(self, notes: Block) -> tuple[Passage, ...]:
+        """The code right above a numbered list, if its lines carry the list's numbers."""
+        if not self.passages or (last := self.passages[-1]).section != self.section:
+            return ()
+        if not _CALLOUT.search(self._text, last.start, last.end) or self._text[last.end : notes.start].strip():
+            return ()
+        return (*last.needs, last._replace(needs=())) if last.end - last.start <= self._longest // 2 else ()
+
     def _structure(self, block: Block, needs: tuple[Passage, ...]) -> None:
         kind, start, end, children = block
         lead_in = self._lead_in(block)
+        if kind == "steps" and not lead_in and (code := self._annotated_code(block)):
+            self.blocks(children, tuple(dict.fromkeys((*needs, *code))))  # notes, unlike steps, can be read apart
+            return
         is_one_thing = kind in ("code", "lines", "steps") or any(child.kind == "code" for child in children)
         first = lead_in.start if lead_in else start
         if end - first <= self._longest and (is_one_thing or end - start <= self._sentence):

@@ -10,7 +10,8 @@ COLONS = (":", "：", ":**")  # how a lead-in ends
 # The pattern opens with a set of characters, which lets the engine skip ahead; each branch then looks back at it.
 _SENTENCE_END = re.compile(
     r"""[.!?…\n。！？；।؟](?:
-        (?<=\n) [ \t\r]*+ \n
+        # Text from a PDF may have a blank line in the middle of a sentence.
+        (?<=\n) [ \t\r]*+ \n (?! (?<=[\w,]\n\n) (?:[a-z]|[,.:;]\s) )
       | (?<=…) (?<!\S…) (?=\s|\Z)
       | (?<=[。！？；]) [”’」』）]*+
       | (?<=[.!?।؟])

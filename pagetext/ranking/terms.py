@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import Stemmer
 
 from pagetext.ranking.languages import COMMON_WORDS, language_of, script_of
+from pagetext.ranking.synonyms import SYNONYMS
 
 _MAX_TERMS = 48
 _MAX_QUERY_CHARS = 2000
@@ -32,6 +33,9 @@ _QUESTION_WORDS = re.compile(
     "是什么|为什么|什么是|怎么样|什么|怎么|如何|哪些|多少|[的吗呢]|ですか|ますか|とは|อะไร|อย่างไร"
 )
 _INNER_WORD = re.compile(rf" (?<=[^.!?\s] )([^\W\da-z_{_UNSPACED}]\w*)")
+_LATIN_WORD = re.compile("[A-Za-z0-9]+")
+# A word with a digit, an underscore, a dot or a second capital in it: `2022`, `work_mem`, `os.path`, `iPhone`, `NASA`.
+_IDENTIFIER = re.compile(r"(?<![\w.])(?=[\w.]{0,40}?(?:[\d_]|\w[A-Z]|\w\.\w))[\w.]+")
 _CAMEL_JOINT = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
@@ -45,6 +49,7 @@ class Query(NamedTuple):
     terms: tuple[Term, ...]
     language: str
     is_foreign: bool = False  # the pages are in another language, so they may answer with none of its words
+    untranslated: int = 0  # a bitmask of the terms that such pages would still spell the same
 
     def has(self, word: str) -> bool:
         """Whether the folded word is a form of a term."""
@@ -72,11 +77,17 @@ def parse(query: str, texts: Sequence[str]) -> Query:
     for run, word in dict.fromkeys(telling):
         for term in _unspaced_terms(run) if run else [Term(word, _stem(language, word))]:
             terms.setdefault(term.stem or term.word, term)
-    return Query(
-        tuple(sorted(terms.values(), key=lambda term: term.weight < 0.5)[:_MAX_TERMS]),
-        language,
-        is_foreign(plain, texts),
-    )
+    kept = tuple(sorted(terms.values(), key=lambda term: term.weight < 0.5)[:_MAX_TERMS])
+    if not is_foreign(plain, texts):
+        return Query(kept, language)
+    same = _untranslated(plain)
+    return Query(kept, language, True, sum(1 << at for at, term in enumerate(kept) if term.word in same))
+
+
+def _untranslated(query: str) -> set[str]:
+    """The query's words that a translation would keep. A capital is no sign of one: `Inglaterra` becomes `England`."""
+    spans = (_IDENTIFIER if script_of(query) == "latin" else _LATIN_WORD).findall(query)
+    return {word for span in spans for word in _WORD.findall(fold(span)) if len(word) > 1}
 
 
 def is_foreign(query: str, texts: Sequence[str]) -> bool:
@@ -97,14 +108,27 @@ def _shares_language(query: str, sample: str) -> bool:
     words = set(_WORD.findall(query))
     theirs = language_of(set(sample.split()))
     own = len(COMMON_WORDS[theirs] & words)
-    telling = {word for word in words if len(word) > 2}  # `os` and `no` are Portuguese, and English keywords too
+    # `os`, `no` and the `non` of `non-blocking` are stop words elsewhere, and English keywords too.
+    telling = {word for word in words if len(word) > 2 and f"{word}-" not in query}
     other = max(len(common & telling) for language, common in COMMON_WORDS.items() if language != theirs)
     # A query with no stop word of any language is most likely English keywords.
     return own >= other if own or other else theirs == "english"
 
 
-def find(term: Term, language: str, folded: str) -> Iterator[int]:
-    """Yields the offsets at which a form of the term starts. Only words with the term's prefix are stemmed."""
+def find(term: Term, language: str, folded: str) -> list[int]:
+    """The offsets, in order, at which a form of the term or of a synonym starts."""
+    terms = _synonyms().get(term.stem, (term,)) if language == "english" else (term,)
+    return sorted([at for each in terms for at in _forms(each, language, folded)])
+
+
+@cache
+def _synonyms() -> dict[str, list[Term]]:
+    groups = [[Term(word, _stem("english", word)) for word in group] for group in SYNONYMS]
+    return {term.stem: group for group in groups for term in group}
+
+
+def _forms(term: Term, language: str, folded: str) -> Iterator[int]:
+    """Yields where a form of the term starts. Only words with the term's prefix are stemmed."""
     word, stem, _ = term
     opening = _shared_opening(word, stem)
     at = folded.find(opening)

@@ -19,9 +19,9 @@ def is_weak(lists: Lists, queries: Sequence[Query]) -> bool:
 
 
 def _is_answered(query: Query, matches: Sequence[Match]) -> bool:
-    if query.is_foreign or not query.terms:  # words cannot tell
-        return True
     found = reduce(or_, (each.terms for each in matches))
+    if query.is_foreign or not query.terms:  # only what a translation keeps can tell, and there may be none
+        return 2 * (found & query.untranslated).bit_count() >= query.untranslated.bit_count()
     weights = [term.weight for term in query.terms]
     anywhere = sum(weight for number, weight in enumerate(weights) if found >> number & 1) / sum(weights)
     # The longer a query, the less of it need be in one place.

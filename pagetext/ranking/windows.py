@@ -1,16 +1,16 @@
 """Groups candidates into the stretches of text that a model reads, and applies its scores to them."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pagetext.ranking.candidates import Lists
+from pagetext.ranking.candidates import Candidate, Lists
 from pagetext.ranking.reranker import best_first, rescaled
 
 MAX_WINDOW_CHARS = 450
 
-_MODEL_SHARE = 0.55
+_MODEL_SHARE = 0.5
+_SPREAD = 0.6  # an exponent: how far a window's other passages fall behind its best
 _MAX_SHOWN_CHARS = 900
 _WINDOWS_A_SECTION = 3  # so that the model sees many entries of a manual, and not one long one
 
@@ -65,16 +65,32 @@ def _around(lists: Lists, page: int, at: int, taken: set[tuple[int, int]], most:
 
 
 def rescored(lists: Lists, query: int, read: Sequence[Window], model: Sequence[float]) -> Lists:
-    """Blends the model's score for each window into those of its passages, which keep their order within it."""
+    """Blends the model's score for each window into those of its passages, which keep their order within it.
+
+    A section goes by its best window, since models like prose better than the code that it explains. Under no
+    heading, only a passage that the model did not read does.
+    """
     if not (votes := rescaled(model)):
         return lists
-    scores = [[(1 - _MODEL_SHARE) * each.scores[query] for each in own] for own in lists]
     top = max(each.scores[query] for own in lists for each in own) or 1.0
-    for window, vote in zip(read, votes, strict=True):
-        own = scores[window.page]
-        best = max(own[at] for at in window.members)
-        for at in window.members:
-            own[at] = (best + _MODEL_SHARE * top * vote) * (math.sqrt(own[at] / best) if best else 1.0)
+    # A window's vote, and the best score by words among its passages.
+    by_passage: dict[tuple[int, int], tuple[float, float]] = {}
+    by_section: dict[object, tuple[float, float]] = {}
+    for (page, members, _), vote in zip(read, votes, strict=True):
+        verdict = vote, max(lists[page][at].scores[query] for at in members)
+        by_passage |= {(page, at): verdict for at in members}
+        section = page, lists[page][members[0]].parts[0].headings
+        by_section[section] = max(verdict, by_section.get(section, verdict))
+
+    def blended(page: int, at: int, candidate: Candidate) -> float:
+        own, headings = candidate.scores[query], candidate.parts[0].headings
+        vote, best = by_section.get((page, headings), (0.0, own))
+        if not headings:
+            vote, best = by_passage.get((page, at), (vote, best))
+        share = min(1.0, own / best) ** _SPREAD if best else 1.0
+        return float(((1 - _MODEL_SHARE) * max(best, own) + _MODEL_SHARE * top * vote) * share)
+
+    scores = [[blended(page, at, each) for at, each in enumerate(own)] for page, own in enumerate(lists)]
     return [
         [
             each._replace(scores=(*each.scores[:query], score, *each.scores[query + 1 :]))

@@ -3,10 +3,12 @@
 import asyncio
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from balancer.ranking.service import WEAK, SourceText
+from pagetext.document import find_section, parse, section_text
 from pagetext.formats.parse import parse_page
 from pagetext.pages import Fetched
 from tests.support.ranking import FILLER, LEXICAL, cut, documents
@@ -99,6 +101,63 @@ async def test_an_item_of_a_long_list_comes_with_its_lead_in():
         "anagama", f"<p>Never use any of these:<ul>{items}<li>An anagama, since it cracks all the large pots.</ul>"
     )
     assert found.text.index("Never use any of these:\n- ") < found.text.index("- An anagama")
+
+
+async def test_a_short_procedure_is_whole_beside_a_page_that_has_more_of_the_words():
+    leads = ["First allow replication", "Then run this on the publisher", "And this on the subscriber"]
+    steps = "".join(f"<p>{lead}, as the owner of the database:<pre>run {n}</pre>" for n, lead in enumerate(leads))
+    rival = "".join(f"<p>Logical replication may also move shelf {n} to a newer version." for n in range(30))
+    pages = read(f"<h2 id=logical-replication-setup>Quick setup</h2>{steps}"), read(f"<h2>Upgrading</h2>{rival}")
+    found = await LEXICAL.evidence(["logical replication"], documents(*pages), 900, 60)
+    assert all(f"run {n}" in found.text for n in range(3))
+
+
+async def test_a_note_on_a_line_of_code_comes_with_that_code():
+    notes = f"<li>{FILLER[:300]}<li>This empties the anagama before it has cooled down."
+    page = f"<h2>Firing</h2><pre>kiln load &lt;1&gt;\nkiln open &lt;2&gt;</pre><ol>{notes}</ol>"
+    text = (await ask("anagama", page, 300)).text
+    assert text.index("kiln open <2>") < text.index("2. This empties")
+
+
+async def test_an_option_far_down_a_section_comes_with_its_first_line():
+    options = "".join(f"<p>Shelf {n}: holds the pots that are drying in the shed." for n in range(60))
+    page = f"<h2>Camera</h2><p>Open the menu with the gear to see these options.{options}<p>Storage: where films go."
+    assert "Open the menu with the gear" in (await ask("storage", page, 300)).text
+
+
+async def test_a_synonym_matches():
+    found = await ask("keep", f"<p>{FILLER}<p>This command leaves all of your files as they were.", 150)
+    assert "leaves all of your files" in found.text
+
+
+async def test_a_sentence_that_a_blank_line_breaks_is_given_whole():
+    sentence = (
+        "The anagama in the yard is fired with nothing but wood from the\n\nforest that lies behind the old mill."
+    )
+    assert sentence in await cut(f"{FILLER}\n\n{sentence}\n\n{FILLER}", "anagama", 120)
+
+
+@pytest.mark.parametrize(
+    ("question", "weak"),
+    [
+        ("窑要烧多久？", False),
+        ("Wie lange wird der Ofen in der Werkstatt geheizt?", False),
+        ("Raku 窑要烧多久？", False),
+        ("Kubernetes 节点怎么排空？", True),
+        ("Wer hat 1998 die Wahl gewonnen?", True),
+        ("¿Cuántos hornos hay en Inglaterra?", False),
+        ("¿Cuál es el valor de work_mem?", True),
+    ],
+)
+async def test_a_question_in_another_language_is_weak_if_the_pages_lack_its_numbers_or_identifiers(question, weak):
+    assert (await ask(question, f"<p>{FILLER}<p>A raku kiln is fired for an hour.")).weak is weak
+
+
+@pytest.mark.parametrize("heading", ["y > size", "## y", "## y (continued)"])
+def test_a_heading_as_a_reply_shows_it_leads_to_its_section(heading):
+    filters = "".join(f"<h2>{name}</h2>{definitions({'size': f'<p>Default is {n}.'})}" for n, name in enumerate("xyz"))
+    document = parse(read(filters))
+    assert section_text(document, find_section(document, heading)).endswith("Default is 1.")
 
 
 # Each block's words carry the number of its section, so that a reply shows where every line came from.
