@@ -50,6 +50,7 @@ _SCRIPTS = {
         "thai": "\u0e01-\u0eff",
     }.items()
 }
+_ANY_SCRIPT = re.compile("[" + "".join(each.pattern[1:-1] for each in _SCRIPTS.values()) + "]")
 _SHARE_OF_A_SCRIPT = 0.08  # low, since texts in every script have code and names in Latin letters
 
 
@@ -61,7 +62,7 @@ def language_of(words: Collection[str]) -> str:
 
 
 def script_of(text: str) -> str:
-    if not text.isascii():
+    if not text.isascii() and _ANY_SCRIPT.search(text):
         for name, letter in _SCRIPTS.items():
             if len(letter.findall(text)) > max(1, _SHARE_OF_A_SCRIPT * len(text)):
                 return name

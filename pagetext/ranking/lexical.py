@@ -3,7 +3,7 @@
 import math
 import re
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import accumulate, count
@@ -82,7 +82,7 @@ class Weights:
         self.of, self.fit = cache(self._sum), cache(self._fit)
 
     def _fit(self, mask: int) -> float:
-        return sum([each for number, each in enumerate(self._needed) if mask >> number & 1]) / (sum(self._needed) or 1)
+        return sum([each for number, each in enumerate(self._needed) if mask >> number & 1]) / sum(self._needed)
 
     def _sum(self, mask: int) -> float:
         total = 0.0
@@ -109,7 +109,7 @@ class Matches(NamedTuple):
 
     def of(self, at: int) -> Match:
         terms, name, near = self.masks[at]
-        return Match(self.scores[at], terms, name, self.weights.fit(near))
+        return Match(self.scores[at], terms, name, self.weights.fit(near) if near else 0.0)
 
 
 class Corpus:
@@ -166,7 +166,7 @@ def _sections(
         _named(section.title, query) if mask else 0.0 for section, mask in zip(document.sections, headings, strict=True)
     ]
     # When a query names several sections side by side, as in "soft vs hard", each stands for all of those names.
-    together: Counter[object] = Counter()
+    together: dict[object, int] = defaultdict(int)
     for section, mask, share in zip(document.sections, headings, named, strict=True):
         together[section.parent] |= mask if share == 1 else 0
     above = {document.sections[0]: (0, 0.0)}
@@ -178,7 +178,7 @@ def _sections(
         path, score = path | names, max(_NAMED * named[at] ** 2 * weights.of(names), _INHERITED * inherited)
         above[section] = path, score
         if path or at in mentions:
-            counts: Counter[int] = Counter()
+            counts: dict[int, int] = defaultdict(int)
             for mask, times in [*Counter(mentions.get(at, ())).items(), (path, 2)]:
                 while mask:
                     counts[top := mask.bit_length() - 1] += times

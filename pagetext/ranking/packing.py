@@ -31,8 +31,10 @@ class _Option:
         self._running_text = passage.text if passage.inline and not is_entry else ""
         self.names = names(self._running_text, language)
         # The length of each heading, lead-in and the like that is shown with the passage, by page and place.
-        self.frame = {(document, each.start): len(each.line) for each in passage.headings if each.line}
-        self.frame |= {(document, each.start): len(each.text) for each in needs}
+        self.frame: dict[tuple[int, int], int] = {}
+        if passage.headings or needs:
+            self.frame = {(document, each.start): len(each.line) for each in passage.headings if each.line}
+            self.frame |= {(document, each.start): len(each.text) for each in needs}
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -148,7 +150,8 @@ class _Turn:
         """Relevance for each character, raised for terms that the reply lacks and names that other pages give too."""
         option = self._options[at]
         cost = _BASE_COST + len(option.candidate.parts[0].text)
-        cost += sum(chars for key, chars in option.frame.items() if key not in self._paid)
+        if option.frame:
+            cost += sum(chars for key, chars in option.frame.items() if key not in self._paid)
         new_names = option.names - self._said - self._asked
         gain = 1 + math.fsum(map(self._support[option.document].__getitem__, new_names))
         match = option.candidate.matches[self.number]

@@ -95,8 +95,13 @@ class _Cutter:
 
     def _prose(self, start: int, end: int, needs: tuple[Passage, ...]) -> None:
         spans: Iterable[Span] = sentences(self._text, start, end, self._shortest, self._sentence)
+        is_complete = False  # nothing would be joined to the last passage, as is usual in a run of sentences
         for start, end in without_gap_marks(self._text, spans) if self._was_cut else spans:
-            self._add(start, end, needs, inline=True)
+            if is_complete:
+                self.passages.append(Passage(start, end, self.section, True, needs))
+            else:
+                self._add(start, end, needs, inline=True)
+            is_complete = end - start >= self._shortest and self._text[end - 1] not in ":：*"
 
     def _add(self, start: int, end: int, needs: tuple[Passage, ...], *, inline: bool = False) -> None:
         """Adds a passage, joined to the one before if that leads into it or is too short to mean much."""

@@ -31,10 +31,14 @@ def sentences(text: str, start: int, end: int, shortest: int, longest: int) -> l
     spans: list[Span] = []
     for found in _SENTENCE_END.finditer(text, start, end):
         stop = found.end()
-        if text[stop - 1] == GAP:  # an ellipsis marks an earlier cut, so do not join the text on its two sides
+        if (
+            last := text[stop - 1]
+        ) == GAP:  # an ellipsis marks an earlier cut, so do not join the text on its two sides
             _add(spans, text, start, stop - 1, longest)
             start = stop
-        elif stop - start >= shortest or text[stop - 1] == "\n":
+        elif last == "\n" and stop - start == 2:  # only the blank line after a sentence
+            start = stop
+        elif stop - start >= shortest or last == "\n":
             _add(spans, text, start, stop, longest)
             start = stop
     _add(spans, text, start, end, longest)

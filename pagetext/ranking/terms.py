@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import Stemmer
@@ -21,6 +22,7 @@ _MIN_ROOT_CHARS = 5
 _UNSPACED = "\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
 # Python counts the vowel signs of Indian scripts as punctuation.
 _LETTERS = f"(?:[^\\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff]){{1,40}}+"
+_ASCII_WORD = re.compile("[a-z0-9]{1,40}")  # the same words several times faster, in a text that has no other letters
 _WORD = re.compile(_LETTERS)
 _TOKEN = re.compile(f"([{_UNSPACED}]+)|({_LETTERS})")
 _ANY_UNSPACED = re.compile(f"[{_UNSPACED}]")
@@ -92,8 +94,12 @@ def _untranslated(query: str) -> set[str]:
 
 def is_foreign(query: str, texts: Sequence[str]) -> bool:
     """Whether half of the first texts, or more, are in another language than the query."""
-    samples = [fold(_sample(text)) for text in texts[:_MAX_SAMPLES] if text]
-    return bool(samples) and 2 * sum(not _shares_language(fold(query), each) for each in samples) >= len(samples)
+    sampled, folded, shared = [text for text in texts[:_MAX_SAMPLES] if text], fold(query), 0
+    for text in sampled:
+        shared += _shares_language(folded, fold(_sample(text)))
+        if 2 * shared > len(sampled):
+            return False
+    return bool(sampled)
 
 
 def _sample(text: str) -> str:
@@ -135,7 +141,7 @@ def _forms(term: Term, language: str, folded: str) -> Iterator[int]:
     while at >= 0:
         if not stem:
             yield at
-        elif (found := _WORD.match(folded, at)) and _opens_a_word(folded, at):
+        elif (folded[at - 1] == " " or _opens_a_word(folded, at)) and (found := _WORD.match(folded, at)):
             other = found[0]
             if other == word or _is_related(stem, _stem(language, other)):
                 yield at
@@ -144,20 +150,24 @@ def _forms(term: Term, language: str, folded: str) -> Iterator[int]:
 
 def vocabulary(text: str, language: str) -> frozenset[str]:
     """The words and pairs of unspaced characters that carry a text's meaning."""
+    if text.isascii() or not _MAY_FOLD.search(text):
+        return _stems(_ASCII_WORD.findall(text.lower()), language)
     folded = fold(text)
     if _ANY_UNSPACED.search(folded):
         tokens = _TOKEN.findall(folded)
         words = [word for _, word in tokens if word] + [pair for run, _ in tokens for pair in _pairs(run)]
     else:
         words = _WORD.findall(folded)
-    common = COMMON_WORDS[language]
-    return frozenset(_stem(language, word) for word in words if word not in common)
+    return _stems(words, language)
 
 
 def names(text: str, language: str) -> frozenset[str]:
     """Likely proper names: the stems of the words that are capitalized in the middle of a sentence."""
-    common, words = COMMON_WORDS[language], (fold(word[:40]) for word in _INNER_WORD.findall(text) if word[0].isupper())
-    return frozenset(_stem(language, word) for word in words if word not in common)
+    return _stems([fold(word[:40]) for word in _INNER_WORD.findall(text) if word[0].isupper()], language)
+
+
+def _stems(words: list[str], language: str) -> frozenset[str]:
+    return frozenset(map(_stem, repeat(language), set(words) - COMMON_WORDS[language]))
 
 
 def _pairs(run: str) -> list[str]:
