@@ -20,6 +20,7 @@ _MARKERS = r"(?:[ \t]*+\[\d{1,3}\])*+"
 _ABBREVIATIONS = ("Mr", "Mrs", "Ms", "Dr", "St", "Jr", "Prof", "No", "vs", "e.g", "i.e", "approx", "[A-Z]")
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{each})" for each in _ABBREVIATIONS)
 _CLOSERS = r"[\"'”’)）*_]*+"
+# The ranker would rather join two sentences than cut one, as after "in May." Here that would misplace a citation.
 _SENTENCE_END = re.compile(
     rf"(?:{_NOT_ABBREVIATED}\.|[!?]){_CLOSERS}{_MARKERS}\.?(?=\s++[^a-z]|\s*+\Z)|[。！？]{_CLOSERS}{_MARKERS}|(?=\n)|\Z"
 )
