@@ -67,6 +67,8 @@ def split_keys(text: str) -> list[str]:
 
 def _between_slashes(word: str) -> list[str]:
     """A base64 key may hold slashes, so they separate only parts that start alike, or that are all hexadecimal."""
+    if ":" in word:  # `user:password`
+        return [word]
     parts = word.rstrip(".").split("/")
     are_alike = len({part[:3] for part in parts}) == 1 or all(map(_HEX_OR_UUID.fullmatch, parts))
     return parts if len(parts) > 1 and are_alike else [word]

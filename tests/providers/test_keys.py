@@ -55,7 +55,9 @@ def test_a_slash_separates_hexadecimal_keys():
     assert split_keys("/".join(keys)) == keys
 
 
-@pytest.mark.parametrize("key", ["q83vASNFZ4mrze8B/I0VniavN7wEjRWe=", "0123abcd.Zx9Yw8Vu", "elastic:ends/with."])
+@pytest.mark.parametrize(
+    "key", ["q83vASNFZ4mrze8B/I0VniavN7wEjRWe=", "0123abcd.Zx9Yw8Vu", "elastic:ends/with.", "bob:1/bob"]
+)
 def test_slashes_and_full_stops_that_belong_to_a_key_stay(key):
     assert split_keys(key) == [key]
 
