@@ -94,4 +94,7 @@ def _raise_sequence(table: str, least: int) -> None:
                 cursor.execute("INSERT INTO sqlite_sequence (seq, name) VALUES (%s, %s)", [least, table])
         else:
             sequence = "pg_get_serial_sequence(%s, 'id')"
-            cursor.execute(f"SELECT setval({sequence}, greatest(nextval({sequence}), %s))", [table, table, least])
+            # A sequence that is far enough is left alone, since other nodes may be drawing from it.
+            cursor.execute(
+                f"SELECT setval({sequence}, %s) WHERE nextval({sequence}) < %s", [table, least, table, least]
+            )
