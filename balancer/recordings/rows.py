@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Count, Q, QuerySet, Sum
 
 from balancer.models import RecordedCall, Recording
+from balancer.models.client import CONSOLE
 from balancer.models.owners import Kind, Owners
 from balancer.models.search_log import MAX_NAME_CHARS
 from balancer.recordings import limits
@@ -81,11 +82,21 @@ def to_erase(*, client: str = "", end_user: str = "", before: datetime | None = 
     if client:
         rows = rows.filter(recording__client=name)
     if end_user:
-        of_user = Q(end_user=user)
-        if person := Owners(Kind.USER).by_label.get(user):
-            of_user = Q(recording__client=f"person:{person}") | (of_user & ~Q(recording__client__startswith="person:"))
-        rows = rows.filter(of_user)
+        rows = rows.filter(_of_user(user))
     return rows
+
+
+def _of_user(label: str) -> Q:
+    """A user's own calls, those from the admin under an earlier name, and other clients' calls with this end user."""
+    users = Owners(Kind.USER)
+    if not (person := users.by_label.get(label)):
+        return Q(end_user=label)
+    unshared_names = [name for name in users.names_of(person) if users.namesakes(name) == [label]]
+    return (
+        Q(recording__client=f"person:{person}")
+        | Q(recording__client=CONSOLE, end_user__in=unshared_names)
+        | (Q(end_user=label) & ~Q(recording__client__startswith="person:"))
+    )
 
 
 def delete_calls(rows: QuerySet[RecordedCall]) -> Iterable[int]:

@@ -131,3 +131,14 @@ def test_a_deleted_clients_id_is_not_given_again_once_the_sequence_was_reset(db)
             cursor.execute("SELECT setval(pg_get_serial_sequence('bowen_balancer_client', 'id'), 1, false)")
     reserve_ids()
     assert Client.objects.create(name="app").pk > deleted
+
+
+def test_erase_finds_what_a_user_recorded_in_the_admin_under_an_earlier_name(db):
+    person = a_person("ada")
+    for client in ("console", "app"):
+        recording = Recording.objects.create(client=client, name="tests")
+        RecordedCall.objects.create(recording=recording, end_user="ada", created_at=timezone.now(), size=0)
+    person.user.username = "lovelace"
+    person.user.save()
+    erase(end_user="lovelace")
+    assert RecordedCall.objects.get().recording.client == "app"
