@@ -12,7 +12,7 @@ WORKERS ?= auto
 PYTEST_FLAGS = -q -n $(WORKERS) --maxprocesses 4 --dist worksteal $(ARGS)
 
 .PHONY: run run-sse run-stdio demo lint format build bench faults docs reference site
-.PHONY: test test-processes test-postgres test-browser test-installed test-fleet test-model interop
+.PHONY: test test-processes test-postgres test-browser test-installed test-fleet test-model test-image interop
 
 run run-sse: $(BASE)
 	@$(BIN)/bowen serve $(ARGS)
@@ -38,6 +38,9 @@ test-model: $(RERANK)
 
 interop: $(READY)
 	$(BIN)/pytest -q -m interop $(ARGS)
+
+test-image: $(READY)
+	$(BIN)/python -m tests.docker.with_images -q -m image tests/docker $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

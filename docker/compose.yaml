@@ -14,6 +14,7 @@ x-bowen: &bowen
   build:
     context: ..
     dockerfile: docker/Dockerfile
+    target: ${IMAGE_TARGET:-plain}
   env_file: .env
   environment: *environment
   depends_on:

@@ -9,7 +9,7 @@ import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
 from balancer.core.errors import ErrorCode
-from tests.docker.image import DOCKER, tool
+from tests.docker.files import DOCKER, tool
 from tests.support.wheel import ROOT
 
 pytestmark = pytest.mark.interop
@@ -32,7 +32,7 @@ def test_the_configuration_and_its_rules_are_valid():
 
 def test_each_alert_fires_when_it_should_and_none_on_a_healthy_node():
     promtool("test", "rules", UNIT_TESTS)
-    docs = (ROOT / "docs/guides/docker.md").read_text("utf-8")
+    docs = (ROOT / "docs/reference/metrics.md").read_text("utf-8")
     assert [rule["alert"] for rule in RULES if rule["alert"] not in UNIT_TESTS.read_text()] == []
     assert [rule["alert"] for rule in RULES if rule["alert"] not in docs] == []
 

@@ -4,7 +4,7 @@ import inspect
 import re
 from functools import cache
 
-_OWN_TARGET = {"browser", "installed", "fleet", "interop", "model"}
+_OWN_TARGET = {"browser", "installed", "fleet", "interop", "model", "image"}
 _DATABASE_FIXTURES = {"db", "transactional_db"}
 _STARTS_A_PROCESS = re.compile(r"\bInstall\(|\bsubprocess\.(run|Popen)\(")
 _READS_ITS_DATABASE = re.compile(r"\binstall\.(sql|audit|python|database_url)\b|install\.run\(\"token\"")
