@@ -48,9 +48,7 @@ class _Chromium:
         if self._browser and self._browser.is_connected():
             return self._browser
         if not self._playwright:
-            if sys.platform != "win32":
-                os.setsid()  # a kill of Bowen's process group must leave the driver alive to clean up
-            self._playwright = await async_playwright().start()
+            self._playwright = await _start_driver()
         try:
             self._browser = await self._playwright.chromium.launch(
                 executable_path=launch.program,
@@ -101,6 +99,17 @@ def render(launch: Launch, visit: Visit) -> Rendered:
         return _runner.run(_chromium.render(launch, visit))
     except Error:  # its text can quote the page
         raise NeedsAnotherReaderError("the browser failed on it") from None
+
+
+async def _start_driver() -> Playwright:
+    if sys.platform != "win32" and os.getsid(0) != os.getpid():
+        os.setsid()  # a kill of Bowen's process group must leave the driver alive to clean up
+    try:
+        return await async_playwright().start()
+    except Exception:  # Playwright raises nothing narrower
+        raise BrowserUnavailableError(
+            "the driver of bowen[browser] did not start; on Linux it needs libatomic"
+        ) from None
 
 
 def _check_memory(limit: int) -> None:

@@ -13,6 +13,8 @@ import pytest
 from pagetext.pages import PageError
 from pagetext.workers import WorkerPool
 from providers.direct.browser import proxy, render
+from providers.direct.browser.program import find_browser
+from providers.direct.browser.values import BrowserUnavailableError
 from providers.domains import REDIRECT_NOT_ALLOWED, DomainRules
 from tests.bowen.demo.test_web import demo as demo
 from tests.providers.direct.site import FILLER, Site, read
@@ -240,6 +242,15 @@ async def test_an_idle_browser_ends(site, monkeypatch):
     assert "Once." in await reading and len(processes) > 2
     await asyncio.to_thread(eventually, lambda: all_gone(processes), 60)
     assert (pool.stats().workers, any(pool.stats().kills.values())) == (0, False)
+
+
+async def test_a_driver_that_cannot_start_is_named_at_each_try(monkeypatch):
+    pool = WorkerPool("browser", 2, memory_bytes=None, environment={"PLAYWRIGHT_NODEJS_PATH": shutil.which("false")})
+    monkeypatch.setattr(render, "BROWSERS", pool)
+    for _ in range(2):
+        with pytest.raises(BrowserUnavailableError, match="driver"):
+            await render.check_start(find_browser())
+    pool.stop_workers()
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="Chromium's sandbox surely fails only for root")
