@@ -34,12 +34,17 @@ def prepare(*, serving: bool = False) -> list[str]:
                 cursor.execute("PRAGMA journal_mode=WAL")
         if not _migrated():
             call_command("migrate", verbosity=0, skip_checks=True)
-        try:
-            Vault.pepper()
-        except WrongEncryptionKey as error:
-            raise SettingsError(str(error)) from None
+        check_encryption_key()
         announce_restore()
         return import_settings(settings.BOWEN_FILE, serving=serving)
+
+
+def check_encryption_key() -> None:
+    """Raises SettingsError if it is not the key of this database."""
+    try:
+        Vault.pepper()
+    except WrongEncryptionKey as error:
+        raise SettingsError(str(error)) from None
 
 
 def check_replay_file() -> None:

@@ -23,6 +23,8 @@ log = structlog.get_logger(__name__)
 
 
 def mark_as_backup(copy: sqlite3.Connection) -> None:
+    if Origin._meta.db_table not in connection.introspection.table_names():  # an earlier version's database
+        return
     with copy:
         copy.execute(f"INSERT OR REPLACE INTO {Origin._meta.db_table} (id, mark) VALUES (1, 'backup')")
 

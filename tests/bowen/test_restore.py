@@ -6,6 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from balancer.models import Alert
+from tests.release import dumps
+from tests.release.formats import FORMATS, restore
 from tests.support.console import staff
 from tests.support.install import Install
 
@@ -69,6 +71,17 @@ def test_the_seals_verify_across_a_restore(restored):
 @pytest.mark.parametrize("name", ["config.yaml", "keys.json", "spool/row.damaged"])
 def test_the_folders_own_files_come_back(restored, name):
     assert (restored.install.home / name).exists()
+
+
+@pytest.mark.parametrize("release", FORMATS, ids=lambda folder: folder.name)
+def test_a_backup_of_a_releases_folder_migrates_nothing(tmp_path, release):
+    with Install(tmp_path) as install:
+        restore(install, release)
+        before = dumps.dump(install)
+        install.run("backup", str(tmp_path / "backup"))
+        assert dumps.dump(install) == before
+        install.home = tmp_path / "backup"
+        assert dumps.dump(install) == before
 
 
 async def test_the_dashboard_shows_a_recent_restore(world):

@@ -11,9 +11,10 @@ from django.core.management.base import CommandError
 from django.db import connection
 
 from balancer.backoffice.restores import mark_as_backup
-from bowen.bootstrap import prepare
+from bowen.bootstrap import check_encryption_key, prepare
 from bowen.config.files import kept_secret
 from bowen.management.base import BowenCommand
+from providers.models import Vault
 
 _SETTINGS_FILES = ("config.yaml", "keys.json")
 
@@ -29,7 +30,11 @@ class Command(BowenCommand):
         folder: Path = options["folder"]
         if connection.vendor != "sqlite":
             raise CommandError("Back PostgreSQL up with pg_dump, and keep BOWEN_ENCRYPTION_KEYS with the dump.")
-        prepare()
+        # A database is copied as it is, so that the version which wrote it can open the copy.
+        if Vault._meta.db_table in connection.introspection.table_names():
+            check_encryption_key()
+        else:
+            prepare()
         try:
             folder.mkdir(mode=0o700, parents=True)
         except OSError as error:
