@@ -10,8 +10,10 @@ from balancer.core.request import SearchRequest, parse
 from balancer.core.trials import DOCTOR
 from balancer.gateway import Gateway
 from balancer.pipeline import search
+from balancer.routing.prices import ruled_out
 from balancer.states.rules import Condition
 from balancer.states.sources import StoredStates
+from balancer.storage.clients import load_clients
 from balancer.storage.loading import load_config
 from bowen.doctor.result import CheckResult
 from bowen.management.base import local_caller, run_async
@@ -32,6 +34,9 @@ def providers() -> Iterator[CheckResult]:
             yield CheckResult("warn", "providers", _told(row, state), _fix(state.code, provider=row.name))
         elif state.serves and adapter and adapter.operations & {"search", "answer"}:
             usable.append((row.name, adapter.role != "vendor"))
+    if unpriced := ", ".join(ruled_out(load_config(), load_clients())):
+        text = f"Calls with a budget pass over what has no price: {unpriced}."
+        yield CheckResult("warn", "providers", text, "Set a price for each, 0 if it is free.")
     add_one = "Run `bowen key add tavily`, or add a key in the admin."
     if usable and all(keyless for _name, keyless in usable):
         names = ", ".join(name for name, _keyless in usable)

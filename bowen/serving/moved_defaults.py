@@ -15,6 +15,7 @@ from balancer.routing.prices import ruled_out
 from balancer.storage.clients import load_clients
 from balancer.storage.loading import load_config
 from bowen.config import environment
+from providers.models import Provider
 
 _PENDING = "moved-defaults/"
 
@@ -50,6 +51,9 @@ def _moves() -> Iterator[Move]:
         yield Move(change, "ranking.trusted: true")
     if unpriced := ", ".join(sorted(ruled_out(load_config(), load_clients()))):
         yield Move(f"Calls with a budget pass over what has no price: {unpriced}.", "a price for each, 0 if it is free")
+    if any("llm_context" not in row.options for row in Provider.objects.filter(kind="brave", enabled=True)):
+        change = "Evidence from Brave comes from its LLM Context endpoint, where the key's plan has it."
+        yield Move(change, "the provider's option llm_context: false")
     sign_in = SignInSettings.load()
     if settings.BOWEN_OIDC_ISSUER and _is_default(sign_in, "max_age", "sso/max_age") and not _was_edited("max_age"):
         yield Move("A sign-in lasts a day, unless the issuer renews it.", "sso.max_age: 168h")

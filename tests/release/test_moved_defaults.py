@@ -47,6 +47,7 @@ def test_each_moved_default_is_named_with_the_setting_that_restores_it(install):
         "reading.first: vendor",
         "ranking.trusted: true",
         "a price for each, 0 if it is free",
+        "the provider's option llm_context: false",
         "sso.max_age: 168h",
         "sso.renew: false",
         *([] if install.database_url else ["BOWEN_SQLITE_SYNC=normal"]),
@@ -93,6 +94,7 @@ def test_what_is_set_before_the_first_start_is_not_named(install):
     add_to_the_file(install, "sso", "renew: true")
     add_to_the_file(install, "ranking", "price: 0")
     install.sql("UPDATE bowen_providers_provider SET price = 0")
+    install.sql("""UPDATE bowen_providers_provider SET options = '{"llm_context": true}' WHERE kind = 'brave'""")
     install.env |= {"BOWEN_KEYLESS": "auto", "BOWEN_ANONYMOUS": "auto", "BOWEN_SQLITE_SYNC": "full"}
 
     server = install.serve(BOWEN_PUBLIC_URL="", BOWEN_OAUTH="off")

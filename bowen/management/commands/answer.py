@@ -1,6 +1,8 @@
 from contextlib import aclosing
 from typing import Any
 
+from django.template.defaultfilters import pluralize
+
 from balancer.core.answer_reply import AnswerReply
 from balancer.core.answer_request import AnswerRequest
 from balancer.core.callers import Caller
@@ -24,7 +26,8 @@ class Command(RequestCommand):
         await wait_for_ranker(gateway)
         streams = asked.request.stream
         reply = await (self._streamed if streams else answer)(gateway, asked, caller)
-        summary = f"By {reply.model or 'no model'}, from {len(reply.sources)} sources, in {reply.latency_ms} ms"
+        sources = f"{len(reply.sources)} source{pluralize(reply.sources)}"
+        summary = f"By {reply.model or 'no model'}, from {sources}, in {reply.latency_ms} ms"
         rest = filter(None, [sources_text(reply), *(f"Note: {note}" for note in reply.notes), summary])
         return reply, "\n\n".join(["" if streams else reply.answer, *rest])
 

@@ -1,5 +1,7 @@
 from typing import Any
 
+from django.template.defaultfilters import pluralize
+
 from balancer.core.callers import Caller
 from balancer.core.context_reply import ContextReply
 from balancer.core.context_request import ContextRequest, context_defaults
@@ -17,5 +19,6 @@ class Command(RequestCommand):
         asked = parse(ContextRequest, fields, context_defaults(caller.client.defaults))
         await wait_for_ranker(gateway)
         reply = await context(gateway, asked, caller)
-        summary = f"{len(reply.sources)} sources, ranked by {reply.ranker}, in {reply.latency_ms} ms"
+        sources = f"{len(reply.sources)} source{pluralize(reply.sources)}"
+        summary = f"{sources}, ranked by {reply.ranker}, in {reply.latency_ms} ms"
         return reply, "\n\n".join(filter(None, [*(f"Note: {note}" for note in reply.notes), reply.text, summary]))

@@ -1,7 +1,7 @@
 import pytest
 from cryptography.fernet import Fernet
 
-from balancer.models import SearchLog
+from balancer.models import Client, SearchLog
 from bowen.config.yaml_file import read_yaml
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
 from providers.models import Provider
@@ -26,6 +26,13 @@ def failures(printed):
     lines = printed.splitlines()
     assert all("Fix: " in lines[at + 1] for at, line in enumerate(lines) if line.startswith(("FAIL", "warn")))
     return [line.split()[1] for line in lines if line.startswith("FAIL")]
+
+
+def test_it_names_a_provider_that_a_budget_passes_over(bowen, add):
+    add("tavily")
+    add("serpapi")
+    Client.objects.create(name="app", monthly_budget=5)
+    assert "pass over what has no price: serpapi." in bowen("doctor")
 
 
 def test_it_calls_no_provider_unless_asked_and_then_spends_only_where_it_must(bowen, add):
