@@ -15,12 +15,15 @@ from balancer.states.rules import Condition
 from balancer.states.sources import StoredStates
 from balancer.storage.clients import load_clients
 from balancer.storage.loading import load_config
+from balancer.trial import try_provider
 from bowen.doctor.result import CheckResult
 from bowen.management.base import local_caller, run_async
 from providers.errors import ProviderError
 from providers.models import ApiKey, Provider
 
 _CHECK_THE_WAY = "Check the provider's address and proxy in the admin, and this machine's network."
+_CHECK_THE_MODEL = "Check that its server runs at its base_url, has the first of its models, and takes its key, if any."
+_QUERY = "ocean tides"
 
 
 def providers() -> Iterator[CheckResult]:
@@ -75,13 +78,15 @@ def live_calls() -> Iterator[CheckResult]:
             yield CheckResult("ok", "live", f"{provider.name} {key.mask} is accepted{left}.")
     if others := [each for each in ready if each not in free]:
         yield from run_async(_search_each(others))
+    if models := [each for each in load_config().providers if each.enabled and each.keys and each.adapter.only_writes]:
+        yield from run_async(_ask_each(models))
 
 
 async def _search_each(searchers: Sequence[ProviderConfig]) -> list[CheckResult]:
     results = []
     async with Gateway() as gateway:
         for each in searchers:
-            fields = {"query": "ocean tides", "providers": [each.name], "fallback": False, "cache": False}
+            fields = {"query": _QUERY, "providers": [each.name], "fallback": False, "cache": False}
             try:
                 reply = await search(gateway, parse(SearchRequest, fields), local_caller(gateway, DOCTOR))
             except SearchError as error:
@@ -89,6 +94,18 @@ async def _search_each(searchers: Sequence[ProviderConfig]) -> list[CheckResult]
                 results.append(CheckResult("FAIL", "live", f"{each.name}: {error.message}", fix))
             else:
                 results.append(CheckResult("ok", "live", f"{each.name} served a search in {reply.latency_ms} ms."))
+    return results
+
+
+async def _ask_each(models: Sequence[ProviderConfig]) -> list[CheckResult]:
+    results = []
+    async with Gateway() as gateway:
+        for each in models:
+            trial = await try_provider(gateway, local_caller(gateway, DOCTOR), each, _QUERY)
+            if trial.reply:
+                results.append(CheckResult("ok", "live", f"{each.name} wrote a reply in {trial.reply.latency_ms} ms."))
+            else:
+                results.append(CheckResult("FAIL", "live", f"{each.name}: {trial.error}", _CHECK_THE_MODEL))
     return results
 
 

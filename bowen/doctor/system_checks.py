@@ -18,6 +18,7 @@ from balancer.models.anonymous import TokenRequirement, anonymous_mode
 from balancer.people.issuer import IssuerError, issuer
 from bowen.bootstrap import prepare
 from bowen.config.errors import DatabaseUnavailable, SettingsError
+from bowen.console.warnings import of_settings
 from bowen.doctor.result import CheckResult
 from bowen.encrypted_values import encrypted_values
 from providers.encryption import WrongEncryptionKey, decrypt
@@ -78,11 +79,15 @@ def database_and_settings() -> Iterator[CheckResult]:
     Revision.objects.filter(topic="").update(number=0)  # a no-op write, to detect a read-only database
     yield CheckResult("ok", "database", f"{connection.display_name}, {connection.settings_dict['NAME']}")
     fix = "Correct the line or variable named."
+    # An import warns only of what it changes, so a mistake that a running server has imported is found in its row.
+    stored = [each for each in of_settings() if not any(str(each.detail) in warning for warning in warnings)]
     if problem:
         yield CheckResult("FAIL", "settings", str(problem), fix)
-    elif not warnings:
+    elif not (warnings or stored):
         yield CheckResult("ok", "settings", str(file.path or "No settings file; none is needed."))
     yield from (CheckResult("warn", "settings", warning, fix) for warning in warnings)
+    for each in stored:
+        yield CheckResult("warn", "settings", f"{each.title}. {each.detail}", "Correct it in the file or the admin.")
 
 
 def database_failure(error: Exception) -> CheckResult:

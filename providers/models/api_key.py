@@ -81,7 +81,7 @@ class ApiKey(models.Model):
             yield validators.FieldProblem("label", advice)
         provider = self.provider
         # A custom address may be a relay, whose keys can have any prefix.
-        if provider.adapter and not provider.base_url and provider.lacks_prefix(self.secret):
+        if provider.adapter and not provider.base_url and any(map(provider.lacks_prefix, self._own_secret())):
             yield validators.FieldProblem(
                 "mask", gettext("Keys start with “%(prefix)s”.") % {"prefix": provider.adapter.key_prefix}
             )

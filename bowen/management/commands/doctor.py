@@ -20,7 +20,7 @@ class Command(BowenCommand):
             "--live",
             action="store_true",
             help="Also call the providers: a free usage endpoint for each key, or one search where there is none. "
-            "Also download the ranker's model, or call its service.",
+            "Ask each model for a few tokens. Also download the ranker's model, or call its service.",
         )
         parser.add_argument(
             "--strict",

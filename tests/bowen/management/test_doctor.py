@@ -61,6 +61,25 @@ def test_a_rejected_key_is_named_by_its_mask_and_remembered(bowen, add):
     assert not any(key in live + later for key in keys)
 
 
+@pytest.mark.parametrize(("model", "failed"), [("qwen3", []), ("qwen", ["live"])])
+def test_live_finds_out_whether_the_server_has_the_model(bowen, add, model, failed):
+    add("tavily")
+    simulator = SIMULATORS["model"]()
+    simulator.models = ["qwen3"]
+    with SimulatorHost() as host:
+        Provider.objects.create(name="mine", kind="model", base_url=host.start(simulator), options={"models": [model]})
+        printed = bowen("doctor", "--live")
+    assert failures(printed) == failed
+    assert ("There is no such model" if failed else "mine wrote a reply") in printed
+
+
+def test_a_mistake_is_named_once_by_each_run_after_the_one_that_imported_it_too(bowen, settings, tmp_path):
+    (file := tmp_path / "bowen.yaml").write_text("sso:\n  teams: {lab: reserch}\n")
+    settings.BOWEN_FILE = read_yaml(file)
+    for _ in range(2):
+        assert bowen("doctor").count("There is no team named “reserch”.") == 1
+
+
 def test_it_reports_redis_and_the_file_together_without_the_password(bowen, add, settings, tmp_path):
     add("tavily")
     (file := tmp_path / "bowen.yaml").write_text("cache:\n  tll: 5m\n")
@@ -69,6 +88,16 @@ def test_it_reports_redis_and_the_file_together_without_the_password(bowen, add,
     assert failures(printed) == ["redis", "settings"]
     assert "line 2, cache.tll" in printed
     assert "hunter2" not in printed
+
+
+def test_a_key_that_cannot_be_decrypted_is_reported_whatever_its_label_holds(bowen):
+    provider = Provider.objects.create(name="tavily", kind="tavily")
+    provider.add_keys(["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"])
+    lost = Fernet(Fernet.generate_key()).encrypt(b"lost").decode()
+    provider.keys.update(label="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", secret_sealed=lost)
+    printed = bowen("doctor")
+    assert "Its stored label holds a key" in printed
+    assert failures(printed) == ["encryption"]
 
 
 def test_it_works_under_the_wrong_encryption_key(bowen, add, settings):
