@@ -19,6 +19,8 @@ _PARSER = pyromark.Markdown(options=pyromark.Options.ENABLE_TABLES)
 _INLINE_MARKS = bytes.maketrans(b"_[]<&\\\0", b"xxxxxxx")
 _PAGE_MARK = re.compile(rb"^\[Page \d{1,6}\](?=\r?$)", re.MULTILINE)  # how a PDF's plain text marks a page
 _STARS_UNDER_A_LINE = re.compile(rb"\n\*{4,}+(?<=\*)(?=\r?\n)")
+# Paragraphs of one line each, which open with nothing that Markdown gives a meaning.
+_PLAIN_PARAGRAPHS = re.compile(rb'\n\n(?:[A-Za-z"?][^\n]*+\n\n){2,}+')
 _KINDS: dict[str, Kind] = {
     "Paragraph": "prose",
     "Item": "item",
@@ -60,8 +62,14 @@ def _resumed(current: Section, level: int, title: str) -> Section | None:
 
 
 def _skeleton(text: str) -> str:
-    """The text with one byte for each character, so that the parser's offsets are ours, and with less inline markup."""
-    data = text.encode("ascii", "replace").replace(b"\\|", b"xx")
+    """The text with one byte for each character, so that the parser's offsets are ours, and with less inline markup.
+
+    A run of plain paragraphs becomes one paragraph, since it is one block and the parser's events are costly.
+    """
+    data = text.encode("ascii", "replace")
+    if b"\r" not in data:  # which ends a line too
+        data = _PLAIN_PARAGRAPHS.sub(lambda found: b"\n\n" + b"x" * (len(found[0]) - 4) + b"\n\n", data)
+    data = data.replace(b"\\|", b"xx")
     if b"[Page " in data:
         data = _PAGE_MARK.sub(lambda found: b"## " + found[0][3:], data)
     data = _STARS_UNDER_A_LINE.sub(lambda found: found[0].replace(b"*", b"="), data)

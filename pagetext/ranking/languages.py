@@ -35,6 +35,7 @@ _COMMON = {
     "hindi": "और कब का कि की के कैसे को कौन क्या क्यों पर में यह से है हैं",
 }
 COMMON_WORDS = {language: frozenset(words.split()) for language, words in _COMMON.items()}
+_COMMON_ANYWHERE = frozenset[str]().union(*COMMON_WORDS.values())
 _ENOUGH_TO_LEAVE_ENGLISH = 2
 _SCRIPTS = {
     name: re.compile(f"[{letters}]")
@@ -56,7 +57,8 @@ _SHARE_OF_A_SCRIPT = 0.08  # low, since texts in every script have code and name
 
 def language_of(words: Collection[str]) -> str:
     """Returns the language with the most stop words among the folded `words`, or English if there are too few."""
-    counts = {language: len(common.intersection(words)) for language, common in COMMON_WORDS.items()}
+    found = _COMMON_ANYWHERE.intersection(words)
+    counts = {language: len(common & found) for language, common in COMMON_WORDS.items()}
     best = max(counts, key=counts.__getitem__)
     return best if counts[best] >= _ENOUGH_TO_LEAVE_ENGLISH else "english"
 

@@ -79,10 +79,11 @@ class Weights:
         phrases = [_PHRASE * min(pair) for pair in zip([0.0, *rarities], rarities, strict=False)]
         total = sum(rarities) + sum(phrases)
         self.shares = [each / total for each in rarities + phrases]
+        self._all_needed = sum(self._needed)
         self.of, self.fit = cache(self._sum), cache(self._fit)
 
     def _fit(self, mask: int) -> float:
-        return sum([each for number, each in enumerate(self._needed) if mask >> number & 1]) / sum(self._needed)
+        return sum([each for number, each in enumerate(self._needed) if mask >> number & 1]) / self._all_needed
 
     def _sum(self, mask: int) -> float:
         total = 0.0
@@ -104,12 +105,14 @@ class Matches(NamedTuple):
     """How one document's passages match a query. Most passages are dropped, so a `Match` is made only on demand."""
 
     scores: list[float]
-    masks: list[tuple[int, int, int]]  # `Match.terms`, `Match.name`, and the terms in or around the passage
+    terms: list[int]
+    names: list[int]
+    near: list[int]  # the terms in or around each passage
     weights: Weights
 
     def of(self, at: int) -> Match:
-        terms, name, near = self.masks[at]
-        return Match(self.scores[at], terms, name, self.weights.fit(near) if near else 0.0)
+        near = self.near[at]
+        return Match(self.scores[at], self.terms[at], self.names[at], self.weights.fit(near) if near else 0.0)
 
 
 class Corpus:
@@ -207,7 +210,7 @@ def _in_context(
     title: int,
     weights: Weights,
 ) -> Matches:
-    worth, scores, found = weights.of, [], []
+    worth, scores, all_terms, names, all_near = weights.of, [], [], [], []
     of_title, last, previous = _TITLE * worth(title), len(passages) - 1, 0.0
     for at, (start, _, section, inline, needed) in enumerate(passages):
         terms, name, score = sections[section]
@@ -228,8 +231,10 @@ def _in_context(
             score += (previous - score) * (_CARRIED if inline else _CARRIED_TO_AN_EXAMPLE)
         previous = score
         scores.append(((score if inline else _EXAMPLE * score) + of_title) / _MOST)
-        found.append((terms, name, near and near | title))
-    return Matches(scores, found, weights)
+        all_terms.append(terms)
+        names.append(name)
+        all_near.append(near and near | title)
+    return Matches(scores, all_terms, names, all_near, weights)
 
 
 def score_whole(query: Query, texts: Sequence[str]) -> list[float]:

@@ -113,12 +113,17 @@ class _Turn:
             option = self._options[at]
             if at not in self._left or len(option.candidate.parts[0].text) > self._draft.room:
                 continue
-            entry = -self._worth(at) * self._novelty(at), at
-            if not self._heap or entry <= self._heap[0]:
+            entry = -self._worth(at), at
+            if self._leads(entry):
+                entry = entry[0] * self._novelty(at), at
+            if self._leads(entry):
                 self._left.remove(at)
                 return option
             heapq.heappush(self._heap, entry)
         return None
+
+    def _leads(self, entry: tuple[float, int]) -> bool:
+        return not self._heap or entry <= self._heap[0]
 
     def took(self, option: _Option) -> None:
         """Requeues the passages that cost less, since they share a heading or lead-in with this one."""
@@ -164,7 +169,7 @@ class _Turn:
     def _novelty(self, at: int) -> float:
         """A factor for the share of the passage's words that the reply lacks.
 
-        It is at most 1, so it need only be computed for an entry that is popped.
+        It is at most 1, so it need only be computed for an entry that would be the best without it.
         """
         words = self._options[at].words
         return float(((len(words - self._said) + 0.01) / (len(words) + 0.01)) ** _NEW_WORDS)

@@ -23,6 +23,7 @@ _SENTENCE_END = re.compile(
 )
 _PAUSES = (("\n",), (" | ", "; ", ": ", " — "), (", ", "，", "、"), (" ", "\t"))
 _GAP_OR_SPACE = f"{GAP} \t\r\n"
+_CLOSING_GAPS = (f" {GAP}", f"\n{GAP}")
 _VISIBLE = re.compile(r"\S")
 
 
@@ -31,9 +32,8 @@ def sentences(text: str, start: int, end: int, shortest: int, longest: int) -> l
     spans: list[Span] = []
     for found in _SENTENCE_END.finditer(text, start, end):
         stop = found.end()
-        if (
-            last := text[stop - 1]
-        ) == GAP:  # an ellipsis marks an earlier cut, so do not join the text on its two sides
+        last = text[stop - 1]
+        if last == GAP:  # an ellipsis marks an earlier cut, so do not join the text on its two sides
             _add(spans, text, start, stop - 1, longest)
             start = stop
         elif last == "\n" and stop - start == 2:  # only the blank line after a sentence
@@ -58,7 +58,7 @@ def without_gap_marks(text: str, spans: Iterable[Span]) -> Iterator[Span]:
     for start, end in spans:
         if text[start:end].lstrip().startswith(GAP):
             start = end - len(text[start:end].lstrip(_GAP_OR_SPACE))
-        if text.endswith((f" {GAP}", f"\n{GAP}"), start, end):
+        if text.endswith(_CLOSING_GAPS, start, end):
             end = start + len(text[start:end].rstrip(_GAP_OR_SPACE))
         if text[start:end].strip():
             yield start, end

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import repeat
 from typing import NamedTuple
 
 import Stemmer
@@ -17,6 +16,7 @@ _MAX_QUERY_CHARS = 2000
 _SAMPLE_CHARS = 500
 _MAX_SAMPLES = 6
 _MIN_ROOT_CHARS = 5
+_MAX_STEMS, _MAX_STEMMED_LANGUAGES = 20_000, 3  # words have at most 40 characters, which bounds the memory
 
 # Thai, kana, Chinese characters and Hangul: spaces do not delimit their words, so character pairs are used as terms.
 _UNSPACED = "\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
@@ -38,6 +38,7 @@ _INNER_WORD = re.compile(rf" (?<=[^.!?\s] )([^\W\da-z_{_UNSPACED}]\w*)")
 _LATIN_WORD = re.compile("[A-Za-z0-9]+")
 # A word with a digit, an underscore, a dot or a second capital in it: `2022`, `work_mem`, `os.path`, `iPhone`, `NASA`.
 _IDENTIFIER = re.compile(r"(?<![\w.])(?=[\w.]{0,40}?(?:[\d_]|\w[A-Z]|\w\.\w))[\w.]+")
+_COMPOUND = re.compile(r"\b[^\W_]++(?:[-_.][^\W_]++)++")
 _CAMEL_JOINT = re.compile("(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
@@ -55,12 +56,14 @@ class Query(NamedTuple):
 
     def has(self, word: str) -> bool:
         """Whether the folded word is a form of a term."""
-        stem = _stem(self.language, word[:40])
+        stem = _stems_in(self.language)[word[:40]]
         return any(term.stem == stem for term in self.terms)
 
 
 def fold(text: str) -> str:
-    """Lower-cases the text, strips accents, and expands special forms such as ligatures."""
+    """Lower-cases the text, strips accents, straightens quotes, and expands special forms such as ligatures."""
+    if not text.isascii():  # without its curly quotes most English is ASCII, which is the fastest to work on
+        text = text.replace("’", "'").replace("“", '"').replace("”", '"')
     if text.isascii() or not _MAY_FOLD.search(text):
         return text.lower()
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))).casefold()
@@ -70,14 +73,14 @@ def parse(query: str, texts: Sequence[str]) -> Query:
     """Turns a query into terms. `texts` help to detect the language, which keywords alone do not show."""
     plain = _OPERATOR.sub(" ", query[:_MAX_QUERY_CHARS])
     sample = " ".join(text[: _SAMPLE_CHARS // min(len(texts), 4)] for text in texts[:4])
-    language = language_of(set(fold(f"{plain} {sample}").split()))
+    language = language_of(fold(f"{plain} {sample}").split())
     # `readTimeout` also looks for `read_timeout`.
     tokens = _TOKEN.findall(_QUESTION_WORDS.sub(" ", fold(f"{plain} {_CAMEL_JOINT.sub(' ', plain)}")))
     common = COMMON_WORDS[language]
     telling = [(run, word) for run, word in tokens if word not in common] or tokens
     terms: dict[str, Term] = {}
     for run, word in dict.fromkeys(telling):
-        for term in _unspaced_terms(run) if run else [Term(word, _stem(language, word))]:
+        for term in _unspaced_terms(run) if run else [Term(word, _stems_in(language)[word])]:
             terms.setdefault(term.stem or term.word, term)
     kept = tuple(sorted(terms.values(), key=lambda term: term.weight < 0.5)[:_MAX_TERMS])
     if not is_foreign(plain, texts):
@@ -112,10 +115,10 @@ def _shares_language(query: str, sample: str) -> bool:
     if (script := script_of(query)) != script_of(sample) or script != "latin":
         return script == script_of(sample)
     words = set(_WORD.findall(query))
-    theirs = language_of(set(sample.split()))
+    theirs = language_of(sample.split())
     own = len(COMMON_WORDS[theirs] & words)
-    # `os`, `no` and the `non` of `non-blocking` are stop words elsewhere, and English keywords too.
-    telling = {word for word in words if len(word) > 2 and f"{word}-" not in query}
+    # `os`, `no`, `per` and the parts of `non-blocking` or `set_var` are stop words elsewhere, and English keywords too.
+    telling = {word for word in _WORD.findall(_COMPOUND.sub(" ", query)) if len(word) > 2} - {"per"}
     other = max(len(common & telling) for language, common in COMMON_WORDS.items() if language != theirs)
     # A query with no stop word of any language is most likely English keywords.
     return own >= other if own or other else theirs == "english"
@@ -129,21 +132,22 @@ def find(term: Term, language: str, folded: str) -> list[int]:
 
 @cache
 def _synonyms() -> dict[str, list[Term]]:
-    groups = [[Term(word, _stem("english", word)) for word in group] for group in SYNONYMS]
+    groups = [[Term(word, _stems_in("english")[word]) for word in group] for group in SYNONYMS]
     return {term.stem: group for group in groups for term in group}
 
 
 def _forms(term: Term, language: str, folded: str) -> Iterator[int]:
     """Yields where a form of the term starts. Only words with the term's prefix are stemmed."""
     word, stem, _ = term
-    opening = _shared_opening(word, stem)
+    opening, stems = _shared_opening(word, stem), _stems_in(language)
+    as_typed = f" {word} "  # the usual case, which needs no stemming
     at = folded.find(opening)
     while at >= 0:
-        if not stem:
+        if not stem or folded.startswith(as_typed, at - 1):
             yield at
         elif (folded[at - 1] == " " or _opens_a_word(folded, at)) and (found := _WORD.match(folded, at)):
             other = found[0]
-            if other == word or _is_related(stem, _stem(language, other)):
+            if other == word or _is_related(stem, stems[other]):
                 yield at
         at = folded.find(opening, at + len(opening))
 
@@ -167,7 +171,7 @@ def names(text: str, language: str) -> frozenset[str]:
 
 
 def _stems(words: list[str], language: str) -> frozenset[str]:
-    return frozenset(map(_stem, repeat(language), set(words) - COMMON_WORDS[language]))
+    return frozenset(map(_stems_in(language).__getitem__, set(words) - COMMON_WORDS[language]))
 
 
 def _pairs(run: str) -> list[str]:
@@ -200,7 +204,20 @@ def _is_related(stem: str, other: str) -> bool:
     return short == long or (len(short) >= _MIN_ROOT_CHARS and len(long) - len(short) <= 2 and long.startswith(short))
 
 
-@lru_cache(maxsize=20_000)  # words have at most 40 characters, which bounds the memory
-def _stem(language: str, word: str) -> str:
-    # A stemmer must not be shared between threads, and costs little to make.
-    return str(Stemmer.Stemmer(language, 0).stemWord(word)) or word
+class _Stems(dict[str, str]):
+    """Each word's stem in one language, worked out when it is first looked up."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+
+    def __missing__(self, word: str) -> str:
+        if len(self) >= _MAX_STEMS:
+            self.clear()
+        # A stemmer must not be shared between threads, and costs little to make.
+        stem = self[word] = str(Stemmer.Stemmer(self._language, 0).stemWord(word)) or word
+        return stem
+
+
+@lru_cache(maxsize=_MAX_STEMMED_LANGUAGES)
+def _stems_in(language: str) -> _Stems:
+    return _Stems(language)

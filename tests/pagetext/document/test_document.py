@@ -159,6 +159,21 @@ def test_past_the_limit_of_blocks_the_rest_is_prose(monkeypatch):
 PIECES = ["# ", "## ", "\n", "\n\n", "\r\n", "```", "- ", "1. ", "> ", "    ", "|a|b|\n|-|-|\n", "字", "\ud800", "word"]
 
 
+@pytest.mark.parametrize(
+    ("after", "kinds", "titles"),
+    [
+        ("Glazes\n------\n\nThey melt.", ["prose"], ["Glazes"]),
+        ("Cone | Heat\n--- | ---\n6 | 1222", ["prose", "table"], []),
+        ("1. Load it.\n\nWait.\n\nOpen it.\n\n", ["prose", "steps", "prose"], []),
+        ("Steps\r- Load it.\n\nWait.\n\n", ["prose", "list", "prose"], []),
+        ("```\n\nfire\n\ncool\n\n```\n\nWait.", ["prose", "code", "prose"], []),
+    ],
+)
+def test_a_run_of_paragraphs_ends_where_another_kind_of_block_starts(after, kinds, titles):
+    root, *sections = parse(f"Clay dries.\n\nIt is fired.\n\nIt cools.\n\n{after}").sections
+    assert ([block.kind for block in root.blocks], [each.title for each in sections]) == (kinds, titles)
+
+
 @given(st.lists(st.sampled_from([*PIECES, "def f():", "\t", "[a]: b", "<div>", "\0"]), max_size=30).map("".join))
 def test_blocks_never_overlap_and_stay_inside_their_section(text):
     sections = parse(text).sections

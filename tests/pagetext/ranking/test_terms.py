@@ -49,6 +49,21 @@ def test_parts_of_words_common_words_and_operators_do_not(query, text):
     assert not matches(query, text)
 
 
+@pytest.mark.parametrize(
+    ("query", "is_foreign"),
+    [
+        ("kiln firings per day", False),
+        ("kiln set-var", False),
+        ("kiln max_del_count", False),
+        ("kilns clay.com", False),
+        ("Wie heiß wird ein Raku-Ofen?", True),
+        ("quanti gradi per il forno del raku", True),
+    ],
+)
+def test_english_keywords_that_are_stop_words_elsewhere_do_not_make_a_query_foreign(query, is_foreign):
+    assert parse(query, ["The kiln is fired for an hour, and then it cools."]).is_foreign is is_foreign
+
+
 @pytest.mark.parametrize("language", COMMON_WORDS)
 def test_each_language_is_told_by_its_own_words_and_has_a_stemmer(language):
     words = sorted(COMMON_WORDS[language])
