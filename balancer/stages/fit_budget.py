@@ -14,6 +14,7 @@ from balancer.results.fit_pages import best_passages, outlines, parts
 from balancer.results.fit_search import fit
 
 _CHARS_FOR_AN_ATTEMPT = 80  # a call to a reranking service joins the reply's attempts after the reply is measured
+_NO_OUTLINE = "Plain text comes without its outline. To list a page's sections, give outline: true."
 
 PagesRequest = ExtractRequest | CrawlRequest
 
@@ -36,10 +37,19 @@ async def fit_pages(context: RequestContext[PagesRequest], call_next: Next[Pages
     offset = request.offset if isinstance(request, ExtractRequest) else 0
     if isinstance(request, ExtractRequest) and request.outline:
         return outlines(reply, offset, request.max_chars)
+    if _is_cut_without_an_outline(request, reply):
+        reply = replace(reply, notes=[*reply.notes, _NO_OUTLINE])
     if not (request.query and request.max_chars):
         return parts(reply, offset, request.max_chars)
     budget = _budget(context, request.max_chars, reply.results)
     return await best_passages(reply, request.query, offset, budget)
+
+
+def _is_cut_without_an_outline(request: PagesRequest, reply: ReadingReply) -> bool:
+    """A page that was read as plain text has no headings to make an outline from."""
+    if not isinstance(request, ExtractRequest) or request.format != "text" or request.offset or request.section:
+        return False
+    return not any(page.outline for page in reply.results) and parts(reply, 0, request.max_chars).truncated
 
 
 def _budget(context: RequestContext[Any], max_chars: int, sources: Iterable[Result | ReplyPage]) -> Budget:

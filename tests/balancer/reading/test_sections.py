@@ -124,6 +124,20 @@ async def test_a_page_that_fits_has_no_outline(world, reader, fields):
     assert "outline" not in await page_of(world, max_chars=len(MANUAL) + 1000, **fields)
 
 
+@pytest.mark.parametrize("fields", [{}, {"query": "raku"}])
+async def test_plain_text_that_is_cut_says_how_to_get_its_outline(world, reader, fields):
+    reply = await extract(world, URL, format="text", max_chars=3000, **fields)
+    [note] = reply["notes"]
+    assert "outline: true" in note
+    assert len(json.dumps(reply, ensure_ascii=False)) <= 3000
+    assert "Kilns" in titles(await page_of(world, format="text", outline=True))
+
+
+@pytest.mark.parametrize("fields", [{"max_chars": len(MANUAL) + 1000}, {"max_chars": 2000, "offset": 1000}])
+async def test_plain_text_that_fits_or_is_a_later_part_has_no_such_note(world, reader, fields):
+    assert (await extract(world, URL, format="text", **fields))["notes"] == []
+
+
 async def test_an_outline_that_is_too_long_loses_its_deepest_level(world, reader):
     terms = "\n\n".join(f"### term {n}\n\nIts meaning." for n in range(100))
     reader.web[URL] = f"## First\n\n{terms}\n\n## Second\n\n{terms}"
