@@ -25,6 +25,13 @@ _LONG_SIMULATIONS = {
 _AS_SLOW_AS_PROCESSES = _LONG_SIMULATIONS | {
     "test_no_sequence_of_faults_exceeds_a_limit_loses_a_row_or_outlasts_its_cause",
     "test_a_secret_in_any_text_field_is_never_sent_or_kept",
+    "test_a_damaged_reply_gives_typed_hits_or_a_provider_error",
+    "test_a_search_shows_what_the_manual_says",
+    "test_a_page_whose_worker_dies_fails_by_name",
+    "test_the_sidebar_offers_only_pages_that_open",
+    "test_every_call_is_replayed_as_it_was_with_no_provider",
+    "test_a_state_is_told_alike_everywhere_and_searches_follow_it",
+    "test_the_admin_and_the_api_refuse_the_same",
 }
 # Long tables and simulations whose result no database can change.
 _ON_SQLITE_ONLY = _LONG_SIMULATIONS | {

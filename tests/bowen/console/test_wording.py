@@ -1,12 +1,9 @@
 """Pages use the words of their forms and the reader's language, and lead to the next step."""
 
-from datetime import timedelta
-
-from django.utils import timezone
 from django.utils.translation import trans_real
 
 from balancer.backoffice.jobs.forecast import warn_of_shortfalls
-from balancer.models import Alert, Change, Client, SearchLog, Usage
+from balancer.models import Alert, Change, Client, Usage
 from bowen.console.display import admin_url
 from providers.models import ApiKey, Provider
 from tests.support.console import CACHE, HISTORY, KEYS, compile_translations, staff
@@ -43,8 +40,8 @@ async def test_a_renamed_clients_searches_are_found_and_not_those_of_its_names_n
     await world.search("before", client="app")
     await world.change(client := Client.objects.get(), name="agent")
     await world.search("after", client="agent")
-    other = await world.search("another's", client="app")
-    SearchLog.objects.filter(pk=other.id).update(created_at=timezone.now() + timedelta(minutes=1))
+    await world.token("app")
+    await world.search("another's", client="app")
     admin = await staff(world)
     page = await admin.get(link(await admin.get(admin_url(client)), "Its searches"))
     assert page.texts("#searches a") == ["after", "before"]
