@@ -80,6 +80,7 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
     actions = ("enable", "disable", "reset", "hold")
     change_form_after_template = "console/try_provider.html"
     search_fields = ("name",)
+    lookups = ("name",)  # for the monitor's links
     sortable_by = ()  # always listed in the order in which searches try them
     fieldsets = (
         (None, {"fields": ("kind", "name", "enabled", "private", "trusted", "priority", "weight")}),
