@@ -40,7 +40,7 @@ interop: $(READY)
 	$(BIN)/pytest -q -m interop $(ARGS)
 
 test-image: $(READY)
-	$(BIN)/python -m tests.docker.with_images -q -m image tests/docker $(ARGS)
+	unshare --mount $(BIN)/python -m tests.docker.with_images -q -m image tests/docker $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

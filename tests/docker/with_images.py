@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from ast import literal_eval
+from contextlib import ExitStack
 from pathlib import Path
 
 from tests.support.wheel import ROOT
@@ -120,7 +121,10 @@ def _output(*command):
 def main():
     if os.geteuid() != 0:
         return "Building the images takes root, and Debian's buildah, debootstrap and iproute2."
-    with tempfile.TemporaryDirectory(prefix="bowen-images-") as folder:
+    with tempfile.TemporaryDirectory(prefix="bowen-images-") as folder, ExitStack() as stack:
+        # In memory, since deleting these 5 GB of small files from a disk can take minutes.
+        _output("mount", "--types=tmpfs", "--options=mode=700", "tmpfs", folder)
+        stack.callback(_output, "umount", "--lazy", folder)
         os.environ[STORAGE] = folder
         build_base()
         build_target("plain")  # with no --target, as the manual builds it
