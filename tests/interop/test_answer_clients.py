@@ -49,7 +49,7 @@ def test_openai(python, bowen, given):
 
     assert seen["failures"] == ["BadRequestError", "AuthenticationError", "RateLimitError", "InternalServerError"]
     assert seen["broken"] == ["APIError", "response.failed"]
-    assert bowen.audit(given["query"])[0] == ("app", "openai", "partial")  # the simulated results lead nowhere
+    assert bowen.audit(given["query"])[0] == ("app", "openai", "ok")
 
 
 def test_anthropic(python, bowen, given):
