@@ -37,6 +37,9 @@ _AS_SLOW_AS_PROCESSES = _LONG_SIMULATIONS | {
 _ON_SQLITE_ONLY = _LONG_SIMULATIONS | {
     "test_a_search_shows_what_the_manual_says",
     "test_no_other_provider_sees_the_query",
+    "test_the_sidebar_offers_only_pages_that_open",
+    "test_the_admin_and_the_api_refuse_the_same",
+    "test_a_state_is_told_alike_everywhere_and_searches_follow_it",
 }
 
 _source_of = cache(inspect.getsource)
