@@ -23,4 +23,5 @@ def _postgresql_dump():
         Install(folder, database_url=postgres.url) as install,
     ):
         migrate(install)
+        install.sql("DELETE FROM bowen_balancer_origin")  # or each copy would say that it was restored from a backup
         return dump_postgresql(postgres.url)
