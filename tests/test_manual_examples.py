@@ -246,6 +246,8 @@ def test_every_list_of_the_management_table_is_served(demo):
     ids=lambda text: text.partition(":")[0],
 )
 def test_a_yaml_example_is_imported_without_a_warning(text, tmp_path):
+    if "ranker: local" in text:
+        pytest.importorskip("onnxruntime", reason="It needs the extra `rerank`, which CI installs.")
     (secret := tmp_path / "secret").write_text("a-made-up-secret-for-tests")
     (file := tmp_path / "bowen.yaml").write_text(re.sub(r"/run/secrets/[\w-]+", str(secret), text), "utf-8")
 
