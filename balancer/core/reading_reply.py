@@ -1,6 +1,6 @@
 """Replies of extract, crawl and map. The JSON body and the tool and OpenAPI schemas derive from these classes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from balancer.core.attempt import Attempt
@@ -113,3 +113,8 @@ class ReadingReply(BaseReadingReply):
 class MapReply(BaseReadingReply):
     urls: Sequence[str]
     """The site's addresses."""
+
+
+def page_notes(pages: Iterable[ReplyPage]) -> list[str]:
+    """A reply's note for each page that has one of its own."""
+    return [f"{page.url} {page.note}." for page in pages if page.note]

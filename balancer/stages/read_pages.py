@@ -11,7 +11,7 @@ from balancer.context import Next, RequestContext
 from balancer.core.context_request import ContextRequest
 from balancer.core.details import CallDetails
 from balancer.core.errors import SearchError
-from balancer.core.reading_reply import ReadingResults
+from balancer.core.reading_reply import ReadingResults, page_notes
 from balancer.core.reading_request import MAX_URLS, ExtractRequest
 from balancer.core.reply import Result, SearchResults
 from balancer.core.request import SearchRequest
@@ -87,11 +87,10 @@ async def _with_pages(found: SearchResults, context: RequestContext[ExtractReque
         else each
         for each in found.results
     ]
-    incomplete = [f"{page.url} {page.note}." for page in got.pages if page.note]
     return replace(
         found,
         results=results,
-        notes=[*found.notes, *incomplete, *_unread_notes(found, got, brief=context.plan.sparing)],
+        notes=[*found.notes, *page_notes(got.pages), *_unread_notes(found, got, brief=context.plan.sparing)],
         partial=found.partial or got.partial or bool(got.failed),
         cached=found.stale or (found.cached and got.cached),
     )
