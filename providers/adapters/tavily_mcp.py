@@ -36,6 +36,7 @@ class TavilyMcp(Tavily):
     timeout = 15.0
     filters = Tavily.filters - {"include_paths"}  # an upstream Bowen would reduce a path to its host
     check_interval = None
+    shows_balance = False
     notice = "It needs the server's MCP address, such as https://relay.example/api/mcp."
 
     def __init__(self) -> None:

@@ -220,7 +220,7 @@ async def test_an_unreadable_reply_is_an_outage_that_may_have_been_billed(world)
     ]
 
 
-@pytest.mark.parametrize(("kind", "served_after_an_hour"), [("exa", 1), ("tavily", 0)])
+@pytest.mark.parametrize(("kind", "served_after_an_hour"), [("exa", 1), ("tavily_mcp", 1), ("tavily", 0)])
 async def test_a_spent_key_is_tried_hourly_only_where_no_check_can_see_a_top_up(world, kind, served_after_an_hour):
     world.set_time(datetime(2026, 4, 7, tzinfo=UTC))
     simulator = await world.add(kind)
