@@ -6,6 +6,7 @@ from typing import Any
 
 from pagetext.dates import published
 from providers.adapters.free_tier import FreeMcpTier
+from providers.errors import Outcome, ProviderError
 from providers.exchange import Reply
 from providers.parsing.markup import from_markdown
 from providers.values import Endpoint, Found, Hit, Query
@@ -37,7 +38,10 @@ class ExaFree(FreeMcpTier):
             return Found([])
         if not _HEADER.match(text):
             raise ValueError("the text is not a search's")
-        parts = _HEADER.split(text, self.max_hits)
+        # Exa does not escape a page's text, so only their number can show that some records are imitations.
+        if len(_HEADER.findall(text)) > min(query.max_results, self.max_hits):
+            raise ProviderError(Outcome.REFUSED, "it gave more results than were asked for, so a page may pose as one")
+        parts = _HEADER.split(text)
         records = zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True)
         return Found(
             [
