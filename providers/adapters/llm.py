@@ -11,6 +11,7 @@ from providers.adapters.llm_replies import joined, read_answer
 from providers.adapters.llm_stream import ReportedError, StreamReader
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
+from providers.keys import redact
 from providers.parsing.complaints import Complaint, seconds
 from providers.parsing.events import events, is_stream
 from providers.values import Endpoint, Found, Query
@@ -72,6 +73,7 @@ class Llm(Adapter):
         # Some gateways reject the `include` field, so retry without it.
         if reply.status == 400 and b"include" in reply.body and body.pop("include", None):
             reply = await send(call)
+        self._raise_for_status(reply, call, endpoint)
         return await self.parse_or_raise(reply, lambda reply: self.parse(reply, query))
 
     def parse(self, reply: Reply, query: Query) -> Found:
@@ -98,14 +100,22 @@ class Llm(Adapter):
             reply = await send(call)
             while reply.status in (400, 422) and _mend(body, reply.body):
                 reply = await send(call)
-            if error := self.classify(reply):
-                raise error
+            self._raise_for_status(reply, call, endpoint)
             if not reader.is_stream:
                 reader.read_document(reply.body)
         except ReportedError as reported:
             raise self._reported(reported.error, {}) from None
         if not reader.ended:
             raise ProviderError(Outcome.OUTAGE, "the stream was cut off")
+
+    def _raise_for_status(self, reply: Reply, call: Call, endpoint: Endpoint) -> None:
+        """A 404 names the address, since it can mean a wrong one as well as a wrong model."""
+        if error := self.classify(reply):
+            if reply.status == 404:
+                parts = urlsplit(call.url)
+                address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+                error.message = error.message.replace("HTTP 404", f"HTTP 404 from {redact(address, endpoint.key)}", 1)
+            raise error
 
     def _reported(self, error: Any, headers: Mapping[str, str]) -> Exception:
         """Classifies an error by the status that it would have had, if the server had not already sent 200."""

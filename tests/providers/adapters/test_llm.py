@@ -112,6 +112,22 @@ async def test_each_failure_has_its_outcome(body, status, outcome):
     assert (caught.value.outcome, list(caught.value.by_model)) == (Outcome(outcome), ["m"])
 
 
+@pytest.mark.parametrize("kind", ["llm", "model"])
+@pytest.mark.parametrize(
+    ("base_url", "named"),
+    [
+        ("http://up.sim:8000/api", "http://up.sim:8000/api/v1/chat/completions"),
+        ("http://ann:password@up.sim", "http://up.sim/v1/chat/completions"),
+        ("http://up.sim/sk-made-up", "http://up.sim/[key]/v1/chat/completions"),
+    ],
+)
+async def test_a_404_names_the_address_without_its_secrets(kind, base_url, named):
+    endpoint = Endpoint(base_url, "sk-made-up", {"models": "m"})
+    with pytest.raises(ProviderError) as caught:
+        await ADAPTERS[kind].search(query(), endpoint, answering({"error": "Not found"}, 404))
+    assert caught.value.message.endswith(f"HTTP 404 from {named}: Not found")
+
+
 @pytest.mark.parametrize(("header", "seconds"), [("1500", 1.5), ("3600000", 3600), ("1e15", 32 * 86400)])
 async def test_the_wait_in_milliseconds_wins(header, seconds):
     with pytest.raises(ProviderError) as caught:
