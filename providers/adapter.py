@@ -65,6 +65,7 @@ class Adapter:
     filters: frozenset[str] = frozenset()  # the names in Query.filters() that it can send
     takes_extras: ClassVar[bool] = False  # it sends Tavily's own fields, which are in `Query.extras`
     takes_endings: ClassVar[bool] = False  # its domain lists may hold an ending such as `gov`
+    max_domains: ClassVar[Mapping[str, int]] = {}  # by filter, the longest list that it takes
     # Site and file type filters are appended to the query text as operators, before `build`.
     site_operators: bool = False
     # The adapter gets operators such as site: as filters; if False, it gets the text as typed.
@@ -101,7 +102,8 @@ class Adapter:
 
     def obstacles(self, query: Query) -> dict[str, str]:
         """The names in `filters` that cannot be sent for this particular query, each with the reason."""
-        return {}
+        too_long = {name: most for name, most in self.max_domains.items() if len(getattr(query, name)) > most}
+        return {name: f"it takes {most} domains at most" for name, most in too_long.items()}
 
     def operators(self, query: Query) -> frozenset[str]:
         """The names in `filters` that are sent as operators in this query's text."""
@@ -155,10 +157,7 @@ class Adapter:
     async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
         query, notes = self._fit(query)
         reply = await self.fetch(self.build(query, endpoint), send)
-        reader = self
-        if endpoint.key and self.key_is_optional:
-            reader = copy(self)
-            reader.needs_key = True  # so that a refusal is blamed on the key that was sent
+        reader = self._for_reply_from(endpoint)
         found = await reader.parse_or_raise(reply, lambda reply: reader.parse(reply, query))
         found.notes[:0] = notes
         return found
@@ -214,7 +213,15 @@ class Adapter:
                 raise error
             return parse(reply)
         except _SHAPE_ERRORS as cause:
-            raise _unreadable(reply) from cause
+            raise ProviderError(Outcome.OUTAGE, f"HTTP {reply.status}: the reply has an unexpected shape") from cause
+
+    def _for_reply_from(self, endpoint: Endpoint) -> Self:
+        """The adapter that reads the reply. If an optional key was sent, it blames a refusal on that key."""
+        if not (endpoint.key and self.key_is_optional):
+            return self
+        reader = copy(self)
+        reader.needs_key = True
+        return reader
 
     def _fit(self, query: Query) -> tuple[Query, list[str]]:
         """The query reduced to this provider's limits and filters, and a note on each thing that was dropped."""
@@ -259,7 +266,3 @@ def _tavily_filters(extras: Mapping[str, Any]) -> list[str]:
     """The names of those that ask for something. A `max_age_hours` of 0 does."""
     given = {name: extras[name] for name in _TAVILY_FILTERS if name in extras}
     return [name for name, value in given.items() if value is not False and value not in ("general", "restrict")]
-
-
-def _unreadable(reply: Reply) -> ProviderError:
-    return ProviderError(Outcome.OUTAGE, f"HTTP {reply.status}: the reply has an unexpected shape")

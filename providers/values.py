@@ -75,6 +75,11 @@ class Endpoint:
     options: Mapping[str, Any] = field(default_factory=dict)
     install_id: str = ""  # where there is no key: a name for this install, the same in all its processes
 
+    @property
+    def bearer(self) -> dict[str, str]:
+        """The header in which most providers take the key."""
+        return {"authorization": f"Bearer {self.key}"}
+
 
 @dataclass(frozen=True, slots=True)
 class Image:

@@ -23,6 +23,7 @@ class BingWeb(PublicEngine):
     base_url = "https://www.bing.com"
     max_query_chars = 500
     filters = OPERATOR_FILTERS | {"country", "language", "safe_search"}
+    advert_links = ("bing.com/aclick", "bing.com/aclk")
     hit_selector = "#b_results > li.b_algo:not(.b_ad)"
     nothing_found_selector = "li.b_no"
     challenge_selector = "[id*='captcha' i], [class*='captcha' i]"
@@ -57,9 +58,6 @@ class BingWeb(PublicEngine):
         lead, dot, rest = snippet.partition("·")
         day = published(lead, query.today) if dot and len(lead) <= _MAX_DATE_CHARS else None
         return Hit(title, _unwrap(address), rest.strip() if day else snippet, day)
-
-    def is_advert(self, hit: Hit) -> bool:
-        return hit.url.partition("?")[0].endswith(("bing.com/aclick", "bing.com/aclk"))
 
 
 def _unwrap(address: str) -> str:

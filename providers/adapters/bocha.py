@@ -11,8 +11,6 @@ from providers.parsing.markup import from_html
 from providers.parsing.shapes import read_hits
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
-_MAX_DOMAINS = 100
-
 
 class Bocha(Adapter):
     kind = "bocha"
@@ -22,16 +20,10 @@ class Bocha(Adapter):
     notice = "A new key is refused as out of credit until a package is claimed in Bocha's console."
     price = 0.005
     filters = frozenset({"time_range", "start_date", "end_date", "include_domains", "exclude_domains"})
+    max_domains = {"include_domains": 100, "exclude_domains": 100}
     max_hits = 50
     errors = {403: Outcome.SPENT}
     check_interval = 300.0
-
-    def obstacles(self, query: Query) -> dict[str, str]:
-        return {
-            name: f"it takes {_MAX_DOMAINS} domains at most"
-            for name in ("include_domains", "exclude_domains")
-            if len(getattr(query, name)) > _MAX_DOMAINS
-        }
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         body = {"query": query.text, "count": min(query.max_results, self.max_hits), "summary": True}
@@ -43,7 +35,7 @@ class Bocha(Adapter):
             body["include"] = ",".join(query.include_domains)
         if query.exclude_domains:
             body["exclude"] = ",".join(query.exclude_domains)
-        return Call("POST", f"{endpoint.base_url}/v1/web-search", _headers(endpoint), json=body)
+        return Call("POST", f"{endpoint.base_url}/v1/web-search", endpoint.bearer, json=body)
 
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:
@@ -56,7 +48,7 @@ class Bocha(Adapter):
         return Found([] if pages is None else read_hits(pages["value"], read))
 
     def build_check(self, endpoint: Endpoint) -> Call:
-        return Call("GET", f"{endpoint.base_url}/v1/fund/remaining", _headers(endpoint))
+        return Call("GET", f"{endpoint.base_url}/v1/fund/remaining", endpoint.bearer)
 
     def parse_check(self, reply: Reply) -> Balance:
         self._data(reply)
@@ -69,7 +61,3 @@ class Bocha(Adapter):
         if error := self.classify(Reply(int(document["code"]), reply.body, reply.headers)):
             raise error
         return document["data"]
-
-
-def _headers(endpoint: Endpoint) -> dict[str, str]:
-    return {"authorization": f"Bearer {endpoint.key}"}

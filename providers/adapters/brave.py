@@ -12,6 +12,7 @@ from pagetext.dates import published
 from providers.adapter import Adapter
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
+from providers.languages import TRADITIONAL_CHINESE, closest
 from providers.parsing.complaints import Complaint, read_complaint, seconds
 from providers.parsing.dates import closed_range
 from providers.parsing.markup import from_html, from_markdown
@@ -28,15 +29,8 @@ _ISO_LANGUAGES = """
     ar bg bn ca cs da de el en en-gb es et eu fi fr gl gu he hi hr hu is it kn ko lt lv ml mr ms nb nl pa pl
     pt-br pt-pt ro ru sk sl sr sv ta te th tr uk vi zh-hans zh-hant
 """
-_LANGUAGES = {code: code for code in _ISO_LANGUAGES.split()} | {
-    "ja": "jp",
-    "no": "nb",
-    "pt": "pt-pt",
-    "zh": "zh-hans",
-    "zh-hk": "zh-hant",
-    "zh-mo": "zh-hant",
-    "zh-tw": "zh-hant",
-}
+_OTHER_TAGS = {"ja": "jp", "no": "nb", "pt": "pt-pt", "zh": "zh-hans"} | dict.fromkeys(TRADITIONAL_CHINESE, "zh-hant")
+_LANGUAGES = {code: code for code in _ISO_LANGUAGES.split()} | _OTHER_TAGS
 _MAX_HITS_OF_TOPIC = {"news": 50, "images": 200}
 _OUTCOME_OF_CODE = {
     "SUBSCRIPTION_TOKEN_INVALID": Outcome.INVALID,
@@ -110,7 +104,7 @@ class Brave(Adapter):
             obstacles = dict.fromkeys(("time_range", "start_date", "end_date"), "it takes no dates for images")
         if query.country and query.country not in _COUNTRIES.split():
             obstacles["country"] = f"{query.country} is not on its list"
-        if query.language and not _language(query.language):
+        if query.language and not closest(query.language, _LANGUAGES):
             obstacles["language"] = f"{query.language} is not on its list"
         return obstacles
 
@@ -119,7 +113,7 @@ class Brave(Adapter):
         if query.country:
             params["country"] = query.country
         if query.language:
-            params["search_lang"] = _language(query.language)
+            params["search_lang"] = closest(query.language, _LANGUAGES)
         headers, count = {"x-subscription-token": endpoint.key}, min(query.max_results, self.most_hits(query))
         if query.with_content:
             params |= {"maximum_number_of_urls": count, **_CONTEXT_SIZE}
@@ -187,8 +181,3 @@ def _image_hit(row: Any) -> Hit:
     full, thumbnail = row["properties"], row.get("thumbnail") or {}
     image = read_image(full["url"], thumbnail.get("src"), full.get("width"), full.get("height"))
     return Hit(from_html(row.get("title")), row["url"], image=image)
-
-
-def _language(tag: str) -> str:
-    subtags = tag.split("-")
-    return _LANGUAGES.get("-".join(subtags[:2])) or _LANGUAGES.get(subtags[0], "")

@@ -42,6 +42,7 @@ class DuckDuckGo(PublicEngine):
     timeout = 4.5
     max_query_chars = 499
     filters = OPERATOR_FILTERS | {"time_range", "country", "language", "safe_search"}
+    advert_links = ("duckduckgo.com/y.js",)
     hit_selector = "div.web-result:not(.result--ad):not(.result--no-result)"
     nothing_found_selector = ".no-results, .result--no-result"
     challenge_selector = "#challenge-form, [class*='anomaly-modal']"
@@ -76,9 +77,6 @@ class DuckDuckGo(PublicEngine):
         days = (published(text_of(span), query.today) for span in node.css(".result__extras__url > span"))
         snippet = text_of(node.css_first(".result__snippet"))
         return Hit(title, _unwrap(address), snippet, next(filter(None, days), None))
-
-    def is_advert(self, hit: Hit) -> bool:
-        return hit.url.partition("?")[0].endswith("duckduckgo.com/y.js")
 
 
 def _region(country: str | None, language: str | None) -> str:

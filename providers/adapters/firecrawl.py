@@ -76,7 +76,7 @@ class Firecrawl(Adapter):
         if _sites_fit_fields(query):
             body |= {"includeDomains": query.include_domains, "excludeDomains": query.exclude_domains}
         given = {name: value for name, value in body.items() if value}
-        return Call("POST", f"{endpoint.base_url}/v2/search", _headers(endpoint), json=given)
+        return Call("POST", f"{endpoint.base_url}/v2/search", endpoint.bearer, json=given)
 
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:
@@ -105,16 +105,12 @@ class Firecrawl(Adapter):
             error.retry_after = seconds(wait[1])
 
     def build_check(self, endpoint: Endpoint) -> Call:
-        return Call("GET", f"{endpoint.base_url}/v2/team/credit-usage", _headers(endpoint))
+        return Call("GET", f"{endpoint.base_url}/v2/team/credit-usage", endpoint.bearer)
 
     def parse_check(self, reply: Reply) -> Balance:
         usage = reply.json()["data"]
         # `used` stays unknown: the remaining credits include top-ups, so it cannot be derived from the plan's size.
         return Balance(amount(usage, "remainingCredits"), resets_at=_moment(usage.get("billingPeriodEnd")))
-
-
-def _headers(endpoint: Endpoint) -> dict[str, str]:
-    return {"authorization": f"Bearer {endpoint.key}"}
 
 
 def _source(query: Query) -> str:

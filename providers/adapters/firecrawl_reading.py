@@ -138,8 +138,8 @@ class FirecrawlReader:
         return min(max(round((self._until - asyncio.get_running_loop().time()) * 900), 1000), 300_000)
 
     async def _call(self, method: str, path: str, body: Any = None, params: dict[str, str] | None = None) -> Reply:
-        headers = {"authorization": f"Bearer {self._endpoint.key}"}
-        return await self._send(Call(method, f"{self._endpoint.base_url}/v2/{path}", headers, params, body))
+        url = f"{self._endpoint.base_url}/v2/{path}"
+        return await self._send(Call(method, url, self._endpoint.bearer, params, body))
 
 
 def _document(reply: Reply) -> Any:

@@ -68,7 +68,7 @@ class Llm(Adapter):
         else:
             body |= {"input": query.text, "tools": [{"type": "web_search"}]}
             body["include"] = ["web_search_call.action.sources"]
-        call = Call("POST", _address(endpoint.base_url, form), {"authorization": f"Bearer {endpoint.key}"}, json=body)
+        call = Call("POST", _address(endpoint.base_url, form), endpoint.bearer, json=body)
         reply = await send(call)
         # Some gateways reject the `include` field, so retry without it.
         if reply.status == 400 and b"include" in reply.body and body.pop("include", None):
@@ -94,7 +94,7 @@ class Llm(Adapter):
             body |= {"input": writing.messages, "max_output_tokens": writing.max_tokens}
         headers = {"accept": "text/event-stream, application/json", "accept-encoding": "identity"}
         if endpoint.key:
-            headers["authorization"] = f"Bearer {endpoint.key}"
+            headers |= endpoint.bearer
         call = Call("POST", _address(endpoint.base_url, form), headers, json=body, on_line=reader.read_line)
         try:
             reply = await send(call)
@@ -104,13 +104,13 @@ class Llm(Adapter):
             if not reader.is_stream:
                 reader.read_document(reply.body)
         except ReportedError as reported:
-            raise self._reported(reported.error, {}) from None
+            raise self._for_reply_from(endpoint)._reported(reported.error, {}) from None
         if not reader.ended:
             raise ProviderError(Outcome.OUTAGE, "the stream was cut off")
 
     def _raise_for_status(self, reply: Reply, call: Call, endpoint: Endpoint) -> None:
         """A 404 names the address, since it can mean a wrong one as well as a wrong model."""
-        if error := self.classify(reply):
+        if error := self._for_reply_from(endpoint).classify(reply):
             if reply.status == 404:
                 parts = urlsplit(call.url)
                 address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from copy import copy
 from typing import Any
 
 from providers.adapters.llm import Llm, check_models
@@ -36,11 +35,6 @@ class Model(Llm):
         most = options.get("max_tokens", 1)
         if type(most) is not int or not 0 < most <= context // 2:
             raise ValueError(f"max_tokens must be a whole number, at most half of context_tokens ({context}).")
-
-    async def write(self, writing: Writing, endpoint: Endpoint, send: Send) -> None:
-        adapter = copy(self)
-        adapter.needs_key = bool(endpoint.key)  # so that a refusal is blamed on the key that was sent
-        await Llm.write(adapter, writing, endpoint, send)
 
     async def search(self, query: Query, endpoint: Endpoint, send: Send) -> Found:
         """Only the test of a key or provider comes here. It asks for a few tokens, and finds no pages."""

@@ -12,8 +12,6 @@ from providers.parsing.markup import from_markdown
 from providers.parsing.shapes import read_hits, text
 from providers.values import Endpoint, Found, Hit, Query
 
-_MAX_DOMAINS = 20
-
 
 class Perplexity(Adapter):
     kind = "perplexity"
@@ -22,16 +20,13 @@ class Perplexity(Adapter):
     key_prefix = "pplx-"
     key_page = "https://www.perplexity.ai/account/api"
     price = 0.005
+    max_domains = {"include_domains": 20, "exclude_domains": 20}
     filters = frozenset(
         {"time_range", "start_date", "end_date", "include_domains", "exclude_domains", "country", "language"}
     )
 
     def obstacles(self, query: Query) -> dict[str, str]:
-        obstacles = {
-            name: f"it takes {_MAX_DOMAINS} domains at most"
-            for name in ("include_domains", "exclude_domains")
-            if len(getattr(query, name)) > _MAX_DOMAINS
-        }
+        obstacles = super().obstacles(query)
         if query.include_domains and "include_domains" not in obstacles:
             obstacles["exclude_domains"] = "it takes only one list of domains"
         if query.language and len(query.language.partition("-")[0]) != 2:
@@ -51,7 +46,7 @@ class Perplexity(Adapter):
             "search_language_filter": query.language and [query.language.partition("-")[0]],
         }
         given = {name: value for name, value in body.items() if value}
-        return Call("POST", f"{endpoint.base_url}/search", {"authorization": f"Bearer {endpoint.key}"}, json=given)
+        return Call("POST", f"{endpoint.base_url}/search", endpoint.bearer, json=given)
 
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:

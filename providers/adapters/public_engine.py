@@ -29,15 +29,13 @@ class PublicEngine(Adapter):
     max_hits = 10
     notice = "It reads a public results page, which can block this address or change without warning."
 
+    advert_links: ClassVar[tuple[str, ...]]  # how an advert's address ends, before its query
     # CSS selectors
     hit_selector: ClassVar[str]
     nothing_found_selector: ClassVar[str]
     challenge_selector: ClassVar[str]
 
     def read_hit(self, node: LexborNode, query: Query) -> Hit:
-        raise NotImplementedError
-
-    def is_advert(self, hit: Hit) -> bool:
         raise NotImplementedError
 
     def credits(self, query: Query) -> float:
@@ -62,7 +60,7 @@ class PublicEngine(Adapter):
         if not nodes:
             raise ProviderError(Outcome.OUTAGE, "the page has neither hits nor a notice that there are none")
         hits = read_hits(nodes, lambda node: self.read_hit(node, query))
-        hits = [hit for hit in hits if not self.is_advert(hit)]
+        hits = [hit for hit in hits if not hit.url.partition("?")[0].endswith(self.advert_links)]
         if not is_related(query.text, hits):
             raise ProviderError(Outcome.UNRELATED, "the hits are not about the query")
         return Found(hits)

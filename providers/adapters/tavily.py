@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from datetime import date, timedelta
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any
 
 from pagetext.dates import published
 from providers.adapter import Adapter
@@ -30,34 +30,24 @@ _COUNTRIES = """
 _COUNTRY_NAMES = {"BN": "brunei", "CV": "cape verde", "CZ": "czech republic", "RU": "russia", "TR": "turkey"}
 # Fields that were validated and priced, so the caller's extra fields may not override them.
 _PRICED = ("url", "urls", "limit", "max_depth", "instructions")
-_MAX_DOMAINS = {"include_domains": 300, "exclude_domains": 150}
 _SAME_NAMES = ("topic", "search_depth", "time_range", "exclude_domains")  # filters that it takes as they are
 
 
-class Tavily(Adapter):
-    kind = "tavily"
-    label = "Tavily"
+class TavilySearch(Adapter):
+    """Tavily's search, which its free tier and its relays offer too."""
+
     base_url = "https://api.tavily.com"
-    operations = frozenset({"search", "extract", "crawl", "map"})
-    key_prefix = "tvly-"
-    key_page = "https://app.tavily.com"
-    price = 0.008
     max_query_chars = 400
     filters = frozenset(
         {"topic", "search_depth", "time_range", "start_date", "end_date", "country", "language"}
         | {"include_domains", "include_paths", "exclude_domains", "include_answer", "safe_search"}
     )
+    max_domains = {"include_domains": 300, "exclude_domains": 150}
     takes_extras = True
     errors = {432: Outcome.SPENT, 433: Outcome.SPENT}
-    check_interval: ClassVar[float | None] = 120.0  # half the usage endpoint's limit of 10 calls in 10 minutes
-    shows_balance = True
 
     def obstacles(self, query: Query) -> dict[str, str]:
-        obstacles = {
-            name: f"it takes {most} domains at most"
-            for name, most in _MAX_DOMAINS.items()
-            if len(getattr(query, name)) > most
-        }
+        obstacles = super().obstacles(query)
         if query.country and (topic := query.extras.get("topic", query.topic)) != "general":
             obstacles["country"] = f"it takes none for {topic}"
         elif query.country and not _country_name(query.country):
@@ -75,7 +65,7 @@ class Tavily(Adapter):
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         body = {"include_published_date": True, **search_body(query), "include_usage": True}
-        return Call("POST", f"{endpoint.base_url}/search", _headers(endpoint), json=body)
+        return Call("POST", f"{endpoint.base_url}/search", endpoint.bearer, json=body)
 
     def parse(self, reply: Reply, query: Query) -> Found:
         document = reply.json()
@@ -83,6 +73,21 @@ class Tavily(Adapter):
         hits = [] if rows is None and "query" in document else read_hits(rows, lambda row: read_hit(row, query))
         answer, credits = text(document.get("answer")) or None, amount(document, "usage", "credits")
         return Found(hits, answer, search_notes(query), credits, images=read_images(document))
+
+    def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
+        # 432 stands for both the key's own cap and the plan's; only the wording differs.
+        error.key_only = reply.status == 432 and "key's" in complaint.message
+
+
+class Tavily(TavilySearch):
+    kind = "tavily"
+    label = "Tavily"
+    operations = frozenset({"search", "extract", "crawl", "map"})
+    key_prefix = "tvly-"
+    key_page = "https://app.tavily.com"
+    price = 0.008
+    check_interval = 120.0  # half the usage endpoint's limit of 10 calls in 10 minutes
+    shows_balance = True
 
     def reading_credits(self, reading: Reading) -> float:
         return _reading_credits(reading, len(reading.urls) if reading.operation == "extract" else reading.limit)
@@ -119,14 +124,10 @@ class Tavily(Adapter):
             return Read(pages, failed, notes, credits=credits, in_format=True, paths_applied=True)
 
         url = f"{endpoint.base_url}/{reading.operation}"
-        return await self.parse_or_raise(await send(Call("POST", url, _headers(endpoint), json=body)), parse)
-
-    def refine(self, error: ProviderError, complaint: Complaint, reply: Reply) -> None:
-        # 432 stands for both the key's own cap and the plan's; only the wording differs.
-        error.key_only = reply.status == 432 and "key's" in complaint.message
+        return await self.parse_or_raise(await send(Call("POST", url, endpoint.bearer, json=body)), parse)
 
     def build_check(self, endpoint: Endpoint) -> Call:
-        return Call("GET", f"{endpoint.base_url}/usage", _headers(endpoint))
+        return Call("GET", f"{endpoint.base_url}/usage", endpoint.bearer)
 
     def parse_check(self, reply: Reply) -> Balance:
         document = reply.json()
@@ -224,10 +225,6 @@ def _reading_credits(reading: Reading, pages: int) -> float:
     extracting = math.ceil(pages / 5) * (2 if reading.extras.get("extract_depth") == "advanced" else 1)
     mapping = math.ceil(pages / 10) * (2 if reading.instructions else 1)
     return {"extract": extracting, "map": mapping, "crawl": mapping + extracting}[reading.operation]
-
-
-def _headers(endpoint: Endpoint) -> dict[str, str]:
-    return {"authorization": f"Bearer {endpoint.key}"}
 
 
 def _left(usage: Any, prefix: str) -> float | None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from providers.adapters.free_tier import FreeTier
-from providers.adapters.tavily import Tavily
+from providers.adapters.tavily import TavilySearch
 from providers.errors import ProviderError
 from providers.exchange import Call, Reply
 from providers.parsing.complaints import MAX_WAIT
@@ -13,16 +13,10 @@ from providers.values import Endpoint, Found, Query
 _HEADERS = {"x-tavily-access-mode": "keyless", "x-client-source": "bowen"}
 
 
-class TavilyFree(FreeTier, Tavily):
+class TavilyFree(FreeTier, TavilySearch):
     kind = "tavily_free"
     label = "Tavily's free tier"
     keyed_kind = "tavily"
-    operations = frozenset({"search"})
-    key_prefix = ""
-    key_page = ""
-    price = 0.0
-    check_interval = None
-    shows_balance = False
 
     def build(self, query: Query, endpoint: Endpoint) -> Call:
         return replace(super().build(query, endpoint), headers=dict(_HEADERS))

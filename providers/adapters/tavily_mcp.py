@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
-from providers.adapters.tavily import Tavily, read_hit, read_images, search_body, search_notes
+from providers.adapters.tavily import TavilySearch, read_hit, read_images, search_body, search_notes
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.markup import from_markdown, one_line
@@ -25,18 +25,12 @@ class RelaySession(NamedTuple):
     is_bowen: bool
 
 
-class TavilyMcp(Tavily):
+class TavilyMcp(TavilySearch):
     kind = "tavily_mcp"
     label = "The tavily_mcp server"
     base_url = ""
-    operations = frozenset({"search"})
-    key_prefix = ""
-    key_page = ""
-    price = 0.0
     timeout = 15.0
-    filters = Tavily.filters - {"include_paths"}  # an upstream Bowen would reduce a path to its host
-    check_interval = None
-    shows_balance = False
+    filters = TavilySearch.filters - {"include_paths"}  # an upstream Bowen would reduce a path to its host
     notice = "It needs the server's MCP address, such as https://relay.example/api/mcp."
 
     def __init__(self) -> None:

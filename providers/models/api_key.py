@@ -11,7 +11,7 @@ from providers import stray_keys, validators
 from providers.encryption import SealedField, WrongEncryptionKey, decrypt
 from providers.keys import WHOLLY_MASKED
 from providers.models.provider import Provider
-from providers.optional_fields import count_field
+from providers.optional_fields import count_field, rate_field
 
 
 class ApiKey(models.Model):
@@ -27,13 +27,7 @@ class ApiKey(models.Model):
         blank=True,
         help_text=_("Keys of one provider with the same account share one quota and one rate."),
     )
-    rate_limit = models.CharField(
-        _("rate limit"),
-        max_length=32,
-        blank=True,
-        validators=[validators.validate_rate],
-        help_text=_("Such as 1/s. Leave empty for the provider's setting."),
-    )
+    rate_limit = rate_field(_("Such as 1/s. Leave empty for the provider's setting."))
     monthly_limit = count_field(_("monthly limit"), _("Credits. Leave empty for the provider's setting."))
     free_credits = count_field(_("free credits"), _("Credits. Leave empty for the provider's setting."))
     source = models.CharField(_("source"), max_length=100, blank=True, editable=False)

@@ -17,7 +17,7 @@ from providers.declared.adapter import Declared
 from providers.encryption import SealedField, encrypt, plain_text_of
 from providers.keys import mask
 from providers.models.vault import Vault, fingerprint
-from providers.optional_fields import count_field, dollars_field
+from providers.optional_fields import count_field, dollars_field, rate_field
 from providers.registry import ADAPTERS
 from providers.values import Query
 
@@ -80,13 +80,7 @@ class Provider(models.Model):
         validators=[MinValueValidator(0.01), MaxValueValidator(100)],
         help_text=_("Its say when lists of results are merged."),
     )
-    rate_limit = models.CharField(
-        _("rate limit"),
-        max_length=32,
-        blank=True,
-        validators=[validators.validate_rate],
-        help_text=_("For each key, such as 1/s or 100/min. Calls are spaced evenly."),
-    )
+    rate_limit = rate_field(_("For each key, such as 1/s or 100/min. Calls are spaced evenly."))
     monthly_limit = count_field(_("monthly limit"), _("Credits for each key. Never exceeded."))
     free_credits = count_field(
         _("free credits"), _("Credits a month that each key gets for nothing. They are used first and cost nothing.")
