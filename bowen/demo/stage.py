@@ -15,8 +15,8 @@ from balancer.models.client import CONSOLE
 from bowen.demo.history import DAYS, invent_history
 from bowen.demo.policy import set_policies
 from bowen.demo.simulators import SIMULATORS, SimulatorHost, almanac
-from bowen.demo.simulators.behaviour import Behaviour
 from bowen.demo.simulators.model import ModelSimulator
+from bowen.demo.simulators.simulator import Behaviour
 from bowen.demo.simulators.web import SimulatedSite
 from providers.models import ApiKey, Provider
 from providers.registry import KEYLESS_ENGINES

@@ -1,6 +1,5 @@
 """Simulated providers for the demo, the tests and the benchmark. They make no outside call."""
 
-from bowen.demo.simulators.behaviour import Behaviour, Fault
 from bowen.demo.simulators.bing import BingSimulator
 from bowen.demo.simulators.bing_web import BingWebSimulator
 from bowen.demo.simulators.bocha import BochaSimulator
@@ -17,7 +16,7 @@ from bowen.demo.simulators.perplexity import PerplexitySimulator
 from bowen.demo.simulators.presets import PRESET_SIMULATORS
 from bowen.demo.simulators.searxng import SearXNGSimulator
 from bowen.demo.simulators.serper import SerperSimulator
-from bowen.demo.simulators.simulator import Simulator
+from bowen.demo.simulators.simulator import Behaviour, Fault, Simulator
 from bowen.demo.simulators.tavily import TavilySimulator
 from bowen.demo.simulators.tavily_mcp import TavilyMcpSimulator
 

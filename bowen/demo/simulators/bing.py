@@ -2,10 +2,9 @@
 
 from urllib.parse import urlencode
 
-from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery
-from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
+from bowen.demo.simulators.simulator import Fault, Simulator, require, require_choice, require_pattern
 
 _CODES = {
     "invalid": "InvalidAuthorization",

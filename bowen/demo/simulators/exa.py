@@ -2,10 +2,9 @@
 
 from uuid import uuid4
 
-from bowen.demo.simulators.behaviour import Behaviour, Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery
-from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
+from bowen.demo.simulators.simulator import Behaviour, Fault, Simulator, require, require_choice, require_pattern
 
 _TAGS = {
     "invalid": "INVALID_API_KEY",

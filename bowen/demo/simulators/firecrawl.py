@@ -6,10 +6,9 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, json_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery
-from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
+from bowen.demo.simulators.simulator import Fault, Simulator, require, require_choice, require_pattern
 
 _FIELDS = {
     "query",

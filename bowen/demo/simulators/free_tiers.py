@@ -3,10 +3,9 @@
 import json
 from typing import Any, ClassVar
 
-from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, event_stream, json_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery
-from bowen.demo.simulators.simulator import Simulator, require
+from bowen.demo.simulators.simulator import Fault, Simulator, require
 from bowen.demo.simulators.tavily import TavilySimulator
 
 _NEWS = "category:news"
@@ -18,9 +17,6 @@ class _McpToolSimulator(Simulator):
     search_paths = ("/mcp",)
     key_header = ""
     tool: ClassVar[str]
-
-    def query_of(self, fields: Any) -> Any:
-        return fields["params"]["arguments"][self.query_field]
 
     def arguments(self, call: SeenCall) -> Any:
         accepted = call.headers.get("accept", "")
@@ -38,6 +34,7 @@ class _McpToolSimulator(Simulator):
 class ExaFreeSimulator(_McpToolSimulator):
     kind = "exa_free"
     tool = "web_search_exa"
+    query_field = "params.arguments.query"
 
     def read(self, call: SeenCall) -> SimQuery:
         count = int(self.arguments(call).get("numResults") or 10)
@@ -57,7 +54,7 @@ class ExaFreeSimulator(_McpToolSimulator):
 class ParallelFreeSimulator(_McpToolSimulator):
     kind = "parallel_free"
     tool = "web_search"
-    query_field = "objective"
+    query_field = "params.arguments.objective"
 
     def read(self, call: SeenCall) -> SimQuery:
         queries = self.arguments(call)["search_queries"]

@@ -16,9 +16,8 @@ from pydantic import (
     ValidationError,
 )
 
-from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SimReply, SimRequest, SimStream, json_reply
-from bowen.demo.simulators.simulator import Simulator
+from bowen.demo.simulators.simulator import Fault, Simulator
 from bowen.demo.simulators.web import SimulatedSite
 
 _BACKLOG = 4096  # a benchmark opens its connections all at once

@@ -1,12 +1,10 @@
 """A simulated LLM gateway that searches. Like some real ones, it refuses a body that is not ASCII."""
 
 import json
-from typing import Any
 
-from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, event_stream, json_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery
-from bowen.demo.simulators.simulator import Simulator, require
+from bowen.demo.simulators.simulator import Fault, Simulator, require
 
 _CODES = {"invalid": "invalid_api_key", "spent": "insufficient_quota", "throttled": "rate_limit_exceeded"}
 
@@ -14,6 +12,7 @@ _CODES = {"invalid": "invalid_api_key", "spent": "insufficient_quota", "throttle
 class LlmSimulator(Simulator):
     kind = "llm"
     search_paths = ("/v1/chat/completions", "/v1/responses")
+    query_field = "input[-1].content || input || messages[-1].content"
     key_prefix = "sk-"
     faults = {"spent": (429, "The quota is used up.")}
 
@@ -24,10 +23,6 @@ class LlmSimulator(Simulator):
         if not request.body.isascii():
             return self.render_error("refused", 400, "The body is not ASCII.", None)
         return await super().respond(request)
-
-    def query_of(self, fields: Any) -> Any:
-        asked = fields.get("input") or fields["messages"]
-        return asked if isinstance(asked, str) else asked[-1]["content"]
 
     def read(self, call: SeenCall) -> SimQuery:
         body = call.json

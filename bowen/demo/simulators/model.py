@@ -6,11 +6,10 @@ import re
 from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import Any
 
-from bowen.demo.simulators.behaviour import Behaviour
 from bowen.demo.simulators.llm import LlmSimulator
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimStream
 from bowen.demo.simulators.pages import SimPage, SimQuery
-from bowen.demo.simulators.simulator import require
+from bowen.demo.simulators.simulator import Behaviour, require
 
 _SOURCE = re.compile(r"^<source \w+>\n\[(\d+)\] .*\n(?:#.*\n)*(.+?)(?:[.。](?=\s)|$)", re.MULTILINE)
 

@@ -9,10 +9,9 @@ from math import ceil
 from typing import Any, ClassVar
 from xml.sax.saxutils import escape
 
-from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery
-from bowen.demo.simulators.simulator import Simulator, require, require_choice, require_pattern
+from bowen.demo.simulators.simulator import Fault, Simulator, require, require_choice, require_pattern
 
 Fields = Any  # the JSON body, or else the parameters
 
@@ -72,11 +71,9 @@ class HttpSimulator(PlainSimulator):
 
 class OpenSearchSimulator(PlainSimulator):
     kind, search_paths, key_header, count_field, offset_field = "opensearch", ("/docs/_search",), "", "size", "from"
+    query_field = "query.multi_match.query"
     names = ("title", "url", "content", "published")
     provider_fields = {"options": {"index": "docs"}}
-
-    def query_of(self, fields: Any) -> Any:
-        return fields["query"]["multi_match"]["query"]
 
     def wrap(self, rows: list[dict[str, Any]], asked: SimQuery) -> Any:
         hits = [{"_score": 1.0, "_source": row} for row in rows]
@@ -187,11 +184,8 @@ class YouSimulator(PlainSimulator):
 
 
 class ParallelSimulator(PlainSimulator):
-    kind, search_paths, key_header = "parallel", ("/v1/search",), "x-api-key"
+    kind, search_paths, key_header, query_field = "parallel", ("/v1/search",), "x-api-key", "search_queries[0]"
     names = ("title", "url", "excerpts", "publish_date")
-
-    def query_of(self, fields: Any) -> Any:
-        return fields["search_queries"][0]
 
     def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
         require_choice(fields, "mode", ("turbo", "fast", "basic", "advanced"))
@@ -270,12 +264,9 @@ class ZhipuSimulator(PlainSimulator):
 
 
 class QianfanSimulator(PlainSimulator):
-    kind, search_paths = "qianfan", ("/v2/ai_search/chat/completions",)
+    kind, search_paths, query_field = "qianfan", ("/v2/ai_search/chat/completions",), "messages[-1].content"
     names = ("title", "url", "content", "date")
     faults = {"spent": (429, "The free quota for today is used up."), "refused": (200, "The request is not valid.")}
-
-    def query_of(self, fields: Any) -> Any:
-        return fields["messages"][-1]["content"]
 
     def ask(self, fields: Fields, plain: SimQuery) -> SimQuery:
         require_choice(fields, "search_recency_filter", ("week", "month", "semiyear", "year"))

@@ -5,10 +5,9 @@ from base64 import b64encode
 from dataclasses import replace
 from html import escape
 
-from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, html_reply, json_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery
-from bowen.demo.simulators.simulator import KeylessSimulator, require, require_choice, require_pattern
+from bowen.demo.simulators.simulator import Fault, KeylessSimulator, require, require_choice, require_pattern
 
 _A_PAGE = 20
 # SearXNG's in-query commands for language (`:en`) and timeout (`<3`), which it removes from the search text.

@@ -9,16 +9,31 @@ import secrets
 from collections import defaultdict, deque
 from collections.abc import Callable, Container, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from html import escape
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 from urllib.parse import parse_qsl
 
-from bowen.demo.simulators.behaviour import Behaviour, Fault
+import jmespath
+
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, html_reply, json_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery, invent_pages
 from bowen.demo.simulators.web import SimulatedWeb
+
+Fault = Literal[
+    "invalid",
+    "spent",
+    "throttled",
+    "outage",
+    "stall",
+    "garbage",
+    "empty",
+    "refused",
+    "blocked",
+    "unrelated",
+    "retired",
+]
 
 _DEFAULT_FAULTS: Mapping[Fault, tuple[int, str]] = {
     "invalid": (401, "The API key is not valid."),
@@ -30,6 +45,25 @@ _DEFAULT_FAULTS: Mapping[Fault, tuple[int, str]] = {
 }
 _SEARCH_FAULTS = ("spent", "empty", "refused", "unrelated")  # faults that leave the usage endpoint working
 _OTHER_SUBJECT = "Lorem ipsum dolor"
+
+
+@dataclass(slots=True)
+class Behaviour:
+    """How a simulator, or one of its keys, acts. A field that is set on a key overrides the simulator's.
+
+    The simulator's own `credits` and `rate` are shared by its keys, as if they all belonged to one account.
+    """
+
+    latency: float | Callable[[SeenCall], float] | None = None  # seconds
+    fault: Fault | None = None
+    fault_rate: float = 1.0  # the fraction of calls that get the fault
+    retry_after: float | None = None
+    credits: float | None = None  # credits remaining; None is unlimited
+    rate: tuple[int, float] | None = None  # at most this many calls in any window of this many seconds
+    echo_key: bool = False  # error text repeats the key
+    canned: list[SimReply] = field(default_factory=list)  # fixed replies, each served once before normal ones resume
+
+
 _NO_OVERRIDES = Behaviour()
 
 
@@ -56,7 +90,7 @@ class Simulator:
     search_paths: ClassVar[tuple[str, ...]] = ("/search",)
     reading_paths: ClassVar[tuple[str, ...]] = ()
     usage_path: ClassVar[str] = ""
-    query_field: ClassVar[str] = "query"
+    query_field: ClassVar[str] = "query"  # a JMESPath in the body, the form or the parameters
     key_header: ClassVar[str] = "authorization"  # empty if the provider needs no key
     key_param: ClassVar[str] = ""  # if set, the key is read from this query parameter instead of the header
     key_prefix: ClassVar[str] = ""
@@ -86,9 +120,6 @@ class Simulator:
 
     def render(self, pages: list[SimPage], asked: SimQuery, call: SeenCall) -> SimReply:
         raise NotImplementedError
-
-    def query_of(self, fields: Any) -> Any:
-        return fields.get(self.query_field)
 
     def read_pages(self, call: SeenCall) -> tuple[SimReply, float]:
         """Validates a call to one of `reading_paths`. Returns the reply and its cost in credits."""
@@ -146,10 +177,7 @@ class Simulator:
         elif request.body:
             with suppress(ValueError, RecursionError):
                 document = json.loads(request.body)
-        try:
-            query = self.query_of(document if isinstance(document, dict) else form or request.params)
-        except (TypeError, LookupError):
-            query = None
+        query = jmespath.search(self.query_field, document if isinstance(document, dict) else form or request.params)
         key = request.headers.get(self.key_header, "")
         if self.key_header == "authorization":
             key = key[len("Bearer ") :] if key.startswith("Bearer ") else ""

@@ -5,10 +5,9 @@ from datetime import UTC, date, datetime, time
 from email.utils import format_datetime
 from typing import Any, ClassVar
 
-from bowen.demo.simulators.behaviour import Fault
 from bowen.demo.simulators.messages import SeenCall, SimReply, json_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery
-from bowen.demo.simulators.simulator import Simulator, require, require_choice
+from bowen.demo.simulators.simulator import Fault, Simulator, require, require_choice
 
 _SOME_UNLISTED = ("hong kong", "laos", "macao", "puerto rico")
 

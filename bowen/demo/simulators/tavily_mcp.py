@@ -4,7 +4,6 @@ import json
 import secrets
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 from bowen.demo.simulators.messages import SeenCall, SimReply, SimRequest, event_stream, json_reply
 from bowen.demo.simulators.pages import SimPage, SimQuery
@@ -16,6 +15,7 @@ class TavilyMcpSimulator(TavilySimulator):
     search_paths = ("",)
     reading_paths = ()
     usage_path = ""
+    query_field = "params.arguments.query"
     key_prefix = "thb-"
 
     def __init__(self, keys: Iterable[str] = (), seed: int = 0) -> None:
@@ -37,9 +37,6 @@ class TavilyMcpSimulator(TavilySimulator):
         if request.headers.get("mcp-session-id") not in self.sessions:
             return json_reply({"error": {"code": -32000, "message": "No valid MCP session."}}, 404)
         return await super().respond(request) if "id" in message else SimReply(202)
-
-    def query_of(self, fields: Any) -> Any:
-        return fields["params"]["arguments"]["query"]
 
     def read(self, call: SeenCall) -> SimQuery:
         return super().read(replace(call, json=call.json["params"]["arguments"]))
