@@ -8,6 +8,7 @@ from balancer.core.context_reply import ContextReply, ReplySource
 from pagetext.ranking.citation import cited
 
 _CHINESE = re.compile(r"\A[^\u3040-\u30ff]*[\u4e00-\u9fff][^\u3040-\u30ff]*\Z")  # Japanese also has kana
+_SHARED_FIELDS = AnswerReply.__dataclass_fields__.keys() & ContextReply.__dataclass_fields__.keys()
 
 
 def nothing_found(question: str) -> str:
@@ -20,21 +21,9 @@ def nothing_found(question: str) -> str:
 
 def unanswered(evidence: ContextReply) -> AnswerReply:
     """A reply with this evidence, which says that nothing was found."""
-    return AnswerReply(
-        id=evidence.id,
-        query=evidence.query,
-        answer=nothing_found(evidence.query),
-        sources=evidence.sources,
-        weak=evidence.weak or not evidence.sources,
-        cached=evidence.cached,
-        partial=evidence.partial,
-        notes=evidence.notes,
-        cost_usd=evidence.cost_usd,
-        latency_ms=evidence.latency_ms,
-        attempts=evidence.attempts,
-        providers=evidence.providers,
-        stale=evidence.stale,
-    )
+    shared = {name: getattr(evidence, name) for name in _SHARED_FIELDS}
+    shared["weak"] = evidence.weak or not evidence.sources
+    return AnswerReply(answer=nothing_found(evidence.query), **shared)
 
 
 def passages_as_answer(evidence: ContextReply) -> AnswerReply:

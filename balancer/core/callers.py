@@ -13,6 +13,8 @@ from providers.units import Rate
 
 ANONYMOUS = "anonymous"
 LOCAL = "local"  # the client for stdio and CLI calls, which anyone with access to the data folder can make
+# The numbers that limit a caller. A team sets each for its members under the same name, after `member_`.
+LIMITS = ("max_in_flight", "daily_limit", "monthly_limit", "run_limit", "monthly_budget")
 _NO_PROVIDER = "none that its team allows"  # matches no provider; an empty set would allow them all
 
 
@@ -84,7 +86,7 @@ class TeamConfig:
         each = self.member
         limits: dict[str, Any] = {
             name: min((limit for limit in (getattr(own, name), getattr(each, name)) if limit is not None), default=None)
-            for name in ("daily_limit", "monthly_limit", "run_limit", "max_in_flight", "monthly_budget")
+            for name in LIMITS
         }
         allowed = own.allowed_providers or each.allowed_providers
         if own.allowed_providers and each.allowed_providers:

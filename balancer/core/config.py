@@ -1,12 +1,14 @@
 """The configuration as searches see it: an immutable copy of the rows, so that no search reads the database."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from balancer.core.policy import Policy
 from providers.adapter import Adapter
 from providers.values import Endpoint
+from providers.writing import ModelOptions
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,15 @@ class ProviderConfig:
     keys_off: int = 0  # the number of disabled keys, which are not in `keys`
     problems: tuple[str, ...] = ()  # why it, or one of its keys, could not be loaded
     trusted: bool = False  # its models may see private text
+
+    @property
+    def model_options(self) -> ModelOptions:
+        """Its models, with their limits and prices. It has none if it does not write, or if its options are wrong."""
+        if self.keys and "write" in self.adapter.operations:
+            with suppress(ValueError):
+                self.adapter.check_options(self.keys[0].endpoint.options)
+                return ModelOptions.of(self.keys[0].endpoint.options)
+        return ModelOptions()
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ Leaving a guard out never loosens it: that takes a written value. Each has a tes
 from collections.abc import Callable
 from typing import Any
 
+from balancer.core.callers import LIMITS
 from providers.units import parse_rate
 
 Loosens = Callable[[Any, Any], bool]
@@ -68,10 +69,7 @@ _POLICY: dict[str, Loosens] = {
     "blocked_domains": _lost_an_entry,
     "allowed_domains": _allows_more,
 }
-_LIMITS: dict[str, Loosens] = {
-    "rate_limit": _faster,
-    **dict.fromkeys(("max_in_flight", "daily_limit", "monthly_limit", "run_limit", "monthly_budget"), _raised),
-}
+_LIMITS: dict[str, Loosens] = {"rate_limit": _faster, **dict.fromkeys(LIMITS, _raised)}
 
 # By the model's name, then the field's. Credentials are listed too, since leaving one out must not lose it.
 GUARDS: dict[str, dict[str, Loosens]] = {

@@ -7,7 +7,6 @@ from balancer.core import faults
 from balancer.core.callers import ClientConfig, Clients
 from balancer.core.config import Config, KeyConfig, ProviderConfig, RankerConfig
 from balancer.core.errors import ErrorCode, SearchError
-from balancer.core.model_options import model_options
 from balancer.routing.pool import Pool
 from providers.values import Query
 
@@ -16,7 +15,7 @@ _ANY_QUERY = Query("?", date.min)
 
 def is_unpriced(provider: ProviderConfig) -> bool:
     """Whether it may bill a key for its calls, at a price that neither its kind nor the operator gives."""
-    if provider.price is not None or provider.adapter.price or provider.private or model_options(provider).prices:
+    if provider.price is not None or provider.adapter.price or provider.private or provider.model_options.prices:
         return False
     return any(key.id for key in provider.keys) and provider.adapter.credits(_ANY_QUERY) > 0
 

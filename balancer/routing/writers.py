@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from balancer.core.callers import ClientConfig
 from balancer.core.config import ProviderConfig
 from balancer.core.errors import ErrorCode, SearchError
-from balancer.core.model_options import model_options
 from balancer.routing.disclosure import Audience, Passages, why_withheld
 from balancer.routing.plan import ranked
 from balancer.routing.pool import Pool
@@ -17,11 +16,11 @@ def model_names(pools: Pools, client: ClientConfig) -> list[str]:
     """The models that the client can ask for, the default first. Empty if nothing can answer."""
     usable = (pool.config for pool in pools.offering("write") if client.may_use(pool.config.name))
     in_order = sorted(usable, key=lambda provider: provider.priority)
-    return list(dict.fromkeys(name for provider in in_order for name in model_options(provider).models))
+    return list(dict.fromkeys(name for provider in in_order for name in provider.model_options.models))
 
 
 def has_model(provider: ProviderConfig, name: str) -> bool:
-    return name == provider.name or name in model_options(provider).models
+    return name == provider.name or name in provider.model_options.models
 
 
 def writers_in_order(

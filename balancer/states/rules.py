@@ -103,9 +103,7 @@ def not_loaded() -> Condition:
 
 
 def _of_settings(provider: ProviderConfig) -> Condition | None:
-    if provider.problems and not provider.keys:
-        return Condition("not_loaded", _("Its plug-in is missing, or its stored settings cannot be read."))
-    if not provider.loaded:
+    if not provider.loaded or (provider.problems and not provider.keys):
         return not_loaded()
     if provider.forbidden:
         why = _("The demo calls only its own simulators.") if settings.BOWEN_DEMO else _("BOWEN_KEYLESS is off.")
@@ -131,14 +129,10 @@ def _of_key(provider: ProviderConfig, key: KeyConfig, facts: Facts) -> Condition
 def _with_keys(provider: ProviderConfig, own: Condition, keys: Mapping[int, Condition]) -> Condition:
     if stand_in := keys.get(0):  # the provider needs no key
         return own if stand_in.serves else stand_in
-    if not keys and provider.problems:
-        return Condition("no_working_key", not_loaded().label)
+    if not keys and provider.keys_off:
+        return Condition("no_working_key", _("Its keys are all switched off."))
     if not keys:
-        return (
-            Condition("no_working_key", _("Its keys are all switched off."))
-            if provider.keys_off
-            else Condition("no_key")
-        )
+        return Condition("no_key")
     if not (working := sum(key.serves for key in keys.values())):
         return Condition("no_working_key", ", ".join(dict.fromkeys(key.label for key in keys.values())))
     count = _("Keys working: %(some)d of %(all)d") % {"some": working, "all": len(keys)}

@@ -1,14 +1,15 @@
 """Reads clients and teams into the immutable configuration. An invalid one is disabled and listed as a problem."""
 
 import math
+from typing import Any
 
 from django.db.models import Q
 
-from balancer.core.callers import ClientConfig, Clients, TeamConfig, hash_token
+from balancer.core.callers import LIMITS, ClientConfig, Clients, TeamConfig, hash_token
 from balancer.core.policy import Policy
 from balancer.models import Client, SignInSettings, Team, TokenRequirement
 from balancer.storage.problems import BAD_ROW, CLIENT, TEAM, describe
-from providers.units import Rate, parse_rate
+from providers.units import parse_rate
 
 
 def load_clients(token: str = "") -> Clients:
@@ -42,18 +43,11 @@ def _client(row: Client) -> ClientConfig:
         enabled=row.enabled,
         is_admin=row.is_admin,
         expires_at=row.expires_at.timestamp() if row.expires_at else math.inf,
-        rates=_rates(row.rate_limit),
-        daily_limit=row.daily_limit,
-        monthly_limit=row.monthly_limit,
-        run_limit=row.run_limit,
-        max_in_flight=row.max_in_flight,
-        monthly_budget=row.monthly_budget,
-        allowed_providers=frozenset(row.allowed_providers),
-        private_providers=frozenset(row.private_providers),
         operations=frozenset(row.operations),
         policies=(row.policy.compiled("client"),) if hasattr(row, "policy") else (),
         toolset=row.toolset,
         defaults=dict(row.defaults),
+        **_limits(row),
     )
 
 
@@ -71,20 +65,15 @@ def _teams(problems: list[str]) -> dict[int, TeamConfig]:
 
 def _member(row: Team) -> ClientConfig:
     policy = row.compiled("team")
-    return ClientConfig(
-        name="",
-        rates=_rates(row.member_rate_limit),
-        daily_limit=row.member_daily_limit,
-        monthly_limit=row.member_monthly_limit,
-        run_limit=row.member_run_limit,
-        max_in_flight=row.member_max_in_flight,
-        monthly_budget=row.member_monthly_budget,
-        allowed_providers=frozenset(row.allowed_providers),
-        private_providers=frozenset(row.private_providers),
-        policies=() if policy == Policy("off", "off") else (policy,),
-    )
+    return ClientConfig("", policies=() if policy == Policy("off", "off") else (policy,), **_limits(row, "member_"))
 
 
-def _rates(text: str) -> tuple[Rate, ...]:
-    rate = parse_rate(text)
-    return (rate,) if rate else ()
+def _limits(row: Client | Team, prefix: str = "") -> dict[str, Any]:
+    """The limits and providers that both a client and a team set. A team's limits have a prefix."""
+    rate = parse_rate(getattr(row, f"{prefix}rate_limit"))
+    return {
+        "rates": (rate,) if rate else (),
+        "allowed_providers": frozenset(row.allowed_providers),
+        "private_providers": frozenset(row.private_providers),
+        **{name: getattr(row, prefix + name) for name in LIMITS},
+    }

@@ -10,7 +10,6 @@ from balancer.answers.prompt import Prompt, Question, build_prompt
 from balancer.answers.reasoning import ReasoningHold, without_unopened_reasoning
 from balancer.core.answer_reply import TokenUsage
 from balancer.core.config import ProviderConfig
-from balancer.core.model_options import model_options
 from balancer.routing.disclosure import Occasion, Passages
 from balancer.upstream.operation import AttemptResult, Operation
 from providers.adapters.llm import combined_error
@@ -71,11 +70,11 @@ class WriteOperation(Operation[Written]):
         return 1
 
     def most_cost(self, provider: ProviderConfig) -> float | None:
-        options = model_options(provider)
+        options = provider.model_options
         return options.prices.of(self._prompt(provider).tokens, options.max_tokens) if options.prices else None
 
     def cost_so_far(self, provider: ProviderConfig) -> float | None:
-        prices, calls = model_options(provider).prices, self._calls[provider.name]
+        prices, calls = provider.model_options.prices, self._calls[provider.name]
         if not prices:
             return calls[-1].cost if calls else None
         used = [self._usage(provider, each) for each in calls]
@@ -83,7 +82,7 @@ class WriteOperation(Operation[Written]):
 
     def timeout(self, provider: ProviderConfig) -> float:
         # The extra 0.1 s lets the last model's own timeout fire first, so that the error names that model.
-        return provider.timeout * max(1, len(model_options(provider).models)) + 0.1
+        return provider.timeout * max(1, len(provider.model_options.models)) + 0.1
 
     def may_hedge(self, provider: ProviderConfig) -> bool:
         return False
@@ -92,7 +91,7 @@ class WriteOperation(Operation[Written]):
         self._calls[provider.name] = []
         provider.adapter.require_options(endpoint)
         failures: dict[str, ProviderError] = {}
-        for model in sorted(model_options(provider).models, key=lambda name: name != self._first_model):
+        for model in sorted(provider.model_options.models, key=lambda name: name != self._first_model):
             cleaner = Cleaner(self._question.sources)
             try:
                 async with asyncio.timeout(provider.timeout):
@@ -130,7 +129,7 @@ class WriteOperation(Operation[Written]):
                     self._on_text(provider.name, model, text)
 
         prompt = self._prompt(provider)
-        writing = Writing(model, prompt.messages, model_options(provider).max_tokens, take)
+        writing = Writing(model, prompt.messages, provider.model_options.max_tokens, take)
         await self._write(provider, writing, endpoint, send)
         said = "".join(pieces)
         if reasoned := without_unopened_reasoning(said) != said:
@@ -160,7 +159,7 @@ class WriteOperation(Operation[Written]):
             raise
 
     def _prompt(self, provider: ProviderConfig) -> Prompt:
-        room = model_options(provider).context_tokens - model_options(provider).max_tokens
+        room = provider.model_options.context_tokens - provider.model_options.max_tokens
         if room not in self._prompts:
             self._prompts[room] = build_prompt(self._question, room)
         return self._prompts[room]
