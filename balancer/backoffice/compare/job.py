@@ -87,6 +87,7 @@ def _shown(question: Question, asked: Round, screen: Screen, config: Config) -> 
     return {
         "answer": screen.scrubbed(" | ".join(question.answers)),
         "url": screen.scrubbed(question.url),
+        "refusal": asked.refusal,
         "replies": {str(pk): _shown_reply(reply, asked, is_public=pk in public) for pk, reply in asked.replies.items()},
     }
 

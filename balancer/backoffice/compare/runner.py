@@ -40,16 +40,13 @@ class Reply:
     problem: str = ""
 
 
-class Blocked:
-    """The policy kept the question from the provider."""
-
-
 @dataclass(frozen=True, slots=True)
 class Round:
     """One question's replies, by the id of each provider that was asked."""
 
     replies: Mapping[int, Reply] = field(default_factory=dict)
     blocked: bool = False  # by the policy
+    refusal: str = ""  # why Bowen finds the question invalid, if it does
 
     @property
     def scores(self) -> Scores:
@@ -91,7 +88,7 @@ class Runner:
         ends = await asyncio.gather(*(self._call(pool, question, audit_as_hash) for pool in pools.values()))
         replies = {each: end for each, end in zip(pools, ends, strict=True) if isinstance(end, Reply)}
         if not replies:
-            return Round(blocked=True) if any(isinstance(end, Blocked) for end in ends) else None
+            return next((end for end in ends if isinstance(end, Round)), None)
         for provider, reply in replies.items():
             self._note(provider, reply.score)
         replies |= {each: Reply(Score("skipped")) for each in self._providers if each not in pools}
@@ -133,8 +130,11 @@ class Runner:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._stopped.wait(), seconds)
 
-    async def _call(self, pool: Pool, question: Question, audit_as_hash: bool) -> Reply | Blocked | None:
-        """The provider's reply or failure, or None if the comparison stopped before it could be asked."""
+    async def _call(self, pool: Pool, question: Question, audit_as_hash: bool) -> Reply | Round | None:
+        """The provider's reply or failure, or None if the comparison stopped before it could be asked.
+
+        If Bowen itself refuses the question, which is no provider's failure, it gives a round with no replies.
+        """
         for waits_left in reversed(range(_MAX_WAITS)):
             asked = terms.request_for(self._caller.client, pool.config, question.text, self._options)
             try:
@@ -144,7 +144,9 @@ class Runner:
                     )
             except SearchError as error:
                 if error.code == ErrorCode.POLICY and error.status == 403:
-                    return Blocked()
+                    return Round(blocked=True)
+                if error.status == 400 and not error.attempts:
+                    return Round(refusal=error.message)
                 if error.code in _PROVIDERS_OWN or error.status == 400:
                     return _failure(error)
                 if error.code == ErrorCode.OVERLOADED and self._wait_for(pool) is None:

@@ -18,8 +18,8 @@ def download(comparison: Comparison) -> HttpResponse:
     writer.writerow(("number", "question", "answer", "url", "provider", *_FIGURES, "cost_usd", "passage", "urls"))
     for row in comparison.questions.filter(scores__isnull=False).iterator(50):
         question = row.number, *map(one_line, (row.text, row.shown.get("answer", ""), row.shown.get("url", "")))
-        if row.blocked:
-            writer.writerow((*question, "", "policy"))
+        if not row.scores:
+            writer.writerow((*question, "", "policy" if row.blocked else "invalid_request"))
         for provider, score in stored.scores_of(row.scores).items():
             reply = row.shown.get("replies", {}).get(str(provider), {})
             figures = (*(_cell(getattr(score, name)) for name in _FIGURES), f"{score.cost:.6f}")

@@ -61,6 +61,13 @@ async def test_one_question_from_the_playground_is_shown_side_by_side_as_text(wo
     assert rows == [(f"'{MARKUP}", "dear", "ok"), (f"'{MARKUP}", "cheap", "invalid")]
 
 
+async def test_a_refused_question_is_shown_with_its_cause(world, simulators):
+    admin = await staff(world)
+    path = await start(admin, questions="tides after:2020-02-01 before:2020-01-01")
+    await run_waiting(world)
+    assert "Refused (query: its after: and before: leave no day" in (await admin.get(path)).text
+
+
 async def test_a_file_is_read_and_bad_input_is_named_at_its_field(world, simulators):
     admin = await staff(world)
 

@@ -12,6 +12,7 @@ from balancer.models import Breaker, Client, Comparison
 from bowen.demo.simulators.messages import json_reply
 from providers.models import ApiKey, Provider
 from tests.support.comparisons import QUESTIONS, add, compare, figures, queue, run_waiting
+from tests.support.policy import CARD, set_policy
 
 pytestmark = pytest.mark.fake_clock
 
@@ -96,6 +97,14 @@ async def test_a_spent_budget_stops_it_and_is_named(world):
     assert (comparison.status, comparison.cost) == ("limited", 0.02)
     assert "monthly budget" in comparison.problem
     assert [each.failed for each in figures(comparison).values()] == [0, 0]
+
+
+@pytest.mark.parametrize("text", ["tides after:2020-02-01 before:2020-01-01", f"tides {CARD}"], ids=["dates", "policy"])
+async def test_a_question_that_bowen_refuses_counts_against_no_provider(world, text):
+    await add(world, "one"), await add(world, "other")
+    await set_policy(world, personal_data="block")
+    report = stored.report_on(await compare(world, [Question(text), QUESTIONS[0]]))
+    assert (report.questions, [each.failed for each in report.providers]) == (1, [0, 0])
 
 
 async def test_a_cancelled_one_keeps_and_counts_the_calls_in_flight(world):
