@@ -75,7 +75,7 @@ def _set_environment(arguments: list[str], cleanup: ExitStack) -> None:
         from bowen.demo.isolation import isolate
 
         isolate(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="bowen-demo-", ignore_cleanup_errors=True)))
-    if arguments[0] == "compare":  # a log line for each call would bury its progress
+    if arguments[0] in ("search", "context", "answer", "extract", "compare"):  # a call's log line would clutter these
         os.environ.setdefault("BOWEN_LOG_LEVEL", "warning")
     if flags.config:
         os.environ["BOWEN_CONFIG"] = os.path.abspath(os.path.expanduser(flags.config))

@@ -50,7 +50,8 @@ MEANINGS = {
     },
     "Running": {
         "ENV": "`production` gives JSON logs, and makes `BOWEN_ANONYMOUS` and `BOWEN_KEYLESS` default to `off`.",
-        "BOWEN_LOG_LEVEL": "Logs go to standard error. `NO_COLOR` takes their colour out.",
+        "BOWEN_LOG_LEVEL": "Logs go to standard error. `NO_COLOR` takes their colour out. The commands that make "
+        "calls, such as `bowen search`, default to `warning`.",
         "BOWEN_ALERT_URLS": "Apprise URLs for alerts, with spaces between, beside the channels in the admin.",
         "OTEL_EXPORTER_OTLP_ENDPOINT": "Where spans go.",
         "BOWEN_DRAIN_DELAY": "After SIGTERM, how long Bowen goes on listening while `/ready` fails.",

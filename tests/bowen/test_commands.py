@@ -94,6 +94,11 @@ def test_only_serve_reads_files_under_the_working_folder(install):
     assert tavily.call_count == 1
 
 
+def test_a_call_from_the_terminal_logs_nothing(install):
+    install.add("tavily")
+    assert install.run("search", "kiln").stderr == ""
+
+
 def test_search_from_the_terminal(install):
     tavily = install.add("tavily")
 
