@@ -3,6 +3,7 @@ import gc
 import os
 import shutil
 import tempfile
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -21,6 +22,9 @@ from tests.support.migrated import fill_postgresql, migrate
 from tests.support.services import Redis, new_database
 from tests.support.wheel import shared_programs
 from tests.support.world import World, add_starting_rows
+
+_DAY = 24 * 3600
+_LONGEST_SECONDS = {"db": 30, "transactional_db": 30, "install": 120, "installed": 120}  # of a test with that fixture
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.load_profile("seeded")
@@ -66,6 +70,14 @@ def no_faults():
     yield
     for kind in faults.Kind:
         faults.clear(kind)
+
+
+@pytest.fixture(autouse=True)
+def within_one_day(request):
+    """Daily and monthly counts start again at UTC midnight, so a test that could run into it waits until it is past."""
+    longest = max((_LONGEST_SECONDS.get(name, 0) for name in request.fixturenames), default=0)
+    if (left := _DAY - time.time() % _DAY) < longest:
+        time.sleep(left)
 
 
 @pytest.fixture(scope="session")

@@ -155,6 +155,7 @@ async def test_an_orderly_stop_returns_the_unspent_block(world):
 
 
 async def test_without_the_database_a_process_spends_a_quarter_of_what_was_left_and_then_owns_up(world):
+    world.set_time(datetime(2026, 3, 10, tzinfo=UTC))  # so that the month does not end meanwhile
     await world.add("tavily", monthly_limit=44, latency=0.5)
     await world.many(4)
     await asyncio.sleep(6)
