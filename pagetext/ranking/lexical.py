@@ -5,8 +5,9 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, reduce
 from itertools import accumulate, count
+from operator import or_
 from typing import NamedTuple
 
 from pagetext.document import Document, Section
@@ -30,6 +31,7 @@ _RARITY_POWER = 0.75  # dampens rarity (IDF), since pages found for a query are 
 _PHRASE = 0.5  # added for two terms that follow each other as in the query
 _PHRASE_GAP_CHARS = 6
 _GIVEN_ORDER = 0.2
+_BY_CHANCE = 0.002  # a term in this share of the passages counts half towards `Match.support`
 
 _BRACKETS = re.compile(r"[(\[<].*")
 # A parameter is the subject of the sentence that names it, and not of the whole entry.
@@ -67,19 +69,23 @@ class Index:
 class Weights:
     """Scores a bitmask from `Index.matches`. All the terms, in the query's order, score 1."""
 
-    def __init__(self, query: Query, masks: Sequence[int]) -> None:
+    def __init__(self, query: Query, masks: Sequence[int], in_headings: int = 0) -> None:
         matched = list(Counter(filter(None, masks)).items())
-        rarities, self._needed = [], []
+        expected = [term.weight * query.expects(number) for number, term in enumerate(query.terms)]
+        rarities, self._needed, supported = [], [], 0.0
         for number, term in enumerate(query.terms):
             holders = sum(times for mask, times in matched if mask >> number & 1)
             rarity = math.log(1 + (len(masks) - holders + 0.5) / (holders + 0.5)) ** _RARITY_POWER
             # A term that is in no string, such as a misspelt one, must not outweigh those that were found.
             rarities.append(term.weight * (rarity if holders else 1.0))
-            self._needed.append(term.weight * rarity)
+            self._needed.append(expected[number] * rarity)
+            if mentions := holders or in_headings >> number & 1:
+                supported += expected[number] * mentions / (mentions + _BY_CHANCE * len(masks))
+        self.support = supported / (sum(expected) or 1.0)
         phrases = [_PHRASE * min(pair) for pair in zip([0.0, *rarities], rarities, strict=False)]
         total = sum(rarities) + sum(phrases)
         self.shares = [each / total for each in rarities + phrases]
-        self._all_needed = sum(self._needed)
+        self._all_needed = sum(self._needed) or 1.0
         self.of, self.fit = cache(self._sum), cache(self._fit)
 
     def _fit(self, mask: int) -> float:
@@ -99,6 +105,7 @@ class Match(NamedTuple):
     terms: int  # a bitmask of the query's terms in the passage or its headings
     name: int  # of those in its heading, if that is one of several that the query names
     fit: float  # the share of the query that is in or around it, where a term that no page has counts as the rarest
+    support: float  # the share that the pages have anywhere, where a stray mention in much text counts little
 
 
 class Matches(NamedTuple):
@@ -111,8 +118,8 @@ class Matches(NamedTuple):
     weights: Weights
 
     def of(self, at: int) -> Match:
-        near = self.near[at]
-        return Match(self.scores[at], self.terms[at], self.names[at], self.weights.fit(near) if near else 0.0)
+        weights = self.weights
+        return Match(self.scores[at], self.terms[at], self.names[at], weights.fit(self.near[at]), weights.support)
 
 
 class Corpus:
@@ -135,7 +142,8 @@ class Corpus:
     def matches(self, query: Query) -> list[Matches]:
         """How well each passage of each document matches."""
         masks = self._index.matches(query)
-        weights, first, found = Weights(query, masks[: self._count]), 0, []
+        weights = Weights(query, masks[: self._count], in_headings=reduce(or_, masks[self._count :], 0))
+        first, found = 0, []
         for document, own, (at, needed) in zip(self._documents, self._passages, self._places, strict=True):
             headings, in_passages = masks[at : at + len(document.sections)], masks[first : first + len(own)]
             in_needs = {start: masks[place] for start, place in needed.items()}

@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from statistics import mode
 from typing import NamedTuple
 
 import Stemmer
 
+from pagetext.ranking.glossary import chinese_words, translations
 from pagetext.ranking.languages import COMMON_WORDS, language_of, script_of
 from pagetext.ranking.synonyms import SYNONYMS
 
@@ -27,6 +29,7 @@ _WORD = re.compile(_LETTERS)
 _TOKEN = re.compile(f"([{_UNSPACED}]+)|({_LETTERS})")
 _ANY_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _HAN = re.compile("[\u3400-\u9fff]")
+_TRADITIONAL = re.compile("[這們個為來國說時會對於與學發後經開動麼]")  # the commonest that simplified Chinese lacks
 _HIRAGANA = re.compile("[\u3041-\u309f]+")
 _ACCENT = re.compile("[\u0300-\u036f](?<!и\u0306)")  # й is a letter of its own
 _MAY_FOLD = re.compile("[^\x00-\x7f–—‘’“”]")
@@ -46,6 +49,7 @@ class Term(NamedTuple):
     word: str
     stem: str  # empty for scripts without spaces, whose terms match anywhere
     weight: float = 1.0
+    translations: tuple[str, ...] = ()  # into the pages' language
 
 
 class Query(NamedTuple):
@@ -53,6 +57,10 @@ class Query(NamedTuple):
     language: str
     is_foreign: bool = False  # the pages are in another language, so they may answer with none of its words
     untranslated: int = 0  # a bitmask of the terms that such pages would still spell the same
+
+    def expects(self, number: int) -> bool:
+        """Whether a page that answers can be expected to have that term, as it is or as the glossary translates it."""
+        return not self.is_foreign or bool(self.terms[number].translations or self.untranslated >> number & 1)
 
     def has(self, word: str) -> bool:
         """Whether the folded word is a form of a term."""
@@ -82,27 +90,50 @@ def parse(query: str, texts: Sequence[str]) -> Query:
     for run, word in dict.fromkeys(telling):
         for term in _unspaced_terms(run) if run else [Term(word, _stems_in(language)[word])]:
             terms.setdefault(term.stem or term.word, term)
+    if theirs := _foreign_language(plain, texts):
+        terms = _translated(terms, fold(plain), theirs)
     kept = tuple(sorted(terms.values(), key=lambda term: term.weight < 0.5)[:_MAX_TERMS])
-    if not is_foreign(plain, texts):
+    if not theirs:
         return Query(kept, language)
-    same = _untranslated(plain)
+    same = _untranslated(plain) - {term.word for term in kept if term.translations}
     return Query(kept, language, True, sum(1 << at for at, term in enumerate(kept) if term.word in same))
+
+
+def _translated(terms: dict[str, Term], query: str, language: str) -> dict[str, Term]:
+    """The folded query's terms, with what the glossary has for them in that language."""
+    if language == "chinese" and _language(query) == "english":
+        return {stem: term._replace(translations=translations(stem)) for stem, term in terms.items()}
+    if language == "english" and _language(query) == "chinese":
+        words = chinese_words(_QUESTION_WORDS.sub(" ", query))
+        # These go first, since a long query's last terms are dropped.
+        known = {word: Term(word, "", 1.0, translations(word)) for word in words}
+        return known | terms | known
+    return terms
 
 
 def _untranslated(query: str) -> set[str]:
     """The query's words that a translation would keep. A capital is no sign of one: `Inglaterra` becomes `England`."""
     spans = (_IDENTIFIER if script_of(query) == "latin" else _LATIN_WORD).findall(query)
-    return {word for span in spans for word in _WORD.findall(fold(span)) if len(word) > 1}
+    words = {word for span in spans for word in _WORD.findall(fold(span)) if len(word) > 1}
+    return {word for word in words if word.strip("ivx")}  # `siglo XVIII` becomes `18th century`
 
 
-def is_foreign(query: str, texts: Sequence[str]) -> bool:
-    """Whether half of the first texts, or more, are in another language than the query."""
-    sampled, folded, shared = [text for text in texts[:_MAX_SAMPLES] if text], fold(query), 0
-    for text in sampled:
-        shared += _shares_language(folded, fold(_sample(text)))
-        if 2 * shared > len(sampled):
-            return False
-    return bool(sampled)
+def _foreign_language(query: str, texts: Sequence[str]) -> str:
+    """The first texts' usual language if half of them, or more, are in another one than the query. Otherwise ""."""
+    sampled, folded, others = [text for text in texts[:_MAX_SAMPLES] if text], fold(query), list[str]()
+    for count, text in enumerate(sampled, 1):
+        if not _shares_language(folded, sample := fold(_sample(text))):
+            others.append(sample)
+        elif 2 * (count - len(others)) > len(sampled):
+            return ""
+    return mode(map(_language, others)) if others else ""
+
+
+def _language(folded: str) -> str:
+    script = script_of(folded)
+    if script == "chinese" and _TRADITIONAL.search(folded):
+        return "traditional chinese"
+    return language_of(folded.split()) if script == "latin" else script
 
 
 def _sample(text: str) -> str:
@@ -127,7 +158,11 @@ def _shares_language(query: str, sample: str) -> bool:
 def find(term: Term, language: str, folded: str) -> list[int]:
     """The offsets, in order, at which a form of the term or of a synonym starts."""
     terms = _synonyms().get(term.stem, (term,)) if language == "english" else (term,)
-    return sorted([at for each in terms for at in _forms(each, language, folded)])
+    found = [at for each in terms for at in _forms(each, language, folded)]
+    for word in term.translations:
+        stem = _stems_in("english")[word] if _ASCII_WORD.fullmatch(word) else ""
+        found += _forms(Term(word, stem), "english", folded)
+    return sorted(found)
 
 
 @cache
@@ -138,7 +173,7 @@ def _synonyms() -> dict[str, list[Term]]:
 
 def _forms(term: Term, language: str, folded: str) -> Iterator[int]:
     """Yields where a form of the term starts. Only words with the term's prefix are stemmed."""
-    word, stem, _ = term
+    word, stem = term.word, term.stem
     opening, stems = _shared_opening(word, stem), _stems_in(language)
     as_typed = f" {word} "  # the usual case, which needs no stemming
     at = folded.find(opening)

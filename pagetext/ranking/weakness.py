@@ -9,7 +9,7 @@ from pagetext.ranking.candidates import Lists
 from pagetext.ranking.lexical import Match
 from pagetext.ranking.terms import Query
 
-_ENOUGH = 0.45
+_ENOUGH = 0.4
 
 
 def is_weak(lists: Lists, queries: Sequence[Query]) -> bool:
@@ -19,10 +19,14 @@ def is_weak(lists: Lists, queries: Sequence[Query]) -> bool:
 
 
 def _is_answered(query: Query, matches: Sequence[Match]) -> bool:
+    fit = max(each.fit for each in matches)
+    # A passage with the whole query is enough, even if a long page has those words nowhere else.
+    support = max(fit**2, *(each.support for each in matches))
+    if query.terms and not query.is_foreign:
+        # The longer a query, the less of it need be in one place.
+        return fit * support * math.sqrt(len(query.terms)) >= _ENOUGH
     found = reduce(or_, (each.terms for each in matches))
-    if query.is_foreign or not query.terms:  # only what a translation keeps can tell, and there may be none
-        return 2 * (found & query.untranslated).bit_count() >= query.untranslated.bit_count()
-    weights = [term.weight for term in query.terms]
-    anywhere = sum(weight for number, weight in enumerate(weights) if found >> number & 1) / sum(weights)
-    # The longer a query, the less of it need be in one place.
-    return max(each.fit for each in matches) * anywhere * math.sqrt(len(weights)) >= _ENOUGH
+    if 2 * (found & query.untranslated).bit_count() < query.untranslated.bit_count():
+        return False
+    # One missing word says little, since the pages may use a translation that the glossary lacks.
+    return sum(map(query.expects, range(len(query.terms)))) < 2 or support >= _ENOUGH

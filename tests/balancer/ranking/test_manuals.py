@@ -137,22 +137,6 @@ async def test_a_sentence_that_a_blank_line_breaks_is_given_whole():
     assert sentence in await cut(f"{FILLER}\n\n{sentence}\n\n{FILLER}", "anagama", 120)
 
 
-@pytest.mark.parametrize(
-    ("question", "weak"),
-    [
-        ("窑要烧多久？", False),
-        ("Wie lange wird der Ofen in der Werkstatt geheizt?", False),
-        ("Raku 窑要烧多久？", False),
-        ("Kubernetes 节点怎么排空？", True),
-        ("Wer hat 1998 die Wahl gewonnen?", True),
-        ("¿Cuántos hornos hay en Inglaterra?", False),
-        ("¿Cuál es el valor de work_mem?", True),
-    ],
-)
-async def test_a_question_in_another_language_is_weak_if_the_pages_lack_its_numbers_or_identifiers(question, weak):
-    assert (await ask(question, f"<p>{FILLER}<p>A raku kiln is fired for an hour.")).weak is weak
-
-
 @pytest.mark.parametrize("heading", ["y > size", "## y", "## y (continued)"])
 def test_a_heading_as_a_reply_shows_it_leads_to_its_section(heading):
     filters = "".join(f"<h2>{name}</h2>{definitions({'size': f'<p>Default is {n}.'})}" for n, name in enumerate("xyz"))

@@ -1,0 +1,41 @@
+"""Common English and Chinese words, so that a query in one of the languages matches pages in the other.
+
+Each line of `glossary.txt` has words that may translate each other. A hyphen stands for a space too.
+"""
+
+import re
+from collections import defaultdict
+from functools import cache
+from importlib.resources import files
+
+import Stemmer
+
+
+def translations(word: str) -> tuple[str, ...]:
+    """The English for a Chinese word, or the Chinese for an English stem."""
+    return tuple(_glossary().get(word, ()))
+
+
+def chinese_words(text: str) -> list[str]:
+    """The glossary's Chinese words in the text, which do not overlap."""
+    return _chinese_word().findall(text)
+
+
+@cache
+def _glossary() -> dict[str, list[str]]:
+    stemmer, found = Stemmer.Stemmer("english"), defaultdict[str, list[str]](list)
+    for line in files(__package__).joinpath("glossary.txt").read_text("utf-8").splitlines():
+        english = [word for word in line.split() if word.isascii()]
+        chinese = [word for word in line.split() if not word.isascii()]
+        for stem in set(stemmer.stemWords(english)):
+            found[stem] += chinese
+        for word in chinese:
+            found[word] += english + [each.replace("-", " ") for each in english if "-" in each]
+    return found
+
+
+@cache
+def _chinese_word() -> re.Pattern[str]:
+    # In a query, a single character is too often a part of a name or of a word that the glossary lacks.
+    words = [word for word in _glossary() if len(word) > 1 and not word.isascii()]
+    return re.compile("|".join(sorted(words, key=len, reverse=True)))
