@@ -31,7 +31,7 @@ def main() -> None:
     try:
         while jobs.peek(1):
             seconds, job = pickle.load(jobs)
-            # Ends a job that outlives its parent on any system, even in C code that holds the interpreter lock.
+            # Ends a job that outlives its time or its parent, even in C code that holds the interpreter lock.
             faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
             outcomes.write(_run(job))
             outcomes.flush()

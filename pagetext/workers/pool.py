@@ -43,7 +43,7 @@ class _Slot:
     job: Job | None = None
     started: float = 0.0
     killed: bool = False
-    timers: list[threading.Timer] = field(default_factory=list)
+    timer: threading.Timer | None = None
 
 
 class _Submitted(Executor):
@@ -97,10 +97,11 @@ class WorkerPool:
                 return await asyncio.get_running_loop().run_in_executor(_Submitted(job), function)
         except TimeoutError:
             if limit.expired():
+                self._kill_soon(job, "timeout")
                 raise WorkerTimeout(_TOO_SLOW) from None
             raise
         except asyncio.CancelledError:
-            self._kill_soon(job)
+            self._kill_soon(job, "cancelled")
             raise
         finally:
             with self._lock:
@@ -161,8 +162,8 @@ class WorkerPool:
             succeeded, value = False, error.with_traceback(None)
         job.args = ()
         with self._lock:
-            while slot.timers:
-                slot.timers.pop().cancel()
+            if slot.timer:
+                slot.timer.cancel()
             slot.job = None
             self._queue.end_turn(job.client)
             self._dispatch()
@@ -176,17 +177,17 @@ class WorkerPool:
             raise WorkerTimeout(_TOO_SLOW)
         pickled = pickle.dumps((job.function, job.args))
         process = self._process_of(slot)
-        seconds = max(left, _GRACE_SECONDS)
-        self._kill_after(seconds, slot, job, "timeout")
         try:
-            return process.call(pickled, seconds + 2 * _GRACE_SECONDS)
+            return process.call(pickled, max(left, _GRACE_SECONDS))
         except (WorkerCrash, WorkerOutOfMemory) as error:
+            is_late = time.monotonic() >= job.deadline
+            cause = "crash" if isinstance(error, WorkerCrash) else "memory"
             with self._lock:
                 slot.process = None
                 if not slot.killed:
-                    self._kills["crash" if isinstance(error, WorkerCrash) else "memory"] += 1
-                elif time.monotonic() >= job.deadline:
-                    raise WorkerTimeout(_TOO_SLOW) from None
+                    self._kills["timeout" if is_late else cause] += 1
+            if is_late:
+                raise WorkerTimeout(_TOO_SLOW) from None
             raise
         except Exception:  # discard the worker: the rest of a half-read outcome would be taken for the next job's
             self._close(slot)
@@ -209,24 +210,19 @@ class WorkerPool:
         if process:
             process.close()
 
-    def _kill_soon(self, job: Job) -> None:
+    def _kill_soon(self, job: Job, cause: str) -> None:
+        """Kills the job's worker if the job is still running at the end of its grace."""
         with self._lock:
             for slot in self._slots:
                 if slot.job is job:
-                    self._kill_after(
-                        max(slot.started + _GRACE_SECONDS - time.monotonic(), 0.05), slot, job, "cancelled"
-                    )
+                    seconds = max(slot.started + _GRACE_SECONDS - time.monotonic(), 0.05)
+                    slot.timer = threading.Timer(seconds, self._kill, (slot, job, cause))
+                    slot.timer.daemon = True
+                    slot.timer.start()
 
-    def _kill_after(self, seconds: float, slot: _Slot, job: Job, cause: str) -> None:
-        def kill() -> None:
-            with self._lock:
-                if slot.job is job and slot.process and not slot.killed:
-                    slot.killed = True
-                    self._kills[cause] += 1
-                    slot.process.kill()
-
-        timer = threading.Timer(seconds, kill)
-        timer.daemon = True
+    def _kill(self, slot: _Slot, job: Job, cause: str) -> None:
         with self._lock:
-            slot.timers.append(timer)
-        timer.start()
+            if slot.job is job and slot.process and not slot.killed:
+                slot.killed = True
+                self._kills[cause] += 1
+                slot.process.kill()

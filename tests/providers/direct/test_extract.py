@@ -199,9 +199,12 @@ async def test_a_page_whose_worker_dies_fails_by_name(site):
     crashes = TEXT_WORKERS.stats().kills["crash"]
     call = asyncio.create_task(read("extract", site.add("/", slow)))
 
+    def is_a_worker(child):
+        with suppress(psutil.NoSuchProcess):  # a stopped one can be reaped at any moment
+            return child.status() != psutil.STATUS_ZOMBIE and "child.py" in "".join(child.cmdline())
+
     def workers():
-        running = (child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE)
-        return [child for child in running if "child.py" in "".join(child.cmdline())]
+        return [child for child in psutil.Process().children() if is_a_worker(child)]
 
     await until(lambda: TEXT_WORKERS.stats().running_jobs and workers())
     for worker in workers():
