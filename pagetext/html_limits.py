@@ -20,6 +20,9 @@ _TOKEN = re.compile(
     r"|(script|style|textarea|title)((?:[^<]++|<(?!/\4))*+))",
     re.IGNORECASE | re.ASCII | re.DOTALL,
 )
+# The rest of a tag that is too short to be crowded: it has no quotes, or ends with one that cannot open a value.
+_SHORT = r"""[^>"']{0,600}+>|[^>']{0,600}+(?:(?<=[^=\s]")|(?<=[^=\s]"/)|(?<=[^=\s]" /))>"""
+_ROOT_OR_LONG = re.compile(rf"<(?:(html|body)|/?[a-z](?!{_SHORT}))", re.IGNORECASE | re.ASCII)
 _NEED_NO_END = frozenset(
     "a area br col dd dt hr img input li link meta option p path source td th tr use wbr".split()  # noqa: SIM905
 )
@@ -30,8 +33,10 @@ _CROWDED = "an element has too many attributes"
 
 def excess(html: str, max_tags: int = _MAX_TAGS) -> str | None:
     """The reason why the page is too costly to parse, or None if it is within the limits."""
-    if html.count("<") > max_tags:
+    if (tags := html.count("<")) > max_tags:
         return f"it has over {max_tags:,} tags"
+    if tags <= _MAX_DEPTH and _is_surely_uncrowded(html):
+        return None
     opened: defaultdict[str, int] = defaultdict(int)
     depth = roots = 0
     for name, attributes, rest, _, _ in _tags(html, opened):
@@ -50,6 +55,19 @@ def excess(html: str, max_tags: int = _MAX_TAGS) -> str | None:
             if attributes and name in ("html", "body") and (roots := roots + 1) > _MAX_ROOTS:
                 return _CROWDED
     return None
+
+
+def _is_surely_uncrowded(html: str) -> bool:
+    """A quick check that most pages pass. It also counts what only looks like a tag, in a script or a comment."""
+    roots = chars = 0
+    for start in _ROOT_OR_LONG.finditer(html):
+        tag = _ANY_TAG.match(html, start.start())
+        assert tag
+        roots += bool(start[1])
+        chars += tag.end() - tag.start()  # such tags can overlap, so the work needs a bound
+        if (tag[3] and not tag[3].endswith("/>")) or roots > _MAX_ROOTS or chars > len(html):
+            return False
+    return True
 
 
 def _tags(html: str, opened: Mapping[str, int]) -> Iterator[tuple[str, ...]]:

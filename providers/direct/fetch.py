@@ -140,7 +140,8 @@ class PageFetch:
         if settings.BOWEN_FETCH_ALLOW:  # otherwise every address that passes is public
             self.private |= await resolves_privately(address) is not False
         by_name = httpx.Request("GET", url, headers=_HEADERS | {"accept": self._wanted.accept} | conditions)
-        self._cookies.set_cookie_header(by_name)
+        if self._cookies:
+            self._cookies.set_cookie_header(by_name)
         extensions: dict[str, object] = {"timeout": {"connect": connect_seconds}}
         if not (proxy := self.route.proxy):
             extensions["sni_hostname"] = url.raw_host.decode().rstrip(".")
@@ -148,8 +149,9 @@ class PageFetch:
         # No pooling: requests go to the IP address, so a pool would reuse one name's connection for another name.
         async with await import_string(settings.BOWEN_PAGE_TRANSPORT)(request.url, proxy) as transport:
             response: httpx.Response = await transport.handle_async_request(request)
-            response.request = by_name
-            self._cookies.extract_cookies(response)
+            if "set-cookie" in response.headers:
+                response.request = by_name
+                self._cookies.extract_cookies(response)
             caching = response.headers.get("cache-control", "")
             self._storable &= not _NOT_FOR_A_SHARED_CACHE.search(caching)
             self.must_revalidate |= bool(_NOT_WITHOUT_ASKING.search(caching))

@@ -27,17 +27,18 @@ _MAX_STYLE_CHARS = 2000
 def remove_hidden(tree: LexborHTMLParser) -> None:
     if (body := tree.body) is None:
         return
-    hiding, showing = _style_rules(tree)
+    rules = _StyleRules(tree)
     has_tabs = body.css_first("[role=tab]") is not None
     page_chars = cache(lambda: len(body.text(strip=True)))
     # The innermost come first, since a node is freed with its parent.
-    for node in reversed(body.css("[hidden], [style], [class], [id]" if hiding else "[hidden], [style]")):
+    for node in reversed(body.css("[hidden], [style], [class], [id]" if rules.hiding else "[hidden], [style]")):
         attributes = node.attributes
+        by_rule = rules.hide(attributes)
+        if not (by_rule or "style" in attributes or "hidden" in attributes):
+            continue
         style = _compact(attributes.get("style") or "")
         hidden = attributes.get("hidden", "until-found") != "until-found" or _hides(style)
-        if hiding and not hidden:
-            names = {f"#{attributes.get('id')}", *[f".{name}" for name in (attributes.get("class") or "").split()]}
-            hidden = not (names.isdisjoint(hiding) or names & showing or _SHOWS.search(style))
+        hidden = hidden or (by_rule and not _SHOWS.search(style))
         is_tab = has_tabs and attributes.get("role") == "tabpanel"  # a hidden tab is kept, since one click shows it
         if hidden and not is_tab and node.tag != "body" and not _is_whole_page(node, page_chars):
             node.decompose()
@@ -84,19 +85,30 @@ def _remove_inheriting_text(node: LexborNode) -> None:
                 pending += child.iter(include_text=True)
 
 
-def _style_rules(tree: LexborHTMLParser) -> tuple[set[str], set[str]]:
-    """The classes and ids that a rule always hides, and those that any rule may show."""
-    hiding: set[str] = set()
-    showing: set[str] = set()
-    for sheet in tree.css("style"):
-        always = sheet.attributes.get("media") in (None, "all", "screen")
-        for selectors, style, nested in _rules(sheet.text()):
-            if _SHOWS.search(style):
-                showing.update(name.replace("\\", "") for name in _NAME.findall(selectors))
-            elif always and not nested and _HIDES.search(style):
-                hiding.update(each for each in map(str.strip, selectors.split(",")) if _NAME.fullmatch(each))
-        sheet.decompose()
-    return hiding, showing
+class _StyleRules:
+    """The classes and ids that a rule always hides, and those that any rule may show. Removes the style sheets."""
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        hiding: set[str] = set()
+        shown = []
+        for sheet in tree.css("style"):
+            always = sheet.attributes.get("media") in (None, "all", "screen")
+            for selectors, style, nested in _rules(sheet.text()):
+                if _SHOWS.search(style):
+                    shown.append(selectors)
+                elif always and not nested and _HIDES.search(style):
+                    hiding.update(each for each in map(str.strip, selectors.split(",")) if _NAME.fullmatch(each))
+            sheet.decompose()
+        self._showing = {name.replace("\\", "") for name in _NAME.findall("\n".join(shown))} if hiding else set()
+        self.hiding = hiding - self._showing
+        self._bare_names = {name[1:] for name in self.hiding}
+
+    def hide(self, attributes: dict[str, str | None]) -> bool:
+        name, classes = attributes.get("id"), (attributes.get("class") or "").split()
+        if name not in self._bare_names and self._bare_names.isdisjoint(classes):
+            return False
+        names = {f"#{name}", *[f".{each}" for each in classes]}
+        return not names.isdisjoint(self.hiding) and names.isdisjoint(self._showing)
 
 
 def _rules(css: str) -> Iterator[tuple[str, str, bool]]:
