@@ -3,7 +3,7 @@
 from typing import Any
 
 from balancer.context import Next, RequestContext
-from balancer.core.reading_reply import MapReply, ReadingReply, ReadingResults
+from balancer.core.reading_reply import MapReply, ReadingReply, ReadingResults, page_notes
 from balancer.core.reading_request import ReadingRequest
 from balancer.core.reply import SearchReply, SearchResults
 from balancer.core.request import MAX_PAGE, SearchRequest
@@ -54,6 +54,6 @@ def _reading_fields(context: Reading, read: ReadingResults) -> dict[str, Any]:
         "providers": read.providers,
         "partial": read.partial,
         "cached": read.cached,
-        "notes": [*context.request.notes(context.details), *context.plan.notes, *read.notes],
+        "notes": [*context.request.notes(context.details), *context.plan.notes, *read.notes, *page_notes(read.pages)],
         "attempts": context.record.attempts,
     }

@@ -7,7 +7,7 @@ from balancer.cache.section import Lookup
 from balancer.context import Next, RequestContext
 from balancer.core import metrics
 from balancer.core.errors import SearchError
-from balancer.core.reading_reply import ReadingResults, ReplyPage, UnreadPage, page_notes
+from balancer.core.reading_reply import ReadingResults, ReplyPage, UnreadPage
 from balancer.core.reading_request import ExtractRequest
 
 Context = RequestContext[ExtractRequest]
@@ -34,9 +34,8 @@ async def page_cache(
 
     pages = {url: copy.value for url, copy in copies.items() if request.offset or is_usable(copy)}
     record.saved += sum(page.cost for page in pages.values())
-    notes = page_notes(pages.values())
     if not (missing := tuple(url for url in request.urls if url not in pages)):
-        return ReadingResults(list(pages.values()), failed=[], notes=notes, cached=True)
+        return ReadingResults(list(pages.values()), cached=True)
     if record.cache_counters:  # these pages are read for a search, which is no longer a full cache hit
         record.cache_counters.append(metrics.CACHE_MISSES)
 
@@ -59,8 +58,7 @@ async def page_cache(
         elif cache.enabled and cache.is_current(keys[page.url]):
             kept = pages[page.url]
             await cache.pages.put(keys[page.url], kept, private=context.plan.private or kept.private)
-    notes += page_notes(pages[page.url] for page in read.pages if page.unchanged)
-    return replace(read, pages=[pages[url] for url in request.urls if url in pages], notes=[*notes, *read.notes])
+    return replace(read, pages=[pages[url] for url in request.urls if url in pages])
 
 
 async def _copies(context: Context, keys: Mapping[str, str]) -> dict[str, Lookup[ReplyPage]]:

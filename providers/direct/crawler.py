@@ -122,8 +122,6 @@ class Crawl:
         self._known.add(key)
         if not (self._mapping and depth):
             await self._keep(page, is_start=not depth)
-        if document.note:
-            self._read.notes.append(f"{page.url} {document.note}.")
         listed = [] if depth else await self._listed(page.url)
         await self._follow(document.links + listed, depth + 1)
 

@@ -108,25 +108,23 @@ async def extract(reading: Reading, until: float, route: Route, admission: Admis
 
     async def one(url: str) -> None:
         try:
-            page, document = await _read_text(url, reading, until, route)
+            page = await _read_text(url, reading, until, route, read.notes)
         except PageError as error:
             read.failed.append(Failure(url, str(error), error.try_another))
         except Overloaded as error:
             overloads.append(error)
             read.failed.append(Failure(url, str(error)))
         else:
-            keep(url, page, document.note)
+            keep(url, page)
 
-    def keep(url: str, page: Page, note: str) -> None:
+    def keep(url: str, page: Page) -> None:
         if len(page.content) > CHARS_ALWAYS_KEPT:
             chars = len(page.content) + sum(len(each.content) for each in read.pages)
             if chars > MAX_CALL_CHARS or not admission.keep(page.content):
                 page.content, page.storable, read.partial = page.content[:CHARS_ALWAYS_KEPT], False, True
-                note = page.note = f"was cut at {CHARS_ALWAYS_KEPT:,} characters for lack of room; ask for it alone"
+                page.note = f"was cut at {CHARS_ALWAYS_KEPT:,} characters for lack of room; ask for it alone"
         page.url = url
         read.pages.append(page)
-        if note:
-            read.notes.append(f"{url} {note}.")
 
     await asyncio.gather(*map(one, reading.urls))
     if overloads and not read.pages:
@@ -134,28 +132,29 @@ async def extract(reading: Reading, until: float, route: Route, admission: Admis
     return read
 
 
-async def _read_text(url: str, reading: Reading, until: float, route: Route) -> tuple[Page, ParsedPage]:
-    """Reads the address that has the URL's text, or else the URL itself. Raises PageError or Overloaded."""
+async def _read_text(url: str, reading: Reading, until: float, route: Route, notes: list[str]) -> Page:
+    """Reads the address that has the URL's text, and notes that, or else the URL itself. Raises PageError or Overloaded."""
 
-    async def read(address: str) -> tuple[Page, ParsedPage]:
+    async def read(address: str) -> Page:
         reader = PageReader(PageFetch(route), reading.format, site_seconds=reading.site_seconds)
         validators = reading.validators.get(url, (None, None)) if address == url else (None, None)
         try:
             async with asyncio.timeout_at(until) as limit:
-                return await reader.read(address, limit, validators)
+                page, _ = await reader.read(address, limit, validators)
+                return page
         except TimeoutError:
             raise SlowSiteError(reader.why_late(reading.seconds)) from None
 
     for address in text_addresses(url):
         try:
-            page, document = await read(address)
+            page = await read(address)
         except SlowSiteError:
             raise
         except PageError:
             continue
         page.etag = page.last_modified = None  # they are not the URL's own
-        document.note = f"was read from {address}" + (f", and {document.note}" if document.note else "")
-        return page, document
+        notes.append(f"{url} was read from {address}.")
+        return page
     return await read(url)
 
 

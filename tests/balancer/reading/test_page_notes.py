@@ -25,3 +25,8 @@ async def test_a_search_that_reads_the_page_has_its_note(world, cut_short, path,
     url, note = cut_short
     (await world.add("searxng")).behaviour.canned = [links(url)]
     assert (await post(world, path, query="kilns", **fields))["notes"].count(note) == 1
+
+
+async def test_a_crawl_has_the_note(world, cut_short):
+    url, note = cut_short
+    assert (await post(world, "/api/v1/crawl", url=url, sitemap="skip"))["notes"] == [note]

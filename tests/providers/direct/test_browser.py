@@ -195,7 +195,7 @@ async def test_a_page_that_loads_too_much_is_cut_off_with_a_note(site, monkeypat
     monkeypatch.setattr(proxy, "MAX_BYTES", 100_000)
     site.add("/big", "a" * 1_000_000, content_length="1000000")
     result = await read("extract", site.add("/", app("fetch('/big').then((r) => r.text()).catch(() => show('Cut.'))")))
-    assert "Cut." in result.pages[0].content and "loads more than" in result.notes[0]
+    assert "Cut." in result.pages[0].content and "loads more than" in result.pages[0].note
 
 
 async def test_a_script_that_never_ends_meets_the_deadline_and_spares_the_browser(site, monkeypatch):

@@ -112,7 +112,7 @@ async def test_the_text_of_one_call_is_bounded(site):
     result = await read("extract", *urls)
     sizes = [(len(page.content), page.storable) for page in result.pages]
     assert sizes == [(1_500_000, True), (1_500_000, True), (CHARS_ALWAYS_KEPT, False)]
-    assert result.partial and result.notes[0].startswith(f"{result.pages[2].url} was cut")
+    assert result.partial and result.pages[2].note.startswith("was cut")
 
 
 async def test_a_flood_is_refused_at_once_and_leaves_room_for_others(site, monkeypatch):
