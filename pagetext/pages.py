@@ -53,11 +53,19 @@ class Link(NamedTuple):
     text: str
 
 
+class OutlineEntry(NamedTuple):
+    title: str
+    level: int  # 1 for a section that is inside no other
+    section: str  # the name that `find_section` takes; no two entries share one
+    chars: int  # with its subsections
+
+
 @dataclass(slots=True)
 class ParsedPage:
     title: str = ""
     content: str = ""
     links: list[Link] = field(default_factory=list)
+    outline: list[OutlineEntry] | None = None  # its top level, or None if that is still to be found
     author: str | None = None
     published: str | None = None
     refresh: str | None = None  # where a meta refresh leads; nothing else is then filled

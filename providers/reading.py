@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pagetext.pages import Format
+from pagetext.pages import Format, OutlineEntry
 from pagetext.path_patterns import PathPatterns
 from providers.domains import DomainRules
 
@@ -55,6 +55,7 @@ class Page:
     private: bool = False  # it was read from a private address
     must_revalidate: bool = False  # the site forbids using a copy without asking it
     note: str = ""  # what is missing from `content`, as the rest of a sentence that starts with the URL
+    outline: list[OutlineEntry] | None = None  # its top level, if the reader knows it
 
 
 @dataclass(slots=True)

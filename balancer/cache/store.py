@@ -8,7 +8,7 @@ from typing import Any
 from balancer.cache.section import CachePartition
 from balancer.cache.shared import SharedCache
 from balancer.core.config import Config
-from balancer.core.reading_reply import ReplyPage
+from balancer.core.reading_reply import Heading, ReplyPage
 from balancer.core.reply import ReplyImage, Result, SearchResults
 from balancer.storage.redis import SharedRedis
 
@@ -22,7 +22,7 @@ class Cache:
         self._generation, self._providers = 0, ""
         self.enabled = False
         self.searches = CachePartition("searches", self._shared, clock, _size_of_results, _results_from_json)
-        self.pages = CachePartition("pages", self._shared, clock, _size_of_page, lambda fields: ReplyPage(**fields))
+        self.pages = CachePartition("pages", self._shared, clock, _size_of_page, _page_from_json)
 
     def __len__(self) -> int:
         return len(self.searches)
@@ -71,7 +71,12 @@ def _size_of_results(found: SearchResults) -> int:
 
 
 def _size_of_page(page: ReplyPage) -> int:
-    return sum(map(getsizeof, (page.url, page.title, page.content, page.etag))) + _BYTES_AN_OBJECT
+    texts = page.url, page.title, page.content, page.etag
+    return sum(map(getsizeof, texts)) + _BYTES_AN_OBJECT * (len(page.outline) + 1)
+
+
+def _page_from_json(fields: Any) -> ReplyPage:
+    return ReplyPage(**fields | {"outline": [Heading(**each) for each in fields["outline"]]})
 
 
 def _results_from_json(fields: Any) -> SearchResults:

@@ -1,10 +1,14 @@
 """Replies of extract, crawl and map. The JSON body and the tool and OpenAPI schemas derive from these classes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from balancer.core.attempt import Attempt
 from balancer.core.shape import HIDDEN, INTERNAL, OPTIONAL, JsonBody
+from pagetext.characters import one_line
+from pagetext.pages import OutlineEntry
+
+_MAX_TITLE_CHARS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +39,8 @@ class ReplyPage(JsonBody):
     next_offset: int | None = None
     """The `offset` of the next part, or null after the last."""
     outline: Sequence[Heading] = field(default=(), metadata=OPTIONAL)
-    """With `outline`, and for Markdown that was cut."""
+    """With `outline`, and for a page that was cut."""
+    outlined: bool = field(default=False, metadata=INTERNAL)  # `outline` was looked for, so an empty one is right
     provider: str = field(default="", metadata=HIDDEN)
     cost: float = field(default=0, metadata=INTERNAL)  # its share of the cost of the call that read it
     etag: str | None = field(default=None, metadata=INTERNAL)
@@ -46,6 +51,13 @@ class ReplyPage(JsonBody):
     note: str = field(default="", metadata=INTERNAL)  # what is missing from it, which a cached copy must say too
     # The cached copy is still valid, so this page has no content.
     unchanged: bool = field(default=False, metadata=INTERNAL)
+
+    def with_outline(self, entries: Iterable[OutlineEntry]) -> "ReplyPage":
+        outline = [
+            Heading(one_line(each.title)[:_MAX_TITLE_CHARS], each.level, one_line(each.section), each.chars)
+            for each in entries
+        ]
+        return replace(self, outline=outline, outlined=True)
 
     def outline_lines(self) -> list[str]:
         """The outline as text, indented by level."""

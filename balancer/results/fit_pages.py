@@ -14,37 +14,35 @@ _LEVELS_LEFT_OUT = "Not every section is listed. Give outline and a section to l
 _MAX_CHARS_GIVEN_UP = 300  # the most that a part is shortened to end at a break
 
 
-def parts(reply: ReadingReply, offset: int, max_chars: int | None) -> ReadingReply:
+def fits(reply: ReadingReply, offset: int, max_chars: int) -> bool:
+    """Whether every page fits whole, from `offset` on."""
+    room = _room(without_outlines(_with_offset_notes(reply, offset)), max_chars)
+    if sum(max(0, len(page.content) - offset) for page in reply.results) > room:
+        return False
+    return sum(size(page.content[offset:]) for page in reply.results) <= room
+
+
+def whole(reply: ReadingReply, offset: int) -> ReadingReply:
+    return without_outlines(_from(reply, offset))
+
+
+def parts(reply: ReadingReply, offset: int, max_chars: int) -> ReadingReply:
     """Each page from `offset` on, as far as fits. Nothing is added or dropped, so parts join to the whole text."""
-    bare = _parts(without_outlines(reply), offset, max_chars)
-    if not (max_chars and bare.truncated and any(page.outline for page in reply.results)):
-        return bare
-    outlined = with_top_outlines(reply, (max_chars - _frame(bare)) // _OUTLINE_SHARE)
-    fitted = _parts(outlined, offset, max_chars)
-    return replace(fitted, results=[_outlined_if(page.next_offset is not None, page) for page in fitted.results])
-
-
-def _parts(reply: ReadingReply, offset: int, max_chars: int | None) -> ReadingReply:
-    notes = [f"offset is past the end of {page.url}." for page in reply.results if offset > len(page.content)]
-    reply = replace(reply, notes=[*reply.notes, *notes])
-    if max_chars is None:
-        return replace(reply, results=[_part(page, offset, page.content[offset:]) for page in reply.results])
-    room = max(0, max_chars - _frame(reply))
+    reply = _with_outlines_that_fit(_with_offset_notes(reply, offset), max_chars)
+    room = _room(reply, max_chars)
     texts = [page.content[offset : offset + room + 1] for page in reply.results]
     # A text longer than `room` is cut in any case, so its exact size does not matter.
     share = fair_share([size(text) if len(text) <= room else len(text) for text in texts], room)
     pages = [_part(page, offset, _head(text, share)) for page, text in zip(reply.results, texts, strict=True)]
     if any(page.next_offset == offset for page in pages):
         reply = replace(reply, notes=[*reply.notes, "max_chars leaves no room for text."])
+    pages = [_outlined_if(page.next_offset is not None, page) for page in pages]
     return replace(reply, results=pages, truncated=any(page.next_offset is not None for page in pages))
 
 
 async def best_passages(reply: ReadingReply, query: str, offset: int, budget: Budget) -> ReadingReply:
-    reply = _parts(reply, offset, None)
-    texts, room = [page.content for page in reply.results], budget.max_chars - _frame(without_outlines(reply))
-    fits = sum(map(len, texts)) <= room and sum(map(size, texts)) <= room
-    reply = with_top_outlines(reply, 0 if fits else room // _OUTLINE_SHARE)
-    room = budget.max_chars - _frame(reply)
+    reply = _with_outlines_that_fit(_from(reply, offset), budget.max_chars)
+    texts, room = [page.content for page in reply.results], _room(reply, budget.max_chars)
     kept, notes = await budget.share_out(texts, [0] * len(texts), query, room, note_no_match=True)
     pages = [
         _outlined_if(text != page.content, replace(page, content=text))
@@ -60,7 +58,7 @@ def outlines(reply: ReadingReply, offset: int, max_chars: int | None) -> Reading
     if max_chars is None:
         return reply
     noted = replace(reply, notes=[*reply.notes, _LEVELS_LEFT_OUT])
-    fitted = with_full_outlines(reply, max_chars - _frame(without_outlines(noted)), offset)
+    fitted = with_full_outlines(reply, _room(without_outlines(noted), max_chars), offset)
     if all(len(page.outline) == len(whole.outline) for page, whole in zip(fitted.results, reply.results, strict=True)):
         return fitted
     return replace(fitted, notes=noted.notes, truncated=True)
@@ -70,10 +68,28 @@ def _outlined_if(is_cut: bool, page: ReplyPage) -> ReplyPage:
     return page if is_cut else replace(page, outline=())
 
 
-def _frame(reply: ReadingReply) -> int:
+def _with_outlines_that_fit(reply: ReadingReply, max_chars: int) -> ReadingReply:
+    room = _room(without_outlines(reply), max_chars)
+    least = (room - room // _OUTLINE_SHARE) // max(1, len(reply.results))  # a text of this size is never cut
+    pages = [_outlined_if(size(page.content[: least + 1]) > least, page) for page in reply.results]
+    return with_top_outlines(replace(reply, results=pages), room // _OUTLINE_SHARE)
+
+
+def _with_offset_notes(reply: ReadingReply, offset: int) -> ReadingReply:
+    notes = [f"offset is past the end of {page.url}." for page in reply.results if offset > len(page.content)]
+    return replace(reply, notes=[*reply.notes, *notes]) if notes else reply
+
+
+def _from(reply: ReadingReply, offset: int) -> ReadingReply:
+    pages = [replace(page, content=page.content[offset:]) for page in reply.results]
+    return replace(_with_offset_notes(reply, offset), results=pages)
+
+
+def _room(reply: ReadingReply, max_chars: int) -> int:
+    """The characters that are left for the pages' texts."""
     # A number stands in for `next_offset`, at least as wide as it or null will be.
     bare = [replace(page, content="", next_offset=max(1000, page.total_chars)) for page in reply.results]
-    return frame(replace(reply, results=bare).body())
+    return max(0, max_chars - frame(replace(reply, results=bare).body()))
 
 
 def _part(page: ReplyPage, offset: int, text: str) -> ReplyPage:

@@ -1,12 +1,12 @@
 """Fits pages' outlines to a number of characters."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, takewhile
 
 from balancer.core.reading_reply import Heading, ReadingReply, ReplyPage
+from pagetext.document.views import top_level
 from pagetext.ranking.sharing import fair_share
 
 _CHARS_AROUND_AN_OUTLINE = 70  # its name in JSON, or the line that introduces it in a tool's text
@@ -41,9 +41,7 @@ def _fitted(page: ReplyPage, room: int, offset: int) -> ReplyPage:
 
 
 def _top_level(outline: Sequence[Heading]) -> int:
-    """The first level that offers a choice. Many pages have one heading that holds all the others."""
-    counts = Counter(each.level for each in outline)
-    return min((level for level, count in counts.items() if count > 1), default=max(counts, default=0))
+    return top_level(each.level for each in outline)
 
 
 def _down_to(level: int, outline: Sequence[Heading]) -> list[Heading]:

@@ -190,9 +190,10 @@ def _has_private_text(url: str, audience: Audience) -> bool:
 
 
 def _page(page: upstream_types.Page, provider: str, cost: float, *, is_private: bool) -> ReplyPage:
-    shared = {name: getattr(page, name) for name in upstream_types.Page.__dataclass_fields__}
+    shared = {name: getattr(page, name) for name in upstream_types.Page.__dataclass_fields__ if name != "outline"}
     shared["private"] |= is_private
-    return ReplyPage(**shared, total_chars=len(page.content), provider=provider, cost=cost)
+    made = ReplyPage(**shared, total_chars=len(page.content), provider=provider, cost=cost)
+    return made if page.outline is None else made.with_outline(page.outline)
 
 
 def _cause(url: str, reading: Reading, rounds: Sequence[_Round], withheld: Mapping[str, str]) -> str:

@@ -10,11 +10,12 @@ from balancer.core.reading_request import CrawlRequest, ExtractRequest
 from balancer.core.reply import Result, SearchReply
 from balancer.core.request import SearchRequest
 from balancer.results.budget import Budget
-from balancer.results.fit_pages import best_passages, outlines, parts
+from balancer.results.fit_pages import best_passages, fits, outlines, parts, whole
 from balancer.results.fit_search import fit
+from balancer.results.outlines import without_outlines
 
 _CHARS_FOR_AN_ATTEMPT = 80  # a call to a reranking service joins the reply's attempts after the reply is measured
-_NO_OUTLINE = "Plain text comes without its outline. To list a page's sections, give outline: true."
+_NO_OUTLINE = "A page came from its reader with no outline. To list its sections, call extract with outline: true."
 
 PagesRequest = ExtractRequest | CrawlRequest
 
@@ -37,19 +38,15 @@ async def fit_pages(context: RequestContext[PagesRequest], call_next: Next[Pages
     offset = request.offset if isinstance(request, ExtractRequest) else 0
     if isinstance(request, ExtractRequest) and request.outline:
         return outlines(reply, offset, request.max_chars)
-    if _is_cut_without_an_outline(request, reply):
+    if not request.max_chars or fits(reply, offset, request.max_chars):
+        return whole(reply, offset)
+    if offset:  # the first part had the outline
+        reply = without_outlines(reply)
+    elif request.format == "text" and not all(page.outlined for page in reply.results):
         reply = replace(reply, notes=[*reply.notes, _NO_OUTLINE])
-    if not (request.query and request.max_chars):
+    if not request.query:
         return parts(reply, offset, request.max_chars)
-    budget = _budget(context, request.max_chars, reply.results)
-    return await best_passages(reply, request.query, offset, budget)
-
-
-def _is_cut_without_an_outline(request: PagesRequest, reply: ReadingReply) -> bool:
-    """A page that was read as plain text has no headings to make an outline from."""
-    if not isinstance(request, ExtractRequest) or request.format != "text" or request.offset or request.section:
-        return False
-    return not any(page.outline for page in reply.results) and parts(reply, 0, request.max_chars).truncated
+    return await best_passages(reply, request.query, offset, _budget(context, request.max_chars, reply.results))
 
 
 def _budget(context: RequestContext[Any], max_chars: int, sources: Iterable[Result | ReplyPage]) -> Budget:

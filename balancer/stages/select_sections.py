@@ -5,16 +5,15 @@ from typing import Any
 from urllib.parse import unquote
 
 from balancer.context import Next, RequestContext
-from balancer.core.reading_reply import Heading, ReadingResults, ReplyPage, UnreadPage
+from balancer.core.reading_reply import ReadingResults, ReplyPage, UnreadPage
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, url_problem
 from balancer.policy.url_credentials import holds_credential
 from fairshare.errors import Overloaded
 from pagetext.characters import one_line
-from pagetext.document.selection import Selection, select
+from pagetext.document.selection import select, top_outline_of
 from pagetext.workers import WorkerError, run_on_text
 
 _NO_SUCH_SECTION = '{} has no section "{}", so this is the whole page.'
-_MAX_TITLE_CHARS = 200
 _CHARS_AROUND_A_PAGE = 1000  # more than a page's title, address and other fields usually take in a reply
 _APP_ROUTE = ("/", "!")  # such a fragment chooses the page in a single-page app, so its reader must get it
 _TEXT_DIRECTIVE = ":~:"  # browsers add this to a link to highlight words
@@ -41,19 +40,21 @@ async def select_sections(
             failed.append(UnreadPage(url, errors.get(source, "it could not be read")))
             continue
         page, wanted = replace(by_url[source], url=url), request.section or fragments[url]
+        job = page.content, wanted, bool(request.section), request.format == "text"
         try:
-            selection = await _select(context, page, wanted, by_words=bool(request.section))
+            selection = await run_on_text(select, *job, timeout=context.seconds_to_cut(), chars=len(page.content))
         except (WorkerError, Overloaded) as error:
             failed.append(UnreadPage(url, f"its sections could not be found: {error}"))
             continue
         if not selection.found:
             notes.append(_NO_SUCH_SECTION.format(url.partition("#")[0], one_line(unquote(wanted))))
-        pages.append(_with(page, selection))
+        page = replace(page, content=selection.text, total_chars=len(selection.text))
+        pages.append(page.with_outline(selection.outline))
     return replace(read, pages=pages, failed=failed, notes=notes)
 
 
 async def add_outlines(context: RequestContext[Any], call_next: Next[Any, ReadingResults]) -> ReadingResults:
-    """Finds the outline of each page that may be cut to fit `max_chars`."""
+    """Finds the outline of each page that may be cut to fit `max_chars`, unless its reader gave one."""
     read = await call_next(context)
     request: ExtractRequest | CrawlRequest = context.request
     is_later_part = isinstance(request, ExtractRequest) and request.offset
@@ -63,11 +64,12 @@ async def add_outlines(context: RequestContext[Any], call_next: Next[Any, Readin
     surely_whole = (request.max_chars / len(read.pages) - _CHARS_AROUND_A_PAGE) / 2
     pages = list(read.pages)
     for at, page in enumerate(pages):
-        if len(page.content) > surely_whole:
+        if not page.outlined and (chars := len(page.content)) > surely_whole:
             try:
-                pages[at] = _with(page, await _select(context, page, "", by_words=False))
+                entries = await run_on_text(top_outline_of, page.content, timeout=context.seconds_to_cut(), chars=chars)
             except (WorkerError, Overloaded):
                 break  # the text is what was asked for, so it is served without the outline
+            pages[at] = page.with_outline(entries)
     return replace(read, pages=pages)
 
 
@@ -77,16 +79,3 @@ def _fragment(context: RequestContext[ExtractRequest], url: str) -> str:
     if not fragment or context.caller.whole_pages or url_problem(url):
         return ""
     return "" if fragment.startswith(_APP_ROUTE) or holds_credential(f"#{fragment}") else fragment
-
-
-async def _select(context: RequestContext[Any], page: ReplyPage, wanted: str, *, by_words: bool) -> Selection:
-    job = page.content, wanted, by_words, context.request.format == "text"
-    return await run_on_text(select, *job, timeout=context.seconds_to_cut(), chars=len(page.content))
-
-
-def _with(page: ReplyPage, selection: Selection) -> ReplyPage:
-    outline = [
-        Heading(one_line(each.title)[:_MAX_TITLE_CHARS], each.level, one_line(each.section), each.chars)
-        for each in selection.outline
-    ]
-    return replace(page, content=selection.text, total_chars=len(selection.text), outline=outline)

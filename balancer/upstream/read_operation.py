@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from balancer.core.canonical_url import locate
@@ -10,9 +11,11 @@ from balancer.core.text import complaint
 from balancer.upstream.operation import AttemptResult, Operation
 from fairshare.errors import Overloaded
 from pagetext.characters import one_line, printable
+from pagetext.document.selection import top_outline_of
 from pagetext.document.syntax import without_data_images
 from pagetext.obstacles import obstacle
 from pagetext.pages import PageError
+from pagetext.workers import WorkerError, run_on_text
 from providers.domains import REDIRECT_NOT_ALLOWED
 from providers.exchange import Send
 from providers.parsing.markup import from_markdown
@@ -26,6 +29,7 @@ _CHARS_AN_ENTRY = 300
 _SHARE_FOR_PAGES = 0.85  # of a call's time; the rest is for the provider's reply to arrive
 _SHARE_WITH_A_SUCCESSOR = 2 / 3
 _SHARE_OF_OWN_EXTRACT = 0.5  # when a vendor is still to get what Bowen's own reader cannot read
+_SECONDS_FOR_OUTLINES = 2.0
 _NOTHING = "nothing came back for it"
 _HEADING = re.compile(r"^#{1,2} +(\S.*)", re.MULTILINE)
 
@@ -54,8 +58,11 @@ class ReadOperation(Operation[Read]):
 
     async def run(self, provider: ProviderConfig, endpoint: Endpoint, send: Send) -> AttemptResult[Read]:
         seconds = min(self.timeout(provider), self._deadline - asyncio.get_running_loop().time())
+        ends = asyncio.get_running_loop().time() + seconds
         reading = replace(self.reading, seconds=seconds * _SHARE_FOR_PAGES, proxy=provider.proxy)
         read = await provider.adapter.read(reading, endpoint, send)
+        if reading.format == "text" and reading.operation != "map" and not read.in_format:
+            await _find_outlines(read, min(_SECONDS_FOR_OUTLINES, (ends - asyncio.get_running_loop().time()) / 2))
         is_own = provider.adapter.role == "own_reader"
         if _bulk(read) > _MAX_CHARS_ON_THE_LOOP:
             await asyncio.to_thread(_clean, read, reading, endpoint.key, is_own=is_own)
@@ -64,6 +71,16 @@ class ReadOperation(Operation[Read]):
         if any(reading.paths) and not read.paths_applied:
             await _apply_paths(read, reading, provider.name)
         return AttemptResult(provider, read, not read.pages, read.credits, read.cost)
+
+
+async def _find_outlines(read: Read, seconds: float) -> None:
+    """Takes the outlines from the pages' Markdown, since the plain text that is made of it shows no headings."""
+    clock = asyncio.get_running_loop().time
+    until = clock() + seconds
+    with suppress(WorkerError, Overloaded):  # the pages are paid for, so they are kept
+        for page in read.pages:
+            text = page.content
+            page.outline = await run_on_text(top_outline_of, text, timeout=until - clock(), chars=len(text))
 
 
 async def _apply_paths(read: Read, reading: Reading, provider: str) -> None:

@@ -2,6 +2,6 @@
 
 from pagetext.document.markdown import parse
 from pagetext.document.model import Block, Document, Section
-from pagetext.document.views import OutlineEntry, find_section, outline, section_text
+from pagetext.document.views import find_section, outline, section_text
 
-__all__ = ["Block", "Document", "OutlineEntry", "Section", "find_section", "outline", "parse", "section_text"]
+__all__ = ["Block", "Document", "Section", "find_section", "outline", "parse", "section_text"]

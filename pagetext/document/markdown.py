@@ -1,11 +1,12 @@
 """Parses Markdown, or plain text, into a document."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyromark
 
+from pagetext.characters import printable, without_invisible
 from pagetext.document.model import Block, Document, Kind, Section
 from pagetext.document.source import source_document
 from pagetext.document.syntax import CONTINUED, read_heading
@@ -29,25 +30,33 @@ _KINDS: dict[str, Kind] = {
     "BlockQuote": "quote",
 }
 
+HeadingLine = tuple[int, int, str]  # its level, its start in the text, and its Markdown
+
 
 def parse(text: str) -> Document:
     """Any text is a document. The work is linear in its length."""
-    root = current = Section("", 0, 0, len(text))
-    sections = [root]
-    for block in _blocks(text):
+    sections = sections_of(_blocks(text), len(text))
+    if len(sections) == 1 and [block.kind for block in sections[0].blocks] == ["code"]:
+        return source_document(text, sections[0].blocks[0])
+    return Document(text, sections)
+
+
+def sections_of(blocks: Iterable[Block | HeadingLine], length: int) -> list[Section]:
+    """Nests the headings of a text of that length, and puts each block in its section."""
+    current = Section("", 0, 0, length)
+    sections = [current]
+    for block in blocks:
         if isinstance(block, Block):
             current.blocks += [block] if block.start < block.end else []
             continue
         level, start, line = block
-        title, fragments = read_heading(line)
+        title, fragments = read_heading(printable(without_invisible(line)))
         resumed = _resumed(current, level, title)
         while current.parent and current is not resumed and (resumed or current.level >= level):
             current.end, current = start, current.parent
         if not resumed:
-            sections.append(current := Section(title, level, start, len(text), fragments, current))
-    if len(sections) == 1 and [block.kind for block in root.blocks] == ["code"]:
-        return source_document(text, root.blocks[0])
-    return Document(text, sections)
+            sections.append(current := Section(title, level, start, length, fragments, current))
+    return sections
 
 
 def _resumed(current: Section, level: int, title: str) -> Section | None:
@@ -76,8 +85,8 @@ def _skeleton(text: str) -> str:
     return data.translate(_INLINE_MARKS).decode()
 
 
-def _blocks(text: str) -> Iterator[Block | tuple[int, int, str]]:
-    """Yields the outermost blocks, and for each heading its level, start and line."""
+def _blocks(text: str) -> Iterator[Block | HeadingLine]:
+    """Yields the outermost blocks and the headings."""
     events: Iterator[tuple[Any, Any]] = _PARSER.events_with_range(_skeleton(text))
     inside: list[list[Block]] = []  # the children so far of each open element
     count = done = 0

@@ -4,13 +4,18 @@ from typing import NamedTuple
 
 from pagetext.document.markdown import parse
 from pagetext.document.plain import plain_text
-from pagetext.document.views import OutlineEntry, find_section, outline, section_text
+from pagetext.document.views import find_section, outline, section_text, top_outline
+from pagetext.pages import OutlineEntry
 
 
 class Selection(NamedTuple):
     text: str
     outline: list[OutlineEntry]  # of the sections inside the text
     found: bool  # false if the page has no such section, and the text is the whole page
+
+
+def top_outline_of(markdown: str) -> list[OutlineEntry]:
+    return top_outline(parse(markdown))
 
 
 def select(markdown: str, wanted: str, by_words: bool, plain: bool) -> Selection:

@@ -2,22 +2,18 @@
 
 import re
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Iterable
+from itertools import islice
 from urllib.parse import unquote
 
 from pagetext.document.model import Document, Section
 from pagetext.document.syntax import CONTINUED, closing_fence
+from pagetext.pages import OutlineEntry
 
 _WORD = re.compile(r"[^\W_]+")
 _NOT_IN_A_SLUG = re.compile(r"[^\w\- .]")
 _MAX_SLUG_CHARS = 60
-
-
-class OutlineEntry(NamedTuple):
-    title: str
-    level: int  # 1 for a section that is inside no other
-    section: str  # the name that `find_section` takes; no two entries share one
-    chars: int  # with its subsections
+_MAX_TOP_ENTRIES = 1000
 
 
 def outline(document: Document) -> list[OutlineEntry]:
@@ -25,6 +21,19 @@ def outline(document: Document) -> list[OutlineEntry]:
         OutlineEntry(section.title, len(section.path), name, section.end - section.start)
         for name, section in _named(document).items()
     ]
+
+
+def top_outline(document: Document) -> list[OutlineEntry]:
+    """The outline down to its top level, which is what a page that is cut comes with."""
+    entries = outline(document)
+    top = top_level(each.level for each in entries)
+    return list(islice((each for each in entries if each.level <= top), _MAX_TOP_ENTRIES))
+
+
+def top_level(levels: Iterable[int]) -> int:
+    """The first level that offers a choice. Many pages have one heading that holds all the others."""
+    counts = Counter(levels)
+    return min((level for level, count in counts.items() if count > 1), default=max(counts, default=0))
 
 
 def find_section(document: Document, wanted: str, *, by_words: bool = True) -> Section | None:

@@ -12,6 +12,7 @@ import pyromark
 
 from pagetext.dates import published
 from pagetext.document.plain import plain_text
+from pagetext.document.selection import top_outline_of
 from pagetext.document.syntax import without_data_images
 from pagetext.pages import Format, Link, ParsedPage
 
@@ -39,8 +40,10 @@ def read_markdown(text: str, url: str, form: Format | None, *, links: bool) -> P
     )
     if not _is_file(url):
         text = _with_absolute_links(text[front.end() :] if front else text, url)
-    if form:
-        document.content = text if form == "markdown" else plain_text(text)
+    if form == "markdown":
+        document.content = text
+    elif form:
+        document.content, document.outline = plain_text(text), top_outline_of(text)
     return document
 
 

@@ -3,6 +3,8 @@
 import math
 import re
 
+from pagetext.characters import without_invisible
+from pagetext.document.selection import top_outline_of
 from pagetext.document.source import language_of_file
 from pagetext.document.syntax import fenced, without_data_images
 from pagetext.formats.rewrite import as_text
@@ -12,8 +14,6 @@ from pagetext.pages import MAX_PAGE_CHARS, Fetched, Format, ObstacleError, PageE
 
 _MAX_TITLE_CHARS = 300
 _LOOKS_LIKE_HTML = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
-# Zero-width spaces, soft hyphens and Unicode's tag characters. Joiners stay, since Persian and emoji need them.
-_INVISIBLE = re.compile("[\u00ad\u180e\u200b\u2060-\u2064\ufeff\U000e0000-\U000e007f]")
 
 
 def parse_page(page: Fetched, form: Format | None, links: bool = True, deadline: float = math.inf) -> ParsedPage:
@@ -27,11 +27,11 @@ def parse_page(page: Fetched, form: Format | None, links: bool = True, deadline:
         raise
     except BaseException as error:  # only this page fails, even if a Rust library panics, which is no Exception
         raise PageError(f"the page could not be parsed ({type(error).__name__})") from None
-    document.title = _INVISIBLE.sub("", document.title.strip()[:_MAX_TITLE_CHARS])
-    document.author = " ".join(_INVISIBLE.sub("", document.author or "")[:_MAX_TITLE_CHARS].split()) or None
-    document.content = _INVISIBLE.sub("", document.content)
+    document.title = without_invisible(document.title.strip()[:_MAX_TITLE_CHARS])
+    document.author = " ".join(without_invisible(document.author or "")[:_MAX_TITLE_CHARS].split()) or None
+    document.content = without_invisible(document.content)
     if len(document.content) > MAX_PAGE_CHARS:
-        document.content = document.content[:MAX_PAGE_CHARS]
+        document.content, document.outline = document.content[:MAX_PAGE_CHARS], None
         document.note = f"was cut at the limit of {MAX_PAGE_CHARS:,} characters a page"
     return document
 
@@ -43,7 +43,9 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> 
     if is_pdf(page.body):
         from pagetext.formats.pdf import read_pdf
 
-        return read_pdf(page.body, form, deadline)
+        document = read_pdf(page.body, form, deadline)
+        document.outline = top_outline_of(document.content) if form == "text" else None  # from the marks of its pages
+        return document
     if may_be_office(page.body):
         from pagetext.formats.office import read_office
 
@@ -71,7 +73,8 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> 
             return _in_form(notebook, form)
     is_text = page.media_type.startswith("text/") or page.media_type.endswith(("json", "xml"))
     if "html" not in page.media_type and (is_text or not _LOOKS_LIKE_HTML.match(text)):
-        return ParsedPage(content=_plain(text, page, form))
+        outline = top_outline_of(_plain(text, page, "markdown")) if form == "text" else None
+        return ParsedPage(content=_plain(text, page, form), outline=outline)
 
     from pagetext.formats.html.page import read_html
 
@@ -83,8 +86,10 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> 
 
 def _in_form(document: ParsedPage, form: Format | None) -> ParsedPage:
     """Gives the Markdown that a format's module wrote the form that was asked for."""
-    if form != "markdown":
-        document.content = as_text(document.content) if form else ""
+    if form == "text":
+        document.content, document.outline = as_text(document.content), top_outline_of(document.content)
+    elif not form:
+        document.content = ""
     return document
 
 

@@ -133,7 +133,7 @@ async def extract(reading: Reading, until: float, route: Route, admission: Admis
 
 
 async def _read_text(url: str, reading: Reading, until: float, route: Route, notes: list[str]) -> Page:
-    """Reads the address that has the URL's text, and notes that, or else the URL itself. Raises PageError or Overloaded."""
+    """Reads the address that has the URL's text, with a note, or else the URL. Raises PageError or Overloaded."""
 
     async def read(address: str) -> Page:
         reader = PageReader(PageFetch(route), reading.format, site_seconds=reading.site_seconds)
@@ -172,4 +172,5 @@ def _page(fetched: Fetched, document: ParsedPage, page_fetch: PageFetch) -> Page
         unchanged=fetched.unchanged,
         private=page_fetch.private,
         note=document.note,
+        outline=document.outline,
     )

@@ -22,4 +22,4 @@ def read_fragment(html: str, base: str, *, markdown: bool = True) -> str:
     tree.strip_tags(["script", "template", "svg"])
     remove_hidden(tree)
     tree.strip_tags(["style"])
-    return write(boxes_of(tree.body, markdown=markdown), base, markdown=markdown) if tree.body else ""
+    return write(boxes_of(tree.body, markdown=markdown), base, markdown=markdown).text if tree.body else ""

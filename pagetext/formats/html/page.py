@@ -5,6 +5,7 @@ from urllib.parse import urldefrag, urljoin
 
 from selectolax.lexbor import LexborHTMLParser
 
+from pagetext.document.views import top_outline
 from pagetext.formats.html.boxes import boxes_of
 from pagetext.formats.html.code_blocks import remove_line_numbers
 from pagetext.formats.html.formulas import rewrite_formulas
@@ -53,7 +54,8 @@ def read_html(html: str, url: str, form: Format | None, *, links: bool) -> Parse
     del tree, title  # frees the parser's memory
     if body:
         replies = any(name in html for name in _DISCUSSION)
-        document.content = write(main_text(body, is_manual=is_manual, replies=replies), base, markdown=markdown)
+        written = write(main_text(body, is_manual=is_manual, replies=replies), base, markdown=markdown)
+        document.content, document.outline = written.text, top_outline(written)
     if not document.content.strip():
         kind = NeedsScriptsError if _SCRIPT.search(html) else NeedsAnotherReaderError
         raise kind("the page has no text; it may need JavaScript")

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from itertools import accumulate
 from urllib.parse import unquote
 
+from pagetext.document.markdown import HeadingLine, parse, sections_of
+from pagetext.document.model import Document
 from pagetext.document.syntax import CONTINUED, MAX_LEVEL, fenced, heading, longest_ticks, read_heading
 from pagetext.formats.html.boxes import ADDRESS, HEADINGS, Box
 from pagetext.formats.html.links import Resolver
@@ -21,15 +24,22 @@ _MARKUP_IN_A_TITLE = re.compile(r"[`*\\]|\]\(|[#}]$")
 _Path = list[tuple[int, str]]
 
 
-def write(box: Box, base: str, *, markdown: bool) -> str:
+def write(box: Box, base: str, *, markdown: bool) -> Document:
+    """The text, with the sections that its Markdown has. They do not list their blocks."""
     writer = _Writer(base, markdown)
     writer.write(box)
-    return ("\n\n" if markdown else "\n").join(writer.blocks)
+    gap = "\n\n" if markdown else "\n"
+    text = gap.join(writer.blocks)
+    if len(writer.blocks) == 1 and text.startswith("```"):  # a source file, whose sections are in its code
+        return parse(text)
+    starts = list(accumulate((len(block) + len(gap) for block in writer.blocks), initial=0))
+    return Document(text, sections_of([(level, starts[at], line) for level, at, line in writer.headings], len(text)))
 
 
 class _Writer:
     def __init__(self, base: str, markdown: bool) -> None:
         self.blocks: list[str] = []
+        self.headings: list[HeadingLine] = []  # each starts at the block with that index
         self._resolve, self._markdown = Resolver(base), markdown
         self._open: _Path = []  # the level and title of each section that the next block is in
         self._least_level = 1  # a heading inside a definition stays under its term
@@ -55,8 +65,8 @@ class _Writer:
             start = (box.attributes.get("start") or "")[:9]
             first = int(start) if start.isdecimal() else 1
             self._list(("\n".join(self._nested(item)) for item in box.children), first if tag == "ol" else None)
-        elif tag == "blockquote" and self._markdown and self._nesting < _MAX_NESTING and not _holds_sections(box):
-            self._add("> " + "\n\n".join(self._nested(*box.children)).replace("\n", "\n> "))
+        elif tag == "blockquote" and self._nesting < _MAX_NESTING and not _holds_sections(box):
+            self._quote(self._nested(*box.children))
         else:
             self._container(box)
 
@@ -74,14 +84,25 @@ class _Writer:
     def _add(self, block: str) -> None:
         if self._left_a_section and not self._nesting:
             level, title = self._open[-1] if self._open else (1, "")
-            self.blocks.append(heading(level, f"{title} {CONTINUED}".lstrip()))
-            self._left_a_section = False
+            self._add_heading(level, heading(level, f"{title} {CONTINUED}".lstrip()))
         self.blocks.append(block)
+
+    def _add_heading(self, level: int, line: str, plain: str = "") -> None:
+        self.headings.append((level, len(self.blocks), line))
+        self._left_a_section = False
+        if block := line if self._markdown else plain:
+            self.blocks.append(block)
 
     def _paragraph(self, text: str) -> None:
         if self._markdown and (text[0] in "#`~>=*-[" or "\n" in text):
             text = _LOOKS_LIKE_MARKUP.sub(r"\\", text)
         self._add(text)
+
+    def _quote(self, blocks: list[str]) -> None:
+        if self._markdown:
+            self._add("> " + "\n\n".join(blocks).replace("\n", "\n> "))
+        elif blocks:
+            self._add("\n".join(blocks))
 
     def _with_addresses(self, text: str) -> str:
         if ADDRESS not in text:
@@ -105,9 +126,10 @@ class _Writer:
     def _heading(self, level: int, boxes: list[Box]) -> None:
         if not (title := ", ".join(filter(None, map(self._line, boxes)))):
             return
-        if self._nesting or not self._markdown or len(title) > _MAX_TITLE_CHARS:
+        if self._nesting or len(title) > _MAX_TITLE_CHARS:
             self._paragraph(title)
             return
+        plain = title
         if _MARKUP_IN_A_TITLE.search(title) and read_heading(f"# {title}") != (title, ()):
             ticks = "`" * (longest_ticks(title) + 1)
             title = f"{ticks} {title} {ticks}" if "`" in title else f"`{title}`"
@@ -115,8 +137,7 @@ class _Writer:
         if self._left_a_section and self._open and level > self._open[-1][0] + 1:
             level = self._open[-1][0] + 1  # or it would be read as a part of the section that has ended
         self._open = [*(each for each in self._open if each[0] < level), (level, title)]
-        self._left_a_section = False
-        self.blocks.append(heading(level, title, _fragments(boxes)))
+        self._add_heading(level, heading(level, title, _fragments(boxes)), plain)
 
     def _definitions(self, box: Box) -> None:
         """Writes each term as a heading over its definition. Terms in a row share one."""

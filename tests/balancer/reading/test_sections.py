@@ -125,7 +125,7 @@ async def test_a_page_that_fits_has_no_outline(world, reader, fields):
 
 
 @pytest.mark.parametrize("fields", [{}, {"query": "raku"}])
-async def test_plain_text_that_is_cut_says_how_to_get_its_outline(world, reader, fields):
+async def test_a_vendors_plain_text_that_is_cut_says_how_to_get_its_outline(world, reader, fields):
     reply = await extract(world, URL, format="text", max_chars=3000, **fields)
     [note] = reply["notes"]
     assert "outline: true" in note
