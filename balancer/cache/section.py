@@ -10,7 +10,9 @@ from balancer.cache.shared import SharedCache
 
 T = TypeVar("T")
 
-_MAX_SHARE_OF_ONE_ENTRY = 1 / 4
+LARGE_ENTRY_BYTES = 2 * 1024 * 1024
+
+_MAX_SHARE_OF_LARGE_ENTRIES = 1 / 4  # of all of them together, and of any one entry
 _CLOCK_SKEW = 30  # seconds between two nodes
 
 
@@ -40,6 +42,7 @@ class CachePartition(Generic[T]):
         self._size_of, self._from_json = size_of, from_json
         self._ttl, self._lifetime, self._max_items = 0.0, 0.0, 0
         self._entries = self._new_entries(0)
+        self._large: dict[str, int] = {}  # the sizes of large entries, the least recently used first
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -87,6 +90,8 @@ class CachePartition(Generic[T]):
                 self._keep(key, entry)
         if not entry or not usable(entry.value):
             return None
+        if key in self._large:
+            self._large[key] = self._large.pop(key)
         age = self._clock() - entry.stored_at
         return Lookup(entry.value, age, age < self._ttl, from_redis) if age < self._lifetime else None
 
@@ -106,10 +111,18 @@ class CachePartition(Generic[T]):
         return entry.stored_at > self._clock() + _CLOCK_SKEW
 
     def _keep(self, key: str, entry: CacheEntry[T]) -> bool:
-        """Adds the entry to the LRU, unless it is so large that it would push out much of the rest."""
-        if entry.size > self._entries.maxsize * _MAX_SHARE_OF_ONE_ENTRY:
+        """Adds the entry to the LRU. Large entries push out each other, so that a few cannot empty the cache."""
+        share = self._entries.maxsize * _MAX_SHARE_OF_LARGE_ENTRIES
+        self._large.pop(key, None)
+        if entry.size > share:
             self._entries.pop(key, None)
             return False
+        if entry.size > LARGE_ENTRY_BYTES:
+            self._large = {each: size for each, size in self._large.items() if each in self._entries}
+            while sum(self._large.values()) + entry.size > share:
+                del self._large[oldest := next(iter(self._large))]
+                self._entries.pop(oldest, None)
+            self._large[key] = entry.size
         self._entries[key] = entry
         while len(self._entries) > self._max_items:
             self._entries.popitem()
