@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from html import unescape
 from io import BytesIO
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import anydoc
 
@@ -25,6 +25,11 @@ _XML_ENDINGS = (".xml", ".rels", ".xhtml", ".html", ".htm", ".opf")
 _PROPERTIES = ("docProps/core.xml", "meta.xml", ".opf")
 _ANCHOR_OR_BREAK = r'(?<!\\)(?:<a id="[^"<>\n]*+"></a>(?:\n\n)?|<br>)'
 _TABLE = re.compile(r"^\|.*\|\n\|(?: --- \|)++(?:\n\|.*\|$)*+", re.MULTILINE)
+_WORKBOOK = "Workbook".encode("utf-16-le")  # the name of the stream that holds an .xls file's cells
+# The record's type. Then come its size, its cell, its value and options, and the size of the formula that ends it.
+_OLD_FORMULA = re.compile(rb"\x06[\x02\x04](?=(..).{3}\0.{11}\0.{4}(..))", re.DOTALL)
+_FORMULA_HEAD_BYTES = 22
+_UNICODE_PATH = re.compile(rb"up(..)\x01.{4}", re.DOTALL)  # its id, size, version and checksum
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
@@ -34,14 +39,14 @@ def read_office(body: bytes) -> ParsedPage:
     if is_archive := body.startswith(b"PK"):
         document.title, document.author = _title_and_author(_checked_parts(body))
     elif body.startswith(b"\xd0"):
-        document.note = BINARY_NOTE
+        body, document.note = _with_formulas_retyped(body), BINARY_NOTE
     elif b"{\\rtf" in body[:1024]:
         body = body[body.index(b"{\\rtf") :]
         is_whole = body.rstrip(b"\0 \t\r\n").endswith(b"}")
         document.note = note_on_rtf(body) if is_whole else "ends before its document does, so text may be missing"
     markdown = _converted(body)
     if is_archive:  # unpacked again, since converting needs all the memory that there is
-        document.note = note_on_archive(_checked_parts(body), markdown)
+        document.note = note_on_archive(_checked_parts(body), markdown, has_twins=_has_twin_parts(body))
     if "|  |" in markdown and len(markdown) <= _MAX_CHARS_FOR_SPANS:
         markdown = _with_spans(markdown, anydoc.to_document(body).blocks)
     markdown = outside_code(_ANCHOR_OR_BREAK, lambda tag: " " if tag == "<br>" else "", markdown)
@@ -51,6 +56,16 @@ def read_office(body: bytes) -> ParsedPage:
     if not (document.title or content.startswith("|")):
         document.title = read_heading(content[:1000].partition("\n")[0])[0]
     return document
+
+
+def _with_formulas_retyped(body: bytes) -> bytes:
+    """Some programs give formulas the record type of Excel 3 or 4, and the converter would skip those cells."""
+
+    def retyped(record: re.Match[bytes]) -> bytes:
+        size, formula_size = (int.from_bytes(each, "little") for each in record.groups())
+        return b"\x06\x00" if size == formula_size + _FORMULA_HEAD_BYTES else record[0]
+
+    return _OLD_FORMULA.sub(retyped, body) if _WORKBOOK in body else body
 
 
 def _converted(body: bytes) -> str:
@@ -89,6 +104,20 @@ def _checked_parts(body: bytes) -> dict[str, bytes]:
     except (BadZipFile, zlib.error, EOFError, NotImplementedError):
         raise PageError(_DAMAGED) from None
     return contents
+
+
+def _has_twin_parts(body: bytes) -> bool:
+    """Whether two different parts have one name. Programs disagree on which of them counts."""
+    with ZipFile(BytesIO(body)) as archive:
+        named = {(name, part.CRC) for part in archive.infolist() for name in _names(part)}
+    return len(named) > len(dict(named))
+
+
+def _names(part: ZipInfo) -> Iterator[str]:
+    """A part can have a second name, in the field Unicode Path, which only some programs read."""
+    yield part.orig_filename
+    if field := _UNICODE_PATH.search(part.extra):
+        yield part.extra[field.end() : field.end(1) + int.from_bytes(field[1], "little")].decode(errors="replace")
 
 
 def _title_and_author(parts: Mapping[str, bytes]) -> tuple[str, str]:

@@ -9,6 +9,7 @@ from xml.parsers import expat
 COMMENTS, MARGINS, HIDDEN = "comments", "headers or footers", "hidden cells"
 TEXT_BOXES, EMBEDDED, FORMULAS = "text boxes", "embedded files", "formulas with no stored value"
 DAMAGED, OTHER_TEXT = "a damaged part", "other text"
+TWIN = "one of two parts that have the same name"
 BINARY_NOTE = (
     "is in a binary format, from which any comments, headers, footers, hidden cells, text boxes, equations "
     "and symbols may be left out"
@@ -39,12 +40,14 @@ _OPEN_FIELD = re.compile(r"<(text:(?:sheet-name|title|date|time)|dc:\w+)\b[^<>]*
 _RTF_GROUPS = {COMMENTS: rb"\\annotation\b", MARGINS: rb"\{\\(?:header|footer)[lrf]?\b", EMBEDDED: rb"\\objdata\b"}
 
 
-def note_on_archive(parts: Mapping[str, bytes], markdown: str) -> str:
+def note_on_archive(parts: Mapping[str, bytes], markdown: str, *, has_twins: bool) -> str:
     """The note for a zipped file. `parts` has every part's name, and the bytes of those that are XML."""
     if "xl/workbook.bin" in parts:
         return BINARY_NOTE
     shown = _Shown(markdown)
     kinds = {kind for name, xml in parts.items() for kind in _left_out(name, xml, shown)}
+    if has_twins:
+        kinds.add(TWIN)
     if HIDDEN in kinds:
         kinds.discard(OTHER_TEXT)  # the strings of all sheets are in one part
     return f"was read without some of its content: {', '.join(sorted(kinds))}" if kinds else ""

@@ -1,5 +1,7 @@
+import struct
+import zlib
 from io import BytesIO
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 import pytest
 
@@ -79,6 +81,48 @@ def test_a_note_names_what_was_left_out(kind, body):
 )
 def test_a_file_that_lost_nothing_has_no_note(body):
     assert read(body).note == ""
+
+
+def test_a_note_names_a_part_that_is_stored_twice():
+    with ZipFile(file := BytesIO(WORD), "a") as archive, pytest.warns(UserWarning, match="Duplicate"):
+        archive.writestr("word/document.xml", archive.read("word/document.xml").replace(b"slowly", b"fast"))
+    assert "one of two parts that have the same name" in read(file.getvalue()).note
+
+
+def test_a_note_names_a_part_that_takes_anothers_name_in_unicode():
+    twin = ZipInfo("other")
+    twin.extra = b"up\x16\x00\x01" + struct.pack("<I", zlib.crc32(b"other")) + b"word/document.xml"
+    with ZipFile(file := BytesIO(WORD), "a") as archive:
+        archive.writestr(twin, archive.read("word/document.xml").replace(b"slowly", b"fast"))
+    assert "one of two parts that have the same name" in read(file.getvalue()).note
+
+
+def old_workbook(formula_type):
+    """An .xls file whose one cell is a formula with the value 75."""
+
+    def record(kind, data=b""):
+        return struct.pack("<HH", kind, len(data)) + data
+
+    def start(kind):
+        return record(0x809, struct.pack("<HH12x", 0x600, kind))
+
+    def entry(name, kind, child, first, size):
+        head = struct.pack("<64sHBB", name.encode("utf-16-le"), 2 * len(name) + 2, kind, 1)
+        return head + struct.pack("<iii36xiQ", -1, -1, child, first, size)
+
+    cell = record(formula_type, struct.pack("<6xd6xHBH", 75, 3, 0x1E, 75))
+    sheets = start(5) + record(0x85, struct.pack("<I2xBx4s", 40, 4, b"Ores")) + record(0x0A)
+    stream = (sheets + start(0x10) + cell + record(0x0A)).ljust(4096, b"\0")
+    header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack("<16x5H10x", 0x3E, 3, 0xFFFE, 9, 6)
+    header += struct.pack("<9i", 1, 1, 0, 4096, -2, 0, -2, 0, 0)
+    table = struct.pack("<10i", -3, -2, *range(3, 10), -2)
+    directory = entry("Root Entry", 5, 1, -2, 0) + entry("Workbook", 2, -1, 2, 4096)
+    return header.ljust(512, b"\xff") + table.ljust(512, b"\xff") + directory.ljust(512, b"\0") + stream
+
+
+@pytest.mark.parametrize("formula_type", [0x0006, 0x0206, 0x0406])
+def test_a_formula_is_read_whichever_record_type_it_has(formula_type):
+    assert "| 75 |" in read(old_workbook(formula_type)).content
 
 
 def test_rtf_with_a_footer_has_a_note():
