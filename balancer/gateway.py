@@ -31,7 +31,7 @@ from balancer.limits.rate_limiter import RateLimiter
 from balancer.people.known_tokens import KnownTokens
 from balancer.policy.screen import Screen, Screens
 from balancer.ranking.service import Ranking
-from balancer.recordings.replay_file import load_replay_file
+from balancer.recordings.file import load_replay_file
 from balancer.recordings.store import RecordingStore
 from balancer.routing.pools import Pools
 from balancer.routing.prices import report_unpriced

@@ -14,8 +14,7 @@ from django.db import OperationalError, connection
 from filelock import FileLock
 
 from balancer.backoffice.restores import announce_restore
-from balancer.recordings.file import BadFile
-from balancer.recordings.replay_file import load_replay_file
+from balancer.recordings.file import BadFile, load_replay_file
 from bowen.config import environment
 from bowen.config.errors import DatabaseUnavailable, SettingsError
 from bowen.config.importer import import_settings

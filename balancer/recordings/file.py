@@ -3,7 +3,9 @@
 The same calls with the same results always give the same bytes, in whatever order and at whatever time they were made.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,6 +15,7 @@ from pydantic import ValidationError
 from balancer.core.canonical_url import locate
 from balancer.recordings import limits, replies
 from balancer.recordings.calls import REQUESTS, RULES, RecordableCall, RecordingEntry, canonical
+from balancer.recordings.lookup import RecordingLookup, not_recorded
 from pagetext.characters import one_line
 
 FORMAT = "bowen-recording"
@@ -71,6 +74,32 @@ def read(stream: IO[bytes], name: str) -> list[RecordingEntry]:
     if not has_header:
         raise BadFile(f"{name}, line 1: the file is empty.")
     return [entry for _, entry in seen.values()]
+
+
+class ReplayFile:
+    """The file that BOWEN_REPLAY names, held in memory."""
+
+    def __init__(self, path: Path) -> None:
+        """Loads the recording at this path. Raises BadFile if it is unreadable or invalid."""
+        self.name = path.name
+        self._entries = read_path(path)
+        self._by_key = defaultdict[str, list[RecordingEntry]](list)
+        for entry in self._entries:
+            self._by_key[entry.call.key].append(entry)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def replay(self, lookup: RecordingLookup) -> replies.RecordedReply:
+        """The recorded reply. Raises SearchError if there is none. Run it off the event loop."""
+        candidates = [entry for key in lookup.keys for entry in self._by_key.get(key, ())]
+        if entry := lookup.best_match(candidates, replay=True):
+            return replies.load(entry.call.operation, entry.reply)
+        raise not_recorded(lookup.call, (each.call for each in self._entries), self.name)
+
+
+# Cached: a command loads the file early to fail fast if it is invalid, and the gateway then reuses that copy.
+load_replay_file = lru_cache(maxsize=1)(ReplayFile)
 
 
 def _lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:

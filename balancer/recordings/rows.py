@@ -16,28 +16,17 @@ from balancer.recordings.calls import RecordableCall, RecordingEntry, canonical
 from balancer.recordings.file import line_of
 from pagetext.characters import one_line
 
-_CALL_COLUMNS = ("operation", "request", "defaults", "rules")
-
 
 class Full(Exception):
     """Adding the calls would exceed a limit on recordings. The message names the limit."""
 
 
-def calls_of(client: str, name: str) -> QuerySet[RecordedCall]:
-    return RecordedCall.objects.filter(recording__client=client, recording__name=name)
-
-
 def entries(rows: QuerySet[RecordedCall]) -> list[RecordingEntry]:
-    return [RecordingEntry(_call(*call), reply.encode()) for *call, reply in rows.values_list(*_CALL_COLUMNS, "reply")]
-
-
-def calls(rows: QuerySet[RecordedCall]) -> list[RecordableCall]:
-    """Like `entries`, but no reply is read."""
-    return [_call(*call) for call in rows.values_list(*_CALL_COLUMNS)]
+    return [RecordingEntry(call_of(row), row.reply.encode()) for row in rows]
 
 
 def call_of(row: RecordedCall) -> RecordableCall:
-    return _call(row.operation, row.request, row.defaults, row.rules)
+    return RecordableCall(row.operation, orjson.loads(row.request), orjson.loads(row.defaults), row.rules)
 
 
 def limit_exceeded(client: str, name: str, more_calls: int, more_bytes: int) -> str:
@@ -110,10 +99,6 @@ def delete_calls(rows: QuerySet[RecordedCall]) -> Iterable[int]:
             if not recording.call_count:
                 recording.delete()
         yield deleted
-
-
-def _call(operation: str, request: str, defaults: str, rules: int) -> RecordableCall:
-    return RecordableCall(operation, orjson.loads(request), orjson.loads(defaults), rules)
 
 
 def _locked(client: str, name: str) -> Recording:

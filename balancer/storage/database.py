@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 from django.db import Error, connection, models
 
+from balancer.core.errors import ErrorCode, SearchError
+
 T = TypeVar("T")
 
 _ROWS_A_STATEMENT = 500
@@ -22,6 +24,31 @@ class DatabaseThread:
     async def close(self, timeout: float) -> None:
         await asyncio.wait([self.run(lambda: connection.close())], timeout=timeout)
         self._executor.shutdown(wait=False, cancel_futures=True)
+
+
+class OnDemandDatabase:
+    """A DatabaseThread for a feature that few calls use. Its thread and connection open with the first of them."""
+
+    def __init__(self, subject: str, code: ErrorCode, timeout: float) -> None:
+        self._subject, self._code, self._timeout = subject, code, timeout
+        self._database: DatabaseThread | None = None
+
+    async def run(self, work: Callable[..., T], *args: Any) -> T:
+        """Raises SearchError, with this feature's code, while the database is unavailable."""
+        self._database = self._database or DatabaseThread(self._subject.lower())
+        try:
+            async with asyncio.timeout(self._timeout):
+                try:
+                    return await self._database.run(work, *args)
+                except Error:  # the connection may have died while it was idle
+                    return await self._database.run(work, *args)
+        except (Error, TimeoutError):
+            message = f"{self._subject} cannot be used while the database is unavailable."
+            raise SearchError(503, self._code, message, retry_after=2) from None
+
+    async def close(self) -> None:
+        if self._database:
+            await self._database.close(1.0)
 
 
 def _reconnecting(work: Callable[..., T], *args: Any) -> T:
