@@ -1,7 +1,8 @@
-"""The audit as a download, streamed a page at a time."""
+"""Downloads: the audit, streamed a page at a time, and reports as CSV."""
 
+import codecs
 import io
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -9,7 +10,7 @@ import orjson
 from asgiref.sync import sync_to_async
 from defusedcsv import csv
 from django.db.models import QuerySet
-from django.http import StreamingHttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.utils import timezone
 
 from balancer.audit.privacy import hashed
@@ -22,6 +23,7 @@ from providers.models import Vault
 FORMATS = {"csv": "text/csv; charset=utf-8", "jsonl": "application/x-ndjson"}
 
 _PAGE = 500
+_CSV_START = codecs.BOM_UTF8  # without a byte order mark, Excel garbles Chinese
 # Filters that the history stores unhashed. Its readers may lack permission to see what was searched for or by whom.
 _IMPERSONAL_FILTERS = frozenset({"since", "until", "client", "provider", "outcome", "policy"})
 
@@ -43,6 +45,12 @@ def export_response(
         "Cache-Control": "no-store",
     }
     return StreamingHttpResponse(_chunks(queryset, format), content_type=content_type, headers=headers)
+
+
+def csv_download(file_name: str, rows: Iterable[Iterable[object]]) -> HttpResponse:
+    """A report that is small enough to be sent in one piece."""
+    headers = {"Content-Disposition": f'attachment; filename="{file_name}"'}
+    return HttpResponse(_CSV_START + _csv_lines(rows), FORMATS["csv"], headers=headers)
 
 
 def described(filters: Mapping[str, object]) -> dict[str, str]:
@@ -88,8 +96,8 @@ async def _chunks(rows: QuerySet[SearchLog], format: str) -> AsyncIterator[bytes
         page = page_after(rows, last, _PAGE)
         return render(page), page[-1] if len(page) == _PAGE else None
 
-    if format == "csv":  # without a byte order mark, Excel garbles Chinese
-        yield f"{','.join(COLUMNS)}\r\n".encode("utf-8-sig")
+    if format == "csv":
+        yield _CSV_START + _csv_lines([COLUMNS])
     chunk, last = await sync_to_async(read)(None)
     yield chunk
     while last:
@@ -98,8 +106,12 @@ async def _chunks(rows: QuerySet[SearchLog], format: str) -> AsyncIterator[bytes
 
 
 def _as_csv(page: Sequence[Values]) -> bytes:
+    return _csv_lines([_cell(row[column]) for column in COLUMNS] for row in page)
+
+
+def _csv_lines(rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows([_cell(row[column]) for column in COLUMNS] for row in page)
+    csv.writer(text).writerows(rows)
     return text.getvalue().encode()
 
 

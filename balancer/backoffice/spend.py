@@ -1,17 +1,16 @@
 """Searches and spend by month, and by team, client, end user or provider. Each report adds up to the same total."""
 
-import io
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from defusedcsv import csv
 from django.db.models import Case, Count, Q, QuerySet, Sum, Value, When
 from django.db.models.functions import TruncMonth
 from django.http import HttpResponse
 
 from balancer.backoffice.aggregates import SUMS
+from balancer.backoffice.export import csv_download
 from balancer.backoffice.rollups import SERVED, roll_up
 from balancer.core.trials import TRIAL_DOORS
 from balancer.models import RollUp, SearchLog
@@ -117,9 +116,5 @@ def _total(lines: Iterable[Line]) -> Line:
 
 
 def as_csv(made: Report) -> HttpResponse:
-    text = io.StringIO()
     rows = [(*line[:-2], f"{line.spend:.6f}", f"{line.saved:.6f}") for line in made.lines]
-    csv.writer(text).writerows([("month", made.by, *SUMS), *rows])
-    headers = {"Content-Disposition": f'attachment; filename="bowen-spend-by-{made.by}.csv"'}
-    # Without a byte order mark, Excel garbles Chinese.
-    return HttpResponse(text.getvalue().encode("utf-8-sig"), content_type="text/csv; charset=utf-8", headers=headers)
+    return csv_download(f"bowen-spend-by-{made.by}.csv", [("month", made.by, *SUMS), *rows])

@@ -1,11 +1,11 @@
 """A comparison as a CSV file, with a row for each question and provider."""
 
-import io
+from collections.abc import Iterator
 
-from defusedcsv import csv
 from django.http import HttpResponse
 
 from balancer.backoffice.compare import stored
+from balancer.backoffice.export import csv_download
 from balancer.models import Comparison
 from pagetext.characters import one_line
 
@@ -13,21 +13,21 @@ _FIGURES = ("outcome", "answered", "url_found", "evidence_share", "only_here", "
 
 
 def download(comparison: Comparison) -> HttpResponse:
-    names, text = stored.provider_names([comparison])[0], io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(("number", "question", "answer", "url", "provider", *_FIGURES, "cost_usd", "passage", "urls"))
+    return csv_download(f"bowen-comparison-{comparison.pk}.csv", _rows(comparison))
+
+
+def _rows(comparison: Comparison) -> Iterator[tuple[object, ...]]:
+    names = stored.provider_names([comparison])[0]
+    yield "number", "question", "answer", "url", "provider", *_FIGURES, "cost_usd", "passage", "urls"
     for row in comparison.questions.filter(scores__isnull=False).iterator(50):
         question = row.number, *map(one_line, (row.text, row.shown.get("answer", ""), row.shown.get("url", "")))
         if not row.scores:
-            writer.writerow((*question, "", "policy" if row.blocked else "invalid_request"))
+            yield *question, "", "policy" if row.blocked else "invalid_request"
         for provider, score in stored.scores_of(row.scores).items():
             reply = row.shown.get("replies", {}).get(str(provider), {})
             figures = (*(_cell(getattr(score, name)) for name in _FIGURES), f"{score.cost:.6f}")
             texts = reply.get("passage", ""), " ".join(each["url"] for each in reply.get("results", ()))
-            writer.writerow((*question, names[provider], *figures, *map(one_line, texts)))
-    headers = {"Content-Disposition": f'attachment; filename="bowen-comparison-{comparison.pk}.csv"'}
-    # Without a byte order mark, Excel garbles Chinese.
-    return HttpResponse(text.getvalue().encode("utf-8-sig"), content_type="text/csv; charset=utf-8", headers=headers)
+            yield *question, names[provider], *figures, *map(one_line, texts)
 
 
 def _cell(value: object) -> object:

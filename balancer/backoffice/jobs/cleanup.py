@@ -8,7 +8,7 @@ from django.utils import timezone
 from balancer.backoffice.erase import apply_retention
 from balancer.backoffice.history import acting_as, record_event
 from balancer.backoffice.jobs.isolation import isolated
-from balancer.backoffice.jobs.timing import is_older
+from balancer.backoffice.jobs.timing import claim_run
 from balancer.backoffice.rollups import give_way
 from balancer.backoffice.sealing.chain import ROWS_A_SEAL
 from balancer.backoffice.sealing.receipts import delete_with_receipt
@@ -51,9 +51,7 @@ def apply_overdue_retention() -> None:
     # Only a scheduler sends to sinks, and rows that were deleted here would never reach them.
     if not (days := AuditSettings.load().retention_days) or Sink.objects.filter(enabled=True).exists():
         return
-    overdue = Heartbeat.objects.filter(is_older("at", _RETENTION_OVERDUE), job=_RETENTION)
-    _, is_first = Heartbeat.objects.get_or_create(job=_RETENTION, defaults={"at": timezone.now()})
-    if is_first or overdue.update(at=timezone.now()):  # either succeeds for only one process
+    if claim_run(_RETENTION, every=_RETENTION_OVERDUE):
         _apply_retention(days)
 
 

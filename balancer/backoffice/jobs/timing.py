@@ -5,6 +5,8 @@ from datetime import datetime, timedelta
 from django.db.models import Q
 from django.utils import timezone
 
+from balancer.models import Heartbeat
+
 _SKEW = timedelta(seconds=30)  # between the clocks of two nodes
 
 
@@ -22,3 +24,9 @@ def is_older(field: str, age: timedelta) -> Q:
 
 def is_in_the_future(stamp: datetime) -> bool:
     return stamp > timezone.now() + _SKEW
+
+
+def claim_run(job: str, *, every: timedelta) -> bool:
+    """Whether the job is due. The claim is one write, so it succeeds for only one process."""
+    _, is_first = Heartbeat.objects.get_or_create(job=job, defaults={"at": timezone.now()})
+    return is_first or bool(Heartbeat.objects.filter(is_older("at", every), job=job).update(at=timezone.now()))

@@ -7,13 +7,13 @@ from itertools import islice
 from django.db.models import F, Q, Sum
 from django.utils import timezone
 
-from balancer.backoffice.jobs.timing import is_older
+from balancer.backoffice.jobs.timing import claim_run
 from balancer.backoffice.sealing.chain import ROWS_A_SEAL, locked_chain, waiting_count
 from balancer.backoffice.sealing.checks import Group, stray
 from balancer.backoffice.sealing.findings import SealFinding, Verification
 from balancer.backoffice.sealing.signing import BadKey, Signer
 from balancer.backoffice.sealing.sources import SOURCES
-from balancer.models import Alert, Chain, Heartbeat, Seal
+from balancer.models import Alert, Chain, Seal
 
 MAX_FINDINGS = 20
 
@@ -53,11 +53,7 @@ def verify_if_due() -> None:
     """The scheduled job, which verifies once a day."""
     chain = Chain.objects.first()
     # A failure stays on show until a person verifies again: it may rest on a copy of a seal that only they have.
-    if chain is None or chain.verification.get("findings"):
-        return
-    due = Heartbeat.objects.filter(is_older("at", timedelta(days=1)), job="verify")
-    _, is_first = Heartbeat.objects.get_or_create(job="verify", defaults={"at": timezone.now()})
-    if is_first or due.update(at=timezone.now()):  # either succeeds for only one worker
+    if chain and not chain.verification.get("findings") and claim_run("verify", every=timedelta(days=1)):
         verify()
 
 
