@@ -8,7 +8,9 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from balancer.backoffice import roles
 from balancer.core.errors import ErrorCode, SearchError
+from balancer.models import Client
 from balancer.people.known_tokens import is_a_persons
 from mcpapi.auth.access import Access
 
@@ -78,6 +80,11 @@ def require(request: Request, *permissions: str) -> None:
     for permission in permissions:
         if not request.user.has_perm(permission):
             raise forbidden(f"Your role lacks the permission {permission}.")
+
+
+def require_may_touch(request: Request, client: Client, what: str) -> None:
+    if not roles.may_touch_client(request.user, client):
+        raise forbidden(f"{client} holds an admin token, so only a superuser may change {what}.")
 
 
 def forbidden(message: str, field: str | None = None) -> SearchError:

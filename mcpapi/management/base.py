@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
-from typing import Any, ClassVar, NoReturn, TypeVar
+from typing import Any, ClassVar, NoReturn
 
 import structlog
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
@@ -25,10 +25,8 @@ from balancer.core.errors import ErrorCode, SearchError
 from mcpapi.asgi import body_too_large, method_not_allowed
 from mcpapi.management.access import LoginAuthentication, MayManage, TokenAuthentication, access_of
 from mcpapi.management.pages import PageQuery, Pages
-from mcpapi.management.serializing import StorableJsonParser, StrictSerializer
+from mcpapi.management.serializing import M, StorableJsonParser, StrictSerializer
 from mcpapi.rest.formats import FirstOfEach, JsonRenderer
-
-M = TypeVar("M", bound=models.Model)
 
 NAME = r"[\w.-]+"
 NUMBER = r"[0-9]{1,18}"
@@ -75,11 +73,10 @@ class ManagementView(APIView):
         self._until_answered.enter_context(acting_as(request.user, access_of(request).address))
 
     def handle_exception(self, exc: Exception) -> Response:
-        error = as_search_error(exc)
-        response = Response(error.body(), error.status, headers=error.headers())
+        error = _as_search_error(exc)
         self.request.accepted_renderer = JsonRenderer()
         self.request.accepted_media_type = JsonRenderer.media_type
-        return response
+        return Response(error.body(), error.status, headers=error.headers())
 
 
 @extend_schema(exclude=True)
@@ -120,7 +117,16 @@ class EditableViewSet(mixins.DestroyModelMixin, UpdatableViewSet[M]):
         return super().destroy(request, *args, **kwargs)
 
 
-def as_search_error(error: Exception) -> SearchError:
+class NamedViewSet(mixins.CreateModelMixin, EditableViewSet[M]):
+    lookup_field = "name"
+    lookup_value_regex = NAME
+
+    @transaction.atomic
+    def create(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return super().create(request, *args, **kwargs)
+
+
+def _as_search_error(error: Exception) -> SearchError:
     match error:
         case SearchError():
             return error

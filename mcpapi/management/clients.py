@@ -10,13 +10,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from balancer.backoffice import roles
 from balancer.core.policy import OPERATIONS
 from balancer.models import Client
 from balancer.models.anonymous import TOKENS_REQUIRED
 from balancer.models.client import parse_grace
-from mcpapi.management.access import forbidden
-from mcpapi.management.base import NAME, EditableViewSet
+from mcpapi.management.access import require_may_touch
+from mcpapi.management.base import NamedViewSet
 from mcpapi.management.people import team_field
 from mcpapi.management.serializing import RowSerializer, StrictSerializer, StringList
 from mcpapi.tools.toolsets import tools_of
@@ -58,21 +57,19 @@ class RotationSerializer(StrictSerializer):
             raise serializers.ValidationError(str(error)) from None
 
 
-class ClientViewSet(EditableViewSet[Client]):
+class ClientViewSet(NamedViewSet[Client]):
     """Clients, by name. Only a superuser or an admin token may create or change a client that has `is_admin`."""
 
     queryset = Client.objects.select_related("team").order_by("pk")
     serializer_class = ClientSerializer
-    lookup_field = "name"
-    lookup_value_regex = NAME
 
     def check_object_permissions(self, request: Request, obj: Any) -> None:
-        if self.action != "retrieve" and not roles.may_touch_client(request.user, obj):
-            raise forbidden(f"{obj} holds an admin token, so only a superuser may change it.")
+        if self.action != "retrieve":
+            require_may_touch(request, obj, "it")
 
     @extend_schema(responses={201: ClientWithTokenSerializer})
     @transaction.atomic
-    def create(self, request: Request) -> Response:
+    def create(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         """Make a client. The reply holds its token."""
         return self._with_new_token(Client(**self.checked(ClientSerializer, request.data)), timedelta(), 201)
 

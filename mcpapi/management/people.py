@@ -4,16 +4,16 @@ from typing import Any
 
 from django.db import transaction
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from balancer.core.errors import SearchError
 from balancer.models import App, Person, Team
-from mcpapi.management.base import NAME, EditableViewSet, M, UpdatableViewSet
+from mcpapi.management.base import NamedViewSet, UpdatableViewSet
 from mcpapi.management.policies import RulesSerializer
-from mcpapi.management.serializing import RowSerializer, StringList
+from mcpapi.management.serializing import M, RowSerializer, StringList
 
 
 def team_field() -> Any:
@@ -29,18 +29,11 @@ class TeamSerializer(RulesSerializer[Team]):
         exclude = ["id"]
 
 
-class Teams(mixins.CreateModelMixin, EditableViewSet[Team]):
+class Teams(NamedViewSet[Team]):
     """Teams, by name. A client or a person joins one through its own `team`."""
 
     queryset = Team.objects.order_by("pk")
     serializer_class = TeamSerializer
-    lookup_field = "name"
-    lookup_value_regex = NAME
-
-    @transaction.atomic
-    def create(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        """Make a team."""
-        return super().create(request, *args, **kwargs)
 
     def perform_destroy(self, team: Team) -> None:
         if count := team.clients.count() + team.people.count():

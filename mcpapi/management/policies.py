@@ -2,15 +2,13 @@
 
 from typing import Any
 
-from django.db import transaction
-from rest_framework import mixins, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from balancer.backoffice import roles
 from balancer.models import Client, ClientPolicy, PolicySettings
-from mcpapi.management.access import forbidden
-from mcpapi.management.base import NAME, EditableViewSet
+from mcpapi.management.access import require_may_touch
+from mcpapi.management.base import NamedViewSet
 from mcpapi.management.serializing import M, RowSerializer, StringList
 
 
@@ -48,29 +46,18 @@ class ClientPolicySerializer(RulesSerializer[ClientPolicy]):
         exclude = ["id"]
 
     def validate_client(self, client: Client) -> Client:
-        _require_may_touch(self.context["request"], client)
+        require_may_touch(self.context["request"], client, "its policy")
         return client
 
 
-class ClientPolicies(mixins.CreateModelMixin, EditableViewSet[ClientPolicy]):
+class ClientPolicies(NamedViewSet[ClientPolicy]):
     """What clients add to the install's policy, by the client's name. The stricter rule wins."""
 
     queryset = ClientPolicy.objects.select_related("client").order_by("pk")
     serializer_class = ClientPolicySerializer
     lookup_field = "client__name"
     lookup_url_kwarg = "name"
-    lookup_value_regex = NAME
 
     def check_object_permissions(self, request: Request, obj: Any) -> None:
         if self.action != "retrieve":
-            _require_may_touch(request, obj.client)
-
-    @transaction.atomic
-    def create(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        """Give a client a policy of its own."""
-        return super().create(request, *args, **kwargs)
-
-
-def _require_may_touch(request: Request, client: Client) -> None:
-    if not roles.may_touch_client(request.user, client):
-        raise forbidden(f"{client} holds an admin token, so only a superuser may change its policy.")
+            require_may_touch(request, obj.client, "its policy")

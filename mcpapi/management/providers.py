@@ -14,7 +14,7 @@ from balancer.models import Breaker, Scene
 from balancer.models.client import CONSOLE
 from balancer.trial import trial_config, try_provider
 from mcpapi.management.access import access_of, require
-from mcpapi.management.base import NAME, EditableViewSet, ListViewSet
+from mcpapi.management.base import ListViewSet, NamedViewSet
 from mcpapi.management.serializing import ConditionSerializer, RowSerializer, StrictSerializer, confirm_move_field
 from providers.models import ApiKey, Provider
 from providers.registry import ADAPTERS
@@ -59,13 +59,11 @@ class TrialSerializer(StrictSerializer):
     warnings = serializers.ListField(child=serializers.CharField(), help_text="Declared paths that match nothing.")
 
 
-class Providers(mixins.CreateModelMixin, EditableViewSet[Provider]):
+class Providers(NamedViewSet[Provider]):
     """Providers, by name. Changing where calls are sent, or clearing `private`, requires permission to manage keys."""
 
     queryset = Provider.objects.order_by("pk")
     serializer_class = ProviderSerializer
-    lookup_field = "name"
-    lookup_value_regex = NAME
 
     @extend_schema(request=TrySerializer, responses=TrialSerializer)
     @action(methods=["post"], detail=True, url_path="try")
@@ -123,10 +121,8 @@ class SceneSerializer(RowSerializer[Scene]):
         exclude = ["id"]
 
 
-class Scenes(mixins.CreateModelMixin, EditableViewSet[Scene]):
+class Scenes(NamedViewSet[Scene]):
     """The orders of providers that mode `smart` uses, by name."""
 
     queryset = Scene.objects.order_by("pk")
     serializer_class = SceneSerializer
-    lookup_field = "name"
-    lookup_value_regex = NAME

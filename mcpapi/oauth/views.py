@@ -106,18 +106,8 @@ def register(request: HttpRequest) -> HttpResponse:
 @csrf_exempt
 @while_on
 @require_POST
-def token(request: HttpRequest) -> HttpResponse:
-    return _answer(request, "create_token_response")
-
-
-@csrf_exempt
-@while_on
-@require_POST
-def revoke(request: HttpRequest) -> HttpResponse:
-    return _answer(request, "create_revocation_response")
-
-
-def _answer(request: HttpRequest, method: str) -> HttpResponse:
+def by_oauthlib(request: HttpRequest, method: str) -> HttpResponse:
+    """Answers a request for a token or a revocation, with this method of oauthlib's server."""
     from oauthlib.oauth2 import OAuth2Error  # loaded only where OAuth is in use
 
     from mcpapi.oauth.server import SERVER
