@@ -17,7 +17,7 @@ from manual.markup import table
 from mcpapi import asgi
 from mcpapi.compat.facades import firecrawl_sites
 from mcpapi.entry import bodies
-from mcpapi.mcp import open_streams, sse
+from mcpapi.mcp import sse
 from pagetext import pages
 from pagetext.formats import feed, office, pdf, sitemap
 from pagetext.formats.html import links, page
@@ -128,7 +128,7 @@ def of_a_process() -> str:
         ("Searches in flight", f"{concurrency.MAX_SEARCHES:,}, shared", _REFUSED),
         ("`extract`, `crawl` and `map` calls in flight", f"{concurrency.MAX_READINGS:,}, shared", _REFUSED),
         ("Polls of crawl jobs in flight", "64, shared", _REFUSED),
-        ("SSE streams", f"{open_streams.MAX_STREAMS:,}, shared", "Refused; the 429 is `too_many_streams`"),
+        ("SSE streams", f"{sse.MAX_STREAMS:,}, shared", "Refused; the 429 is `too_many_streams`"),
         (
             "Unanswered SSE requests, each counted as its size plus 16 KiB",
             f"{_size(sse.MAX_UNANSWERED_BYTES)}, shared",

@@ -7,8 +7,7 @@ from django.urls import re_path
 
 from mcpapi.asgi import App
 from mcpapi.compat.facades.anthropic import AnthropicMessagesView
-from mcpapi.compat.facades.exa import ExaContentsView, ExaSearchView
-from mcpapi.compat.facades.exa_answer import ExaAnswerView
+from mcpapi.compat.facades.exa import ExaAnswerView, ExaContentsView, ExaSearchView
 from mcpapi.compat.facades.firecrawl import FirecrawlScrapeView, FirecrawlSearchView
 from mcpapi.compat.facades.firecrawl_sites import (
     FirecrawlCrawlView,

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from balancer.core.errors import SearchError
 from mcpapi.rest.lean import LeanView
 from mcpapi.tools.tool import McpTool
-from mcpapi.tools.toolsets import is_listed, listed_schema, tools_of
+from mcpapi.tools.toolsets import listed_schema, listed_tools, tools_of
 
 
 class ToolsView(LeanView):
@@ -22,14 +22,10 @@ class ToolsView(LeanView):
 class ToolListView(ToolsView):
     async def post(self, request: Request) -> Response:
         """The tools that `/tools/call` takes."""
+        gateway, client = self.gateway, self.caller.client
         tools = [
-            {
-                "name": tool.name,
-                "description": tool.description,
-                "inputSchema": listed_schema(tool, self.gateway, self.caller.client),
-            }
-            for tool in self.tools(request).values()
-            if is_listed(tool, self.gateway, self.caller.client)
+            {"name": tool.name, "description": tool.description, "inputSchema": listed_schema(tool, gateway, client)}
+            for tool in listed_tools(self.tools(request), gateway, client)
         ]
         return Response({"tools": tools})
 
@@ -39,7 +35,7 @@ class ToolCallView(ToolsView):
         """Call a tool. The reply's text is JSON."""
         tools, body = self.tools(request), self.given(request)
         if not isinstance(body, Mapping) or not (tool := tools.get(str(body.get("tool")))):
-            listed = (name for name, each in tools.items() if is_listed(each, self.gateway, self.caller.client))
+            listed = (each.name for each in listed_tools(tools, self.gateway, self.caller.client))
             raise SearchError.bad_input("tool", f"must be one of: {', '.join(listed)}")
         if not isinstance(arguments := body.get("input") or {}, Mapping):
             raise SearchError.bad_input("input", "must be a JSON object")

@@ -15,7 +15,7 @@ from balancer.core.traceparent import parse_traceparent
 from balancer.gateway import Gateway
 from balancer.status import VERSION
 from mcpapi.tools.tool import McpTool
-from mcpapi.tools.toolsets import is_listed, listed_schema
+from mcpapi.tools.toolsets import listed_schema, listed_tools
 
 NAME = "bowen-web-search"
 
@@ -34,7 +34,7 @@ class CallerSession(NamedTuple):
 
     @property
     def listed(self) -> list[McpTool]:
-        return [tool for tool in self.tools.values() if is_listed(tool, self.gateway, self.caller.client)]
+        return listed_tools(self.tools, self.gateway, self.caller.client)
 
 
 def build_server(session_of: Callable[[Context], CallerSession]) -> Server[Any]:

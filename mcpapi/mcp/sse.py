@@ -3,36 +3,86 @@
 import asyncio
 import secrets
 from collections import defaultdict
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import anyio
 import mcp_types as types
+from anyio.abc import AsyncResource
 from channels.consumer import AsyncConsumer
 from channels.exceptions import StopConsumer
 from django.conf import settings
 from mcp.shared.message import ServerMessageMetadata, SessionMessage
 from pydantic import ValidationError
 
+from balancer.core import metrics
 from balancer.core.callers import ClientConfig
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.limits.concurrency import FairLimit
 from mcpapi.asgi import Message, Receive, Scope, Send, method_not_allowed, query_value, read_body, respond
 from mcpapi.auth.access import Access
 from mcpapi.mcp import relay
-from mcpapi.mcp.open_streams import OpenStreams
 from mcpapi.mcp.relay import Post
 from mcpapi.mcp.server import CallerSession, Context, build_server
 from mcpapi.tools.toolsets import tools_of
 
+MAX_STREAMS = 5000
 MAX_UNANSWERED_BYTES = 64 * 1024 * 1024
 
+_CHECK_TOKENS_EVERY = 1.0
 # Added to each request's size to cover its task, so the limit in bytes also limits the number of requests.
 _BYTES_A_REQUEST = 16 * 1024
 _UNREAD_MESSAGES = 256
 _HEADERS = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
 
-streams: OpenStreams["SseConsumer"] = OpenStreams()
+
+class OpenStreams:
+    """This process's open streams. Each client gets a fair share, and a stream closes when its token is invalid."""
+
+    def __init__(self) -> None:
+        self._by_id: dict[str, SseConsumer] = {}
+        self._limit = FairLimit(MAX_STREAMS, "streams", retry_after=5)
+        self._limit.own_share_code = ErrorCode.TOO_MANY_STREAMS
+        self._watching: asyncio.Task[None] | None = None
+
+    def __len__(self) -> int:
+        return len(self._by_id)
+
+    def get(self, session_id: str, client: str) -> "SseConsumer | None":
+        """The stream with this id, if this client opened it."""
+        stream = self._by_id.get(session_id)
+        return stream if stream and stream.client == client else None
+
+    @contextmanager
+    def holding(self, stream: "SseConsumer") -> Iterator[None]:
+        """Registers the stream, and closes it if its token stops working. Raises SearchError if over the limit."""
+        with self._limit.held(stream.client), metrics.STREAMS.track_inprogress():
+            self._by_id[stream.id] = stream
+            self._watching = self._watching or asyncio.create_task(self._close_revoked())
+            try:
+                yield
+            finally:
+                del self._by_id[stream.id]
+                if not self._by_id:
+                    self._watching.cancel()
+                    self._watching = None
+
+    async def _close_revoked(self) -> None:
+        while True:
+            await asyncio.sleep(_CHECK_TOKENS_EVERY)
+            holders: dict[str, str | None] = {}  # thousands of streams may share one token
+            for stream in list(self._by_id.values()):
+                if stream.token not in holders:
+                    try:
+                        holders[stream.token] = await stream.access.client_name(stream.token)
+                    except SearchError:
+                        # The token is no longer cached and the lookup failed. It may be revoked, so close its streams.
+                        holders[stream.token] = None
+                if holders[stream.token] != stream.client:
+                    stream.close()
+
+
+streams = OpenStreams()
 # A POST is over once it has its 202, so nothing else limits a client that sends requests and reads no answers.
 _unanswered = FairLimit(MAX_UNANSWERED_BYTES, "bytes of unanswered SSE requests")
 
@@ -52,17 +102,17 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
     channel_layer_alias = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        access = Access.of(scope)
+        self.access = access = Access.of(scope)
         self.opener = await access.caller("sse")
         if scope["method"] != "GET":
             raise method_not_allowed("GET")
-        self._gateway, self._client = access.gateway, self.opener.client.name
+        self._gateway, self.client = access.gateway, self.opener.client.name
         self._tools = tools_of(query_value(scope, "toolset") or self.opener.client.toolset)
-        self._token = access.token()
-        self._id = secrets.token_urlsafe(24)
+        self.token = access.token()
+        self.id = secrets.token_urlsafe(24)
         self._tasks: list[asyncio.Task[None]] = []
         self._request_sizes: defaultdict[object, list[int]] = defaultdict(list)  # by id, which a client may repeat
-        with streams.holding(self._id, self, self._client, access, self._close):
+        with streams.holding(self):
             self._inbox, self._incoming = anyio.create_memory_object_stream[SessionMessage | Exception](
                 _UNREAD_MESSAGES
             )
@@ -70,8 +120,8 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
                 await super().__call__(scope, receive, send)
             finally:
                 self._inbox.close()
-                self._close()
-                _unanswered.release(self._client, sum(map(sum, self._request_sizes.values())))
+                self.close()
+                _unanswered.release(self.client, sum(map(sum, self._request_sizes.values())))
                 self._request_sizes.clear()
                 await asyncio.gather(*self._tasks, return_exceptions=True)
 
@@ -99,7 +149,7 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
         metadata = ServerMessageMetadata(request_context=session, on_request_unanswered=on_cancelled)
         size = len(post.body) + _BYTES_A_REQUEST
         if request_id is not None:
-            _unanswered.require(self._client, size)
+            _unanswered.require(self.client, size)
         try:
             self._inbox.send_nowait(SessionMessage(message, metadata))
         except anyio.WouldBlock:
@@ -109,13 +159,13 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
         except (anyio.BrokenResourceError, anyio.ClosedResourceError):
             raise _no_session() from None
         if request_id is not None:
-            _unanswered.take(self._client, size)
+            _unanswered.take(self.client, size)
             self._request_sizes[request_id].append(size)
 
     def _present_client(self) -> ClientConfig:
         gateway, opener = self._gateway, self.opener.client
         if opener.person:  # if the person's token has just expired or been revoked, the stream closes within a second
-            return gateway.people.holding(self._token, gateway.runtime.clock()) or opener
+            return gateway.people.holding(self.token, gateway.runtime.clock()) or opener
         return gateway.clients.named(opener.name)
 
     async def answer(self, message: types.JSONRPCMessage) -> None:
@@ -128,11 +178,11 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
 
     def _release(self, request_id: object) -> None:
         if sizes := self._request_sizes.get(request_id):
-            _unanswered.release(self._client, sizes.pop())
+            _unanswered.release(self.client, sizes.pop())
             if not sizes:
                 del self._request_sizes[request_id]
 
-    def _close(self) -> None:
+    def close(self) -> None:
         """Stops the stream's calls and ends its response."""
         for task in self._tasks:
             task.cancel()
@@ -144,7 +194,7 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
                 await self._join_relay()
             # Relative, so that it resolves under whatever prefix a proxy serves this at.
             step_up = "../" if self.scope["path"].endswith("/") else ""
-            await self._write(f"event: endpoint\ndata: {step_up}messages?session_id={self._id}\n\n")
+            await self._write(f"event: endpoint\ndata: {step_up}messages?session_id={self.id}\n\n")
             self._tasks.append(asyncio.create_task(self._beat()))
             with self._incoming:
                 await _server.run(self._incoming, _Outbox(self), _server.create_initialization_options())
@@ -153,7 +203,7 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
                 await self.send({"type": "http.response.body", "body": b""})
 
     async def _join_relay(self) -> None:
-        listener = relay.Listener(self._gateway.redis, self._id, self._client, self.deliver)
+        listener = relay.Listener(self._gateway.redis, self.id, self.client, self.deliver)
         self._tasks.append(asyncio.create_task(listener.run()))
         await listener.first_try.wait()
 
@@ -166,7 +216,7 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
         await self.send({"type": "http.response.body", "body": text.encode(), "more_body": True})
 
 
-class _Outbox:
+class _Outbox(AsyncResource):
     """Gives a consumer the shape of the stream that the MCP SDK writes its answers to."""
 
     def __init__(self, consumer: SseConsumer) -> None:
@@ -177,12 +227,6 @@ class _Outbox:
 
     async def aclose(self) -> None:
         """Does nothing, since the consumer ends the response."""
-
-    async def __aenter__(self) -> "_Outbox":
-        return self
-
-    async def __aexit__(self, *_: Any) -> None:
-        await self.aclose()
 
 
 async def post_message(scope: Scope, receive: Receive, send: Send) -> None:

@@ -43,9 +43,10 @@ def tools_of(toolsets: str) -> Mapping[str, McpTool]:
     return tools
 
 
-def is_listed(tool: McpTool, gateway: Gateway, client: ClientConfig) -> bool:
-    """Whether the client may call the tool and, for an answer, something can write one."""
-    return client.may_call(tool.operation) and (tool is not WEB_ANSWER or bool(model_names(gateway.pools, client)))
+def listed_tools(tools: Mapping[str, McpTool], gateway: Gateway, client: ClientConfig) -> list[McpTool]:
+    """The tools that the client may call, less `web_answer` if nothing can write an answer."""
+    allowed = [tool for tool in tools.values() if client.may_call(tool.operation)]
+    return [tool for tool in allowed if tool is not WEB_ANSWER or model_names(gateway.pools, client)]
 
 
 def listed_schema(tool: McpTool, gateway: Gateway, client: ClientConfig) -> Schema:

@@ -1,7 +1,7 @@
 """What the facades over `answer` share: reading a conversation, and turning an answer's events into a vendor's."""
 
 import re
-from collections.abc import AsyncGenerator, Collection, Iterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Collection, Iterator, Mapping
 from contextlib import aclosing
 from typing import Any, Protocol
 
@@ -76,11 +76,6 @@ def asked_model(given: Mapping[str, Any]) -> object:
 
 def model_name(model: str | None) -> str:
     return f"{model or 'bowen'}{MODEL_SUFFIX}"
-
-
-def notes_of(reply: AnswerReply) -> dict[str, Sequence[str]]:
-    """Bowen's addition to a vendor's reply, which the SDKs pass through."""
-    return {"notes": reply.notes} if reply.notes else {}
 
 
 def nested(value: object, *names: str) -> Any:

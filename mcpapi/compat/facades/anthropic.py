@@ -22,10 +22,10 @@ from mcpapi.compat.facades.answering import (
     frames_of,
     model_name,
     nested,
-    notes_of,
     search_tool,
 )
 from mcpapi.compat.facades.claims import Claims, Passages
+from mcpapi.compat.facades.facade import notes_field
 from mcpapi.compat.facades.options import bowens_own
 from mcpapi.rest.streams import EventStream, sse
 
@@ -107,7 +107,7 @@ class MessagesShape:
             if citations is not None and text:
                 blocks.append({"type": "text", "text": text, "citations": citations or None})
                 text = ""
-        return _message(reply) | {"content": blocks, "usage": _usage(reply)} | _stop(reply) | notes_of(reply)
+        return _message(reply) | {"content": blocks, "usage": _usage(reply)} | _stop(reply) | notes_field(reply.notes)
 
     def start(self, start: AnswerStart) -> Iterator[bytes]:
         self._claims = self._passages or Claims(start.sources)
@@ -130,7 +130,7 @@ class MessagesShape:
 
     def end(self, reply: AnswerReply) -> Iterator[bytes]:
         yield from self._end_claim(self._claims.last())
-        yield _event("message_delta", delta=_stop(reply), usage=_usage(reply), **notes_of(reply))
+        yield _event("message_delta", delta=_stop(reply), usage=_usage(reply), **notes_field(reply.notes))
         yield _event("message_stop")
 
     def failure(self, error: SearchError, body: object) -> Iterator[bytes]:

@@ -1,14 +1,16 @@
-"""Exa's search and contents."""
+"""Exa's search, contents and answer."""
 
 import asyncio
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from balancer.answers.passages import passage_text
+from balancer.core.answer_reply import AnswerReply, AnswerStart
 from balancer.core.errors import SearchError
 from balancer.core.field_types import MAX_RESULTS, Number, Word
 from balancer.core.reading_reply import UnreadPage
@@ -16,9 +18,12 @@ from balancer.core.reading_request import Budget, ExtractRequest, Words
 from balancer.core.request import parse
 from balancer.pipeline import extract, search
 from balancer.ranking.service import SourceText
-from mcpapi.compat.facades.facade import Facade
+from mcpapi.compat.facades.answering import AnswerFacade
+from mcpapi.compat.facades.facade import Facade, notes_field
 from mcpapi.compat.facades.options import CamelCaseOptions, SearchAndReadRequest, bowens_own
+from mcpapi.rest.streams import sse
 
+_EXAS_MODELS = ("exa", "exa-pro")
 _TOPICS = {"news": "news", "publication": "academic", "research paper": "academic"}
 _SECONDS_FOR_HIGHLIGHTS = 5.0
 _HTTP_STATUS = re.compile(r"\bHTTP (\d{3})\b")
@@ -82,7 +87,7 @@ class ExaSearchOptions(CamelCaseOptions):
             "exclude_domains": given.get("excludeDomains"),
             "start_date": given.get("startPublishedDate"),
             "end_date": given.get("endPublishedDate"),
-            "country": country(given),
+            "country": _country(given),
             "topic": _TOPICS.get(self.category),
             "search_depth": "advanced" if self.type.startswith("deep") else None,
             "safe_search": "strict" if self.moderation else None,
@@ -91,12 +96,12 @@ class ExaSearchOptions(CamelCaseOptions):
         }
 
 
-def country(given: Mapping[str, Any]) -> object:
+def _country(given: Mapping[str, Any]) -> object:
     location = given.get("userLocation")
     return location.get("country") if isinstance(location, Mapping) else location
 
 
-def result(url: str, title: str, published: str | None, author: str | None = None) -> dict[str, Any]:
+def _result(url: str, title: str, published: str | None, author: str | None = None) -> dict[str, Any]:
     date = published and f"{published[:10]}T00:00:00.000Z"
     return {"id": url, "url": url, "title": title, "publishedDate": date, "author": author}
 
@@ -137,8 +142,8 @@ class ExaFacade(Facade):
                 row |= {"highlights": [each.text for each in best], "highlightScores": [each.score for each in best]}
 
 
-def _envelope(call_id: str, cost: float, notes: list[str]) -> dict[str, Any]:
-    return {"requestId": call_id, "costDollars": {"total": cost}} | ({"notes": notes} if notes else {})
+def _envelope(call_id: str, cost: float, notes: Sequence[str]) -> dict[str, Any]:
+    return {"requestId": call_id, "costDollars": {"total": cost}} | notes_field(notes)
 
 
 class ExaSearchView(ExaFacade):
@@ -148,7 +153,7 @@ class ExaSearchView(ExaFacade):
         notes = options.checked()
         asked = parse(SearchAndReadRequest, options.common_fields(given), self.search_defaults())
         reply = await search(self.gateway, asked, self.caller)
-        rows = [result(each.url, each.title, each.published) | {"score": each.score} for each in reply.results]
+        rows = [_result(each.url, each.title, each.published) | {"score": each.score} for each in reply.results]
         texts = [each.content or each.snippet for each in reply.results]
         await self.add_contents(rows, texts, options.contents, reply.query)
         body = {"results": rows, "searchTime": reply.latency_ms}
@@ -163,7 +168,7 @@ class ExaContentsView(ExaFacade):
         fields = {"urls": given.get("urls") or given.get("ids"), "cache": options.cache}
         fields |= {"providers": given.get("providers"), "fallback": given.get("fallback")}
         reply = await extract(self.gateway, parse(ExtractRequest, fields), self.caller)
-        rows = [result(each.url, each.title, each.published, each.author) for each in reply.results]
+        rows = [_result(each.url, each.title, each.published, each.author) for each in reply.results]
         await self.add_contents(rows, [each.content for each in reply.results], options, "")
         statuses = [{"id": url, "status": "success"} for url in reply.urls] + [_failure(each) for each in reply.failed]
         cost = round(sum(each.cost for each in reply.attempts), 6)
@@ -175,3 +180,51 @@ def _failure(page: UnreadPage) -> dict[str, Any]:
     status = int(found[1]) if found else None
     tag = "CRAWL_NOT_FOUND" if status in (404, 410) else "CRAWL_UNKNOWN_ERROR"
     return {"id": page.url, "status": "error", "error": {"tag": tag, "httpStatusCode": status, "message": page.error}}
+
+
+class ExaAnswerOptions(CamelCaseOptions):
+    text: bool = False
+    system_prompt: str = ""
+
+
+class ExaAnswerView(ExaFacade, AnswerFacade):
+    async def post(self, request: Request) -> Response:
+        given = self.fields(request)
+        options = parse(ExaAnswerOptions, given).request
+        options.refuse("outputSchema")
+        fields = {
+            "query": given.get("query"),
+            "country": _country(given),
+            "model": None if given.get("model") in _EXAS_MODELS else given.get("model"),
+            "history": [{"role": "system", "content": options.system_prompt}] if options.system_prompt else None,
+        }
+        return await self.answered(self.answer_request(given, fields), ExaShape(options.text))
+
+
+class ExaShape:
+    def __init__(self, with_text: bool) -> None:
+        self._with_text, self._call_id = with_text, ""
+
+    def whole(self, reply: AnswerReply) -> object:
+        return {"answer": reply.answer} | self._all_but_the_text(reply)
+
+    def start(self, start: AnswerStart) -> Iterator[bytes]:
+        self._call_id = start.id
+        yield sse({"choices": [{"index": 0, "delta": {"role": "assistant"}}]})
+
+    def text(self, text: str) -> Iterator[bytes]:
+        yield sse({"choices": [{"index": 0, "delta": {"content": text}}]})
+
+    def end(self, reply: AnswerReply) -> Iterator[bytes]:
+        yield sse(self._all_but_the_text(reply))
+
+    def failure(self, error: SearchError, body: object) -> Iterator[bytes]:
+        cause = {"message": error.message, "tag": error.code.upper(), "code": error.status}
+        yield sse({"type": "error", "error": cause, "requestId": self._call_id})
+
+    def _all_but_the_text(self, reply: AnswerReply) -> dict[str, Any]:
+        citations = [
+            _result(each.url, each.title, each.published) | ({"text": passage_text(each)} if self._with_text else {})
+            for each in reply.sources
+        ]
+        return {"citations": citations} | _envelope(reply.id, reply.cost_usd, reply.notes)

@@ -3,7 +3,7 @@
 import asyncio
 import base64
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -89,6 +89,11 @@ class Facade(LeanView):
                 raise outcome
             replies.append(outcome)
         return replies
+
+
+def notes_field(notes: Sequence[str]) -> dict[str, Sequence[str]]:
+    """Bowen's addition to a vendor's reply, which the SDKs pass through."""
+    return {"notes": notes} if notes else {}
 
 
 def _subject(jwt: str) -> str:

@@ -11,15 +11,8 @@ from balancer.core.answer_reply import AnswerReply, AnswerStart
 from balancer.core.context_reply import ReplySource
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.routing.writers import model_names
-from mcpapi.compat.facades.answering import (
-    AnswerFacade,
-    asked_model,
-    conversation,
-    model_name,
-    nested,
-    notes_of,
-    search_tool,
-)
+from mcpapi.compat.facades.answering import AnswerFacade, asked_model, conversation, model_name, nested, search_tool
+from mcpapi.compat.facades.facade import notes_field
 from mcpapi.rest.streams import sse
 
 _CONTEXT_CHARS = {"low": 2000, "medium": None, "high": 12_000}
@@ -111,7 +104,7 @@ class ChatShape:
         message = {"role": "assistant", "content": reply.answer, "refusal": None, "annotations": _annotations(reply)}
         choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": _finish_reason(reply)}
         body = self._envelope("chat.completion", reply) | {"choices": [choice], "usage": _usage(reply)}
-        return body | _as_sonar(reply.sources) | notes_of(reply)
+        return body | _as_sonar(reply.sources) | notes_field(reply.notes)
 
     def start(self, start: AnswerStart) -> Iterator[bytes]:
         self._head = self._envelope("chat.completion.chunk", start)
@@ -122,7 +115,7 @@ class ChatShape:
 
     def end(self, reply: AnswerReply) -> Iterator[bytes]:
         last = self._chunk({"annotations": _annotations(reply)}, _finish_reason(reply))
-        yield sse(last | _as_sonar(reply.sources) | notes_of(reply))
+        yield sse(last | _as_sonar(reply.sources) | notes_field(reply.notes))
         if self._streams_usage:
             yield sse(self._head | {"choices": [], "usage": _usage(reply)})
         yield sse(b"[DONE]")

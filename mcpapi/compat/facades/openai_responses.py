@@ -9,7 +9,8 @@ from rest_framework.response import Response
 
 from balancer.core.answer_reply import AnswerReply, AnswerStart
 from balancer.core.errors import SearchError
-from mcpapi.compat.facades.answering import asked_model, conversation, model_name, nested, notes_of, search_tool
+from mcpapi.compat.facades.answering import asked_model, conversation, model_name, nested, search_tool
+from mcpapi.compat.facades.facade import notes_field
 from mcpapi.compat.facades.openai import OpenAIFacade, require_plain_text, search_fields, url_citations
 from mcpapi.rest.streams import sse
 
@@ -53,7 +54,7 @@ class ResponsesShape:
         status = "incomplete" if reply.cut_short else "completed"
         annotations = [{"type": "url_citation", **each} for each in url_citations(reply)]
         output = [self._search_call(reply, "completed"), _message(reply, status, [_part(reply.answer, annotations)])]
-        body = self._response(reply, status) | {"output": output, "usage": usage} | notes_of(reply)
+        body = self._response(reply, status) | {"output": output, "usage": usage} | notes_field(reply.notes)
         return body | {"incomplete_details": {"reason": "max_output_tokens"} if reply.cut_short else None}
 
     def start(self, start: AnswerStart) -> Iterator[bytes]:

@@ -12,7 +12,7 @@ from balancer.core import request as core_request
 from balancer.core.errors import SearchError
 from balancer.core.field_types import Items, Number, Text
 from balancer.core.reply import Result
-from mcpapi.compat.facades.facade import Facade
+from mcpapi.compat.facades.facade import Facade, notes_field
 
 MAX_QUERIES = 5
 
@@ -69,13 +69,8 @@ class PerplexitySearchView(Facade):
             ranking = self.gateway.ranking.local_only()
             kept, _ = await ranking.share_out(snippets, range(len(rows)), words, room, _SECONDS_TO_CUT)
             rows = [row | {"snippet": snippet} for row, snippet in zip(rows, kept, strict=True)]
-        body: dict[str, Any] = {"object": "search", "id": replies[0].id, "results": rows}
-        if notes := [
-            *_widened(given, options, shared),
-            *dict.fromkeys(note for reply in replies for note in reply.notes),
-        ]:
-            body["notes"] = notes
-        return Response(body)
+        notes = [*_widened(given, options, shared), *dict.fromkeys(note for reply in replies for note in reply.notes)]
+        return Response({"object": "search", "id": replies[0].id, "results": rows} | notes_field(notes))
 
     def _can_search_papers(self) -> bool:
         if self.caller.replay or self.gateway.replay_file is not None:  # a replay needs no provider

@@ -101,9 +101,7 @@ class SearxngSearchView(SearxngFacade):
                 "timeout": given.get("timeout_limit"),
             }
         )
-        past_the_end = Response(
-            _page(asked.request.query, [], [])
-        )  # an empty page tells a client that there are no more
+        past_the_end = Response(_page(asked.request.query, [], []))  # it tells a client that there are no more
         if options.pageno > asked.request.page:
             return past_the_end
         try:

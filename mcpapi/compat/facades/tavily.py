@@ -15,7 +15,7 @@ from balancer.core.reply import Result, SearchReply
 from balancer.core.request import Request as ValidatedRequest
 from balancer.core.request import parse
 from balancer.pipeline import search
-from mcpapi.compat.facades.facade import Facade
+from mcpapi.compat.facades.facade import Facade, notes_field
 from mcpapi.compat.tavily_fields import (
     MAX_PAGES_READ,
     NEAREST,
@@ -122,11 +122,11 @@ class TavilySearchView(TavilyFacade):
 
 
 def envelope(reply: SearchReply | BaseReadingReply, *, usage: bool) -> dict[str, Any]:
-    """The fields common to all Tavily replies. `notes` is Bowen's addition, which the SDKs pass through."""
+    """The fields common to all Tavily replies."""
     body: dict[str, Any] = {"response_time": reply.latency_ms / 1000, "request_id": reply.id}
     if usage:
         body["usage"] = {"credits": sum(each.credits for each in reply.attempts)}
-    return body | {"notes": reply.notes} if reply.notes else body
+    return body | notes_field(reply.notes)
 
 
 def _result(result: Result) -> dict[str, Any]:
