@@ -5,7 +5,7 @@ from balancer.models.client import Client
 from balancer.models.comparison import ComparedQuestion, Comparison
 from balancer.models.crawl_job import CrawlJob
 from balancer.models.health import Breaker, KeyCheck
-from balancer.models.owner_name import DeletedKey, OwnerName
+from balancer.models.owners import DeletedKey, OwnerName
 from balancer.models.person import Alias, App, Grant, Person, Renewal, Token
 from balancer.models.policy import ClientPolicy, PolicySettings
 from balancer.models.recording import RecordedCall, Recording
@@ -18,52 +18,3 @@ from balancer.models.sign_in import SignInSettings
 from balancer.models.sink import RefusedAccess, Sink, SinkCursor
 from balancer.models.team import Team
 from balancer.models.usage import Charge, FileFault, Heartbeat, Hold, Imported, Origin, Revision, Usage
-
-__all__ = [
-    "Alert",
-    "AlertChannel",
-    "Alias",
-    "App",
-    "AuditSettings",
-    "Breaker",
-    "CacheSettings",
-    "Chain",
-    "Change",
-    "Charge",
-    "Client",
-    "ClientPolicy",
-    "ComparedQuestion",
-    "Comparison",
-    "CrawlJob",
-    "DeletedKey",
-    "FileFault",
-    "Grant",
-    "Heartbeat",
-    "Hold",
-    "Imported",
-    "KeyCheck",
-    "Origin",
-    "OwnerName",
-    "Person",
-    "PolicySettings",
-    "RankingSettings",
-    "RecordedCall",
-    "Recording",
-    "RefusedAccess",
-    "Renewal",
-    "Revision",
-    "RollUp",
-    "RoutingSettings",
-    "Scene",
-    "Seal",
-    "SealEntry",
-    "SearchLog",
-    "SearchTerms",
-    "SignInSettings",
-    "Sink",
-    "SinkCursor",
-    "Team",
-    "Token",
-    "TokenRequirement",
-    "Usage",
-]

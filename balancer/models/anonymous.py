@@ -1,9 +1,9 @@
 """When searching with no token ends, under `BOWEN_ANONYMOUS=auto`."""
 
 from django.conf import settings
-from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from balancer.models.base import InternalModel
 from balancer.models.usage import Revision
 
 TOKENS_REQUIRED = _(
@@ -12,14 +12,11 @@ TOKENS_REQUIRED = _(
 )
 
 
-class TokenRequirement(models.Model):
+class TokenRequirement(InternalModel):
     """Its one row exists once the install has had a token for searching, or sign-in.
 
     It is never deleted, so revoking the last token does not open the install again.
     """
-
-    class Meta:
-        default_permissions = ()
 
     @classmethod
     def begin(cls) -> bool:

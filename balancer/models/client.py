@@ -15,8 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from balancer.core.callers import ANONYMOUS, LOCAL, hash_token
 from balancer.core.policy import OPERATIONS
 from balancer.models.anonymous import TokenRequirement
-from balancer.models.client_defaults import problems_of_defaults
-from balancer.models.provider_names import checked_names, unknown_providers
+from balancer.models.caller_checks import clean_provider_lists, problems_of_defaults, unknown_providers
 from providers.models import Provider
 from providers.optional_fields import count_field, dollars_field
 from providers.units import parse_seconds
@@ -123,8 +122,7 @@ class Client(models.Model):
         self.defaults = self.defaults or {}
         if not isinstance(self.defaults, dict):
             raise ValidationError({"defaults": _("Write a JSON object.")})
-        self.allowed_providers = checked_names(self, "allowed_providers")
-        self.private_providers = checked_names(self, "private_providers")
+        clean_provider_lists(self)
         self.operations = self.operations or []
         if not isinstance(self.operations, list) or not all(each in OPERATIONS for each in self.operations):
             raise ValidationError({"operations": _("Use one of: %(kinds)s.") % {"kinds": ", ".join(OPERATIONS)}})
@@ -135,8 +133,7 @@ class Client(models.Model):
         if self.name not in TOKENLESS and self.name.lower() in TOKENLESS:
             advice = gettext("To limit searches that carry no token, write “%s”. Otherwise choose another name.")
             yield FieldProblem("name", advice % self.name.lower())
-        yield from unknown_providers(self, "allowed_providers")
-        yield from unknown_providers(self, "private_providers")
+        yield from unknown_providers(self)
         if not self.defaults:
             return
         providers = {row.name: row for row in Provider.objects.all()}

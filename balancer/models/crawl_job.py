@@ -2,10 +2,11 @@
 
 from django.db import models
 
+from balancer.models.base import InternalModel
 from balancer.models.search_log import MAX_NAME_CHARS
 
 
-class CrawlJob(models.Model):
+class CrawlJob(InternalModel):
     """Holds no URL or page in the clear. `result` is encrypted under the job's id, which only its client has."""
 
     class Status(models.TextChoices):
@@ -26,6 +27,3 @@ class CrawlJob(models.Model):
     status = models.CharField(max_length=16, default=Status.RUNNING)
     size = models.PositiveIntegerField(default=0)
     result = models.BinaryField(default=b"")
-
-    class Meta:
-        default_permissions = ()

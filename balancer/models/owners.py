@@ -9,18 +9,46 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from balancer.core import owner_ids
+from balancer.models.base import InternalModel
 from balancer.models.client import CONSOLE, TOKENLESS
-from balancer.models.owner_name import OwnerName
-
-Kind = OwnerName.Kind
 
 # The clients whose end user is a user of Bowen. Any other's is text that an app sent, which follows no rename.
 _CLIENTS_OF_USERS = (CONSOLE, "token:personal")
 _APPS_OF_USERS = "app:"
 BY_A_USER = Q(client__in=_CLIENTS_OF_USERS) | Q(client__startswith=_APPS_OF_USERS)
+
+
+class OwnerName(InternalModel):
+    """A provider, client, team or user took this name at this time. It outlives its owner, as the audit does."""
+
+    class Kind(models.TextChoices):
+        PROVIDER = "provider"
+        CLIENT = "client"
+        TEAM = "team"
+        USER = "user"
+
+    kind = models.CharField(max_length=8, choices=Kind)
+    # The owner's id. A user has their person's, or else a random one, since a dump and load renumbers users.
+    owner = models.CharField(max_length=40, db_index=True)
+    name = models.CharField(max_length=200, db_index=True)
+    since = models.DateTimeField(default=timezone.now)
+    current = models.BooleanField(default=True)  # False once the owner is renamed or deleted
+
+
+class DeletedKey(InternalModel):
+    """How a deleted API key was shown, so that its usage keeps a name."""
+
+    scope = models.CharField(max_length=200, primary_key=True)
+    provider_id = models.BigIntegerField()
+    hint = models.CharField(max_length=64)
+
+
+Kind = OwnerName.Kind
 
 
 class _Taken(NamedTuple):

@@ -5,6 +5,7 @@ from django.db import models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from balancer.models.base import InternalModel
 from balancer.models.team import Team
 from balancer.models.usage import Revision
 from providers.encryption import SealedField
@@ -51,26 +52,20 @@ class Person(models.Model):
         cls.objects.filter(pk=pk).update(revision=Revision.objects.get(topic=Revision.Topic.PEOPLE).number)
 
 
-class Alias(models.Model):
+class Alias(InternalModel):
     """An id or a name that the issuer has given for a person, in one claim. Only its hash is kept."""
 
     person = models.ForeignKey(Person, models.CASCADE, related_name="aliases")
     claim = models.CharField(max_length=200)
     digest = models.CharField(max_length=64, db_index=True)
 
-    class Meta:
-        default_permissions = ()
 
-
-class Renewal(models.Model):
+class Renewal(InternalModel):
     """The issuer's refresh token for a person, with which Bowen asks whether they may still come in."""
 
     person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="renewal")
     token_sealed = SealedField(editable=False)
     tried_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        default_permissions = ()
 
 
 class App(models.Model):
@@ -115,7 +110,7 @@ class Grant(models.Model):
         return f"{self.person}: {self.app or self.label}"
 
 
-class Token(models.Model):
+class Token(InternalModel):
     class Kind(models.TextChoices):
         """Each value is the prefix of tokens of that kind."""
 
@@ -131,6 +126,3 @@ class Token(models.Model):
     used_at = models.DateTimeField(null=True)  # a used code or refresh token is kept, to detect reuse
     redirect_uri = models.TextField(blank=True)  # set only for authorization codes, as is `challenge`
     challenge = models.CharField(max_length=64, blank=True)
-
-    class Meta:
-        default_permissions = ()

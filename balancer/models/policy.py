@@ -67,6 +67,7 @@ class PolicyRules(models.Model):
                 errors[name] = error
         if errors:
             raise ValidationError(errors)
+        refuse_new_problems(self)
 
     def problems(self) -> Iterator[FieldProblem]:
         advice = gettext(
@@ -101,10 +102,6 @@ class PolicySettings(PolicyRules, Singleton):
         verbose_name = verbose_name_plural = _("policy")
         default_permissions = ("view", "change")
 
-    def clean(self) -> None:
-        super().clean()
-        refuse_new_problems(self)
-
 
 class ClientPolicy(PolicyRules):
     client = models.OneToOneField(Client, models.CASCADE, related_name="policy", verbose_name=_("client"))
@@ -116,10 +113,6 @@ class ClientPolicy(PolicyRules):
 
     def __str__(self) -> str:
         return str(self.client)
-
-    def clean(self) -> None:
-        super().clean()
-        refuse_new_problems(self)
 
 
 def _matcher(entry: dict[str, str]) -> Phrase | Pattern:

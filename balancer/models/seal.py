@@ -4,10 +4,11 @@ from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from balancer.models.base import InternalModel
 from providers.encryption import SealedField
 
 
-class Chain(models.Model):
+class Chain(InternalModel):
     """One row: the chain's key, where it ends, and its last verification."""
 
     key_sealed = SealedField(editable=False)
@@ -16,9 +17,6 @@ class Chain(models.Model):
     mac = models.CharField(max_length=64, blank=True)  # of the newest seal
     verified_at = models.DateTimeField(null=True)
     verification = models.JSONField(default=dict)
-
-    class Meta:
-        default_permissions = ()
 
 
 class Seal(models.Model):

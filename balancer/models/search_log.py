@@ -5,6 +5,8 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from balancer.models.base import InternalModel
+
 # Columns that are indexed only where they differ from this value, so that the usual search pays nothing for them.
 PARTIAL_INDEXES = {"end_user": "", "run": "", "outcome": "ok"}
 MAX_NAME_CHARS = 200
@@ -90,11 +92,8 @@ class SearchLog(models.Model):
         return str(self.id)
 
 
-class SearchTerms(models.Model):
+class SearchTerms(InternalModel):
     """A search's terms for `balancer.backoffice.text_index`. A migration adds the index that suits each database."""
 
     search = models.OneToOneField(SearchLog, models.CASCADE, related_name="+")
     terms = models.TextField()
-
-    class Meta:
-        default_permissions = ()

@@ -9,6 +9,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from balancer.models.base import InternalModel
 from providers.encryption import SealedField, decrypt, encrypt, plain_text_of
 from providers.validators import has_host, validate_name
 
@@ -75,7 +76,7 @@ class Sink(models.Model):
             raise ValidationError(errors)
 
 
-class SinkCursor(models.Model):
+class SinkCursor(InternalModel):
     """A sink's delivery progress. It is a separate row, so that saving the sink's form cannot overwrite it."""
 
     sink = models.OneToOneField(Sink, models.CASCADE, primary_key=True, related_name="+")
@@ -85,11 +86,8 @@ class SinkCursor(models.Model):
     error = models.CharField(max_length=200, blank=True)
     alerted = models.BooleanField(default=False)
 
-    class Meta:
-        default_permissions = ()
 
-
-class RefusedAccess(models.Model):
+class RefusedAccess(InternalModel):
     """Refused logins or tokens from one address, within a few seconds. They are kept only for the sinks."""
 
     created_at = models.DateTimeField(db_index=True)
@@ -98,6 +96,3 @@ class RefusedAccess(models.Model):
     user = models.CharField(max_length=150, blank=True)
     count = models.PositiveIntegerField()
     position = models.BigIntegerField(null=True, db_index=True)  # in the chain, once it is sealed
-
-    class Meta:
-        default_permissions = ()

@@ -7,10 +7,10 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from balancer.models.caller_checks import clean_provider_lists, unknown_providers
 from balancer.models.policy import PolicyRules
-from balancer.models.provider_names import checked_names, unknown_providers
 from providers.optional_fields import dollars_field
-from providers.validators import FieldProblem, name_problems, refuse_new_problems, validate_name, validate_rate
+from providers.validators import FieldProblem, name_problems, validate_name, validate_rate
 
 
 def _count(label: Any, least: int = 0) -> Any:
@@ -54,13 +54,10 @@ class Team(PolicyRules):
         return self.name
 
     def clean(self) -> None:
+        clean_provider_lists(self)
         super().clean()
-        self.allowed_providers = checked_names(self, "allowed_providers")
-        self.private_providers = checked_names(self, "private_providers")
-        refuse_new_problems(self)
 
     def problems(self) -> Iterator[FieldProblem]:
         yield from super().problems()
         yield from name_problems(self)
-        yield from unknown_providers(self, "allowed_providers")
-        yield from unknown_providers(self, "private_providers")
+        yield from unknown_providers(self)

@@ -4,11 +4,13 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from balancer.models.base import InternalModel
+
 # Usage is counted in millionths, so that sums of prices stay exact.
 MICRO = 1_000_000
 
 
-class Revision(models.Model):
+class Revision(InternalModel):
     """A counter that running processes poll, to learn that part of the configuration changed."""
 
     class Topic(models.TextChoices):
@@ -21,9 +23,6 @@ class Revision(models.Model):
 
     topic = models.CharField(max_length=16, primary_key=True, choices=Topic)
     number = models.BigIntegerField(default=0)
-
-    class Meta:
-        default_permissions = ()
 
     @classmethod
     def bump(cls, topic: str) -> None:
@@ -63,7 +62,7 @@ class Usage(models.Model):
         return self.used / MICRO
 
 
-class Hold(models.Model):
+class Hold(InternalModel):
     """What one process has drawn from a `Usage` row and not yet used. It lapses unless the process renews it."""
 
     process = models.CharField(max_length=32)
@@ -73,55 +72,37 @@ class Hold(models.Model):
     renewed_at = models.FloatField()  # Unix time
     lapsed = models.BooleanField(default=False)
 
-    class Meta:
-        default_permissions = ()
 
-
-class Charge(models.Model):
+class Charge(InternalModel):
     """What some calls used. It is stored with their audit rows, and soon added to `Usage` and deleted."""
 
     process = models.CharField(max_length=32)
     amounts = models.JSONField()  # as [[scope, period], amount]
 
-    class Meta:
-        default_permissions = ()
 
-
-class Imported(models.Model):
+class Imported(InternalModel):
     """The value that a file or variable last gave, so that an import writes only what changed."""
 
     path = models.CharField(max_length=300, primary_key=True)
     source = models.TextField()
     value = models.TextField()
 
-    class Meta:
-        default_permissions = ()
 
-
-class FileFault(models.Model):
+class FileFault(InternalModel):
     """What is wrong with the server's settings file. It is stored, so that every process reports it."""
 
     kind = models.CharField(max_length=32, primary_key=True)
     detail = models.TextField()
 
-    class Meta:
-        default_permissions = ()
 
-
-class Heartbeat(models.Model):
+class Heartbeat(InternalModel):
     """When a scheduled job last ran."""
 
     job = models.CharField(max_length=64, primary_key=True)
     at = models.DateTimeField()
 
-    class Meta:
-        default_permissions = ()
 
-
-class Origin(models.Model):
+class Origin(InternalModel):
     """One row, which marks the database that this data was last used in. Another mark shows a restore."""
 
     mark = models.CharField(max_length=64, blank=True)
-
-    class Meta:
-        default_permissions = ()

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from balancer.models.owner_name import DeletedKey
-from balancer.models.owners import Kind, Owners
+from balancer.models.owners import DeletedKey, Kind, Owners
 from balancer.models.usage import Usage
 from providers.models import ApiKey
 

@@ -1,8 +1,9 @@
-"""Checks that a client could really search with its default fields."""
+"""Checks on the providers that a client or a team lists, and on a client's default fields."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from balancer.core.errors import SearchError
@@ -11,11 +12,31 @@ from balancer.core.request import SearchRequest, parse
 from balancer.models.scene import Scene
 from providers.models import Provider
 from providers.registry import ADAPTERS
+from providers.validators import FieldProblem
+
+_PROVIDER_LISTS = ("allowed_providers", "private_providers")
+
+
+def clean_provider_lists(row: object) -> None:
+    for field in _PROVIDER_LISTS:
+        names = getattr(row, field) or []
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+            raise ValidationError({field: _("Write a list of the names of providers.")})
+        setattr(row, field, names)
+
+
+def unknown_providers(row: object) -> Iterator[FieldProblem]:
+    for field in _PROVIDER_LISTS:
+        if names := getattr(row, field):
+            known = set(Provider.objects.values_list("name", flat=True))
+            message = _("There is no provider named “%s”.")
+            yield from (FieldProblem(field, message % name) for name in names if name not in known)
 
 
 def problems_of_defaults(
     defaults: Mapping[str, Any], allowed: Sequence[str], providers: Mapping[str, Provider]
 ) -> Iterator[str]:
+    """Why a client could not really search with these default fields."""
     if unknown := defaults.keys() - (SearchRequest.model_fields.keys() - {"query", "recording", "replay"}):
         yield _("Not a search field: %s.") % ", ".join(sorted(unknown))
     try:
