@@ -2,8 +2,10 @@
 
 from django.urls import include, path
 
+from bowen.console.site import site
+
 # Management goes first: Go Bowen's JSON routes are under /admin/ too.
 urlpatterns = [
-    path("", include(module))
-    for module in ("mcpapi.management.urls", "mcpapi.oauth.urls", "bowen.account.urls", "bowen.console.urls")
+    *(path("", include(module)) for module in ("mcpapi.management.urls", "mcpapi.oauth.urls", "bowen.account.urls")),
+    path("admin/", site.urls),
 ]

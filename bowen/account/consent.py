@@ -12,7 +12,7 @@ from oauthlib.common import add_params_to_uri
 from balancer.core.addresses import is_loopback_http
 from balancer.models import App, Person
 from balancer.people.holders import may_search
-from bowen.account.pages import for_a_person, refusal
+from bowen.account.pages import for_a_person
 from bowen.console.site import site
 from mcpapi.oauth import apps
 from mcpapi.oauth.server import SCOPE, SERVER
@@ -34,19 +34,21 @@ def authorize(request: HttpRequest, person: Person) -> HttpResponse:
         apps.fetch_if_a_document(asked.get("client_id", ""), request.META.get("REMOTE_ADDR", ""))
         _scopes, checked = SERVER.validate_authorization_request(uri)
     except apps.Refused as error:
-        return refusal(request, 400, _("This app cannot be connected: %s") % error)
+        return site.refusal(request, 400, _("This app cannot be connected: %s") % error)
     except oauth2.InvalidClientIdError:
-        return refusal(request, 400, _("This app is unknown or switched off. Remove Bowen from it, and add it again."))
+        return site.refusal(
+            request, 400, _("This app is unknown or switched off. Remove Bowen from it, and add it again.")
+        )
     except oauth2.FatalClientError as error:  # the redirect URI cannot be trusted, so do not redirect
-        return refusal(request, 400, _("This app cannot be connected: %s") % error.description)
+        return site.refusal(request, 400, _("This app cannot be connected: %s") % error.description)
     except oauth2.OAuth2Error as error:
         # Anyone can register a redirect URI, so redirect errors only to loopback or to an app this person connected.
         is_known = person.grants.filter(app__client_id=asked.get("client_id")).exists()
         if is_known or is_loopback_http(error.redirect_uri):
             return _back(error.in_uri(error.redirect_uri))
-        return refusal(request, 400, _("This app cannot be connected: %s") % (error.description or error.error))
+        return site.refusal(request, 400, _("This app cannot be connected: %s") % (error.description or error.error))
     if not may_search(person):
-        return refusal(request, 403, _("You are switched off in Bowen, or must sign in again."))
+        return site.refusal(request, 403, _("You are switched off in Bowen, or must sign in again."))
     if request.method != "POST":
         return _ask(request, checked["request"].client, checked["redirect_uri"])
     if "allow" not in request.POST:

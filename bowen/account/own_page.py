@@ -9,7 +9,7 @@ from django.contrib import auth, messages
 from django.db import transaction
 from django.db.models import Max
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.urls import get_script_prefix, reverse
+from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
@@ -23,7 +23,7 @@ from balancer.people.tokens import MAX_PERSONAL_TOKENS, issue_personal_token
 from bowen.account.pages import for_a_person
 from bowen.console import display
 from bowen.console.forms import PlainForm
-from bowen.console.running import gateway_of
+from bowen.console.running import gateway_of, public_url
 from bowen.console.site import site
 from pagetext.characters import one_line
 
@@ -91,7 +91,6 @@ def _page(request: HttpRequest, person: Person, form: TokenForm, token: str = ""
     clients = gateway_of(request).clients
     grants = list(person.grants.select_related("app").annotate(expires_at=Max("tokens__expires_at")))
     until = person.signed_in_at + timedelta(seconds=clients.sign_in.max_age) if person.signed_in_at else None
-    base = settings.BOWEN_PUBLIC_URL or request.build_absolute_uri(get_script_prefix()).rstrip("/")
     return site.page(
         request,
         "account/account.html",
@@ -105,7 +104,7 @@ def _page(request: HttpRequest, person: Person, form: TokenForm, token: str = ""
         tokens=[grant for grant in grants if not grant.app],
         form=form,
         token=token,
-        address=f"{base}/mcp",
+        address=f"{public_url(request)}/mcp",
         oauth=settings.BOWEN_OAUTH,
     )
 

@@ -1,4 +1,4 @@
-"""Helpers shared by the account, consent and single sign-on views."""
+"""The login that the account and consent pages require."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -18,10 +18,6 @@ from bowen.console.site import site
 View = Callable[..., HttpResponse]
 
 
-def refusal(request: HttpRequest, status: int, advice: str) -> HttpResponse:
-    return site.refusal(request, status, advice)
-
-
 def for_a_person(view: View) -> View:
     """Calls the view with the person who is logged in, or sends the visitor to log in."""
 
@@ -29,14 +25,14 @@ def for_a_person(view: View) -> View:
     @wraps(view)
     def with_person(request: HttpRequest, **kwargs: Any) -> HttpResponse:
         if not settings.BOWEN_PEOPLE:
-            return refusal(request, 404, _("People have pages of their own once single sign-on or OAuth is on."))
+            return site.refusal(request, 404, _("People have pages of their own once single sign-on or OAuth is on."))
         if not request.user.is_authenticated:
             return redirect_to_login(request.get_full_path() if request.method == "GET" else reverse("account"))
         with acting_as(request.user, request.META.get("REMOTE_ADDR", "")):
             try:
                 person = person_of_user(request.user)
             except NotAdmitted as error:
-                return refusal(request, 403, str(error))
+                return site.refusal(request, 403, str(error))
             return view(request, person, **kwargs)
 
     return with_person

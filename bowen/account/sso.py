@@ -23,7 +23,8 @@ from balancer.people.issuer import BadToken, Claims, IssuerError, issuer
 from balancer.people.issuer_groups import TooManyGroups, with_groups
 from balancer.people.renewal import OFFLINE_SCOPE, asking_for_refresh_tokens, keep_refresh_token
 from balancer.people.sign_in import NotAdmitted, sign_in
-from bowen.account.pages import refusal
+from bowen.console.running import sso_callback_url
+from bowen.console.site import site
 
 _SECONDS_TO_LOG_IN = 900
 _BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -35,7 +36,7 @@ log = structlog.get_logger(__name__)
 @never_cache
 def begin(request: HttpRequest) -> HttpResponse:
     if not settings.BOWEN_OIDC_CLIENT_ID:
-        return refusal(request, 404, _("Single sign-on is not set up."))
+        return site.refusal(request, 404, _("Single sign-on is not set up."))
     return _to_issuer(request, request.GET.get("next", ""), may_renew=True)
 
 
@@ -52,7 +53,7 @@ def _to_issuer(request: HttpRequest, next_url: str, *, may_renew: bool) -> HttpR
     # oauthlib rejects a plain-HTTP issuer, even on loopback, so give it a dummy URL and use only the query string.
     asked = client.prepare_request_uri(
         "https://issuer",
-        redirect_uri=_callback(request),
+        redirect_uri=sso_callback_url(request),
         scope=list(dict.fromkeys(["openid", *row.scopes.replace(",", " ").split(), *more_scopes])),
         state=state,
         nonce=kept["nonce"],
@@ -77,10 +78,10 @@ def _to_issuer(request: HttpRequest, next_url: str, *, may_renew: bool) -> HttpR
 @never_cache
 def finish(request: HttpRequest) -> HttpResponse:
     if not settings.BOWEN_OIDC_CLIENT_ID:
-        return refusal(request, 404, _("Single sign-on is not set up."))
+        return site.refusal(request, 404, _("Single sign-on is not set up."))
     cookie = f"bowen_sso_{request.GET.get('state', '')}"
     if not (kept := request.get_signed_cookie(cookie, "", max_age=_SECONDS_TO_LOG_IN)):
-        return refusal(request, 400, _("This login was not begun in this browser, or took too long. Try again."))
+        return site.refusal(request, 400, _("This login was not begun in this browser, or took too long. Try again."))
     response = _log_in(request, json.loads(kept))
     response.delete_cookie(cookie, path=reverse("sso_callback"))
     return response
@@ -91,7 +92,7 @@ def _log_in(request: HttpRequest, kept: dict[str, str]) -> HttpResponse:
     if kept.get("more_scopes") and request.GET.get("error") in _SCOPE_REFUSED:
         return _again_without_renewal(request, kept)
     if not (code := request.GET.get("code")):
-        return refusal(request, 403, _("The issuer did not let you in (%s).") % request.GET.get("error", "")[:50])
+        return site.refusal(request, 403, _("The issuer did not let you in (%s).") % request.GET.get("error", "")[:50])
     try:
         claims, tokens = _trade_code(request, code, kept)
         with acting_as("single sign-on", address):
@@ -101,17 +102,17 @@ def _log_in(request: HttpRequest, kept: dict[str, str]) -> HttpResponse:
             "You are in more groups than the issuer puts in a token (%s). Nothing was changed. Whoever runs Bowen "
             "can add User.Read to its scopes, or have the issuer send only the groups that are assigned to Bowen."
         )
-        return refusal(request, 502, advice % error)
+        return site.refusal(request, 502, advice % error)
     except IssuerError as error:
         if kept.get("more_scopes") and error.code in _SCOPE_REFUSED:
             return _again_without_renewal(request, kept)
         return _issuer_failed(request, error)
     except BadToken as error:
         refused_access.note("login", address)
-        return refusal(request, 403, _("The issuer's answer was refused: %s.") % error)
+        return site.refusal(request, 403, _("The issuer's answer was refused: %s.") % error)
     except NotAdmitted as error:
         refused_access.note("login", address)
-        return refusal(request, 403, str(error))
+        return site.refusal(request, 403, str(error))
     auth.login(request, person.user, _BACKEND)
     row = SignInSettings.load()
     is_renewed = row.renew and keep_refresh_token(person, tokens)
@@ -126,7 +127,7 @@ def _trade_code(request: HttpRequest, code: str, kept: dict[str, str]) -> tuple[
     if request.GET.get("iss", name) != name:
         raise BadToken("it came from another issuer")
     grant = {"grant_type": "authorization_code", "code": code, "code_verifier": kept["verifier"]}
-    tokens = issuer().request_tokens(grant | {"redirect_uri": _callback(request)})
+    tokens = issuer().request_tokens(grant | {"redirect_uri": sso_callback_url(request)})
     claims = issuer().verify_id_token(str(tokens.get("id_token")))
     if claims.get("nonce") != kept["nonce"]:
         raise BadToken("it belongs to another login")
@@ -139,13 +140,8 @@ def _again_without_renewal(request: HttpRequest, kept: dict[str, str]) -> HttpRe
     return _to_issuer(request, kept["next"], may_renew=False)
 
 
-def _callback(request: HttpRequest) -> str:
-    public = settings.BOWEN_PUBLIC_URL
-    return f"{public}/sso/callback/" if public else request.build_absolute_uri(reverse("sso_callback"))
-
-
 def _issuer_failed(request: HttpRequest, error: IssuerError) -> HttpResponse:
     log.warning("Single sign-on failed at the issuer", cause=str(error))
-    return refusal(
+    return site.refusal(
         request, 502, _("The issuer cannot be used: %s. Those who have a password can still log in.") % error
     )

@@ -21,10 +21,10 @@ from balancer.states.sources import StoredStates
 from balancer.status import status
 from bowen.console import states, warnings
 from bowen.console.admins.clients import client_usage
-from bowen.console.caller_states import callers_for, url_of
 from bowen.console.display import admin_url
 from bowen.console.refused_calls import KINDS, refused_calls
 from bowen.console.running import CLIENT, read_live
+from bowen.console.states import callers_for, url_of
 from bowen.console.warnings import Concern
 from providers.models import ApiKey, Provider
 

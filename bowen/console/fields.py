@@ -6,17 +6,22 @@ So these are all text inputs.
 
 import re
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.contrib import admin
+from django.db.models import JSONField
 from django.forms.fields import InvalidJSONInput
+from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextInputWidget
 
+from bowen.console.display import NOTHING, plain_text
 from providers.validators import is_storable
 
 _IN_DOLLARS = ("budget", "price", "cost")  # how the name of a money field ends
@@ -116,3 +121,17 @@ def parsed_on_server(name: str, field: forms.Field) -> forms.Field:
     if isinstance(field, forms.DateTimeField | forms.SplitDateTimeField):
         return MomentField(**kept)
     return DayField(**kept) if isinstance(field, forms.DateField) else field
+
+
+def as_text(field: JSONField, form_field: forms.Field | None) -> Callable[[Any], str]:
+    """A read-only field that shows the value as its own form field would, or else as plain text, not JSON."""
+
+    @admin.display(description=field.verbose_name)
+    def shown(row: Any) -> str:
+        value = getattr(row, field.name)
+        if form_field and not isinstance(form_field, forms.JSONField):
+            value = form_field.prepare_value(value)
+        return format_html('<span class="bw-lines">{}</span>', plain_text(value) or NOTHING)
+
+    shown.__name__ = field.name  # by this name Django finds the field's help text
+    return shown

@@ -16,8 +16,8 @@ from balancer.models import Client
 from balancer.policy.request_texts import PolicyHit
 from balancer.policy.screen import redacted
 from bowen.console.admins.searches import CursorForm
+from bowen.console.audit_rows import hits_in, shown_hit
 from bowen.console.forms import PlainForm
-from bowen.console.policy_hits import hits_in, shown_hit
 from bowen.console.running import gateway_of
 
 _HITS_A_PAGE = 50

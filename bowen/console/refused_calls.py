@@ -26,8 +26,8 @@ from balancer.models.owners import Owners
 from balancer.models.search_log import TEAM_OPTION
 from balancer.states.refusals import Fix, fix_for_limit
 from bowen.console.admins.base import listed
-from bowen.console.caller_states import callers_for, url_of
 from bowen.console.running import read_live
+from bowen.console.states import callers_for, url_of
 from providers.models import Provider
 
 _MAX_ROWS_READ = 5000

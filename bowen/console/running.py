@@ -1,11 +1,13 @@
-"""Gives admin views access to the gateway that runs in this process."""
+"""Gives admin views access to the gateway that runs in this process, and to its address."""
 
 from collections.abc import Callable
 from typing import TypeVar, cast
 
 from asgiref.sync import async_to_sync
+from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest
+from django.urls import get_script_prefix
 
 from balancer.core.callers import Caller
 from balancer.gateway import Gateway
@@ -34,6 +36,15 @@ def caller_of(request: HttpRequest, interface: str) -> Caller:
     """The Caller for a search made from the admin: the `console` client, with the logged-in user as end user."""
     access = _access(request)
     return Caller(access.gateway.clients.named(CLIENT), interface, request.user.get_username(), address=access.address)
+
+
+def public_url(request: HttpRequest) -> str:
+    """The address at which others reach this Bowen, with no slash at its end."""
+    return settings.BOWEN_PUBLIC_URL or request.build_absolute_uri(get_script_prefix()).rstrip("/")
+
+
+def sso_callback_url(request: HttpRequest) -> str:
+    return f"{public_url(request)}/sso/callback/"
 
 
 def _access(request: HttpRequest) -> Access:

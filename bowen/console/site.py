@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django import forms
 from django.conf import settings
 from django.contrib.admin.exceptions import DisallowedModelAdminLookup
+from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.models import Group, User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
@@ -13,11 +15,13 @@ from django.template.response import TemplateResponse
 from django.templatetags.static import static
 from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext as _
+from unfold.forms import AuthenticationForm
 from unfold.sites import UnfoldAdminSite
 
 from balancer import models
 from balancer.backoffice import roles
 from balancer.backoffice.history import acting_as
+from bowen.account.sessions import has_lapsed
 from bowen.console.admins.alerts import AlertAdmin, AlertChannelAdmin
 from bowen.console.admins.base import Refusal, require
 from bowen.console.admins.breakers import BreakerAdmin
@@ -40,7 +44,6 @@ from bowen.console.admins.users import GroupAdmin, UserAdmin
 from bowen.console.compare.pages import ComparePages
 from bowen.console.dashboard import dashboard
 from bowen.console.display import Words
-from bowen.console.login import LoginForm
 from bowen.console.navigation import find_pages, sidebar
 from bowen.console.playground.reading import read_page
 from bowen.console.playground.runs import playground
@@ -51,13 +54,26 @@ from providers.models import ApiKey, Provider
 View = Callable[..., HttpResponse]
 
 
+class LoginForm(AuthenticationForm):  # type: ignore[misc]
+    """The password login, for the admin and the account pages alike."""
+
+    error_messages = auth_forms.AuthenticationForm.error_messages  # the admin's own ask for a staff account
+
+    def confirm_login_allowed(self, user: User) -> None:
+        """Users who are not staff have a page only where people have accounts."""
+        if not user.is_active or not (user.is_staff or settings.BOWEN_PEOPLE):
+            raise self.get_invalid_login_error()
+        is_limited = settings.BOWEN_OIDC_CLIENT_ID and not models.SignInSettings.load().rules().passwords_for_all
+        if is_limited and not user.is_superuser:
+            raise forms.ValidationError(_("Only superusers may log in with a password. Use single sign-on."))
+        if has_lapsed(user):
+            raise forms.ValidationError(_("The issuer has not confirmed you lately. Use single sign-on."))
+
+
 class Console(UnfoldAdminSite):  # type: ignore[misc]
+    login_form = LoginForm
     login_template = "console/login.html"
     logout_template = "console/logged_out.html"
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.login_form = LoginForm
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if (

@@ -1,4 +1,4 @@
-"""How the admin shows the state and the credit of providers and keys. `balancer.states` decides the state."""
+"""How the admin shows the state of providers, keys and callers, and keys' credit. `balancer.states` decides it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,7 +12,11 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
+from balancer.backoffice import roles
 from balancer.backoffice.jobs.forecast import Credit, credits_of_keys
+from balancer.models import Recording, SearchLog, Team
+from balancer.states.callers import StoredCallers
+from balancer.states.refusals import Fix, Refusal
 from balancer.states.rules import CODES, Condition
 from balancer.states.sources import StoredStates
 from bowen.console import display
@@ -106,3 +110,36 @@ def check_note(adapter: Adapter) -> str:
     if adapter.check_interval is None:
         return _(NO_FREE_CHECK)
     return _("Its keys are checked for free, through its usage endpoint.")
+
+
+def callers_for(request: HttpRequest) -> StoredCallers:
+    """The callers and their judge, loaded once per request."""
+    if "callers" not in vars(request):
+        vars(request)["callers"] = StoredCallers(states_for(request))
+    callers: StoredCallers = vars(request)["callers"]
+    return callers
+
+
+def url_of(request: HttpRequest, fix: Fix | None, query: str = "") -> str:
+    """The address of the page and field, or "" if this user may not open it."""
+    if not fix or not roles.may(request.user, "view", SearchLog if fix.model is Recording else fix.model):
+        return ""
+    page = display.admin_url(fix.model, "change", fix.pk) if fix.pk else display.admin_url(fix.model)
+    return page + (f"?{query}" if query else "") + (f"#id_{fix.field}" if fix.field else "")
+
+
+def refusal_html(request: HttpRequest, refusal: Refusal, *, of_some: bool = False) -> str:
+    url = url_of(request, refusal.fix)
+    why = display.link(url, refusal.label) if url else refusal.label
+    pill = display.pill("warn", _("Some callers cannot search")) if of_some else display.pill("bad", _("Cannot search"))
+    return display.detailed(pill, why)
+
+
+def team_state(request: HttpRequest, team: Team) -> str:
+    callers = callers_for(request)
+    if refusal := callers.of_person(0, team.pk):
+        return refusal_html(request, refusal)
+    for refusal in callers.verdicts.refused:
+        if (refusal.fix.model, refusal.fix.pk) == (Team, team.pk):
+            return refusal_html(request, refusal, of_some=True)
+    return display.pill("good", _("Active"))

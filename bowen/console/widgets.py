@@ -13,6 +13,8 @@ from unfold import widgets
 from balancer.core.text import split_list
 from providers.encryption import WrongEncryptionKey, decrypt, encrypt
 
+Checkboxes = widgets.UnfoldAdminCheckboxSelectMultipleWidget
+
 
 class SecretWidget(forms.Widget):
     """An input that never echoes the typed secret. If another field has an error, the page keeps it encrypted."""
@@ -77,8 +79,3 @@ class OrderedPicker(forms.Widget):
         picked = split_list(value or "")
         options = [(each, each in picked, self._notes.get(each)) for each in dict.fromkeys([*picked, *self._notes])]
         return render_to_string("console/widgets/ordered_picker.html", {"name": name, "options": options})
-
-
-def checkboxes() -> forms.Widget:
-    widget: forms.Widget = widgets.UnfoldAdminCheckboxSelectMultipleWidget()
-    return widget

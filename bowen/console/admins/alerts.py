@@ -90,12 +90,10 @@ class ChannelForm(forms.ModelForm):  # type: ignore[type-arg]
 class AlertChannelAdmin(SwitchedAdmin):
     intro = _("Where Bowen says that a key was rejected, a provider is down, or credit will run out.")
     form = ChannelForm
+    list_display = ("name", "service", "condition")
     fieldsets = ((None, {"fields": ("name", "new_url", "enabled")}),)
     secret_fields = ("new_url",)
     actions = ("test", "enable", "disable")
-
-    def get_list_display(self, request: HttpRequest) -> list[object]:
-        return ["name", "service", "condition", self.buttons_column(request)]
 
     @admin.display(description=_("Service"))
     def service(self, channel: AlertChannel) -> str:

@@ -27,9 +27,8 @@ from balancer.backoffice.credentials import credential_moves
 from balancer.models import Breaker, Change, Person
 from bowen.console import display
 from bowen.console.display import Words, admin_url
-from bowen.console.fields import StorableJsonField
-from bowen.console.read_only import as_text
-from bowen.console.row_form import RowForm
+from bowen.console.fields import StorableJsonField, as_text
+from bowen.console.forms import RowForm
 
 Fieldsets = Sequence[tuple[Words | None, dict[str, Any]]]
 Summary = list[tuple[Words, object]]
@@ -74,6 +73,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     secret_fields: tuple[str, ...] = ()  # write-only fields, hidden from users who may not set them
     lookups: tuple[str, ...] = ()  # query-string lookups allowed besides `list_filter`, for links to the list
     keeps_history = True
+    lists_buttons = False  # whether each row of the list ends in its buttons
     change_form_outer_before_template = "console/summary.html"
     change_form_before_template = "console/row_form.html"
     list_before_template = "console/intro.html"
@@ -132,8 +132,16 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         context = {"rows": rows, "consequences": consequences, "action": request.POST["action"]}
         return self.page(request, "console/confirm_action.html", label, **context)
 
-    def summary(self, request: HttpRequest, row: Any) -> Summary:
+    def columns(self, request: HttpRequest) -> list[Any]:
+        """Columns made for one request. They follow `list_display` in the list, and are a row's summary."""
         return []
+
+    def get_list_display(self, request: HttpRequest) -> list[object]:
+        buttons = column(" ", lambda row: display.row(self.buttons(request, row)))
+        return [*self.list_display, *self.columns(request), *([buttons] if self.lists_buttons else [])]
+
+    def summary(self, request: HttpRequest, row: Any) -> Summary:
+        return [(each.short_description, each(row)) for each in self.columns(request)]
 
     def notes(self, row: Any) -> list[Words]:
         return []
@@ -149,9 +157,6 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
             for name in names
             if name in allowed
         ]
-
-    def buttons_column(self, request: HttpRequest) -> Column:
-        return column(" ", lambda row: display.row(self.buttons(request, row)))
 
     def more_pages(self) -> Pages:
         return {}
@@ -215,11 +220,6 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     def may_write_secrets(self, request: HttpRequest, row: Any) -> bool:
         return row is None or self.has_change_permission(request, row)
 
-    def sets_a_secret(self, request: HttpRequest, row: Model, form: Any) -> bool:
-        """Whether the form changes a secret and the user may do so. Fields left off the page can still be posted."""
-        given = any(form.cleaned_data[name] for name in self.secret_fields)
-        return given and self.may_write_secrets(request, row if row.pk else None)
-
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Allows only declared lookups. Django allows any column, so `?token_hash__startswith=` could leak a hash."""
         filters = (getattr(each, "parameter_name", each) for each in self.list_filter)
@@ -266,9 +266,37 @@ class ReadOnlyAdmin(ConsoleAdmin):
     keeps_history = False
     has_add_permission = has_change_permission = has_delete_permission = nobody
 
+    def viewed(self, request: HttpRequest, object_id: str) -> Any:
+        """The row for a page that only shows it."""
+        require(self.has_view_permission(request) and request.method != "POST")
+        if not (row := self.get_object(request, object_id)):
+            raise Http404
+        return row
+
+
+class OptionalSecretAdmin(ConsoleAdmin):
+    """For a model with a secret that may be empty. `secret_fields` are the input for it and the box that removes it."""
+
+    secret: str  # the model's attribute
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Fieldsets:
+        is_stored = obj and getattr(obj, f"{self.secret}_sealed")
+        return without(super().get_fieldsets(request, obj), () if is_stored else (f"drop_{self.secret}",))
+
+    def may_write_secrets(self, request: HttpRequest, row: Any) -> bool:
+        is_locked = self.secret in roles.locked_fields(request.user, self.model)
+        return super().may_write_secrets(request, row) and not is_locked
+
+    def set_secrets(self, request: HttpRequest, row: Any, form: Any) -> None:
+        given = any(form.cleaned_data[name] for name in self.secret_fields)
+        if given and self.may_write_secrets(request, row if row.pk else None):  # a hidden field can still be posted
+            setattr(row, self.secret, form.cleaned_data[f"new_{self.secret}"])
+
 
 class SwitchedAdmin(ConsoleAdmin):
     """For models with an `enabled` column."""
+
+    lists_buttons = True
 
     @admin.action(description=_("Switch on"), permissions=["change"])
     def enable(self, request: HttpRequest, rows: QuerySet[Any]) -> None:

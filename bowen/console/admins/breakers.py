@@ -12,7 +12,7 @@ from balancer.backoffice import roles
 from balancer.models import Breaker
 from balancer.states.sources import StoredStates
 from bowen.console import display
-from bowen.console.admins.base import Column, ConsoleAdmin, ReadOnlyAdmin, Summary, column, listed
+from bowen.console.admins.base import ConsoleAdmin, ReadOnlyAdmin, column, listed
 from bowen.console.states import StateFilter, state_html, states_for
 
 
@@ -41,8 +41,8 @@ class BreakerActions(ConsoleAdmin):
             breaker.hold_open()
         self.message_user(request, _("Held open until you reset it: %s.") % listed(breakers), "success")
 
-    def state_column(self, request: HttpRequest) -> Column:
-        return column(_("State"), lambda row: state_html(states_for(request).of(row)))
+    def columns(self, request: HttpRequest) -> list[Any]:
+        return [column(_("State"), lambda row: state_html(states_for(request).of(row)))]
 
     def reset_button(self, request: HttpRequest, row: Any) -> list[str]:
         return self.action_buttons(request, row, "reset") if states_for(request).needs_reset(row) else []
@@ -58,6 +58,8 @@ class BreakerAdmin(BreakerActions, ReadOnlyAdmin):
     )
     actions = ("reset", "hold")
     keeps_history = True
+    lists_buttons = True
+    list_display = ("subject",)
     list_filter = ("provider", StateFilter)
     lookups = ("state", "standing", "held")
     fields = ("provider", "key")
@@ -66,15 +68,9 @@ class BreakerAdmin(BreakerActions, ReadOnlyAdmin):
         rows: QuerySet[Breaker] = super().get_queryset(request)
         return rows.select_related("provider", "key__provider")
 
-    def get_list_display(self, request: HttpRequest) -> list[object]:
-        return ["subject", self.state_column(request), self.buttons_column(request)]
-
     @admin.display(description=_("Provider or key"))
     def subject(self, row: Breaker) -> str:
         return display.detailed(row, row.key.label if row.key else _("The whole provider"))
-
-    def summary(self, request: HttpRequest, row: Breaker) -> Summary:
-        return [(_("State"), state_html(states_for(request).of(row)))]
 
     def buttons(self, request: HttpRequest, row: Breaker) -> list[str]:
         return [*self.reset_button(request, row), *([] if row.held else self.action_buttons(request, row, "hold"))]

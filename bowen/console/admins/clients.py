@@ -7,13 +7,11 @@ from functools import cache
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import admin
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import get_script_prefix
 from django.utils import timezone
 from django.utils.text import format_lazy
 from django.utils.translation import gettext
@@ -29,11 +27,12 @@ from balancer.models.anonymous import TOKENS_REQUIRED
 from balancer.models.client import TOKENLESS
 from bowen.console import display
 from bowen.console.admins.base import Pages, Summary, SwitchedAdmin, column, listed, require
-from bowen.console.caller_states import callers_for, refusal_html
 from bowen.console.display import admin_url
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
-from bowen.console.widgets import checkboxes
+from bowen.console.running import public_url
+from bowen.console.states import callers_for, refusal_html
+from bowen.console.widgets import Checkboxes
 from bowen.snippets import snippets
 from mcpapi.tools.toolsets import TOOLSETS, tools_of
 from providers.models import Provider
@@ -45,7 +44,7 @@ def _ticked_names(field: str, label: display.Words, names: Iterable[str] = ()) -
     advice = Client._meta.get_field(field).help_text  # type: ignore[union-attr]
     choices = [(name, name) for name in names]
     return forms.MultipleChoiceField(
-        label=label, required=False, widget=checkboxes(), choices=choices, help_text=advice
+        label=label, required=False, widget=Checkboxes(), choices=choices, help_text=advice
     )
 
 
@@ -172,6 +171,7 @@ class ClientAdmin(SwitchedAdmin):
     )
     form = ClientForm
     actions = ("enable", "disable", "revoke")
+    list_display = ("title",)
     search_fields = ("name",)
     list_select_related = ("team",)
     lookups = ("team",)
@@ -187,9 +187,8 @@ class ClientAdmin(SwitchedAdmin):
         ),
     )
 
-    def get_list_display(self, request: HttpRequest) -> list[object]:
-        state = column(_("State"), lambda client: client_state(request, client))
-        return ["title", state, *usage_columns(), self.buttons_column(request)]
+    def columns(self, request: HttpRequest) -> list[Any]:
+        return [column(_("State"), lambda client: client_state(request, client)), *usage_columns()]
 
     @admin.display(description=_("Client"), ordering="name")
     def title(self, client: Client) -> str:
@@ -200,11 +199,8 @@ class ClientAdmin(SwitchedAdmin):
         grace = ""
         if client.in_grace:
             grace = _("The old token works until %(time)s.") % {"time": display.moment(client.old_token_until)}
-        facts: Summary = [
-            (_("State"), client_state(request, client)),
-            (_("Token"), display.detailed(client.token_hint or display.NOTHING, grace)),
-            *((each.short_description, each(client)) for each in usage_columns()),
-        ]
+        facts = super().summary(request, client)
+        facts.insert(1, (_("Token"), display.detailed(client.token_hint or display.NOTHING, grace)))
         if hasattr(client, "policy") and roles.may(request.user, "view", ClientPolicy):
             facts.append((_("Policy"), display.link(admin_url(client.policy), _("Its policy"))))
         elif roles.may(request.user, "add", ClientPolicy) and roles.may_touch_client(request.user, client):
@@ -307,7 +303,6 @@ class ClientAdmin(SwitchedAdmin):
         """Issues a token and shows it. A redirect would have to keep the token in a cookie or the session."""
         token = client.issue_token(grace)
         self._say_if_first_token(request, client)
-        base = settings.BOWEN_PUBLIC_URL or request.build_absolute_uri(get_script_prefix())
         return self.page(
             request,
             "console/token.html",
@@ -315,7 +310,7 @@ class ClientAdmin(SwitchedAdmin):
             client=client,
             token=token,
             refusal=_why_refused(client),
-            snippets=snippets(base, token),
+            snippets=snippets(public_url(request), token),
             back=admin_url(Client),
             address=admin_url(client),
         )

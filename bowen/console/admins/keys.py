@@ -34,20 +34,16 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
     intro = _("Testing a key is free where its provider has a usage endpoint. Elsewhere it costs one search.")
     add_label = _("Add keys")
     actions = ("test", "enable", "disable", "reset", "hold")
+    list_display = ("title",)
     list_filter = ("provider", states.StateFilter)
     lookups = ("enabled", "breaker__standing")
     list_select_related = ("provider", "breaker")
     search_fields = ("mask", "label", "account", "provider__name")
     fields = ("label", "enabled", "account", "rate_limit", "monthly_limit", "free_credits")
 
-    def get_list_display(self, request: HttpRequest) -> list[object]:
+    def columns(self, request: HttpRequest) -> list[Any]:
         credits = cache(states.credits_by_key)
-        return [
-            "title",
-            self.state_column(request),
-            column(_("Credit"), lambda key: states.credit_html(credits().get(key.pk))),
-            self.buttons_column(request),
-        ]
+        return [*super().columns(request), column(_("Credit"), lambda key: states.credit_html(credits().get(key.pk)))]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """The key list. A search is POSTed, then redirected to a URL in which any key is masked.
@@ -86,13 +82,12 @@ class ApiKeyAdmin(BreakerActions, SwitchedAdmin):
         return display.detailed(key, " · ".join(filter(None, (key.label, key.account))))
 
     def summary(self, request: HttpRequest, key: ApiKey) -> Summary:
-        credits, adapter, check = states.credits_by_key(), key.provider.adapter, getattr(key, "last_check", None)
+        adapter, check = key.provider.adapter, getattr(key, "last_check", None)
         checked = display.moment(check.checked_at if check and check.checked_at.timestamp() else None)
         note = adapter and states.check_note(adapter)
         stored = ApiKey.objects.get(pk=key.pk)  # reloaded: an invalid form leaves its values on `key`
         return [
-            (_("State"), states.state_html(states.states_for(request).of(stored))),
-            (_("Credit"), states.credit_html(credits.get(key.pk))),
+            *super().summary(request, stored),
             (_("Last check"), display.detailed(checked, check and check.error, note)),
             (_("Added"), display.detailed(display.moment(key.created_at), key.source)),
         ]

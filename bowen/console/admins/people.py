@@ -8,7 +8,6 @@ from django.contrib import admin
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext
@@ -22,14 +21,16 @@ from bowen.console.admins.base import Summary, SwitchedAdmin, column, listed, no
 from bowen.console.admins.clients import usage_columns
 from bowen.console.admins.policies import DomainsField
 from bowen.console.admins.settings import SingletonAdmin
-from bowen.console.caller_states import callers_for, refusal_html
 from bowen.console.display import admin_url
+from bowen.console.running import sso_callback_url
+from bowen.console.states import callers_for, refusal_html
 
 
 class GrantsAdmin(SwitchedAdmin):
     """The base for people and apps. They are created automatically, not here, and their grants can be revoked."""
 
     actions = ("enable", "disable", "revoke")
+    list_display = ("title",)
     has_add_permission = has_delete_permission = nobody
 
     def buttons(self, request: HttpRequest, row: Any) -> list[str]:
@@ -85,9 +86,8 @@ class PersonAdmin(GrantsAdmin):
             obj.aliases.all().delete()
             Renewal.objects.filter(person=obj).delete()
 
-    def get_list_display(self, request: HttpRequest) -> list[object]:
-        state = column(_("State"), lambda person: self._state(request, person))
-        return ["title", state, *usage_columns("person-"), self.buttons_column(request)]
+    def columns(self, request: HttpRequest) -> list[Any]:
+        return [column(_("State"), lambda person: self._state(request, person)), *usage_columns("person-")]
 
     @admin.display(description=_("Person"), ordering="user__username")
     def title(self, person: Person) -> str:
@@ -104,12 +104,11 @@ class PersonAdmin(GrantsAdmin):
     def summary(self, request: HttpRequest, person: Person) -> Summary:
         connected = (grant.app or grant.label for grant in person.grants.select_related("app"))
         facts: Summary = [
-            (_("State"), self._state(request, person)),
-            *((each.short_description, each(person)) for each in usage_columns("person-")),
-            (capfirst(_("last sign-in")), display.moment(person.signed_in_at)),
+            *super().summary(request, person),
+            (_("last sign-in"), display.moment(person.signed_in_at)),
             (_("Renewed at the issuer"), _("Yes") if hasattr(person, "renewal") else _("No")),
-            (capfirst(_("groups at the issuer")), listed(person.groups, 20) or display.NOTHING),
-            (capfirst(_("connections")), listed(connected, 20) or display.NOTHING),
+            (_("groups at the issuer"), listed(person.groups, 20) or display.NOTHING),
+            (_("connections"), listed(connected, 20) or display.NOTHING),
         ]
         if roles.may_read_queries(request.user):
             searches = f"{admin_url(SearchLog)}?{urlencode({'end_user': str(person)})}"
@@ -122,9 +121,6 @@ class AppAdmin(GrantsAdmin):
     fields = ("enabled",)
     search_fields = ("name", "client_id")
 
-    def get_list_display(self, request: HttpRequest) -> list[object]:
-        return ["title", *self._columns(), self.buttons_column(request)]
-
     def get_queryset(self, request: HttpRequest) -> QuerySet[App]:
         return App.objects.order_by(F("used_at").desc(nulls_last=True), "-pk")
 
@@ -132,7 +128,7 @@ class AppAdmin(GrantsAdmin):
     def title(self, app: App) -> str:
         return display.detailed(app.name, Truncator(app.redirect_uris[0]).chars(60))
 
-    def _columns(self) -> list[Any]:
+    def columns(self, request: HttpRequest) -> list[Any]:
         states = {True: display.pill("good", _("Active")), False: display.pill("off", _("Switched off"))}
         return [
             column(_("State"), lambda app: states[app.enabled]),
@@ -142,9 +138,9 @@ class AppAdmin(GrantsAdmin):
 
     def summary(self, request: HttpRequest, app: App) -> Summary:
         return [
-            *((each.short_description, each(app)) for each in self._columns()),
-            (capfirst(_("client id")), app.client_id),
-            (capfirst(_("return addresses")), display.detailed(*app.redirect_uris)),
+            *super().summary(request, app),
+            (_("client id"), app.client_id),
+            (_("return addresses"), display.detailed(*app.redirect_uris)),
         ]
 
 
@@ -185,12 +181,8 @@ class SignInAdmin(SingletonAdmin):
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def summary(self, request: HttpRequest, row: SignInSettings) -> Summary:
-        callback = f"{settings.BOWEN_PUBLIC_URL}/sso/callback/"
         return [
-            (capfirst(_("issuer")), settings.BOWEN_OIDC_ISSUER or _("Not set. BOWEN_OIDC_ISSUER sets it.")),
-            (
-                _("Return address to register there"),
-                callback if settings.BOWEN_PUBLIC_URL else request.build_absolute_uri(reverse("sso_callback")),
-            ),
+            (_("issuer"), settings.BOWEN_OIDC_ISSUER or _("Not set. BOWEN_OIDC_ISSUER sets it.")),
+            (_("Return address to register there"), sso_callback_url(request)),
             (_("OAuth for MCP"), _("Yes") if settings.BOWEN_OAUTH else _("No. BOWEN_OAUTH switches it on.")),
         ]

@@ -21,7 +21,14 @@ from balancer.core.errors import SearchError
 from balancer.models import Breaker, Client
 from balancer.trial import Trial, trial_config, try_provider
 from bowen.console import display, states
-from bowen.console.admins.base import Fieldsets, Pages, Summary, SwitchedAdmin, listed, require, without
+from bowen.console.admins.base import (
+    OptionalSecretAdmin,
+    Pages,
+    Summary,
+    SwitchedAdmin,
+    listed,
+    require,
+)
 from bowen.console.admins.breakers import BreakerActions
 from bowen.console.declarations import DeclarationField, in_readers_language
 from bowen.console.display import Words, admin_url
@@ -71,16 +78,19 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
                 error.message = in_readers_language(str(error.message))
 
 
-class ProviderAdmin(BreakerActions, SwitchedAdmin):
+class ProviderAdmin(OptionalSecretAdmin, BreakerActions, SwitchedAdmin):
     intro = _(
         "Providers are tried from the lowest priority up. Keyless engines come last, and only as BOWEN_KEYLESS allows."
     )
     form = ProviderForm
+    secret = "proxy"
     secret_fields = ("new_proxy", "drop_proxy")
     actions = ("enable", "disable", "reset", "hold")
     change_form_after_template = "console/try_provider.html"
+    list_display = ("title",)
     search_fields = ("name",)
     lookups = ("name",)  # for the monitor's links
+    ordering = states.IN_TURN
     sortable_by = ()  # always listed in the order in which searches try them
     fieldsets = (
         (None, {"fields": ("kind", "name", "enabled", "private", "trusted", "priority", "weight")}),
@@ -95,15 +105,6 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
             {"fields": ("max_results", "merge_weight", "check_interval", "check_failure_threshold", "options")},
         ),
     )
-
-    def get_fieldsets(self, request: HttpRequest, obj: Provider | None = None) -> Fieldsets:
-        return without(super().get_fieldsets(request, obj), () if obj and obj.proxy_sealed else ("drop_proxy",))
-
-    def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
-        form = super().get_form(request, obj, **kwargs)
-        for name in {"request", "response"} & set(self.get_readonly_fields(request, obj)):
-            form.base_fields.pop(name, None)
-        return form
 
     def more_pages(self) -> Pages:
         return {"try": ("try/", require_POST(self.try_view))}
@@ -146,11 +147,9 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
         query = request.POST.get("try_query", "")
         return async_to_sync(try_provider)(gateway_of(request), caller_of(request, "try"), config, query)
 
-    def get_ordering(self, request: HttpRequest) -> list[Any]:
-        return states.IN_TURN
-
     def get_list_display(self, request: HttpRequest) -> list[object]:
-        return ["title", self.state_column(request), "priority", "weight", "unit_price", self.buttons_column(request)]
+        title, state, buttons = super().get_list_display(request)
+        return [title, state, "priority", "weight", "unit_price", buttons]
 
     @admin.display(description=_("Provider"))
     def title(self, row: Provider) -> str:
@@ -168,7 +167,7 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
 
     def summary(self, request: HttpRequest, row: Provider) -> Summary:
         row = self.get_queryset(request).get(pk=row.pk)  # reloaded: an invalid form leaves its values on `row`
-        facts: Summary = [(_("State"), states.state_html(states.states_for(request).of(row)))]
+        facts = super().summary(request, row)
         if not (adapter := row.adapter):
             return facts
         keys = display.link(f"{admin_url(ApiKey)}?provider__id__exact={row.pk}", row.keys.count())
@@ -210,10 +209,3 @@ class ProviderAdmin(BreakerActions, SwitchedAdmin):
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return super().has_add_permission(request) and "kind" not in roles.locked_fields(request.user, Provider)
-
-    def may_write_secrets(self, request: HttpRequest, row: Any) -> bool:
-        return super().may_write_secrets(request, row) and "proxy" not in roles.locked_fields(request.user, Provider)
-
-    def set_secrets(self, request: HttpRequest, row: Provider, form: ProviderForm) -> None:
-        if self.sets_a_secret(request, row, form):
-            row.proxy = form.cleaned_data["new_proxy"]

@@ -1,7 +1,5 @@
 """The ranker's settings, and its test."""
 
-from typing import Any
-
 from asgiref.sync import async_to_sync
 from django import forms
 from django.conf import settings
@@ -11,10 +9,9 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldBooleanSwitchWidget
 
-from balancer.backoffice import roles
 from balancer.gateway import Gateway
 from balancer.models import RankingSettings
-from bowen.console.admins.base import Fieldsets, Summary, without
+from bowen.console.admins.base import OptionalSecretAdmin, Summary
 from bowen.console.admins.settings import SingletonAdmin
 from bowen.console.display import Words
 from bowen.console.running import gateway_of
@@ -38,16 +35,14 @@ class RankingForm(forms.ModelForm):  # type: ignore[type-arg]
         widgets = {"url": AddressInput()}
 
 
-class RankingAdmin(SingletonAdmin):
+class RankingAdmin(OptionalSecretAdmin, SingletonAdmin):
     form = RankingForm
+    secret = "key"
     secret_fields = ("new_key", "drop_key")
     fieldsets = (
         (None, {"fields": ("ranker", "model", "timeout")}),
         (_("A reranking service"), {"fields": ("url", "new_key", "drop_key", "price", "trusted")}),
     )
-
-    def get_fieldsets(self, request: HttpRequest, obj: RankingSettings | None = None) -> Fieldsets:
-        return without(super().get_fieldsets(request, obj), () if obj and obj.key_sealed else ("drop_key",))
 
     def summary(self, request: HttpRequest, row: RankingSettings) -> Summary:
         return [(_("A key is stored"), _("Yes") if row.key_sealed else _("No"))]
@@ -58,13 +53,6 @@ class RankingAdmin(SingletonAdmin):
         # Enter presses a form's first button, so a hidden one that only saves comes before it.
         buttons = '<button form="{0}" hidden></button><button class="bw-button" form="{0}" name="_test">{1}</button>'
         return [format_html(buttons, f"{self.opts.model_name}_form", _("Save and test"))]
-
-    def may_write_secrets(self, request: HttpRequest, row: Any) -> bool:
-        return super().may_write_secrets(request, row) and "key" not in roles.locked_fields(request.user, self.model)
-
-    def set_secrets(self, request: HttpRequest, row: RankingSettings, form: RankingForm) -> None:
-        if self.sets_a_secret(request, row, form):
-            row.key = form.cleaned_data["new_key"]
 
     def response_change(self, request: HttpRequest, obj: RankingSettings) -> HttpResponse:
         if "_test" in request.POST and obj.ranker != obj.Ranker.LEXICAL:

@@ -4,9 +4,8 @@ import json
 from typing import Any
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext
@@ -18,7 +17,7 @@ from balancer.models import Recording
 from balancer.recordings import limits, replies, rows
 from balancer.recordings.calls import RecordableCall
 from bowen.console import display
-from bowen.console.admins.base import Pages, ReadOnlyAdmin, require, time_column
+from bowen.console.admins.base import Pages, ReadOnlyAdmin, time_column
 
 
 class RecordingAdmin(ReadOnlyAdmin):
@@ -27,6 +26,7 @@ class RecordingAdmin(ReadOnlyAdmin):
         "Export one, and BOWEN_REPLAY serves the file to your tests with no key."
     )
     list_display = ("name", "client", "calls", "file_size", "last_recorded")
+    lists_buttons = True
     search_fields = ("name", "client")
     last_recorded = time_column(_("last recorded"), "changed_at")
 
@@ -45,9 +45,6 @@ class RecordingAdmin(ReadOnlyAdmin):
     def file_size(self, recording: Recording) -> str:
         return _meter(filesizeformat(recording.size), recording.size / limits.MAX_BYTES)
 
-    def get_list_display(self, request: HttpRequest) -> list[Any]:
-        return [*self.list_display, self.buttons_column(request)]
-
     def buttons(self, request: HttpRequest, row: Recording) -> list[str]:
         buttons = [display.link_button(display.admin_url(row, "export"), _("Export JSON Lines"))]
         if self.has_delete_permission(request):
@@ -61,9 +58,7 @@ class RecordingAdmin(ReadOnlyAdmin):
         }
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        if request.method == "POST":
-            raise PermissionDenied
-        recording = self._viewed(request, object_id)
+        recording = self.viewed(request, object_id)
         calls = recording.calls.defer("reply").order_by("pk")
         page = Paginator(calls, self.list_per_page).get_page(request.GET.get("page"))
         summary = [
@@ -79,7 +74,7 @@ class RecordingAdmin(ReadOnlyAdmin):
         )
 
     def call_view(self, request: HttpRequest, pk: int, call_pk: int) -> HttpResponse:
-        recording = self._viewed(request, str(pk))
+        recording = self.viewed(request, str(pk))
         row = get_object_or_404(recording.calls, pk=call_pk)
         call, reply = rows.call_of(row), replies.load(row.operation, row.reply.encode())
         context = {
@@ -95,7 +90,7 @@ class RecordingAdmin(ReadOnlyAdmin):
         )
 
     def export_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        return download(self._viewed(request, str(pk)))
+        return download(self.viewed(request, str(pk)))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, set[str], Any]:
         """Lists the recordings with only a count of their calls. Django would load and list every call."""
@@ -104,13 +99,6 @@ class RecordingAdmin(ReadOnlyAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Recording) -> None:
         delete_recording(obj)
-
-    def _viewed(self, request: HttpRequest, object_id: str) -> Recording:
-        require(self.has_view_permission(request))
-        recording: Recording | None = self.get_object(request, object_id)
-        if not recording:
-            raise Http404
-        return recording
 
 
 def _meter(text: str, share: float) -> str:

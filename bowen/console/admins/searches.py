@@ -4,7 +4,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
-from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -16,11 +15,10 @@ from balancer.core.callers import ANONYMOUS, LOCAL
 from balancer.models import AuditSettings, Client, SearchLog
 from balancer.models.search_log import POLICY_OPTION
 from bowen.console.admins.base import Pages, ReadOnlyAdmin, require
-from bowen.console.audit_names import relabel
+from bowen.console.audit_rows import hits_in, relabel
 from bowen.console.display import plain_text, timeline
 from bowen.console.fields import MomentField
 from bowen.console.forms import PlainForm
-from bowen.console.policy_hits import hits_in
 from bowen.console.running import CLIENT
 from providers.models import Provider
 
@@ -89,11 +87,7 @@ class SearchLogAdmin(ReadOnlyAdmin):
         return export_response(form.rows(), kind, request.user, form.cleaned_data)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        require(self.has_view_permission(request))
-        if request.method == "POST":
-            raise PermissionDenied
-        if not (row := self.get_object(request, object_id)):
-            raise Http404
+        row = self.viewed(request, object_id)
         (named,) = page_after(SearchLog.objects.filter(pk=row.pk), None, 1, "owners")
         relabel([named])
         options = plain_text({name: value for name, value in row.options.items() if name != POLICY_OPTION})

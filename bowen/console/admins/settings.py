@@ -8,7 +8,6 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
-from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -82,7 +81,7 @@ class AuditAdmin(SingletonAdmin):
         until = row.deletes_nothing_until
         if not until or until <= timezone.now():
             return []
-        return [(capfirst(gettext("nothing is deleted until")), display.moment(until))]
+        return [(_("nothing is deleted until"), display.moment(until))]
 
     def consequences_of_change(self, stored: AuditSettings, edited: AuditSettings) -> list[str]:
         days = edited.retention_days

@@ -71,6 +71,7 @@ class SinkAdmin(SwitchedAdmin):
         "Sinks see queries, so only a superuser sets them."
     )
     form = SinkForm
+    list_display = ("name", "kind", "address", "condition", "lag")
     secret_fields = ("url", "headers", "token", "forget")
     actions = ("test", "enable", "disable")
     has_add_permission = has_change_permission = has_delete_permission = superusers
@@ -78,9 +79,6 @@ class SinkAdmin(SwitchedAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         secrets = self.secret_fields[: None if obj else -1] if self.has_change_permission(request) else ()
         return [(None, {"fields": ("name", "kind", *secrets, "enabled")})]
-
-    def get_list_display(self, request: HttpRequest) -> list[object]:
-        return ["name", "kind", "address", "condition", "lag", self.buttons_column(request)]
 
     @admin.display(description=_("Address"))
     def address(self, sink: Sink) -> str:

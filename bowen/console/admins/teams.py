@@ -11,11 +11,11 @@ from django.utils.translation import gettext_lazy as _
 from balancer.backoffice import roles
 from balancer.models import Client, Person, SignInSettings, Team
 from bowen.console import display
-from bowen.console.admins.base import Summary, column
+from bowen.console.admins.base import column
 from bowen.console.admins.clients import ProviderChoicesForm, client_usage, usage_gauge
 from bowen.console.admins.policies import RULES, RulesAdmin
-from bowen.console.caller_states import team_state
 from bowen.console.display import admin_url
+from bowen.console.states import team_state
 
 _MEMBER_LIMITS = ("rate_limit", "max_in_flight", "daily_limit", "monthly_limit", "run_limit", "monthly_budget")
 
@@ -23,6 +23,7 @@ _MEMBER_LIMITS = ("rate_limit", "max_in_flight", "daily_limit", "monthly_limit",
 class TeamAdmin(RulesAdmin):
     intro = _("A team's rules hold for its clients and people. Where a client has its own too, the stricter one wins.")
     form = ProviderChoicesForm
+    list_display = ("name",)
     search_fields = ("name",)
     fieldsets = (
         (None, {"fields": ("name", "monthly_budget", "allowed_providers", "private_providers", "own_cache")}),
@@ -30,10 +31,7 @@ class TeamAdmin(RulesAdmin):
         *RULES,
     )
 
-    def get_list_display(self, request: HttpRequest) -> list[object]:
-        return ["name", *self._columns(request)]
-
-    def _columns(self, request: HttpRequest) -> list[Any]:
+    def columns(self, request: HttpRequest) -> list[Any]:
         used = cache(client_usage)
         return [
             column(_("State"), lambda row: team_state(request, row)),
@@ -41,9 +39,6 @@ class TeamAdmin(RulesAdmin):
             column(_("People"), lambda row: display.link(f"{admin_url(Person)}?team={row.pk}", row.people.count())),
             column(_("Spend"), lambda row: usage_gauge(used(), f"dollars:team-{row.pk}", "month", row.monthly_budget)),
         ]
-
-    def summary(self, request: HttpRequest, row: Team) -> Summary:
-        return [(each.short_description, each(row)) for each in self._columns(request)]
 
     def buttons(self, request: HttpRequest, row: Team) -> list[str]:
         may_see = request.user.has_perm(roles.VIEW_DASHBOARD)

@@ -16,7 +16,7 @@ from balancer.backoffice import roles
 from balancer.models import Grant
 from bowen.console import display
 from bowen.console.admins.base import ConsoleAdmin, listed, superusers, time_column
-from bowen.console.widgets import checkboxes
+from bowen.console.widgets import Checkboxes
 
 _ROLES = _(
     "A viewer sees health and settings. An operator also changes providers, keys and clients. "
@@ -66,7 +66,7 @@ class UserAdmin(SuperusersOnly, auth_admin.UserAdmin):  # type: ignore[type-arg,
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "groups":
-            return db_field.formfield(widget=checkboxes(), label=_("Roles"), help_text=_ROLES)
+            return db_field.formfield(widget=Checkboxes(), label=_("Roles"), help_text=_ROLES)
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
@@ -97,7 +97,7 @@ class GroupAdmin(SuperusersOnly, auth_admin.GroupAdmin):  # type: ignore[misc]
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "permissions":  # only Bowen's: other apps' permissions give access to no page here
             ours = Permission.objects.filter(content_type__app_label__startswith="bowen_")
-            field = db_field.formfield(widget=checkboxes(), queryset=ours)
+            field = db_field.formfield(widget=Checkboxes(), queryset=ours)
             field.label_from_instance = lambda permission: permission.name
             return field
         return super().formfield_for_dbfield(db_field, request, **kwargs)

@@ -23,17 +23,13 @@ from balancer.backoffice.compare.questions import (
 )
 from balancer.core.errors import SearchError
 from bowen.console import display
-from bowen.console.forms import PlainForm
+from bowen.console.forms import PlainForm, with_default
 from bowen.console.running import CLIENT, gateway_of, read_live
-from bowen.console.widgets import checkboxes
+from bowen.console.widgets import Checkboxes
 from bowen.demo.simulators import almanac
 from providers.values import Depth
 
 _OPTIONS = ("topic", "search_depth")
-
-
-def _choices(values: tuple[str, ...]) -> list[tuple[str, Any]]:
-    return [("", _("Default")), *((value, value) for value in values)]
 
 
 class CompareForm(PlainForm):
@@ -49,9 +45,9 @@ class CompareForm(PlainForm):
     recent = forms.IntegerField(
         label=_("Or this many recent searches"), required=False, min_value=1, max_value=MAX_QUESTIONS
     )
-    providers = forms.MultipleChoiceField(label=_("Providers"), widget=checkboxes())
-    topic = forms.ChoiceField(label=_("Topic"), required=False, choices=_choices(terms.TOPICS))
-    search_depth = forms.ChoiceField(label=_("Depth"), required=False, choices=_choices(get_args(Depth)))
+    providers = forms.MultipleChoiceField(label=_("Providers"), widget=Checkboxes())
+    topic = forms.ChoiceField(label=_("Topic"), required=False, choices=with_default(terms.TOPICS))
+    search_depth = forms.ChoiceField(label=_("Depth"), required=False, choices=with_default(get_args(Depth)))
 
     def __init__(self, request: HttpRequest) -> None:
         is_sent = request.method == "POST" and "from_playground" not in request.POST

@@ -1,14 +1,26 @@
 """The API's errors, in the words of the playground's form and in the user's language."""
 
+from django.forms import BaseForm
 from django.utils.translation import gettext as _
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from balancer.core.context_request import MAX_MORE_QUERIES
 from balancer.core.errors import SearchError
 from balancer.core.field_types import MAX_DOMAINS, MAX_QUERY_CHARS
 
+SWITCHED_OFF_BY = {"cache": "fresh", "fallback": "only"}  # API field -> the checkbox that sets it to false
 
-def advice(field: str, error: ErrorDetails) -> str:
+
+def add_errors(form: BaseForm, invalid: ValidationError) -> None:
+    for error in invalid.errors():
+        field = str(error["loc"][0])
+        name = SWITCHED_OFF_BY.get(field, field)
+        if name not in form.errors:
+            form.add_error(name if name in form.fields else None, _advice(name, error))
+
+
+def _advice(field: str, error: ErrorDetails) -> str:
     """The message for a field that failed the request model's validation. It says what to type instead."""
     bounds = error.get("ctx", {})
     for bound, message in (

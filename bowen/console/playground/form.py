@@ -19,19 +19,13 @@ from balancer.gateway import Gateway
 from balancer.routing.writers import model_names
 from bowen.console.display import Words
 from bowen.console.fields import DayField
-from bowen.console.forms import PlainForm
-from bowen.console.playground.errors import advice
+from bowen.console.forms import PlainForm, with_default
+from bowen.console.playground.errors import SWITCHED_OFF_BY, add_errors
 from bowen.console.running import CLIENT, caller_of, gateway_of
-from bowen.console.widgets import checkboxes
+from bowen.console.widgets import Checkboxes
 from providers.values import Depth, SafeSearch, TimeRange, Topic
 
 _NOT_OPTIONS = ("query", "providers", "page")  # the buttons under the results give the page
-_SWITCHED_OFF_BY = {"cache": "fresh", "fallback": "only"}  # API field -> the checkbox that sets it to false
-
-
-def _options(literal: object) -> list[tuple[str, Any]]:
-    """A Literal's values as choices, left untranslated so that they can be copied into an API call."""
-    return [("", _("Default")), *((value, value) for value in get_args(literal))]
 
 
 class SearchForm(PlainForm):
@@ -41,18 +35,18 @@ class SearchForm(PlainForm):
     providers = forms.MultipleChoiceField(
         label=_("Providers"),
         required=False,
-        widget=checkboxes(),
+        widget=Checkboxes(),
         help_text=_("Those to prefer. With none ticked, Bowen chooses."),
     )
-    mode = forms.ChoiceField(label=_("Mode"), required=False, choices=_options(Mode))
+    mode = forms.ChoiceField(label=_("Mode"), required=False, choices=with_default(get_args(Mode)))
     scene = forms.ChoiceField(label=_("Scene"), required=False)
     model = forms.ChoiceField(label=_("Model for Answer"), required=False)
     max_results = forms.IntegerField(label=_("Results"), required=False, min_value=1, max_value=MAX_RESULTS)
     page = forms.IntegerField(required=False)
-    topic = forms.ChoiceField(label=_("Topic"), required=False, choices=_options(Topic))
-    search_depth = forms.ChoiceField(label=_("Depth"), required=False, choices=_options(Depth))
-    safe_search = forms.ChoiceField(label=_("Safe search"), required=False, choices=_options(SafeSearch))
-    time_range = forms.ChoiceField(label=_("Time range"), required=False, choices=_options(TimeRange))
+    topic = forms.ChoiceField(label=_("Topic"), required=False, choices=with_default(get_args(Topic)))
+    search_depth = forms.ChoiceField(label=_("Depth"), required=False, choices=with_default(get_args(Depth)))
+    safe_search = forms.ChoiceField(label=_("Safe search"), required=False, choices=with_default(get_args(SafeSearch)))
+    time_range = forms.ChoiceField(label=_("Time range"), required=False, choices=with_default(get_args(TimeRange)))
     start_date = DayField(label=_("From"))
     end_date = DayField(label=_("To"))
     include_domains = forms.CharField(label=_("Only these domains"), required=False)
@@ -77,8 +71,8 @@ class SearchForm(PlainForm):
         super().__init__(request.POST if request.method == "POST" else None)
         self.usable, scenes, self.models = async_to_sync(_on_offer)(gateway_of(request))
         self.fields["providers"].choices = [(name, name) for name in self.usable]  # type: ignore[attr-defined]
-        self.fields["scene"].choices = [("", _("Default")), *((name, name) for name in scenes)]  # type: ignore[attr-defined]
-        self.fields["model"].choices = [("", _("Default")), *((name, name) for name in self.models)]  # type: ignore[attr-defined]
+        self.fields["scene"].choices = with_default(scenes)  # type: ignore[attr-defined]
+        self.fields["model"].choices = with_default(self.models)  # type: ignore[attr-defined]
         if not self.models:
             del self.fields["model"]
         self.action = next((name for name in ("context", "answer") if name in self.data), "search")
@@ -102,7 +96,7 @@ class SearchForm(PlainForm):
         }
         for field, message in self._conflicts(given):
             self.add_error(field, message)
-        given |= {field: False for field, switch in _SWITCHED_OFF_BY.items() if given.pop(switch, False)}
+        given |= {field: False for field, switch in SWITCHED_OFF_BY.items() if given.pop(switch, False)}
         kind, defaults = SearchRequest, dict(self._defaults)
         if self.reads_pages:
             kind, defaults = AnswerRequest if self.action == "answer" else ContextRequest, context_defaults(defaults)
@@ -110,13 +104,7 @@ class SearchForm(PlainForm):
             kind.model_validate(defaults | given)  # `parse` would name only the first error
             self.asked = parse(kind, given, defaults)
         except ValidationError as invalid:
-            self._add_errors(invalid)
-
-    def _add_errors(self, invalid: ValidationError) -> None:
-        for error in invalid.errors():
-            name = _SWITCHED_OFF_BY.get(name := str(error["loc"][0]), name)
-            if name not in self.errors:
-                self.add_error(name if name in self.fields else None, advice(name, error))
+            add_errors(self, invalid)
 
     def _conflicts(self, given: dict[str, Any]) -> Iterator[tuple[str, Words]]:
         """Yields (field, message) for each choice that is valid alone but conflicts with another."""

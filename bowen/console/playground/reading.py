@@ -13,7 +13,7 @@ from balancer.core.errors import SearchError
 from balancer.core.reading_request import ExtractRequest
 from balancer.core.request import is_absent, parse
 from bowen.console.forms import PlainForm
-from bowen.console.playground.errors import advice, headline
+from bowen.console.playground.errors import add_errors, headline
 from bowen.console.running import caller_of, gateway_of
 
 
@@ -35,9 +35,7 @@ class ReadForm(PlainForm):
         try:
             ExtractRequest.model_validate(given)  # `parse` would name only the first error
         except ValidationError as invalid:
-            for error in invalid.errors():
-                name = str(error["loc"][0])
-                self.add_error(name if name in self.fields else None, advice(name, error))
+            add_errors(self, invalid)
         else:
             self.asked = parse(ExtractRequest, given)
 

@@ -20,10 +20,9 @@ from balancer.core.errors import SearchError
 from balancer.core.reply import SearchReply
 from balancer.core.request import Parsed, SearchRequest
 from bowen.console.display import timeline
-from bowen.console.playground.cited_answer import Stretch, stretches
 from bowen.console.playground.errors import headline
 from bowen.console.playground.form import SearchForm
-from bowen.console.playground.marked_page import MarkedPage, marked_pages
+from bowen.console.playground.marking import MarkedPage, Stretch, marked_pages, stretches
 from bowen.console.running import caller_of, gateway_of
 
 

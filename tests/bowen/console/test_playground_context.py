@@ -3,7 +3,7 @@
 import pytest
 
 from balancer.core.context_reply import ReplyPassage, ReplySource
-from bowen.console.playground.marked_page import marked_pages
+from bowen.console.playground.marking import marked_pages
 from bowen.demo.simulators.messages import json_reply
 from tests.support.console import PLAYGROUND, staff
 from tests.support.ranking import FILLER

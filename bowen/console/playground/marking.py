@@ -1,10 +1,12 @@
-"""Cuts a source's page into the passages that were chosen and the text around them."""
+"""Cuts a page into the chosen passages and the text around them, and an answer into sentences that cite those."""
 
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Literal, NamedTuple
 
+from balancer.core.answer_reply import AnswerReply
 from balancer.core.context_reply import ReplyPassage, ReplySource
 from pagetext.document.syntax import without_links
 from pagetext.ranking import terms
@@ -13,6 +15,8 @@ _AROUND = 240  # characters that stay in view on each side of a passage
 _LEAST_FOLDED = 200
 _MAX_SHOWN_PAGE = 100_000  # characters; a longer page's folded text is counted but not sent to the browser
 _SPACED_WORD = r"[^\W_\u0e01-\u0e4e\u3041-\ud7af]+"
+_TERM = re.compile(r"[\u4e00-\u9fff]|\w+")
+_MARKER = re.compile(r"\[(\d{1,3})\]")
 
 
 class Piece(NamedTuple):
@@ -44,7 +48,7 @@ def _marked(source: ReplySource, query: terms.Query, best: float) -> MarkedPage:
     runs = _runs(page, source)
     for start, end, passage in runs:
         pieces += _between(page, at, start)
-        anchor = anchor_of(source, passage) if start == passage.spans[0][0] else ""
+        anchor = _anchor_of(source, passage) if start == passage.spans[0][0] else ""
         text, strength = page[start:end], math.ceil(100 * passage.score / best) if passage.score > 0 else 0
         pieces.append(Piece("passage", text, len(text), passage.score, anchor, strength, _words(text, query)))
         at = end
@@ -54,7 +58,7 @@ def _marked(source: ReplySource, query: terms.Query, best: float) -> MarkedPage:
     return MarkedPage(source, pieces, sum(each.length for each in pieces if each.kind == "passage"), places)
 
 
-def anchor_of(source: ReplySource, passage: ReplyPassage) -> str:
+def _anchor_of(source: ReplySource, passage: ReplyPassage) -> str:
     return f"passage-{source.n}-{source.passages.index(passage) + 1}"
 
 
@@ -96,3 +100,34 @@ def _between(page: str, start: int, end: int) -> Iterator[Piece]:
     if first < last:
         yield Piece("folded", page[first:last] if len(page) <= _MAX_SHOWN_PAGE else "", last - first)
         yield Piece("plain", page[last:end], end - last)
+
+
+class Part(NamedTuple):
+    text: str
+    anchor: str = ""  # for a marker, the id of its passage on the page
+
+
+class Stretch(NamedTuple):
+    parts: list[Part]
+    supported: bool = True
+
+
+def stretches(reply: AnswerReply) -> list[Stretch]:
+    """The answer as plain text and cited sentences, each with links to the passages that back it."""
+    sources, found, at = {each.n: each for each in reply.sources}, list[Stretch](), 0
+    for (start, end, supported), cited in groupby(reply.citations, lambda each: (each.start, each.end, each.supported)):
+        sentence = reply.answer[start:end]
+        anchors = {str(each.source): _closest(sentence, sources[each.source]) for each in cited}
+        parts = [
+            Part(f"[{text}]", anchors.get(text, "")) if place % 2 else Part(text)
+            for place, text in enumerate(_MARKER.split(sentence))
+        ]
+        found += [Stretch([Part(reply.answer[at:start])]), Stretch(parts, supported)]
+        at = end
+    return [*found, Stretch([Part(reply.answer[at:])])]
+
+
+def _closest(sentence: str, source: ReplySource) -> str:
+    """The anchor of the source's passage that shares most words with the sentence."""
+    terms = set(_TERM.findall(sentence.lower()))
+    return _anchor_of(source, max(source.passages, key=lambda each: len(terms & set(_TERM.findall(each.text.lower())))))
