@@ -27,8 +27,7 @@ from bowen.config.caller_import import import_callers
 from bowen.config.desired_state import DesiredState, Fields, from_file
 from bowen.config.errors import SettingsError
 from bowen.config.files import keys_file
-from bowen.config.key_import import import_keys
-from bowen.config.key_sources import add_keys
+from bowen.config.key_import import add_keys, import_keys
 from bowen.config.mistakes import Mistakes
 from bowen.config.notices import delay_shorter_retention, report_import, report_kept_guards
 from bowen.config.row_writer import InvalidField, RowWriter

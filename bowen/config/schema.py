@@ -5,19 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from balancer.core.text import split_list
+from balancer.core import field_types
 from providers.units import parse_seconds
 
-
-def _not_boolean(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("must be a number")
-    return value
-
-
 Seconds = Annotated[float, BeforeValidator(parse_seconds)]
-Whole = Annotated[int, BeforeValidator(_not_boolean)]
-Number = Annotated[float, BeforeValidator(_not_boolean)]
+Whole = Annotated[int, field_types.Number]
+Number = Annotated[float, field_types.Number]
 Lower = BeforeValidator(lambda value: str(value).strip().lower())
 Port = Annotated[Whole, Field(ge=0, le=65535)]
 
@@ -169,7 +162,7 @@ def _pairs(rules: object) -> object:
     return [[group, name] for group, names in rules.items() for name in (names if isinstance(names, list) else [names])]
 
 
-Names = Annotated[list[str], BeforeValidator(lambda value: split_list(value) if isinstance(value, str) else value)]
+Names = Annotated[list[str], field_types.Items]
 Pairs = Annotated[list[list[str]], BeforeValidator(_pairs)]
 
 

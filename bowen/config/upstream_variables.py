@@ -12,7 +12,7 @@ from balancer.models import Client
 from bowen.config import environment
 from bowen.config.desired_state import DesiredState, Given
 from bowen.config.errors import SettingsError
-from bowen.config.key_sources import keys_in, load_json
+from bowen.config.key_import import keys_in, load_json
 from providers.hosts import host_of
 from providers.keys import split_keys
 

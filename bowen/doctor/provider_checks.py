@@ -1,4 +1,4 @@
-"""Checks of the providers and their keys."""
+"""Checks of the providers and their keys, and of whether they would serve each caller's default search."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,6 +11,8 @@ from balancer.core.trials import DOCTOR
 from balancer.gateway import Gateway
 from balancer.pipeline import search
 from balancer.routing.prices import ruled_out
+from balancer.states.callers import StoredCallers
+from balancer.states.refusals import Fix
 from balancer.states.rules import Condition
 from balancer.states.sources import StoredStates
 from balancer.storage.clients import load_clients
@@ -24,6 +26,8 @@ from providers.models import ApiKey, Provider
 _CHECK_THE_WAY = "Check the provider's address and proxy in the admin, and this machine's network."
 _CHECK_THE_MODEL = "Check that its server runs at its base_url, has the first of its models, and takes its key, if any."
 _QUERY = "ocean tides"
+_REFUSALS_NAMED = 10
+_CALLERS_NAMED = 5
 
 
 def providers() -> Iterator[CheckResult]:
@@ -137,3 +141,20 @@ def _fix(code: str | None, key_id: int | str = "ID", provider: str = "PROVIDER")
         "skipped": "Fix the problems listed below for its keys and breaker.",
     }
     return fixes.get(code, _CHECK_THE_WAY)
+
+
+def default_searches() -> Iterator[CheckResult]:
+    served, refused = StoredCallers(StoredStates()).verdicts
+    if not refused:
+        yield CheckResult("ok", "search", "Every caller's default search would be served.")
+    for refusal, names in sorted(refused.items(), key=lambda each: -len(each[1]))[:_REFUSALS_NAMED]:
+        more = f" and {len(names) - _CALLERS_NAMED:,} more" if len(names) > _CALLERS_NAMED else ""
+        text = f"A default search is refused for {', '.join(sorted(names)[:_CALLERS_NAMED])}{more}. {refusal.label}."
+        yield CheckResult("warn" if served else "FAIL", "search", text, f"{refusal.advice} {_where(refusal.fix)}")
+
+
+def _where(fix: Fix) -> str:
+    if fix == Fix(ApiKey):
+        return "`bowen key add tavily` adds one."
+    page = f"{fix.model._meta.verbose_name_plural} in the admin"
+    return f"See {fix.field}, under {page}." if fix.field else f"See {page}."

@@ -37,6 +37,15 @@ class BowenCommand(BaseCommand):
         parser.add_argument("--config", metavar="FILE", help="The YAML settings file.")
         return parser
 
+    def say(self, text: str, ending: str = "\n") -> None:
+        """Tells the user something on stderr, without the colour of an error."""
+        self.stderr.write(text, str, ending=ending)
+        self.stderr.flush()
+
+    def agrees(self, question: str) -> bool:
+        self.say(f"{question} [y/N] ", ending="")
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
 
 def run_async(main: Coroutine[Any, Any, T]) -> T:
     connection.close()  # from here on, only worker threads use the database

@@ -62,7 +62,7 @@ class Command(BowenCommand):
     def _progress(self, done: int, total: int) -> None:
         if time.monotonic() - self._shown_at >= _PROGRESS_EVERY:
             self._shown_at = time.monotonic()
-            self.stderr.write(f"Checked {done:,} of {total:,} rows", str)
+            self.say(f"Checked {done:,} of {total:,} rows")
 
 
 def _copy(text: str) -> tuple[int, str]:

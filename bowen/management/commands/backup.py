@@ -46,13 +46,13 @@ class Command(BowenCommand):
         files = [name for name in _SETTINGS_FILES if (settings.BOWEN_HOME / name).is_file()]
         if options["without_secrets"]:
             for name in files:
-                self.stderr.write(f"{name} may hold secrets, so it is left out. Put it back when you restore.", str)
+                self.say(f"{name} may hold secrets, so it is left out. Put it back when you restore.")
         else:
             for name in files:
                 shutil.copy(settings.BOWEN_HOME / name, folder)
             kept_secret(folder / "encryption_keys", lambda: ",".join(settings.BOWEN_ENCRYPTION_KEYS))
             kept_secret(folder / "secret_key", lambda: settings.SECRET_KEY)
-            self.stderr.write("This backup can decrypt your provider keys. Guard it as you do them.", str)
+            self.say("This backup can decrypt your provider keys. Guard it as you do them.")
         self.stdout.write(f"Backed up to {folder}")
 
 

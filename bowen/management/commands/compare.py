@@ -1,7 +1,6 @@
 import json
 import math
 import signal
-import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from asyncio import get_running_loop
 from collections.abc import Iterator, Sequence
@@ -70,12 +69,10 @@ class Command(BowenCommand):
             )
         stop = f" It will stop before ${cap:g}." if cap < most else ""
         for note in settled.notes:
-            self._say(note)
-        self._say(f"{_questions(count)} to {', '.join(settled.providers.values())}: at most ${most:.2f}.{stop}")
-        if ask:
-            self._say("Start? [y/N] ", ending="")
-            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-                raise CommandError("Nothing was asked.")
+            self.say(note)
+        self.say(f"{_questions(count)} to {', '.join(settled.providers.values())}: at most ${most:.2f}.{stop}")
+        if ask and not self.agrees("Start?"):
+            raise CommandError("Nothing was asked.")
         return cap
 
     async def _run(self, settled: terms.Terms, questions: Sequence[Question], cap: float) -> tuple[Report, str]:
@@ -101,13 +98,9 @@ class Command(BowenCommand):
                 break
             rounds.append(asked.scores)
             blocked += asked.blocked
-            self._say(f"{len(rounds)}/{len(questions)}, ${runner.spent:.3f} spent", ending)
-        self._say("")
+            self.say(f"{len(rounds)}/{len(questions)}, ${runner.spent:.3f} spent", ending)
+        self.say("")
         return rounds, blocked
-
-    def _say(self, text: str, ending: str = "\n") -> None:
-        self.stderr.write(text, str, ending=ending)
-        self.stderr.flush()
 
 
 async def _settle(names: Sequence[str], options: terms.Options) -> terms.Terms:

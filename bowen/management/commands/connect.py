@@ -41,7 +41,7 @@ class Command(BowenCommand):
             anonymous = client != "open-webui" and not url and mode != "off" and not settings.BOWEN_PUBLIC_URL
             if not (token or anonymous):
                 token = _PLACEHOLDER
-                self.stderr.write(f"Replace {_PLACEHOLDER} with the output of `bowen token {client}`.", str)
+                self.say(f"Replace {_PLACEHOLDER} with the output of `bowen token {client}`.")
             local = f"http://127.0.0.1:{settings.BOWEN_FILE.document.server.port}"
             snippet = http_snippet(client, url or settings.BOWEN_PUBLIC_URL or local, token)
         else:
@@ -49,9 +49,9 @@ class Command(BowenCommand):
             environment = {name: str(path) for name, path in files.items() if path}
             environment |= {} if settings.BOWEN_KEYLESS == "auto" else {"BOWEN_KEYLESS": settings.BOWEN_KEYLESS}
             if os.environ.get("BOWEN_ENCRYPTION_KEYS"):
-                self.stderr.write("Add BOWEN_ENCRYPTION_KEYS to the client's variables, with its value here.", str)
+                self.say("Add BOWEN_ENCRYPTION_KEYS to the client's variables, with its value here.")
             snippet = stdio_snippet(client, [*_program(), "stdio"], environment)
-        self.stderr.write(f"For {snippet.label}, " + (f"add this to {snippet.file}:" if snippet.file else "run:"), str)
+        self.say(f"For {snippet.label}, " + (f"add this to {snippet.file}:" if snippet.file else "run:"))
         self.stdout.write(snippet.text)
 
 

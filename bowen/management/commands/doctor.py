@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.db import Error
 
-from bowen.doctor import browser_checks, provider_checks, ranker_checks, search_checks, system_checks
+from bowen.doctor import extra_checks, provider_checks, system_checks
 from bowen.doctor.result import CheckResult
 from bowen.management.base import BowenCommand
 from pagetext.characters import one_line
@@ -60,12 +60,12 @@ def _run_checks(*, live: bool) -> Iterator[CheckResult]:
         yield from system_checks.scheduler()
         yield from system_checks.sign_in(live=live)
         yield from system_checks.tracing()
-        yield browser_checks.browser()
-        yield from ranker_checks.ranker(live=live)
+        yield extra_checks.browser()
+        yield from extra_checks.ranker(live=live)
         if live:  # live calls go first, since they refresh the stored states that the next checks read
             yield from provider_checks.live_calls()
         yield from provider_checks.providers()
         yield from provider_checks.keys()
-        yield from search_checks.default_searches()
+        yield from provider_checks.default_searches()
     except Error as error:
         yield system_checks.database_failure(error)

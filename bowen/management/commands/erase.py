@@ -1,5 +1,4 @@
 import shlex
-import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from datetime import UTC, datetime
 from typing import Any
@@ -32,15 +31,13 @@ class Command(BowenCommand):
             others: dict[str, Any] = {**filters, name: label}
             if rows_to_erase(**others).exists():
                 flag = f"--{name.replace('_', '-')} {shlex.quote(label)}"
-                self.stderr.write(f"Another has had this name. To erase all of its rows, pass {flag}.", str)
+                self.say(f"Another has had this name. To erase all of its rows, pass {flag}.")
         if not options["yes"]:
             rows = rows_to_erase(**filters)
             kinds = rows, to_erase(**filters), crawl_jobs.to_erase(**filters), comparisons.to_erase(rows, **filters)
             which = _counted(*(each.count() for each in kinds))
             which += "" if filters else ", which is all of them,"
-            self.stderr.write(f"Erase {which} for good? [y/N] ", str, ending="")
-            self.stderr.flush()
-            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            if not self.agrees(f"Erase {which} for good?"):
                 raise CommandError("Nothing was erased.")
         receipt = erase(**filters)
         facts = receipt.additional_data["facts"]

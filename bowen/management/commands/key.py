@@ -49,7 +49,7 @@ class Command(BowenCommand):
             used, left = ("-" if amount is None else f"{amount:,.0f}" for amount in amounts)
             table.append((str(key.pk), key.provider.name, key.mask, state, used, left, one_line(key.label)))
         if len(table) == 1:
-            return self.stderr.write("There is no key yet. `bowen key add PROVIDER` adds some.", str)
+            return self.say("There is no key yet. `bowen key add PROVIDER` adds some.")
         return self.stdout.write(as_table(table))
 
     def _add(self, name: str, **fields: str) -> None:

@@ -54,14 +54,14 @@ class Command(BowenCommand):
         if rows:
             self.stdout.write(as_table([("NAME", "CLIENT", "CALLS", "BYTES", "LAST RECORDED (UTC)"), *rows]))
         else:
-            self.stderr.write("There is no recording. A call that names one makes it.", str)
+            self.say("There is no recording. A call that names one makes it.")
 
     def _export(self, recording: Recording, file: Path) -> None:
         try:
             file.write_bytes(export_recording(recording))
         except OSError as error:
             raise CommandError(f"{file} cannot be written: {error.strerror}.") from None
-        self.stderr.write(f"Exported {_calls(recording.call_count)} to {file}.", str)
+        self.say(f"Exported {_calls(recording.call_count)} to {file}.")
 
     def _import(self, client: str, name: str, file: Path) -> None:
         try:

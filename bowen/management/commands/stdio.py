@@ -31,7 +31,7 @@ class Command(BowenCommand):
         output = claim_stdout()
         check_replay_file()
         prepare()
-        self.stderr.write(take_notice("stdio"), str, ending="")
+        self.say(take_notice("stdio"), ending="")
         run_async(_serve(output, options["toolset"]))
 
 

@@ -31,7 +31,7 @@ class Command(BowenCommand):
             if not client.pk:
                 raise CommandError(f"There is no client named {client.name!r}.")
             client.revoke_token()
-            return self.stderr.write(f"{client} has no token now.", str)
+            return self.say(f"{client} has no token now.")
         try:
             client.clean_fields()
         except ValidationError as error:
@@ -39,5 +39,5 @@ class Command(BowenCommand):
         client.is_admin |= options["admin"]
         token = client.issue_token(grace)
         if client.ended_anonymous:
-            self.stderr.write(str(TOKENS_REQUIRED), str)
+            self.say(str(TOKENS_REQUIRED))
         return self.stdout.write(token)

@@ -14,7 +14,7 @@ from balancer.models import Alert, Breaker, Client, Scene, Usage
 from balancer.models.usage import MICRO
 from balancer.states.rules import Condition
 from bowen.demo.simulators import SimulatorHost
-from bowen.doctor import provider_checks, search_checks
+from bowen.doctor import provider_checks
 from providers.models import ApiKey, Provider
 from tests.support.console import BREAKERS, CLIENTS, KEYS, PROVIDERS, SCENES, staff
 
@@ -109,7 +109,7 @@ async def test_a_state_is_told_alike_everywhere_and_searches_follow_it(world, ca
 
     assert (await asyncio.to_thread(key_list)).splitlines()[1].split()[3] == of_key
     warned = " ".join(each.text for each in (*provider_checks.providers(), *provider_checks.keys()))
-    assert [each.level for each in search_checks.default_searches()] == ["ok" if served else "FAIL"]
+    assert [each.level for each in provider_checks.default_searches()] == ["ok" if served else "FAIL"]
     assert (await world.http.get("/status")).json()["search"]["served"] == served
     for state in (provider, key):
         assert (f": {state.label.lower()}" in warned) == (not state.serves and state.tone != "off")

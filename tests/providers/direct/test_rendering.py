@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bowen.doctor import browser_checks
+from bowen.doctor import extra_checks
 from fairshare.shares import current_client
 from providers.direct.browser import program, render
 from providers.direct.fetch import Route
@@ -34,13 +34,13 @@ async def test_an_empty_page_with_no_script_asks_for_no_browser(site, no_extra):
 
 
 def test_doctor_names_the_extra(no_extra):
-    result = browser_checks.browser()
+    result = extra_checks.browser()
     assert (result.level, "bowen[browser]" in result.text) == ("ok", True)
 
 
 def test_doctor_explains_a_missing_chromium(settings, tmp_path):
     settings.BOWEN_BROWSER = str(tmp_path / "chromium")
-    result = browser_checks.browser()
+    result = extra_checks.browser()
     assert (result.level, "no Chromium" in result.text, "Install Chromium" in result.fix) == ("warn", True, True)
 
 

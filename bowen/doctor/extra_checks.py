@@ -1,4 +1,4 @@
-"""Checks of the ranker. A problem is only a warning, since ranking falls back to word matching."""
+"""Checks of the ranker and the browser. A problem is only a warning, since Bowen searches and reads without them."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,10 @@ from balancer.ranking.local.reranker import LocalReranker
 from balancer.ranking.service import RankerConfig, Ranking
 from bowen.doctor.result import CheckResult
 from bowen.management.base import run_async
+from fairshare.errors import Overloaded
 from pagetext.ranking.reranker import RankerError
+from providers.direct.browser.program import find_browser, has_extra, is_switched_off
+from providers.direct.browser.values import BrowserUnavailableError
 from providers.http.transport import HttpTransport
 
 _MEANWHILE = "Passages are ranked by words instead."
@@ -18,6 +21,12 @@ _NAME_A_MODEL = (
     "config.json, tokenizer.json, and model.onnx or model.safetensors."
 )
 _LOAD_SECONDS = 3600
+_NOT_RENDERED = "Pages that need JavaScript are not rendered"
+_INSTALL = "Install Chromium, or set BOWEN_BROWSER to its program."
+_RUN_IT = (
+    "Check that Chromium runs as this user. Its sandbox needs a user other than root, and user namespaces. "
+    "BOWEN_BROWSER_SANDBOX=off does without it, where a container is protection enough."
+)
 
 
 def ranker(*, live: bool) -> Iterator[CheckResult]:
@@ -56,3 +65,24 @@ async def _remote(config: RankerConfig) -> CheckResult:
     if notes:
         return CheckResult("warn", "ranking", notes[0], "Correct the address, model or key in the ranking settings.")
     return CheckResult("ok", "ranking", "The service scored two texts.")
+
+
+def browser() -> CheckResult:
+    if is_switched_off():
+        return CheckResult("ok", "browser", f"{_NOT_RENDERED}: BOWEN_BROWSER is off.")
+    if not has_extra():
+        return CheckResult("ok", "browser", f"{_NOT_RENDERED}. That takes the extra `bowen[browser]`, and Chromium.")
+    try:
+        launch = find_browser()
+    except BrowserUnavailableError as error:
+        return CheckResult("warn", "browser", f"{_NOT_RENDERED}: {error}.", _INSTALL)
+
+    from providers.direct.browser.render import check_start
+
+    try:
+        version = run_async(check_start(launch))
+    except (BrowserUnavailableError, Overloaded) as error:
+        return CheckResult("warn", "browser", f"{_NOT_RENDERED}: {error}.", _RUN_IT)
+    return CheckResult(
+        "ok", "browser", f"Chromium {version} starts, {'in' if launch.sandbox else 'without'} its sandbox."
+    )
