@@ -120,9 +120,7 @@ class AppAdmin(GrantsAdmin):
     intro = _("An app registers itself when someone adds Bowen to it. Anyone can, so its name proves nothing.")
     fields = ("enabled",)
     search_fields = ("name", "client_id")
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[App]:
-        return App.objects.order_by(F("used_at").desc(nulls_last=True), "-pk")
+    ordering = (F("used_at").desc(nulls_last=True), "-pk")
 
     @admin.display(description=_("App"), ordering="name")
     def title(self, app: App) -> str:
