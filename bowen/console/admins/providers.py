@@ -186,15 +186,18 @@ class ProviderAdmin(OptionalSecretAdmin, BreakerActions, SwitchedAdmin):
         return buttons
 
     def consequences_of_change(self, stored: Provider, edited: Provider) -> list[str]:
+        warnings = []
         if stored.private and not edited.private:
-            return [gettext("Every client will be able to search it, and searches that do not name it may go to it.")]
+            warnings.append(
+                gettext("Every client will be able to search it, and searches that do not name it may go to it.")
+            )
         if edited.trusted and not stored.trusted:
-            return [gettext("Its models will see the questions and text of private sources.")]
-        if edited.kind == stored.kind or not edited.adapter or not (count := stored.keys.count()):
-            return []
-        warning = gettext("Keys that will be sent to %(vendor)s, at %(address)s, from now on: %(count)d.")
-        address = edited.base_url or edited.adapter.base_url or edited.adapter.label
-        return [warning % {"vendor": edited.adapter.label, "address": address, "count": count}]
+            warnings.append(gettext("Its models will see the questions and text of private sources."))
+        if edited.kind != stored.kind and edited.adapter and (count := stored.keys.count()):
+            warning = gettext("Keys that will be sent to %(vendor)s, at %(address)s, from now on: %(count)d.")
+            address = edited.base_url or edited.adapter.base_url or edited.adapter.label
+            warnings.append(warning % {"vendor": edited.adapter.label, "address": address, "count": count})
+        return warnings
 
     def consequences_of_deleting(self, rows: list[Provider]) -> list[str]:
         names = {row.name for row in rows}

@@ -84,3 +84,13 @@ async def test_a_deletion_says_what_depends_on_the_row(world):
         listed = await admin.post(admin_url(type(row)), action="delete_selected", _selected_action=row.pk)
         assert said in alone.text and said in listed.text
         assert " object (" not in alone.text
+
+
+async def test_one_change_to_a_provider_hides_no_other_from_the_confirmation(world):
+    await world.add("tavily", private=True)
+    row = Provider.objects.get(name="tavily")
+    page = await (await staff(world)).submit(admin_url(row), private="", trusted="on", kind="exa", base_url="")
+    said = page.texts("#consequences")[0]
+    assert "Every client will be able to search it" in said
+    assert "will see the questions and text of private sources" in said
+    assert "sent to Exa" in said
