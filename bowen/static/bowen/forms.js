@@ -21,6 +21,20 @@
     if (token && form.elements.csrfmiddlewaretoken) form.elements.csrfmiddlewaretoken.value = token;
   }
 
+  // Why a form sent now would be lost, or "". The request blocks, since a submit cannot wait for a promise.
+  function whyNotNow() {
+    const { loginCheck, loggedOut } = document.getElementById("bw-post")?.dataset ?? {};
+    if (!loginCheck) return "";
+    const check = new XMLHttpRequest();
+    check.open("HEAD", loginCheck, false);
+    try {
+      check.send();
+    } catch {
+      return offline();
+    }
+    return new URL(check.responseURL).searchParams.has("next") ? loggedOut : "";
+  }
+
   function release() {
     sending = false;
     document.querySelectorAll("[aria-busy]").forEach((button) => button.removeAttribute("aria-busy"));
@@ -124,6 +138,11 @@
     const form = event.target;
     if (form.getAttribute("method")?.toLowerCase() !== "post" || event.defaultPrevented) return;
     if (sending) return event.preventDefault();
+    const obstacle = form.closest("#content") && form.id !== "bw-post" && whyNotNow();
+    if (obstacle) {
+      event.preventDefault();
+      return alert(obstacle);
+    }
     sending = true;
     renewToken(form);
     sessionStorage.setItem(LAST_PRESS, JSON.stringify(press));

@@ -56,7 +56,7 @@ def search_opens_a_folded_page(page):
     page.wait_for_url(f"**{AUDIT}")
 
 
-def an_edit_outlives_a_lost_network_and_a_login_in_another_tab(page):
+def an_edit_outlives_a_lost_network_and_an_ended_login(page):
     page.goto(f"{KEYS}1/change/")
     page.fill("[name=label]", "edited")
     page.context.set_offline(True)
@@ -68,6 +68,10 @@ def an_edit_outlives_a_lost_network_and_a_login_in_another_tab(page):
     page.context.set_offline(False)
 
     page.context.clear_cookies(name="bowen_session")
+    page.once("dialog", lambda dialog: (said.append(dialog.message), dialog.dismiss()))
+    with page.expect_event("dialog"):
+        press(page, "Save")
+    assert said[1].startswith("Your login has ended")
     other = page.context.new_page()
     other.goto("/admin/")
     other.fill("[name=username]", "admin")
@@ -85,4 +89,4 @@ def test_the_playground_the_search_for_pages_and_unsaved_edits(install, open_pag
     next_pages_the_search_shown_and_a_new_query_starts_again(page)
     pictures_load_on_request(page)
     search_opens_a_folded_page(page)
-    an_edit_outlives_a_lost_network_and_a_login_in_another_tab(page)
+    an_edit_outlives_a_lost_network_and_an_ended_login(page)
