@@ -82,7 +82,9 @@ class _Walk:
         for node in parent.iter(include_text=True):
             tag = node.tag or ""
             if tag == "-text":
-                self._pieces.append(node.text_content or "")
+                # Most texts are only the space between two blocks.
+                if (text := node.text_content) and (self._pieces or not text.isspace()):
+                    self._pieces.append(text)
             elif tag in _BLOCKS:
                 self._block(node, tag, depth + 1)
             elif tag == "a":

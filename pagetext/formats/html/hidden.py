@@ -114,10 +114,11 @@ class _StyleRules:
 def _rules(css: str) -> Iterator[tuple[str, str, bool]]:
     """Each rule that may hide or show: its selectors, its declarations, and whether it is inside one like @media."""
     opened: list[str] = []
+    moves_far = _FAR_OFF.search(css)
     for block in _COMMENT.sub("", css).split("}")[:-1]:
         opened += block.split("{")
         text = opened.pop().lower()
         if opened:
             selectors = opened.pop()
-            if "display" in text or "visibility" in text or _FAR_OFF.search(text):
+            if "display" in text or "visibility" in text or (moves_far and _FAR_OFF.search(text)):
                 yield selectors.rpartition(";")[2], _compact(text), bool(opened)
