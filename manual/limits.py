@@ -4,6 +4,7 @@ from balancer import batch
 from balancer.audit import refusals
 from balancer.backoffice.compare import questions, terms
 from balancer.backoffice.compare import stored as comparisons
+from balancer.cache.section import LARGE_ENTRY_BYTES
 from balancer.core import field_types, log_writer, reading_request, request
 from balancer.crawls import rows as crawls
 from balancer.limits import concurrency
@@ -156,7 +157,8 @@ def of_a_process() -> str:
         (
             "The cache, in memory and again in Redis",
             "`cache.max_megabytes`, half for searches and half for pages; in memory, also `cache.max_items` of each",
-            "Memory drops the least recently used, and Redis the oldest. An entry over an eighth is not kept.",
+            "Memory drops the least recently used, and Redis the oldest. "
+            f"Entries over {_size(LARGE_ENTRY_BYTES)} share a quarter of their half, and no larger entry is kept.",
         ),
         (
             "A client's refused calls with an audit row each",
