@@ -16,6 +16,7 @@ from contextlib import suppress
 OUT_OF_MEMORY = 77  # exit code
 
 _NICENESS = 5
+_PIPE_BYTES = 1024 * 1024
 _PR_SET_PDEATHSIG = 1
 
 
@@ -27,6 +28,7 @@ def main() -> None:
     os.dup2(nowhere, 1)  # a library that prints must not corrupt an outcome
     parent, sys.path[:], memory_bytes = pickle.load(jobs)
     _limit(parent, memory_bytes)
+    _widen(jobs.fileno())
     gc.set_threshold(20_000)  # a job builds many objects and keeps them to its end, so most collections free nothing
     try:
         while jobs.peek(1):
@@ -56,6 +58,15 @@ def _limit(parent: int, memory_bytes: int | None) -> None:
         if memory_bytes:
             with suppress(ValueError, OSError):  # macOS refuses, and so does a lower hard limit
                 resource.setrlimit(resource.RLIMIT_AS, (memory_bytes, memory_bytes))
+
+
+def _widen(pipe: int) -> None:
+    """Lets most pages into the pipe at once. The usual 64 KiB costs two switches of process for each piece."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # the user's pipes may be at their limit
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 def _run(job: bytes) -> bytes:
