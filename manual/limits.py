@@ -21,7 +21,7 @@ from mcpapi.entry import bodies
 from mcpapi.mcp import sse
 from pagetext import pages
 from pagetext.formats import feed, office, pdf, sitemap
-from pagetext.formats.html import links, page
+from pagetext.formats.html import page
 from providers.direct import body, capacity, extract, sitemaps
 from providers.direct.browser import proxy, render
 from providers.http import transport
@@ -89,7 +89,7 @@ def of_a_page() -> str:
         ("The same, for `read_top`", f"{read_pages.MAX_PAGE_CHARS:,} characters", "Its best passages; `truncated`"),
         ("A PDF's pages with headings and tables", f"{pdf.MAX_LAYOUT_PAGES}", "The rest are plain text, with a note"),
         ("An office file whose merged cells are repeated", "500,000 characters", "A value is on its first row alone"),
-        ("A link in a page", f"{links.MAX_URL_CHARS:,} characters", "Only its text is kept"),
+        ("A link in a page", f"{pages.MAX_URL_CHARS:,} characters", "Only its text is kept"),
         (
             "A sitemap or `llms.txt`",
             f"As a page; {_size(sitemap.MAX_UNPACKED_BYTES)} once a `.gz` file is unpacked; "

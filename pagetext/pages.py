@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 Format = Literal["markdown", "text"]
 
 MAX_PAGE_CHARS = 4_000_000
+MAX_LINKS = 2000  # that a crawl gets from one page
+MAX_URL_CHARS = 4096
 
 
 class PageError(Exception):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pagetext.pages import PageError
 from pagetext.path_patterns import PathPatterns, matching
-from pagetext.workers import TEXT_WORKERS, WorkerCrash, WorkerOutOfMemory, WorkerTimeout
+from pagetext.workers import TEXT_WORKERS, WorkerError
 
 _SECONDS = 10.0
 
@@ -15,5 +15,5 @@ async def with_wanted_paths(urls: Sequence[str], patterns: PathPatterns) -> set[
         return set(urls)
     try:
         return set(await TEXT_WORKERS.run(matching, urls, patterns, timeout=_SECONDS, size=sum(map(len, urls))))
-    except (WorkerCrash, WorkerOutOfMemory, WorkerTimeout) as error:
+    except WorkerError as error:
         raise PageError(f"the path patterns cannot be applied: {error}") from None

@@ -12,12 +12,10 @@ import feedparser
 
 from pagetext.document.syntax import heading
 from pagetext.formats.html.fragment import read_fragment
-from pagetext.formats.html.links import MAX_URL_CHARS
-from pagetext.pages import Fetched, Link, PageError, ParsedPage
+from pagetext.pages import MAX_LINKS, MAX_URL_CHARS, Fetched, Link, PageError, ParsedPage
 
 MAX_FEED_BYTES = 5 * 1024 * 1024
 
-_MAX_LINKS = 2000
 _OPENING_LETTERS = 40  # a summary that was cut from the text ends in its own way, as with "Read more"
 _NOT_LETTERS = re.compile(r"\]\([^\s)]*+\)|[\W_]")
 
@@ -43,7 +41,7 @@ def read_feed(page: Fetched) -> ParsedPage:
             " ".join(" · ".join(filter(None, facts)).split()),
             _body(entry, link or page.url),
         ]
-        if link and len(document.links) < _MAX_LINKS:
+        if link and len(document.links) < MAX_LINKS:
             document.links.append(Link(link, title[:200]))
     document.content = "\n\n".join(filter(None, blocks))
     is_damaged = parsed.bozo and not isinstance(parsed.bozo_exception, feedparser.CharacterEncodingOverride)

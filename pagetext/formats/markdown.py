@@ -14,10 +14,8 @@ from pagetext.dates import published
 from pagetext.document.plain import plain_text
 from pagetext.document.selection import top_outline_of
 from pagetext.document.syntax import without_data_images
-from pagetext.pages import Format, Link, ParsedPage
+from pagetext.pages import MAX_LINKS, MAX_URL_CHARS, Format, Link, ParsedPage
 
-_MAX_LINKS = 2000
-_MAX_URL_CHARS = 4096
 _FILE_ENDINGS = (".md", ".markdown")
 _FRONT_MATTER = re.compile(r"\A---\r?\n(\w[\w-]*:.{0,8000}?\n)---\r?\n", re.DOTALL)
 _FIELD = re.compile(r"^(\w+): +(\S.*)", re.MULTILINE)
@@ -34,7 +32,7 @@ def read_markdown(text: str, url: str, form: Format | None, *, links: bool) -> P
     fields = {name: value.strip("\"'\r >|") for name, value in _FIELD.findall(front[1] if front else "")}
     document = ParsedPage(
         title=fields.get("title", ""),
-        links=list(islice(links_in(text, url), _MAX_LINKS)) if links else [],
+        links=list(islice(links_in(text, url), MAX_LINKS)) if links else [],
         author=fields.get("author"),
         published=published(fields.get("date") or fields.get("published"), datetime.now(UTC).date()),
     )
@@ -78,7 +76,7 @@ def _links(data: bytes) -> Iterator[tuple[str, int, int]]:
 
 def _absolute(address: str, base: str) -> str:
     with suppress(ValueError):
-        if len(target := urljoin(base, address)) <= _MAX_URL_CHARS:
+        if len(target := urljoin(base, address)) <= MAX_URL_CHARS:
             return target
     return ""
 

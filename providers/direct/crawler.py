@@ -106,7 +106,7 @@ class Crawl:
         reader = PageReader(page_fetch, None if self._mapping else reading.format, links=needs_links)
         try:
             async with asyncio.timeout(_PAGE_SECONDS) as limit:
-                page, document = await reader.read(url, limit)
+                page = await reader.read(url, limit)
                 if reader.rendered:  # its scripts may have led elsewhere
                     await self._require_allowed(page.url)
         except (PageError, TimeoutError) as error:
@@ -123,7 +123,7 @@ class Crawl:
         if not (self._mapping and depth):
             await self._keep(page, is_start=not depth)
         listed = [] if depth else await self._listed(page.url)
-        await self._follow(document.links + listed, depth + 1)
+        await self._follow(reader.links + listed, depth + 1)
 
     async def _keep(self, page: Page, *, is_start: bool) -> None:
         if await with_wanted_paths([page.url], self._reading.paths):  # a redirect may have changed the path

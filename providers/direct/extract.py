@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from fairshare.errors import Overloaded
-from pagetext.pages import Fetched, Format, NeedsAnotherReaderError, NeedsScriptsError, PageError, ParsedPage
+from pagetext.pages import Fetched, Format, Link, NeedsAnotherReaderError, NeedsScriptsError, PageError, ParsedPage
 from providers.direct.browser.program import find_browser
 from providers.direct.capacity import Admission
 from providers.direct.document import read_document
@@ -32,17 +32,18 @@ class PageReader:
         self._page_fetch, self._form, self._links, self._site_seconds = page_fetch, form, links, site_seconds
         self._parsing = False
         self.rendered = False
+        self.links: list[Link] = []  # of the page that was read
 
     async def read(
         self, url: str, limit: asyncio.Timeout, validators: tuple[str | None, str | None] = (None, None)
-    ) -> tuple[Page, ParsedPage]:
+    ) -> Page:
         """Reads a page, whose `url` is the one after redirects. Raises PageError, Overloaded or TimeoutError."""
         with self._page_fetch as page_fetch:
             while True:
                 self._parsing = False
                 fetched = await self._fetch(page_fetch, url, validators)
                 if fetched.unchanged:
-                    return _page(fetched, ParsedPage(), page_fetch), ParsedPage()
+                    return self._page(fetched, ParsedPage())
                 self._parsing = True
                 until = limit.when() or 0
                 try:
@@ -59,9 +60,9 @@ class PageReader:
                 if has_scripts and self._form is None and self._links and not document.links:
                     with suppress(PageError):  # a map goes on without the links that scripts add
                         return await self._render(fetched, "", until)
-                return _page(fetched, document, page_fetch), document
+                return self._page(fetched, document)
 
-    async def _render(self, shell: Fetched, problem: str, until: float) -> tuple[Page, ParsedPage]:
+    async def _render(self, shell: Fetched, problem: str, until: float) -> Page:
         """Reads the page in a browser. A failure's message starts with `problem`, which is why it took one."""
         self._page_fetch.room.release()
         until -= _SECONDS_TO_REPORT
@@ -83,7 +84,7 @@ class PageReader:
         self._page_fetch.private |= shown.private
         # The shell's ETag and date say nothing of what its scripts load.
         fetched = shell._replace(url=shown.url, etag=None, last_modified=None)
-        return _page(fetched, shown.document, self._page_fetch), shown.document
+        return self._page(fetched, shown.document)
 
     async def _fetch(self, page_fetch: PageFetch, url: str, validators: tuple[str | None, str | None]) -> Fetched:
         try:
@@ -91,6 +92,24 @@ class PageReader:
                 return await page_fetch.get(url, validators)
         except TimeoutError:
             raise SlowSiteError(self.why_late(self._site_seconds or 0)) from None
+
+    def _page(self, fetched: Fetched, document: ParsedPage) -> Page:
+        self.links = document.links
+        return Page(
+            fetched.url,
+            document.title,
+            document.content,
+            author=document.author,
+            published=document.published,
+            etag=fetched.etag,
+            last_modified=fetched.last_modified,
+            storable=fetched.storable and not document.hurried,
+            must_revalidate=self._page_fetch.must_revalidate,
+            unchanged=fetched.unchanged,
+            private=self._page_fetch.private,
+            note=document.note,
+            outline=document.outline,
+        )
 
     def why_late(self, seconds: float) -> str:
         """The error message for a timeout, which says whether the site or Bowen was slow."""
@@ -140,8 +159,7 @@ async def _read_text(url: str, reading: Reading, until: float, route: Route, not
         validators = reading.validators.get(url, (None, None)) if address == url else (None, None)
         try:
             async with asyncio.timeout_at(until) as limit:
-                page, _ = await reader.read(address, limit, validators)
-                return page
+                return await reader.read(address, limit, validators)
         except TimeoutError:
             raise SlowSiteError(reader.why_late(reading.seconds)) from None
 
@@ -156,21 +174,3 @@ async def _read_text(url: str, reading: Reading, until: float, route: Route, not
         notes.append(f"{url} was read from {address}.")
         return page
     return await read(url)
-
-
-def _page(fetched: Fetched, document: ParsedPage, page_fetch: PageFetch) -> Page:
-    return Page(
-        fetched.url,
-        document.title,
-        document.content,
-        author=document.author,
-        published=document.published,
-        etag=fetched.etag,
-        last_modified=fetched.last_modified,
-        storable=fetched.storable and not document.hurried,
-        must_revalidate=page_fetch.must_revalidate,
-        unchanged=fetched.unchanged,
-        private=page_fetch.private,
-        note=document.note,
-        outline=document.outline,
-    )

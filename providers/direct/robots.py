@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from pagetext.formats.robots_txt import apply_rules, declared_sitemaps
 from pagetext.pages import PageError
-from pagetext.workers import TEXT_WORKERS, WorkerCrash, WorkerOutOfMemory, WorkerTimeout
+from pagetext.workers import TEXT_WORKERS, WorkerError
 from providers.direct.addresses import site_of
 from providers.direct.capacity import Admission
 from providers.direct.fetch import AGENT, ANY_FILE, Route, TooManyRedirectsError, fetch
@@ -102,5 +102,5 @@ class RobotsPolicy:
 async def _in_a_worker(size: int, function: Callable[..., T], *arguments: object) -> T:
     try:
         return await TEXT_WORKERS.run(function, *arguments, timeout=_SECONDS_TO_APPLY, size=size)
-    except (WorkerCrash, WorkerOutOfMemory, WorkerTimeout) as error:
+    except WorkerError as error:
         raise PageError(f"the site's robots.txt could not be applied: {error}") from None

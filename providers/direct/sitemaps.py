@@ -7,7 +7,7 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from pagetext.formats.sitemap import MAX_LINKS_KEPT, Listing, in_first_folder, is_within, read_listing
 from pagetext.pages import Link, PageError
-from pagetext.workers import TEXT_WORKERS, WorkerCrash, WorkerOutOfMemory, WorkerTimeout
+from pagetext.workers import TEXT_WORKERS, WorkerError
 from providers.direct.capacity import Admission
 from providers.direct.fetch import ANY_FILE, PageFetch, Route
 from providers.reading import Reading
@@ -99,7 +99,7 @@ class Sitemaps:
                 file = await page_fetch.get(url)
                 arguments = file.body, file.url, folders, self._reading.paths
                 return await TEXT_WORKERS.run(read_listing, *arguments, timeout=_SECONDS_TO_PARSE, size=len(file.body))
-        except (PageError, WorkerCrash, WorkerOutOfMemory, WorkerTimeout) as error:
+        except (PageError, WorkerError) as error:
             if expected or page_fetch.answered:
                 self.notes.append(f"The sitemap {_for_a_note(url)} was not read: {error}.")
             return Listing([], [])

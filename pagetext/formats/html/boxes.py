@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from pagetext.document.syntax import longest_ticks
 from pagetext.formats.html.code_blocks import code_of, is_styled_as_code
 from pagetext.formats.html.formulas import script_text
-from pagetext.formats.html.links import MAX_URL_CHARS
+from pagetext.pages import MAX_URL_CHARS
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 ADDRESS = "\0"  # stands on both sides of a link's address until that is resolved; the parser lets none into text

@@ -6,10 +6,7 @@ from urllib.parse import urldefrag, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pagetext.pages import Link
-
-MAX_URL_CHARS = 4096
-_MAX_LINKS = 2000
+from pagetext.pages import MAX_LINKS, MAX_URL_CHARS, Link
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:
@@ -21,7 +18,7 @@ def base_url(tree: LexborHTMLParser, url: str) -> str:
 
 def links_of(tree: LexborHTMLParser, base: str) -> list[Link]:
     links = []
-    for anchor in tree.css("a[href]")[:_MAX_LINKS]:
+    for anchor in tree.css("a[href]")[:MAX_LINKS]:
         address = (anchor.attributes["href"] or "").strip()
         if len(address) <= MAX_URL_CHARS and "nofollow" not in (anchor.attributes.get("rel") or ""):
             with suppress(ValueError):

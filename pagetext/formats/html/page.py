@@ -10,12 +10,12 @@ from pagetext.formats.html.boxes import boxes_of
 from pagetext.formats.html.code_blocks import remove_line_numbers
 from pagetext.formats.html.formulas import rewrite_formulas
 from pagetext.formats.html.hidden import remove_hidden
-from pagetext.formats.html.links import MAX_URL_CHARS, base_url, links_of
+from pagetext.formats.html.links import base_url, links_of
 from pagetext.formats.html.main_text import main_text
 from pagetext.formats.html.metadata import author_and_date
 from pagetext.formats.html.write import write
 from pagetext.html_limits import excess
-from pagetext.pages import Format, NeedsAnotherReaderError, NeedsScriptsError, PageError, ParsedPage
+from pagetext.pages import MAX_URL_CHARS, Format, NeedsAnotherReaderError, NeedsScriptsError, PageError, ParsedPage
 
 MAX_TAGS = 1_000_000
 

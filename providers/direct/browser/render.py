@@ -10,7 +10,7 @@ from cachetools import TTLCache
 from fairshare.semaphore import FairSemaphore
 from fairshare.shares import current_client
 from pagetext.pages import Fetched, Format, NeedsAnotherReaderError, NeedsScriptsError, PageError, ParsedPage
-from pagetext.workers import WorkerCrash, WorkerOutOfMemory, WorkerPool, WorkerTimeout
+from pagetext.workers import WorkerCrash, WorkerError, WorkerOutOfMemory, WorkerPool, WorkerTimeout
 from providers.direct.browser.jobs import render_page, start_browser
 from providers.direct.browser.proxy import GuardProxy
 from providers.direct.browser.values import BrowserUnavailableError, Launch, Rendered, Visit
@@ -44,7 +44,7 @@ async def check_start(launch: Launch) -> str:
     """Starts a browser if none is running, and returns its version. Raises BrowserUnavailableError or Overloaded."""
     try:
         return await BROWSERS.run(start_browser, launch, timeout=_SECONDS_TO_START)
-    except (WorkerCrash, WorkerOutOfMemory, WorkerTimeout, OSError):
+    except (WorkerError, OSError):
         raise BrowserUnavailableError("the Chromium of bowen[browser] did not start") from None
 
 
