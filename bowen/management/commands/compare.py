@@ -80,27 +80,29 @@ class Command(BowenCommand):
             await wait_for_ranker(gateway)
             runner = Runner(gateway, local_caller(gateway, trials.COMPARE), settled.providers, settled.options, cap)
             with _cancelled_by_interrupt(runner):
-                rounds, blocked = await self._ask_all(runner, questions)
-        report, notes = summarize(settled.providers, rounds), list(settled.notes)
-        if blocked:
-            notes.append(f"The policy blocked {_questions(blocked)}.")
+                rounds, refusals = await self._ask_all(runner, questions)
+        report, notes = summarize(settled.providers, rounds), [*settled.notes, *refusals]
         if runner.status != Status.RUNNING:
             reached = f"after {len(rounds)} of {_questions(len(questions))}"
             notes.append(f"{Status(runner.status).label}, {reached}. {runner.problem}".strip())
         return replace(report, notes=[*report.notes, *notes]), runner.status
 
-    async def _ask_all(self, runner: Runner, questions: Sequence[Question]) -> tuple[list[Scores], int]:
-        """Returns the scores of each question that was reached, and how many of them the policy blocked."""
-        rounds, blocked = list[Scores](), 0
+    async def _ask_all(self, runner: Runner, questions: Sequence[Question]) -> tuple[list[Scores], list[str]]:
+        """Returns the scores of each question that was reached, and notes on those that Bowen refused."""
+        rounds, refusals, blocked = list[Scores](), list[str](), 0
         ending = "\r" if self.stderr.isatty() else "\n"
         for question in questions:
             if not (asked := await runner.ask(question)):
                 break
             rounds.append(asked.scores)
             blocked += asked.blocked
+            if asked.refusal:
+                refusals.append(f"Question {len(rounds)} was refused ({asked.refusal}).")
             self.say(f"{len(rounds)}/{len(questions)}, ${runner.spent:.3f} spent", ending)
         self.say("")
-        return rounds, blocked
+        if blocked:
+            refusals.append(f"The policy blocked {_questions(blocked)}.")
+        return rounds, refusals
 
 
 async def _settle(names: Sequence[str], options: terms.Options) -> terms.Terms:

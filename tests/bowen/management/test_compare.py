@@ -57,5 +57,10 @@ def test_ctrl_c_ends_it_with_the_report_so_far(bowen, simulators, file):
     assert printed.endswith("Cancelled, after 1 of 3 questions.\nfailed: The comparison is not complete.")
 
 
+def test_a_refused_question_is_named_with_its_cause(bowen, simulators, tmp_path):
+    (file := tmp_path / "dates.txt").write_text("tides after:2020-02-01 before:2020-01-01")
+    assert "Question 1 was refused (query: its after: and before:" in bowen("compare", str(file), "--yes")
+
+
 def test_a_missing_file_is_named(bowen):
     assert bowen("compare", "none.csv") == "failed: none.csv: No such file or directory."
