@@ -11,8 +11,7 @@ from balancer.core.text import split_list
 from balancer.gateway import Gateway
 from balancer.routing.writers import model_names
 from mcpapi.tools.answer import ANSWER
-from mcpapi.tools.cited_answer import WEB_ANSWER
-from mcpapi.tools.context import WEB_CONTEXT
+from mcpapi.tools.context import WEB_ANSWER, WEB_CONTEXT
 from mcpapi.tools.reading import CRAWL, EXTRACT, MAP
 from mcpapi.tools.search import PLAIN_WEB_SEARCH, WEB_SEARCH
 from mcpapi.tools.smart import SMART_TOOLS

@@ -11,7 +11,7 @@ from balancer.core.request import Parsed, parse
 from balancer.gateway import Gateway
 from balancer.pipeline import answer, stream_answer
 from bowen.management.request_command import RequestCommand, wait_for_ranker
-from mcpapi.tools.cited_answer import sources_text
+from mcpapi.tools.context import sources_text
 
 
 class Command(RequestCommand):
