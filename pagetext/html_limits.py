@@ -14,9 +14,12 @@ _MAX_ROOTS = 20  # the attributes of every <html> and <body> gather on one eleme
 _ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+"""
 _TAG = rf"(/?[a-z][^\s/>]*+)(?:>|((?:{_ATTRIBUTE}){{0,{_MAX_ATTRIBUTES}}}+)(\s*+/>|[\s/]*+[^\s/>])?)"
 _ANY_TAG = re.compile(f"<{_TAG}()()", re.IGNORECASE | re.ASCII)
-# A comment, an element whose content is not markup, or a tag.
+# An element that holds only text leaves the depth as it was. Highlighted code has long runs of them.
+_LEAF = "|".join(f'{name}(?: class="[^"]*+")?>[^<]*+</{name}>' for name in ("span", "code", "em"))
+# A run of those, a comment, an element whose content is not markup, or a tag.
 _TOKEN = re.compile(
-    rf"<(?:!(?=--).*?(?:--!?>|\Z)|(?!(?:script|style|textarea|title)[\s/>]){_TAG}"
+    rf"<(?:(?:{_LEAF})(?:[^<]*+<(?:{_LEAF}))*+"
+    rf"|!(?=--).*?(?:--!?>|\Z)|(?!(?:script|style|textarea|title)[\s/>]){_TAG}"
     r"|(script|style|textarea|title)((?:[^<]++|<(?!/\4))*+))",
     re.IGNORECASE | re.ASCII | re.DOTALL,
 )

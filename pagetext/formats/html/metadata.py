@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import unescape
 
 import orjson
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagetext.dates import dates_in
 from pagetext.formats.html.byline import byline_dates
@@ -28,9 +28,9 @@ _MAX_VALUE_CHARS = 200
 _MAX_AUTHORS = 10
 
 
-def author_and_date(tree: LexborHTMLParser, url: str) -> tuple[str | None, str | None]:
+def author_and_date(tree: LexborHTMLParser, metas: list[LexborNode], url: str) -> tuple[str | None, str | None]:
     stated: dict[str, list[str]] = {}
-    for name, value in [*_linked_data(tree), *_meta(tree)]:
+    for name, value in [*_linked_data(tree), *_meta(metas)]:
         if 0 < len(value) <= _MAX_VALUE_CHARS:
             stated.setdefault(name, []).append(value.strip())
     days = (day for written in _dates(tree, stated, url) for day in dates_in(written[:_MAX_VALUE_CHARS]))
@@ -55,8 +55,8 @@ def _dates(tree: LexborHTMLParser, stated: dict[str, list[str]], url: str) -> It
     yield from byline_dates(tree)
 
 
-def _meta(tree: LexborHTMLParser) -> Iterator[tuple[str, str]]:
-    for node in tree.tags("meta"):
+def _meta(metas: list[LexborNode]) -> Iterator[tuple[str, str]]:
+    for node in metas:
         found = node.attributes
         if name := found.get("property") or found.get("name") or found.get("itemprop"):
             yield name.lower(), found.get("content") or ""

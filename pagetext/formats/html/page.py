@@ -3,7 +3,7 @@
 import re
 from urllib.parse import urldefrag, urljoin
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagetext.document.views import top_outline
 from pagetext.formats.html.boxes import boxes_of
@@ -41,17 +41,18 @@ def read_html(html: str, url: str, form: Format | None, *, links: bool) -> Parse
         raise PageError(f"the page is too big: {reason}")
     tree = LexborHTMLParser(html)
     base = base_url(tree, url)
-    if (target := _refresh(tree, base)) and urldefrag(target).url != urldefrag(url).url:
+    metas = tree.tags("meta")
+    if (target := _refresh(metas, base)) and urldefrag(target).url != urldefrag(url).url:
         return ParsedPage(refresh=target)
     title = tree.css_first("title:not(svg title)")
     document = ParsedPage(title=title.text() if title else "", links=links_of(tree, base) if links else [])
     if form is None:
         return document
-    document.author, document.published = author_and_date(tree, url)
+    document.author, document.published = author_and_date(tree, metas, url)
     is_manual, markdown = _is_generated_manual(tree), form == "markdown"
     _prepare(tree)
     body = boxes_of(tree.body, markdown=markdown) if tree.body else None
-    del tree, title  # frees the parser's memory
+    del tree, title, metas  # frees the parser's memory
     if body:
         replies = any(name in html for name in _DISCUSSION)
         written = write(main_text(body, is_manual=is_manual, replies=replies), base, markdown=markdown)
@@ -64,9 +65,10 @@ def read_html(html: str, url: str, form: Format | None, *, links: bool) -> Parse
     return document
 
 
-def _refresh(tree: LexborHTMLParser, base: str) -> str | None:
+def _refresh(metas: list[LexborNode], base: str) -> str | None:
     """Where the page's meta refresh leads, if it does so soon."""
-    node = tree.css_first("meta[http-equiv=refresh i]:not(noscript meta)")
+    refreshes = (each for each in metas if (each.attributes.get("http-equiv") or "").lower() == "refresh")
+    node = next((each for each in refreshes if each.css_matches("meta:not(noscript meta)")), None)
     found = _REFRESH.match(node.attributes.get("content") or "") if node else None
     if not found or int(found[1]) > _MAX_REFRESH_SECONDS:
         return None
@@ -83,7 +85,8 @@ def _is_generated_manual(tree: LexborHTMLParser) -> bool:
 def _prepare(tree: LexborHTMLParser) -> None:
     """Removes what a person would not see, and rewrites formulas so that they survive as text."""
     rewrite_formulas(tree)  # first, since a formula's source is usually hidden beside its picture
-    tree.strip_tags(["script", "template", "svg"])
+    for node in reversed(tree.css("script, template, svg")):  # `strip_tags` would walk the page once for each
+        node.decompose()
     alternatives = tree.css("noscript:not(noscript noscript)")
     for sheet in (sheet for node in alternatives for sheet in node.css("style")):
         sheet.decompose()

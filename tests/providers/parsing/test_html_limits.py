@@ -11,6 +11,7 @@ ATTRIBUTES = " ".join(f"a{number}" for number in range(301))
         ("<br>" * 200_001, "200,000 tags"),
         ("<div>" * 3001, "nested"),
         ("<div><!-- </div> -->" * 3001, "nested"),
+        ("<span><span>a</span>" * 3001, "nested"),
         ('<div title="</div>">' * 3001, "nested"),
         ("<svg><style>" + "<div>" * 3001, "nested"),
         (f'<div title=">" {ATTRIBUTES}>', "attributes"),
