@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from balancer.audit.spans import Tracer
     from providers.http.transport import HttpTransport
 
+SUMMARIZE_REFUSALS_EVERY = 5.0
 _FOLLOW_EVERY = 0.4
 _SILENCE_IS_AN_OUTAGE = 3.0
 _CLOSING_TIMEOUT = 3.0
@@ -112,7 +113,7 @@ class Gateway:
                 (self.follow, _FOLLOW_EVERY),
                 (self.runtime.ledger.save, 2.0),
                 (self.audit.replay_spool, 1.0),
-                (self._store_refusals, 5.0),
+                (self._store_refusals, SUMMARIZE_REFUSALS_EVERY),
                 (self._store_refused_access, 5.0),
                 (self._publish, 1.0),
                 (self.cache.expire, 1.0),

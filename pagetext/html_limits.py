@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 _MAX_TAGS = 200_000
-_MAX_DEPTH = 3000
-_MAX_ATTRIBUTES = 300
+MAX_DEPTH = 3000
+MAX_ATTRIBUTES = 300
 _MAX_ROOTS = 20  # the attributes of every <html> and <body> gather on one element
 
 # Closing quotes and brackets are optional, so that a match never fails and rescans the same text.
 _ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+"""
-_TAG = rf"(/?[a-z][^\s/>]*+)(?:>|((?:{_ATTRIBUTE}){{0,{_MAX_ATTRIBUTES}}}+)(\s*+/>|[\s/]*+[^\s/>])?)"
+_TAG = rf"(/?[a-z][^\s/>]*+)(?:>|((?:{_ATTRIBUTE}){{0,{MAX_ATTRIBUTES}}}+)(\s*+/>|[\s/]*+[^\s/>])?)"
 _ANY_TAG = re.compile(f"<{_TAG}()()", re.IGNORECASE | re.ASCII)
 # An element that holds only text leaves the depth as it was. Highlighted code has long runs of them.
 _LEAF = "|".join(f'{name}(?: class="[^"]*+")?>[^<]*+</{name}>' for name in ("span", "code", "em"))
@@ -38,7 +38,7 @@ def excess(html: str, max_tags: int = _MAX_TAGS) -> str | None:
     """The reason why the page is too costly to parse, or None if it is within the limits."""
     if (tags := html.count("<")) > max_tags:
         return f"it has over {max_tags:,} tags"
-    if tags <= _MAX_DEPTH and _is_surely_uncrowded(html):
+    if tags <= MAX_DEPTH and _is_surely_uncrowded(html):
         return None
     opened: defaultdict[str, int] = defaultdict(int)
     depth = roots = 0
@@ -53,8 +53,8 @@ def excess(html: str, max_tags: int = _MAX_TAGS) -> str | None:
                 depth -= 1
         elif not (rest and name in _SHAPES and opened["svg"]):
             opened[name] += 1
-            if (depth := depth + 1) > _MAX_DEPTH:
-                return f"its tags are nested over {_MAX_DEPTH:,} deep"
+            if (depth := depth + 1) > MAX_DEPTH:
+                return f"its tags are nested over {MAX_DEPTH:,} deep"
             if attributes and name in ("html", "body") and (roots := roots + 1) > _MAX_ROOTS:
                 return _CROWDED
     return None

@@ -19,6 +19,8 @@ from providers.reading import Operation, Reading, SitemapUse
 MAX_URLS = 20
 MAX_PAGES = 100
 MAX_LINKS = 1000
+MAX_PATTERNS = 100
+MAX_PATTERN_CHARS = 500
 
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
 # With or without a scheme. A password may hold "/", "?" or "#", and is then told from a port by not being a number.
@@ -89,8 +91,8 @@ def _valid_patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
 
 
 Patterns = Annotated[
-    tuple[Annotated[Text, Field(max_length=500)], ...],
-    Field(max_length=100, fail_fast=True),
+    tuple[Annotated[Text, Field(max_length=MAX_PATTERN_CHARS)], ...],
+    Field(max_length=MAX_PATTERNS, fail_fast=True),
     BeforeValidator(_pattern_list),
     AfterValidator(_valid_patterns),
 ]

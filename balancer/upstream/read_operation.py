@@ -26,7 +26,7 @@ from providers.values import Endpoint
 _MAX_TITLE_CHARS = 300
 _MAX_CHARS_ON_THE_LOOP = 50_000
 _CHARS_AN_ENTRY = 300
-_SHARE_FOR_PAGES = 0.85  # of a call's time; the rest is for the provider's reply to arrive
+SHARE_FOR_PAGES = 0.85  # of a call's time; the rest is for the provider's reply to arrive
 _SHARE_WITH_A_SUCCESSOR = 2 / 3
 _SHARE_OF_OWN_EXTRACT = 0.5  # when a vendor is still to get what Bowen's own reader cannot read
 _SECONDS_FOR_OUTLINES = 2.0
@@ -59,7 +59,7 @@ class ReadOperation(Operation[Read]):
     async def run(self, provider: ProviderConfig, endpoint: Endpoint, send: Send) -> AttemptResult[Read]:
         seconds = min(self.timeout(provider), self._deadline - asyncio.get_running_loop().time())
         ends = asyncio.get_running_loop().time() + seconds
-        reading = replace(self.reading, seconds=seconds * _SHARE_FOR_PAGES, proxy=provider.proxy)
+        reading = replace(self.reading, seconds=seconds * SHARE_FOR_PAGES, proxy=provider.proxy)
         read = await provider.adapter.read(reading, endpoint, send)
         if reading.format == "text" and reading.operation != "map" and not read.in_format:
             await _find_outlines(read, min(_SECONDS_FOR_OUTLINES, (ends - asyncio.get_running_loop().time()) / 2))

@@ -31,7 +31,7 @@ MAX_UNANSWERED_BYTES = 64 * 1024 * 1024
 
 _CHECK_TOKENS_EVERY = 1.0
 # Added to each request's size to cover its task, so the limit in bytes also limits the number of requests.
-_BYTES_A_REQUEST = 16 * 1024
+BYTES_A_REQUEST = 16 * 1024
 _UNREAD_MESSAGES = 256
 _HEADERS = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
 
@@ -147,7 +147,7 @@ class SseConsumer(AsyncConsumer):  # type: ignore[misc]
 
         session = CallerSession(self._gateway, caller, self._tools)
         metadata = ServerMessageMetadata(request_context=session, on_request_unanswered=on_cancelled)
-        size = len(post.body) + _BYTES_A_REQUEST
+        size = len(post.body) + BYTES_A_REQUEST
         if request_id is not None:
             _unanswered.require(self.client, size)
         try:

@@ -18,7 +18,7 @@ MAX_PARTS = 10_000
 MAX_UNPACKED_BYTES = 128 * 1024 * 1024
 MAX_XML_BYTES = 10 * 1024 * 1024  # in one part; parsing a sheet takes 50 times its size in memory
 
-_MAX_CHARS_FOR_SPANS = 500_000  # finding merged cells takes a second parse
+MAX_CHARS_FOR_SPANS = 500_000  # finding merged cells takes a second parse
 _MAX_REPEATED_CHARS = 300
 _DAMAGED = "the document is damaged"
 _XML_ENDINGS = (".xml", ".rels", ".xhtml", ".html", ".htm", ".opf")
@@ -47,7 +47,7 @@ def read_office(body: bytes) -> ParsedPage:
     markdown = _converted(body)
     if is_archive:  # unpacked again, since converting needs all the memory that there is
         document.note = note_on_archive(_checked_parts(body), markdown, has_twins=_has_twin_parts(body))
-    if "|  |" in markdown and len(markdown) <= _MAX_CHARS_FOR_SPANS:
+    if "|  |" in markdown and len(markdown) <= MAX_CHARS_FOR_SPANS:
         markdown = _with_spans(markdown, anydoc.to_document(body).blocks)
     markdown = outside_code(_ANCHOR_OR_BREAK, lambda tag: " " if tag == "<br>" else "", markdown)
     if not (content := markdown.strip()):

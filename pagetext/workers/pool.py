@@ -73,8 +73,9 @@ class WorkerPool:
         max_queued_bytes: int = 256 * 1024 * 1024,
         environment: Mapping[str, str] | None = None,
     ) -> None:
-        self.name, self.size = name, size
-        self._memory_bytes, self._idle_seconds, self._environment = memory_bytes, idle_seconds, environment or {}
+        self.name, self.size, self.memory_bytes = name, size, memory_bytes
+        self._idle_seconds, self._environment = idle_seconds, environment or {}
+        self.max_queued_jobs, self.max_queued_bytes = max_queued_jobs, max_queued_bytes
         self._lock = threading.RLock()
         self._queue = JobQueue(name, size, max_queued_jobs, max_queued_bytes)
         self._slots = [_Slot() for _ in range(size)]
@@ -198,7 +199,7 @@ class WorkerPool:
             self._close(slot)
         if slot.process is None:
             try:
-                slot.killed, slot.process = False, WorkerProcess(self._memory_bytes, self._environment)
+                slot.killed, slot.process = False, WorkerProcess(self.memory_bytes, self._environment)
             except OSError as error:
                 raise_if_out_of_files(error)
                 raise Overloaded(f"Bowen cannot start a worker process: {error.strerror}") from error

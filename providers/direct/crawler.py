@@ -18,10 +18,10 @@ from providers.parsing.relevance import fold, query_terms
 from providers.path_filter import with_wanted_paths
 from providers.reading import Failure, Page, Read, Reading
 
-_PAGE_SECONDS = 15.0
+PAGE_SECONDS = 15.0
 _MAX_PAGES_FOR_A_MAP = 100
 _MAX_LINKS_KNOWN = 5000
-_MAX_CHARS = 20_000_000
+MAX_CHARS = 20_000_000
 _NOT_A_PAGE = re.compile(r"\.(png|jpe?g|gif|webp|svg|ico|css|js|woff2?|zip|gz|tar|exe|dmg|mp[34])$", re.IGNORECASE)
 _FORBIDDEN = "the site's robots.txt forbids crawling it"
 
@@ -49,9 +49,9 @@ class Crawl:
                 while self._queue and requests_left and len(read.pages) < reading.limit:
                     requests_left, known = requests_left - 1, len(read.pages)
                     await self._page_fetch(*self._queue.popleft())
-                    if sum(len(page.content) for page in read.pages) > _MAX_CHARS:
+                    if sum(len(page.content) for page in read.pages) > MAX_CHARS:
                         read.partial = True
-                        read.notes.append(f"The crawl stopped at its limit of {_MAX_CHARS:,} characters.")
+                        read.notes.append(f"The crawl stopped at its limit of {MAX_CHARS:,} characters.")
                         break
                     if read.pages[known:]:
                         self._admission.require(read.pages[known].content)
@@ -105,12 +105,12 @@ class Crawl:
         page_fetch = PageFetch(self._route, lambda hop: self._before_request(hop, limit), wanted)
         reader = PageReader(page_fetch, None if self._mapping else reading.format, links=needs_links)
         try:
-            async with asyncio.timeout(_PAGE_SECONDS) as limit:
+            async with asyncio.timeout(PAGE_SECONDS) as limit:
                 page = await reader.read(url, limit)
                 if reader.rendered:  # its scripts may have led elsewhere
                     await self._require_allowed(page.url)
         except (PageError, TimeoutError) as error:
-            self._read.failed.append(Failure(url, str(error) or reader.why_late(_PAGE_SECONDS)))
+            self._read.failed.append(Failure(url, str(error) or reader.why_late(PAGE_SECONDS)))
             if not depth and isinstance(error, PageError) and error.status == 404:  # a folder may have no page
                 self._site = site_of(url)
                 await self._follow(await self._listed(url), 1)

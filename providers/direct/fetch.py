@@ -27,7 +27,7 @@ AGENT = "Bowen"
 USER_AGENT = f"Mozilla/5.0 (compatible; {AGENT})"
 CONNECT_SECONDS = 2.0  # for one of a host's several addresses, before the next is tried
 
-_MAX_REDIRECTS = 5
+MAX_REDIRECTS = 5
 _HEADERS = {"user-agent": USER_AGENT, "accept-encoding": "gzip"}
 _OTHER_TYPES = "application/xhtml+xml;q=0.9, text/*;q=0.8, application/pdf;q=0.8, */*;q=0.1"
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # spares a plain request the loading of certificates
@@ -95,7 +95,7 @@ class PageFetch:
         conditions = {name: value for name, value in named if value}
         try:
             target = httpx.URL(url)
-            while self._requests <= _MAX_REDIRECTS:
+            while self._requests <= MAX_REDIRECTS:
                 self._requests += 1
                 self.room.release()
                 if target.scheme not in ("http", "https") or not target.host:
@@ -114,7 +114,7 @@ class PageFetch:
         except _FAULTS as error:
             raise_if_out_of_files(error)
             raise PageError(_describe(error, self.route.proxy)) from error
-        raise TooManyRedirectsError(f"it redirects more than {_MAX_REDIRECTS} times")
+        raise TooManyRedirectsError(f"it redirects more than {MAX_REDIRECTS} times")
 
     async def _request(self, url: httpx.URL, conditions: dict[str, str]) -> Fetched | str:
         """The page, or where it redirects to."""

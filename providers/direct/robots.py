@@ -17,8 +17,10 @@ from providers.domains import REDIRECT_NOT_ALLOWED
 
 T = TypeVar("T")
 
-_FILE = ANY_FILE._replace(first_bytes=512 * 1024)
-_SECONDS_TO_FETCH = 10.0
+MAX_BYTES = 512 * 1024
+SECONDS_TO_FETCH = 10.0
+
+_FILE = ANY_FILE._replace(first_bytes=MAX_BYTES)
 _MAX_DELAY = 60.0
 _SECONDS_TO_APPLY = 15.0
 
@@ -80,7 +82,7 @@ class RobotsPolicy:
     async def _fetch(self, address: str) -> str:
         """As RFC 9309 says, a missing file sets no rule, and one that cannot be reached forbids everything."""
         try:
-            async with asyncio.timeout(_SECONDS_TO_FETCH):
+            async with asyncio.timeout(SECONDS_TO_FETCH):
                 body = (await fetch(address, self._route, _FILE)).body
         except TimeoutError:
             raise PageError("the site's robots.txt is too slow, so the site is not crawled") from None
@@ -94,7 +96,7 @@ class RobotsPolicy:
             if error.status >= 500 or error.status == 429:
                 raise PageError(f"the site's robots.txt answers {error}, so the site is not crawled") from error
             return ""
-        if len(body) == _FILE.first_bytes:  # half a rule could allow more than the whole one
+        if len(body) == MAX_BYTES:  # half a rule could allow more than the whole one
             body = body[: max(body.rfind(b"\n"), body.rfind(b"\r"), 0)]
         return body.decode("utf-8-sig", "replace")
 

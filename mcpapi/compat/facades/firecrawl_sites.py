@@ -26,7 +26,7 @@ MAX_CRAWL_CHARS = 5_000_000  # so that a job's result fits in one reply
 
 _MAX_DEPTH = 5
 _MAX_PATH_IN_A_PATTERN = 480
-_CRAWL_SECONDS = 600
+CRAWL_SECONDS = 600
 _SAME = ("url", "sitemap", "providers", "fallback")
 _NODE_LOST = "The node that ran this crawl stopped before it ended. Start it again."
 
@@ -60,7 +60,7 @@ class FirecrawlCrawlOptions(CamelCaseOptions):
             "include_paths": given.get("includePaths"),
             "exclude_paths": given.get("excludePaths"),
             "max_chars": MAX_CRAWL_CHARS,
-            "timeout": _CRAWL_SECONDS,
+            "timeout": CRAWL_SECONDS,
         }
         if not (fields["include_paths"] or self.crawl_entire_domain):
             fields["include_paths"] = _below(parse(CrawlRequest, fields).request.url)
