@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from pagetext.ranking.reranker import RankerError
+from pagetext.ranking.reranker import RankerError, Scores
 from providers.errors import ProviderError
 from providers.exchange import Call, Send
 
@@ -16,7 +16,7 @@ class RemoteReranker:
     def __init__(self, url: str, model: str, key: str, send: Send) -> None:
         self._url, self._model, self._key, self._send = url, model, key, send
 
-    async def score(self, query: str, texts: Sequence[str], seconds: float) -> list[float]:
+    async def score(self, query: str, texts: Sequence[str], seconds: float) -> Scores:
         body = {"query": query, "documents": list(texts), "top_n": len(texts)}
         headers = {"authorization": f"Bearer {self._key}"} if self._key else {}
         call = Call("POST", self._url, headers, json={"model": self._model, **body} if self._model else body)
@@ -27,7 +27,7 @@ class RemoteReranker:
             if reply.status != 200:
                 # The response body is left out of the error, as it may repeat the query or the key.
                 raise RankerError(f"HTTP {reply.status}")
-            return _scores(reply.json(), len(texts))
+            return Scores(_scores(reply.json(), len(texts)))
         except ProviderError as error:
             raise RankerError(error.message) from None
 

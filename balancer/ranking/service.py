@@ -18,7 +18,7 @@ from pagetext.ranking.excerpt import size
 from pagetext.ranking.lexical import score_whole
 from pagetext.ranking.packing import pack
 from pagetext.ranking.passages import MAX_BLOCK_CHARS
-from pagetext.ranking.reranker import TOO_SLOW, RankerError, Reranker, best_first, mixed
+from pagetext.ranking.reranker import TOO_SLOW, RankerError, Reranker, Scores, best_first, mixed
 from pagetext.ranking.sharing import MIN_USEFUL_CHARS, share
 from pagetext.ranking.terms import Query, parse
 from pagetext.ranking.weakness import is_weak
@@ -98,9 +98,10 @@ class Ranking:
             for at, own in zip(late, found, strict=True):
                 lists[at] = own
         matched = any(match.score for own in lists for each in own for match in each.matches)
-        weak = is_weak(lists, parsed)
         lists = best_of(lists, chars)
-        ranker = await self._rescore(queries, titles, lists, max_chars, deadline, notes)
+        answers = await self._rescore(queries, titles, lists, max_chars, deadline, notes)
+        ranker = self.config.ranker if answers else "lexical"
+        weak = is_weak(lists, parsed, [each.log_odds for each in answers] or [None] * len(queries))
         if weak:
             notes.append(WEAK)
         elif not matched and ranker == "lexical":
@@ -120,7 +121,7 @@ class Ranking:
         heads = [text[:_MAX_RERANKED_CHARS] for text in texts[:_MAX_ORDERED]]
         scores = score_whole(parse(query, heads), heads)
         if len(heads) > 1 and (model := await self._ask([(query, heads)], deadline, notes)):
-            scores = mixed(scores, model[0])
+            scores = mixed(scores, model[0].each)
         return best_first(scores) + list(range(len(heads), len(texts))), notes
 
     async def share_out(
@@ -160,22 +161,21 @@ class Ranking:
         room: int,
         deadline: "_Deadline",
         notes: list[str],
-    ) -> str:
-        """Has the model reorder each query's best candidates, in place. Gives the name of the ranker that decided."""
+    ) -> list[Scores]:
+        """Has the model reorder each query's best candidates, in place. Gives its scores, or [] if it gave none."""
         if self._reranker is None or sum(map(len, lists)) < 2:
-            return "lexical"
+            return []
         count, chars = max(_RERANKED // len(queries), _RERANKED // 2), min(MAX_WINDOW_CHARS, room // 4)
         read = [windows(lists, titles, number, count, chars) for number in range(len(queries))]
         asks = [(query, [each.text for each in own]) for query, own in zip(queries, read, strict=True)]
-        if not (answers := await self._ask(asks, deadline, notes)):
-            return "lexical"
-        for number, (own, model) in enumerate(zip(read, answers, strict=True)):
-            lists[:] = rescored(lists, number, own, model)
-        return self.config.ranker
+        answers = await self._ask(asks, deadline, notes)
+        for number, model in enumerate(answers):
+            lists[:] = rescored(lists, number, read[number], model.each)
+        return answers
 
     async def _ask(
         self, asks: Sequence[tuple[str, Sequence[str]]], deadline: "_Deadline", notes: list[str]
-    ) -> list[list[float]]:
+    ) -> list[Scores]:
         """Returns the model's scores for every query. If the model fails, returns [] and appends a note."""
         if self._reranker is None:
             return []

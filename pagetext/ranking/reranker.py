@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 TOO_SLOW = "it did not answer in time"
 
@@ -13,9 +13,14 @@ class RankerError(Exception):
     """A model ranker failed. The message is shown to callers, so it must hold no secret and no query."""
 
 
+class Scores(NamedTuple):
+    each: list[float]  # one finite number for each text, on any scale, higher for better
+    log_odds: float | None = None  # that the best text is relevant, from a model that can tell across languages
+
+
 class Reranker(Protocol):
-    async def score(self, query: str, texts: Sequence[str], seconds: float) -> list[float]:
-        """One finite number for each text, on any scale, higher for better. Raises RankerError."""
+    async def score(self, query: str, texts: Sequence[str], seconds: float) -> Scores:
+        """Raises RankerError."""
 
 
 def best_first(scores: Sequence[float]) -> list[int]:

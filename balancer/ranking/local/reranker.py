@@ -14,7 +14,7 @@ from balancer.ranking.local import files
 from fairshare.errors import Overloaded
 from pagetext.characters import printable
 from pagetext.ranking.model import jobs
-from pagetext.ranking.reranker import RankerError
+from pagetext.ranking.reranker import RankerError, Scores
 from pagetext.workers import WorkerError, WorkerPool
 
 log = structlog.get_logger(__name__)
@@ -63,7 +63,7 @@ class LocalReranker:
         if not self._loaded:
             raise RankerError("the model is still loading" if self._loading else self._failure)
 
-    async def score(self, query: str, texts: Sequence[str], seconds: float) -> list[float]:
+    async def score(self, query: str, texts: Sequence[str], seconds: float) -> Scores:
         deadline = time.monotonic() + seconds
         await self.ready(seconds / 2)
         pairs = printable(query[:_MAX_QUERY_CHARS]), [printable(text) for text in texts]
@@ -71,7 +71,7 @@ class LocalReranker:
         job.add_done_callback(lambda done: done.cancelled() or done.exception())
         return await asyncio.shield(job)  # the pool kills a worker whose job is cancelled
 
-    async def _run(self, query: str, texts: Sequence[str], deadline: float) -> list[float]:
+    async def _run(self, query: str, texts: Sequence[str], deadline: float) -> Scores:
         timeout, size = deadline - time.monotonic() + _STUCK_SECONDS, sum(map(len, texts))
         try:
             return await MODEL_WORKER.run(jobs.score, self._model, query, texts, deadline, timeout=timeout, size=size)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pagetext.ranking.reranker import TOO_SLOW, RankerError, rescaled
+from pagetext.ranking.reranker import TOO_SLOW, RankerError, Scores, rescaled
 
 if TYPE_CHECKING:
     from pagetext.ranking.model.scorers import Scorer
@@ -33,7 +33,7 @@ def load(model: str, folders: Sequence[Path]) -> None:
     _loaded[model] = models
 
 
-def score(model: str, query: str, texts: Sequence[str], deadline: float) -> list[float]:
+def score(model: str, query: str, texts: Sequence[str], deadline: float) -> Scores:
     """Scores each text against the query. Raises RankerError as soon as its pace shows it will miss the deadline.
 
     The job stops itself because killing the worker would unload the model. It stops early because otherwise, under
@@ -53,8 +53,10 @@ def score(model: str, query: str, texts: Sequence[str], deadline: float) -> list
         quickest = min(quickest, time.monotonic() - started)
     if not all(math.isfinite(score) for row in scores for score in row):
         raise RankerError("the model's scores are not numbers")
+    judged = (score for row in scores for each, score in zip(models, row, strict=True) if each.judges_across_languages)
+    log_odds = max(judged, default=None)
     if len(models) == 1:
-        return [score for [score] in scores]
+        return Scores([score for [score] in scores], log_odds)
     # Each model has an equal vote, whatever its scale.
     votes = [rescaled(column) or [0.0] * len(texts) for column in zip(*scores, strict=True)]
-    return [sum(row) / len(models) for row in zip(*votes, strict=True)]
+    return Scores([sum(row) / len(models) for row in zip(*votes, strict=True)], log_odds)

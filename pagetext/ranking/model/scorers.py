@@ -22,6 +22,7 @@ _MAX_TOKENS = 256
 _MAX_LABELS = 5
 # English models know a few hundred single characters of other scripts, which is too few to read them.
 _MIN_TOKENS_OF_A_SCRIPT = 1000
+_MIN_SCRIPTS_OF_A_MULTILINGUAL_MODEL = 3
 _SAME_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK", "IDEOGRAPHIC": "CJK"}
 
 
@@ -31,6 +32,8 @@ def load(folder: Path) -> "Scorer":
 
 
 class Scorer(ABC):
+    _embeds = False
+
     def __init__(self, folder: Path, graph: bytes | Path, max_tokens: int) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # more would take CPU from the web process, and gain little on short pairs
@@ -42,6 +45,11 @@ class Scorer(ABC):
 
     @abstractmethod
     def score(self, query: str, text: str) -> float: ...
+
+    @property
+    def judges_across_languages(self) -> bool:
+        """Whether it is a multilingual cross-encoder. An embedding model's scores have no fixed scale to judge by."""
+        return not self._embeds and len(self._scripts) >= _MIN_SCRIPTS_OF_A_MULTILINGUAL_MODEL
 
     def can_read(self, query: str) -> bool:
         """Whether the model knows the query's scripts. One unknown letter, such as π, is allowed among known ones."""

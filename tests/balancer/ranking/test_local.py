@@ -1,6 +1,7 @@
 """The local ranker with the real default models, which the first run downloads."""
 
 import asyncio
+import json
 import os
 import shutil
 
@@ -29,37 +30,70 @@ async def ranking():
     return local()
 
 
+@pytest.fixture
+async def downloaded():
+    """The default models' files, without the time that loading them takes."""
+    assert files.on_disk(CROSS_ENCODER) or await local().ready(300) == ""
+
+
 async def test_the_scores_are_those_of_the_unquantised_model(ranking):
     texts = [
         "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.",
         "Berlin is well known for its museums.",
     ]
     scores = await local_reranker(CROSS_ENCODER).score("How many people live in Berlin?", texts, 60)
-    assert scores == pytest.approx([8.61, -4.32], abs=0.3)
+    assert scores.each == pytest.approx([8.61, -4.32], abs=0.3)
 
 
 async def test_an_embedding_model_runs_from_its_own_onnx_file(ranking):
     assert list(files.on_disk(EMBEDDINGS).glob("onnx/*.onnx"))
     texts = ["How hot is a kiln?", "The temperature of a pottery oven", "The bus leaves at nine."]
-    same, near, far = await local_reranker(EMBEDDINGS).score(texts[0], texts, 60)
+    (same, near, far), _ = await local_reranker(EMBEDDINGS).score(texts[0], texts, 60)
     assert same == pytest.approx(1, abs=0.001) and near > far + 0.3
 
 
-async def test_a_cross_encoder_runs_from_its_own_onnx_file(ranking, tmp_path):
-    """The file's score is the number of tokens in the pair."""
+def counting_model(folder, factor=1.0, letters=""):
+    """A cross-encoder whose score is `factor` times the pair's tokens. It knows the scripts of `letters` too."""
     from onnx import TensorProto, helper, save
 
-    for name in ("config.json", "tokenizer.json"):
-        shutil.copy(files.on_disk(CROSS_ENCODER) / name, tmp_path)
+    shutil.copy(files.on_disk(CROSS_ENCODER) / "config.json", folder)
+    tokenizer = json.loads((files.on_disk(CROSS_ENCODER) / "tokenizer.json").read_bytes())
+    known = tokenizer["model"]["vocab"]
+    added = (f"{number}{letter}" for letter in letters for number in range(1000))
+    known |= {token: number for number, token in enumerate(added, len(known))}
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
     nodes = [
         helper.make_node("Cast", ["attention_mask"], ["ones"], to=TensorProto.FLOAT),
-        helper.make_node("ReduceSum", ["ones"], ["logits"], axes=[1]),
+        helper.make_node("ReduceSum", ["ones"], ["tokens"], axes=[1]),
+        helper.make_node("Constant", [], ["factor"], value=helper.make_tensor("", TensorProto.FLOAT, [], [factor])),
+        helper.make_node("Mul", ["tokens", "factor"], ["logits"]),
     ]
     given = helper.make_tensor_value_info("attention_mask", TensorProto.INT64, [1, "tokens"])
     graph = helper.make_graph(nodes, "count", [given], [helper.make_tensor_value_info("logits", 1, [1, 1])])
-    save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 11)], ir_version=8), tmp_path / "model.onnx")
+    save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 11)], ir_version=8), folder / "model.onnx")
+    return str(folder)
 
-    assert await local_reranker(str(tmp_path)).score("hot", ["clay", "red clay pot"], 60) == [5, 7]
+
+async def test_a_cross_encoder_runs_from_its_own_onnx_file(ranking, tmp_path):
+    scores = await local_reranker(counting_model(tmp_path)).score("hot", ["clay", "red clay pot"], 60)
+    assert scores.each == [5, 7]
+
+
+@pytest.mark.parametrize(
+    ("factor", "letters", "question", "weak"),
+    [
+        (-1.0, "я窑", "Wie heiß wird der Ofen?", True),
+        (-0.01, "я窑", "Wie heiß wird der Ofen?", False),
+        (-1.0, "", "Wie heiß wird der Ofen?", False),
+        (-1.0, "я窑", QUERY, False),
+    ],
+    ids=["nothing is relevant", "something may be", "an English model", "one language"],
+)
+async def test_a_multilingual_model_judges_a_question_in_another_language(
+    downloaded, tmp_path, factor, letters, question, weak
+):
+    found = await local(counting_model(tmp_path, factor, letters)).evidence([question], documents(*TEXTS), 500, 60)
+    assert (found.ranker, found.weak) == ("local", weak)
 
 
 async def test_it_finds_an_answer_that_shares_few_words_with_the_question(ranking):
