@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from itertools import accumulate, count
 from operator import or_
 from typing import NamedTuple
@@ -72,32 +72,30 @@ class Weights:
     def __init__(self, query: Query, masks: Sequence[int], in_headings: int = 0) -> None:
         matched = list(Counter(filter(None, masks)).items())
         expected = [term.weight * query.expects(number) for number, term in enumerate(query.terms)]
-        rarities, self._needed, supported = [], [], 0.0
+        rarities, needed, supported = [], [], 0.0
         for number, term in enumerate(query.terms):
             holders = sum(times for mask, times in matched if mask >> number & 1)
             rarity = math.log(1 + (len(masks) - holders + 0.5) / (holders + 0.5)) ** _RARITY_POWER
             # A term that is in no string, such as a misspelt one, must not outweigh those that were found.
             rarities.append(term.weight * (rarity if holders else 1.0))
-            self._needed.append(expected[number] * rarity)
+            needed.append(expected[number] * rarity)
             if mentions := holders or in_headings >> number & 1:
                 supported += expected[number] * mentions / (mentions + _BY_CHANCE * len(masks))
         self.support = supported / (sum(expected) or 1.0)
         phrases = [_PHRASE * min(pair) for pair in zip([0.0, *rarities], rarities, strict=False)]
         total = sum(rarities) + sum(phrases)
         self.shares = [each / total for each in rarities + phrases]
-        self._all_needed = sum(self._needed) or 1.0
-        self.of, self.fit = cache(self._sum), cache(self._fit)
+        self.of = cache(partial(_share, self.shares, 1.0))
+        self.fit = cache(partial(_share, needed + [0.0] * len(phrases), sum(needed) or 1.0))
 
-    def _fit(self, mask: int) -> float:
-        return sum([each for number, each in enumerate(self._needed) if mask >> number & 1]) / self._all_needed
 
-    def _sum(self, mask: int) -> float:
-        total = 0.0
-        while mask:
-            top = mask.bit_length() - 1
-            total += self.shares[top]
-            mask ^= 1 << top
-        return total
+def _share(values: Sequence[float], whole: float, mask: int) -> float:
+    total = 0.0
+    while mask:
+        top = mask.bit_length() - 1
+        total += values[top]
+        mask ^= 1 << top
+    return total / whole
 
 
 class Match(NamedTuple):

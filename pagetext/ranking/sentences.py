@@ -85,12 +85,10 @@ def _last_pause(text: str, start: int, end: int) -> int:
 
 def between(joint: re.Pattern[str], text: str, start: int, end: int) -> Iterator[Span]:
     """The parts that `joint` separates, without the space after them. Indentation stays."""
-    for found in joint.finditer(text, start, end):
-        if length := len(text[start : found.start()].rstrip()):
+    for stop, resume in [*(found.span() for found in joint.finditer(text, start, end)), (end, end)]:
+        if length := len(text[start:stop].rstrip()):
             yield start, start + length
-        start = found.end()
-    if length := len(text[start:end].rstrip()):
-        yield start, start + length
+        start = resume
 
 
 def joined(spans: Iterable[Span], shortest: int, longest: int) -> Iterator[Span]:
