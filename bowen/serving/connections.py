@@ -1,5 +1,6 @@
 """HTTP connections, with a deadline for each request's arrival and bounds on their number and their unsent replies."""
 
+import asyncio
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,8 +19,11 @@ class Connections:
     Over a limit, it closes the connection that has waited longest for a request, or for its caller to read.
     """
 
-    def __init__(self, max_open: int, max_unsent_bytes: int = MAX_UNSENT_BYTES) -> None:
-        self._max_open, self._max_unsent_bytes = max_open, max_unsent_bytes
+    def __init__(self, max_open: int, max_unsent_bytes: int = MAX_UNSENT_BYTES, read_timeout: float = 0) -> None:
+        """A connection may wait `read_timeout` seconds for a request, and as long for the rest of it. 0 is no limit."""
+        self._max_open, self._max_unsent_bytes, self.read_timeout = max_open, max_unsent_bytes, read_timeout
+        self._deadlines: dict[HttpConnection, float] = {}  # earliest first, so that one timer serves them all
+        self._timer: asyncio.TimerHandle | None = None
         self._open: set[HttpConnection] = set()
         self._awaiting_request: dict[HttpConnection, None] = {}  # oldest first, like `_unsent`
         self._unsent: dict[HttpConnection, int] = {}
@@ -37,10 +41,17 @@ class Connections:
         self.has_sent_all(connection)
 
     def awaits_request(self, connection: "HttpConnection") -> None:
+        """Notes that the connection is idle or has begun a request, and starts its time anew."""
         self._awaiting_request[connection] = None
+        if self.read_timeout:
+            loop = asyncio.get_running_loop()
+            self._deadlines.pop(connection, None)
+            self._deadlines[connection] = deadline = loop.time() + self.read_timeout
+            self._timer = self._timer or loop.call_at(deadline, self._time_out_overdue)
 
     def has_request(self, connection: "HttpConnection") -> None:
         self._awaiting_request.pop(connection, None)
+        self._deadlines.pop(connection, None)
 
     def has_buffered(self, connection: "HttpConnection", size: int) -> None:
         if connection not in self._open:
@@ -53,16 +64,25 @@ class Connections:
     def has_sent_all(self, connection: "HttpConnection") -> None:
         self._unsent_bytes -= self._unsent.pop(connection, 0)
 
+    def _time_out_overdue(self) -> None:
+        loop = asyncio.get_running_loop()
+        self._timer, now = None, loop.time()
+        for connection, deadline in list(self._deadlines.items()):
+            if deadline > now:
+                self._timer = loop.call_at(deadline, self._time_out_overdue)
+                return
+            del self._deadlines[connection]
+            connection.timeoutConnection()
+
     def _close(self, connection: "HttpConnection") -> None:
         self.remove(connection)
         connection.transport.abortConnection()
 
 
 class HttpConnection(HTTPChannel):
-    """One HTTP connection. Its `timeOut` runs while it is idle or receiving a request, not while it is answering."""
+    """One HTTP connection. It has no `timeOut` of Twisted's, which a trickling request would restart for ever."""
 
     transport: Any
-    timeOut: Any
     all: Connections
 
     def connectionMade(self) -> None:
@@ -74,24 +94,18 @@ class HttpConnection(HTTPChannel):
         self.all.remove(self)
         super().connectionLost(reason)  # type: ignore[no-untyped-call]
 
-    def resetTimeout(self) -> None:
-        """Does nothing. Twisted restarts the timeout on every read, so a trickling request would never time out."""
-
     def allContentReceived(self) -> None:
         self.all.has_request(self)
         super().allContentReceived()  # type: ignore[no-untyped-call]
 
     def requestDone(self, request: Any) -> None:
-        self.all.awaits_request(self)
-        if not self.persistent:  # Twisted would wait for ever for the caller to read the reply
-            self.setTimeout(self._savedTimeOut)  # type: ignore[no-untyped-call]
+        self.all.awaits_request(self)  # also if it is to close: Twisted would wait for ever for the reply to be read
         super().requestDone(request)  # type: ignore[no-untyped-call]
 
     def timeoutConnection(self) -> None:
         if self.requests and not self.requests[-1].startedWriting:
-            self._refuse(
-                SearchError(408, ErrorCode.REQUEST_TIMEOUT, f"The request did not arrive within {self.timeOut:g} s.")
-            )
+            message = f"The request did not arrive within {self.all.read_timeout:g} s."
+            self._refuse(SearchError(408, ErrorCode.REQUEST_TIMEOUT, message))
         super().timeoutConnection()  # type: ignore[no-untyped-call]
 
     def _respondToBadRequestAndDisconnect(self, *_: object) -> None:

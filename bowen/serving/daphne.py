@@ -41,13 +41,13 @@ reactor.startRunning(installSignalHandlers=False)
 class _Factory(HTTPFactory):  # type: ignore[misc]
     def __init__(self, server: "HttpServer", read_timeout: float, write_timeout: float) -> None:
         super().__init__(server)
-        self._timeouts = read_timeout or None, write_timeout
-        self._connections = Connections(max_connections())
+        self._write_timeout = write_timeout
+        self._connections = Connections(max_connections(), read_timeout=read_timeout)
 
     def buildProtocol(self, address: object) -> HttpConnection:
         connection: Any = HttpConnection()  # type: ignore[no-untyped-call]
         connection.factory, connection.requestFactory, connection.all = self, StreamedRequest, self._connections
-        connection.timeOut, connection.abortTimeout = self._timeouts
+        connection.abortTimeout = self._write_timeout
         return connection  # type: ignore[no-any-return]
 
     def log(self, request: object) -> None:

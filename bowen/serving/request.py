@@ -5,6 +5,7 @@ long body is read only on demand, so a request that is refused by its headers co
 """
 
 import asyncio
+from collections.abc import Awaitable
 
 from daphne.http_protocol import WebRequest
 
@@ -27,14 +28,23 @@ class StreamedRequest(WebRequest):  # type: ignore[misc]
         super().__init__(*args)
         self._body = bytearray()  # received, and not yet given to the application
         self._changed = asyncio.Event()
-        self.channel.setTimeout(self.channel.timeOut)  # restart the timeout for receiving this request
+        self._awaiting_end: list[asyncio.Future[Message]] = []
+        self.channel.all.awaits_request(self.channel)
 
-    async def receive(self) -> Message:
+    def receive(self) -> Awaitable[Message]:
         """The application's ASGI `receive`."""
+        self._resume_reading()
+        if self._ended or not self._delivered:
+            return self._next_message()
+        # Only the disconnect can follow. Every search watches for it, and a future spares it a task for that.
+        end: asyncio.Future[Message] = asyncio.get_running_loop().create_future()
+        self._awaiting_end = [*(each for each in self._awaiting_end if not each.done()), end]
+        return end
+
+    async def _next_message(self) -> Message:
         if self._awaits_continue and not (self.arrived or self._ended or self.startedWriting):
             self.channel.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
         self._awaits_continue = False
-        self._resume_reading()
         while not self._ended:
             if self._body or (self.arrived and not self._delivered):
                 body, self._delivered = bytes(self._body), self.arrived
@@ -105,6 +115,9 @@ class StreamedRequest(WebRequest):  # type: ignore[misc]
         self._ended = True
         self._body.clear()
         self._changed.set()
+        for end in self._awaiting_end:
+            if not end.done():
+                end.set_result({"type": "http.disconnect"})
 
     def _resume_reading(self) -> None:
         if self._paused:

@@ -1,8 +1,5 @@
 """Limits on request bodies: the size of each, and the total bytes that a process holds at once."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from balancer.limits.concurrency import FairLimit
 from mcpapi.asgi import MAX_BODY_BYTES, SMALL_BODY_BYTES, Message, Receive, body_too_large
 from mcpapi.auth.access import Sender
@@ -19,30 +16,39 @@ class Bodies:
         # A separate limit, so that tokenless callers on many addresses cannot crowd out callers with a token.
         self._of_strangers = FairLimit(MAX_STRANGER_BYTES, "bytes of large request bodies without a token")
 
-    @contextmanager
-    def limited(self, receive: Receive, sender: Sender, declared: int | None) -> Iterator[Receive]:
-        """Yields a `receive` that raises SearchError if a limit is exceeded. The body counts until the block ends."""
+    def limited(self, receive: Receive, sender: Sender, declared: int | None) -> "LimitedBody":
         limit = self._of_clients if sender.has_token else self._of_strangers
-        received = claimed = 0
+        return LimitedBody(receive, limit, sender.name, declared or 0)
 
-        def make_room(size: int) -> None:
-            nonlocal claimed
-            if size > MAX_BODY_BYTES:
-                raise body_too_large()
-            if size > max(claimed, SMALL_BODY_BYTES):
-                limit.require(sender.name, size - claimed)
-                limit.take(sender.name, size - claimed)
-                claimed = size
 
-        async def receive_within_bounds() -> Message:
-            nonlocal received
-            make_room(declared or 0)
-            message = await receive()
-            received += len(message.get("body", b""))
-            make_room(received)
-            return message
+class LimitedBody:
+    """One request's body, which counts against the limit until the `with` block ends."""
 
-        try:
-            yield receive_within_bounds
-        finally:
-            limit.release(sender.name, claimed)
+    def __init__(self, receive: Receive, limit: FairLimit, sender: str, declared: int) -> None:
+        self._receive, self._limit, self._sender, self._declared = receive, limit, sender, declared
+        self._received = self._claimed = 0
+        self._is_whole = False
+
+    def __enter__(self) -> Receive:
+        """Gives a `receive` that raises SearchError if a limit is exceeded."""
+        return lambda: self._receive() if self._is_whole else self._next_part()
+
+    def __exit__(self, *_: object) -> None:
+        if self._claimed:
+            self._limit.release(self._sender, self._claimed)
+
+    async def _next_part(self) -> Message:
+        self._make_room(self._declared)
+        message = await self._receive()
+        self._received += len(message.get("body", b""))
+        self._make_room(self._received)
+        self._is_whole = not message.get("more_body")
+        return message
+
+    def _make_room(self, size: int) -> None:
+        if size > MAX_BODY_BYTES:
+            raise body_too_large()
+        if size > SMALL_BODY_BYTES and size > self._claimed:
+            self._limit.require(self._sender, size - self._claimed)
+            self._limit.take(self._sender, size - self._claimed)
+            self._claimed = size

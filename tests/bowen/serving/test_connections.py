@@ -1,5 +1,6 @@
 """Callers that send or read slowly, against a real server."""
 
+import asyncio
 import json
 import socket
 import sys
@@ -105,6 +106,19 @@ def test_at_the_limit_the_connection_that_has_been_idle_longest_is_closed():
     connections.add(newest)
 
     assert [each.transport.abortConnection.called for each in (busy, idle, newer, newest)] == [0, 1, 0, 0]
+
+
+async def test_only_a_connection_that_still_awaits_its_request_times_out():
+    connections, (answered, idle) = Connections(10, read_timeout=0.01), [Mock(), Mock()]
+    timed_out = asyncio.Event()
+    idle.timeoutConnection = timed_out.set
+    for each in (answered, idle):
+        connections.add(each)
+    connections.has_request(answered)
+
+    await asyncio.wait_for(timed_out.wait(), 60)
+
+    answered.timeoutConnection.assert_not_called()
 
 
 def test_at_the_limit_of_unsent_bytes_the_reader_that_stalled_first_is_closed():
