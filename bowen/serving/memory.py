@@ -3,9 +3,27 @@
 import ctypes
 import gc
 import platform
+import sys
+from importlib import import_module
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _LARGE_BLOCK_BYTES = 1024 * 1024
+_EXTRAS_OF_REST_FRAMEWORK = ("requests", "markdown", "pygments", "django.contrib.postgres")
+
+
+def import_rest_framework_alone() -> None:
+    """Imports DRF without the packages that only its test client, browsable API and array fields use.
+
+    It loads each that is installed, which takes 13 MB, and an idle node would pass its limit of memory. Call this
+    before any thread imports, since those packages cannot be imported meanwhile.
+    """
+    absent = [name for name in _EXTRAS_OF_REST_FRAMEWORK if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(absent))  # type: ignore[arg-type]
+    try:
+        import_module("rest_framework.views")
+    finally:
+        for name in absent:
+            del sys.modules[name]
 
 
 def collect_garbage_less_often() -> None:
