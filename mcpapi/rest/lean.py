@@ -10,8 +10,7 @@ from urllib.parse import unquote
 
 from django.core.exceptions import SuspiciousOperation
 from django.core.handlers.asgi import ASGIRequest
-from rest_framework.authentication import BaseAuthentication
-from rest_framework.permissions import BasePermission
+from django.utils.functional import SimpleLazyObject
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -34,19 +33,6 @@ from mcpapi.rest.formats import FirstOfEach, JsonParser, JsonRenderer
 from mcpapi.rest.streams import EventStream
 
 
-class ClientAuthentication(BaseAuthentication):
-    """Hands DRF the caller that the view has already identified. Identifying is async, and DRF cannot await."""
-
-    def authenticate(self, request: Request) -> tuple[None, Caller] | None:
-        caller = getattr(request.parser_context["view"], "caller", None)
-        return (None, caller) if caller else None
-
-
-class MaySearch(BasePermission):
-    def has_permission(self, request: Request, view: APIView) -> bool:
-        return isinstance(request.auth, Caller)
-
-
 def _django_request(scope: Scope, body: bytes) -> ASGIRequest:
     """Django's request. It is decoded as UTF-8, whatever charset its Content-Type claims."""
     headers = [
@@ -60,17 +46,16 @@ def _django_request(scope: Scope, body: bytes) -> ASGIRequest:
 class LeanView(APIView):
     """A DRF view with async handlers, run without Django's handler. `error_response` renders any SearchError."""
 
-    authentication_classes = (ClientAuthentication,)
-    permission_classes = (MaySearch,)
+    authentication_classes = ()  # `identify` does this, since it has to await
     parser_classes = (JsonParser,)
     renderer_classes = (JsonRenderer,)
-    content_negotiation_class = FirstOfEach
     http_method_names = ["get", "post"]
 
     interface = "rest"  # the interface name recorded in the audit
     answers_head = False  # whether HEAD is allowed; on a search it would spend credit on a reply that nobody gets
     access: Access
     caller: Caller
+    _method: str
     _body: bytes
 
     @property
@@ -89,7 +74,7 @@ class LeanView(APIView):
 
     def given(self, request: Request) -> Any:
         """The body of a POST, or the parameters of a GET with repeats joined by commas."""
-        if request.method == "POST":
+        if self._method == "POST":
             only_json = self._body and self.parser_classes == (JsonParser,)
             return JsonParser().parse(BytesIO(self._body)) if only_json else request.data
         unquote(request.META["QUERY_STRING"], errors="strict")  # raises on bad UTF-8, which Django would accept
@@ -127,14 +112,19 @@ class LeanView(APIView):
         return app
 
     async def _answer(self, scope: Scope, body: bytes, receive: Receive) -> Response:
-        self.args, self.kwargs, self._body = (), {}, body
-        self.request = request = self.initialize_request(_django_request(scope, body))
-        await self.identify_by_body(request)
-        self.initial(request)
+        self._method, self._body = scope["method"], body
+        made: list[Request] = []
+
+        def make_request() -> Request:
+            made.append(Request(_django_request(scope, body), self.get_parsers(), negotiator=FirstOfEach()))
+            return made[0]
+
+        request: Any = SimpleLazyObject(make_request)  # a plain JSON POST never needs it
         try:
+            await self.identify_by_body(request)
             with cancelled_if_the_caller_leaves(receive):
-                response: Response = await getattr(self, scope["method"].lower())(request)
+                response: Response = await getattr(self, self._method.lower())(request)
         finally:
-            # Break the reference cycle with the view and the request, so they are freed without garbage collection.
-            request.parser_context.clear()
+            for each in made:  # it refers to itself, and would keep its body until the next garbage collection
+                each.parser_context.clear()
         return response

@@ -13,7 +13,6 @@ class OpenView(LeanView):
     """Answers without a token, even where searching needs one. A wrong token is still refused."""
 
     answers_head = True
-    permission_classes = ()  # type: ignore[assignment]
 
     async def identify(self) -> None:
         try:
@@ -26,7 +25,7 @@ class OpenView(LeanView):
 class HealthView(OpenView):
     async def get(self, request: Request) -> Response:
         """Whether Bowen is up. Those who may search also get each provider's name and timeout."""
-        return Response(status.health(self.gateway, detailed=request.auth is not None))
+        return Response(status.health(self.gateway, detailed=hasattr(self, "caller")))
 
 
 class ReadyView(OpenView):
