@@ -11,6 +11,7 @@ from prometheus_client import Counter
 from balancer.core.attempt import Attempt
 from balancer.core.callers import Caller
 from balancer.core.details import CallDetails
+from balancer.core.read_only import read_only
 from balancer.core.reading_reply import ReplyPage
 from balancer.core.reply import Result
 from balancer.core.request import Request
@@ -59,7 +60,7 @@ class CallRecord:
         return round((asyncio.get_running_loop().time() - self.started) * 1000)
 
 
-@dataclass(frozen=True, slots=True)
+@read_only
 class RequestContext(Generic[R]):
     """One call: who made it, what it asks, and how it is routed.
 

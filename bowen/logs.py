@@ -21,8 +21,8 @@ def configure_logs(*, as_json: bool, level: str) -> None:
         colors=coloured, pad_event_to=0, sort_keys=False, exception_formatter=structlog.dev.plain_traceback
     )
     # Colour codes inside `name=value` would keep grep from finding it.
-    fields = structlog.dev.KeyValueColumnFormatter(key_style="", value_style="", reset_style="", value_repr=str)
-    console.columns = [*(each for each in console.columns if each.key), structlog.dev.Column("", fields)]
+    fields = structlog.dev.Column("", lambda key, value: f"{key}={value}")
+    console.columns = [*(each for each in console.columns if each.key), fields]
     render: Processor = structlog.processors.JSONRenderer(ensure_ascii=False) if as_json else console
     steps: list[Processor] = [
         structlog.processors.add_log_level,

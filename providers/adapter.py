@@ -111,7 +111,7 @@ class Adapter:
 
     def lists_with_endings(self, query: Query) -> list[str]:
         """The domain lists that cannot be sent since they hold an ending such as `gov`, which only `site:` takes."""
-        if self.takes_endings:
+        if self.takes_endings or not (query.include_domains or query.exclude_domains):
             return []
         names = [name for name in _DOMAINS_OF_PATHS.values() if any("." not in each for each in getattr(query, name))]
         return [name for name in names if name in self.filters and name not in self.operators(query)]

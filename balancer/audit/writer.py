@@ -30,7 +30,7 @@ class AuditWriter:
 
     async def connect(self) -> None:
         """Opens the database connection early, since no file descriptor might be free when the first row arrives."""
-        await self._database.run(lambda: SearchLog.objects.exists())
+        await self._database.run(_connect)
 
     def write(self, row: Row) -> "asyncio.Future[bool]":
         """Queues the row. Resolves to False if it can be neither stored nor spooled; it is then retried from memory."""
@@ -96,7 +96,7 @@ class AuditWriter:
     async def _store(self, rows: list[Row]) -> bool:
         try:
             async with asyncio.timeout(_DATABASE_TIMEOUT):
-                await self._database.run(_store_group, rows)
+                await self._database.run(store_rows, rows)
         except Exception as error:  # whatever the cause, the rows must go somewhere
             log.warning("The database is unavailable; audit rows are spooled", cause=type(error).__name__)
             self.spooling = True
@@ -104,12 +104,12 @@ class AuditWriter:
         return True
 
 
-def _store_group(rows: list[Row]) -> None:
+def _connect() -> None:
+    SearchLog.objects.exists()
     if connection.vendor == "sqlite":
         # A large insert would open a temporary file, which fails when the process has no file descriptor left.
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA temp_store=MEMORY")
-    store_rows(rows)
 
 
 def _try_writing() -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from balancer.core.policy import Policy
+from balancer.core.read_only import read_only
 from balancer.core.sign_in import SignInRules
 from balancer.core.traceparent import TraceParent
 from providers.units import Rate
@@ -103,7 +104,7 @@ class TeamConfig:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@read_only
 class Caller:
     client: ClientConfig
     interface: str

@@ -1,17 +1,18 @@
 """What is known of a call besides its request's fields. No caller can set any of it."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from balancer.core.answer_reply import AnswerEvent
 from balancer.core.callers import Caller
 from balancer.core.operators import Operators
+from balancer.core.read_only import read_only
 from balancer.core.reply import Result, SearchReply
 from providers.reading import Reading
 
 
-@dataclass(frozen=True, slots=True)
+@read_only
 class CallDetails:
     # From validation.
     defaulted: Mapping[str, Any] = field(default_factory=dict)  # by field, the default value that was used

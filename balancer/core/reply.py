@@ -1,10 +1,11 @@
 """The reply of a search. The JSON body, the tools' schema and the OpenAPI schema all derive from these classes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
 from balancer.core.attempt import Attempt
 from balancer.core.canonical_url import locate
+from balancer.core.read_only import read_only
 from balancer.core.shape import HIDDEN, INTERNAL, OPTIONAL, JsonBody
 
 # The page number and page size to ask a provider for, to get more results.
@@ -24,7 +25,7 @@ class ReplyImage(JsonBody):
     description: str | None = field(default=None, metadata=HIDDEN)
 
 
-@dataclass(frozen=True, slots=True)
+@read_only
 class Result(JsonBody):
     title: str
     url: str
@@ -51,7 +52,7 @@ class Result(JsonBody):
         return self.image.url if self.image else located[1] if (located := locate(self.url)) else self.url
 
 
-@dataclass(frozen=True, slots=True)
+@read_only
 class SearchResults:
     """What the inner stages of a search pass back. The cache keeps it, and shares it between callers."""
 
@@ -73,8 +74,9 @@ class SearchResults:
     stale: bool = False  # expired results, served because every provider failed
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@read_only
 class SearchReply(JsonBody):
+    _: KW_ONLY
     id: str
     """Finds the call in the audit."""
     query: str

@@ -1,7 +1,7 @@
 """The search request. Every interface validates with it, and the tool and OpenAPI schemas derive from it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
@@ -27,6 +27,7 @@ from balancer.core.field_types import (
     SafeSearchLevel,
     Word,
 )
+from balancer.core.read_only import read_only
 from pagetext.characters import one_line
 from providers.values import Depth, Query, TimeRange, Topic
 
@@ -157,7 +158,7 @@ _QUERY_FIELDS = tuple(name for name in Query.__dataclass_fields__ if name in Sea
 R = TypeVar("R", bound=Request, covariant=True)
 
 
-@dataclass(frozen=True, slots=True)
+@read_only
 class Parsed(Generic[R]):
     """What an interface hands to the pipeline."""
 

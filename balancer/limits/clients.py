@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -44,7 +43,7 @@ async def admit(caller: Caller, rates: RateLimiter, ledger: Ledger, now: float) 
         raise SearchError(429, ErrorCode.RATE_LIMITED, f"{message} Try again in {math.ceil(wait)} s.", retry_after=wait)
     taken: list[Meter] = []
     try:
-        for count in _counts(caller, now):
+        for count in _run_limits(caller) + quotas(client, now):
             if not await ledger.take(count.meter, 1):
                 raise count.refusal(now)
             taken.append(count.meter)
@@ -104,15 +103,14 @@ def _monthly(client: ClientConfig, now: float) -> Meter:
     return Meter(f"searches:{client.ledger_name}", month_at(now), client.monthly_limit, offline_share=1)
 
 
-def _counts(caller: Caller, now: float) -> Iterator[Limit]:
+def _run_limits(caller: Caller) -> list[Limit]:
     client = caller.client
-    if caller.run and client.run_limit is not None:
-        run = hashlib.sha256(caller.run.encode()).hexdigest()[:32]
-        yield Limit(
-            Meter(f"run:{client.ledger_name}:{run}", _WHOLE_RUN, client.run_limit, offline_share=1),
-            ErrorCode.RUN_LIMIT_REACHED,
-            "This run has used all {limit} of its searches. Do not search again: answer from the results that "
-            "you already have, and say what is still unknown.",
-            "run_limit",
-        )
-    yield from quotas(client, now)
+    if not caller.run or client.run_limit is None:
+        return []
+    run = hashlib.sha256(caller.run.encode()).hexdigest()[:32]
+    meter = Meter(f"run:{client.ledger_name}:{run}", _WHOLE_RUN, client.run_limit, offline_share=1)
+    message = (
+        "This run has used all {limit} of its searches. Do not search again: answer from the results that "
+        "you already have, and say what is still unknown."
+    )
+    return [Limit(meter, ErrorCode.RUN_LIMIT_REACHED, message, "run_limit")]

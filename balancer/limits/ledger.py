@@ -6,7 +6,7 @@ uses is stored with its audit row, so the two agree whenever the process ends. O
 
 import asyncio
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -57,7 +57,7 @@ class _Account:
 class _Call:
     """What one call has used so far. Tasks that outlive the call still see it, and find it ended."""
 
-    used: Counter[Name] = field(default_factory=Counter)
+    used: defaultdict[Name, int] = field(default_factory=lambda: defaultdict(int))
     ended: bool = False
 
 
@@ -155,7 +155,8 @@ class Ledger:
         self._forget_idle(now, keep=drawn)
 
     def _account(self, meter: Meter) -> _Account:
-        account = self._accounts.get(meter.name) or self._accounts.setdefault(meter.name, _Account())
+        name = meter.name
+        account = self._accounts.get(name) or self._accounts.setdefault(name, _Account())
         account.touched = _now()
         if meter.limit is None:
             account.limit = None

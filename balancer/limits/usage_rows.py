@@ -4,7 +4,7 @@
 comes back by itself. What its calls used is not lost either, since that was stored with their audit rows.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
@@ -28,11 +28,10 @@ CallCharges = tuple[str, Sequence[tuple[str, str, int]]]  # a process, and each 
 
 def store_charges(calls: Iterable[CallCharges]) -> None:
     """Stores what calls have used, for a later `save` to add to the usage. It takes no lock that others wait for."""
-    by_process: dict[str, Counter[Name]] = {}
+    by_process: defaultdict[str, Counter[Name]] = defaultdict(Counter)
     for process, amounts in calls:
-        sums = by_process.setdefault(process, Counter())
         for scope, period, amount in amounts:
-            sums[scope, period] += amount
+            by_process[process][scope, period] += amount
     rows = [(process, orjson.dumps(list(sums.items())).decode()) for process, sums in by_process.items()]
     insert_rows(Charge, ("process", "amounts"), rows, "DO NOTHING")
 

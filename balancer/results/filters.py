@@ -1,16 +1,16 @@
 """The request's filters, applied to every provider's hits whether or not the provider applied them itself."""
 
 import re
-from dataclasses import dataclass
 from datetime import date
 from urllib.parse import urlsplit
 
 from balancer.core.operators import is_under
+from balancer.core.read_only import read_only
 from providers.hosts import on_site
 from providers.values import Query
 
 
-@dataclass(frozen=True, slots=True)
+@read_only
 class Filters:
     query: Query
     # From after: and before:. A hit with no date passes.

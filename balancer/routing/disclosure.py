@@ -1,12 +1,13 @@
 """Who outside Bowen may see a call's text. `why_withheld` decides, and everything that sends text asks it first."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, NamedTuple
 
 from balancer.core.callers import ANONYMOUS, ClientConfig
 from balancer.core.config import ProviderConfig, RankerConfig
 from balancer.core.context_reply import ReplySource
+from balancer.core.read_only import read_only
 from balancer.core.reading_reply import ReplyPage
 from balancer.core.reply import Result
 from balancer.policy.url_credentials import holds_credential
@@ -44,7 +45,7 @@ class Passages(NamedTuple):
     private: bool  # some of the text is from a private provider or address
 
 
-@dataclass(frozen=True, slots=True)
+@read_only
 class Audience:
     """What the operator and the caller have said about where one call may go."""
 

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import takewhile
 
 from balancer.core.answer_request import AnswerRequest
@@ -10,6 +10,7 @@ from balancer.core.callers import ClientConfig
 from balancer.core.config import Config, SceneConfig
 from balancer.core.details import CallDetails
 from balancer.core.errors import ErrorCode, SearchError
+from balancer.core.read_only import read_only
 from balancer.core.request import Mode, SearchRequest
 from balancer.routing.disclosure import NOT_ASKED_FOR, Audience, QueryText, why_withheld
 from balancer.routing.pool import Pool
@@ -23,7 +24,7 @@ _OWN_TOPICS = ("images", "academic")  # only some providers have these
 _HOW_TO_ASK = "No keyless engine was tried: ask for one with mode free, or set BOWEN_KEYLESS=on."
 
 
-@dataclass(frozen=True, slots=True)
+@read_only
 class Plan:
     """The providers for a call: `leading` first, then `together` at once and merged, then `in_turn` one by one."""
 
@@ -68,9 +69,9 @@ def plan_search(
     notes: list[str] = []
     named = named_pools(request.providers, ("search", "answer", "write"), client, pools, notes)
     any_engine = mode in ("free", "smart") or config.keyless == "on" or not config.search_providers
-    audience = replace(audience_of(client, request.providers, named, pools), any_engine=any_engine)
+    audience = audience_of(client, request.providers, named, pools, any_engine=any_engine)
     writing = ("write",) if with_models and request.mode == "answer" else ()
-    if not writing:
+    if named and not writing:
         named = _without_models(named, request, notes)
     others = ranked(pools, operation, client, rng, now, also=writing) if request.fallback else []
     if lacking := [pool for pool in (*named, *others) if request.topic not in pool.config.adapter.topics]:
@@ -96,8 +97,10 @@ def plan_search(
         by_name = {pool.config.name: pool for pool in others}
         named = list(dict.fromkeys(named + [by_name[name] for name in scene.providers if name in by_name]))
     in_turn = pass_over_unpriced(named + [pool for pool in others if pool not in named], client, config, notes)
-    named, leading = ([pool for pool in each if pool in in_turn] for each in (named, leading))
-    audience = replace(audience, stand_ins=_stand_ins(in_turn, named, leading, mode, client, config))
+    if named:
+        named, leading = ([pool for pool in each if pool in in_turn] for each in (named, leading))
+    if stand_ins := _stand_ins(in_turn, named, leading, mode, client, config):
+        audience = replace(audience, stand_ins=stand_ins)
     if request.page > 1:
         in_turn = [pool for pool in in_turn if _may_give_later_pages(audience, pool)]
         named, leading = ([pool for pool in each if pool in in_turn] for each in (named, leading))
@@ -130,12 +133,15 @@ def _without_models(named: Sequence[Pool], request: SearchRequest, notes: list[s
     return [pool for pool in named if pool not in models]
 
 
-def audience_of(client: ClientConfig, names: Sequence[str], named: Sequence[Pool], pools: Pools) -> Audience:
+def audience_of(
+    client: ClientConfig, names: Sequence[str], named: Sequence[Pool], pools: Pools, *, any_engine: bool = False
+) -> Audience:
     """The audience of a call that asks for `names`, of which `named` are those that are ready."""
     return Audience(
         client,
         named=frozenset(pool.config.name for pool in named),
         private=pools.names_a_private(client, names),
+        any_engine=any_engine,
         sources=pools.private_sources,
     )
 
@@ -160,7 +166,7 @@ def _stand_ins(
     config: Config,
 ) -> frozenset[str]:
     """The names of the keyless engines that would serve in a keyed provider's place, and not as the search itself."""
-    if mode == "free":
+    if mode == "free" or not any(map(is_engine, in_turn)):
         return frozenset()
     asked_for = list(takewhile(is_engine, named))
     if mode == "merge":

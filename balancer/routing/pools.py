@@ -18,11 +18,12 @@ class Pools:
         self.by_name: dict[str, Pool] = {}
         self.unsaved: set[SubjectHealth] = set()
         self.private_sources = PrivateSources()
+        self._offering: dict[tuple[str, ...], tuple[Pool, ...]] = {}  # by operations; every search asks
         self._gauges = Gauges(used, turn_in, rng, self.unsaved.add)
 
     def configure(self, config: Config) -> None:
         known = {pool.config.id: pool for pool in self.by_name.values()}
-        self.by_name = {}
+        self.by_name, self._offering = {}, {}
         self.private_sources.configure(config.providers)
         for provider in config.providers:
             pool = known.pop(provider.id) if provider.id in known else Pool(provider, self._gauges)
@@ -56,9 +57,11 @@ class Pools:
             if pool.config.enabled and pool.keys and not pool.config.adapter.operations.isdisjoint(operations)
         ]
 
-    def offering(self, *operations: str) -> list[Pool]:
+    def offering(self, *operations: str) -> tuple[Pool, ...]:
         """The ready providers that are not private, so a call may use them without naming them."""
-        return [pool for pool in self.ready(*operations) if not pool.config.private]
+        if operations not in self._offering:
+            self._offering[operations] = tuple(pool for pool in self.ready(*operations) if not pool.config.private)
+        return self._offering[operations]
 
     def nameable_by(self, client: ClientConfig, *operations: str) -> list[Pool]:
         return [pool for pool in self.ready(*operations) if self.permits(client, pool.config.name)]

@@ -34,6 +34,8 @@ def _not_a_field(name: str, meant: str) -> SearchError:
 
 def misspelt_providers(fields: Mapping[str, Any]) -> str:
     """The field that names providers and is a near miss of `providers`, or "". OpenRouter's object is not one."""
+    if not fields:
+        return ""
     naming = (name for name, value in fields.items() if value and isinstance(value, str | list))
     return next((name for name in naming if name != "providers" and near_miss(name, ["providers"])), "")
 

@@ -1,10 +1,10 @@
 """The interface of an operation that any provider can run, and the result of a successful call."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from balancer.core.config import ProviderConfig
+from balancer.core.read_only import read_only
 from balancer.routing.disclosure import LinkToRead, Occasion, Passages, QueryText
 from providers.exchange import Send
 from providers.values import Endpoint
@@ -12,7 +12,7 @@ from providers.values import Endpoint
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
+@read_only
 class AttemptResult(Generic[T]):
     provider: ProviderConfig
     value: T

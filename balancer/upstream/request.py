@@ -1,12 +1,13 @@
 """One request to the providers, and the result of trying them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Generic, TypeVar
 
 from balancer.core.attempt import Attempt, calls_made
 from balancer.core.config import Routing
 from balancer.core.errors import ErrorCode, SearchError
+from balancer.core.read_only import read_only
 from balancer.limits.clients import Limit
 from balancer.routing.disclosure import Audience
 from balancer.routing.pool import Pool
@@ -16,7 +17,7 @@ from balancer.upstream.runtime import Runtime
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
+@read_only
 class UpstreamRequest(Generic[T]):
     operation: Operation[T]
     runtime: Runtime
@@ -31,7 +32,7 @@ class UpstreamRequest(Generic[T]):
     paced: set[str] = field(default_factory=set)
 
 
-@dataclass(frozen=True, slots=True)
+@read_only
 class UpstreamResult(Generic[T]):
     """What the providers gave, and what kept them from giving more."""
 
