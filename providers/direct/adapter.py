@@ -13,6 +13,7 @@ from providers.reading import Read, Reading
 from providers.values import Endpoint
 
 _DEFAULT_PACE = 0.5
+_READER_MODULES = ("providers.direct.crawler", "httpcore")  # httpx would import httpcore during its first request
 
 
 class Direct(Adapter):
@@ -25,7 +26,7 @@ class Direct(Adapter):
     notice = "JavaScript needs the extra bowen[browser]. It reaches private networks only within BOWEN_FETCH_ALLOW."
 
     def __init__(self) -> None:
-        self._loaded: set[str] = set()
+        self._loaded = False
 
     def reading_credits(self, reading: Reading) -> float:
         return 0
@@ -40,9 +41,7 @@ class Direct(Adapter):
         self.require_options(endpoint)
         until = asyncio.get_running_loop().time() + reading.seconds
         with Admission().of(len(reading.urls)) as admission:  # first, so that a refusal does not wait for imports
-            await self._load("providers.direct.crawler")
-            if reading.proxy:
-                await self._load("httpcore")  # httpx would import it during its first request
+            await self._load()
             from providers.direct.crawler import Crawl
             from providers.direct.extract import extract
             from providers.direct.fetch import Route
@@ -52,13 +51,13 @@ class Direct(Adapter):
                 return await extract(reading, until, route, admission)
             return await Crawl(reading, until, endpoint.options.get("pace", _DEFAULT_PACE), route, admission).run()
 
-    async def _load(self, module: str) -> None:
-        """Imports the module off the event loop, and only once a page is asked for."""
-        if module in self._loaded:
+    async def _load(self) -> None:
+        """Imports the reader off the event loop, and only once a page is asked for."""
+        if self._loaded:
             return
         try:
-            await asyncio.to_thread(import_module, module)
+            await asyncio.to_thread(lambda: [import_module(name) for name in _READER_MODULES])
         except OSError as error:
             raise_if_out_of_files(error)
             raise
-        self._loaded.add(module)
+        self._loaded = True

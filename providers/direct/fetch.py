@@ -18,7 +18,6 @@ from fairshare.errors import raise_if_out_of_files
 from pagetext.pages import Fetched, PageError
 from providers.direct.body import read_page_body, read_start
 from providers.direct.capacity import MemoryReservation
-from providers.direct.connection import OneRequest
 from providers.direct.guard import resolves_privately, vetted_addresses
 from providers.domains import REDIRECT_NOT_ALLOWED, DomainRules
 from providers.http.body import TLS_FAILED, BodyError, involves_tls, tls_context
@@ -140,20 +139,18 @@ class PageFetch:
     ) -> Fetched | str:
         if settings.BOWEN_FETCH_ALLOW:  # otherwise every address that passes is public
             self.private |= await resolves_privately(address) is not False
+        by_name = httpx.Request("GET", url, headers=_HEADERS | {"accept": self._wanted.accept} | conditions)
+        if self._cookies:
+            self._cookies.set_cookie_header(by_name)
         extensions: dict[str, object] = {"timeout": {"connect": connect_seconds}}
         if not (proxy := self.route.proxy):
             extensions["sni_hostname"] = url.raw_host.decode().rstrip(".")
-        headers = _HEADERS | {"accept": self._wanted.accept} | conditions
-        request = httpx.Request("GET", url, headers=headers, extensions=extensions)
-        if self._cookies:
-            self._cookies.set_cookie_header(request)
-        if address != url.host:
-            request.url = url.copy_with(host=address)  # the Host header and the cookies stay those of the name
+        request = httpx.Request("GET", url.copy_with(host=address), headers=by_name.headers, extensions=extensions)
         # No pooling: requests go to the IP address, so a pool would reuse one name's connection for another name.
         async with await import_string(settings.BOWEN_PAGE_TRANSPORT)(request.url, proxy) as transport:
             response: httpx.Response = await transport.handle_async_request(request)
             if "set-cookie" in response.headers:
-                response.request = httpx.Request("GET", url)
+                response.request = by_name
                 self._cookies.extract_cookies(response)
             caching = response.headers.get("cache-control", "")
             self._storable &= not _NOT_FOR_A_SHARED_CACHE.search(caching)
@@ -196,15 +193,13 @@ async def fetch(url: str, route: Route | None = None, wanted: Wanted = TEXT) -> 
         return await page_fetch.get(url)
 
 
-async def network_transport(url: httpx.URL, proxy: str) -> httpx.AsyncBaseTransport:
+async def network_transport(url: httpx.URL, proxy: str) -> httpx.AsyncHTTPTransport:
     tls_to_proxy = proxy.startswith("https:")
     tls = _NO_TLS
     if url.scheme == "https" or tls_to_proxy:
         tls = await asyncio.to_thread(tls_context, os.environ.get("SSL_CERT_FILE"))
-        tls.set_alpn_protocols(["http/1.1"])  # as browsers and httpx offer it
-    if not proxy:
-        return OneRequest(tls if url.scheme == "https" else None)
-    return httpx.AsyncHTTPTransport(verify=tls, proxy=httpx.Proxy(proxy, ssl_context=tls if tls_to_proxy else None))
+    through = httpx.Proxy(proxy, ssl_context=tls if tls_to_proxy else None) if proxy else None
+    return httpx.AsyncHTTPTransport(verify=tls, proxy=through)
 
 
 def _validator(value: str | None) -> str | None:
