@@ -17,6 +17,7 @@ from balancer.core.log_writer import STDERR
 from tests.support.database_reset import take_snapshot
 from tests.support.fake_clock import FakeClockLoop
 from tests.support.install import Install
+from tests.support.loopback import only_loopback
 from tests.support.markers import implied_markers
 from tests.support.migrated import fill_postgresql, migrate
 from tests.support.services import Redis, new_database
@@ -70,6 +71,17 @@ def no_faults():
     yield
     for kind in faults.Kind:
         faults.clear(kind)
+
+
+@pytest.fixture(autouse=True)
+def no_outside_connections(request):
+    """Tests invent public addresses. If a change slips past a faked wire, no real host may get the call."""
+    if request.node.get_closest_marker("model"):  # these download the model
+        yield
+        return
+    with only_loopback() as refused:
+        yield
+    assert not refused
 
 
 @pytest.fixture(autouse=True)
