@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from balancer.core.answer_reply import AnswerReply, Citation
 from balancer.core.context_reply import ContextReply, ReplySource
-from pagetext.ranking.citation import cited
+from pagetext.ranking.evidence import cited
 
 _CHINESE = re.compile(r"\A[^\u3040-\u30ff]*[\u4e00-\u9fff][^\u3040-\u30ff]*\Z")  # Japanese also has kana
 _SHARED_FIELDS = AnswerReply.__dataclass_fields__.keys() & ContextReply.__dataclass_fields__.keys()

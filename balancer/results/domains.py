@@ -12,7 +12,7 @@ from balancer.core.answer_reply import AnswerReply
 from balancer.core.context_reply import ContextReply
 from balancer.core.reading_reply import MapReply, ReadingReply, UnreadPage
 from balancer.core.reply import ReplyImage, SearchReply, SearchResults
-from pagetext.ranking.citation import cited
+from pagetext.ranking.evidence import cited
 from providers.domains import NOT_ALLOWED, DomainRules
 
 Found = TypeVar("Found", SearchResults, SearchReply)

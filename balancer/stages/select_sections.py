@@ -10,7 +10,7 @@ from balancer.core.reading_request import CrawlRequest, ExtractRequest, url_prob
 from balancer.policy.url_credentials import holds_credential
 from fairshare.errors import Overloaded
 from pagetext.characters import one_line
-from pagetext.document.selection import select, top_outline_of
+from pagetext.document.views import select, top_outline_of
 from pagetext.workers import WorkerError, run_on_text
 
 _NO_SUCH_SECTION = '{} has no section "{}", so this is the whole page.'

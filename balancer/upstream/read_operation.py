@@ -11,8 +11,8 @@ from balancer.core.text import complaint
 from balancer.upstream.operation import AttemptResult, Operation
 from fairshare.errors import Overloaded
 from pagetext.characters import one_line, printable
-from pagetext.document.selection import top_outline_of
 from pagetext.document.syntax import without_data_images
+from pagetext.document.views import top_outline_of
 from pagetext.obstacles import obstacle
 from pagetext.pages import PageError
 from pagetext.workers import WorkerError, run_on_text

@@ -4,9 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
+from typing import NamedTuple
 from urllib.parse import unquote
 
+from pagetext.document.markdown import parse
 from pagetext.document.model import Document, Section
+from pagetext.document.plain import plain_text
 from pagetext.document.syntax import CONTINUED, closing_fence
 from pagetext.pages import OutlineEntry
 
@@ -14,6 +17,26 @@ _WORD = re.compile(r"[^\W_]+")
 _NOT_IN_A_SLUG = re.compile(r"[^\w\- .]")
 _MAX_SLUG_CHARS = 60
 _MAX_TOP_ENTRIES = 1000
+
+
+class Selection(NamedTuple):
+    """The part of a page that a caller asked for, as plain values that a worker can return."""
+
+    text: str
+    outline: list[OutlineEntry]  # of the sections inside the text
+    found: bool  # false if the page has no such section, and the text is the whole page
+
+
+def select(markdown: str, wanted: str, by_words: bool, plain: bool) -> Selection:
+    """The section named by `wanted`, or else the whole page."""
+    document = parse(markdown)
+    text, entries = markdown, outline(document)
+    section = find_section(document, wanted, by_words=by_words) if wanted else None
+    if section:
+        text = section_text(document, section)
+        listed = zip(document.sections[1:], entries, strict=True)
+        entries = [entry for each, entry in listed if section in each.path[:-1]]
+    return Selection(plain_text(text) if plain else text, entries, found=bool(section) or not wanted)
 
 
 def outline(document: Document) -> list[OutlineEntry]:
@@ -28,6 +51,10 @@ def top_outline(document: Document) -> list[OutlineEntry]:
     entries = outline(document)
     top = top_level(each.level for each in entries)
     return list(islice((each for each in entries if each.level <= top), _MAX_TOP_ENTRIES))
+
+
+def top_outline_of(markdown: str) -> list[OutlineEntry]:
+    return top_outline(parse(markdown))
 
 
 def top_level(levels: Iterable[int]) -> int:

@@ -12,8 +12,8 @@ import pyromark
 
 from pagetext.dates import published
 from pagetext.document.plain import plain_text
-from pagetext.document.selection import top_outline_of
 from pagetext.document.syntax import without_data_images
+from pagetext.document.views import top_outline_of
 from pagetext.pages import MAX_LINKS, MAX_URL_CHARS, Format, Link, ParsedPage
 
 _FILE_ENDINGS = (".md", ".markdown")

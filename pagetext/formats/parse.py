@@ -4,9 +4,9 @@ import math
 import re
 
 from pagetext.characters import without_invisible
-from pagetext.document.selection import top_outline_of
 from pagetext.document.source import language_of_file
 from pagetext.document.syntax import fenced, without_data_images
+from pagetext.document.views import top_outline_of
 from pagetext.formats.rewrite import as_text
 from pagetext.formats.signatures import is_feed, is_pdf, may_be_notebook, may_be_office
 from pagetext.obstacles import obstacle

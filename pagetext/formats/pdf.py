@@ -1,16 +1,17 @@
 """A PDF's text, page by page, with its layout and its form's values."""
 
+import ctypes
 import re
 import time
+from collections.abc import Callable
 from contextlib import closing
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pypdfium2
-from pypdfium2.raw import FORMTYPE_XFA_FULL, FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY, FPDF_PAGEOBJ_IMAGE
+from pypdfium2 import raw
 
 from pagetext.dates import published
-from pagetext.formats.pdf_forms import filled_fields
 from pagetext.formats.pdf_layout import LINE_END_HYPHEN, Layout, layouts_of
 from pagetext.pages import MAX_PAGE_CHARS, Format, NeedsAnotherReaderError, PageError, ParsedPage
 
@@ -21,6 +22,9 @@ _SHARE_OF_TIME = 0.8  # the share of the remaining time for reading pages; the r
 _COST_OF_LAYOUT = 8  # as a multiple of the time that reading the text took, with a margin
 _MAX_PAGES_NAMED = 10
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
+_TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+_WRITTEN = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+_HIDDEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 
 
 class _Page(NamedTuple):
@@ -48,7 +52,7 @@ def read_pdf(body: bytes, form: Format | None, deadline: float) -> ParsedPage:
                 _read_content(body, pdf, document, form, deadline)
             return document
     except pypdfium2.PdfiumError as error:
-        if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise PageError("the PDF is encrypted") from None
         raise PageError("the PDF is damaged") from None
 
@@ -74,7 +78,7 @@ def _read_content(body: bytes, pdf: pypdfium2.PdfDocument, document: ParsedPage,
         notes.append("was read without its layout for lack of time, so a table's values may be out of their columns")
     if scans:
         notes.append(f"has pages with images but no text, which were not read: {scans} of {len(pdf)}")
-    if pdf.get_formtype() == FORMTYPE_XFA_FULL:
+    if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
         notes.append("is an XFA form, whose own pages and values were not read")
     document.content, document.note = _joined(pages, layouts, form), "; it ".join(notes)
     first_lines = (_plain(page).partition("\n")[0] for page in pages if page.text)
@@ -93,8 +97,8 @@ def _read_pages(pdf: pypdfium2.PdfDocument, stop: float) -> tuple[list[_Page], b
             return pages, True
         with closing(pdf[at]) as page, closing(page.get_textpage()) as text_page:
             text = text_page.get_text_range().strip()
-            is_scan = not text and any(True for _ in page.get_objects([FPDF_PAGEOBJ_IMAGE]))
-            pages.append(_Page(text, filled_fields(pdf, page), is_scan))
+            is_scan = not text and any(True for _ in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+            pages.append(_Page(text, _filled_fields(pdf, page), is_scan))
         chars += len(text)
     return pages, False
 
@@ -122,3 +126,32 @@ def _joined(pages: list[_Page], layouts: list[Layout], form: Format) -> str:
 
 def _plain(page: _Page) -> str:
     return LINE_END_HYPHEN.sub("", page.text).replace("\r\n", "\n")
+
+
+def _filled_fields(pdf: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> str:
+    """The form's filled fields, which are no part of the page's text, as `- Name: value`. Call `init_forms` first."""
+    lines = []
+    for at in range(raw.FPDFPage_GetAnnotCount(page) if pdf.formenv else 0):
+        field = raw.FPDFPage_GetAnnot(page, at)
+        try:
+            if value := _field_value(pdf.formenv, field):
+                label = _string(raw.FPDFAnnot_GetFormFieldAlternateName, pdf.formenv, field)
+                lines.append(f"- {label or _string(raw.FPDFAnnot_GetFormFieldName, pdf.formenv, field)}: {value}")
+        finally:
+            raw.FPDFPage_CloseAnnot(field)
+    return "\n".join(dict.fromkeys(lines))
+
+
+def _field_value(form: Any, field: Any) -> str:
+    kind = raw.FPDFAnnot_GetFormFieldType(form, field)
+    is_shown = not raw.FPDFAnnot_GetFlags(field) & _HIDDEN
+    if is_shown and (kind in _WRITTEN or (kind in _TICKED and raw.FPDFAnnot_IsChecked(form, field))):
+        return _string(raw.FPDFAnnot_GetFormFieldValue, form, field)
+    return ""
+
+
+def _string(getter: Callable[..., int], form: Any, field: Any) -> str:
+    size = getter(form, field, None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    getter(form, field, ctypes.cast(buffer, ctypes.POINTER(raw.FPDF_WCHAR)), size)
+    return " ".join(buffer.raw[:-2].decode("utf-16-le", "replace").split())

@@ -1,6 +1,7 @@
-"""Common English and Chinese words, so that a query in one of the languages matches pages in the other.
+"""Words that stand for each other: English synonyms, and common English and Chinese words.
 
-Each line of `glossary.txt` has words that may translate each other. A hyphen stands for a space too.
+Each line of `glossary.txt` has words that may translate each other, so that a query in one of the languages matches
+pages in the other. A hyphen stands for a space too.
 """
 
 import re
@@ -9,6 +10,38 @@ from functools import cache
 from importlib.resources import files
 
 import Stemmer
+
+# Words that a question and its answer often use for the same thing.
+SYNONYMS = tuple(
+    group.split()
+    for group in (
+        "allow permit",
+        "change modify alter",
+        "check verify",
+        "choose select pick",
+        "decrease reduce",
+        "disable deactivate",
+        "enable activate",
+        "fetch retrieve",
+        "find locate",
+        "fix resolve troubleshoot repair",
+        "folder directory",
+        "hide conceal",
+        "increase raise",
+        "keep leave preserve retain",
+        "newest latest",
+        "picture image photo",
+        "prevent avoid",
+        "remove delete erase",
+        "run execute",
+        "save store",
+        "show display",
+        "sound audio",
+        "start launch begin",
+        "stop cancel abort",
+        "undo revert",
+    )
+)
 
 
 def translations(word: str) -> tuple[str, ...]:

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from pagetext.ranking.candidates import Candidate
-from pagetext.ranking.draft import Draft
-from pagetext.ranking.evidence import Source, SourceText
+from pagetext.ranking.evidence import Draft, Source, SourceText
 from pagetext.ranking.terms import Query, names, vocabulary
 
 _SHARPNESS = 4  # how much more a good match is worth than a fair one

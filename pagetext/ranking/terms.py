@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import Stemmer
 
-from pagetext.ranking.glossary import chinese_words, translations
+from pagetext.ranking.glossary import SYNONYMS, chinese_words, translations
 from pagetext.ranking.languages import COMMON_WORDS, language_of, script_of
-from pagetext.ranking.synonyms import SYNONYMS
 
 _MAX_TERMS = 48
 _MAX_QUERY_CHARS = 2000

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from pagetext.workers.errors import WorkerCrash, WorkerError, WorkerOutOfMemory, WorkerTimeout
-from pagetext.workers.pool import PoolStats, WorkerPool
+from pagetext.workers.pool import WorkerPool
+from pagetext.workers.process import WorkerCrash, WorkerError, WorkerOutOfMemory, WorkerTimeout
 
 # One for each core, up to three, and one more that is kept for small jobs.
 TEXT_WORKERS = WorkerPool(
@@ -30,7 +30,6 @@ async def run_on_text(function: Callable[..., T], *args: Any, timeout: float, ch
 __all__ = [
     "MAX_CHARS_ON_THE_LOOP",
     "TEXT_WORKERS",
-    "PoolStats",
     "WorkerCrash",
     "WorkerError",
     "WorkerOutOfMemory",

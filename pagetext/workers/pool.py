@@ -14,8 +14,7 @@ from weakref import WeakSet
 from fairshare.errors import Overloaded, raise_if_out_of_files
 from fairshare.job_queue import Job, JobQueue
 from fairshare.shares import current_client
-from pagetext.workers.errors import WorkerCrash, WorkerOutOfMemory, WorkerTimeout
-from pagetext.workers.process import WorkerProcess
+from pagetext.workers.process import WorkerCrash, WorkerOutOfMemory, WorkerProcess, WorkerTimeout
 
 T = TypeVar("T")
 

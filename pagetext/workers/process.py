@@ -1,4 +1,4 @@
-"""One worker process, as its parent sees it. Every call but `kill` blocks."""
+"""One worker process, as its parent sees it, and how a job can fail other than by its function raising."""
 
 import os
 import pickle
@@ -9,7 +9,6 @@ from contextlib import suppress
 from typing import Any
 
 from pagetext.workers import child
-from pagetext.workers.errors import WorkerCrash, WorkerOutOfMemory
 
 # The only variables that a worker inherits. The rest of the environment may hold keys.
 _INHERITED = (
@@ -19,8 +18,24 @@ _INHERITED = (
 )
 
 
+class WorkerError(Exception):
+    """A job gave no result. The message is fit to show to a caller."""
+
+
+class WorkerTimeout(WorkerError):
+    """The job did not finish by its deadline."""
+
+
+class WorkerOutOfMemory(WorkerError):
+    """The job reached the worker's memory cap."""
+
+
+class WorkerCrash(WorkerError):
+    """The worker process died during the job."""
+
+
 class WorkerProcess:
-    """A worker process. On Linux it dies with the thread that started it, so that thread must outlive it."""
+    """Every call but `kill` blocks. On Linux it dies with the thread that started it, which must outlive it."""
 
     def __init__(self, memory_bytes: int | None, environment: Mapping[str, str]) -> None:
         self._process = subprocess.Popen(
