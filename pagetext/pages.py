@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+from urllib.parse import urljoin
 
 Format = Literal["markdown", "text"]
 
@@ -73,3 +74,12 @@ class ParsedPage:
     refresh: str | None = None  # where a meta refresh leads; nothing else is then filled
     note: str = ""  # what is missing from the content, as the rest of a sentence that starts with the URL
     hurried: bool = False  # parsing was cut short by the deadline, so the content is not cached
+
+
+def absolute_url(address: str, base: str) -> str:
+    """Where a page's link leads, or "" if that is malformed or too long."""
+    try:
+        target = urljoin(base, address)
+    except ValueError:
+        return ""
+    return target if len(target) <= MAX_URL_CHARS else ""

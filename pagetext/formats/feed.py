@@ -1,18 +1,16 @@
 """An RSS or Atom feed as Markdown, with a section for each entry."""
 
 import re
-from contextlib import suppress
 from html import escape
 from io import BytesIO
 from time import strftime
 from typing import Any
-from urllib.parse import urljoin
 
 import feedparser
 
 from pagetext.document.syntax import heading
 from pagetext.formats.html.fragment import read_fragment
-from pagetext.pages import MAX_LINKS, MAX_URL_CHARS, Fetched, Link, PageError, ParsedPage
+from pagetext.pages import MAX_LINKS, Fetched, Link, PageError, ParsedPage, absolute_url
 
 MAX_FEED_BYTES = 5 * 1024 * 1024
 
@@ -57,23 +55,17 @@ def _title(item: Any, base: str) -> str:
 
 
 def _address(link: str | None, base: str) -> str:
-    with suppress(ValueError):
-        if link and (target := urljoin(base, link)).startswith(("http://", "https://")):
-            return target if len(target) <= MAX_URL_CHARS else ""
-    return ""
+    target = absolute_url(link, base) if link else ""
+    return target if target.startswith(("http://", "https://")) else ""
 
 
 def _body(item: Any, base: str) -> str:
     """The fullest of the item's texts, after any other that is not just a part of it."""
     details = [item.get("subtitle_detail"), item.get("summary_detail"), *item.get("content", [])]
     *others, fullest = sorted(dict.fromkeys(_markdown(each, base) for each in details), key=len)
-    letters = _letters(fullest)
-    own = [text for text in others if _letters(text)[:_OPENING_LETTERS] not in letters]
+    letters = _NOT_LETTERS.sub("", fullest)
+    own = [text for text in others if _NOT_LETTERS.sub("", text)[:_OPENING_LETTERS] not in letters]
     return "\n\n".join([*own, fullest])
-
-
-def _letters(markdown: str) -> str:
-    return _NOT_LETTERS.sub("", markdown)
 
 
 def _markdown(text: Any, base: str, *, markdown: bool = True) -> str:

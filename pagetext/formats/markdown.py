@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
-from urllib.parse import urldefrag, urljoin, urlsplit
+from urllib.parse import urldefrag, urlsplit
 
 import pyromark
 
@@ -14,7 +13,7 @@ from pagetext.dates import published
 from pagetext.document.plain import plain_text
 from pagetext.document.syntax import without_data_images
 from pagetext.document.views import top_outline_of
-from pagetext.pages import MAX_LINKS, MAX_URL_CHARS, Format, Link, ParsedPage
+from pagetext.pages import MAX_LINKS, Format, Link, ParsedPage, absolute_url
 
 _FILE_ENDINGS = (".md", ".markdown")
 _FRONT_MATTER = re.compile(r"\A---\r?\n(\w[\w-]*:.{0,8000}?\n)---\r?\n", re.DOTALL)
@@ -49,7 +48,7 @@ def links_in(text: str, base: str) -> Iterator[Link]:
     """The links outside code, without their fragments."""
     data = text.encode(errors="replace")
     for address, start, end in _links(data):
-        if target := _absolute(address, base):
+        if target := absolute_url(address, base):
             label = data[start : min(end, start + 200)].decode(errors="ignore").partition("](")[0]
             yield Link(urldefrag(target).url, label.lstrip("["))
 
@@ -59,7 +58,7 @@ def _with_absolute_links(text: str, base: str) -> str:
     for address, start, end in _links(data):
         written = address.encode()
         at = data.rfind(b"](" + written, max(start, done), end) + 2
-        if at > 1 and (target := _absolute(address, base)).startswith("http"):
+        if at > 1 and (target := absolute_url(address, base)).startswith("http"):
             pieces += [data[done:at], target.encode()]
             done = at + len(written)
     return b"".join([*pieces, data[done:]]).decode()
@@ -72,13 +71,6 @@ def _links(data: bytes) -> Iterator[tuple[str, int, int]]:
         tag = event.get("Start") if isinstance(event, dict) else None
         if isinstance(tag, dict) and "Link" in tag and tag["Link"]["link_type"] != "Email":
             yield tag["Link"]["dest_url"], span["start"], span["end"]
-
-
-def _absolute(address: str, base: str) -> str:
-    with suppress(ValueError):
-        if len(target := urljoin(base, address)) <= MAX_URL_CHARS:
-            return target
-    return ""
 
 
 def _is_file(url: str) -> bool:

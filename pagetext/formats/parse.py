@@ -1,19 +1,17 @@
 """Turns a fetched page of any format into text and links."""
 
 import math
-import re
 
 from pagetext.characters import without_invisible
 from pagetext.document.source import language_of_file
 from pagetext.document.syntax import fenced, without_data_images
 from pagetext.document.views import top_outline_of
 from pagetext.formats.rewrite import as_text
-from pagetext.formats.signatures import is_feed, is_pdf, may_be_notebook, may_be_office
+from pagetext.formats.signatures import is_feed, is_html, is_pdf, may_be_notebook, may_be_office
 from pagetext.obstacles import obstacle
 from pagetext.pages import MAX_PAGE_CHARS, Fetched, Format, ObstacleError, PageError, ParsedPage
 
 _MAX_TITLE_CHARS = 300
-_LOOKS_LIKE_HTML = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
 
 
 def parse_page(page: Fetched, form: Format | None, links: bool = True, deadline: float = math.inf) -> ParsedPage:
@@ -72,7 +70,7 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> 
         if notebook := read_notebook(text):
             return _in_form(notebook, form)
     is_text = page.media_type.startswith("text/") or page.media_type.endswith(("json", "xml"))
-    if "html" not in page.media_type and (is_text or not _LOOKS_LIKE_HTML.match(text)):
+    if "html" not in page.media_type and (is_text or not is_html(text)):
         outline = top_outline_of(_plain(text, page, "markdown")) if form == "text" else None
         return ParsedPage(content=_plain(text, page, form), outline=outline)
 
@@ -95,6 +93,6 @@ def _in_form(document: ParsedPage, form: Format | None) -> ParsedPage:
 
 def _plain(text: str, page: Fetched, form: Format | None) -> str:
     """Text as it is, except that Markdown gets a source file between fences, where no comment reads as a heading."""
-    if form == "markdown" and (language := language_of_file(page.url)):
-        return fenced(text.removesuffix("\n"), language) if text.strip() else text
-    return text if language_of_file(page.url) else without_data_images(text)
+    if not (language := language_of_file(page.url)):
+        return without_data_images(text)
+    return fenced(text.removesuffix("\n"), language) if form == "markdown" and text.strip() else text

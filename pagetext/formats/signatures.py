@@ -10,6 +10,7 @@ _FEED = re.compile(
     r"<(?:(?:\w+:)?(?:rss|feed)[\s>]|rdf:RDF\s[^>]*?(?:purl\.org/rss|netscape\.com/rdf))",
     re.DOTALL,
 )
+_HTML = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
 _JSON_OBJECT = re.compile(r'\s*+\{\s*+"')
 
 
@@ -20,6 +21,10 @@ def is_pdf(body: bytes) -> bool:
 def may_be_office(body: bytes) -> bool:
     """Whether the file is in a container that office documents and books use. Other files use those too."""
     return body[:SIGNATURE_BYTES].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(_OFFICE)
+
+
+def is_html(text: str) -> bool:
+    return bool(_HTML.match(text))
 
 
 def is_feed(text: str) -> bool:

@@ -11,6 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
+from pagetext.formats.signatures import is_html
 from pagetext.pages import Link, PageError
 from pagetext.path_patterns import PathPatterns, matching
 
@@ -21,7 +22,6 @@ MAX_LINKS_KEPT = 5000
 
 _MAX_URL_CHARS = 2048
 _MAX_CHILDREN = 1000
-_HTML = re.compile(r"\s*<(!doctype html|html|head|body)", re.IGNORECASE)
 _ROOT = re.compile(r"<(\w{1,20}:|)(urlset|sitemapindex)[\s>]")
 _ENTITY = re.compile(r"&(amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _URL_ON_A_LINE = re.compile(r"^[ \t]*+(https?://\S++)[ \t\r]*$", re.MULTILINE)
@@ -36,7 +36,7 @@ class Listing(NamedTuple):
 def read_listing(body: bytes, url: str, folders: tuple[str, ...], patterns: PathPatterns) -> Listing:
     """The pages that match the patterns, in the first of `folders` that has any. Raises PageError."""
     text = _unpacked(body).decode("utf-16" if body[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-    if _HTML.match(text):  # many sites answer every address with a page
+    if is_html(text):  # many sites answer every address with a page
         return Listing([], [])
     root = _ROOT.search(text, 0, 10_000)
     entries = list(islice(_locations(text, root[1]) if root else _lines(text, url), MAX_ENTRIES + 1))

@@ -82,19 +82,13 @@ def rescored(lists: Lists, query: int, read: Sequence[Window], model: Sequence[f
         section = page, lists[page][members[0]].parts[0].headings
         by_section[section] = max(verdict, by_section.get(section, verdict))
 
-    def blended(page: int, at: int, candidate: Candidate) -> float:
+    def blended(page: int, at: int, candidate: Candidate) -> Candidate:
         own, headings = candidate.scores[query], candidate.parts[0].headings
         vote, best = by_section.get((page, headings), (0.0, own))
         if not headings:
             vote, best = by_passage.get((page, at), (vote, best))
         share = min(1.0, own / best) ** _SPREAD if best else 1.0
-        return float(((1 - _MODEL_SHARE) * max(best, own) + _MODEL_SHARE * top * vote) * share)
+        score = ((1 - _MODEL_SHARE) * max(best, own) + _MODEL_SHARE * top * vote) * share
+        return candidate._replace(scores=(*candidate.scores[:query], score, *candidate.scores[query + 1 :]))
 
-    scores = [[blended(page, at, each) for at, each in enumerate(own)] for page, own in enumerate(lists)]
-    return [
-        [
-            each._replace(scores=(*each.scores[:query], score, *each.scores[query + 1 :]))
-            for each, score in zip(own, new, strict=True)
-        ]
-        for own, new in zip(lists, scores, strict=True)
-    ]
+    return [[blended(page, at, each) for at, each in enumerate(own)] for page, own in enumerate(lists)]
