@@ -50,8 +50,15 @@ def read_heading(line: str) -> tuple[str, tuple[str, ...]]:
 
 def fenced(code: str, language: str = "") -> str:
     """The code between fences that nothing in it can close."""
-    fence = "`" * max(3, longest_ticks(code) + 1) if "```" in code else "```"
+    fence = "`" * max(3, _longest_ticks(code) + 1) if "```" in code else "```"
     return f"{fence}{language}\n{code}\n{fence}"
+
+
+def inline_code(code: str) -> str:
+    if "`" not in code:
+        return f"`{code}`"
+    ticks = "`" * (_longest_ticks(code) + 1)
+    return f"{ticks} {code} {ticks}"
 
 
 def closing_fence(opening: str) -> str:
@@ -60,7 +67,7 @@ def closing_fence(opening: str) -> str:
     return opening[: len(opening) - len(mark.lstrip(mark[0]))]
 
 
-def longest_ticks(text: str) -> int:
+def _longest_ticks(text: str) -> int:
     return max(map(len, _TICKS.findall(text)), default=0)
 
 

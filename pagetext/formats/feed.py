@@ -9,7 +9,7 @@ from typing import Any
 import feedparser
 
 from pagetext.document.syntax import heading
-from pagetext.formats.html.fragment import read_fragment
+from pagetext.formats.html.page import read_fragment
 from pagetext.pages import MAX_LINKS, Fetched, Link, PageError, ParsedPage, absolute_url
 
 MAX_FEED_BYTES = 5 * 1024 * 1024

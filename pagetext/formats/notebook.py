@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pagetext.document.syntax import fenced, heading, read_heading, without_data_images
-from pagetext.formats.html.fragment import read_fragment
+from pagetext.formats.html.page import read_fragment
 from pagetext.formats.rewrite import outside_code
 from pagetext.pages import PageError, ParsedPage
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from pagetext.document.syntax import longest_ticks
+from pagetext.document.syntax import inline_code
 from pagetext.formats.html.code_blocks import code_of, is_styled_as_code
 from pagetext.formats.html.formulas import script_text
 from pagetext.pages import MAX_URL_CHARS
@@ -166,8 +166,7 @@ class _Walk:
         text = node.text()
         self._code += 1
         if self._marks and (core := text.strip()):
-            ticks = "`" * (longest_ticks(core) + 1) if "`" in core else "`"
-            text = text.replace(core, f"`{core}`" if ticks == "`" else f"{ticks} {core} {ticks}", 1)
+            text = text.replace(core, inline_code(core), 1)
             self._markup += 2
         self._pieces.append(text)
 

@@ -2,18 +2,12 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight(?:-source)?)-(?!default|none|text)([\w+#]{1,20})")
 _LINE_CLASS = re.compile(r"(?:^|[\s-])line(?:\s|$)")
-_LINE_NUMBERS = ".linenos, .lineno, td.gutter, td.rouge-gutter"
 _NOT_CODE = "button, .line-number, .line-numbers-rows, .ttc"
 _MAKES_LINES = "br, div, p, li, tr, [class*=line], button"
-
-
-def remove_line_numbers(tree: LexborHTMLParser) -> None:
-    for node in reversed(tree.css(_LINE_NUMBERS)):
-        node.decompose()
 
 
 def is_styled_as_code(div: LexborNode, attributes: dict[str, str | None]) -> bool:

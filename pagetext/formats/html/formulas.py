@@ -5,6 +5,8 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pagetext.formats.html.hidden import remove_all
+
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
 _DELIMITED = re.compile(r"\$\$?(?P<dollars>[^$]+)\$\$?|\\[\[(](?P<brackets>.+)\\[\])]", re.DOTALL)
 _NOT_AN_EXPONENT = re.compile(r"st|nd|rd|th|e|er|re|ème|[ºª®™©*†‡]+|TM|\[.*\]")
@@ -42,8 +44,7 @@ def rewrite_formulas(tree: LexborHTMLParser) -> None:
     for node in reversed(tree.css(_WRITTEN_AS_TEX)):
         if _DELIMITED.fullmatch(text := node.text().strip()) and node.css_first("tex") is None:
             _replace_delimited(node, text)
-    for node in reversed(tree.css(".MathJax_Preview")):
-        node.decompose()
+    remove_all(tree, ".MathJax_Preview")
 
 
 def script_text(node: LexborNode) -> str:

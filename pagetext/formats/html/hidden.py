@@ -24,6 +24,11 @@ _NAME = re.compile(r"[.#](?:\\.|[\w-])+")
 _MAX_STYLE_CHARS = 2000
 
 
+def remove_all(within: LexborHTMLParser | LexborNode, selector: str) -> None:
+    for node in reversed(within.css(selector)):  # the innermost first, since a node is freed with its parent
+        node.decompose()
+
+
 def remove_hidden(tree: LexborHTMLParser) -> None:
     if (body := tree.body) is None:
         return

@@ -6,7 +6,7 @@ from urllib.parse import urldefrag, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pagetext.pages import MAX_LINKS, MAX_URL_CHARS, Link
+from pagetext.pages import MAX_LINKS, MAX_URL_CHARS, Link, absolute_url
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:
@@ -40,10 +40,8 @@ class Resolver:
             return address
         path, mark, fragment = address.partition("#")
         if path not in self._known:
-            self._known[path] = self._base[:MAX_URL_CHARS]
-            with suppress(ValueError):
-                if (target := urljoin(self._base, path)).startswith("http") and len(target) <= MAX_URL_CHARS:
-                    self._known[path] = target
+            target = absolute_url(path, self._base)
+            self._known[path] = target if target.startswith("http") else self._base[:MAX_URL_CHARS]
         return self._known[path] + mark + fragment
 
 

@@ -1,15 +1,15 @@
-"""An HTML page's title, text, links, author and date."""
+"""An HTML page's title, text, links, author and date, and the text of a piece of HTML."""
 
 import re
 from urllib.parse import urldefrag, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pagetext.document.syntax import MAX_LEVEL
 from pagetext.document.views import top_outline
 from pagetext.formats.html.boxes import boxes_of
-from pagetext.formats.html.code_blocks import remove_line_numbers
 from pagetext.formats.html.formulas import rewrite_formulas
-from pagetext.formats.html.hidden import remove_hidden
+from pagetext.formats.html.hidden import remove_all, remove_hidden
 from pagetext.formats.html.links import base_url, links_of
 from pagetext.formats.html.main_text import main_text
 from pagetext.formats.html.metadata import author_and_date
@@ -27,12 +27,14 @@ _ASKS_FOR_SCRIPTS = re.compile(
     re.IGNORECASE,
 )
 _SCRIPT = re.compile("<script", re.IGNORECASE)
+_LINE_NUMBERS = ".linenos, .lineno, td.gutter, td.rouge-gutter"
 _DISCUSSION = ("DiscussionForumPosting", "QAPage")  # schema.org's types, where replies are the content
 _MANUAL_GENERATORS = re.compile(
     "Antora|AsciiDoc|DocBook|Docusaurus|Docutils|Doxygen|javadoc|makeinfo|mkdocs|rustdoc|Sphinx|Starlight|VitePress",
     re.IGNORECASE,
 )
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']*)""", re.IGNORECASE)
+_HEADING_TAG = re.compile(r"(</?h)([1-6])\b", re.IGNORECASE)
 
 
 def read_html(html: str, url: str, form: Format | None, *, links: bool) -> ParsedPage:
@@ -65,6 +67,19 @@ def read_html(html: str, url: str, form: Format | None, *, links: bool) -> Parse
     return document
 
 
+def read_fragment(html: str, base: str, *, markdown: bool = True) -> str:
+    """All the text of HTML inside another format, such as a feed's entry. Raises PageError if it is too big.
+
+    Its headings go two levels down, to stay inside their section.
+    """
+    if reason := excess(html):
+        raise PageError(f"some HTML in it is too big: {reason}")
+    tree = LexborHTMLParser(_HEADING_TAG.sub(lambda tag: f"{tag[1]}{min(int(tag[2]) + 2, MAX_LEVEL)}", html))
+    tree.strip_tags(["script", "template", "svg"])
+    remove_hidden(tree)
+    return write(boxes_of(tree.body, markdown=markdown), base, markdown=markdown).text if tree.body else ""
+
+
 def _refresh(metas: list[LexborNode], base: str) -> str | None:
     """Where the page's meta refresh leads, if it does so soon."""
     refreshes = (each for each in metas if (each.attributes.get("http-equiv") or "").lower() == "refresh")
@@ -85,13 +100,12 @@ def _is_generated_manual(tree: LexborHTMLParser) -> bool:
 def _prepare(tree: LexborHTMLParser) -> None:
     """Removes what a person would not see, and rewrites formulas so that they survive as text."""
     rewrite_formulas(tree)  # first, since a formula's source is usually hidden beside its picture
-    for node in reversed(tree.css("script, template, svg")):  # `strip_tags` would walk the page once for each
-        node.decompose()
+    remove_all(tree, "script, template, svg")  # `strip_tags` would walk the page once for each
     alternatives = tree.css("noscript:not(noscript noscript)")
-    for sheet in (sheet for node in alternatives for sheet in node.css("style")):
-        sheet.decompose()
+    for node in alternatives:
+        remove_all(node, "style")
     remove_hidden(tree)
-    remove_line_numbers(tree)
+    remove_all(tree, _LINE_NUMBERS)
     if alternatives and tree.body:
         # Some sites put their whole content in <noscript>; on the rest it holds only warnings.
         alternative = sum(len(node.text(strip=True)) for node in tree.body.css("noscript:not(noscript noscript)"))

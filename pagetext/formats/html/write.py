@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from pagetext.document.markdown import HeadingLine, parse, sections_of
 from pagetext.document.model import Document
-from pagetext.document.syntax import CONTINUED, MAX_LEVEL, fenced, heading, longest_ticks, read_heading
+from pagetext.document.syntax import CONTINUED, MAX_LEVEL, fenced, heading, inline_code, read_heading
 from pagetext.formats.html.boxes import ADDRESS, HEADINGS, Box
 from pagetext.formats.html.links import Resolver
 from pagetext.formats.html.tables import Shape, grid_of, rows_of, shape_of
@@ -44,9 +44,8 @@ class _Writer:
         self._open: _Path = []  # the level and title of each section that the next block is in
         self._least_level = 1  # a heading inside a definition stays under its term
         self._left_a_section = False  # so the next block must say which section it belongs to
-        self._bare_term: tuple[_Path, _Path] | None = (
-            None  # the path to the last term with no definition, and its parent
-        )
+        # The path to the last term with no definition, and that of its parent.
+        self._bare_term: tuple[_Path, _Path] | None = None
         self._nesting = 0  # of list items, quotations and cells, where Markdown has no sections
 
     def write(self, box: Box) -> None:
@@ -72,7 +71,7 @@ class _Writer:
 
     def _container(self, box: Box) -> None:
         outer, least = self._open, self._least_level
-        is_aside = box.tag == "aside" or _is_aside(box.attributes.get("class") or "")
+        is_aside = box.tag == "aside" or not _ASIDES.isdisjoint((box.attributes.get("class") or "").split())
         if is_aside and outer:  # its heading, such as "Note", does not end the section that it stands in
             self._least_level = max(least, outer[-1][0] + 1)
         for child in box.children:
@@ -131,8 +130,7 @@ class _Writer:
             return
         plain = title
         if _MARKUP_IN_A_TITLE.search(title) and read_heading(f"# {title}") != (title, ()):
-            ticks = "`" * (longest_ticks(title) + 1)
-            title = f"{ticks} {title} {ticks}" if "`" in title else f"`{title}`"
+            title = inline_code(title)
         level = min(level, MAX_LEVEL)
         if self._left_a_section and self._open and level > self._open[-1][0] + 1:
             level = self._open[-1][0] + 1  # or it would be read as a part of the section that has ended
@@ -219,10 +217,6 @@ def _holds_sections(box: Box) -> bool:
                 return True
             child = child.children[0] if child.children else child
     return False
-
-
-def _is_aside(classes: str) -> bool:
-    return not _ASIDES.isdisjoint(classes.split())
 
 
 def _fragments(boxes: list[Box]) -> list[str]:
