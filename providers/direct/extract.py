@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from fairshare.errors import Overloaded
 from pagetext.pages import Fetched, Format, Link, NeedsAnotherReaderError, NeedsScriptsError, PageError, ParsedPage
+from providers.direct.addresses import text_addresses
 from providers.direct.browser.program import find_browser
 from providers.direct.capacity import Admission
 from providers.direct.document import read_document
 from providers.direct.fetch import PageFetch, Route
-from providers.direct.text_addresses import text_addresses
 from providers.domains import REDIRECT_NOT_ALLOWED
 from providers.reading import Failure, Page, Read, Reading
 
@@ -38,10 +38,10 @@ class PageReader:
         self, url: str, limit: asyncio.Timeout, validators: tuple[str | None, str | None] = (None, None)
     ) -> Page:
         """Reads a page, whose `url` is the one after redirects. Raises PageError, Overloaded or TimeoutError."""
-        with self._page_fetch as page_fetch:
+        with self._page_fetch:
             while True:
                 self._parsing = False
-                fetched = await self._fetch(page_fetch, url, validators)
+                fetched = await self._fetch(url, validators)
                 if fetched.unchanged:
                     return self._page(fetched, ParsedPage())
                 self._parsing = True
@@ -86,10 +86,10 @@ class PageReader:
         fetched = shell._replace(url=shown.url, etag=None, last_modified=None)
         return self._page(fetched, shown.document)
 
-    async def _fetch(self, page_fetch: PageFetch, url: str, validators: tuple[str | None, str | None]) -> Fetched:
+    async def _fetch(self, url: str, validators: tuple[str | None, str | None]) -> Fetched:
         try:
             async with asyncio.timeout(self._site_seconds):
-                return await page_fetch.get(url, validators)
+                return await self._page_fetch.get(url, validators)
         except TimeoutError:
             raise SlowSiteError(self.why_late(self._site_seconds or 0)) from None
 

@@ -8,9 +8,9 @@ import pytest
 from pagetext.formats.parse import parse_page
 from pagetext.pages import Fetched
 from providers.direct import fetch as fetching
+from providers.direct.addresses import text_addresses
 from providers.direct.body import MAX_PAGE_BYTES
 from providers.direct.fetch import fetch
-from providers.direct.text_addresses import text_addresses
 from providers.domains import DomainRules
 from tests.providers.direct.site import FILLER, article, read
 
