@@ -71,8 +71,11 @@ def _parse(page: Fetched, form: Format | None, links: bool, deadline: float) -> 
             return _in_form(notebook, form)
     is_text = page.media_type.startswith("text/") or page.media_type.endswith(("json", "xml"))
     if "html" not in page.media_type and (is_text or not is_html(text)):
-        outline = top_outline_of(_plain(text, page, "markdown")) if form == "text" else None
-        return ParsedPage(content=_plain(text, page, form), outline=outline)
+        document = ParsedPage(content=_plain(text, page, form))
+        # A longer text is cut and gets no outline, and parsing it all could use up the worker's memory.
+        if form == "text" and len(document.content) <= MAX_PAGE_CHARS:
+            document.outline = top_outline_of(_plain(text, page, "markdown"))
+        return document
 
     from pagetext.formats.html.page import read_html
 

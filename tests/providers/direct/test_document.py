@@ -48,6 +48,12 @@ def test_a_huge_text_is_cut_with_a_note():
     assert (len(document.content), "4,000,000 characters" in document.note) == (MAX_PAGE_CHARS, True)
 
 
+async def test_a_huge_text_of_short_lines_fits_a_workers_memory_as_plain_text():
+    page = Fetched("https://clay.example/glazes.txt", "text/plain", "utf-8", b"- a\n" * 4_750_000)
+    document = await read_document(page, "text", asyncio.get_running_loop().time() + 60, links=False)
+    assert len(document.content) == MAX_PAGE_CHARS
+
+
 def test_loading_the_parsers_prints_nothing_and_loads_no_django():
     code = "import sys, pagetext.formats.html.page, providers.direct.document; assert 'django' not in sys.modules"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
