@@ -1,5 +1,4 @@
 import asyncio
-import os
 import resource
 from contextlib import ExitStack, suppress
 
@@ -220,9 +219,7 @@ async def test_a_lack_of_file_descriptors_is_no_fault_of_the_page(site, operatio
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
     with ExitStack() as stack:
         stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, limits)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (min(limits[0], 256), limits[1]))
-        with suppress(OSError):
-            while True:
-                stack.callback(os.close, os.open(os.devnull, os.O_RDONLY))
+        # Only the standard streams are below the limit, so an earlier connection that closes late frees nothing.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (3, limits[1]))
         with pytest.raises(Overloaded, match="file descriptors"):
             await read(operation, url)
