@@ -1,7 +1,7 @@
 """What every stage of the pipeline is handed."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
@@ -13,8 +13,8 @@ from balancer.core.callers import Caller
 from balancer.core.details import CallDetails
 from balancer.core.read_only import read_only
 from balancer.core.reading_reply import ReplyPage
-from balancer.core.reply import Result
-from balancer.core.request import Request
+from balancer.core.reply import Result, SearchResults
+from balancer.core.request import Request, SearchRequest
 from balancer.gateway import Gateway
 from balancer.limits import clients
 from balancer.policy.request_texts import Screening
@@ -136,4 +136,8 @@ class RequestContext(Generic[R]):
 
 
 # The rest of a pipeline, as a stage sees it.
-Next = Callable[[RequestContext[S]], Awaitable[T]]
+Next = Callable[[RequestContext[S]], Coroutine[Any, Any, T]]
+
+# What a stage that works on a search's results is handed.
+SearchContext = RequestContext[SearchRequest]
+NextSearch = Next[SearchRequest, SearchResults]

@@ -6,7 +6,7 @@ which holds failover and hedging. Every function here raises SearchError when th
 """
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -56,7 +56,7 @@ from balancer.stages.trace import trace
 from balancer.stages.write_answer import write_answer
 
 
-def chain(*stages: Callable[..., Awaitable[Any]]) -> Next[Any, Any]:
+def chain(*stages: Callable[..., Any]) -> Next[Any, Any]:
     """Joins stages into one function of the context, by giving each the rest as its `call_next`."""
     *outer, rest = stages
     for stage in reversed(outer):
@@ -104,7 +104,7 @@ EVIDENCE = (
     *RESULTS,
 )
 
-SEARCH = chain(
+SEARCH: Next[SearchRequest, SearchReply] = chain(
     *ENTRY,
     *RECORDING,
     check_fields,  # refuse a misspelt field
@@ -117,9 +117,9 @@ SEARCH = chain(
     *RESULTS,
 )
 
-CONTEXT = chain(*ENTRY, *RECORDING, check_fields, *EVIDENCE)
+CONTEXT: Next[ContextRequest, ContextReply] = chain(*ENTRY, *RECORDING, check_fields, *EVIDENCE)
 
-ANSWER = chain(
+ANSWER: Next[AnswerRequest, AnswerReply] = chain(
     *ENTRY,
     *RECORDING,
     check_fields,
@@ -127,7 +127,7 @@ ANSWER = chain(
     *EVIDENCE,
 )
 
-EXTRACT = chain(
+EXTRACT: Next[ExtractRequest, ReadingReply] = chain(
     *ENTRY,
     *RECORDING,
     check_fields,
@@ -138,7 +138,7 @@ EXTRACT = chain(
     partial(page_cache, revalidate=True),
     dispatch_reading,
 )
-CRAWL = chain(
+CRAWL: Next[CrawlRequest, ReadingReply] = chain(
     *ENTRY,
     report_admission,  # a crawl that runs as a job is stored here
     *RECORDING,
@@ -149,10 +149,12 @@ CRAWL = chain(
     add_outlines,
     dispatch_reading,
 )
-MAP = chain(*ENTRY, *RECORDING, check_fields, route_reading, build_map_reply, dispatch_reading)
+MAP: Next[MapRequest, MapReply] = chain(
+    *ENTRY, *RECORDING, check_fields, route_reading, build_map_reply, dispatch_reading
+)
 
 # `context` from one provider, for a comparison. Only the pages may come from the cache.
-ONE_PROVIDER = chain(
+ONE_PROVIDER: Next[ContextRequest, ContextReply] = chain(
     *ENTRY,
     route_search,
     limit_to_one_attempt,
@@ -165,19 +167,17 @@ ONE_PROVIDER = chain(
 )
 
 # The admin's test of a key, which brings its own plan, and uses no cache or recording.
-KEY_TEST = chain(*ENTRY, build_search_reply, dispatch_search)
+KEY_TEST: Next[SearchRequest, SearchReply] = chain(*ENTRY, build_search_reply, dispatch_search)
 
 
 async def search(gateway: Gateway, asked: Parsed[SearchRequest], caller: Caller) -> SearchReply:
     """Searches the web."""
-    reply: SearchReply = await SEARCH(_start(gateway, asked, caller, "search"))
-    return reply
+    return await SEARCH(_start(gateway, asked, caller, "search"))
 
 
 async def context(gateway: Gateway, asked: Parsed[ContextRequest], caller: Caller) -> ContextReply:
     """Searches, reads the pages, and gives the passages that answer the question best."""
-    reply: ContextReply = await CONTEXT(_start(gateway, asked, caller, "context"))
-    return reply
+    return await CONTEXT(_start(gateway, asked, caller, "context"))
 
 
 async def context_from_one(
@@ -191,8 +191,7 @@ async def context_from_one(
 
 async def answer(gateway: Gateway, asked: Parsed[AnswerRequest], caller: Caller) -> AnswerReply:
     """Has a model answer from the passages that `context` would give, and checks its citations."""
-    reply: AnswerReply = await ANSWER(_start(gateway, asked, caller, "answer"))
-    return reply
+    return await ANSWER(_start(gateway, asked, caller, "answer"))
 
 
 async def stream_answer(
@@ -216,20 +215,17 @@ async def stream_answer(
 
 async def extract(gateway: Gateway, asked: Parsed[ExtractRequest], caller: Caller) -> ReadingReply:
     """Reads the given pages."""
-    reply: ReadingReply = await EXTRACT(_start(gateway, asked, caller, "extract"))
-    return reply
+    return await EXTRACT(_start(gateway, asked, caller, "extract"))
 
 
 async def crawl(gateway: Gateway, asked: Parsed[CrawlRequest], caller: Caller) -> ReadingReply:
     """Reads a page, and the pages of its site that it leads to."""
-    reply: ReadingReply = await CRAWL(_start(gateway, asked, caller, "crawl"))
-    return reply
+    return await CRAWL(_start(gateway, asked, caller, "crawl"))
 
 
 async def map_site(gateway: Gateway, asked: Parsed[MapRequest], caller: Caller) -> MapReply:
     """Lists a site's URLs."""
-    reply: MapReply = await MAP(_start(gateway, asked, caller, "map"))
-    return reply
+    return await MAP(_start(gateway, asked, caller, "map"))
 
 
 async def search_with_pool(gateway: Gateway, asked: Parsed[SearchRequest], caller: Caller, pool: Pool) -> SearchReply:
@@ -237,8 +233,7 @@ async def search_with_pool(gateway: Gateway, asked: Parsed[SearchRequest], calle
     call = _start(gateway, asked, caller, "search")
     deadline = call.record.started + pool.config.timeout + 1
     plan = Plan([pool], single_attempt=True, audience=Audience(named=frozenset({pool.config.name})))
-    reply: SearchReply = await KEY_TEST(call.with_plan(plan, deadline))
-    return reply
+    return await KEY_TEST(call.with_plan(plan, deadline))
 
 
 def _start(gateway: Gateway, asked: Parsed[S], caller: Caller, operation: str) -> RequestContext[S]:

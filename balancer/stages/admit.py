@@ -1,13 +1,9 @@
 """Enforces a client's rate limit, call quotas and share of this node's concurrent calls."""
 
-from typing import TypeVar
-
-from balancer.context import Next, RequestContext, S
+from balancer.context import Next, RequestContext, S, T
 from balancer.core.attempt import calls_made
 from balancer.limits import clients
 from fairshare.shares import current_client
-
-T = TypeVar("T")
 
 
 async def admit(context: RequestContext[S], call_next: Next[S, T]) -> T:

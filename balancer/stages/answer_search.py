@@ -7,7 +7,7 @@ from itertools import groupby
 from balancer.answers.citations import citations_in
 from balancer.answers.passages import nothing_found, passage_text
 from balancer.answers.prompt import Question
-from balancer.context import Next, RequestContext
+from balancer.context import Next, NextSearch, SearchContext
 from balancer.core.context_reply import ContextReply, ReplySource
 from balancer.core.context_request import ContextRequest
 from balancer.core.errors import SearchError
@@ -19,8 +19,6 @@ from balancer.routing.writers import writers_in_order
 from balancer.stages.rank_evidence import best_passages
 from balancer.stages.write_answer import ask_models, citation_notes, for_evidence
 
-Context = RequestContext[SearchRequest]
-Search = Next[SearchRequest, SearchResults]
 Gather = Next[ContextRequest, ContextReply]
 
 _EVIDENCE_CHARS = ContextRequest.model_fields["max_chars"].default
@@ -28,7 +26,7 @@ _EVIDENCE_CHARS = ContextRequest.model_fields["max_chars"].default
 _OWN_FIELDS = ("max_chars", "read_top", "include_answer")
 
 
-def answer_in_turn(context: Context, call_next: Search, *, gather: Gather) -> Awaitable[SearchResults]:
+def answer_in_turn(context: SearchContext, call_next: NextSearch, *, gather: Gather) -> Awaitable[SearchResults]:
     """Tries the plan's models and gateways in their one order. `gather` finds a model's evidence."""
     if context.plan.mode == "answer" and any(map(_is_model, context.plan.in_turn)):
         return _in_turn(context, call_next, gather)
@@ -39,7 +37,7 @@ def _is_model(pool: Pool) -> bool:
     return pool.config.adapter.only_writes
 
 
-async def _in_turn(context: Context, call_next: Search, gather: Gather) -> SearchResults:
+async def _in_turn(context: SearchContext, call_next: NextSearch, gather: Gather) -> SearchResults:
     failures: list[SearchError] = []
     for are_models, pools in groupby(context.plan.in_turn, _is_model):
         part = context.with_plan(replace(context.plan, in_turn=list(pools)), context.deadline)
@@ -55,7 +53,7 @@ async def _in_turn(context: Context, call_next: Search, gather: Gather) -> Searc
     raise SearchError(last.status, last.code, message, attempts=context.record.attempts, retry_after=last.retry_after)
 
 
-async def _from_evidence(context: Context, gather: Gather) -> SearchResults:
+async def _from_evidence(context: SearchContext, gather: Gather) -> SearchResults:
     request = context.request
     fields = {name: getattr(request, name) for name in SearchRequest.model_fields if name not in _OWN_FIELDS}
     evidence = await gather(context.with_request(for_evidence(context, ContextRequest.model_construct(**fields))))
@@ -80,7 +78,7 @@ def _result(source: ReplySource) -> Result:
     return Result(*about, score, source.providers, private=source.private)
 
 
-def add_answer(context: Context, call_next: Search) -> Awaitable[SearchResults]:
+def add_answer(context: SearchContext, call_next: NextSearch) -> Awaitable[SearchResults]:
     """Has a model sum up the results, if an answer is wanted and their provider gave none."""
     request = context.request
     if (request.include_answer or request.mode == "answer") and request.page == 1 and request.topic != "images":
@@ -88,7 +86,7 @@ def add_answer(context: Context, call_next: Search) -> Awaitable[SearchResults]:
     return call_next(context)
 
 
-async def _with_summary(context: Context, call_next: Search) -> SearchResults:
+async def _with_summary(context: SearchContext, call_next: NextSearch) -> SearchResults:
     found, gateway, request = await call_next(context), context.gateway, context.request
     client, runtime, notes = context.caller.client, gateway.runtime, list(found.notes)
     named, others = writers_in_order(request.providers, client, gateway.pools, runtime.rng, runtime.clock())
@@ -110,7 +108,7 @@ async def _with_summary(context: Context, call_next: Search) -> SearchResults:
         return replace(found, notes=[*found.notes, f"No answer was written. {error.message}"], partial=True)
 
 
-async def _answered(context: Context, found: SearchResults, sources: Sequence[ReplySource]) -> SearchResults:
+async def _answered(context: SearchContext, found: SearchResults, sources: Sequence[ReplySource]) -> SearchResults:
     written = await ask_models(context, Question(context.request.query, (), sources))
     return replace(
         found,

@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import structlog
 
@@ -12,14 +12,12 @@ from balancer.core import metrics, owner_ids
 from balancer.core.attempt import calls_made
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.trials import TRIAL_DOORS
-from balancer.stages.audit_row import Reply, build_row, outcome_of
-
-T = TypeVar("T", bound=Reply)
+from balancer.stages.audit_row import AnyReply, Reply, build_row, outcome_of
 
 log = structlog.get_logger("bowen.search")
 
 
-async def audit(context: RequestContext[S], call_next: Next[S, T]) -> T:
+async def audit(context: RequestContext[S], call_next: Next[S, AnyReply]) -> AnyReply:
     writer, record = context.gateway.audit, context.record
     context.gateway.runtime.ledger.begin_call()
     try:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 
@@ -22,6 +22,7 @@ from balancer.models.search_log import MAX_NAME_CHARS, POLICY_OPTION, TEAM_OPTIO
 from pagetext.characters import one_line, printable
 
 Reply = SearchReply | ContextReply | AnswerReply | ReadingReply | MapReply
+AnyReply = TypeVar("AnyReply", bound=Reply)
 
 _MAX_TURNS = 10
 _MAX_TURN_CHARS = 2000

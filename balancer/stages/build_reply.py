@@ -2,18 +2,16 @@
 
 from typing import Any
 
-from balancer.context import Next, RequestContext
+from balancer.context import Next, NextSearch, RequestContext, SearchContext
 from balancer.core.reading_reply import MapReply, ReadingReply, ReadingResults, page_notes
 from balancer.core.reading_request import ReadingRequest
-from balancer.core.reply import SearchReply, SearchResults
-from balancer.core.request import MAX_PAGE, SearchRequest
+from balancer.core.reply import SearchReply
+from balancer.core.request import MAX_PAGE
 
 Reading = RequestContext[ReadingRequest]
 
 
-async def build_search_reply(
-    context: RequestContext[SearchRequest], call_next: Next[SearchRequest, SearchResults]
-) -> SearchReply:
+async def build_search_reply(context: SearchContext, call_next: NextSearch) -> SearchReply:
     found, plan = await call_next(context), context.plan
     first = 1 if found.stale else 0  # the note that the results are stale stays first
     return SearchReply(

@@ -3,22 +3,19 @@
 import math
 from dataclasses import replace
 
-from balancer.context import Next, RequestContext
+from balancer.context import NextSearch, SearchContext
 from balancer.core import metrics
 from balancer.core.errors import SearchError
 from balancer.core.reply import SearchResults
-from balancer.core.request import SearchRequest
-
-Context = RequestContext[SearchRequest]
 
 _NEWS_SCENE = "news_realtime"
 
 
-async def derive_key(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
+async def derive_key(context: SearchContext, call_next: NextSearch) -> SearchResults:
     return await call_next(context.with_key(search_key(context)))
 
 
-def search_key(context: Context) -> str:
+def search_key(context: SearchContext) -> str:
     """A key from all that changes a search's results: the query, the route, the ranker and the client's scope."""
     request, plan = context.request, context.plan
     # Without today's date, so that entries outlive midnight.
@@ -29,7 +26,7 @@ def search_key(context: Context) -> str:
     return context.gateway.cache.key(query, route, ranker, scope)
 
 
-async def read_cache(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
+async def read_cache(context: SearchContext, call_next: NextSearch) -> SearchResults:
     cache, record = context.gateway.cache, context.record
     if not (cache.enabled and context.request.cache):
         return await call_next(context)
@@ -50,7 +47,7 @@ async def read_cache(context: Context, call_next: Next[SearchRequest, SearchResu
         return replace(kept.value, notes=[note, *kept.value.notes], cached=True, stale=True)
 
 
-def _may_be_stale(context: Context) -> bool:
+def _may_be_stale(context: SearchContext) -> bool:
     """Whether old results will do. They would be wrong for a search for what is new, and misleading if unmarked."""
     request, scene = context.request, context.plan.scene
     is_news = request.topic == "news" or bool(scene and scene.name == _NEWS_SCENE)
@@ -60,7 +57,7 @@ def _may_be_stale(context: Context) -> bool:
     return context.caller.marks_stale and not (is_news or is_recent)
 
 
-async def store(context: Context, key: str, found: SearchResults) -> None:
+async def store(context: SearchContext, key: str, found: SearchResults) -> None:
     gateway, audience = context.gateway, context.plan.audience
     # The mark only keeps an entry out of Redis, so an install without Redis need not look at each URL.
     is_private = audience.private or (
@@ -69,7 +66,7 @@ async def store(context: Context, key: str, found: SearchResults) -> None:
     await gateway.cache.searches.put(key, found, private=is_private)
 
 
-async def write_cache(context: Context, call_next: Next[SearchRequest, SearchResults]) -> SearchResults:
+async def write_cache(context: SearchContext, call_next: NextSearch) -> SearchResults:
     """Stores complete results. It runs inside `coalesce`, so they are stored once, even if the first caller left."""
     cache, key = context.gateway.cache, context.key
     found = await call_next(context)

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import Any
 
-from balancer.context import Next, RequestContext, S
+from balancer.context import Next, RequestContext, S, T
 from balancer.core.details import CallDetails
 from balancer.core.errors import SearchError
 from balancer.core.request import SearchRequest
-
-T = TypeVar("T")
 
 _MAX_NAME_CHARS = 40
 _MIN_LIKENESS = 0.8

@@ -23,13 +23,10 @@ async def coalesce(context: RequestContext[R], call_next: Next[R, T]) -> T:
     flight = (context.key, context.request.timeout, client.name if client.has_budget else None)
     is_first = False
 
-    async def work() -> T:
-        return await call_next(context)
-
     def start() -> "asyncio.Task[T]":
         nonlocal is_first
         is_first = True
-        record.shared_tasks.append(task := gateway.runtime.spawn(work()))
+        record.shared_tasks.append(task := gateway.runtime.spawn(call_next(context)))
         return task
 
     while True:
@@ -38,9 +35,8 @@ async def coalesce(context: RequestContext[R], call_next: Next[R, T]) -> T:
         except SearchError as error:
             if is_first:
                 raise
-            if (
-                error.code == ErrorCode.TOO_MANY_CALLS
-            ):  # the first caller's share of a queue was full; this one has its own
+            # The first caller's share of a queue was full, but this one has its own.
+            if error.code == ErrorCode.TOO_MANY_CALLS:
                 continue
             # Those providers saw this query too, but the first caller's row has the cost.
             record.attempts += [replace(each, credits=0, cost=0) for each in error.attempts]

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from balancer.context import RequestContext
+from balancer.context import SearchContext
 from balancer.core.attempt import Attempt
 from balancer.core.config import ProviderConfig
 from balancer.core.reply import SearchResults
-from balancer.core.request import SearchRequest
 from balancer.results.clean import clean_image
 from balancer.results.merge import RankedList, merge, served_image
 from balancer.routing.plan import Plan, is_engine, untried
@@ -20,7 +19,7 @@ _MAX_IMAGES = 20
 _PASSED_OVER = (Outcome.SKIPPED, Outcome.PROBING)
 
 
-async def dispatch_search(context: RequestContext[SearchRequest]) -> SearchResults:
+async def dispatch_search(context: SearchContext) -> SearchResults:
     """Runs the plan. Raises SearchError when no provider replies."""
     request, plan = context.request, context.plan
     query = request.upstream_query(

@@ -1,21 +1,16 @@
 """Applies the policy's domain rules to results. Both stages run outside the cache, since callers share its entries."""
 
-from typing import Any, TypeVar
+from typing import Any
 
-from balancer.context import Next, RequestContext, S
+from balancer.context import Next, NextSearch, RequestContext, S, SearchContext, T
 from balancer.core.reply import SearchResults
-from balancer.core.request import SearchRequest
 from balancer.policy.request_texts import PolicyHit
 from balancer.results.domains import DomainFilter
-
-T = TypeVar("T")
 
 _MAX_DOMAINS_SENT = 20
 
 
-async def filter_results(
-    context: RequestContext[SearchRequest], call_next: Next[SearchRequest, SearchResults]
-) -> SearchResults:
+async def filter_results(context: SearchContext, call_next: NextSearch) -> SearchResults:
     """Drops the results that the rules forbid, before any of their pages is read."""
     request, operators = context.request, context.details.operators
     if not (rules := context.record.screening.screen.domains):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from balancer.context import Next, RequestContext
+from balancer.context import Next, RequestContext, SearchContext
 from balancer.core.reading_reply import ReadingReply, ReplyPage
 from balancer.core.reading_request import CrawlRequest, ExtractRequest
 from balancer.core.reply import Result, SearchReply
@@ -20,9 +20,7 @@ _NO_OUTLINE = "A page came from its reader with no outline. To list its sections
 PagesRequest = ExtractRequest | CrawlRequest
 
 
-async def fit_search(
-    context: RequestContext[SearchRequest], call_next: Next[SearchRequest, SearchReply]
-) -> SearchReply:
+async def fit_search(context: SearchContext, call_next: Next[SearchRequest, SearchReply]) -> SearchReply:
     reply, request = await call_next(context), context.request
     if not request.max_chars:
         return reply

@@ -6,22 +6,18 @@ they run out, then from the next provider. It is cached, so later pages pay only
 
 from dataclasses import replace
 
-from balancer.context import Next, RequestContext
+from balancer.context import NextSearch, SearchContext
 from balancer.core import metrics
 from balancer.core.errors import SearchError
 from balancer.core.reply import SearchResults
-from balancer.core.request import SearchRequest
 from balancer.results.merge import score_at
 from balancer.routing.plan import Plan, can_serve, is_engine, untried
 from balancer.stages.cache import search_key, store
 
 _MAX_CALLS = 20  # for one page
 
-Context = RequestContext[SearchRequest]
-Search = Next[SearchRequest, SearchResults]
 
-
-async def paginate(context: Context, call_next: Search) -> SearchResults:
+async def paginate(context: SearchContext, call_next: NextSearch) -> SearchResults:
     request, cache = context.request, context.gateway.cache
     if request.page == 1:
         return await call_next(context)
@@ -55,7 +51,7 @@ async def paginate(context: Context, call_next: Search) -> SearchResults:
 
 
 async def _fill(
-    context: Context, search: Search, first: SearchResults, later: SearchResults, count: int
+    context: SearchContext, search: NextSearch, first: SearchResults, later: SearchResults, count: int
 ) -> tuple[SearchResults, list[SearchError]]:
     """Extends the list to `count` results, or as far as the providers go. Also returns any search errors."""
     errors, failed = [], set[str]()
@@ -72,7 +68,7 @@ async def _fill(
     return later, errors
 
 
-def _next_search(context: Context, later: SearchResults, failed: set[str]) -> Context | None:
+def _next_search(context: SearchContext, later: SearchResults, failed: set[str]) -> SearchContext | None:
     """The context for the next search: a provider's next page, else page 1 of the untried providers, else None."""
     now, deadline = context.gateway.runtime.clock(), context.deadline
     others = [pool for pool in untried(context.plan, later.next_calls) if pool.config.name not in failed]

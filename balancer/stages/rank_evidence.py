@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from balancer.context import Next, RequestContext
+from balancer.context import Next, RequestContext, SearchContext
 from balancer.core.context_reply import ContextReply, ReplyPassage, ReplySource
 from balancer.core.context_request import ContextRequest
 from balancer.core.reply import Result, SearchResults
-from balancer.core.request import SearchRequest
 from balancer.ranking.service import Quote, SourceText
 from pagetext.ranking.evidence import Evidence
 
@@ -39,7 +38,7 @@ async def rank_evidence(
 
 
 async def best_passages(
-    context: RequestContext[SearchRequest], results: Sequence[Result], queries: list[str], max_chars: int
+    context: SearchContext, results: Sequence[Result], queries: list[str], max_chars: int
 ) -> tuple[Evidence, list[ReplySource]]:
     documents = [
         # A page that is shorter than its snippet is usually only a paywall's notice.

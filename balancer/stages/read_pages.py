@@ -7,7 +7,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
-from balancer.context import Next, RequestContext
+from balancer.context import Next, NextSearch, RequestContext, SearchContext
 from balancer.core.context_request import ContextRequest
 from balancer.core.details import CallDetails
 from balancer.core.errors import SearchError
@@ -28,9 +28,7 @@ _SITE_WAITS_IN_ALL = 3  # reading time in per-site timeouts: one for Bowen's rea
 Read = Next[ExtractRequest, ReadingResults]
 
 
-async def read_top(
-    context: RequestContext[SearchRequest], call_next: Next[SearchRequest, SearchResults], *, read: Read
-) -> SearchResults:
+async def read_top(context: SearchContext, call_next: NextSearch, *, read: Read) -> SearchResults:
     """Reads the first `read_top` results, and cuts a very long page to the passages that match the query."""
     found, request = await call_next(context), context.request
     if not (request.read_top and (wanted := _extract_request(request, found.results[: request.read_top]))):
@@ -106,7 +104,7 @@ def _unread_notes(found: SearchResults, got: ReadingResults, *, brief: bool) -> 
     return [f"Result {ranks[each.url]} was not read ({each.error})." for each in got.failed]
 
 
-def _plan(context: RequestContext[SearchRequest], found: SearchResults, *, for_evidence: bool) -> Plan:
+def _plan(context: SearchContext, found: SearchResults, *, for_evidence: bool) -> Plan:
     """The providers that may read the pages. For evidence, Bowen's own reader always goes first."""
     gateway, request, audience = context.gateway, context.request, context.plan.audience
     others = ranked(gateway.pools, "extract", context.caller.client, gateway.runtime.rng, gateway.runtime.clock())

@@ -2,17 +2,14 @@
 
 from dataclasses import replace
 
-from balancer.context import Next, RequestContext
+from balancer.context import NextSearch, SearchContext
 from balancer.core.field_types import MAX_RESULTS
 from balancer.core.reply import SearchResults
-from balancer.core.request import SearchRequest
 
 _MIN_CANDIDATES = 10
 
 
-async def rerank(
-    context: RequestContext[SearchRequest], call_next: Next[SearchRequest, SearchResults]
-) -> SearchResults:
+async def rerank(context: SearchContext, call_next: NextSearch) -> SearchResults:
     request = context.request
     if not request.rerank:
         return await call_next(context)

@@ -6,16 +6,14 @@
 
 import asyncio
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
-from balancer.context import Next, RequestContext, S
+from balancer.context import Next, RequestContext, S, T
 from balancer.core.answer_request import AnswerRequest
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.reading_request import ExtractRequest, ReadingRequest, url_problem
 from balancer.policy.request_texts import PolicyHit, screen_caller, screen_request
 from providers.domains import NOT_ALLOWED
-
-T = TypeVar("T")
 
 _MAX_CHARS_ON_THE_LOOP = 20_000
 

@@ -1,11 +1,7 @@
 """Refuses calls while this node is overloaded or its audit is broken. They get no audit row: storing one may fail."""
 
-from typing import TypeVar
-
-from balancer.context import Next, RequestContext, S
+from balancer.context import Next, RequestContext, S, T
 from balancer.core import metrics
-
-T = TypeVar("T")
 
 
 async def shed_load(context: RequestContext[S], call_next: Next[S, T]) -> T:

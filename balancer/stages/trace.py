@@ -1,26 +1,24 @@
 """Gives a call an OpenTelemetry span, and each of its attempts a child span."""
 
 from collections.abc import Awaitable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from balancer.context import Next, RequestContext, S
 from balancer.core.attempt import calls_made
 from balancer.core.errors import SearchError
-from balancer.stages.audit_row import Reply, build_row
+from balancer.stages.audit_row import AnyReply, Reply, build_row
 
 if TYPE_CHECKING:
     from balancer.audit.spans import Tracer
 
-T = TypeVar("T", bound=Reply)
 
-
-def trace(context: RequestContext[S], call_next: Next[S, T]) -> Awaitable[T]:
+def trace(context: RequestContext[S], call_next: Next[S, AnyReply]) -> Awaitable[AnyReply]:
     """Wraps the call in a span if tracing is on. Not a coroutine itself, to avoid overhead while tracing is off."""
     tracer = context.gateway.tracer
     return _traced(context, call_next, tracer) if tracer else call_next(context)
 
 
-async def _traced(context: RequestContext[S], call_next: Next[S, T], tracer: "Tracer") -> T:
+async def _traced(context: RequestContext[S], call_next: Next[S, AnyReply], tracer: "Tracer") -> AnyReply:
     record = context.record
     span = tracer.start(record.operation, context.caller.trace_parent)
     if not span.is_sampled:

@@ -8,13 +8,12 @@ from balancer.answers.citations import citations_in
 from balancer.answers.follow_up import queries_for
 from balancer.answers.passages import passage_text, unanswered
 from balancer.answers.prompt import Question
-from balancer.context import Next, RequestContext
+from balancer.context import Next, RequestContext, SearchContext
 from balancer.core.answer_reply import AnswerReply, AnswerStart, Citation
 from balancer.core.answer_request import AnswerRequest
 from balancer.core.context_reply import ContextReply
 from balancer.core.context_request import MAX_MORE_QUERIES, ContextRequest
 from balancer.core.reply import SearchResults
-from balancer.core.request import SearchRequest
 from balancer.routing.plan import Plan, audience_of
 from balancer.routing.pool import Pool
 from balancer.routing.prices import pass_over_unpriced
@@ -79,7 +78,7 @@ def _plan(context: RequestContext[AnswerRequest]) -> Plan:
     return Plan(route, audience=audience, notes=notes)
 
 
-def for_evidence(context: RequestContext[SearchRequest], request: R) -> R:
+def for_evidence(context: SearchContext, request: R) -> R:
     """The request for an answer's search: without the models that it names, and with time left for them."""
     pools, routing = context.gateway.pools, context.gateway.config.routing
     models = {pool.config.name for pool in pools.ready("write") if pool.config.adapter.only_writes}
@@ -98,7 +97,7 @@ def for_evidence(context: RequestContext[SearchRequest], request: R) -> R:
 
 
 async def ask_models(
-    context: RequestContext[SearchRequest], question: Question, model: str | None = None, on_text: OnText | None = None
+    context: SearchContext, question: Question, model: str | None = None, on_text: OnText | None = None
 ) -> Written:
     """The cached answer, or that of the first model that may see the evidence and gives one. Raises SearchError."""
     cache, audience = context.gateway.cache, context.plan.audience
@@ -120,14 +119,14 @@ async def ask_models(
     return written
 
 
-def _cache_key(context: RequestContext[SearchRequest], question: Question, model: str | None) -> str:
+def _cache_key(context: SearchContext, question: Question, model: str | None) -> str:
     evidence = [(each.n, each.url, each.title, passage_text(each)) for each in question.sources]
     scope = context.caller.client.cache_scope(context.gateway.config.caching.shared)
     choice = (model, context.request.providers)
     return context.gateway.cache.key("answer", question.text, question.history, evidence, choice, scope)
 
 
-async def _cached(context: RequestContext[SearchRequest], key: str, route: Sequence[Pool]) -> Written | None:
+async def _cached(context: SearchContext, key: str, route: Sequence[Pool]) -> Written | None:
     usable = {pool.config.name for pool in route}
     kept = await context.gateway.cache.searches.get(key, lambda found: usable.issuperset(found.providers))
     if not (kept and kept.fresh):

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple
 
 import structlog
 
@@ -13,15 +13,13 @@ from balancer.core.errors import SearchError
 from balancer.core.machine import report_out_of_files
 from balancer.core.text import complaint
 from balancer.upstream.health_reporter import HealthReporter, reason_without_query
-from balancer.upstream.operation import AttemptResult
+from balancer.upstream.operation import AttemptResult, T
 from balancer.upstream.request import UpstreamRequest
 from balancer.upstream.reservation import CreditReservation
 from balancer.upstream.selector import ProviderCandidate
 from fairshare.errors import OutOfFiles, Overloaded, raise_if_out_of_files
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
-
-T = TypeVar("T")
 
 log = structlog.get_logger(__name__)
 

@@ -17,19 +17,17 @@ import asyncio
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Generic
 
 from balancer.core.attempt import HEDGE
 from balancer.core.errors import SearchError
 from balancer.routing.pool import Pool
 from balancer.upstream.attempt import AttemptEnd, RunningAttempt
 from balancer.upstream.health_reporter import KEY_REFUSALS, OUTAGES
-from balancer.upstream.operation import AttemptResult
+from balancer.upstream.operation import AttemptResult, T
 from balancer.upstream.request import UpstreamRequest, UpstreamResult
 from balancer.upstream.selector import CandidateSelector, ProviderCandidate
 from providers.errors import Outcome
-
-T = TypeVar("T")
 
 _RETRY_PAUSE = 0.1  # at most, before the same key is called again
 _HEDGE_POLL = 0.1

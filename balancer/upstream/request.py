@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import field
-from typing import Generic, TypeVar
+from typing import Generic
 
 from balancer.core.attempt import Attempt, calls_made
 from balancer.core.config import Routing
@@ -11,10 +11,8 @@ from balancer.core.read_only import read_only
 from balancer.limits.clients import Limit
 from balancer.routing.disclosure import Audience
 from balancer.routing.pool import Pool
-from balancer.upstream.operation import AttemptResult, Operation
+from balancer.upstream.operation import AttemptResult, Operation, T
 from balancer.upstream.runtime import Runtime
-
-T = TypeVar("T")
 
 
 @read_only
