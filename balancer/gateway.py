@@ -13,8 +13,7 @@ from django.conf import settings
 from django.db import Error
 
 from balancer.audit import refused_access
-from balancer.audit.early_refusals import EarlyRefusals
-from balancer.audit.refusals import RefusalCounter
+from balancer.audit.refusals import EarlyRefusals, RefusalCounter
 from balancer.audit.tracing import TracingUnavailable, close_tracer, open_tracer
 from balancer.audit.writer import AuditWriter
 from balancer.cache.single_flight import SingleFlight

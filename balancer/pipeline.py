@@ -44,8 +44,7 @@ from balancer.stages.parse_operators import parse_operators
 from balancer.stages.rank_evidence import rank_evidence
 from balancer.stages.read_pages import read_for_evidence, read_top
 from balancer.stages.replay import replay
-from balancer.stages.report_admission import report_admission
-from balancer.stages.report_results import report_results
+from balancer.stages.report import report_admission, report_results
 from balancer.stages.rerank import rerank
 from balancer.stages.route import limit_to_one_attempt, route_reading, route_search
 from balancer.stages.screen import enforce, screen

@@ -27,10 +27,9 @@ from mcpapi.compat.websearch import AnswerView
 from mcpapi.front_page import front_page
 from mcpapi.mcp.sse import SseConsumer, post_message
 from mcpapi.mcp.streamable import StreamableHttp
-from mcpapi.rest.answer import CitedAnswerView
 from mcpapi.rest.me import MeView
 from mcpapi.rest.probes import HealthView, ReadyView, StatusView
-from mcpapi.rest.search import BatchView, ContextView, CrawlView, ExtractView, MapView, SearchView
+from mcpapi.rest.search import BatchView, CitedAnswerView, ContextView, CrawlView, ExtractView, MapView, SearchView
 
 _FIRECRAWL = "(?:compat/firecrawl/+)?v2"  # also at the root, since its Python SDK drops the path of a base URL
 

@@ -1,17 +1,21 @@
-"""Limits the audit rows for refused calls. Refusals over the limit are only counted, and stored as summary rows."""
+"""Counts the refused calls that get no audit row of their own."""
 
 from collections import Counter
 
 import orjson
 
 from balancer.audit.rows import Row, new_id
+from balancer.core.errors import ErrorCode, SearchError
 
 ROWS_A_MINUTE = 60  # per client
 CHARS_A_MINUTE = 20_000  # per client, counting queries and options
 COUNT_OPTION = "refused_calls"  # where a summary row keeps its count
+MINUTES_KEPT = 60  # of the counts of early refusals
 
 
 class RefusalCounter:
+    """Limits the audit rows for refused calls. Those over the limit are only counted, and stored as summary rows."""
+
     def __init__(self) -> None:
         self._minute = 0
         self._rows: Counter[str] = Counter()
@@ -66,3 +70,24 @@ def _summary(
         urls="[]",
         owners=owners,
     )
+
+
+class EarlyRefusals:
+    """Counts the calls that this process refuses before they reach the audit, such as those with a wrong token."""
+
+    def __init__(self) -> None:
+        self._by_minute: dict[int, Counter[ErrorCode]] = {}
+
+    def note(self, error: SearchError, now: float) -> None:
+        """Counts the error, unless the audit has it."""
+        if error.call_id:
+            return
+        if (minute := int(now // 60)) not in self._by_minute:
+            self._by_minute = self._recent(minute) | {minute: Counter()}
+        self._by_minute[minute][error.code] += 1
+
+    def counts(self, now: float) -> Counter[ErrorCode]:
+        return sum(self._recent(int(now // 60)).values(), Counter())
+
+    def _recent(self, minute: int) -> dict[int, Counter[ErrorCode]]:
+        return {at: counts for at, counts in self._by_minute.items() if 0 <= minute - at < MINUTES_KEPT}

@@ -1,16 +1,21 @@
 """Where audit rows wait while the database is unavailable. Any process that shares the folder may replay them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 import orjson
 from django.db import DataError, IntegrityError
 
-from balancer.audit.erased import with_erasures
+from balancer.audit.privacy import hashed
 from balancer.audit.rows import Row, store_rows
 from balancer.core import faults
+from balancer.models import Change
+from balancer.models.owners import Kind, Owners
+from providers.models import Vault
 
 _FILES_A_REPLAY = 500
 _SET_ASIDE = ".damaged"
@@ -48,7 +53,7 @@ def replay(folder: Path) -> bool:
             continue
         except (ValueError, TypeError):
             file.replace(file.with_suffix(_SET_ASIDE))
-    if rejected := _store_all_but_rejected(with_erasures(rows)):
+    if rejected := _store_all_but_rejected(_with_erasures(rows)):
         _write(folder / f"{files[0].stem}-rejected{_SET_ASIDE}", rejected)
     for file in files[:_FILES_A_REPLAY]:
         file.unlink(missing_ok=True)
@@ -64,7 +69,7 @@ def erase_from_set_aside(folder: Path) -> None:
     for file in folder.glob(f"*{_SET_ASIDE}"):
         with suppress(FileNotFoundError, ValueError, TypeError):
             rows = [Row(**fields) for fields in orjson.loads(file.read_bytes())]
-            if (left := with_erasures(rows)) != rows:
+            if (left := _with_erasures(rows)) != rows:
                 _write(file, left)
 
 
@@ -79,3 +84,38 @@ def _store_all_but_rejected(rows: Sequence[Row]) -> list[Row]:
         half = len(rows) // 2
         return _store_all_but_rejected(rows[:half]) + _store_all_but_rejected(rows[half:])
     return []
+
+
+def _with_erasures(rows: Sequence[Row]) -> list[Row]:
+    """The rows, emptied where an erasure covers them that could not reach the spool. Figures and usage stay right."""
+    receipts = Change.objects.filter(additional_data__event="erase").values_list("timestamp", "additional_data")
+    erasures = [(moment, data["facts"]) for moment, data in receipts] if rows else []
+    pepper, owners = cache(Vault.pepper), cache(Owners)
+
+    def covers(row: Row, moment: datetime, filters: Mapping[str, str]) -> bool:
+        if row.created_at > moment.timestamp():
+            return False
+        if "client" in filters and filters["client"] not in _found_by(row, row.client, owners(Kind.CLIENT, moment)):
+            return False
+        if "end_user" in filters:
+            texts = _found_by(row, row.end_user, owners(Kind.USER, moment))
+            if filters["end_user"] not in [hashed(text, pepper()) for text in texts]:
+                return False
+        return "until" not in filters or row.created_at < datetime.fromisoformat(filters["until"]).timestamp()
+
+    def is_erased(row: Row) -> bool:
+        with suppress(TypeError, AttributeError, ValueError, OverflowError):  # a damaged row matches nothing
+            return any(covers(row, *each) for each in erasures)
+        return False
+
+    return [_emptied(row) if is_erased(row) else row for row in rows]
+
+
+def _found_by(row: Row, name: str, owners: Owners) -> list[str]:
+    """The filters that match this name of the row: its owner's label, and the name unless that is another's label."""
+    label = owners.label_in_row(name, row.owners, datetime.fromtimestamp(row.created_at, UTC), row.client)
+    return [label] if name in owners.by_label else [label, name]
+
+
+def _emptied(row: Row) -> Row:
+    return row._replace(end_user="", run="", address="", query="", options="{}", error="", attempts="[]", urls="[]")

@@ -1,15 +1,19 @@
-"""Fits pages to a budget: as consecutive parts, or as the passages that match a query."""
+"""Fits pages to a budget: as consecutive parts, as the passages that match a query, or as outlines."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate, takewhile
 
-from balancer.core.reading_reply import ReadingReply, ReplyPage
+from balancer.core.reading_reply import Heading, ReadingReply, ReplyPage
 from balancer.ranking.service import size
 from balancer.results.budget import Budget, frame
-from balancer.results.outlines import with_full_outlines, with_top_outlines, without_outlines
+from pagetext.document.views import top_level
 from pagetext.ranking.sharing import fair_share
 
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")  # where a part may end, best first
 _OUTLINE_SHARE = 5  # the outlines of pages that are cut get at most a fifth of the room
+_CHARS_AROUND_AN_OUTLINE = 70  # its name in JSON, or the line that introduces it in a tool's text
 _LEVELS_LEFT_OUT = "Not every section is listed. Give outline and a section to list those inside it."
 _MAX_CHARS_GIVEN_UP = 300  # the most that a part is shortened to end at a break
 
@@ -58,7 +62,7 @@ def outlines(reply: ReadingReply, offset: int, max_chars: int | None) -> Reading
     if max_chars is None:
         return reply
     noted = replace(reply, notes=[*reply.notes, _LEVELS_LEFT_OUT])
-    fitted = with_full_outlines(reply, _room(without_outlines(noted), max_chars), offset)
+    fitted = _with_full_outlines(reply, _room(without_outlines(noted), max_chars), offset)
     if all(len(page.outline) == len(whole.outline) for page, whole in zip(fitted.results, reply.results, strict=True)):
         return fitted
     return replace(fitted, notes=noted.notes, truncated=True)
@@ -72,7 +76,7 @@ def _with_outlines_that_fit(reply: ReadingReply, max_chars: int) -> ReadingReply
     room = _room(without_outlines(reply), max_chars)
     least = (room - room // _OUTLINE_SHARE) // max(1, len(reply.results))  # a text of this size is never cut
     pages = [_outlined_if(size(page.content[: least + 1]) > least, page) for page in reply.results]
-    return with_top_outlines(replace(reply, results=pages), room // _OUTLINE_SHARE)
+    return _with_top_outlines(replace(reply, results=pages), room // _OUTLINE_SHARE)
 
 
 def _with_offset_notes(reply: ReadingReply, offset: int) -> ReadingReply:
@@ -107,3 +111,53 @@ def _head(text: str, room: int) -> str:
     near = len(head) - min(_MAX_CHARS_GIVEN_UP, len(head) // 4)
     ends = (at + len(mark) for mark in _BREAKS if (at := head.rfind(mark, near)) >= 0)
     return head[: next(ends, len(head))]
+
+
+def without_outlines(reply: ReadingReply) -> ReadingReply:
+    return replace(reply, results=[replace(page, outline=()) for page in reply.results])
+
+
+def _with_top_outlines(reply: ReadingReply, room: int) -> ReadingReply:
+    """Keeps the top level of each outline, or as much of its start as fits."""
+    tops = [_down_to(_top_level(page.outline), page.outline) for page in reply.results]
+    share = _outline_share(tops, room)
+    pages = [replace(page, outline=_first_entries(top, share)) for page, top in zip(reply.results, tops, strict=True)]
+    return replace(reply, results=pages)
+
+
+def _with_full_outlines(reply: ReadingReply, room: int, offset: int) -> ReadingReply:
+    """Keeps as many levels of each outline as fit. If the top level does not, `offset` counts its entries."""
+    share = _outline_share([page.outline for page in reply.results], room)
+    return replace(reply, results=[_with_levels_that_fit(page, share, offset) for page in reply.results])
+
+
+def _with_levels_that_fit(page: ReplyPage, room: int, offset: int) -> ReplyPage:
+    top = _top_level(page.outline)
+    for level in range(max((each.level for each in page.outline), default=0), top, -1):
+        if sum(map(_entry_size, entries := _down_to(level, page.outline))) <= room:
+            return replace(page, outline=entries)
+    rest = _down_to(top, page.outline)[offset:]
+    part = _first_entries(rest, room)
+    return replace(page, outline=part, next_offset=offset + len(part) if 0 < len(part) < len(rest) else None)
+
+
+def _top_level(outline: Sequence[Heading]) -> int:
+    return top_level(each.level for each in outline)
+
+
+def _down_to(level: int, outline: Sequence[Heading]) -> list[Heading]:
+    return [each for each in outline if each.level <= level]
+
+
+def _first_entries(outline: Sequence[Heading], room: int) -> Sequence[Heading]:
+    fitting = takewhile(lambda total: total <= room, accumulate(map(_entry_size, outline)))
+    return outline[: sum(1 for _ in fitting)]
+
+
+def _outline_share(outlines: Sequence[Sequence[Heading]], room: int) -> int:
+    room -= _CHARS_AROUND_AN_OUTLINE * sum(map(bool, outlines))
+    return fair_share([sum(map(_entry_size, each)) for each in outlines], max(0, room))
+
+
+def _entry_size(entry: Heading) -> int:
+    return len(json.dumps(entry.body(), ensure_ascii=False)) + len(", ")

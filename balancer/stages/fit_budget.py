@@ -10,9 +10,8 @@ from balancer.core.reading_request import CrawlRequest, ExtractRequest
 from balancer.core.reply import Result, SearchReply
 from balancer.core.request import SearchRequest
 from balancer.results.budget import Budget
-from balancer.results.fit_pages import best_passages, fits, outlines, parts, whole
+from balancer.results.fit_pages import best_passages, fits, outlines, parts, whole, without_outlines
 from balancer.results.fit_search import fit
-from balancer.results.outlines import without_outlines
 
 _CHARS_FOR_AN_ATTEMPT = 80  # a call to a reranking service joins the reply's attempts after the reply is measured
 _NO_OUTLINE = "A page came from its reader with no outline. To list its sections, call extract with outline: true."

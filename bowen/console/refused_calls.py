@@ -16,8 +16,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from balancer.audit.early_refusals import MINUTES_KEPT
-from balancer.audit.refusals import COUNT_OPTION
+from balancer.audit.refusals import COUNT_OPTION, MINUTES_KEPT
 from balancer.core.callers import ClientConfig, Clients
 from balancer.core.errors import ErrorCode
 from balancer.core.trials import TRIAL_DOORS

@@ -1,10 +1,13 @@
-"""The Celery app. Its broker is Redis when there is one, and otherwise a folder."""
+"""The Celery app and its schedule. Its broker is Redis when there is one, and otherwise a folder."""
 
 import os
+import time
 import warnings
+from typing import Any
 from urllib.parse import urlsplit
 
 from celery import Celery
+from celery.beat import Scheduler
 from celery.exceptions import SecurityWarning
 from celery.signals import setup_logging
 from django.conf import settings
@@ -29,6 +32,24 @@ SCHEDULE = {
     "bowen.tidy": 3600,
     "bowen.verify": 3600,
 }
+_LONGEST_FIRST_WAIT = 300.0  # so that an hourly task also runs in a process that never lasts an hour
+
+
+class MonotonicScheduler(Scheduler):  # type: ignore[misc]
+    """Beat on the monotonic clock. Celery's own scheduler sends nothing for as long as the clock was set back."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._next_runs: dict[str, float] = {}
+
+    def tick(self) -> float:
+        """Sends the tasks that are due, and returns the seconds until the next one."""
+        for name, entry in self.schedule.items():
+            now, every = time.monotonic(), float(entry.schedule.seconds)
+            if self._next_runs.setdefault(name, now + min(every, _LONGEST_FIRST_WAIT)) <= now:
+                self._next_runs[name] = now + every
+                self.apply_entry(entry, producer=self.producer)
+        return max(0.0, min(self._next_runs.values()) - time.monotonic())
 
 
 def _broker() -> dict[str, object]:

@@ -17,8 +17,7 @@ from balancer.gateway import Gateway
 from bowen.application import build_application
 from bowen.config.watcher import watch_files
 from bowen.serving.banner import banner
-from bowen.serving.children import Child, when_parent_ends
-from bowen.serving.forking import Forked, can_fork
+from bowen.serving.children import Child, Forked, can_fork, when_parent_ends
 from bowen.serving.late_checks import watch_checks
 from bowen.serving.memory import collect_garbage_less_often, return_large_blocks
 from bowen.serving.scheduler import run_worker, stop_this_process

@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 
-_SCHEDULER = "bowen.serving.beat:MonotonicScheduler"
+_SCHEDULER = "bowen.serving.celery:MonotonicScheduler"
 
 
 def run_beat() -> None:

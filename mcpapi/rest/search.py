@@ -1,5 +1,7 @@
-"""The REST views that search and read pages."""
+"""The REST views that search, answer and read pages."""
 
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from typing import Annotated, Any
 
 from pydantic import Field, SkipValidation
@@ -8,12 +10,15 @@ from rest_framework.response import Response
 
 from balancer.batch import MAX_SEARCHES, search_all
 from balancer.core import request as core_request
+from balancer.core.answer_reply import AnswerStart
+from balancer.core.answer_request import AnswerRequest
 from balancer.core.context_request import ContextRequest, context_defaults
 from balancer.core.errors import SearchError
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest
 from balancer.core.request import Parsed, SearchRequest, parse
-from balancer.pipeline import context, crawl, extract, map_site, search
+from balancer.pipeline import answer, context, crawl, extract, map_site, search, stream_answer
 from mcpapi.rest.lean import LeanView
+from mcpapi.rest.streams import EventStream, sse
 
 
 class SearchView(LeanView):
@@ -34,6 +39,33 @@ class ContextView(LeanView):
         asked = parse(ContextRequest, self.given(request), context_defaults(self.caller.client.defaults))
         reply = await context(self.gateway, asked, self.caller)
         return Response(reply.body())
+
+
+class CitedAnswerView(LeanView):
+    async def post(self, request: Request) -> Response:
+        """Have a model answer a question from the best passages, and check its citations.
+
+        With `stream`, the reply is server-sent events: `sources`, any number of `text`, and then `done` or `error`.
+        """
+        asked = parse(AnswerRequest, self.given(request), context_defaults(self.caller.client.defaults))
+        if asked.request.stream:
+            return EventStream(self._frames(asked))
+        return Response((await answer(self.gateway, asked, self.caller)).body())
+
+    async def _frames(self, asked: Parsed[AnswerRequest]) -> AsyncGenerator[bytes, None]:
+        started = False
+        try:
+            async with aclosing(stream_answer(self.gateway, asked, self.caller)) as events:
+                async for event in events:
+                    started = True
+                    if isinstance(event, str):
+                        yield sse({"text": event}, "text")
+                    else:
+                        yield sse(event.body(), "sources" if isinstance(event, AnswerStart) else "done")
+        except SearchError as error:
+            if not started:
+                raise
+            yield sse(error.body(), "error")
 
 
 class ExtractView(LeanView):
