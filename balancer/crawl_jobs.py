@@ -8,6 +8,7 @@ from typing import Any
 
 import structlog
 
+from balancer.context import T
 from balancer.core.callers import Caller, ClientConfig
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.reading_reply import ReadingReply
@@ -43,25 +44,20 @@ async def start(gateway: Gateway, asked: Parsed[CrawlRequest], caller: Caller, r
 
 
 async def find(gateway: Gateway, job_id: str, client: ClientConfig) -> Job:
-    with gateway.crawls.polls.held(client.name):
-        job = await gateway.crawls.run(rows.find, job_id, client, gateway.runtime.clock())
-    if not job:
-        raise _not_found()
-    return job
+    return await _on_job(gateway, rows.find, job_id, client)
 
 
 async def cancel(gateway: Gateway, job_id: str, client: ClientConfig) -> None:
     """The job's node stops at its next renewal. Raises SearchError if the job has completed or failed."""
-    with gateway.crawls.polls.held(client.name):
-        status = await gateway.crawls.run(rows.cancel, job_id, client, gateway.runtime.clock())
-    if not status:
-        raise _not_found()
-    if status != Status.CANCELLED:
+    if (status := await _on_job(gateway, rows.cancel, job_id, client)) != Status.CANCELLED:
         raise SearchError(409, ErrorCode.CONFLICT, f"The crawl has already {status}.")
 
 
-def _not_found() -> SearchError:
-    return SearchError(404, ErrorCode.NOT_FOUND, "This client has no crawl with that id. It may have expired.")
+async def _on_job(gateway: Gateway, query: Callable[..., T | None], job_id: str, client: ClientConfig) -> T:
+    with gateway.crawls.polls.held(client.name):
+        if found := await gateway.crawls.run(query, job_id, client, gateway.runtime.clock()):
+            return found
+    raise SearchError(404, ErrorCode.NOT_FOUND, "This client has no crawl with that id. It may have expired.")
 
 
 class _RunningJob:

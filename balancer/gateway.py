@@ -33,7 +33,7 @@ from balancer.ranking.service import Ranking
 from balancer.recordings.file import load_replay_file
 from balancer.recordings.store import RecordingStore
 from balancer.routing.pools import Pools
-from balancer.routing.prices import report_unpriced
+from balancer.routing.prices import ruled_out
 from balancer.storage.changes import Changes, read_changes
 from balancer.storage.database import DatabaseThread
 from balancer.storage.health_rows import store_health
@@ -152,7 +152,7 @@ class Gateway:
 
     @property
     def in_flight(self) -> int:
-        return len(self.calls)
+        return self.calls.searches.used + self.calls.readings.used
 
     def refusal(self) -> SearchError | None:
         """The error to refuse calls with while the audit is broken or this process is at capacity. Otherwise None."""
@@ -220,15 +220,13 @@ class Gateway:
 
     def _report_problems(self, changes: Changes) -> None:
         self._had_failures = bool(changes.failures)
-        report_unpriced(self.config, self.clients)
+        unpriced = ruled_out(self.config, self.clients)
+        faults.report_if(bool(unpriced), faults.Kind.NO_PRICE, ", ".join(unpriced))
         problems = [*self.config.problems, *self.clients.problems]
         problems += [
             f"Changes to {topic} are not in use ({type(error).__name__})." for topic, error in changes.failures.items()
         ]
-        if problems:
-            faults.report(faults.Kind.ROWS_NOT_LOADED, " ".join(problems))
-        else:
-            faults.clear(faults.Kind.ROWS_NOT_LOADED)
+        faults.report_if(bool(problems), faults.Kind.ROWS_NOT_LOADED, " ".join(problems))
 
     def _configure_ranking(self, config: RankerConfig) -> None:
         self.ranking = Ranking(config, lambda call: self.runtime.open_transport().send(call, secret=config.key))

@@ -1,6 +1,7 @@
 """Model signal handlers: they tell running processes to reload, and keep related rows consistent after a change."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfoNotFoundError
@@ -10,7 +11,7 @@ from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.db.models import F
 from django.db.models.functions import Greatest
-from django.db.models.signals import post_delete, post_save, pre_save
+from django.db.models.signals import ModelSignal, post_delete, post_save, pre_save
 
 from balancer.cache.shared import clear_cache
 from balancer.core.text import split_list
@@ -55,33 +56,40 @@ _TOPICS: dict[str, tuple[type[models.Model], ...]] = {
 
 def connect() -> None:
     for topic, senders in _TOPICS.items():
-        for sender in senders:
-            for signal in (post_save, post_delete):
-                signal.connect(partial(_announce, topic), sender, weak=False)
-    post_save.connect(_add_breaker, Provider)
-    post_save.connect(_add_breaker, ApiKey)
-    pre_save.connect(_carry_usage, ApiKey)
-    pre_save.connect(_carry_name, Provider)
-    pre_save.connect(_carry_month, Provider)
-    for sender in (AuditSettings, CacheSettings, Provider):
-        pre_save.connect(_clear_what_may_not_be_kept, sender)
-    pre_save.connect(_end_lesser_tokens, Client)
-    pre_save.connect(_carry_recordings, Client)
-    post_delete.connect(_delete_recordings, Client)
-    pre_save.connect(_carry_team_name, Team)
-    post_save.connect(_announce_person, Person)
-    post_save.connect(_announce_user, User)
-    post_delete.connect(_announce_ended_grant, Grant)
-    post_delete.connect(_announce_deleted_person, Person)
-    post_save.connect(_announce_switched_app, App)
+        _on(post_save, partial(_announce, topic), *senders)
+        _on(post_delete, partial(_announce, topic), *senders)
+    _on(post_save, _add_breaker, Provider, ApiKey)
+    _on(pre_save, _carry_usage, ApiKey)
+    _on(pre_save, _carry_name, Provider)
+    _on(pre_save, _carry_month, Provider)
+    _on(pre_save, _clear_what_may_not_be_kept, AuditSettings, CacheSettings, Provider)
+    _on(pre_save, _end_lesser_tokens, Client)
+    _on(pre_save, _carry_recordings, Client)
+    _on(post_delete, _delete_recordings, Client)
+    _on(pre_save, _carry_team_name, Team)
+    _on(post_save, _announce_person, Person)
+    _on(post_save, _announce_user, User)
+    _on(post_delete, _announce_ended_grant, Grant)
+    _on(post_delete, _announce_deleted_person, Person)
+    _on(post_save, _announce_switched_app, App)
 
 
-def _announce(topic: str, raw: bool = False, **_: Any) -> None:
-    if not raw:
-        Revision.bump(topic)
+def _on(signal: ModelSignal, handler: Callable[..., None], *senders: type[models.Model]) -> None:
+    """Connects the handler, but not for the rows of a fixture, which must load exactly as they are."""
+
+    def receive(raw: bool = False, **arguments: Any) -> None:
+        if not raw:
+            handler(**arguments)
+
+    for sender in senders:
+        signal.connect(receive, sender, weak=False)
 
 
-def _clear_what_may_not_be_kept(instance: AuditSettings | CacheSettings | Provider, raw: bool, **_: Any) -> None:
+def _announce(topic: str, **_: Any) -> None:
+    Revision.bump(topic)
+
+
+def _clear_what_may_not_be_kept(instance: AuditSettings | CacheSettings | Provider, **_: Any) -> None:
     """Empties the cache when a change forbids what it holds. Redis would keep each entry for its original time."""
     if isinstance(instance, Provider):
         is_stricter = instance.private and Provider.objects.filter(pk=instance.pk, private=False).exists()
@@ -90,30 +98,20 @@ def _clear_what_may_not_be_kept(instance: AuditSettings | CacheSettings | Provid
     else:
         is_shorter = CacheSettings.objects.filter(ttl__gt=instance.ttl).exists()
         is_stricter = is_shorter and AuditSettings.objects.exclude(privacy="full").exists()
-    if is_stricter and not raw:
+    if is_stricter:
         transaction.on_commit(clear_cache)
 
 
-def _announce_person(instance: Person, raw: bool, **_: Any) -> None:
-    if not raw:
-        Person.announce(instance.pk)
-        _announce_if_switched_off(instance)
-
-
-def _announce_if_switched_off(person: Person) -> None:
-    """The issuer's tokens for a switched-off person may be cached under a second person, which they once made."""
-    if settings.BOWEN_JWT_AUDIENCE and not (person.enabled and person.user.is_active):
+def _announce_person(instance: Person, **_: Any) -> None:
+    Person.announce(instance.pk)
+    # The issuer's tokens for a switched-off person may be cached under a second person, which they once made.
+    if settings.BOWEN_JWT_AUDIENCE and not (instance.enabled and instance.user.is_active):
         Revision.bump(Revision.Topic.TOKENS)
 
 
-def _announce_user(instance: User, raw: bool, update_fields: frozenset[str] | None, **_: Any) -> None:
-    if (
-        not raw
-        and update_fields != frozenset({"last_login"})
-        and (person := Person.objects.filter(user=instance).first())
-    ):
-        Person.announce(person.pk)
-        _announce_if_switched_off(person)
+def _announce_user(instance: User, update_fields: frozenset[str] | None, **_: Any) -> None:
+    if update_fields != frozenset({"last_login"}) and (person := Person.objects.filter(user=instance).first()):
+        _announce_person(person)
 
 
 def _announce_ended_grant(instance: Grant, **_: Any) -> None:
@@ -125,37 +123,37 @@ def _announce_deleted_person(instance: Person, **_: Any) -> None:
     Revision.bump(Revision.Topic.TOKENS)
 
 
-def _announce_switched_app(instance: App, raw: bool, **_: Any) -> None:
-    if not (raw or instance.enabled):
+def _announce_switched_app(instance: App, **_: Any) -> None:
+    if not instance.enabled:
         Revision.bump(Revision.Topic.TOKENS)
 
 
-def _carry_team_name(instance: Team, raw: bool, **_: Any) -> None:
+def _carry_team_name(instance: Team, **_: Any) -> None:
     """Renames a team in the rules of single sign-on."""
-    if not raw and (before := Team.objects.filter(pk=instance.pk).exclude(name=instance.name).first()):
+    if before := Team.objects.filter(pk=instance.pk).exclude(name=instance.name).first():
         rules, renamed = SignInSettings.load(), {before.name: instance.name}
         rules.teams = [[group, renamed.get(team, team)] for group, team in rules.teams]
         rules.default_team = renamed.get(rules.default_team, rules.default_team)
         rules.save()
 
 
-def _add_breaker(instance: Provider | ApiKey, created: bool, raw: bool, **_: Any) -> None:
-    if created and not raw:
+def _add_breaker(instance: Provider | ApiKey, created: bool, **_: Any) -> None:
+    if created:
         key = instance if isinstance(instance, ApiKey) else None
         Breaker.objects.create(provider_id=key.provider_id if key else instance.pk, key=key)
 
 
-def _end_lesser_tokens(instance: Client, raw: bool, **_: Any) -> None:
+def _end_lesser_tokens(instance: Client, **_: Any) -> None:
     """Revokes a client's existing tokens when it becomes an admin, since their holders were not given admin rights."""
-    if instance.is_admin and not raw and (before := Client.objects.filter(pk=instance.pk, is_admin=False).first()):
+    if instance.is_admin and (before := Client.objects.filter(pk=instance.pk, is_admin=False).first()):
         instance.old_token_hash, instance.old_token_until = "", None
         if instance.token_hash == before.token_hash:
             instance.token_hash = instance.token_hint = ""
 
 
-def _carry_recordings(instance: Client, raw: bool, **_: Any) -> None:
+def _carry_recordings(instance: Client, **_: Any) -> None:
     """Moves a renamed client's recordings to its new name. A tokenless client's recordings stay under the old name."""
-    before = None if raw else Client.objects.filter(pk=instance.pk).exclude(name=instance.name).first()
+    before = Client.objects.filter(pk=instance.pk).exclude(name=instance.name).first()
     if before and before.name not in TOKENLESS:
         if instance.name in TOKENLESS:  # under a tokenless name, anyone could replay the recordings
             _delete_recordings(before)
@@ -171,9 +169,9 @@ def _delete_recordings(instance: Client, **_: Any) -> None:
         Recording.objects.filter(client=instance.name).delete()
 
 
-def _carry_name(instance: Provider, raw: bool, **_: Any) -> None:
+def _carry_name(instance: Provider, **_: Any) -> None:
     """Renames a provider in the clients, teams and scenes that name it."""
-    before = None if raw else Provider.objects.filter(pk=instance.pk).exclude(name=instance.name).first()
+    before = Provider.objects.filter(pk=instance.pk).exclude(name=instance.name).first()
     if before is None:
         return
 
@@ -199,9 +197,9 @@ def _carry_name(instance: Provider, raw: bool, **_: Any) -> None:
             team.save()
 
 
-def _carry_usage(instance: ApiKey, raw: bool, **_: Any) -> None:
+def _carry_usage(instance: ApiKey, **_: Any) -> None:
     """Carries this month's usage over when a key joins or leaves an account. Otherwise its count would restart at 0."""
-    before = None if raw else ApiKey.objects.filter(pk=instance.pk).first()
+    before = ApiKey.objects.filter(pk=instance.pk).first()
     if before is None or before.scope == instance.scope:
         return
     period = month_at(time.time(), instance.provider.reset_timezone, instance.provider.reset_day).name
@@ -214,9 +212,9 @@ def _carry_usage(instance: ApiKey, raw: bool, **_: Any) -> None:
 
 
 @transaction.atomic
-def _carry_month(instance: Provider, raw: bool, **_: Any) -> None:
+def _carry_month(instance: Provider, **_: Any) -> None:
     """Moves current usage when a new reset day or time zone renames the billing month, or counts would restart."""
-    before = None if raw else Provider.objects.filter(pk=instance.pk).first()
+    before = Provider.objects.filter(pk=instance.pk).first()
     if before is None:
         return
     now = time.time()

@@ -59,15 +59,6 @@ def _summary(
         options=orjson.dumps({COUNT_OPTION: count}).decode(),
         outcome=outcome,
         error=f"{code}: {count:,} more calls were refused, and only counted.",
-        provider="",
-        called="",
-        cached=False,
-        result_count=0,
-        latency_ms=0,
-        cost=0,
-        saved=0,
-        attempts="[]",
-        urls="[]",
         owners=owners,
     )
 

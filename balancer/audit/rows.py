@@ -25,15 +25,15 @@ class Row(NamedTuple):
     options: str  # JSON text, as are `attempts` and `urls`
     outcome: str
     error: str
-    provider: str
-    called: str
-    cached: bool
-    result_count: int
-    latency_ms: int
-    cost: float
-    saved: float
-    attempts: str
-    urls: str
+    provider: str = ""
+    called: str = ""
+    cached: bool = False
+    result_count: int = 0
+    latency_ms: int = 0
+    cost: float = 0
+    saved: float = 0
+    attempts: str = "[]"
+    urls: str = "[]"
     owners: str | None = None
     charges: CallCharges | None = None  # what the call used, of quotas, counts and budgets
 

@@ -57,10 +57,8 @@ def replay(folder: Path) -> bool:
         _write(folder / f"{files[0].stem}-rejected{_SET_ASIDE}", rejected)
     for file in files[:_FILES_A_REPLAY]:
         file.unlink(missing_ok=True)
-    if names := sorted(file.name for file in folder.glob(f"*{_SET_ASIDE}")):
-        faults.report(faults.Kind.SPOOL_SET_ASIDE, ", ".join(names))
-    else:
-        faults.clear(faults.Kind.SPOOL_SET_ASIDE)
+    set_aside = sorted(file.name for file in folder.glob(f"*{_SET_ASIDE}"))
+    faults.report_if(bool(set_aside), faults.Kind.SPOOL_SET_ASIDE, ", ".join(set_aside))
     return len(files) > _FILES_A_REPLAY
 
 

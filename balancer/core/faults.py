@@ -93,6 +93,14 @@ def report(kind: Kind, detail: str = "", *, lasts: float = math.inf) -> None:
         log.error(_TITLES[kind], fault=kind.value, detail=detail)
 
 
+def report_if(is_present: bool, kind: Kind, detail: str = "") -> None:
+    """Reports the fault while it is present, and otherwise clears it."""
+    if is_present:
+        report(kind, detail)
+    else:
+        clear(kind)
+
+
 def _shortened(detail: str) -> str:
     """Cuts a long detail after a whole sentence, if it has one, and marks the cut."""
     if len(detail) <= _MAX_DETAIL_CHARS:

@@ -32,19 +32,13 @@ class MachineWatch:
     async def check(self) -> None:
         self._check_log()
         free = (await asyncio.to_thread(shutil.disk_usage, self._data_folder)).free
-        if free < _MIN_FREE_BYTES:
-            faults.report(Kind.DISK_FULL, SPACE_LEFT % {"size": f"{free // 1024:,}"})
-        else:
-            faults.clear(Kind.DISK_FULL)
+        faults.report_if(free < _MIN_FREE_BYTES, Kind.DISK_FULL, SPACE_LEFT % {"size": f"{free // 1024:,}"})
 
     def _check_log(self) -> None:
         dropped = self._log.dropped
         metrics.LOG_LINES_DROPPED.inc(dropped - self._lines_counted)
         self._lines_counted = dropped
-        if self._log.stalled:
-            faults.report(Kind.LOG_STALLED, LINES_DROPPED % {"count": f"{dropped:,}"})
-        else:
-            faults.clear(Kind.LOG_STALLED)
+        faults.report_if(self._log.stalled, Kind.LOG_STALLED, LINES_DROPPED % {"count": f"{dropped:,}"})
 
 
 class WorkerGauges:

@@ -27,9 +27,6 @@ class CallsInFlight:
         self.searches = FairLimit(MAX_SEARCHES, "searches in flight")
         self.readings = FairLimit(MAX_READINGS, "reading calls in flight")
 
-    def __len__(self) -> int:
-        return self.searches.used + self.readings.used
-
     def refusal(self) -> SearchError | None:
         """The error if this node is too full to take a search even from a client with none in flight, else None."""
         return None if self.searches.fits("", 1) else SearchError.overloaded(self.searches.refusal(""))

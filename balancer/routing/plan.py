@@ -41,11 +41,6 @@ class Plan:
     notes: Sequence[str] = ()
     advice: str = ""  # ends the error if every provider fails
 
-    @property
-    def private(self) -> bool:
-        """Whether the call names a private provider."""
-        return self.audience.private
-
 
 def plan_search(
     request: SearchRequest,

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import date
 
-from balancer.core import faults
 from balancer.core.callers import ClientConfig, Clients
 from balancer.core.config import Config, KeyConfig, ProviderConfig, RankerConfig
 from balancer.core.errors import ErrorCode, SearchError
@@ -72,11 +71,3 @@ def ruled_out(config: Config, clients: Clients) -> list[str]:
     if is_unpriced_ranker(config.ranking) and (config.routing.monthly_budget is not None or budgeted):
         names.append("ranking.price")
     return names
-
-
-def report_unpriced(config: Config, clients: Clients) -> None:
-    """Keeps a fault open while a budget rules anything out."""
-    if names := ruled_out(config, clients):
-        faults.report(faults.Kind.NO_PRICE, ", ".join(names))
-    else:
-        faults.clear(faults.Kind.NO_PRICE)

@@ -79,11 +79,8 @@ def _describe_missing(names: Sequence[str], attempts: Sequence[Attempt]) -> tupl
 def _fallback_notes(plan: Plan, served_by: ProviderConfig) -> list[str]:
     """A note if the search fell back from the requested provider, or fell back to a keyless engine."""
     intended = [pool.config.name for pool in plan.leading or plan.together or plan.in_turn[:1]]
+    name = served_by.name
     if served_by.adapter.role == "public_engine":
-        is_fallback = served_by.name in plan.audience.stand_ins or not is_engine(plan.in_turn[0])
-        return (
-            [f"Fell back to {served_by.name}, a keyless engine."]
-            if is_fallback or served_by.name not in intended
-            else []
-        )
-    return [f"Fell back to {served_by.name}."] if plan.chosen and served_by.name not in intended else []
+        is_fallback = name not in intended or name in plan.audience.stand_ins or not is_engine(plan.in_turn[0])
+        return [f"Fell back to {name}, a keyless engine."] if is_fallback else []
+    return [f"Fell back to {name}."] if plan.chosen and name not in intended else []

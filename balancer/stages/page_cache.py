@@ -57,7 +57,7 @@ async def page_cache(
             await cache.pages.forget(keys[page.url])
         elif cache.enabled and cache.is_current(keys[page.url]):
             kept = pages[page.url]
-            await cache.pages.put(keys[page.url], kept, private=context.plan.private or kept.private)
+            await cache.pages.put(keys[page.url], kept, private=context.plan.audience.private or kept.private)
     return replace(read, pages=[pages[url] for url in request.urls if url in pages])
 
 

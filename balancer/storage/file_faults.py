@@ -21,7 +21,4 @@ def store_file_fault(kind: Kind, detail: str) -> bool:
 def report_file_faults() -> None:
     stored = dict(FileFault.objects.values_list("kind", "detail"))
     for kind in (Kind.FILE_REFUSED, Kind.FILE_MISTAKES):
-        if kind in stored:
-            faults.report(kind, stored[kind])
-        else:
-            faults.clear(kind)
+        faults.report_if(kind in stored, kind, stored.get(kind, ""))

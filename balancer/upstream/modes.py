@@ -1,12 +1,11 @@
 """The order in which each mode calls its providers."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from balancer.core.attempt import calls_made
-from balancer.core.request import Mode
-from balancer.routing.plan import Plan
+from balancer.routing.plan import Plan, is_engine
 from balancer.routing.pool import Pool
 from balancer.upstream.failover import Failover
 from balancer.upstream.request import UpstreamRequest, UpstreamResult
@@ -23,18 +22,14 @@ _NOTHING: Progress = UpstreamResult()
 
 async def call_providers(plan: Plan, upstream: Upstream) -> Progress:
     """Calls the providers as the plan says. Returns one reply, several to merge, or none."""
-    return await _MODES[plan.mode](plan, upstream)
-
-
-async def _first(plan: Plan, upstream: Upstream) -> Progress:
-    """The first provider that has results."""
+    if plan.mode == "merge":
+        return await _merge(plan, upstream)
+    if plan.mode == "smart":
+        return await _smart(plan, upstream)
+    if plan.mode == "answer":  # no retries: a gateway tries each of its models, which can take minutes
+        return await _in_turn(upstream, plan.in_turn, _NOTHING, single_attempt=True)
     once = plan.single_attempt
     return await _in_turn(upstream, plan.in_turn, _NOTHING, single_attempt=once, probes=not once)
-
-
-async def _answer(plan: Plan, upstream: Upstream) -> Progress:
-    """The first LLM gateway that answers. No retries: a gateway tries each of its models, which can take minutes."""
-    return await _in_turn(upstream, plan.in_turn, _NOTHING, single_attempt=True)
 
 
 async def _merge(plan: Plan, upstream: Upstream) -> Progress:
@@ -50,28 +45,19 @@ async def _smart(plan: Plan, upstream: Upstream) -> Progress:
         return progress
     route = [pool for pool in plan.in_turn if pool not in plan.leading]
     if plan.together:
-        if plan.leading and any(map(_is_keyless, route)):
+        if plan.leading and any(map(is_engine, route)):
             progress = await _together(_shortened(upstream), plan.together, progress, single_attempt=True)
             progress = replace(progress, timed_out=False)
         else:
             progress = await _together(upstream, plan.together, progress, single_attempt=True)
         route = _not_called(route, upstream)
-    engines = list(filter(_is_keyless, route))
+    engines = list(filter(is_engine, route))
     if not progress.timed_out and 0 < len(engines) < len(route):
         keyed = [pool for pool in route if pool not in engines]
         progress = await _in_turn(_shortened(upstream), keyed, progress, is_last=False)
         progress = await _in_turn(upstream, engines, replace(progress, timed_out=False))
         route = _not_called(route, upstream)  # what is left has an open breaker, and is the last resort
     return await _in_turn(upstream, route, progress)
-
-
-_MODES: Mapping[Mode, Callable[[Plan, Upstream], Awaitable[Progress]]] = {
-    "first": _first,
-    "free": _first,
-    "answer": _answer,
-    "merge": _merge,
-    "smart": _smart,
-}
 
 
 async def _in_turn(upstream: Upstream, pools: Sequence[Pool], before: Progress, **options: bool) -> Progress:
@@ -108,10 +94,6 @@ def _settled(progress: Progress) -> bool:
 def _not_called(route: Sequence[Pool], upstream: Upstream) -> list[Pool]:
     called = {each.provider for each in calls_made(upstream.attempts) if each.role != "probe"}
     return [pool for pool in route if pool.config.name not in called]
-
-
-def _is_keyless(pool: Pool) -> bool:
-    return pool.config.adapter.role == "public_engine"
 
 
 def _shortened(upstream: Upstream) -> Upstream:

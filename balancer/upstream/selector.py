@@ -74,11 +74,9 @@ class CandidateSelector:
                 soonest = state, offer
         if soonest:
             state, offer = soonest
-            return (
-                Choice(ProviderCandidate(state, offer.key, timeout=left), probe)
-                if offer.paced
-                else Choice(None, probe, offer.wait)
-            )
+            if offer.paced:
+                return Choice(ProviderCandidate(state, offer.key, timeout=left), probe)
+            return Choice(None, probe, offer.wait)
         if not is_last:
             return Choice(None, probe)
         return Choice(probe or (self._last_resort(now, left) if may_wait else None))

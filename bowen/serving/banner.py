@@ -7,6 +7,7 @@ from django.conf import settings
 
 from balancer.gateway import Gateway
 from balancer.models.anonymous import anonymous_mode
+from balancer.routing.plan import is_engine
 from balancer.status import VERSION
 from bowen.config.files import keys_file
 
@@ -59,8 +60,6 @@ def _providers(gateway: Gateway) -> str:
 
     if (file := gateway.replay_file) is not None:
         return f"none: replaying {file.name} ({len(file):,} recorded)"
-    pools = sorted(
-        gateway.pools.ready("search", "answer"), key=lambda pool: pool.config.adapter.role == "public_engine"
-    )
+    pools = sorted(gateway.pools.ready("search", "answer"), key=is_engine)
     described = [describe(pool.config.name, sum(map(bool, pool.keys))) for pool in pools]
     return ", ".join(described) or "none yet: add a key in the admin"

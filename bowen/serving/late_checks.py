@@ -18,10 +18,7 @@ async def watch_checks(gateway: Gateway) -> None:
     await asyncio.sleep(LATE_AFTER.total_seconds())  # give the checks time to run after startup
     while True:
         with suppress(Error):  # a database outage is reported separately
-            if await gateway.database.run(_have_stopped):
-                faults.report(Kind.CHECKS_LATE)
-            else:
-                faults.clear(Kind.CHECKS_LATE)
+            faults.report_if(await gateway.database.run(_have_stopped), Kind.CHECKS_LATE)
         await asyncio.sleep(_LOOK_EVERY)
 
 
