@@ -139,7 +139,8 @@ def of_a_process() -> str:
     return _table(
         (
             "Connections",
-            f"{sockets.MAX_CONNECTIONS:,}, or three quarters of `ulimit -n`; 256 on Windows",
+            f"{sockets.MAX_CONNECTIONS:,}, or three quarters of `ulimit -n`; "
+            f"{sockets.MAX_CONNECTIONS_ON_WINDOWS} on Windows",
             "The one that has waited longest for a request is closed",
         ),
         ("Requests waiting to start", f"{request_queue.MAX_WAITING:,}, shared", _REFUSED),

@@ -9,10 +9,10 @@ from ipaddress import ip_address
 from bowen.config.errors import SettingsError
 
 MAX_CONNECTIONS = 16_000
+# On Windows the event loop fails past 512 sockets in all. Half are left for calls to providers and pages.
+MAX_CONNECTIONS_ON_WINDOWS = 256
 
 _BACKLOG = 2048
-# On Windows the event loop fails past 512 sockets in all. Half are left for calls to providers and pages.
-_MAX_CONNECTIONS_ON_WINDOWS = 256
 
 
 def listen(host: str, port: int, flag: str) -> socket.socket:
@@ -53,7 +53,7 @@ def allow_many_connections() -> None:
 def max_connections() -> int:
     """How many connections from callers to hold. A quarter of the file descriptors is left for everything else."""
     if sys.platform == "win32":
-        return _MAX_CONNECTIONS_ON_WINDOWS
+        return MAX_CONNECTIONS_ON_WINDOWS
     import resource
 
     files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
