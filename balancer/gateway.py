@@ -28,7 +28,7 @@ from balancer.limits.concurrency import CallsInFlight
 from balancer.limits.ledger import Ledger
 from balancer.limits.rate_limiter import RateLimiter
 from balancer.people.known_tokens import KnownTokens
-from balancer.policy.screen import Screen, Screens
+from balancer.policy.screen import Screen, Screens, screens
 from balancer.ranking.service import Ranking
 from balancer.recordings.file import load_replay_file
 from balancer.recordings.store import RecordingStore
@@ -164,7 +164,7 @@ class Gateway:
 
     def screen_of(self, client: ClientConfig) -> Screen:
         """The global policy combined with the client's own policies."""
-        return self._screens.adding(client.policies)
+        return self._screens(client.policies)
 
     def degraded(self) -> list[str]:
         silent = self.runtime.clock() - self._followed_at > _SILENCE_IS_AN_OUTAGE
@@ -209,7 +209,7 @@ class Gateway:
             self.cache.configure(changes.config)
             self._configure_ranking(changes.config.ranking)
         if changes.config or changes.clients:
-            self._screens = Screens(self.config.policy, self.config.stored_keys, self.clients.by_token_hash)
+            self._screens = screens(self.config.policy, self.config.stored_keys, self.clients.by_token_hash)
         if changes.health is not None:
             self.pools.adopt(changes.health)
         if changes.cache_generation is not None:

@@ -54,9 +54,9 @@ class Cache:
         digest = hashlib.blake2b(repr((self._providers, parts)).encode(), digest_size=16)
         return f"{self._generation}:{digest.hexdigest()}"
 
-    def is_current(self, key: str) -> bool:
-        """False if the cache was cleared after the key was made, so that nothing should be stored under it."""
-        return key.startswith(f"{self._generation}:")
+    def may_store(self, key: str) -> bool:
+        """False if the cache is off, or was cleared after the key was made."""
+        return self.enabled and key.startswith(f"{self._generation}:")
 
     def close(self) -> None:
         self._shared.close()

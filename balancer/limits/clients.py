@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -41,15 +42,20 @@ async def admit(caller: Caller, rates: RateLimiter, ledger: Ledger, now: float) 
         rate = client.rates[waits.index(wait)]
         message = f"This client may search {rate.calls:g} times in {rate.seconds:g} s."
         raise SearchError(429, ErrorCode.RATE_LIMITED, f"{message} Try again in {math.ceil(wait)} s.", retry_after=wait)
+    return await take_from_all(_run_limits(caller) + quotas(client, now), 1, ledger, now)
+
+
+async def take_from_all(limits: Iterable[Limit], amount: float, ledger: Ledger, now: float) -> list[Meter]:
+    """Spends the amount under every limit and returns their meters, or spends nothing and raises SearchError."""
     taken: list[Meter] = []
     try:
-        for count in _run_limits(caller) + quotas(client, now):
-            if not await ledger.take(count.meter, 1):
-                raise count.refusal(now)
-            taken.append(count.meter)
+        for limit in limits:
+            if not await ledger.take(limit.meter, amount):
+                raise limit.refusal(now)
+            taken.append(limit.meter)
     except BaseException:
         for meter in taken:
-            ledger.give_back(meter, 1)
+            ledger.give_back(meter, amount)
         raise
     return taken
 

@@ -1,6 +1,6 @@
 """Combines all the policies that apply to one caller. Where they differ, the stricter rule wins."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -82,14 +82,10 @@ def redacted(text: str, findings: Iterable[PolicyMatch]) -> str:
     return "".join(parts) + text[done:]
 
 
-class Screens:
-    """The screens for one version of the configuration. It is replaced when the configuration changes."""
+Screens = Callable[[tuple[Policy, ...]], Screen]
 
-    def __init__(self, install: Policy, stored_keys: Iterable[str], token_hashes: Container[str]) -> None:
-        own = OwnSecrets(stored_keys, token_hashes)
 
-        @lru_cache(maxsize=1024)
-        def screen(added: tuple[Policy, ...]) -> Screen:
-            return Screen((install, *added), own)
-
-        self.adding = screen  # returns the Screen for the install-wide policy plus the given policies
+def screens(install: Policy, stored_keys: Iterable[str], token_hashes: Container[str]) -> Screens:
+    """A function that gives the Screen of the install-wide policy plus some others, for one configuration."""
+    own = OwnSecrets(stored_keys, token_hashes)
+    return lru_cache(maxsize=1024)(lambda added: Screen((install, *added), own))

@@ -71,6 +71,6 @@ async def write_cache(context: SearchContext, call_next: NextSearch) -> SearchRe
     cache, key = context.gateway.cache, context.key
     found = await call_next(context)
     whole = (found.results or found.answer) and found.cacheable and not found.partial
-    if whole and cache.enabled and cache.is_current(key):
+    if whole and cache.may_store(key):
         await store(context, key, found)
     return found

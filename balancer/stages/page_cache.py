@@ -55,7 +55,7 @@ async def page_cache(
             continue
         if not page.storable:
             await cache.pages.forget(keys[page.url])
-        elif cache.enabled and cache.is_current(keys[page.url]):
+        elif cache.may_store(keys[page.url]):
             kept = pages[page.url]
             await cache.pages.put(keys[page.url], kept, private=context.plan.audience.private or kept.private)
     return replace(read, pages=[pages[url] for url in request.urls if url in pages])

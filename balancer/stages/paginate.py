@@ -32,7 +32,7 @@ async def paginate(context: SearchContext, call_next: NextSearch) -> SearchResul
 
     end = (request.page - 1) * request.max_results
     later, errors = await _fill(context, call_next, first, replace(known, cached=True), end)
-    if later.results is not known.results and not later.stale and cache.enabled and cache.is_current(key):
+    if later.results is not known.results and not later.stale and cache.may_store(key):
         await store(context, key, replace(later, notes=()))
         context.record.cache_counters.append(metrics.CACHE_MISSES)
     results = later.results[end - request.max_results : end]

@@ -112,7 +112,7 @@ async def ask_models(
         outcome = await Failover(upstream, route, single_attempt=True).run()
     if not (written := next((each.value for each in outcome.results if not each.empty), None)):
         raise outcome.error(upstream, route)
-    if cache.enabled and cache.is_current(key) and not written.cut_short:
+    if cache.may_store(key) and not written.cut_short:
         cost = sum(each.cost for each in upstream.attempts if each.outcome is Outcome.OK)
         entry = SearchResults([], [written.provider], written.text, written.model, list(written.notes), cost=cost)
         await cache.searches.put(key, entry, private=is_private)

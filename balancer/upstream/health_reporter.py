@@ -25,7 +25,7 @@ class HealthReporter:
     """Records one call's outcome in the health of its key and provider.
 
     An outage does not show whether the key or the provider is at fault. `suspect` notes it, and the search calls
-    `count_against_key` or `count_against_provider` once it has seen how the other keys did.
+    `count_against` with the health of one of them once it has seen how the other keys did.
     """
 
     def __init__(self, upstream: UpstreamRequest[Any], pool: Pool, key: Key, probing: SubjectHealth | None) -> None:
@@ -71,7 +71,7 @@ class HealthReporter:
         if error.outcome in OUTAGES:
             self.suspect(reason)
             if self._probing:
-                self._count_against(self._probing)
+                self.count_against(self._probing)
         elif error.outcome in DEFAULT_COOLDOWNS or error.outcome is Outcome.SPENT:
             self._start_cooldown(error, reason)
 
@@ -83,17 +83,11 @@ class HealthReporter:
             self._pool.outages_in_a_row += 1
             self.key.score.record(False, self._clock())
 
-    def count_against_key(self) -> None:
-        self._count_against(self.key.health)
-
-    def count_against_provider(self) -> None:
-        self._count_against(self._pool.health)
-
     def end(self) -> None:
         if self._probing:
             self._probing.breaker.drop_probe(self._clock())
 
-    def _count_against(self, health: SubjectHealth) -> None:
+    def count_against(self, health: SubjectHealth) -> None:
         pool, routing, now = self._pool, self._upstream.routing, self._clock()
         if pool.breakers:
             health.breaker.fail(

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from balancer.core.attempt import Attempt
 from balancer.core.config import RankerConfig
-from balancer.limits.clients import Limit
+from balancer.core.errors import SearchError
+from balancer.limits.clients import Limit, take_from_all
 from balancer.limits.ledger import Meter
 from balancer.routing.prices import is_unpriced_ranker
 from balancer.upstream.runtime import Runtime
@@ -43,23 +44,14 @@ class RankerCalls:
             attempt.latency_ms = round((clock() - sent_at) * 1000)
             if attempt.outcome not in (Outcome.OK, Outcome.TIMEOUT):
                 attempt.cost = 0
-                self._give_back(meters, price)
+                for meter in meters:
+                    self.runtime.ledger.give_back(meter, price)
 
     async def _reserve(self, price: float) -> list[Meter]:
         is_limited = any(each.meter.limit is not None for each in self.budgets)
         if is_limited and is_unpriced_ranker(self.config):
             raise ProviderError(Outcome.SKIPPED, "a budget applies, and ranking.price is not set")
-        taken: list[Meter] = []
         try:
-            for budget in self.budgets:
-                if not await self.runtime.ledger.take(budget.meter, price):
-                    raise ProviderError(Outcome.SKIPPED, "a budget is spent")
-                taken.append(budget.meter)
-        except BaseException:
-            self._give_back(taken, price)
-            raise
-        return taken
-
-    def _give_back(self, meters: Sequence[Meter], price: float) -> None:
-        for meter in meters:
-            self.runtime.ledger.give_back(meter, price)
+            return await take_from_all(self.budgets, price, self.runtime.ledger, self.runtime.clock())
+        except SearchError:
+            raise ProviderError(Outcome.SKIPPED, "a budget is spent") from None

@@ -94,6 +94,6 @@ class ProviderRetryState:
         while self._suspects:
             reporter = self._suspects.pop()
             if winner is None:
-                reporter.count_against_provider()
+                reporter.count_against(self.pool.health)
             elif reporter.key is not winner:
-                reporter.count_against_key()
+                reporter.count_against(reporter.key.health)
