@@ -67,7 +67,8 @@ class Connections:
     def _time_out_overdue(self) -> None:
         loop = asyncio.get_running_loop()
         self._timer, now = None, loop.time()
-        for connection, deadline in list(self._deadlines.items()):
+        while self._deadlines:
+            connection, deadline = next(iter(self._deadlines.items()))
             if deadline > now:
                 self._timer = loop.call_at(deadline, self._time_out_overdue)
                 return

@@ -4,6 +4,7 @@ import asyncio
 import json
 import socket
 import sys
+import tracemalloc
 from contextlib import suppress
 from unittest.mock import Mock
 
@@ -119,6 +120,24 @@ async def test_only_a_connection_that_still_awaits_its_request_times_out():
     await asyncio.wait_for(timed_out.wait(), 60)
 
     answered.timeoutConnection.assert_not_called()
+
+
+async def test_timing_one_connection_out_does_not_copy_the_list_of_all():
+    connections, first, timed_out = Connections(20_000, read_timeout=0.001), Mock(), asyncio.Event()
+    first.timeoutConnection = timed_out.set
+    connections.add(first)
+    connections.read_timeout = 3600
+    for _ in range(16_000):
+        connections.add(object())
+
+    tracemalloc.start()
+    try:
+        await asyncio.wait_for(timed_out.wait(), 60)
+        _now, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+
+    assert peak < 500_000  # a copy takes about a megabyte
 
 
 def test_at_the_limit_of_unsent_bytes_the_reader_that_stalled_first_is_closed():
