@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 
 import orjson
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from balancer.core.errors import SearchError
 from mcpapi.rest.lean import LeanView
@@ -15,25 +13,25 @@ from mcpapi.tools.toolsets import listed_schema, listed_tools, tools_of
 class ToolsView(LeanView):
     interface = "tools"
 
-    def tools(self, request: Request) -> Mapping[str, McpTool]:
-        return tools_of(request.query_params.get("toolset") or self.caller.client.toolset)
+    def tools(self) -> Mapping[str, McpTool]:
+        return tools_of(self.request.query_params.get("toolset") or self.caller.client.toolset)
 
 
 class ToolListView(ToolsView):
-    async def post(self, request: Request) -> Response:
+    async def post(self) -> object:
         """The tools that `/tools/call` takes."""
         gateway, client = self.gateway, self.caller.client
         tools = [
             {"name": tool.name, "description": tool.description, "inputSchema": listed_schema(tool, gateway, client)}
-            for tool in listed_tools(self.tools(request), gateway, client)
+            for tool in listed_tools(self.tools(), gateway, client)
         ]
-        return Response({"tools": tools})
+        return {"tools": tools}
 
 
 class ToolCallView(ToolsView):
-    async def post(self, request: Request) -> Response:
+    async def post(self) -> object:
         """Call a tool. The reply's text is JSON."""
-        tools, body = self.tools(request), self.given(request)
+        tools, body = self.tools(), self.given()
         if not isinstance(body, Mapping) or not (tool := tools.get(str(body.get("tool")))):
             listed = (each.name for each in listed_tools(tools, self.gateway, self.caller.client))
             raise SearchError.bad_input("tool", f"must be one of: {', '.join(listed)}")
@@ -41,4 +39,4 @@ class ToolCallView(ToolsView):
             raise SearchError.bad_input("input", "must be a JSON object")
         reply = await tool.call(self.gateway, self.caller, arguments)
         text = orjson.dumps(reply.full or reply.structured or {"text": reply.text}).decode()
-        return Response({"content": [{"type": "json", "text": text}]})
+        return {"content": [{"type": "json", "text": text}]}

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from django.db import Error
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.limits.clients import own_meters
@@ -41,7 +39,7 @@ class Me:
 
 
 class MeView(LeanView):
-    async def get(self, request: Request) -> Response:
+    async def get(self) -> object:
         """Who the caller is, its limits, and what is left of them.
 
         `limits` has `daily`, `monthly`, `budget` and `team_budget`, as far as they are counted for this caller. What
@@ -58,19 +56,17 @@ class MeView(LeanView):
             ) from None
         slowest_first = sorted(client.rates, key=lambda rate: rate.calls / rate.seconds)
         rates = [f"{rate.calls:g}/{rate.seconds:g}s" for rate in slowest_first]
-        return Response(
-            Me(
-                client=client.app or client.name,
-                person=client.person or None,
-                team=client.team.name if client.team else None,
-                rate_limit=rates[0] if rates else None,
-                rate_limits=rates,
-                max_in_flight=client.max_in_flight,
-                run_limit=client.run_limit,
-                allowed_providers=sorted(client.allowed_providers),
-                operations=sorted(client.operations),
-                limits={name: _allowance(meters[name], used) for name, used in zip(meters, totals, strict=True)},
-            )
+        return Me(
+            client=client.app or client.name,
+            person=client.person or None,
+            team=client.team.name if client.team else None,
+            rate_limit=rates[0] if rates else None,
+            rate_limits=rates,
+            max_in_flight=client.max_in_flight,
+            run_limit=client.run_limit,
+            allowed_providers=sorted(client.allowed_providers),
+            operations=sorted(client.operations),
+            limits={name: _allowance(meters[name], used) for name, used in zip(meters, totals, strict=True)},
         )
 
 

@@ -1,8 +1,5 @@
 """The health, readiness and status routes."""
 
-from rest_framework.request import Request
-from rest_framework.response import Response
-
 from balancer import status
 from balancer.core.errors import ErrorCode, SearchError
 from mcpapi.mcp import sse
@@ -23,21 +20,21 @@ class OpenView(LeanView):
 
 
 class HealthView(OpenView):
-    async def get(self, request: Request) -> Response:
+    async def get(self) -> object:
         """Whether Bowen is up. Those who may search also get each provider's name and timeout."""
-        return Response(status.health(self.gateway, detailed=hasattr(self, "caller")))
+        return status.health(self.gateway, detailed=hasattr(self, "caller"))
 
 
 class ReadyView(OpenView):
-    async def get(self, request: Request) -> Response:
+    async def get(self) -> object:
         """200 while this node can serve searches."""
         if reason := status.not_ready(self.gateway):
             raise SearchError(503, ErrorCode.NOT_READY, reason, retry_after=1)
-        return Response({"status": "ready"})
+        return {"status": "ready"}
 
 
 class StatusView(LeanView):
-    async def get(self, request: Request) -> Response:
+    async def get(self) -> object:
         """Providers, their active keys, the cache, and whether the caller's default search would be served."""
         search = await status.default_search(self.gateway, self.caller.client)
-        return Response(status.status(self.gateway) | {"search": search, "streams": len(sse.streams)})
+        return status.status(self.gateway) | {"search": search, "streams": len(sse.streams)}

@@ -5,7 +5,6 @@ from contextlib import aclosing
 from typing import Any
 
 import orjson
-from rest_framework.response import Response
 
 from mcpapi.asgi import Receive, Send, cancelled_if_the_caller_leaves
 
@@ -23,18 +22,13 @@ def sse(data: Any, event: str = "") -> bytes:
     return name + b"data: " + (data if isinstance(data, bytes) else orjson.dumps(data)) + b"\n\n"
 
 
-class EventStream(Response):
-    def __init__(self, frames: AsyncGenerator[bytes, None]) -> None:
-        super().__init__()
-        self._frames = frames
-
-    async def send_to(self, send: Send, receive: Receive) -> None:
-        """Sends the headers with the first frame, so that an error before it can still be an ordinary reply."""
-        async with aclosing(self._frames) as frames:
-            with cancelled_if_the_caller_leaves(receive):
-                first = await anext(frames)
-                await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
-                await send({"type": "http.response.body", "body": first, "more_body": True})
-                async for frame in frames:
-                    await send({"type": "http.response.body", "body": frame, "more_body": True})
-        await send({"type": "http.response.body", "body": b""})
+async def send_events(frames: AsyncGenerator[bytes, None], send: Send, receive: Receive) -> None:
+    """Sends the headers with the first frame, so that an error before it can still be an ordinary reply."""
+    async with aclosing(frames):
+        with cancelled_if_the_caller_leaves(receive):
+            first = await anext(frames)
+            await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+            await send({"type": "http.response.body", "body": first, "more_body": True})
+            async for frame in frames:
+                await send({"type": "http.response.body", "body": frame, "more_body": True})
+    await send({"type": "http.response.body", "body": b""})

@@ -5,8 +5,6 @@ from collections.abc import AsyncGenerator, Collection, Iterator, Mapping
 from contextlib import aclosing
 from typing import Any, Protocol
 
-from rest_framework.response import Response
-
 from balancer.core.answer_reply import AnswerEvent, AnswerReply, AnswerStart
 from balancer.core.answer_request import AnswerRequest
 from balancer.core.context_request import context_defaults
@@ -16,7 +14,6 @@ from balancer.core.request import Parsed, parse
 from balancer.pipeline import answer, stream_answer
 from mcpapi.compat.facades.facade import Facade
 from mcpapi.compat.facades.options import bowens_own
-from mcpapi.rest.streams import EventStream
 from pagetext.characters import one_line
 
 MODEL_SUFFIX = "-search"
@@ -44,10 +41,10 @@ class AnswerFacade(Facade):
         common = bowens_own(given) | {"stream": given.get("stream")}
         return parse(AnswerRequest, common | dict(fields), context_defaults(self.caller.client.defaults))
 
-    async def answered(self, asked: Parsed[AnswerRequest], shape: Shape) -> Response:
+    async def answered(self, asked: Parsed[AnswerRequest], shape: Shape) -> object:
         if asked.request.stream:
-            return EventStream(self._frames(stream_answer(self.gateway, asked, self.caller), shape))
-        return Response(shape.whole(await answer(self.gateway, asked, self.caller)))
+            return self._frames(stream_answer(self.gateway, asked, self.caller), shape)
+        return shape.whole(await answer(self.gateway, asked, self.caller))
 
     async def _frames(self, events: AsyncGenerator[AnswerEvent, None], shape: Shape) -> AsyncGenerator[bytes, None]:
         started = False

@@ -4,8 +4,6 @@ from collections.abc import AsyncGenerator, Iterator, Mapping
 from typing import Any
 
 import orjson
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from balancer.answers.follow_up import queries_for
 from balancer.answers.passages import passages_as_answer
@@ -27,7 +25,7 @@ from mcpapi.compat.facades.answering import (
 from mcpapi.compat.facades.claims import Claims, Passages
 from mcpapi.compat.facades.facade import notes_field
 from mcpapi.compat.facades.options import bowens_own
-from mcpapi.rest.streams import EventStream, sse
+from mcpapi.rest.streams import sse
 
 _CLAUDE_CODE = "Perform a web search for the query: "
 _EARLIER_OUTPUT = ("server_tool_use", "web_search_tool_result", "thinking", "redacted_thinking")
@@ -55,8 +53,8 @@ class AnthropicMessagesView(AnswerFacade):
         kind = _ERROR_TYPES.get(error.status, "invalid_request_error" if error.status < 500 else "api_error")
         return {"type": "error", "error": {"type": kind, "message": message}, "request_id": error.call_id or None}
 
-    async def post(self, request: Request) -> Response:
-        given = self.fields(request)
+    async def post(self) -> object:
+        given = self.fields()
         filters = _filters(search_tool(given))
         if nested(given, "output_config", "format"):
             raise SearchError.bad_input("output_config", "Bowen answers only in cited text")
@@ -74,7 +72,7 @@ class AnthropicMessagesView(AnswerFacade):
         question = parse(ContextRequest, fields, context_defaults(client.defaults))
         reply = passages_as_answer(await context(self.gateway, question, self.caller))
         shape = MessagesShape(Passages(reply))
-        return EventStream(_frames(reply, shape)) if asked.request.stream else Response(shape.whole(reply))
+        return _frames(reply, shape) if asked.request.stream else shape.whole(reply)
 
 
 def _filters(tool: Mapping[str, Any]) -> dict[str, Any]:

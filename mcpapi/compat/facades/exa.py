@@ -6,8 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from balancer.answers.passages import passage_text
 from balancer.core.answer_reply import AnswerReply, AnswerStart
@@ -147,8 +145,8 @@ def _envelope(call_id: str, cost: float, notes: Sequence[str]) -> dict[str, Any]
 
 
 class ExaSearchView(ExaFacade):
-    async def post(self, request: Request) -> Response:
-        given = self.fields(request)
+    async def post(self) -> object:
+        given = self.fields()
         options = parse(ExaSearchOptions, given).request
         notes = options.checked()
         asked = parse(SearchAndReadRequest, options.common_fields(given), self.search_defaults())
@@ -157,12 +155,12 @@ class ExaSearchView(ExaFacade):
         texts = [each.content or each.snippet for each in reply.results]
         await self.add_contents(rows, texts, options.contents, reply.query)
         body = {"results": rows, "searchTime": reply.latency_ms}
-        return Response(body | _envelope(reply.id, reply.cost_usd, [*notes, *reply.notes]))
+        return body | _envelope(reply.id, reply.cost_usd, [*notes, *reply.notes])
 
 
 class ExaContentsView(ExaFacade):
-    async def post(self, request: Request) -> Response:
-        given = self.fields(request)
+    async def post(self) -> object:
+        given = self.fields()
         options = parse(ContentsOptions, given, None if given.get("highlights") else {"text": True}).request
         notes = options.checked()
         fields = {"urls": given.get("urls") or given.get("ids"), "cache": options.cache}
@@ -172,7 +170,7 @@ class ExaContentsView(ExaFacade):
         await self.add_contents(rows, [each.content for each in reply.results], options, "")
         statuses = [{"id": url, "status": "success"} for url in reply.urls] + [_failure(each) for each in reply.failed]
         cost = round(sum(each.cost for each in reply.attempts), 6)
-        return Response({"results": rows, "statuses": statuses} | _envelope(reply.id, cost, [*notes, *reply.notes]))
+        return {"results": rows, "statuses": statuses} | _envelope(reply.id, cost, [*notes, *reply.notes])
 
 
 def _failure(page: UnreadPage) -> dict[str, Any]:
@@ -188,8 +186,8 @@ class ExaAnswerOptions(CamelCaseOptions):
 
 
 class ExaAnswerView(ExaFacade, AnswerFacade):
-    async def post(self, request: Request) -> Response:
-        given = self.fields(request)
+    async def post(self) -> object:
+        given = self.fields()
         options = parse(ExaAnswerOptions, given).request
         options.refuse("outputSchema")
         fields = {

@@ -7,9 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from rest_framework.request import Request
-from rest_framework.response import Response
-
 from balancer.core.callers import Caller
 from balancer.core.errors import SearchError
 from balancer.core.reply import SearchReply
@@ -33,17 +30,18 @@ class Facade(LeanView):
     def error_body(self, error: SearchError, message: str) -> object:
         return {"error": message}
 
-    def error_response(self, error: SearchError) -> Response:
+    def error_reply(self, error: SearchError) -> tuple[int, object]:
         message, field = error.message, error.field or ""
         if field in self.field_names and message.startswith(f"{field}: "):
             message = self.field_names[field] + message.removeprefix(field)
-        return Response(self.error_body(error, message), error.status, headers=error.headers())
+        return error.status, self.error_body(error, message)
 
     async def identify(self) -> None:
         if token := self.access.token(basic=True):
             await self._identify_by(token)
 
-    async def identify_by_body(self, request: Request) -> None:
+    async def identify_by_body(self) -> None:
+        request = self.request
         fields = request.data if request.method == "POST" and isinstance(request.data, Mapping) else {}
         if not self.access.token(basic=True):
             await self._identify_by(str(fields.get("api_key") or "").strip())
@@ -69,8 +67,8 @@ class Facade(LeanView):
             whole_pages=True,
         )
 
-    def fields(self, request: Request) -> Mapping[str, Any]:
-        if not isinstance(given := self.given(request), Mapping):
+    def fields(self) -> Mapping[str, Any]:
+        if not isinstance(given := self.given(), Mapping):
             raise SearchError.bad_input(None, "The request must be a JSON object.")
         return given
 

@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from balancer.core.errors import ErrorCode, SearchError
 from balancer.core.field_types import MAX_RESULTS, Number, Text
@@ -153,8 +151,8 @@ class FirecrawlSearchView(FirecrawlFacade):
         "topic": "sources",
     }
 
-    async def post(self, request: Request) -> Response:
-        given = self.fields(request)
+    async def post(self) -> object:
+        given = self.fields()
         options = parse(FirecrawlSearchOptions, given).request
         notes, fields = options.checked(), options.common_fields(given)
         if not (sources := [name for name in _TOPICS if name in options.sources]):
@@ -171,7 +169,7 @@ class FirecrawlSearchView(FirecrawlFacade):
         }
         notes += [note for reply in replies for note in reply.notes]
         credits = round(sum(each.credits for reply in replies for each in reply.attempts))
-        return Response({"success": True, "id": replies[0].id, "data": data, "creditsUsed": credits} | warning(notes))
+        return {"success": True, "id": replies[0].id, "data": data, "creditsUsed": credits} | warning(notes)
 
 
 def _hit(result: Result, source: str, position: int, scrape: ScrapeOptions | None) -> dict[str, Any]:
@@ -190,8 +188,8 @@ def _hit(result: Result, source: str, position: int, scrape: ScrapeOptions | Non
 class FirecrawlScrapeView(FirecrawlFacade):
     field_names = {"urls": "url"}
 
-    async def post(self, request: Request) -> Response:
-        given = self.fields(request)
+    async def post(self) -> object:
+        given = self.fields()
         options = parse(ScrapeOptions, given).request
         notes, url = options.checked(), given.get("url")
         fields = {"urls": url and [url], "cache": options.cache, "timeout": seconds(options.timeout)}
@@ -202,4 +200,4 @@ class FirecrawlScrapeView(FirecrawlFacade):
         page = reply.results[0]
         document = options.document(page.url, page.title, page.content, page.published)
         document["metadata"]["scrapeId"] = reply.id
-        return Response({"success": True, "data": document | warning([*notes, *reply.notes])})
+        return {"success": True, "data": document | warning([*notes, *reply.notes])}

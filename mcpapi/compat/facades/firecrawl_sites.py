@@ -8,8 +8,6 @@ from urllib.parse import urlsplit
 
 import orjson
 from pydantic import Field
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from balancer import crawl_jobs
 from balancer.core.errors import ErrorCode, SearchError
@@ -80,8 +78,8 @@ def _below(url: str) -> list[str]:
 class FirecrawlMapView(FirecrawlFacade):
     field_names = {"instructions": "search"}
 
-    async def post(self, request: Request) -> Response:
-        given = self.fields(request)
+    async def post(self) -> object:
+        given = self.fields()
         options = parse(FirecrawlMapOptions, given).request
         options.refuse("threatProtection")
         fields = {name: given.get(name) for name in _SAME}
@@ -94,23 +92,21 @@ class FirecrawlMapView(FirecrawlFacade):
         notes = [*options.ignored("includeSubdomains", "ignoreQueryParameters", "location"), *reply.notes]
         if len(reply.urls) >= MAX_LINKS:
             notes.append(f"A map has at most {MAX_LINKS:,} links.")
-        return Response(
-            {"success": True, "id": reply.id, "links": [{"url": url} for url in reply.urls]} | warning(notes)
-        )
+        return {"success": True, "id": reply.id, "links": [{"url": url} for url in reply.urls]} | warning(notes)
 
 
 class FirecrawlCrawlView(FirecrawlFacade):
     field_names = {"instructions": "prompt", "include_paths": "includePaths", "exclude_paths": "excludePaths"}
 
-    async def post(self, request: Request) -> Response:
-        given = self.fields(request)
+    async def post(self) -> object:
+        given = self.fields()
         options = parse(FirecrawlCrawlOptions, given).request
         render = partial(_result, options, options.checked())
         job_id = await crawl_jobs.start(
             self.gateway, parse(CrawlRequest, options.common_fields(given)), self.caller, render
         )
-        url = request.build_absolute_uri(f"{request.path.rstrip('/')}/{job_id}")
-        return Response({"success": True, "id": job_id, "url": url})
+        url = self.request.build_absolute_uri(f"{self.request.path.rstrip('/')}/{job_id}")
+        return {"success": True, "id": job_id, "url": url}
 
 
 def _result(options: FirecrawlCrawlOptions, notes: list[str], end: ReadingReply | SearchError) -> bytes:
@@ -149,15 +145,15 @@ def _opened(job: Job) -> tuple[dict[str, Any], orjson.Fragment]:
     return orjson.loads(summary), orjson.Fragment(pages or b"[]")
 
 
-def _job_id(request: Request) -> str:
-    return request.path.rpartition("/crawl/")[2].partition("/")[0]
+def _job_id(path: str) -> str:
+    return path.rpartition("/crawl/")[2].partition("/")[0]
 
 
 class FirecrawlJobView(FirecrawlFacade):
     http_method_names = ["get", "delete"]
 
-    async def get(self, request: Request) -> Response:
-        job = await crawl_jobs.find(self.gateway, _job_id(request), self.caller.client)
+    async def get(self) -> object:
+        job = await crawl_jobs.find(self.gateway, _job_id(self.request.path), self.caller.client)
         summary, pages = _opened(job)
         summary.pop("errors", None)
         body = {
@@ -169,16 +165,16 @@ class FirecrawlJobView(FirecrawlFacade):
             "expiresAt": f"{datetime.fromtimestamp(job.expires_at, UTC):%Y-%m-%dT%H:%M:%SZ}",
             "next": None,
         }
-        return Response(body | summary | {"data": pages})
+        return body | summary | {"data": pages}
 
-    async def delete(self, request: Request) -> Response:
-        await crawl_jobs.cancel(self.gateway, _job_id(request), self.caller.client)
-        return Response({"success": True, "status": "cancelled"})
+    async def delete(self) -> object:
+        await crawl_jobs.cancel(self.gateway, _job_id(self.request.path), self.caller.client)
+        return {"success": True, "status": "cancelled"}
 
 
 class FirecrawlJobErrorsView(FirecrawlFacade):
-    async def get(self, request: Request) -> Response:
-        summary, _ = _opened(await crawl_jobs.find(self.gateway, _job_id(request), self.caller.client))
+    async def get(self) -> object:
+        summary, _ = _opened(await crawl_jobs.find(self.gateway, _job_id(self.request.path), self.caller.client))
         errors = summary.get("errors", [])
         blocked = [each["url"] for each in errors if "robots.txt forbids" in each["error"]]
-        return Response({"errors": [each for each in errors if each["url"] not in blocked], "robotsBlocked": blocked})
+        return {"errors": [each for each in errors if each["url"] not in blocked], "robotsBlocked": blocked}

@@ -4,9 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from rest_framework.request import Request
-from rest_framework.response import Response
-
 from balancer.core.answer_reply import AnswerReply, AnswerStart
 from balancer.core.context_reply import ReplySource
 from balancer.core.errors import ErrorCode, SearchError
@@ -68,23 +65,23 @@ def url_citations(reply: AnswerReply) -> list[dict[str, Any]]:
 
 
 class OpenAIModelsView(OpenAIFacade):
-    async def get(self, request: Request) -> Response:
+    async def get(self) -> object:
         """Lists the client's models, or gives the one that the path names."""
         created = int(self.gateway.started_at)
         names = map(model_name, model_names(self.gateway.pools, self.caller.client))
         models = {name: {"id": name, "object": "model", "created": created, "owned_by": "bowen"} for name in names}
-        if not (name := request.path.partition("/models/")[2].rstrip("/")):
-            return Response({"object": "list", "data": list(models.values())})
+        if not (name := self.request.path.partition("/models/")[2].rstrip("/")):
+            return {"object": "list", "data": list(models.values())}
         if name not in models:
             raise SearchError(404, ErrorCode.NOT_FOUND, "This client has no model of that name.")
-        return Response(models[name])
+        return models[name]
 
 
 class OpenAIChatView(OpenAIFacade):
     field_names = {"query": "messages", "history": "messages", "country": "user_location"}
 
-    async def post(self, request: Request) -> Response:
-        given = self.fields(request)
+    async def post(self) -> object:
+        given = self.fields()
         fields = search_fields(search_tool(given) or given.get("web_search_options"))
         require_plain_text(given.get("response_format"), "response_format")
         if given.get("n") not in (None, 1):

@@ -4,9 +4,6 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from rest_framework.request import Request
-from rest_framework.response import Response
-
 from balancer.core.answer_reply import AnswerReply, AnswerStart
 from balancer.core.errors import SearchError
 from mcpapi.compat.facades.answering import asked_model, conversation, model_name, nested, search_tool
@@ -21,8 +18,8 @@ _EARLIER_OUTPUT = ("web_search_call", "reasoning", "refusal")
 class OpenAIResponsesView(OpenAIFacade):
     field_names = {"query": "input", "history": "input", "country": "user_location", "include_domains": "filters"}
 
-    async def post(self, request: Request) -> Response:
-        given = self.fields(request)
+    async def post(self) -> object:
+        given = self.fields()
         for name in filter(given.get, _NEED_STORED_STATE):
             raise SearchError.bad_input(name, "Bowen stores no responses. Send the whole conversation as input.")
         require_plain_text(nested(given, "text", "format"), "text.format")

@@ -1,8 +1,5 @@
 """Open WebUI's external search engine and external web loader."""
 
-from rest_framework.request import Request
-from rest_framework.response import Response
-
 from balancer.core.reading_request import ExtractRequest
 from balancer.core.request import parse
 from balancer.pipeline import extract, search
@@ -14,21 +11,19 @@ class OpenWebUISearchView(Facade):
     takes_providers = False
     field_names = {"max_results": "count"}
 
-    async def post(self, request: Request) -> Response:
-        given = self.fields(request)
+    async def post(self) -> object:
+        given = self.fields()
         asked = self.search_request({"query": given.get("query"), "max_results": given.get("count")})
         reply = await search(self.gateway, asked, self.caller)
-        return Response([{"link": each.url, "title": each.title, "snippet": each.snippet} for each in reply.results])
+        return [{"link": each.url, "title": each.title, "snippet": each.snippet} for each in reply.results]
 
 
 class OpenWebUILoaderView(Facade):
     interface = "openwebui"
     takes_providers = False
 
-    async def post(self, request: Request) -> Response:
+    async def post(self) -> object:
         """Reads the pages. Any that fail are left out, since Open WebUI's format cannot report them."""
-        asked = parse(ExtractRequest, {"urls": self.fields(request).get("urls")})
+        asked = parse(ExtractRequest, {"urls": self.fields().get("urls")})
         pages = (await extract(self.gateway, asked, self.caller)).results
-        return Response(
-            [{"page_content": each.content, "metadata": {"source": each.url, "title": each.title}} for each in pages]
-        )
+        return [{"page_content": each.content, "metadata": {"source": each.url, "title": each.title}} for each in pages]

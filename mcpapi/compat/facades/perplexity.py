@@ -5,13 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
-from rest_framework.request import Request
-from rest_framework.response import Response
 
-from balancer.core import request as core_request
 from balancer.core.errors import SearchError
 from balancer.core.field_types import Items, Number, Text
 from balancer.core.reply import Result
+from balancer.core.request import Request, parse
 from mcpapi.compat.facades.facade import Facade, notes_field
 
 MAX_QUERIES = 5
@@ -23,7 +21,7 @@ _AMERICAN_DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})")
 Tokens = Annotated[int, Field(ge=1, le=10**8), Number]
 
 
-class PerplexityOptions(core_request.Request):
+class PerplexityOptions(Request):
     search_domain_filter: Annotated[tuple[Text, ...], Items] = ()
     search_language_filter: Annotated[tuple[Text, ...], Items] = ()
     max_tokens: Tokens | None = None
@@ -46,9 +44,9 @@ class PerplexitySearchView(Facade):
     def error_body(self, error: SearchError, message: str) -> object:
         return {"error": {"message": message, "type": error.code, "code": error.status}}
 
-    async def post(self, request: Request) -> Response:
-        given = self.fields(request)
-        options = core_request.parse(PerplexityOptions, given).request
+    async def post(self) -> object:
+        given = self.fields()
+        options = parse(PerplexityOptions, given).request
         query = given.get("query")
         queries = query if isinstance(query, list) and query else [query]
         if len(queries) > MAX_QUERIES:
@@ -70,7 +68,7 @@ class PerplexitySearchView(Facade):
             kept, _ = await ranking.share_out(snippets, range(len(rows)), words, room, _SECONDS_TO_CUT)
             rows = [row | {"snippet": snippet} for row, snippet in zip(rows, kept, strict=True)]
         notes = [*_widened(given, options, shared), *dict.fromkeys(note for reply in replies for note in reply.notes)]
-        return Response({"object": "search", "id": replies[0].id, "results": rows} | notes_field(notes))
+        return {"object": "search", "id": replies[0].id, "results": rows} | notes_field(notes)
 
     def _can_search_papers(self) -> bool:
         if self.caller.replay or self.gateway.replay_file is not None:  # a replay needs no provider

@@ -6,14 +6,12 @@ from urllib.parse import parse_qsl, urlparse
 
 from pydantic import Field
 from rest_framework.parsers import BaseParser
-from rest_framework.request import Request
-from rest_framework.response import Response
 
-from balancer.core import request as core_request
 from balancer.core.config import ProviderConfig
 from balancer.core.errors import SearchError
 from balancer.core.field_types import Items, Word
 from balancer.core.reply import Result, SearchReply
+from balancer.core.request import MAX_PAGE, Derived, Request, parse
 from balancer.pipeline import search
 from balancer.status import VERSION
 from mcpapi.compat.facades.facade import Facade
@@ -36,7 +34,7 @@ _NO_FAULT = (Outcome.OK, Outcome.EMPTY, Outcome.LOST, Outcome.PROBING, Outcome.S
 Names = Annotated[tuple[Annotated[str, Word], ...], Items]
 
 
-class SearxngOptions(core_request.Request):
+class SearxngOptions(Request):
     pageno: Annotated[int, Field(ge=1)] = 1
     categories: Names = ()
     engines: Names = ()
@@ -85,15 +83,15 @@ class SearxngFacade(Facade):
 
 
 class SearxngSearchView(SearxngFacade):
-    async def get(self, request: Request) -> Response:
-        given = dict(request.query_params.items()) | dict(self.fields(request).items())
-        options = core_request.parse(SearxngOptions, given).request
+    async def get(self) -> object:
+        given = dict(self.request.query_params.items()) | dict(self.fields().items())
+        options = parse(SearxngOptions, given).request
         asked = self.search_request(
             {
                 "query": given.get("q"),
                 # Set even for page 1, so that a provider without pagination prefetches results for later pages.
-                "page": min(options.pageno, core_request.MAX_PAGE),
-                "providers": core_request.Derived(self._preferred(options.engines), list(options.engines)),
+                "page": min(options.pageno, MAX_PAGE),
+                "providers": Derived(self._preferred(options.engines), list(options.engines)),
                 "topic": self._topic(options.category),
                 "time_range": given.get("time_range"),
                 "language": options.only_language,
@@ -101,7 +99,7 @@ class SearxngSearchView(SearxngFacade):
                 "timeout": given.get("timeout_limit"),
             }
         )
-        past_the_end = Response(_page(asked.request.query, [], []))  # it tells a client that there are no more
+        past_the_end = _page(asked.request.query, [], [])  # it tells a client that there are no more
         if options.pageno > asked.request.page:
             return past_the_end
         try:
@@ -112,11 +110,11 @@ class SearxngSearchView(SearxngFacade):
             raise
         first_rank = (asked.request.page - 1) * asked.request.max_results + 1
         results = [_result(each, rank, asked.request.topic) for rank, each in enumerate(reply.results, first_rank)]
-        return Response(_page(reply.query, results, _unresponsive(reply)))
+        return _page(reply.query, results, _unresponsive(reply))
 
     post = get
 
-    def _topic(self, category: str | None) -> core_request.Derived | None:
+    def _topic(self, category: str | None) -> Derived | None:
         """The category's topic. The client's default applies to a web search, or if no provider offers the topic."""
         topic = _TOPICS[category or "general"]
         if topic == "general":
@@ -124,7 +122,7 @@ class SearxngSearchView(SearxngFacade):
         is_offered = self.gateway.replay_file is not None or any(
             topic in each.adapter.topics for each in self.engines()
         )
-        return core_request.Derived(topic if is_offered else None, topic)
+        return Derived(topic if is_offered else None, topic)
 
     def _preferred(self, names: tuple[str, ...]) -> list[str]:
         """The providers to prefer, given SearXNG engine names. Names that match no provider are ignored."""
@@ -145,10 +143,10 @@ class SearxngSearchView(SearxngFacade):
 
 
 class SearxngConfigView(SearxngFacade):
-    async def get(self, request: Request) -> Response:
+    async def get(self) -> object:
         engines = [_engine(each) for each in self.engines()]
         categories = [name for name in _TOPICS if any(name in engine["categories"] for engine in engines)]
-        return Response({"instance_name": "Bowen", "version": VERSION, "categories": categories, "engines": engines})
+        return {"instance_name": "Bowen", "version": VERSION, "categories": categories, "engines": engines}
 
 
 def _engine(provider: ProviderConfig) -> dict[str, Any]:

@@ -5,15 +5,12 @@ from typing import Annotated, Any, Literal
 
 from django.conf.locale import LANG_INFO
 from pydantic import AfterValidator, Field
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from balancer.core.errors import SearchError
 from balancer.core.field_types import Number, Word
 from balancer.core.reading_reply import BaseReadingReply
 from balancer.core.reply import Result, SearchReply
-from balancer.core.request import Request as ValidatedRequest
-from balancer.core.request import parse
+from balancer.core.request import Request, parse
 from balancer.pipeline import search
 from mcpapi.compat.facades.facade import Facade, notes_field
 from mcpapi.compat.tavily_fields import (
@@ -42,7 +39,7 @@ _PASSED_ON = (
 )
 
 
-class TavilySearchOptions(ValidatedRequest):
+class TavilySearchOptions(Request):
     search_depth: Annotated[Literal["basic", "advanced", "fast", "ultra-fast"], Word] | None = None
     topic: Annotated[Literal["general", "news", "finance"], Word] | None = None
     time_range: Annotated[str, Word] = ""
@@ -100,8 +97,8 @@ class TavilyFacade(Facade):
 
 
 class TavilySearchView(TavilyFacade):
-    async def post(self, request: Request) -> Response:
-        given = self.fields(request)
+    async def post(self) -> object:
+        given = self.fields()
         options = parse(TavilySearchOptions, given).request
         fields, passthrough = options.common_fields(given, self.gateway.runtime.clock()), options.tavily_fields()
         asked = self.search_request(fields)
@@ -118,7 +115,7 @@ class TavilySearchView(TavilyFacade):
             "images": listed_images(reply, described=options.include_image_descriptions),
             "results": [_result(each) for each in with_relevance(reply.results)],
         }
-        return Response(body | envelope(reply, usage=options.include_usage))
+        return body | envelope(reply, usage=options.include_usage)
 
 
 def envelope(reply: SearchReply | BaseReadingReply, *, usage: bool) -> dict[str, Any]:

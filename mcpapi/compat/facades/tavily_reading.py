@@ -5,14 +5,11 @@ from dataclasses import replace
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from balancer.core.field_types import Number, Text
 from balancer.core.reading_reply import BaseReadingReply, ReadingReply
 from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapRequest, ReadingRequest
-from balancer.core.request import Parsed, parse
-from balancer.core.request import Request as ValidatedRequest
+from balancer.core.request import Parsed, Request, parse
 from balancer.pipeline import crawl, extract, map_site
 from mcpapi.compat.facades.tavily import TavilyFacade, envelope
 from mcpapi.compat.tavily_fields import PATH_FIELDS, path_fields
@@ -28,7 +25,7 @@ _TAVILY_KINDS = ("tavily", "tavily_mcp")
 Patterns = Annotated[tuple[Annotated[Text, Field(max_length=500)], ...], Field(max_length=100)]
 
 
-class TavilyReadingOptions(ValidatedRequest):
+class TavilyReadingOptions(Request):
     timeout: Annotated[float, Field(gt=0, le=600), Number] | None = None
     include_usage: bool = False
     # The rest go to a Tavily upstream. Other readers take only the path patterns.
@@ -50,15 +47,15 @@ class TavilyReadingView(TavilyFacade):
     tavily_options: TavilyReadingOptions
     paths: Mapping[str, Any]  # Tavily's path patterns that every reader applies
 
-    def read(self, kind: type[R], request: Request, usual: Mapping[str, Any] | None = None) -> Parsed[R]:
-        given = self.fields(request)
+    def read(self, kind: type[R], usual: Mapping[str, Any] | None = None) -> Parsed[R]:
+        given = self.fields()
         self.tavily_options = parse(TavilyReadingOptions, given).request
         self.paths = path_fields(given) if "include_paths" in kind.model_fields else {}
         fields = {name: given.get(name) for name in kind.model_fields if name != "exclude_paths"} | self.paths
         fields["timeout"] = self.tavily_options.timeout and self.tavily_options.timeout * _SHARE_OF_TIMEOUT
         return parse(kind, fields, usual).with_details(passthrough=self.tavily_options.tavily_fields())
 
-    def answer(self, reply: BaseReadingReply, **found: object) -> Response:
+    def answer(self, reply: BaseReadingReply, **found: object) -> object:
         notes = list(reply.notes)
         given = (name for name in _PATTERN_FIELDS if getattr(self.tavily_options, name))
         if patterns := ", ".join(name for name in given if PATH_FIELDS.get(name) not in self.paths):
@@ -67,12 +64,12 @@ class TavilyReadingView(TavilyFacade):
             notes += [f"{provider.name} could not apply {patterns}." for provider in others]
         if "failed_results" not in found:  # only an extract reply has a field for failed pages
             notes += [f"{each.url} was not read ({each.error})." for each in reply.failed[:_FAILURES_NAMED]]
-        return Response(found | envelope(replace(reply, notes=notes), usage=self.tavily_options.include_usage))
+        return found | envelope(replace(reply, notes=notes), usage=self.tavily_options.include_usage)
 
 
 class TavilyExtractView(TavilyReadingView):
-    async def post(self, request: Request) -> Response:
-        asked = self.read(ExtractRequest, request)
+    async def post(self) -> object:
+        asked = self.read(ExtractRequest)
         if query := asked.request.query:
             asked = asked.with_details(passthrough={**asked.details.passthrough, "query": query})
         reply = await extract(self.gateway, asked, self.caller)
@@ -81,15 +78,15 @@ class TavilyExtractView(TavilyReadingView):
 
 
 class TavilyCrawlView(TavilyReadingView):
-    async def post(self, request: Request) -> Response:
-        asked = self.read(CrawlRequest, request, {"limit": _DEFAULT_LIMIT})
+    async def post(self) -> object:
+        asked = self.read(CrawlRequest, {"limit": _DEFAULT_LIMIT})
         reply = await crawl(self.gateway, asked, self.caller)
         return self.answer(reply, base_url=asked.request.url, results=_pages(reply))
 
 
 class TavilyMapView(TavilyReadingView):
-    async def post(self, request: Request) -> Response:
-        asked = self.read(MapRequest, request)
+    async def post(self) -> object:
+        asked = self.read(MapRequest)
         reply = await map_site(self.gateway, asked, self.caller)
         return self.answer(reply, base_url=asked.request.url, results=reply.urls)
 
