@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 import structlog
+from structlog.dev import Column, ConsoleRenderer, LogLevelColumnFormatter
 from structlog.typing import EventDict, Processor
 
 from balancer.core.log_writer import STDERR
@@ -16,14 +17,7 @@ _TOKENS = re.compile(r"(?<=/compat/t/)[^/\s'\"]+|\bbw[acpr]?-[\w-]{20,}|(?<=sess
 
 
 def configure_logs(*, as_json: bool, level: str) -> None:
-    coloured = not os.environ.get("NO_COLOR") and sys.platform != "win32"
-    console = structlog.dev.ConsoleRenderer(
-        colors=coloured, pad_event_to=0, sort_keys=False, exception_formatter=structlog.dev.plain_traceback
-    )
-    # Colour codes inside `name=value` would keep grep from finding it.
-    fields = structlog.dev.Column("", lambda key, value: f"{key}={value}")
-    console.columns = [*(each for each in console.columns if each.key), fields]
-    render: Processor = structlog.processors.JSONRenderer(ensure_ascii=False) if as_json else console
+    render: Processor = structlog.processors.JSONRenderer(ensure_ascii=False) if as_json else _console_renderer()
     steps: list[Processor] = [
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso", utc=True),
@@ -49,6 +43,18 @@ def configure_logs(*, as_json: bool, level: str) -> None:
     # While Redis is unavailable, which Bowen reports once, these print a traceback for every retry.
     for name in ("channels_redis", "kombu", "celery.worker.consumer"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
+
+
+def _console_renderer() -> ConsoleRenderer:
+    coloured = not os.environ.get("NO_COLOR") and sys.platform != "win32"
+    styles = ConsoleRenderer.get_default_column_styles(coloured)
+    columns = [
+        Column("timestamp", lambda key, value: f"{styles.timestamp}{value}{styles.reset}"),
+        Column("level", LogLevelColumnFormatter(ConsoleRenderer.get_default_level_styles(coloured), styles.reset)),
+        Column("event", lambda key, value: f"{styles.bright}{value}{styles.reset}"),
+        Column("", lambda key, value: f"{key}={value}"),  # no colour codes, which would keep grep from finding it
+    ]
+    return ConsoleRenderer(columns=columns, sort_keys=False)
 
 
 class _Lines:

@@ -73,6 +73,12 @@ class HttpServer(Server):  # type: ignore[misc]
         scope["asgi"] = {"version": "3.0"}
         task = asyncio.create_task(self.application(scope, request.receive, partial(self.handle_reply, request)))
         self.connections[request]["application_instance"] = task
+        task.add_done_callback(partial(self._forget_if_answered, request))
+
+    def _forget_if_answered(self, request: StreamedRequest, task: "asyncio.Task[None]") -> None:
+        """daphne would keep the request for up to a second, which costs a search 2% more CPU."""
+        if request.finished and not (task.cancelled() or task.exception()):
+            self.connections.pop(request, None)
 
     def protocol_disconnected(self, request: StreamedRequest) -> None:
         if request in self.connections:
