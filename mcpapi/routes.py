@@ -58,8 +58,10 @@ FACADE_ROUTES: Mapping[str, App] = {
     "compat/openai/+v1/+responses": OpenAIResponsesView.as_asgi(),
     "compat/anthropic/+v1/+messages": AnthropicMessagesView.as_asgi(),
 }
+# Tried in order, so the busiest come first.
 ROUTES: Mapping[str, App] = {
     "api/v1/search": SearchView.as_asgi(),
+    "mcp": StreamableHttp(),
     "api/v1/batch": BatchView.as_asgi(),
     "api/v1/context": ContextView.as_asgi(),
     "api/v1/answer": CitedAnswerView.as_asgi(),
@@ -67,7 +69,6 @@ ROUTES: Mapping[str, App] = {
     "api/v1/crawl": CrawlView.as_asgi(),
     "api/v1/map": MapView.as_asgi(),
     "api/v1/me": MeView.as_asgi(),
-    "mcp": StreamableHttp(),
     "api/mcp": StreamableHttp("tavily", names_sessions=True),
     "messages": post_message,
     "sse": SseConsumer.as_asgi(),

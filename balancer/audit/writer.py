@@ -13,7 +13,7 @@ from balancer.models import SearchLog
 from balancer.storage.database import DatabaseThread
 
 _DATABASE_TIMEOUT = 1.0
-_BATCH_DELAY = 0.005
+_BATCH_DELAY = 0.01  # a commit costs as much CPU as thirty rows in it
 
 log = structlog.get_logger(__name__)
 
