@@ -8,7 +8,7 @@ from balancer.core.context_reply import ReplySource
 from balancer.core.shape import HIDDEN, JsonBody
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Citation(JsonBody):
     start: int
     """Where the sentence starts in the answer, in characters."""
@@ -20,13 +20,13 @@ class Citation(JsonBody):
     """The cited passages hold the sentence's numbers, names, quotations and code."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class TokenUsage(JsonBody):
     input_tokens: int = 0
     output_tokens: int = 0
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class AnswerReply(JsonBody):
     id: str
     query: str
@@ -68,7 +68,7 @@ class AnswerReply(JsonBody):
         return "partial" if self.partial or self.cut_short else "ok"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class AnswerStart(JsonBody):
     """A stream's first event. It comes with the first text, so the model is settled."""
 

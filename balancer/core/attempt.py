@@ -12,7 +12,7 @@ Role = Literal["turn", "rival", "probe", "last_resort"]
 HEDGE: Role = "rival"
 
 
-@dataclass(slots=True)
+@dataclass
 class Attempt(JsonBody):
     provider: str
     """The provider that was called."""

@@ -8,7 +8,7 @@ from balancer.core.attempt import Attempt
 from balancer.core.shape import HIDDEN, INTERNAL, JsonBody
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ReplyPassage(JsonBody):
     text: str
     heading: str
@@ -21,7 +21,7 @@ class ReplyPassage(JsonBody):
     spans: Sequence[tuple[int, int]] = field(default=(), metadata=INTERNAL)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ReplySource(JsonBody):
     n: int
     """Its number in the reply's text."""
@@ -37,13 +37,13 @@ class ReplySource(JsonBody):
     private: bool = field(default=False, metadata=INTERNAL)  # its text is from a private provider or address
 
     def body(self) -> dict[str, Any]:
-        body = JsonBody.body(self)
+        body = super().body()
         for passage in body["passages"]:
             passage["url"] = passage["url"] or self.url  # an older recording has none
         return body
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ContextReply(JsonBody):
     id: str
     query: str

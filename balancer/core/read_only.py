@@ -14,4 +14,4 @@ def read_only(cls: type[T]) -> type[T]:
 
     A frozen one sets each field through `object.__setattr__`, which came to 5% of a search's CPU.
     """
-    return dataclass(slots=True, unsafe_hash=True)(cls)
+    return dataclass(unsafe_hash=True)(cls)

@@ -11,7 +11,7 @@ from pagetext.pages import OutlineEntry
 _MAX_TITLE_CHARS = 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Heading(JsonBody):
     """An entry of a page's outline."""
 
@@ -24,7 +24,7 @@ class Heading(JsonBody):
     """Its length, with its subsections."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ReplyPage(JsonBody):
     url: str
     title: str
@@ -66,7 +66,7 @@ class ReplyPage(JsonBody):
         ]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class UnreadPage(JsonBody):
     url: str
     error: str
@@ -91,7 +91,7 @@ class ReadingResults:
         return list(dict.fromkeys(page.provider for page in self.pages))
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class BaseReadingReply(JsonBody):
     id: str
     failed: Sequence[UnreadPage]
@@ -111,7 +111,7 @@ class BaseReadingReply(JsonBody):
         return "empty" if not self.providers else "partial" if self.partial or self.failed else "ok"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class ReadingReply(BaseReadingReply):
     results: Sequence[ReplyPage]
     """The pages that were read."""
@@ -121,7 +121,7 @@ class ReadingReply(BaseReadingReply):
         return [page.url for page in self.results]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class MapReply(BaseReadingReply):
     urls: Sequence[str]
     """The site's addresses."""

@@ -12,7 +12,7 @@ from balancer.core.shape import HIDDEN, INTERNAL, OPTIONAL, JsonBody
 NextCall = tuple[int, int]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ReplyImage(JsonBody):
     url: str
     """The image itself."""
@@ -80,11 +80,11 @@ class SearchReply(JsonBody):
     id: str
     """Finds the call in the audit."""
     query: str
-    provider: str = field(init=False)
+    provider: str = field(init=False, default_factory=str)  # a factory keeps its place in the body
     """The first of `providers`."""
     providers: Sequence[str]
     """Those that served the call."""
-    total_count: int = field(init=False)
+    total_count: int = field(init=False, default_factory=int)
     """The length of `results`."""
     results: Sequence[Result]
     next_page: int | None = None

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
-from operator import attrgetter
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 # Metadata for a dataclass field.
@@ -38,20 +37,17 @@ def recorded_fields(reply: Any) -> Iterator[tuple[str, Any]]:
             yield each.name, value
 
 
-def _read_layout(kind: type) -> tuple[list[str], Callable[[Any], tuple[Any, ...]], list[ServedField]]:
-    """Returns the served fields' names, a getter for all their values, and the optional or nested fields."""
-    served = served_fields(kind)
-    names = [each.name for each in served]
-    return names, attrgetter(*names), [each for each in served if each.optional or each.nested]
+def _read_layout(kind: type) -> tuple[list[str], list[ServedField]]:
+    """Returns the hidden fields' names, and the optional or nested fields."""
+    hidden = [each.name for each in fields(kind) if each.metadata.get("hidden")]
+    return hidden, [each for each in served_fields(kind) if each.optional or each.nested]
 
 
 _layout: Callable[[type], Any] = cache(_read_layout)
 
 
 class JsonBody:
-    """The base of a dataclass that is served as a JSON object."""
-
-    __slots__ = ()
+    """The base of a dataclass that is served as a JSON object. It has no slots, so that its fields copy at once."""
 
     @property
     def is_listed(self) -> bool:
@@ -59,8 +55,9 @@ class JsonBody:
         return True
 
     def body(self) -> dict[str, Any]:
-        names, values_of, special = _layout(type(self))
-        body = dict(zip(names, values_of(self), strict=True))
+        body, (hidden, special) = vars(self).copy(), _layout(type(self))
+        for name in hidden:
+            del body[name]
         for name, _, optional, nested in special:
             value = body[name]
             if optional and not value:

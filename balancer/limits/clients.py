@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from balancer.core.callers import Caller, ClientConfig, TeamConfig
@@ -42,7 +43,7 @@ async def admit(caller: Caller, rates: RateLimiter, ledger: Ledger, now: float) 
         rate = client.rates[waits.index(wait)]
         message = f"This client may search {rate.calls:g} times in {rate.seconds:g} s."
         raise SearchError(429, ErrorCode.RATE_LIMITED, f"{message} Try again in {math.ceil(wait)} s.", retry_after=wait)
-    return await take_from_all(_run_limits(caller) + quotas(client, now), 1, ledger, now)
+    return await take_from_all((*_run_limits(caller), *quotas(client, now)), 1, ledger, now)
 
 
 async def take_from_all(limits: Iterable[Limit], amount: float, ledger: Ledger, now: float) -> list[Meter]:
@@ -60,15 +61,20 @@ async def take_from_all(limits: Iterable[Limit], amount: float, ledger: Ledger, 
     return taken
 
 
-def quotas(client: ClientConfig, now: float) -> list[Limit]:
-    """The counts of searches that each of the client's calls adds to."""
+def quotas(client: ClientConfig, now: float) -> tuple[Limit, Limit]:
+    """The daily and the monthly count of searches, which each of the client's calls adds to."""
+    return _quotas(f"searches:{client.ledger_name}", day_at(now), client.daily_limit, client.monthly_limit)
+
+
+@lru_cache(maxsize=1024)
+def _quotas(scope: str, day: Period, daily_limit: int | None, monthly_limit: int | None) -> tuple[Limit, Limit]:
+    daily = Meter(scope, day, daily_limit, offline_share=1)
+    monthly = Meter(scope, month_at(day.start), monthly_limit, offline_share=1)
     used = "This client has used its {limit} searches for the "
-    return [
-        Limit(_daily(client, now), ErrorCode.DAILY_LIMIT_REACHED, used + "day. More at {reset}.", "daily_limit"),
-        Limit(
-            _monthly(client, now), ErrorCode.MONTHLY_LIMIT_REACHED, used + "month. More at {reset}.", "monthly_limit"
-        ),
-    ]
+    return (
+        Limit(daily, ErrorCode.DAILY_LIMIT_REACHED, used + "day. More at {reset}.", "daily_limit"),
+        Limit(monthly, ErrorCode.MONTHLY_LIMIT_REACHED, used + "month. More at {reset}.", "monthly_limit"),
+    )
 
 
 def budgets(client: ClientConfig, config: Config, now: float) -> list[Limit]:
@@ -89,7 +95,8 @@ def own_meters(client: ClientConfig, now: float) -> dict[str, Meter]:
     """The meters that a client may see for itself, keyed by their names in `/api/v1/me`."""
     if not client.id:
         return {}
-    meters = {"daily": _daily(client, now), "monthly": _monthly(client, now), "budget": _own_budget(client, now)}
+    daily, monthly = quotas(client, now)
+    meters = {"daily": daily.meter, "monthly": monthly.meter, "budget": _own_budget(client, now)}
     return meters | {"team_budget": _team_budget(client.team, now)} if client.team else meters
 
 
@@ -99,14 +106,6 @@ def _own_budget(client: ClientConfig, now: float) -> Meter:
 
 def _team_budget(team: TeamConfig, now: float) -> Meter:
     return Meter(f"dollars:team-{team.id}", month_at(now), team.monthly_budget)
-
-
-def _daily(client: ClientConfig, now: float) -> Meter:
-    return Meter(f"searches:{client.ledger_name}", day_at(now), client.daily_limit, offline_share=1)
-
-
-def _monthly(client: ClientConfig, now: float) -> Meter:
-    return Meter(f"searches:{client.ledger_name}", month_at(now), client.monthly_limit, offline_share=1)
 
 
 def _run_limits(caller: Caller) -> list[Limit]:

@@ -40,7 +40,7 @@ class Score:
 Scores = Mapping[int, Score]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Figures(JsonBody):
     """One provider's part of a report. Its quality is judged on the questions that it did not fail on."""
 
@@ -60,7 +60,7 @@ class Figures(JsonBody):
     standing: Standing | None  # beside the provider that did best
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Report(JsonBody):
     questions: int
     cost_usd: float
