@@ -13,7 +13,8 @@ from balancer.models import SearchLog
 from balancer.storage.database import DatabaseThread
 
 _DATABASE_TIMEOUT = 1.0
-_BATCH_DELAY = 0.01  # a commit costs as much CPU as thirty rows in it
+_BATCH_DELAY = 0.01
+_ENOUGH_ROWS = 16  # a commit costs as much CPU as thirty rows in it
 
 log = structlog.get_logger(__name__)
 
@@ -74,7 +75,8 @@ class AuditWriter:
                 for _, future in group:
                     if not future.done():
                         future.set_result(kept)
-                if len(group) > 1 or self._waiting:  # under load, fewer and larger commits cost less
+                is_loaded = len(group) > 1 or self._waiting
+                if is_loaded and len(self._waiting) < _ENOUGH_ROWS:  # fewer and larger commits cost less
                     await asyncio.sleep(_BATCH_DELAY)
         finally:
             self._writing = None

@@ -1,13 +1,16 @@
 """How a web worker manages its memory."""
 
+import asyncio
 import ctypes
 import gc
 import platform
 import sys
+from collections.abc import Callable
 from importlib import import_module
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _LARGE_BLOCK_BYTES = 1024 * 1024
+_MIN_OBJECTS, _OBJECTS_A_REQUEST, _MAX_OBJECTS = 20_000, 300, 300_000
 _EXTRAS_OF_REST_FRAMEWORK = ("requests", "markdown", "pygments", "django.contrib.postgres")
 
 
@@ -26,10 +29,16 @@ def import_rest_framework_alone() -> None:
             del sys.modules[name]
 
 
-def collect_garbage_less_often() -> None:
-    """The objects loaded so far are permanent, and searches make few reference cycles."""
-    gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
+async def collect_garbage_less_often(open_requests: Callable[[], int]) -> None:
+    """Keeps the collector's threshold above the number of objects that the open requests hold. It never returns.
+
+    Searches make no reference cycles. At a fixed threshold, 500 of them in flight would set off three collections a
+    second, each of which stops every caller for 30 to 130 ms and frees nothing.
+    """
+    gc.freeze()  # the objects loaded so far are permanent
+    while True:
+        gc.set_threshold(min(_MIN_OBJECTS + _OBJECTS_A_REQUEST * open_requests(), _MAX_OBJECTS), 10, 10)
+        await asyncio.sleep(0.25)
 
 
 def return_large_blocks() -> None:

@@ -87,12 +87,11 @@ async def _worker(listener: socket.socket, stop: "asyncio.Future[int]") -> Async
     async with Gateway() as gateway:
         gateway.runtime.open_transport()  # now, so that the first search does not wait for its libraries to load
         server = _serve(build_application(gateway, on_loopback=on_loopback(listener)), listener)
-        collect_garbage_less_often()
         return_large_blocks()
         # Replies wait for the audit's thread, which waits this long for a busy event loop after each call to the
-        # database. At Python's 5 ms, storing a group of rows took ten times its CPU time.
-        sys.setswitchinterval(0.001)
-        watching = asyncio.create_task(watch_checks(gateway))
+        # database. Each socket call of the loop restarts that wait, so even 1 ms can hold a commit up for 100 ms.
+        sys.setswitchinterval(0.0002)
+        watching = asyncio.gather(watch_checks(gateway), collect_garbage_less_often(server.open_requests))
         yield gateway
         watching.cancel()
         await _drain(gateway, server, listener, settings.BOWEN_DRAIN_DELAY if stop.result() == signal.SIGTERM else 0)
