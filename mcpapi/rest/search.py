@@ -1,13 +1,11 @@
 """The REST views that search, answer and read pages."""
 
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
 from typing import Annotated, Any
 
 from pydantic import Field, SkipValidation
 
 from balancer.batch import MAX_SEARCHES, search_all
-from balancer.core.answer_reply import AnswerStart
+from balancer.core.answer_reply import AnswerEvent, AnswerStart
 from balancer.core.answer_request import AnswerRequest
 from balancer.core.context_request import ContextRequest, context_defaults
 from balancer.core.errors import SearchError
@@ -15,7 +13,7 @@ from balancer.core.reading_request import CrawlRequest, ExtractRequest, MapReque
 from balancer.core.request import Parsed, Request, SearchRequest, parse
 from balancer.pipeline import answer, context, crawl, extract, map_site, search, stream_answer
 from mcpapi.rest.lean import LeanView
-from mcpapi.rest.streams import sse
+from mcpapi.rest.streams import answer_frames, sse
 
 
 class SearchView(LeanView):
@@ -46,23 +44,15 @@ class CitedAnswerView(LeanView):
         """
         asked = parse(AnswerRequest, self.given(), context_defaults(self.caller.client.defaults))
         if asked.request.stream:
-            return self._frames(asked)
+            events = stream_answer(self.gateway, asked, self.caller)
+            return answer_frames(events, _frame, lambda error: sse(error.body(), "error"))
         return (await answer(self.gateway, asked, self.caller)).body()
 
-    async def _frames(self, asked: Parsed[AnswerRequest]) -> AsyncGenerator[bytes, None]:
-        started = False
-        try:
-            async with aclosing(stream_answer(self.gateway, asked, self.caller)) as events:
-                async for event in events:
-                    started = True
-                    if isinstance(event, str):
-                        yield sse({"text": event}, "text")
-                    else:
-                        yield sse(event.body(), "sources" if isinstance(event, AnswerStart) else "done")
-        except SearchError as error:
-            if not started:
-                raise
-            yield sse(error.body(), "error")
+
+def _frame(event: AnswerEvent) -> bytes:
+    if isinstance(event, str):
+        return sse({"text": event}, "text")
+    return sse(event.body(), "sources" if isinstance(event, AnswerStart) else "done")
 
 
 class ExtractView(LeanView):

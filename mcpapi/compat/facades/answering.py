@@ -1,8 +1,7 @@
 """What the facades over `answer` share: reading a conversation, and turning an answer's events into a vendor's."""
 
 import re
-from collections.abc import AsyncGenerator, Collection, Iterator, Mapping
-from contextlib import aclosing
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, Protocol
 
 from balancer.core.answer_reply import AnswerEvent, AnswerReply, AnswerStart
@@ -14,6 +13,7 @@ from balancer.core.request import Parsed, parse
 from balancer.pipeline import answer, stream_answer
 from mcpapi.compat.facades.facade import Facade
 from mcpapi.compat.facades.options import bowens_own
+from mcpapi.rest.streams import answer_frames
 from pagetext.characters import one_line
 
 MODEL_SUFFIX = "-search"
@@ -33,7 +33,7 @@ class Shape(Protocol):
     def start(self, start: AnswerStart) -> Iterator[bytes]: ...
     def text(self, text: str) -> Iterator[bytes]: ...
     def end(self, reply: AnswerReply) -> Iterator[bytes]: ...
-    def failure(self, error: SearchError, body: object) -> Iterator[bytes]: ...
+    def failure(self, error: SearchError, body: object) -> bytes: ...
 
 
 class AnswerFacade(Facade):
@@ -42,22 +42,13 @@ class AnswerFacade(Facade):
         return parse(AnswerRequest, common | dict(fields), context_defaults(self.caller.client.defaults))
 
     async def answered(self, asked: Parsed[AnswerRequest], shape: Shape) -> object:
-        if asked.request.stream:
-            return self._frames(stream_answer(self.gateway, asked, self.caller), shape)
-        return shape.whole(await answer(self.gateway, asked, self.caller))
-
-    async def _frames(self, events: AsyncGenerator[AnswerEvent, None], shape: Shape) -> AsyncGenerator[bytes, None]:
-        started = False
-        try:
-            async with aclosing(events):
-                async for event in events:
-                    started = True
-                    if frames := frames_of(event, shape):
-                        yield frames
-        except SearchError as error:
-            if not started:
-                raise
-            yield b"".join(shape.failure(error, self.error_body(error, error.message)))
+        if not asked.request.stream:
+            return shape.whole(await answer(self.gateway, asked, self.caller))
+        return answer_frames(
+            stream_answer(self.gateway, asked, self.caller),
+            lambda event: frames_of(event, shape),
+            lambda error: shape.failure(error, self.error_body(error, error.message)),
+        )
 
 
 def frames_of(event: AnswerEvent, shape: Shape) -> bytes:

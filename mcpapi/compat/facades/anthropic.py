@@ -131,8 +131,8 @@ class MessagesShape:
         yield _event("message_delta", delta=_stop(reply), usage=_usage(reply), **notes_field(reply.notes))
         yield _event("message_stop")
 
-    def failure(self, error: SearchError, body: object) -> Iterator[bytes]:
-        yield sse(body, "error")
+    def failure(self, error: SearchError, body: object) -> bytes:
+        return sse(body, "error")
 
     def _end_claim(self, citations: list[dict[str, Any]]) -> Iterator[bytes]:
         if self._is_open:

@@ -216,9 +216,9 @@ class ExaShape:
     def end(self, reply: AnswerReply) -> Iterator[bytes]:
         yield sse(self._all_but_the_text(reply))
 
-    def failure(self, error: SearchError, body: object) -> Iterator[bytes]:
+    def failure(self, error: SearchError, body: object) -> bytes:
         cause = {"message": error.message, "tag": error.code.upper(), "code": error.status}
-        yield sse({"type": "error", "error": cause, "requestId": self._call_id})
+        return sse({"type": "error", "error": cause, "requestId": self._call_id})
 
     def _all_but_the_text(self, reply: AnswerReply) -> dict[str, Any]:
         citations = [

@@ -1,17 +1,16 @@
 """What the facades share: every way of sending a token, the apps' own user headers, and their names for fields."""
 
-import asyncio
 import base64
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
+from balancer.batch import search_all
 from balancer.core.callers import Caller
 from balancer.core.errors import SearchError
 from balancer.core.reply import SearchReply
 from balancer.core.request import MAX_FIELDS, Parsed, SearchRequest, parse
-from balancer.pipeline import search
 from balancer.stages.check_fields import misspelt_providers
 from mcpapi.rest.lean import LeanView
 
@@ -78,15 +77,13 @@ class Facade(LeanView):
     def search_request(self, fields: Mapping[str, Any]) -> Parsed[SearchRequest]:
         return parse(SearchRequest, fields, self.search_defaults())
 
-    async def search_each(self, requests: Iterable[Parsed[SearchRequest]]) -> list[SearchReply]:
+    async def search_each(self, requests: Sequence[Parsed[SearchRequest]]) -> list[SearchReply]:
         """Searches side by side. All finish even if one fails, so that a retry finds the others in the cache."""
-        searches = (search(self.gateway, each, self.caller) for each in requests)
-        replies: list[SearchReply] = []
-        for outcome in await asyncio.gather(*searches, return_exceptions=True):
-            if isinstance(outcome, BaseException):
-                raise outcome
-            replies.append(outcome)
-        return replies
+        ends = await search_all(self.gateway, requests, self.caller, unique=False)
+        for end in ends:
+            if isinstance(end, SearchError):
+                raise end
+        return [end for end in ends if isinstance(end, SearchReply)]
 
 
 def notes_field(notes: Sequence[str]) -> dict[str, Sequence[str]]:

@@ -117,8 +117,8 @@ class ChatShape:
             yield sse(self._head | {"choices": [], "usage": _usage(reply)})
         yield sse(b"[DONE]")
 
-    def failure(self, error: SearchError, body: object) -> Iterator[bytes]:
-        yield sse(body)
+    def failure(self, error: SearchError, body: object) -> bytes:
+        return sse(body)
 
     def _envelope(self, kind: str, call: AnswerStart | AnswerReply) -> dict[str, Any]:
         return {"id": f"chatcmpl-{call.id}", "object": kind, "created": self._created, "model": model_name(call.model)}

@@ -79,9 +79,9 @@ class ResponsesShape:
         yield self._event("output_item.done", output_index=1, item=message)
         yield self._event(response["status"], response=response)
 
-    def failure(self, error: SearchError, body: object) -> Iterator[bytes]:
+    def failure(self, error: SearchError, body: object) -> bytes:
         cause = {"error": {"code": "server_error", "message": error.message}}
-        yield self._event("failed", response=self._response(self._start, "failed") | cause)
+        return self._event("failed", response=self._response(self._start, "failed") | cause)
 
     def _event(self, name: str, **fields: object) -> bytes:
         return sse({"type": f"response.{name}", "sequence_number": next(self._numbers), **fields}, f"response.{name}")
