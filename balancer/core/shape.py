@@ -18,16 +18,13 @@ class ServedField(NamedTuple):
     nested: bool  # it is a dataclass, or a list of them
 
 
-def _served_fields(kind: type) -> tuple[ServedField, ...]:
+def served_fields(kind: type) -> tuple[ServedField, ...]:
     hints = get_type_hints(kind)
     served = ((each, hints[each.name]) for each in fields(kind) if not each.metadata.get("hidden"))
     return tuple(
         ServedField(each.name, hint, bool(each.metadata.get("optional")), any(map(is_dataclass, get_args(hint))))
         for each, hint in served
     )
-
-
-served_fields: Callable[[type], tuple[ServedField, ...]] = cache(_served_fields)
 
 
 def recorded_fields(reply: Any) -> Iterator[tuple[str, Any]]:

@@ -17,3 +17,7 @@ def split_list(text: str) -> list[str]:
 def complaint(message: str, secret: str) -> str:
     """A provider's error message for display and storage: one line of at most 300 characters, with the key redacted."""
     return one_line(redact(message, secret))[:300]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

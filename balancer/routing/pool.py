@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from balancer.core.config import KeyConfig, ProviderConfig
 from balancer.core.health import Subject
+from balancer.core.text import counted
 from balancer.limits.ledger import Meter
 from balancer.limits.periods import month_at
 from balancer.routing.health import SubjectHealth
@@ -164,7 +165,7 @@ class Pool:
             if why := self._place(key, now):
                 counts[why] += 1
                 reason = key.health.cooldown.reason or reason
-        summary = ", ".join(f"{count} {'key' if count == 1 else 'keys'} {why}" for why, count in counts.items())
+        summary = ", ".join(f"{counted(count, 'key')} {why}" for why, count in counts.items())
         self.unavailable_reason = f"{summary}: {reason}" if reason else summary
 
     def _place(self, key: Key, now: float) -> str:

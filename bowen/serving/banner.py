@@ -5,6 +5,7 @@ import shlex
 
 from django.conf import settings
 
+from balancer.core.text import counted
 from balancer.gateway import Gateway
 from balancer.models.anonymous import anonymous_mode
 from balancer.routing.plan import is_engine
@@ -56,7 +57,7 @@ def _tokens(*, anonymous: bool, local: bool) -> str:
 
 def _providers(gateway: Gateway) -> str:
     def describe(name: str, keys: int) -> str:
-        return f"{name} ({keys} {'key' if keys == 1 else 'keys'})" if keys else f"{name} (keyless)"
+        return f"{name} ({counted(keys, 'key') if keys else 'keyless'})"
 
     if (file := gateway.replay_file) is not None:
         return f"none: replaying {file.name} ({len(file):,} recorded)"

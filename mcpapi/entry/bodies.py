@@ -2,27 +2,21 @@
 
 from balancer.limits.concurrency import FairLimit
 from mcpapi.asgi import MAX_BODY_BYTES, SMALL_BODY_BYTES, Message, Receive, body_too_large
-from mcpapi.auth.access import Sender
 
 MAX_CLIENT_BYTES = 64 * 1024 * 1024
 MAX_STRANGER_BYTES = 16 * 1024 * 1024
 
 
-class Bodies:
-    """Limits the total size of large request bodies. Small ones are not counted, so ordinary calls always get in."""
-
-    def __init__(self) -> None:
-        self._of_clients = FairLimit(MAX_CLIENT_BYTES, "bytes of large request bodies")
-        # A separate limit, so that tokenless callers on many addresses cannot crowd out callers with a token.
-        self._of_strangers = FairLimit(MAX_STRANGER_BYTES, "bytes of large request bodies without a token")
-
-    def limited(self, receive: Receive, sender: Sender, declared: int | None) -> "LimitedBody":
-        limit = self._of_clients if sender.has_token else self._of_strangers
-        return LimitedBody(receive, limit, sender.name, declared or 0)
+def body_limits() -> dict[bool, FairLimit]:
+    """A process's limits on large bodies, by whether the sender has a token. Those with none crowd out no client."""
+    return {
+        True: FairLimit(MAX_CLIENT_BYTES, "bytes of large request bodies"),
+        False: FairLimit(MAX_STRANGER_BYTES, "bytes of large request bodies without a token"),
+    }
 
 
 class LimitedBody:
-    """One request's body, which counts against the limit until the `with` block ends."""
+    """One request's body, which counts against the limit until the `with` block ends, unless it is small."""
 
     def __init__(self, receive: Receive, limit: FairLimit, sender: str, declared: int) -> None:
         self._receive, self._limit, self._sender, self._declared = receive, limit, sender, declared

@@ -22,7 +22,7 @@ from fairshare.errors import Overloaded
 from fairshare.request_queue import RequestQueue
 from mcpapi.asgi import App, Message, Receive, Scope, Send, refuse, respond
 from mcpapi.auth.access import Access, Sender
-from mcpapi.entry.bodies import Bodies
+from mcpapi.entry.bodies import LimitedBody, body_limits
 
 _TOKEN_IN_PATH = re.compile(r"/compat/t/([^/]+)(?=/|$)")
 _OPERATORS_PATHS = ("/admin", "/static/", "/health", "/ready")
@@ -37,7 +37,7 @@ class Guard:
         self._public = public = urlsplit(settings.BOWEN_PUBLIC_URL)
         self._names = (".localhost", *([public.hostname] if public.hostname else []), *settings.BOWEN_ALLOWED_HOSTS)
         self._prefix = public.path.rstrip("/")
-        self._queue, self._bodies = RequestQueue(), Bodies()
+        self._queue, self._body_limits = RequestQueue(), body_limits()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers: dict[str, str] = {}
@@ -67,9 +67,9 @@ class Guard:
         if not is_operators:
             self._refuse_if_behind(sender)
         await self._queue.await_turn(f"{sender.name}, operating" if is_operators else sender.name)
-        declared = int(length) if length.isdecimal() and len(length) < 20 else None
+        declared = int(length) if length.isdecimal() and len(length) < 20 else 0
         # A small declared length proves nothing: some servers pass on a chunked body of any size beside it.
-        with self._bodies.limited(receive, sender, declared) as limited:
+        with LimitedBody(receive, self._body_limits[sender.has_token], sender.name, declared) as limited:
             await self._app(scope, limited, send)
 
     def _refuse_if_behind(self, sender: Sender) -> None:

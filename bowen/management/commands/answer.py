@@ -1,13 +1,12 @@
 from contextlib import aclosing
 from typing import Any
 
-from django.template.defaultfilters import pluralize
-
 from balancer.core.answer_reply import AnswerReply
 from balancer.core.answer_request import AnswerRequest
 from balancer.core.callers import Caller
 from balancer.core.context_request import context_defaults
 from balancer.core.request import Parsed, parse
+from balancer.core.text import counted
 from balancer.gateway import Gateway
 from balancer.pipeline import answer, stream_answer
 from bowen.management.request_command import RequestCommand, wait_for_ranker
@@ -26,8 +25,9 @@ class Command(RequestCommand):
         await wait_for_ranker(gateway)
         streams = asked.request.stream
         reply = await (self._streamed if streams else answer)(gateway, asked, caller)
-        sources = f"{len(reply.sources)} source{pluralize(reply.sources)}"
-        summary = f"By {reply.model or 'no model'}, from {sources}, in {reply.latency_ms} ms"
+        summary = (
+            f"By {reply.model or 'no model'}, from {counted(len(reply.sources), 'source')}, in {reply.latency_ms} ms"
+        )
         rest = filter(None, [sources_text(reply), *(f"Note: {note}" for note in reply.notes), summary])
         return reply, "\n\n".join(["" if streams else reply.answer, *rest])
 

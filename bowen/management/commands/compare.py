@@ -17,7 +17,7 @@ from balancer.backoffice.compare.report import Figures, Report, Scores, summariz
 from balancer.backoffice.compare.runner import Runner
 from balancer.core import trials
 from balancer.core.errors import SearchError
-from balancer.core.text import split_list
+from balancer.core.text import counted, split_list
 from balancer.gateway import Gateway
 from balancer.models import Comparison
 from bowen.bootstrap import prepare
@@ -70,7 +70,7 @@ class Command(BowenCommand):
         stop = f" It will stop before ${cap:g}." if cap < most else ""
         for note in settled.notes:
             self.say(note)
-        self.say(f"{_questions(count)} to {', '.join(settled.providers.values())}: at most ${most:.2f}.{stop}")
+        self.say(f"{counted(count, 'question')} to {', '.join(settled.providers.values())}: at most ${most:.2f}.{stop}")
         if ask and not self.agrees("Start?"):
             raise CommandError("Nothing was asked.")
         return cap
@@ -83,7 +83,7 @@ class Command(BowenCommand):
                 rounds, refusals = await self._ask_all(runner, questions)
         report, notes = summarize(settled.providers, rounds), [*settled.notes, *refusals]
         if runner.status != Status.RUNNING:
-            reached = f"after {len(rounds)} of {_questions(len(questions))}"
+            reached = f"after {len(rounds)} of {counted(len(questions), 'question')}"
             notes.append(f"{Status(runner.status).label}, {reached}. {runner.problem}".strip())
         return replace(report, notes=[*report.notes, *notes]), runner.status
 
@@ -101,7 +101,7 @@ class Command(BowenCommand):
             self.say(f"{len(rounds)}/{len(questions)}, ${runner.spent:.3f} spent", ending)
         self.say("")
         if blocked:
-            refusals.append(f"The policy blocked {_questions(blocked)}.")
+            refusals.append(f"The policy blocked {counted(blocked, 'question')}.")
         return rounds, refusals
 
 
@@ -146,17 +146,13 @@ def _dollars(text: str) -> float:
     return dollars
 
 
-def _questions(count: int) -> str:
-    return "1 question" if count == 1 else f"{count} questions"
-
-
 def _text(report: Report) -> str:
     measures = [name for name in _MEASURES if any(getattr(each, name) is not None for each in report.providers)]
     others = ["Only here", "Failed", "p50 ms", "p95 ms", "Cost", "A search", "An answer"]
     rows = [["Provider", *(_MEASURES[name] for name in measures), *others]]
     rows += [_row(each, measures, report.measure) for each in report.providers]
     order = [f"Order: {', '.join(report.order)}"] if report.order else []
-    total = f"{_questions(report.questions)}, ${report.cost_usd:.3f} spent. In brackets: the 95% interval."
+    total = f"{counted(report.questions, 'question')}, ${report.cost_usd:.3f} spent. In brackets: the 95% interval."
     return "\n".join([as_table(rows), "", total, *order, *report.notes])
 
 

@@ -1,11 +1,10 @@
 from typing import Any
 
-from django.template.defaultfilters import pluralize
-
 from balancer.core.callers import Caller
 from balancer.core.context_reply import ContextReply
 from balancer.core.context_request import ContextRequest, context_defaults
 from balancer.core.request import parse
+from balancer.core.text import counted
 from balancer.gateway import Gateway
 from balancer.pipeline import context
 from bowen.management.request_command import RequestCommand, wait_for_ranker
@@ -19,6 +18,5 @@ class Command(RequestCommand):
         asked = parse(ContextRequest, fields, context_defaults(caller.client.defaults))
         await wait_for_ranker(gateway)
         reply = await context(gateway, asked, caller)
-        sources = f"{len(reply.sources)} source{pluralize(reply.sources)}"
-        summary = f"{sources}, ranked by {reply.ranker}, in {reply.latency_ms} ms"
+        summary = f"{counted(len(reply.sources), 'source')}, ranked by {reply.ranker}, in {reply.latency_ms} ms"
         return reply, "\n\n".join(filter(None, [*(f"Note: {note}" for note in reply.notes), reply.text, summary]))

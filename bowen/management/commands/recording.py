@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from balancer.backoffice.recordings import delete_recording, export_recording, import_recording
 from balancer.core.callers import LOCAL
 from balancer.core.errors import SearchError
+from balancer.core.text import counted
 from balancer.models import Recording
 from balancer.recordings.file import BadFile, read_path
 from bowen.bootstrap import prepare
@@ -42,7 +43,7 @@ class Command(BowenCommand):
                 self._import(found.client if found else LOCAL if client is None else client, name, file)
             case "delete", str(name), None:
                 delete_recording(recording := _existing(owned, name))
-                self.stdout.write(f"Deleted {recording}, with {_calls(recording.call_count)}.")
+                self.stdout.write(f"Deleted {recording}, with {counted(recording.call_count, 'call')}.")
             case _:
                 raise CommandError(_USAGE, returncode=2)
 
@@ -61,7 +62,7 @@ class Command(BowenCommand):
             file.write_bytes(export_recording(recording))
         except OSError as error:
             raise CommandError(f"{file} cannot be written: {error.strerror}.") from None
-        self.say(f"Exported {_calls(recording.call_count)} to {file}.")
+        self.say(f"Exported {counted(recording.call_count, 'call')} to {file}.")
 
     def _import(self, client: str, name: str, file: Path) -> None:
         try:
@@ -69,7 +70,7 @@ class Command(BowenCommand):
             recording, replaced = import_recording(client, name, entries)
         except (BadFile, SearchError) as error:
             raise CommandError(str(error)) from None
-        self.stdout.write(f"{recording}: {_calls(len(entries) - replaced)} added, {replaced:,} replaced.")
+        self.stdout.write(f"{recording}: {counted(len(entries) - replaced, 'call')} added, {replaced:,} replaced.")
 
 
 def _named(recordings: QuerySet[Recording], name: str) -> Recording | None:
@@ -84,7 +85,3 @@ def _existing(recordings: QuerySet[Recording], name: str) -> Recording:
     if found := _named(recordings, name):
         return found
     raise CommandError(f"There is no recording {name!r}. `bowen recording list` shows them.")
-
-
-def _calls(count: int) -> str:
-    return f"{count:,} {'call' if count == 1 else 'calls'}"
