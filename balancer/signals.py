@@ -17,6 +17,7 @@ from balancer.cache.shared import clear_cache
 from balancer.core.text import split_list
 from balancer.limits.periods import month_at
 from balancer.models import (
+    SETTINGS,
     App,
     AuditSettings,
     Breaker,
@@ -25,11 +26,8 @@ from balancer.models import (
     ClientPolicy,
     Grant,
     Person,
-    PolicySettings,
-    RankingSettings,
     Recording,
     Revision,
-    RoutingSettings,
     Scene,
     SignInSettings,
     Team,
@@ -39,16 +37,7 @@ from balancer.models.client import TOKENLESS
 from providers.models import ApiKey, Provider
 
 _TOPICS: dict[str, tuple[type[models.Model], ...]] = {
-    Revision.Topic.CONFIG: (
-        Provider,
-        ApiKey,
-        Scene,
-        RoutingSettings,
-        CacheSettings,
-        RankingSettings,
-        AuditSettings,
-        PolicySettings,
-    ),
+    Revision.Topic.CONFIG: (Provider, ApiKey, Scene, *(each for each in SETTINGS if each is not SignInSettings)),
     Revision.Topic.CLIENTS: (Client, ClientPolicy, Team, SignInSettings),
     Revision.Topic.HEALTH: (Breaker,),
 }

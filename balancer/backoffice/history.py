@@ -20,30 +20,24 @@ from django.db import models
 from django.db.models.signals import pre_save
 
 from balancer.models import (
+    SETTINGS,
     AlertChannel,
     App,
-    AuditSettings,
     Breaker,
-    CacheSettings,
     Change,
     Client,
     ClientPolicy,
     Grant,
     Person,
-    PolicySettings,
-    RankingSettings,
-    RoutingSettings,
     Scene,
-    SignInSettings,
     Sink,
     Team,
 )
 from providers.encryption import SealedField
 from providers.models import ApiKey, Provider
 
-_SETTINGS = (RoutingSettings, CacheSettings, RankingSettings, AuditSettings, PolicySettings, SignInSettings)
 _PEOPLE = (User, Group, Team, Person, Grant)
-_WATCHED = (Provider, ApiKey, Scene, Client, ClientPolicy, AlertChannel, Sink, *_SETTINGS, *_PEOPLE)
+_WATCHED = (Provider, ApiKey, Scene, Client, ClientPolicy, AlertChannel, Sink, *SETTINGS, *_PEOPLE)
 _SECRET = frozenset({"password", "token_hash"})
 _LEFT_OUT = frozenset({"id", "fingerprint", "old_token_hash", "created_at", "last_login", "date_joined"})
 _LEFT_OUT |= {"signed_in_at", "roles_confirmed_at", "revision", "resource"}

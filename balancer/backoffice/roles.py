@@ -11,10 +11,10 @@ from django.contrib.auth.models import Group, Permission
 from django.db import models
 
 from balancer.models import (
+    SETTINGS,
     Alert,
     AlertChannel,
     App,
-    AuditSettings,
     Breaker,
     CacheSettings,
     Change,
@@ -22,14 +22,12 @@ from balancer.models import (
     ClientPolicy,
     Comparison,
     Person,
-    PolicySettings,
     RankingSettings,
     RollUp,
     RoutingSettings,
     Scene,
     Seal,
     SearchLog,
-    SignInSettings,
     Sink,
     Team,
     Usage,
@@ -58,7 +56,7 @@ def _all(actions: str, *kinds: type[models.Model]) -> frozenset[str]:
 
 _EDITED = (Provider, ApiKey, Scene, Client, ClientPolicy, Team, AlertChannel)
 _TUNED = (Breaker, RoutingSettings, CacheSettings, RankingSettings, Person, App)
-_VIEWER = _all("view", *_EDITED, *_TUNED, AuditSettings, PolicySettings, SignInSettings, Sink, Usage, Alert, RollUp)
+_VIEWER = _all("view", *_EDITED, *_TUNED, *SETTINGS, Sink, Usage, Alert, RollUp)
 
 ROLES = {
     "viewer": _VIEWER,

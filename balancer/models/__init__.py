@@ -18,3 +18,5 @@ from balancer.models.sign_in import SignInSettings
 from balancer.models.sink import RefusedAccess, Sink, SinkCursor
 from balancer.models.team import Team
 from balancer.models.usage import Charge, FileFault, Heartbeat, Hold, Imported, Origin, Revision, Usage
+
+SETTINGS = (RoutingSettings, CacheSettings, RankingSettings, AuditSettings, PolicySettings, SignInSettings)

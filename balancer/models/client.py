@@ -17,9 +17,9 @@ from balancer.core.policy import OPERATIONS
 from balancer.models.anonymous import TokenRequirement
 from balancer.models.caller_checks import clean_provider_lists, problems_of_defaults, unknown_providers
 from providers.models import Provider
-from providers.optional_fields import count_field, dollars_field
+from providers.optional_fields import count_field, dollars_field, rate_field
 from providers.units import parse_seconds
-from providers.validators import FieldProblem, name_problems, refuse_new_problems, validate_name, validate_rate
+from providers.validators import FieldProblem, name_problems, refuse_new_problems, validate_name
 
 CONSOLE = "console"  # the playground and key tests
 TOKENLESS = (ANONYMOUS, LOCAL, CONSOLE)
@@ -53,9 +53,7 @@ class Client(models.Model):
     expires_at = models.DateTimeField(
         _("expires"), null=True, blank=True, help_text=_("After this time its token is refused.")
     )
-    rate_limit = models.CharField(
-        _("rate limit"), max_length=32, blank=True, validators=[validate_rate], help_text=_("Such as 60/min.")
-    )
+    rate_limit = rate_field(_("Such as 60/min."))
     daily_limit = count_field(_("searches a day"), _("Days start at midnight UTC."))
     monthly_limit = count_field(_("searches a month"), _("Months start on the 1st, UTC."))
     run_limit = count_field(

@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy as _
 
 from balancer.models.caller_checks import clean_provider_lists, unknown_providers
 from balancer.models.policy import PolicyRules
-from providers.optional_fields import dollars_field
-from providers.validators import FieldProblem, name_problems, validate_name, validate_rate
+from providers.optional_fields import dollars_field, rate_field
+from providers.validators import FieldProblem, name_problems, validate_name
 
 
 def _count(label: Any, least: int = 0) -> Any:
@@ -21,9 +21,7 @@ def _count(label: Any, least: int = 0) -> Any:
 class Team(PolicyRules):
     name = models.CharField(_("name"), max_length=64, unique=True, validators=[validate_name])
     monthly_budget = dollars_field(_("monthly budget"), _("US dollars, for all its members together."))
-    member_rate_limit = models.CharField(
-        _("rate limit"), max_length=32, blank=True, validators=[validate_rate], help_text=_("Such as 60/min.")
-    )
+    member_rate_limit = rate_field(_("Such as 60/min."))
     member_max_in_flight = _count(_("calls at once"), least=1)
     member_daily_limit = _count(_("searches a day"))
     member_monthly_limit = _count(_("searches a month"))
