@@ -1,4 +1,4 @@
-"""Lists as people type them, and providers' error messages as Bowen shows them."""
+"""Lists as people type them, and counts and providers' error messages as Bowen shows them."""
 
 import re
 

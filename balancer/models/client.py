@@ -16,8 +16,8 @@ from balancer.core.callers import ANONYMOUS, LOCAL, hash_token
 from balancer.core.policy import OPERATIONS
 from balancer.models.anonymous import TokenRequirement
 from balancer.models.caller_checks import clean_provider_lists, problems_of_defaults, unknown_providers
+from providers.model_fields import count_field, dollars_field, list_field, rate_field
 from providers.models import Provider
-from providers.optional_fields import count_field, dollars_field, rate_field
 from providers.units import parse_seconds
 from providers.validators import FieldProblem, name_problems, refuse_new_problems, validate_name
 
@@ -70,22 +70,16 @@ class Client(models.Model):
         _("monthly budget"), _("US dollars. Past it, only free and cached searches are served.")
     )
     # Names, not a relation: deleting the last allowed provider must not allow all the others.
-    allowed_providers = models.JSONField(
-        _("allowed providers"), default=list, blank=True, help_text=_("Choose none to allow all.")
-    )
-    private_providers = models.JSONField(
+    allowed_providers = list_field(_("allowed providers"), _("Choose none to allow all."))
+    private_providers = list_field(
         _("private providers"),
-        default=list,
+        _("Those that it may name in a call. A client also has its team's."),
         db_default=models.Value([], models.JSONField()),
-        blank=True,
-        help_text=_("Those that it may name in a call. A client also has its team's."),
     )
-    operations = models.JSONField(
+    operations = list_field(
         _("operations"),
-        default=list,
+        _("What it may call, on any interface. Choose none to allow all."),
         db_default=models.Value([], models.JSONField()),
-        blank=True,
-        help_text=_("What it may call, on any interface. Choose none to allow all."),
     )
     toolset = models.CharField(
         _("toolset"),

@@ -13,6 +13,7 @@ from balancer.core.policy import ACTIONS, Policy, PolicyTerm
 from balancer.models.client import Client
 from balancer.models.settings import Singleton
 from balancer.policy.terms import Pattern, Phrase
+from providers.model_fields import list_field
 from providers.validators import FieldProblem, refuse_new_problems
 
 MAX_TERMS = 1000
@@ -45,15 +46,8 @@ class PolicyRules(models.Model):
         help_text=_("E-mail addresses, and phone, card, bank account and national id numbers."),
     )
     terms = models.JSONField(_("terms"), default=list, blank=True)
-    blocked_domains = models.JSONField(
-        _("blocked domains"), default=list, blank=True, help_text=_("Never returned or read, nor are their subdomains.")
-    )
-    allowed_domains = models.JSONField(
-        _("allowed domains"),
-        default=list,
-        blank=True,
-        help_text=_("When any are listed, no other is returned or read."),
-    )
+    blocked_domains = list_field(_("blocked domains"), _("Never returned or read, nor are their subdomains."))
+    allowed_domains = list_field(_("allowed domains"), _("When any are listed, no other is returned or read."))
 
     class Meta:
         abstract = True
@@ -98,9 +92,8 @@ class PolicyRules(models.Model):
 class PolicySettings(PolicyRules, Singleton):
     secrets = _secrets_field(Action.REDACT)
 
-    class Meta:
+    class Meta(Singleton.Meta):
         verbose_name = verbose_name_plural = _("policy")
-        default_permissions = ("view", "change")
 
 
 class ClientPolicy(PolicyRules):

@@ -11,13 +11,14 @@ from django.utils.translation import gettext_lazy as _
 
 from balancer.core.extras import has_rerank_extra
 from providers.encryption import SealedField, plain_text_of
-from providers.optional_fields import dollars_field
+from providers.model_fields import dollars_field, number_field
 from providers.validators import FieldProblem, refuse_new_problems, validate_base_url
 
 
 class Singleton(models.Model):
     class Meta:
         abstract = True
+        default_permissions = ("view", "change")
 
     def __str__(self) -> str:
         return str(self._meta.verbose_name)
@@ -38,17 +39,11 @@ class RoutingSettings(Singleton):
         validators=[MaxValueValidator(10)],
         help_text=_("Retries of an outage within one provider. Stepping past a bad key is not a retry."),
     )
-    deadline = models.FloatField(
-        _("deadline"),
-        default=20,
-        validators=[MinValueValidator(0.1), MaxValueValidator(600)],
-        help_text=_("Seconds for a whole search, over all its attempts."),
+    deadline = number_field(
+        _("deadline"), _("Seconds for a whole search, over all its attempts."), default=20, between=(0.1, 600)
     )
-    long_deadline = models.FloatField(
-        _("long deadline"),
-        default=300,
-        validators=[MinValueValidator(1), MaxValueValidator(600)],
-        help_text=_("The same for answers from LLM gateways, and for crawls."),
+    long_deadline = number_field(
+        _("long deadline"), _("The same for answers from LLM gateways, and for crawls."), default=300, between=(1, 600)
     )
     hedge_enabled = models.BooleanField(
         _("hedging"), default=True, help_text=_("Start a second call beside a slow one, and take the first answer.")
@@ -62,11 +57,8 @@ class RoutingSettings(Singleton):
         validators=[MinValueValidator(1)],
         help_text=_("This many outages in a row open a breaker."),
     )
-    cooldown = models.FloatField(
-        _("cooldown"),
-        default=30,
-        validators=[MinValueValidator(0.1), MaxValueValidator(86400)],
-        help_text=_("Seconds before an open breaker lets one probe through."),
+    cooldown = number_field(
+        _("cooldown"), _("Seconds before an open breaker lets one probe through."), default=30, between=(0.1, 86400)
     )
     monthly_budget = dollars_field(
         _("monthly budget"),
@@ -81,19 +73,15 @@ class RoutingSettings(Singleton):
         help_text=_("Who reads a page first. The other gets what it could not read."),
     )
 
-    class Meta:
+    class Meta(Singleton.Meta):
         verbose_name = verbose_name_plural = _("routing settings")
-        default_permissions = ("view", "change")
         permissions = [("use_playground", "Can search in the playground")]
 
 
 class CacheSettings(Singleton):
     enabled = models.BooleanField(_("enabled"), default=True)
-    ttl = models.FloatField(
-        _("lifetime"),
-        default=300,
-        validators=[MinValueValidator(0), MaxValueValidator(30 * 86400)],
-        help_text=_("Seconds for which a reply is served again at no cost."),
+    ttl = number_field(
+        _("lifetime"), _("Seconds for which a reply is served again at no cost."), default=300, between=(0, 30 * 86400)
     )
     shared = models.BooleanField(
         _("shared by all callers"),
@@ -118,9 +106,8 @@ class CacheSettings(Singleton):
         help_text=_("The size of all replies and pages kept, in each process's memory and in Redis."),
     )
 
-    class Meta:
+    class Meta(Singleton.Meta):
         verbose_name = verbose_name_plural = _("cache settings")
-        default_permissions = ("view", "change")
         permissions = [("clear_cache", "Can clear the cache")]
 
 
@@ -149,11 +136,11 @@ class RankingSettings(Singleton):
     )
     key_sealed = SealedField(editable=False, blank=True)
     key: str = plain_text_of("key_sealed")
-    timeout = models.FloatField(
+    timeout = number_field(
         _("timeout"),
+        _("Seconds to wait for the model or the service. After that, the order by words stands."),
         default=2,
-        validators=[MinValueValidator(0.05), MaxValueValidator(60)],
-        help_text=_("Seconds to wait for the model or the service. After that, the order by words stands."),
+        between=(0.05, 60),
     )
     trusted = models.BooleanField(
         _("trusted"),
@@ -167,9 +154,8 @@ class RankingSettings(Singleton):
         most=1000,
     )
 
-    class Meta:
+    class Meta(Singleton.Meta):
         verbose_name = verbose_name_plural = _("ranking settings")
-        default_permissions = ("view", "change")
 
     def clean(self) -> None:
         if self.ranker == self.Ranker.REMOTE and not self.url:
@@ -212,9 +198,8 @@ class AuditSettings(Singleton):
         help_text=_("Recordings keep queries and pages in full. Unless the audit does too, they need this switch."),
     )
 
-    class Meta:
+    class Meta(Singleton.Meta):
         verbose_name = verbose_name_plural = _("audit settings")
-        default_permissions = ("view", "change")
 
     @property
     def permits_recordings(self) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from django.contrib.auth.models import Group
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -12,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from balancer.core.sign_in import SUPERUSER, SignInRules
 from balancer.models.settings import Singleton
 from balancer.models.team import Team
+from providers.model_fields import list_field, number_field
 from providers.validators import FieldProblem, refuse_new_problems
 
 MAX_RULES = 1000
@@ -22,11 +22,9 @@ class SignInSettings(Singleton):
         ALL = "all", _("Every user who has one")
         SUPERUSERS = "superusers", _("Superusers only")
 
-    allowed_groups = models.JSONField(
+    allowed_groups = list_field(
         _("allowed groups"),
-        default=list,
-        blank=True,
-        help_text=_("Who may come in at all; * is everyone. With none, the groups that give a role or a team."),
+        _("Who may come in at all; * is everyone. With none, the groups that give a role or a team."),
     )
     # Lists of pairs, since PostgreSQL does not keep the order of an object's names.
     roles = models.JSONField(_("roles"), default=list, blank=True)
@@ -51,20 +49,19 @@ class SignInSettings(Singleton):
         help_text=_("Ask the issuer for refresh tokens, and use them so that people need not log in daily."),
     )
     scopes = models.CharField(_("scopes"), max_length=500, default="openid profile email")
-    max_age = models.FloatField(
+    max_age = number_field(
         _("time between sign-ins"),
-        default=86400,
-        validators=[MinValueValidator(60), MaxValueValidator(366 * 86400)],
-        help_text=_(
+        _(
             "Seconds for which a person may search after the issuer last confirmed them. "
             "Roles and private providers last 12 hours at most."
         ),
+        default=86400,
+        between=(60, 366 * 86400),
     )
     password_login = models.CharField(_("password login"), max_length=10, choices=Passwords, default=Passwords.ALL)
 
-    class Meta:
+    class Meta(Singleton.Meta):
         verbose_name = verbose_name_plural = _("sign-in")
-        default_permissions = ("view", "change")
 
     def clean(self) -> None:
         self.allowed_groups, self.roles, self.teams = self.allowed_groups or [], self.roles or [], self.teams or []

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from balancer.models.caller_checks import clean_provider_lists, unknown_providers
 from balancer.models.policy import PolicyRules
-from providers.optional_fields import dollars_field, rate_field
+from providers.model_fields import dollars_field, list_field, rate_field
 from providers.validators import FieldProblem, name_problems, validate_name
 
 
@@ -27,14 +27,9 @@ class Team(PolicyRules):
     member_monthly_limit = _count(_("searches a month"))
     member_run_limit = _count(_("searches a run"))
     member_monthly_budget = dollars_field(_("monthly budget of a member"), _("US dollars."))
-    allowed_providers = models.JSONField(
-        _("allowed providers"), default=list, blank=True, help_text=_("Choose none to allow all.")
-    )
-    private_providers = models.JSONField(
-        _("private providers"),
-        default=list,
-        blank=True,
-        help_text=_("Those that it may name in a call. A client also has its team's."),
+    allowed_providers = list_field(_("allowed providers"), _("Choose none to allow all."))
+    private_providers = list_field(
+        _("private providers"), _("Those that it may name in a call. A client also has its team's.")
     )
     own_cache = models.BooleanField(
         _("a cache of its own"),

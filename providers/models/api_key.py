@@ -10,8 +10,8 @@ from django.utils.translation import gettext_lazy as _
 from providers import stray_keys, validators
 from providers.encryption import SealedField, WrongEncryptionKey, decrypt
 from providers.keys import WHOLLY_MASKED
+from providers.model_fields import count_field, rate_field
 from providers.models.provider import Provider
-from providers.optional_fields import count_field, rate_field
 
 
 class ApiKey(models.Model):

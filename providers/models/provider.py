@@ -16,8 +16,8 @@ from providers.adapter import Adapter
 from providers.declared.adapter import Declared
 from providers.encryption import SealedField, encrypt, plain_text_of
 from providers.keys import mask
+from providers.model_fields import count_field, dollars_field, number_field, rate_field
 from providers.models.vault import Vault, fingerprint
-from providers.optional_fields import count_field, dollars_field, rate_field
 from providers.registry import ADAPTERS
 from providers.values import Query
 
@@ -68,17 +68,11 @@ class Provider(models.Model):
         help_text=_("The most that it is asked for."),
     )
     priority = models.IntegerField(_("priority"), default=0, help_text=_("Lower goes first."))
-    weight = models.FloatField(
-        _("weight"),
-        default=1,
-        validators=[MinValueValidator(0), MaxValueValidator(1_000_000)],
-        help_text=_("Its share of searches among providers of equal priority."),
+    weight = number_field(
+        _("weight"), _("Its share of searches among providers of equal priority."), default=1, between=(0, 1_000_000)
     )
-    merge_weight = models.FloatField(
-        _("merge weight"),
-        default=1,
-        validators=[MinValueValidator(0.01), MaxValueValidator(100)],
-        help_text=_("Its say when lists of results are merged."),
+    merge_weight = number_field(
+        _("merge weight"), _("Its say when lists of results are merged."), default=1, between=(0.01, 100)
     )
     rate_limit = rate_field(_("For each key, such as 1/s or 100/min. Calls are spaced evenly."))
     monthly_limit = count_field(_("monthly limit"), _("Credits for each key. Never exceeded."))
@@ -99,11 +93,11 @@ class Provider(models.Model):
         validators=[validators.validate_timezone],
         help_text=_("The zone whose midnight starts that day."),
     )
-    check_interval = models.FloatField(
+    check_interval = number_field(
         _("check interval"),
+        _("Seconds between calls to its free usage endpoint, if it has one."),
         default=60,
-        validators=[MinValueValidator(1), MaxValueValidator(31 * 86400)],
-        help_text=_("Seconds between calls to its free usage endpoint, if it has one."),
+        between=(1, 31 * 86400),
     )
     check_failure_threshold = models.PositiveSmallIntegerField(
         _("failed checks"),

@@ -25,9 +25,8 @@ class Command(RequestCommand):
         await wait_for_ranker(gateway)
         streams = asked.request.stream
         reply = await (self._streamed if streams else answer)(gateway, asked, caller)
-        summary = (
-            f"By {reply.model or 'no model'}, from {counted(len(reply.sources), 'source')}, in {reply.latency_ms} ms"
-        )
+        sources = counted(len(reply.sources), "source")
+        summary = f"By {reply.model or 'no model'}, from {sources}, in {reply.latency_ms} ms"
         rest = filter(None, [sources_text(reply), *(f"Note: {note}" for note in reply.notes), summary])
         return reply, "\n\n".join(["" if streams else reply.answer, *rest])
 

@@ -1,4 +1,4 @@
-"""The model fields for a count, a rate or an amount of money that may be left empty, such as a limit or a price."""
+"""The kinds of model field that several models have. A count, a rate or an amount of money may be left empty."""
 
 from typing import Any
 
@@ -21,3 +21,14 @@ def dollars_field(label: Any, help_text: Any, most: int = 10**9) -> "models.Floa
 
 def rate_field(help_text: Any) -> "models.CharField[str, str]":
     return models.CharField(_("rate limit"), max_length=32, blank=True, validators=[validate_rate], help_text=help_text)
+
+
+def number_field(
+    label: Any, help_text: Any, *, default: float, between: tuple[float, float]
+) -> "models.FloatField[float, float]":
+    bounds = [MinValueValidator(between[0]), MaxValueValidator(between[1])]
+    return models.FloatField(label, default=default, validators=bounds, help_text=help_text)
+
+
+def list_field(label: Any, help_text: Any, **options: Any) -> "models.JSONField[Any, Any]":
+    return models.JSONField(label, default=list, blank=True, help_text=help_text, **options)
