@@ -27,7 +27,7 @@ from balancer.policy.request_texts import Screening
 from balancer.routing.disclosure import Audience
 from balancer.routing.plan import Plan
 from balancer.routing.pool import Pool
-from balancer.stages.admit import admit
+from balancer.stages.admit import admit, shed_load
 from balancer.stages.answer_search import add_answer, answer_in_turn
 from balancer.stages.audit import audit
 from balancer.stages.build_reply import build_map_reply, build_pages_reply, build_search_reply
@@ -50,7 +50,6 @@ from balancer.stages.route import limit_to_one_attempt, route_reading, route_sea
 from balancer.stages.screen import enforce, screen
 from balancer.stages.search_each_query import search_each_query
 from balancer.stages.select_sections import add_outlines, select_sections
-from balancer.stages.shed_load import shed_load
 from balancer.stages.trace import trace
 from balancer.stages.write_answer import write_answer
 

@@ -1,9 +1,18 @@
-"""Enforces a client's rate limit, call quotas and share of this node's concurrent calls."""
+"""Admits a call, within this node's capacity and the client's rate limit, quotas and share of concurrent calls."""
 
 from balancer.context import Next, RequestContext, S, T
+from balancer.core import metrics
 from balancer.core.attempt import calls_made
 from balancer.limits import clients
 from fairshare.shares import current_client
+
+
+async def shed_load(context: RequestContext[S], call_next: Next[S, T]) -> T:
+    """Refuses the call while this node is overloaded or its audit is broken. It gets no row: storing one may fail."""
+    if refusal := context.gateway.refusal():
+        metrics.ERRORS.labels(refusal.code).inc()
+        raise refusal
+    return await call_next(context)
 
 
 async def admit(context: RequestContext[S], call_next: Next[S, T]) -> T:
