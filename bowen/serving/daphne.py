@@ -76,7 +76,7 @@ class HttpServer(Server):  # type: ignore[misc]
         task.add_done_callback(partial(self._forget_if_answered, request))
 
     def _forget_if_answered(self, request: StreamedRequest, task: "asyncio.Task[None]") -> None:
-        """daphne would keep the request for up to a second, which costs a search 2% more CPU."""
+        """daphne would keep it for up to a second, at 2% more CPU, which the bound on a search's CPU cannot spare."""
         if request.finished and not (task.cancelled() or task.exception()):
             self.connections.pop(request, None)
 

@@ -91,9 +91,11 @@ async def _worker(listener: socket.socket, stop: "asyncio.Future[int]") -> Async
         # Replies wait for the audit's thread, which waits this long for a busy event loop after each call to the
         # database. Each socket call of the loop restarts that wait, so even 1 ms can hold a commit up for 100 ms.
         sys.setswitchinterval(0.0002)
-        watching = asyncio.gather(watch_checks(gateway), collect_garbage_less_often(server.open_requests))
+        watching = asyncio.create_task(watch_checks(gateway))
+        collecting = asyncio.create_task(collect_garbage_less_often(server.open_requests))
         yield gateway
         watching.cancel()
+        collecting.cancel()
         await _drain(gateway, server, listener, settings.BOWEN_DRAIN_DELAY if stop.result() == signal.SIGTERM else 0)
 
 

@@ -68,19 +68,16 @@ class Usages(ListViewSet[Usage]):
         return queryset.filter(**{name: value for name, value in lookups.items() if value})
 
 
-class CountsSerializer(StrictSerializer):
+class FiguresSerializer(StrictSerializer):
     searches = serializers.IntegerField()
     served = serializers.IntegerField()
     failed = serializers.IntegerField()
-    cache_hits = serializers.IntegerField()
-    spend = serializers.FloatField(help_text="US dollars.")
-    saved = serializers.FloatField(help_text="What the cache hits would have cost.")
-
-
-class FiguresSerializer(CountsSerializer):
     success = serializers.FloatField(allow_null=True, help_text="served / (served + failed)")
     p50 = serializers.IntegerField(allow_null=True, help_text="Milliseconds, within 5%.")
     p95 = serializers.IntegerField(allow_null=True, help_text="Milliseconds, within 5%.")
+    cache_hits = serializers.IntegerField()
+    spend = serializers.FloatField(help_text="US dollars.")
+    saved = serializers.FloatField(help_text="What the cache hits would have cost.")
 
 
 class BucketSerializer(StrictSerializer):
@@ -96,9 +93,15 @@ class StatsSerializer(StrictSerializer):
     by_client = serializers.DictField(child=FiguresSerializer())
 
 
-class LineSerializer(CountsSerializer):
+class LineSerializer(StrictSerializer):
     month = serializers.CharField()
     name = serializers.CharField(help_text="Empty for the calls that have no team or end user.")
+    searches = serializers.IntegerField()
+    served = serializers.IntegerField()
+    failed = serializers.IntegerField()
+    cache_hits = serializers.IntegerField()
+    spend = serializers.FloatField(help_text="US dollars.")
+    saved = serializers.FloatField()
 
 
 class ReportSerializer(StrictSerializer):

@@ -257,6 +257,12 @@ def test_the_first_scheduler_holds_no_port_and_ends_with_a_server_that_is_killed
     assert "Traceback" not in server.log
 
 
+def test_an_orderly_stop_logs_no_error(install):
+    server = install.serve()
+    server.stop()
+    assert "[error" not in server.log
+
+
 def test_the_wrong_encryption_key_stops_the_start_and_harms_no_key(install):
     tavily = install.add("tavily")
     install.run("search", "tides")

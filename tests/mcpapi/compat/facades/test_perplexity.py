@@ -47,6 +47,13 @@ async def test_a_list_of_queries_is_one_audited_search_each(world):
     assert [row["url"] for row in body["results"]] == list(dict.fromkeys(by_query["tides"] + by_query["kilns"]))
 
 
+async def test_a_list_of_queries_keeps_to_the_clients_calls_in_flight(world):
+    await world.add("tavily", latency=0.1)
+    headers = {"x-api-key": await world.token(max_in_flight=1)}
+    reply = await world.http.post("/compat/perplexity/search", json={"query": ["tides", "kilns"]}, headers=headers)
+    assert reply.status_code == 200
+
+
 async def test_one_failed_query_fails_the_call_and_a_retry_pays_for_it_alone(world):
     tavily = await world.add("tavily")
     tavily.behaviour.canned = [SimReply(400, b"{}")]
