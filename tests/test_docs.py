@@ -6,7 +6,7 @@ import pytest
 
 from bowen.config.importer import import_settings
 from bowen.config.yaml_file import read_yaml
-from bowen.serving.celery import SCHEDULE, app
+from bowen.serving.celery import app
 from providers.models import ApiKey, Provider
 from tests.support.docs import page
 from tests.support.wheel import ROOT
@@ -46,7 +46,7 @@ def test_every_source_path_exists():
 
 def test_every_task_has_a_schedule():
     app.loader.import_default_modules()
-    assert {name for name in app.tasks if name.startswith("bowen.")} == SCHEDULE.keys()
+    assert {name for name in app.tasks if name.startswith("bowen.")} == app.conf.beat_schedule.keys()
 
 
 @pytest.mark.django_db

@@ -1,4 +1,4 @@
-"""The Celery app and its schedule. Its broker is Redis when there is one, and otherwise a folder."""
+"""The Celery app and its scheduler. Its broker is Redis when there is one, and otherwise a folder."""
 
 import os
 import time
@@ -19,19 +19,6 @@ for _name in ("BROKER_URL", "BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKE
     os.environ.pop(f"CELERY_{_name}", None)
 warnings.simplefilter("ignore", SecurityWarning)  # it warns of pickle as root, but only JSON is accepted
 
-# Seconds between runs. Each task works out for itself what is due, so a repeated or missed run does no harm.
-SCHEDULE = {
-    "bowen.check_keys": 5,
-    "bowen.compare": 3,
-    "bowen.send_alerts": 3,
-    "bowen.forecast_credit": 600,
-    "bowen.renew_sign_ins": 15,
-    "bowen.roll_up": 60,
-    "bowen.seal": 10,
-    "bowen.send_events": 3,
-    "bowen.tidy": 3600,
-    "bowen.verify": 3600,
-}
 _LONGEST_FIRST_WAIT = 300.0  # so that an hourly task also runs in a process that never lasts an hour
 
 
@@ -66,12 +53,9 @@ def _broker() -> dict[str, object]:
     }
 
 
-app = Celery("bowen", include=["balancer.backoffice.tasks"])
+app = Celery("bowen", include=["bowen.serving.tasks"])
 app.conf.update(
     _broker(),
-    beat_schedule={
-        name: {"task": name, "schedule": every, "options": {"expires": every * 2}} for name, every in SCHEDULE.items()
-    },
     task_default_queue="bowen",
     task_ignore_result=True,
     result_expires=None,  # or Celery schedules a task of its own to delete results

@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from balancer.audit.rows import store_rows
 from balancer.audit.spool import replay, spool_rows
-from balancer.backoffice import tasks
 from balancer.backoffice.aggregates import Aggregates
 from balancer.backoffice.jobs.cleanup import clean_up
 from balancer.backoffice.rollups import roll_up, stats
@@ -24,7 +23,7 @@ def test_a_day_rolled_up_twice_is_counted_once_in_any_zone(db, zone):
     for hour in (0, 3, 7, 8, 15, 16, 23):
         store(at=NOON.replace(hour=hour))
     with timezone.override(zone):
-        tasks.roll_up(), tasks.roll_up()
+        roll_up(), roll_up()
         week = stats("week", NOON)
     assert [bucket.aggregates.searches for bucket in week.buckets] == [0, 0, 0, 0, 0, 0, 7]
     assert week.buckets[-1].start == datetime(2026, 4, 30, tzinfo=UTC)

@@ -15,6 +15,7 @@ from datetime import timedelta
 from celery.beat import Scheduler
 from bowen.serving.celery import app
 
+app.loader.import_default_modules()
 beat = Scheduler(app)
 for entry in beat.schedule.values():
     entry.last_run_at -= timedelta(hours=1)

@@ -17,6 +17,7 @@ class Over(Exception):
 @pytest.fixture
 def run_beat(monkeypatch):
     """Runs the beat on a fake clock, and counts the tasks that it sends after the clock has stepped."""
+    app.loader.import_default_modules()  # as the worker does before the beat starts
 
     def run_beat(seconds, step=timedelta()):
         start, elapsed, sent = datetime.now(UTC), [0.0], Counter()
