@@ -5,18 +5,17 @@ from datetime import datetime
 
 from balancer.backoffice.sealing.findings import SealFinding
 from balancer.backoffice.sealing.signing import ChainEntry, Signer, root_of
-from balancer.backoffice.sealing.sources import SOURCES, entries_between, rows_of
+from balancer.backoffice.sealing.sources import SOURCES, Contents
 from balancer.models import Seal, SealEntry
 
 
-class Group:
+class Group(Contents):
     """Consecutive seals whose signatures are valid, loaded with their entries, rows and deletion receipts."""
 
     def __init__(self, signer: Signer, seals: Sequence[Seal]) -> None:
+        super().__init__(seals)
         self._signer, self._seals = signer, seals
-        self._entries = {entry.position: entry for entry in entries_between(seals[0].first, seals[-1].last)}
-        self._rows = rows_of(self._entries.values())
-        receipts = Seal.objects.filter(number__in={each.receipt for each in self._entries.values() if each.receipt})
+        receipts = Seal.objects.filter(number__in={each.receipt for each in self.entries.values() if each.receipt})
         self._deleted = {each.number: each.deleted for each in receipts if each.mac == signer.mac(each)}
 
     def findings(self) -> Iterator[SealFinding]:
@@ -26,23 +25,22 @@ class Group:
             if source.has_position:
                 claimed = source.model.objects.filter(position__range=(self._seals[0].first, self._seals[-1].last))
                 for pk in claimed.order_by("position").values_list("pk", flat=True).iterator():
-                    if (source.kind, str(pk)) not in self._rows:
+                    if (source.kind, str(pk)) not in self.rows:
                         yield stray(source.kind, str(pk))
 
     def times(self) -> Iterator[tuple[ChainEntry, datetime]]:
         """Each entry whose row still exists, with the row's time, or the seal's time if that is earlier."""
         for seal in self._seals:
-            for entry in filter(None, map(self._entries.get, seal.positions)):
-                if row := self._rows.get((entry.kind, entry.row)):
-                    yield entry, min(row[0][SOURCES[entry.kind].time] or seal.created_at, seal.created_at)
+            for entry, values in self.remaining(seal):
+                yield entry, min(values[SOURCES[entry.kind].time] or seal.created_at, seal.created_at)
 
     def _of_seal(self, seal: Seal) -> Iterator[SealFinding]:
-        entries = [self._entries[position] for position in seal.positions if position in self._entries]
+        entries = [self.entries[position] for position in seal.positions if position in self.entries]
         if not entries and seal.emptied == self._signer.emptied(seal):
             return
         is_sound = True
         for position in seal.positions:
-            entry = self._entries.get(position)
+            entry = self.entries.get(position)
             if finding := self._of_entry(seal, entry) if entry else SealFinding("removed", "position", str(position)):
                 is_sound = False
                 yield finding
@@ -52,7 +50,7 @@ class Group:
     def _of_entry(self, seal: Seal, entry: ChainEntry) -> SealFinding | None:
         if entry.kind not in SOURCES:
             return SealFinding("changed", "position", str(entry.position))
-        row, kind = self._rows.get((entry.kind, entry.row)), entry.kind
+        row, kind = self.rows.get((entry.kind, entry.row)), entry.kind
         if any(first <= entry.position <= last for first, last in self._deleted.get(entry.receipt or 0, ())):
             return SealFinding("added", kind, entry.row) if row else None
         if row is None:

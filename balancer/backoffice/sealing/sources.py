@@ -1,7 +1,7 @@
 """The tables whose rows are sealed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,7 @@ from django.db.models import CharField, Exists, OuterRef, QuerySet
 from django.db.models.functions import Cast
 
 from balancer.backoffice.sealing.signing import ChainEntry
-from balancer.models import Change, RefusedAccess, SealEntry, SearchLog
+from balancer.models import Change, RefusedAccess, Seal, SealEntry, SearchLog
 
 Values = dict[str, Any]
 
@@ -61,9 +61,19 @@ REFUSALS = SealedTable("refusal", RefusedAccess, "created_at", lambda: [RefusedA
 SOURCES = {source.kind: source for source in (SEARCHES, CHANGES, REFUSALS)}
 
 
-def entries_between(first: int, last: int) -> list[ChainEntry]:
-    rows = SealEntry.objects.filter(position__range=(first, last)).order_by("position")
-    return [ChainEntry(*values) for values in rows.values_list(*ChainEntry._fields)]
+class Contents:
+    """The entries of consecutive seals, by position, and the rows that they name."""
+
+    def __init__(self, seals: Sequence[Seal]) -> None:
+        stored = SealEntry.objects.filter(position__range=(seals[0].first, seals[-1].last))
+        self.entries = {values[0]: ChainEntry(*values) for values in stored.values_list(*ChainEntry._fields)}
+        self.rows = rows_of(self.entries.values())
+
+    def remaining(self, seal: Seal) -> Iterator[tuple[ChainEntry, Values]]:
+        """Each entry of the seal whose row still exists, with the row's values."""
+        for entry in filter(None, map(self.entries.get, seal.positions)):
+            if row := self.rows.get((entry.kind, entry.row)):
+                yield entry, row[0]
 
 
 def rows_of(entries: Iterable[ChainEntry]) -> dict[tuple[str, str], tuple[Values, int | None]]:

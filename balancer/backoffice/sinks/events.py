@@ -7,7 +7,7 @@ from typing import Any
 from balancer.audit.privacy import restricted
 from balancer.audit.rows import COLUMNS
 from balancer.backoffice.export import as_served
-from balancer.backoffice.sealing.sources import Values, entries_between, rows_of
+from balancer.backoffice.sealing.sources import Contents, Values
 from balancer.models import AuditSettings, Change, Seal
 from providers.models import Vault
 
@@ -17,19 +17,14 @@ Event = dict[str, Any]  # each has a `type`, an `id` and a `created_at`
 def events_of(seals: Sequence[Seal]) -> Iterator[Event]:
     """Yields an event for each row of a seal, then one for the seal. Rows deleted since sealing are skipped."""
     privacy, pepper = AuditSettings.load().privacy, Vault.pepper()
-    entries = {entry.position: entry for entry in entries_between(seals[0].first, seals[-1].last)}
-    rows = rows_of(entries.values())
+    contents = Contents(seals)
     for seal in seals:
-        for entry in filter(None, map(entries.get, seal.positions)):
-            if not (row := rows.get((entry.kind, entry.row))):
-                continue
+        for entry, values in contents.remaining(seal):
             if entry.kind == "search":
-                event = {
-                    "type": "search",
-                    **restricted(as_served({name: row[0][name] for name in COLUMNS}), privacy, pepper),
-                }
+                search = as_served({name: values[name] for name in COLUMNS})
+                event = {"type": "search", **restricted(search, privacy, pepper)}
             else:
-                event = _of_change(row[0]) if entry.kind == "change" else _of_refusal(row[0])
+                event = _of_change(values) if entry.kind == "change" else _of_refusal(values)
             yield event | {"position": entry.position}
         yield _of_seal(seal)
 

@@ -10,7 +10,7 @@ from balancer.audit.spool import replay, spool_rows
 from balancer.backoffice.erase import apply_retention, erase
 from balancer.backoffice.history import record_event
 from balancer.backoffice.rollups import roll_up
-from balancer.backoffice.sealing import checks
+from balancer.backoffice.sealing import sources
 from balancer.backoffice.sealing.chain import seal
 from balancer.backoffice.sealing.signing import BadKey, ChainEntry, Signer, root_of
 from balancer.backoffice.sealing.sources import SEARCHES
@@ -159,9 +159,9 @@ def test_an_erasure_during_a_verification_is_no_finding(ids, monkeypatch):
     def erase_first(entries):
         monkeypatch.undo()
         erase(end_user="bob")
-        return checks.rows_of(entries)
+        return sources.rows_of(entries)
 
-    monkeypatch.setattr(checks, "rows_of", erase_first)
+    monkeypatch.setattr(sources, "rows_of", erase_first)
     assert findings() == []
 
 
