@@ -9,7 +9,7 @@ import time
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from itertools import accumulate
@@ -179,15 +179,11 @@ def _store(news: dict[_Place, list[Aggregates]]) -> None:
             if (place := _Place(*values[:4])) in news:
                 news[place].append(Aggregates(*values[4:]))
     RollUp.objects.bulk_create(
-        [RollUp(**place._asdict(), **_fields(Aggregates.sum_of(parts))) for place, parts in news.items()],
+        [RollUp(**place._asdict(), **asdict(Aggregates.sum_of(parts))) for place, parts in news.items()],
         update_conflicts=True,
         unique_fields=_Place._fields,
         update_fields=_STORED,
     )
-
-
-def _fields(aggregates: Aggregates) -> dict[str, Any]:
-    return {name: getattr(aggregates, name) for name in _STORED}
 
 
 def _start_of(grain: str, moment: datetime) -> datetime:

@@ -1,9 +1,10 @@
 """Fits pages to a budget: as consecutive parts, as the passages that match a query, or as outlines."""
 
 import json
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, takewhile
+from itertools import accumulate
 
 from balancer.core.reading_reply import Heading, ReadingReply, ReplyPage
 from balancer.ranking.service import size
@@ -150,8 +151,7 @@ def _down_to(level: int, outline: Sequence[Heading]) -> list[Heading]:
 
 
 def _first_entries(outline: Sequence[Heading], room: int) -> Sequence[Heading]:
-    fitting = takewhile(lambda total: total <= room, accumulate(map(_entry_size, outline)))
-    return outline[: sum(1 for _ in fitting)]
+    return outline[: bisect(list(accumulate(map(_entry_size, outline))), room)]
 
 
 def _outline_share(outlines: Sequence[Sequence[Heading]], room: int) -> int:

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from balancer.core.callers import ANONYMOUS, LOCAL, ClientConfig, Clients, TeamConfig
+from balancer.core.callers import ANONYMOUS, LOCAL, ClientConfig, Clients
 from balancer.core.trials import TRIAL_DOORS
 from balancer.models import Client, Grant, Person, SearchLog
 from balancer.models.anonymous import anonymous_mode
@@ -49,7 +49,7 @@ class StoredCallers:
 
     def of_person(self, person_id: int, team_id: int | None) -> Refusal | None:
         """What stops a person who is signed in. With `person_id` 0, what stops a member who has used nothing."""
-        return self.judge.refusal(replace(self._member(self.clients.teams.get(team_id or 0)), id=person_id))
+        return self.judge.refusal(replace(self._member(team_id), id=person_id))
 
     @cached_property
     def verdicts(self) -> Verdicts:
@@ -75,13 +75,13 @@ class StoredCallers:
         for team_id, pk, name in people.values_list("team_id", "pk", "user__username"):
             members[team_id].append((pk, name))
         for team_id, each in members.items():
-            member, for_all = self._member(self.clients.teams.get(team_id or 0)), self.of_person(0, team_id)
+            member, for_all = self._member(team_id), self.of_person(0, team_id)
             is_limited = {member.daily_limit, member.monthly_limit, member.monthly_budget} != {None}
             for pk, name in each:
                 yield name, self.judge.refusal(replace(member, id=pk)) if is_limited and not for_all else for_all
 
-    @staticmethod
-    def _member(team: TeamConfig | None) -> ClientConfig:
+    def _member(self, team_id: int | None) -> ClientConfig:
+        team = self.clients.teams.get(team_id or 0)
         person = ClientConfig("person", person="?")
         return team.including(person) if team else person
 

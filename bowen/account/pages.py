@@ -1,6 +1,5 @@
 """The login that the account and consent pages require."""
 
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
@@ -13,9 +12,7 @@ from django.views.decorators.cache import never_cache
 
 from balancer.backoffice.history import acting_as
 from balancer.people.sign_in import NotAdmitted, person_of_user
-from bowen.console.site import site
-
-View = Callable[..., HttpResponse]
+from bowen.console.site import View, site
 
 
 def for_a_person(view: View) -> View:

@@ -1,6 +1,6 @@
 """Keeps the admin's comparisons, within bounds, and with no more text than the audit may keep."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import Any
@@ -142,8 +142,8 @@ def scores_of(stored: Mapping[str, Any] | None) -> Scores:
 
 
 def report_on(comparison: Comparison) -> Report:
-    questions: Sequence[Any] = list(comparison.questions.values_list("scores", flat=True))
-    return summarize(provider_names([comparison])[0], list(map(scores_of, questions)))
+    questions = [scores_of(each) for each in comparison.questions.values_list("scores", flat=True)]
+    return summarize(provider_names([comparison])[0], questions)
 
 
 def erase(rows: QuerySet[SearchLog], *, client: str = "", end_user: str = "", before: datetime | None = None) -> int:
