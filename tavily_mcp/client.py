@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, Self
 
-from providers.parsing.shapes import text
+from providers.parsing.shapes import as_list, text
 from providers.relay.rpc import ToolResult, tool_result
 from providers.relay.text import Item, extract_answer, has_form, parse_items
 from tavily_mcp.config import TavilyConfig
@@ -66,7 +66,7 @@ class TavilyClient:
         """Gives `urls`, `raw_text` and `error`."""
         result, error = self._call("map", {"url": url}, overrides)
         listed = result.document.get("urls") or result.document.get("results")
-        urls = [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []
+        urls = [each for each in as_list(listed) if isinstance(each, str)]
         return {"urls": urls or list(dict.fromkeys(_URL.findall(result.text))), "raw_text": result.text, "error": error}
 
     def _call(self, tool: str, subject: dict[str, Any], overrides: Mapping[str, Any]) -> tuple[ToolResult, str | None]:
@@ -128,5 +128,4 @@ def _failures(result: ToolResult) -> list[dict[str, Any]]:
 
 
 def _rows(document: Mapping[str, Any], name: str) -> list[dict[str, Any]]:
-    rows = document.get(name)
-    return [row for row in rows if isinstance(row, dict) and text(row.get("url"))] if isinstance(rows, list) else []
+    return [row for row in as_list(document.get(name)) if isinstance(row, dict) and text(row.get("url"))]

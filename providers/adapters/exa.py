@@ -9,7 +9,7 @@ from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import Complaint
 from providers.parsing.markup import from_markdown, one_line
-from providers.parsing.shapes import amount, read_hits, text
+from providers.parsing.shapes import amount, as_list, read_hits, text
 from providers.query_text import SITE_FILTERS
 from providers.reading import Failure, Page, Read, Reading
 from providers.values import Balance, Endpoint, Found, Hit, Query
@@ -57,8 +57,7 @@ class Exa(Adapter):
 
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:
-            highlights = row.get("highlights")
-            passages = filter(None, map(text, highlights)) if isinstance(highlights, list) else ()
+            passages = filter(None, map(text, as_list(row.get("highlights"))))
             snippet = " … ".join(passages) or text(row.get("summary")) or text(row.get("text"))[:_SNIPPET_CHARS]
             day = published(row.get("publishedDate"), query.today)
             snippet = one_line(from_markdown(snippet))

@@ -9,15 +9,16 @@ from pagetext.dates import published
 from providers.errors import Outcome, ProviderError
 from providers.parsing.events import DONE
 from providers.parsing.markup import from_markdown, one_line
-from providers.parsing.shapes import amount, text
+from providers.parsing.shapes import amount, as_list, text
 from providers.values import Found, Hit
+
+CUT_SHORT = ("length", "content_filter", "incomplete")
 
 _SNIPPET_CHARS = 600
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _INLINE_LINK = re.compile(
     r"(?<![!\[])\[\[?([^\[\]]{0,300})\]\]?\((https?://(?:[^()\s]|\([^()\s]{0,200}\)){1,2000})(?: \"[^\"]{0,300}\")?\)"
 )
-_CUT_SHORT = ("length", "content_filter", "incomplete")
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 
 
@@ -46,7 +47,7 @@ def joined(frames: list[Any]) -> dict[str, Any]:
             if _content(message):  # a `message` holds the whole text so far, not a delta
                 pieces = [_content(message)]
             annotations += [*(delta.get("annotations") or ()), *(message.get("annotations") or ())]
-            tools += [*_rows(delta.get("executed_tools")), *_rows(message.get("executed_tools"))]
+            tools += [*as_list(delta.get("executed_tools")), *as_list(message.get("executed_tools"))]
             reason = choice.get("finish_reason") or reason
             ended |= bool(reason or (message and not delta))
     if not ended:
@@ -79,34 +80,33 @@ def read_answer(document: dict[str, Any], today: date) -> Found:
             hit.title = hit.title or text(row.get("title"))
             hit.snippet = hit.snippet or one_line(from_markdown(snippet))
             hit.published = hit.published or published(row.get("date"), today)
-    endings = [document.get("status"), *(choice.get("finish_reason") for choice in _rows(document.get("choices"))[:1])]
-    notes = ["The model stopped before the end of its answer."] if any(each in _CUT_SHORT for each in endings) else []
+    endings = [
+        document.get("status"),
+        *(choice.get("finish_reason") for choice in as_list(document.get("choices"))[:1]),
+    ]
+    notes = ["The model stopped before the end of its answer."] if any(each in CUT_SHORT for each in endings) else []
     return Found(list(hits.values()), answer, notes=notes, cost=amount(document, "usage", "cost"))
 
 
 def _sources(document: dict[str, Any], parts: list[Any], answer: str) -> Iterator[Any]:
     """Yields the answer's sources: first those that the text cites by number, last those that were only consulted."""
-    yield from _rows(document.get("citations"))
+    yield from as_list(document.get("citations"))
     for part in parts:
-        for note in _rows(part.get("annotations")):
+        for note in as_list(part.get("annotations")):
             yield (note.get("url_citation") or note) if isinstance(note, dict) else None
-    yield from _rows(document.get("search_results"))
-    output = _rows(document.get("output"))
+    yield from as_list(document.get("search_results"))
+    output = as_list(document.get("output"))
     for item in output:
         if item.get("type") == "search_results":
-            yield from _rows(item.get("results"))
+            yield from as_list(item.get("results"))
     for label, url in _INLINE_LINK.findall(answer):
         yield {"url": url, "title": "" if label.isdigit() else label}
     for part in parts:
-        for tool in _rows(part.get("executed_tools")):  # where Groq lists its sources
-            yield from _rows((tool.get("search_results") or {}).get("results"))
+        for tool in as_list(part.get("executed_tools")):  # where Groq lists its sources
+            yield from as_list((tool.get("search_results") or {}).get("results"))
     for item in output:
         if item.get("type") == "web_search_call":
-            yield from _rows((item.get("action") or {}).get("sources"))
-
-
-def _rows(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
+            yield from as_list((item.get("action") or {}).get("sources"))
 
 
 def _content(message: dict[str, Any]) -> str:

@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
+from providers.adapters.llm_replies import CUT_SHORT
 from providers.errors import Outcome, ProviderError
 from providers.parsing.events import DONE
 from providers.parsing.shapes import amount, text
 from providers.writing import Writing
 
-_CUT_SHORT = ("length", "content_filter", "incomplete")
 _LAST_EVENTS = ("response.completed", "response.incomplete")
 
 
@@ -76,7 +76,7 @@ class StreamReader:
             self._add(whole)
 
     def _end(self, reason: object) -> None:
-        self.ended, self._writing.cut_short = True, reason in _CUT_SHORT
+        self.ended, self._writing.cut_short = True, reason in CUT_SHORT
 
     def _note_usage(self, document: dict[str, Any]) -> None:
         if document.get("usage"):

@@ -13,7 +13,7 @@ from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import Complaint
 from providers.parsing.markup import from_markdown
-from providers.parsing.shapes import MAX_HITS, amount, read_hits, text
+from providers.parsing.shapes import MAX_HITS, amount, as_list, read_hits, text
 from providers.reading import Failure, Page, Read, Reading
 from providers.relay.loops import VIA
 from providers.values import Balance, Endpoint, Found, Hit, Image, Query
@@ -183,8 +183,7 @@ def read_hit(row: Any, query: Query) -> Hit:
 
 def read_images(document: Any) -> list[Image]:
     """The reply's images. Tavily lists each as a URL, or as an object if descriptions were asked for."""
-    listed = document.get("images")
-    rows = [row if isinstance(row, dict) else {"url": row} for row in listed[:MAX_HITS]] if type(listed) is list else []
+    rows = [row if isinstance(row, dict) else {"url": row} for row in as_list(document.get("images"))[:MAX_HITS]]
     return [Image(row["url"], description=text(row.get("description")) or None) for row in rows if text(row.get("url"))]
 
 

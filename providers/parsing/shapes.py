@@ -45,6 +45,10 @@ def text(value: Any) -> str:
     return value if isinstance(value, str) else ""
 
 
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
 def amount(value: Any, *path: str) -> float | None:
     """The number at that path, such as credits or dollars, or None. A negative number reads as zero."""
     for name in path:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from providers.errors import Outcome, ProviderError
 from providers.exchange import Reply
 from providers.parsing.events import events, is_stream
-from providers.parsing.shapes import text
+from providers.parsing.markup import one_line
+from providers.parsing.shapes import as_list, text
 
 SESSION_HEADER = "mcp-session-id"
 
@@ -69,12 +70,12 @@ def result_of(reply: Reply) -> dict[str, Any]:
         if isinstance(message, dict) and (error := message.get("error")):
             error = error if isinstance(error, dict) else {"message": error}
             outcome = Outcome.REFUSED if error.get("code") == _INVALID_PARAMS else Outcome.OUTAGE
-            raise ProviderError(outcome, " ".join(text(error.get("message")).split()) or "the call failed")
+            raise ProviderError(outcome, one_line(text(error.get("message"))) or "the call failed")
     raise ProviderError(Outcome.OUTAGE, "the reply holds no MCP result")
 
 
 def tool_result(result: Mapping[str, Any]) -> ToolResult:
-    blocks = result["content"] if isinstance(result.get("content"), list) else []
+    blocks = as_list(result.get("content"))
     whole = "\n".join(text(block.get("text")) for block in blocks if isinstance(block, dict) and "text" in block)
     document = result.get("structuredContent")
     if not document and whole.lstrip().startswith("{"):
