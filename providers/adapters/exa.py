@@ -9,7 +9,7 @@ from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import Complaint
 from providers.parsing.markup import from_markdown, one_line
-from providers.parsing.shapes import amount, as_list, read_hits, text
+from providers.parsing.shapes import amount, as_list, read_hits, text, without_empty
 from providers.query_text import SITE_FILTERS
 from providers.reading import Failure, Page, Read, Reading
 from providers.values import Balance, Endpoint, Found, Hit, Query
@@ -52,8 +52,7 @@ class Exa(Adapter):
             "moderation": query.safe_search in ("moderate", "strict"),
             "userLocation": query.country,
         }
-        given = {name: value for name, value in body.items() if value}
-        return Call("POST", f"{endpoint.base_url}/search", {"x-api-key": endpoint.key}, json=given)
+        return Call("POST", f"{endpoint.base_url}/search", {"x-api-key": endpoint.key}, json=without_empty(body))
 
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:

@@ -14,7 +14,7 @@ from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import Complaint, read_complaint, seconds
 from providers.parsing.dates import google_range
 from providers.parsing.markup import from_markdown
-from providers.parsing.shapes import amount, read_hits, read_image, text
+from providers.parsing.shapes import amount, read_hits, read_image, text, without_empty
 from providers.query_text import OPERATOR_FILTERS
 from providers.reading import Read, Reading
 from providers.values import Balance, Endpoint, Found, Hit, Query
@@ -75,8 +75,7 @@ class Firecrawl(Adapter):
         }
         if _sites_fit_fields(query):
             body |= {"includeDomains": query.include_domains, "excludeDomains": query.exclude_domains}
-        given = {name: value for name, value in body.items() if value}
-        return Call("POST", f"{endpoint.base_url}/v2/search", endpoint.bearer, json=given)
+        return Call("POST", f"{endpoint.base_url}/v2/search", endpoint.bearer, json=without_empty(body))
 
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:

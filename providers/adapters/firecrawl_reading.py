@@ -12,7 +12,7 @@ from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import read_complaint
 from providers.parsing.markup import one_line
-from providers.parsing.shapes import amount, text
+from providers.parsing.shapes import amount, text, without_empty
 from providers.reading import Failure, Page, Read, Reading
 from providers.values import Endpoint
 
@@ -59,9 +59,8 @@ class FirecrawlReader:
         reading = self._reading
         body = {"url": reading.url, "limit": reading.limit, "includeSubdomains": False, "timeout": self._milliseconds()}
         body |= {} if reading.sitemap == "include" else {"sitemap": reading.sitemap}
-        reply = await self._call(
-            "POST", "map", body | ({"search": reading.instructions} if reading.instructions else {})
-        )
+        body |= without_empty({"search": reading.instructions})
+        reply = await self._call("POST", "map", body)
 
         def parse(reply: Reply) -> list[Page]:
             return [Page(row if isinstance(row, str) else text(row["url"])) for row in _document(reply)["links"]]
@@ -75,8 +74,7 @@ class FirecrawlReader:
         # By default every page in the sitemap has depth 0, and only paths below the first page's are followed.
         body |= {"sitemap": "only" if reading.sitemap == "only" else "skip", "crawlEntireDomain": True}
         paths = {"includePaths": reading.paths.include, "excludePaths": reading.paths.exclude}
-        body |= {name: patterns for name, patterns in paths.items() if patterns}
-        body |= {"prompt": reading.instructions} if reading.instructions else {}
+        body |= without_empty({**paths, "prompt": reading.instructions})
         reply = await self._call("POST", "crawl", body)
         if reply.status == 402 and reading.limit > 1:  # not SPENT: the key may still afford smaller calls
             raise ProviderError(Outcome.REFUSED, f"HTTP 402: too few credits for a crawl of {reading.limit} pages")

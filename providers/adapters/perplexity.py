@@ -9,7 +9,7 @@ from providers.exchange import Call, Reply
 from providers.parsing.complaints import Complaint
 from providers.parsing.dates import american
 from providers.parsing.markup import from_markdown
-from providers.parsing.shapes import read_hits, text
+from providers.parsing.shapes import read_hits, text, without_empty
 from providers.values import Endpoint, Found, Hit, Query
 
 
@@ -45,8 +45,7 @@ class Perplexity(Adapter):
             "country": query.country,
             "search_language_filter": query.language and [query.language.partition("-")[0]],
         }
-        given = {name: value for name, value in body.items() if value}
-        return Call("POST", f"{endpoint.base_url}/search", endpoint.bearer, json=given)
+        return Call("POST", f"{endpoint.base_url}/search", endpoint.bearer, json=without_empty(body))
 
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:

@@ -8,7 +8,7 @@ from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply
 from providers.parsing.complaints import Complaint
 from providers.parsing.dates import google_range
-from providers.parsing.shapes import amount, read_hits, read_image, text
+from providers.parsing.shapes import amount, read_hits, read_image, text, without_empty
 from providers.query_text import OPERATOR_FILTERS
 from providers.values import Balance, Endpoint, Found, Hit, Query
 
@@ -49,9 +49,8 @@ class Serper(Adapter):
             "gl": query.country and query.country.lower(),
             "hl": query.language,
         }
-        given = {name: value for name, value in body.items() if value}
         url = f"{endpoint.base_url}/{_SEARCHES[query.topic][0]}"
-        return Call("POST", url, {"x-api-key": endpoint.key}, json=given)
+        return Call("POST", url, {"x-api-key": endpoint.key}, json=without_empty(body))
 
     def parse(self, reply: Reply, query: Query) -> Found:
         def read(row: Any) -> Hit:

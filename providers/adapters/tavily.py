@@ -13,7 +13,7 @@ from providers.errors import Outcome, ProviderError
 from providers.exchange import Call, Reply, Send
 from providers.parsing.complaints import Complaint
 from providers.parsing.markup import from_markdown
-from providers.parsing.shapes import MAX_HITS, amount, as_list, read_hits, text
+from providers.parsing.shapes import MAX_HITS, amount, as_list, read_hits, text, without_empty
 from providers.reading import Failure, Page, Read, Reading
 from providers.relay.loops import VIA
 from providers.values import Balance, Endpoint, Found, Hit, Image, Query
@@ -99,9 +99,8 @@ class Tavily(TavilySearch):
         else:
             body = {"url": reading.url, "max_depth": reading.max_depth, "limit": reading.limit}
             body["timeout"] = min(max(int(reading.seconds), 10), 150)
-            body |= {"instructions": reading.instructions} if reading.instructions else {}
             paths = {"select_paths": reading.paths.include, "exclude_paths": reading.paths.exclude}
-            body |= {name: patterns for name, patterns in paths.items() if patterns}
+            body |= without_empty({"instructions": reading.instructions, **paths})
             # Tavily's default max_breadth of 20 would stop a shallow crawl or map short of its limit.
             body = {"allow_external": False, "max_breadth": min(max(reading.limit, 20), 500)} | body
         body |= {name: value for name, value in _passed_on(reading.extras).items() if name not in _PRICED}

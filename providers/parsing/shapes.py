@@ -1,6 +1,6 @@
-"""Typed values out of JSON that may hold anything."""
+"""Typed values out of JSON that may hold anything, and the fields of a JSON request."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from providers.values import Hit, Image
@@ -47,6 +47,11 @@ def text(value: Any) -> str:
 
 def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
+
+
+def without_empty(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a request that have a value. The provider's defaults apply to the rest."""
+    return {name: value for name, value in fields.items() if value}
 
 
 def amount(value: Any, *path: str) -> float | None:
