@@ -30,7 +30,7 @@ class Page(NamedTuple):
     model: type[Model] | None = None  # the names of its fields find the page too
 
 
-def _pages(user: Any) -> list[Page]:
+def _allowed_pages(user: Any) -> list[Page]:
     def rows(title: Words, icon: str, model: type[Model], place: Place, in_use: Any = None) -> Page:
         allowed = roles.may_grant_access(user) if model in (User, Group) else roles.may(user, "view", model)
         return Page(title, icon, admin_url(model), allowed, place, in_use, model)
@@ -40,7 +40,7 @@ def _pages(user: Any) -> list[Page]:
     sees_policies = all(roles.may(user, "view", model) for model in (models.PolicySettings, models.ClientPolicy))
     has_teams, has_recordings = models.Team.objects.exists, models.Recording.objects.exists
     has_auditors = User.objects.filter(groups__name="auditor").exists
-    return [
+    pages = [
         Page(_("Dashboard"), "monitoring", reverse("admin:index"), True, "top"),
         Page(_("Playground"), "search", reverse("admin:playground"), plays, "top"),
         rows(_("Providers"), "hub", Provider, "top"),
@@ -76,6 +76,7 @@ def _pages(user: Any) -> list[Page]:
         Page(_("Read a page"), "article", reverse("admin:playground_read"), plays, "search_only"),
         Page(_("Add keys"), "key", admin_url(ApiKey, "add"), roles.may(user, "add", ApiKey), "search_only"),
     ]
+    return [page for page in pages if page.allowed]
 
 
 def _has_a_choice() -> bool:
@@ -86,8 +87,8 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     """The links at the top, and then each folded group. The group that holds the current page is open."""
     home = reverse("admin:index")
     groups: dict[Place, list[dict[str, Any]]] = {"top": [], **{place: [] for place in _FOLDED}}
-    for page in _pages(request.user):
-        if page.allowed and page.place in groups:
+    for page in _allowed_pages(request.user):
+        if page.place in groups:
             active = request.path == home if page.link == home else request.path.startswith(page.link)
             place = "top" if page.in_use and page.in_use() else page.place
             groups[place].append({"title": page.title, "icon": page.icon, "link": page.link, "active": active})
@@ -101,9 +102,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
 def find_pages(request: HttpRequest, typed: str) -> list[dict[str, object]]:
     """The pages whose title or address has the typed text, and then those with a field of that name."""
     wanted, named, others = typed.strip().casefold(), list[dict[str, object]](), list[dict[str, object]]()
-    for page in _pages(request.user):
-        if not page.allowed:
-            continue
+    for page in _allowed_pages(request.user):
         found: dict[str, object] = {"title": page.title, "icon": page.icon, "link": page.link}
         fields = [each.verbose_name for each in page.model._meta.fields if each.editable] if page.model else []
         if wanted in str(page.title).casefold() or wanted in page.link.rstrip("/").rpartition("/")[2]:

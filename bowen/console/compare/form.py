@@ -73,7 +73,11 @@ class CompareForm(PlainForm):
     def clean(self) -> None:
         given = self.cleaned_data
         if "providers" in given:
-            self._settle(given["providers"], {name: given[name] for name in _OPTIONS if given.get(name)})
+            options = {name: given[name] for name in _OPTIONS if given.get(name)}
+            try:
+                self.terms = settled(self._request, given["providers"], options)
+            except SearchError as error:
+                self.add_error("providers", error.message)
         sources = [name for name in ("questions", "file", "recent") if given.get(name) or name in self.errors]
         if not sources:
             self.add_error("questions", _("Paste at least one question, or choose a file."))
@@ -84,12 +88,6 @@ class CompareForm(PlainForm):
                 self.asked = self._read(sources[0], given[sources[0]])
             except BadQuestions as error:
                 self.add_error(sources[0], str(error))
-
-    def _settle(self, names: list[str], options: terms.Options) -> None:
-        try:
-            self.terms = settled(self._request, names, options)
-        except SearchError as error:
-            self.add_error("providers", error.message)
 
     def _read(self, source: str, value: Any) -> dict[Question, UUID | None]:
         if source != "recent":

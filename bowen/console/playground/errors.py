@@ -1,8 +1,10 @@
 """The API's errors, in the words of the playground's form and in the user's language."""
 
+from typing import Any
+
 from django.forms import BaseForm
 from django.utils.translation import gettext as _
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from balancer.core.context_request import MAX_MORE_QUERIES
@@ -12,12 +14,18 @@ from balancer.core.field_types import MAX_DOMAINS, MAX_QUERY_CHARS
 SWITCHED_OFF_BY = {"cache": "fresh", "fallback": "only"}  # API field -> the checkbox that sets it to false
 
 
-def add_errors(form: BaseForm, invalid: ValidationError) -> None:
-    for error in invalid.errors():
-        field = str(error["loc"][0])
-        name = SWITCHED_OFF_BY.get(field, field)
-        if name not in form.errors:
-            form.add_error(name if name in form.fields else None, _advice(name, error))
+def validate(form: BaseForm, kind: type[BaseModel], given: dict[str, Any]) -> bool:
+    """Whether the fields make a valid request. If not, the form gets every error; `parse` names only the first."""
+    try:
+        kind.model_validate(given)
+    except ValidationError as invalid:
+        for error in invalid.errors():
+            field = str(error["loc"][0])
+            name = SWITCHED_OFF_BY.get(field, field)
+            if name not in form.errors:
+                form.add_error(name if name in form.fields else None, _advice(name, error))
+        return False
+    return True
 
 
 def _advice(field: str, error: ErrorDetails) -> str:

@@ -7,7 +7,6 @@ from asgiref.sync import async_to_sync
 from django import forms
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
-from pydantic import ValidationError
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from balancer.core.answer_request import AnswerRequest
@@ -20,7 +19,7 @@ from balancer.routing.writers import model_names
 from bowen.console.display import Words
 from bowen.console.fields import DayField
 from bowen.console.forms import PlainForm, with_default
-from bowen.console.playground.errors import SWITCHED_OFF_BY, add_errors
+from bowen.console.playground.errors import SWITCHED_OFF_BY, validate
 from bowen.console.running import CLIENT, caller_of, gateway_of
 from bowen.console.widgets import Checkboxes
 from providers.values import Depth, SafeSearch, TimeRange, Topic
@@ -100,11 +99,8 @@ class SearchForm(PlainForm):
         kind, defaults = SearchRequest, dict(self._defaults)
         if self.reads_pages:
             kind, defaults = AnswerRequest if self.action == "answer" else ContextRequest, context_defaults(defaults)
-        try:
-            kind.model_validate(defaults | given)  # `parse` would name only the first error
+        if validate(self, kind, defaults | given):
             self.asked = parse(kind, given, defaults)
-        except ValidationError as invalid:
-            add_errors(self, invalid)
 
     def _conflicts(self, given: dict[str, Any]) -> Iterator[tuple[str, Words]]:
         """Yields (field, message) for each choice that is valid alone but conflicts with another."""

@@ -6,14 +6,13 @@ from asgiref.sync import async_to_sync
 from django import forms
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
-from pydantic import ValidationError
 
 from balancer import pipeline
 from balancer.core.errors import SearchError
 from balancer.core.reading_request import ExtractRequest
 from balancer.core.request import is_absent, parse
 from bowen.console.forms import PlainForm
-from bowen.console.playground.errors import add_errors, headline
+from bowen.console.playground.errors import headline, validate
 from bowen.console.running import caller_of, gateway_of
 
 
@@ -30,13 +29,7 @@ class ReadForm(PlainForm):
     def clean(self) -> None:
         given = {name: value for name, value in self.cleaned_data.items() if not is_absent(value)}
         given |= {"outline": "outline" in self.data, "offset": self.data.get("offset") or 0}
-        if "urls" not in given:
-            return
-        try:
-            ExtractRequest.model_validate(given)  # `parse` would name only the first error
-        except ValidationError as invalid:
-            add_errors(self, invalid)
-        else:
+        if "urls" in given and validate(self, ExtractRequest, given):
             self.asked = parse(ExtractRequest, given)
 
 
