@@ -31,7 +31,7 @@ _CALLERS_NAMED = 5
 
 
 def providers() -> Iterator[CheckResult]:
-    states, usable = StoredStates(), []
+    states, usable = StoredStates(), {}
     for row in Provider.objects.all():
         state, adapter = states.of(row), row.adapter
         if not adapter and row.enabled:
@@ -40,17 +40,17 @@ def providers() -> Iterator[CheckResult]:
         elif _needs_attention(state):
             yield CheckResult("warn", "providers", _told(row, state), _fix(state.code, provider=row.name))
         elif state.serves and adapter and adapter.operations & {"search", "answer"}:
-            usable.append((row.name, adapter.role != "vendor"))
+            usable[row.name] = adapter.role
     if unpriced := ", ".join(ruled_out(load_config(), load_clients())):
         text = f"Calls with a budget pass over what has no price: {unpriced}."
         yield CheckResult("warn", "providers", text, "Set a price for each, 0 if it is free.")
     add_one = "Run `bowen key add tavily`, or add a key in the admin."
-    if usable and all(keyless for _name, keyless in usable):
-        names = ", ".join(name for name, _keyless in usable)
+    names = ", ".join(usable)
+    if usable and "vendor" not in usable.values():
         text = f"Only the keyless engines can serve, and they block heavy use: {names}."
         yield CheckResult("warn", "providers", text, add_one)
     elif usable:
-        yield CheckResult("ok", "providers", ", ".join(name for name, _keyless in usable))
+        yield CheckResult("ok", "providers", names)
 
 
 def keys() -> Iterator[CheckResult]:
@@ -71,7 +71,7 @@ def keys() -> Iterator[CheckResult]:
 
 
 def live_calls() -> Iterator[CheckResult]:
-    ready = [each for each in _searchers() if each.keys]
+    ready = [each for each in _callable_providers() if each.adapter.operations & {"search", "answer"}]
     free = [each for each in ready if each.adapter.check_interval is not None and all(key.id for key in each.keys)]
     for provider, key, _, result in check_keys([(each, key) for each in free for key in each.keys]):
         if isinstance(result, ProviderError):
@@ -82,7 +82,7 @@ def live_calls() -> Iterator[CheckResult]:
             yield CheckResult("ok", "live", f"{provider.name} {key.mask} is accepted{left}.")
     if others := [each for each in ready if each not in free]:
         yield from run_async(_search_each(others))
-    if models := [each for each in load_config().providers if each.enabled and each.keys and each.adapter.only_writes]:
+    if models := [each for each in _callable_providers() if each.adapter.only_writes]:
         yield from run_async(_ask_each(models))
 
 
@@ -113,8 +113,8 @@ async def _ask_each(models: Sequence[ProviderConfig]) -> list[CheckResult]:
     return results
 
 
-def _searchers() -> list[ProviderConfig]:
-    return [each for each in load_config().providers if each.enabled and each.adapter.operations & {"search", "answer"}]
+def _callable_providers() -> list[ProviderConfig]:
+    return [each for each in load_config().providers if each.enabled and each.keys]
 
 
 def _needs_attention(state: Condition) -> bool:

@@ -64,8 +64,8 @@ class SimulatorHost:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def start(self, sim: Simulator | SimulatedSite, port: int = 0) -> str:
-        sim.url = asyncio.run_coroutine_threadsafe(self._listen(sim, port), self._loop).result()
+    def start(self, sim: Simulator | SimulatedSite) -> str:
+        sim.url = asyncio.run_coroutine_threadsafe(self._listen(sim), self._loop).result()
         return sim.url
 
     def close(self) -> None:
@@ -76,11 +76,11 @@ class SimulatorHost:
         self._thread.join()
         self._loop.close()
 
-    async def _listen(self, sim: Simulator | SimulatedSite, port: int) -> str:
+    async def _listen(self, sim: Simulator | SimulatedSite) -> str:
         runner = new_server(lambda _: sim)
         await runner.setup()
         self._runners.append(runner)
-        await web.TCPSite(runner, "127.0.0.1", port, backlog=_BACKLOG).start()
+        await web.TCPSite(runner, "127.0.0.1", 0, backlog=_BACKLOG).start()
         return f"http://127.0.0.1:{runner.addresses[0][1]}"
 
     async def _shut_down(self) -> None:
