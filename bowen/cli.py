@@ -9,7 +9,6 @@ from contextlib import ExitStack
 from importlib.metadata import version
 
 from bowen.config.errors import SettingsError
-from bowen.serving.memory import import_rest_framework_alone
 
 USAGE = """\
 Bowen, a web-search gateway for AI agents.
@@ -96,8 +95,6 @@ def _run(arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line, get_commands, load_command_class
 
     django.setup()
-    if arguments[0] == "serve":
-        import_rest_framework_alone()
     if get_commands().get(arguments[0]) == "bowen":
         load_command_class("bowen", arguments[0])
     gc.freeze()  # objects loaded so far are never freed, so the collector can skip them

@@ -1,6 +1,7 @@
 """Helpers for the routes that speak ASGI themselves, without Django's handler."""
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from typing import Any
@@ -44,6 +45,17 @@ async def read_body(receive: Receive) -> bytes:
         body += message.get("body", b"")
         if not message.get("more_body"):
             return bytes(body)
+
+
+def parse_json(body: bytes) -> Any:
+    try:
+        return json.loads(body)
+    except UnicodeDecodeError:
+        raise SearchError.bad_input(None, "The body is not UTF-8. Send JSON encoded as UTF-8.") from None
+    except RecursionError:
+        raise SearchError.bad_input(None, "The body's JSON is nested too deeply.") from None
+    except ValueError as error:
+        raise SearchError.bad_input(None, f"The body is not valid JSON: {error}") from None
 
 
 def replaying(body: bytes, receive: Receive) -> Receive:

@@ -4,29 +4,11 @@ import asyncio
 import ctypes
 import gc
 import platform
-import sys
 from collections.abc import Callable
-from importlib import import_module
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _LARGE_BLOCK_BYTES = 1024 * 1024
 _MIN_OBJECTS, _OBJECTS_A_REQUEST, _MAX_OBJECTS = 20_000, 300, 300_000
-_EXTRAS_OF_REST_FRAMEWORK = ("requests", "markdown", "pygments", "django.contrib.postgres")
-
-
-def import_rest_framework_alone() -> None:
-    """Imports DRF without the packages that only its test client, browsable API and array fields use.
-
-    It loads each that is installed, which takes 13 MB, and an idle node would pass its limit of memory. Call this
-    before any thread imports, since those packages cannot be imported meanwhile.
-    """
-    absent = [name for name in _EXTRAS_OF_REST_FRAMEWORK if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(absent))  # type: ignore[arg-type]
-    try:
-        import_module("rest_framework.views")
-    finally:
-        for name in absent:
-            del sys.modules[name]
 
 
 async def collect_garbage_less_often(open_requests: Callable[[], int]) -> None:

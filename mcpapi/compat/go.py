@@ -14,7 +14,7 @@ class ToolsView(LeanView):
     interface = "tools"
 
     def tools(self) -> Mapping[str, McpTool]:
-        return tools_of(self.request.query_params.get("toolset") or self.caller.client.toolset)
+        return tools_of(self.params.get("toolset") or self.caller.client.toolset)
 
 
 class ToolListView(ToolsView):

@@ -24,9 +24,9 @@ from balancer.backoffice.history import acting_as
 from balancer.core.errors import ErrorCode, SearchError
 from mcpapi.asgi import body_too_large, method_not_allowed
 from mcpapi.management.access import LoginAuthentication, MayManage, TokenAuthentication, access_of
+from mcpapi.management.formats import FirstOfEach, JsonRenderer, StorableJsonParser
 from mcpapi.management.pages import PageQuery, Pages
-from mcpapi.management.serializing import M, StorableJsonParser, StrictSerializer
-from mcpapi.rest.formats import FirstOfEach, JsonRenderer
+from mcpapi.management.serializing import M, StrictSerializer
 
 NAME = r"[\w.-]+"
 NUMBER = r"[0-9]{1,18}"

@@ -1,42 +1,23 @@
-"""The serializers that management views share, and what every body must pass before it is stored."""
+"""The serializers that management views share."""
 
 import copy
 import math
 from collections.abc import Mapping
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from django.db import models
 from rest_framework import serializers
 
 from balancer.backoffice import roles
 from balancer.backoffice.credentials import credential_moves
-from balancer.core.errors import SearchError
 from balancer.models import Breaker
 from balancer.models.settings import Singleton
 from balancer.states.rules import CODES
 from balancer.states.sources import StoredStates
 from mcpapi.management.access import forbidden
-from mcpapi.rest.formats import JsonParser
 from providers.models import ApiKey, Provider
-from providers.validators import is_storable
 
 M = TypeVar("M", bound=models.Model)
-
-
-class StorableJsonParser(JsonParser):
-    def parse(
-        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
-    ) -> Any:
-        body = super().parse(stream)
-        if not isinstance(body, dict):
-            raise SearchError.bad_input(None, "The request must be a JSON object.")
-        for name, value in body.items():
-            if not is_storable(name):
-                raise SearchError.bad_input(None, "A field's name holds a character that cannot be stored.")
-            if not is_storable(value):
-                problem = "holds a NUL, half a surrogate pair, a number out of range or too deep a nesting"
-                raise SearchError.bad_input(name[:64], problem)
-        return body
 
 
 class StrictSerializer(serializers.Serializer[Any]):

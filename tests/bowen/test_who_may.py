@@ -11,6 +11,7 @@ from django.utils import timezone
 from balancer import models
 from bowen.console.site import site
 from bowen.demo.simulators import SIMULATORS, SimulatorHost
+from mcpapi.rest.lean import LeanView
 from mcpapi.routes import ROUTES
 from providers.models import ApiKey, Provider
 from tests.support.audit_rows import row, store_rows
@@ -187,10 +188,12 @@ TABLE = [
 
 
 def methods_of(view):
-    """Those that a DRF view answers. Any other view is one entry, whatever the method."""
+    """Those that a DRF view or a lean one answers. Any other view is one entry, whatever the method."""
     if hasattr(view, "actions"):
         return {method.upper() for method in view.actions} - {"HEAD"}
     kind = getattr(view, "view_class", None)
+    if kind and issubclass(kind, LeanView):
+        return {name.upper() for name in ("get", "post", "delete") if hasattr(kind, name)}
     answered = {name.upper() for name in getattr(kind, "http_method_names", ()) if hasattr(kind, name)}
     return answered - {"HEAD"} if hasattr(kind, "authentication_classes") and answered else {""}
 

@@ -19,8 +19,6 @@ _RUN_HEADERS = ("x-bowen-run", "x-openwebui-chat-id", "x-session-id")
 
 
 class Facade(LeanView):
-    schema = None  # these APIs belong to other services, so Bowen's OpenAPI schema leaves them out
-
     field_names: ClassVar[Mapping[str, str]] = {}  # Bowen's field name -> this API's name, for error messages
     default_count: ClassVar[int] = 5  # the number of results, unless the call or the client's defaults set it
     marks_stale: ClassVar[bool] = False  # whether this API's reply has a place for the note that it is stale
@@ -40,11 +38,10 @@ class Facade(LeanView):
             await self._identify_by(token)
 
     async def identify_by_body(self) -> None:
-        request = self.request
-        fields = request.data if request.method == "POST" and isinstance(request.data, Mapping) else {}
+        fields = self.data if isinstance(self.data, Mapping) else {}
         if not self.access.token(basic=True):
             await self._identify_by(str(fields.get("api_key") or "").strip())
-        recording, replay = self.access.recording(fields, request.query_params)
+        recording, replay = self.access.recording(fields, self.params)
         if recording or replay:
             self.caller = replace(self.caller, recording=recording, replay=replay)
         if self.takes_providers and len(fields) <= MAX_FIELDS and (name := misspelt_providers(fields)):

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import partial
+from io import BytesIO
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import orjson
+from django.core.handlers.asgi import ASGIRequest
 from pydantic import Field
 
 from balancer import crawl_jobs
@@ -105,7 +107,8 @@ class FirecrawlCrawlView(FirecrawlFacade):
         job_id = await crawl_jobs.start(
             self.gateway, parse(CrawlRequest, options.common_fields(given)), self.caller, render
         )
-        url = self.request.build_absolute_uri(f"{self.request.path.rstrip('/')}/{job_id}")
+        request = ASGIRequest(self.scope, BytesIO())
+        url = request.build_absolute_uri(f"{request.path.rstrip('/')}/{job_id}")
         return {"success": True, "id": job_id, "url": url}
 
 
@@ -150,10 +153,8 @@ def _job_id(path: str) -> str:
 
 
 class FirecrawlJobView(FirecrawlFacade):
-    http_method_names = ["get", "delete"]
-
     async def get(self) -> object:
-        job = await crawl_jobs.find(self.gateway, _job_id(self.request.path), self.caller.client)
+        job = await crawl_jobs.find(self.gateway, _job_id(self.scope["path"]), self.caller.client)
         summary, pages = _opened(job)
         summary.pop("errors", None)
         body = {
@@ -168,13 +169,13 @@ class FirecrawlJobView(FirecrawlFacade):
         return body | summary | {"data": pages}
 
     async def delete(self) -> object:
-        await crawl_jobs.cancel(self.gateway, _job_id(self.request.path), self.caller.client)
+        await crawl_jobs.cancel(self.gateway, _job_id(self.scope["path"]), self.caller.client)
         return {"success": True, "status": "cancelled"}
 
 
 class FirecrawlJobErrorsView(FirecrawlFacade):
     async def get(self) -> object:
-        summary, _ = _opened(await crawl_jobs.find(self.gateway, _job_id(self.request.path), self.caller.client))
+        summary, _ = _opened(await crawl_jobs.find(self.gateway, _job_id(self.scope["path"]), self.caller.client))
         errors = summary.get("errors", [])
         blocked = [each["url"] for each in errors if "robots.txt forbids" in each["error"]]
         return {"errors": [each for each in errors if each["url"] not in blocked], "robotsBlocked": blocked}

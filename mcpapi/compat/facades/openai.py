@@ -70,7 +70,7 @@ class OpenAIModelsView(OpenAIFacade):
         created = int(self.gateway.started_at)
         names = map(model_name, model_names(self.gateway.pools, self.caller.client))
         models = {name: {"id": name, "object": "model", "created": created, "owned_by": "bowen"} for name in names}
-        if not (name := self.request.path.partition("/models/")[2].rstrip("/")):
+        if not (name := self.scope["path"].partition("/models/")[2].rstrip("/")):
             return {"object": "list", "data": list(models.values())}
         if name not in models:
             raise SearchError(404, ErrorCode.NOT_FOUND, "This client has no model of that name.")

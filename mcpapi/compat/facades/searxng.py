@@ -1,11 +1,10 @@
 """SearXNG's JSON API. It answers in JSON whatever `format` and Accept say."""
 
 from collections.abc import Mapping
-from typing import IO, Annotated, Any
+from typing import Annotated, Any
 from urllib.parse import parse_qsl, urlparse
 
 from pydantic import Field
-from rest_framework.parsers import BaseParser
 
 from balancer.core.config import ProviderConfig
 from balancer.core.errors import SearchError
@@ -56,26 +55,17 @@ class SearxngOptions(Request):
         return next((name for name in _TOPICS if name in self.categories), None)
 
 
-class Utf8FormParser(BaseParser):
-    """Parses a form as strict UTF-8. DRF's parser trusts the declared charset, and turns invalid bytes into U+FFFD."""
-
-    media_type = "application/x-www-form-urlencoded"
-
-    def parse(
-        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
-    ) -> dict[str, str]:
-        try:
-            return dict(parse_qsl(stream.read().decode(), errors="strict", max_num_fields=1000))
-        except ValueError:
-            raise SearchError.bad_input(None, "The body must be a URL-encoded form in UTF-8.") from None
-
-
 class SearxngFacade(Facade):
     interface = "searxng"
     takes_providers = False
-    parser_classes = (Utf8FormParser,)  # type: ignore[assignment]
     field_names = {"query": "q", "timeout": "timeout_limit", "safe_search": "safesearch"}
     default_count = 10
+
+    def parse_body(self, body: bytes) -> dict[str, str]:
+        try:
+            return dict(parse_qsl(body.decode(), errors="strict", max_num_fields=1000))
+        except ValueError:
+            raise SearchError.bad_input(None, "The body must be a URL-encoded form in UTF-8.") from None
 
     def engines(self) -> list[ProviderConfig]:
         offered = (pool.config for pool in self.gateway.pools.offering("search", "answer"))
@@ -84,7 +74,7 @@ class SearxngFacade(Facade):
 
 class SearxngSearchView(SearxngFacade):
     async def get(self) -> object:
-        given = dict(self.request.query_params.items()) | dict(self.fields().items())
+        given = dict(self.params.items()) | dict(self.fields().items())
         options = parse(SearxngOptions, given).request
         asked = self.search_request(
             {

@@ -24,22 +24,6 @@ def test_freed_bodies_go_back_to_the_system():
     assert int(subprocess.check_output([sys.executable, "-c", SCRIPT])) < 3
 
 
-IMPORTS = """
-import sys
-from django.conf import settings
-from bowen.serving.memory import import_rest_framework_alone
-
-settings.configure()
-import_rest_framework_alone()
-print(*(name in sys.modules for name in ("rest_framework.views", "requests", "psycopg")))
-import requests
-"""
-
-
-def test_rest_framework_loads_without_its_extras_which_can_still_be_imported():
-    assert subprocess.check_output([sys.executable, "-c", IMPORTS], text=True).split() == ["True", "False", "False"]
-
-
 # Each open request holds a hundred objects, as a search does.
 COLLECTIONS = """
 import asyncio, gc, sys

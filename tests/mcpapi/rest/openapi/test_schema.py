@@ -66,7 +66,7 @@ async def test_the_docs_load_nothing_from_elsewhere(world):
         assert (await world.http.get(asset)).status_code == 200
 
 
-def test_the_search_path_does_not_import_the_generator(install):
+def test_the_search_path_imports_neither_the_generator_nor_rest_framework(install):
     loaded = install.python("import sys, bowen.application; print(*sys.modules)").split()
     assert "mcpapi.rest.search" in loaded
-    assert not {"drf_spectacular.utils", "drf_spectacular.openapi", "mcpapi.rest.openapi"} & set(loaded)
+    assert not {"drf_spectacular.utils", "mcpapi.rest.openapi", "rest_framework.views"} & set(loaded)

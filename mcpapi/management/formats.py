@@ -1,6 +1,5 @@
 """JSON in and JSON out, whatever the headers claim: many clients send the wrong ones."""
 
-import json
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
@@ -11,22 +10,26 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 from balancer.core.errors import SearchError
+from mcpapi.asgi import parse_json
+from providers.validators import is_storable
 
 
-class JsonParser(BaseParser):
+class StorableJsonParser(BaseParser):
     media_type = "application/json"
 
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
-        try:
-            return json.loads(stream.read())
-        except UnicodeDecodeError:
-            raise SearchError.bad_input(None, "The body is not UTF-8. Send JSON encoded as UTF-8.") from None
-        except RecursionError:
-            raise SearchError.bad_input(None, "The body's JSON is nested too deeply.") from None
-        except ValueError as error:
-            raise SearchError.bad_input(None, f"The body is not valid JSON: {error}") from None
+        body = parse_json(stream.read())
+        if not isinstance(body, dict):
+            raise SearchError.bad_input(None, "The request must be a JSON object.")
+        for name, value in body.items():
+            if not is_storable(name):
+                raise SearchError.bad_input(None, "A field's name holds a character that cannot be stored.")
+            if not is_storable(value):
+                problem = "holds a NUL, half a surrogate pair, a number out of range or too deep a nesting"
+                raise SearchError.bad_input(name[:64], problem)
+        return body
 
 
 class JsonRenderer(BaseRenderer):
