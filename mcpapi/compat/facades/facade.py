@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from balancer.batch import search_all
-from balancer.core.callers import Caller
 from balancer.core.errors import SearchError
 from balancer.core.reply import SearchReply
 from balancer.core.request import MAX_FIELDS, Parsed, SearchRequest, parse
@@ -50,18 +49,9 @@ class Facade(LeanView):
     async def _identify_by(self, token: str) -> None:
         access = self.access
         end_user = access.header(*_USER_HEADERS) or _subject(access.headers.get("x-openwebui-user-jwt", ""))
-        client = await access.client(token)
         run = access.header(*_RUN_HEADERS)
-        self.caller = Caller(
-            client,
-            self.interface,
-            end_user,
-            run,
-            access.address,
-            trace_parent=access.trace_parent,
-            marks_stale=self.marks_stale,
-            whole_pages=True,
-        )
+        caller = await access.caller(self.interface, token)
+        self.caller = replace(caller, end_user=end_user, run=run, marks_stale=self.marks_stale, whole_pages=True)
 
     def fields(self) -> Mapping[str, Any]:
         if not isinstance(given := self.given(), Mapping):
