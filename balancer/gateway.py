@@ -161,6 +161,7 @@ class Gateway:
     def count_refusal(self, error: SearchError) -> None:
         """Interfaces pass each error that they send, so that the dashboard has those that the audit lacks."""
         self.early_refusals.note(error, self.runtime.clock())
+        error.with_traceback(None)  # its frames refer back to it, and would wait for the garbage collector
 
     def screen_of(self, client: ClientConfig) -> Screen:
         """The global policy combined with the client's own policies."""

@@ -8,13 +8,14 @@ from collections.abc import Callable
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _LARGE_BLOCK_BYTES = 1024 * 1024
-_MIN_OBJECTS, _OBJECTS_A_REQUEST, _MAX_OBJECTS = 20_000, 300, 300_000
+_MIN_OBJECTS, _OBJECTS_A_REQUEST = 20_000, 150
+_MAX_OBJECTS = 100_000  # rarer collections would each take too long
 
 
 async def collect_garbage_less_often(open_requests: Callable[[], int]) -> None:
     """Keeps the collector's threshold above the number of objects that the open requests hold. It never returns.
 
-    Searches make no reference cycles. At a fixed threshold, 500 of them in flight would set off three collections a
+    Searches and refusals make no reference cycles. At a fixed threshold, 500 of them in flight would set off three collections a
     second, each of which stops every caller for 30 to 130 ms and frees nothing.
     """
     gc.freeze()  # the objects loaded so far are permanent
