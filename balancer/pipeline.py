@@ -56,10 +56,11 @@ from balancer.stages.write_answer import write_answer
 
 def chain(*stages: Callable[..., Any]) -> Next[Any, Any]:
     """Joins stages into one function of the context, by giving each the rest as its `call_next`."""
-    *outer, rest = stages
-    for stage in reversed(outer):
-        rest = partial(stage, call_next=rest)
-    return rest
+    first, *others = stages
+    if not others:
+        return first
+    call_next = chain(*others)
+    return lambda context: first(context, call_next)
 
 
 # What every call passes first.

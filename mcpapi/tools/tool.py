@@ -38,6 +38,8 @@ class McpTool:
 
     async def call(self, gateway: Gateway, caller: Caller, arguments: Mapping[str, Any]) -> McpToolReply:
         """Runs the tool without the arguments that stand for no value. Raises SearchError."""
+        if all(arguments.values()):  # a placeholder is 0 or false
+            return await self.run(McpToolCall(gateway, caller, arguments))
         unmeant = _placeholders(arguments, self.input_schema["properties"]) - set(self.input_schema["required"])
         meant = {name: value for name, value in arguments.items() if name not in unmeant}
         if unmeant:
