@@ -2,7 +2,8 @@
 
 import asyncio
 
-from django.core.handlers.asgi import ASGIHandler
+from django.core.handlers.asgi import ASGIHandler, ASGIRequest
+from django.http.request import split_domain_port
 
 from balancer.gateway import Gateway
 from balancer.limits.concurrency import FairLimit
@@ -14,6 +15,17 @@ from mcpapi.routes import router
 
 MAX_VIEWS_RUNNING = 32
 MAX_VIEWS_ADMITTED = 500
+
+
+class _Request(ASGIRequest):
+    def get_host(self) -> str:
+        """Also takes a name with an underscore, which Django refuses and Compose services often have."""
+        host: str = self.META.get("HTTP_HOST", "")
+        return host if split_domain_port(host.replace("_", "-"))[0] else super().get_host()
+
+
+class _Handler(ASGIHandler):
+    request_class = _Request
 
 
 class _Django:
@@ -30,7 +42,7 @@ class _Django:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         body = await read_body(receive)  # read first, so that a slow upload does not hold a concurrency slot
-        self._handler = self._handler or asyncio.ensure_future(asyncio.to_thread(ASGIHandler))
+        self._handler = self._handler or asyncio.ensure_future(asyncio.to_thread(_Handler))
         sender = Access.of(scope).sender().name
         with self._admitted.held(sender):
             handler = await asyncio.shield(self._handler)

@@ -97,6 +97,13 @@ async def test_an_allowed_name_and_its_own_origin_pass(world, settings):
     )
 
 
+@pytest.mark.parametrize(("host", "expected"), [("bowen_web:8000", 200), ("bowen_web:@other.example", 400)])
+async def test_the_admin_takes_an_allowed_name_with_an_underscore_if_it_is_well_formed(world, settings, host, expected):
+    settings.BOWEN_ALLOWED_HOSTS = ["bowen_web"]
+
+    assert await status(world, {"host": host}, path="/admin/login/") == expected
+
+
 async def test_health_is_open_to_all_and_names_providers_only_to_those_who_may_search(world, settings):
     await world.add("tavily", timeout=7)
     token = await world.token()

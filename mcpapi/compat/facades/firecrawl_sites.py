@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import partial
-from io import BytesIO
 from typing import Annotated, Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import orjson
-from django.core.handlers.asgi import ASGIRequest
 from pydantic import Field
 
 from balancer import crawl_jobs
@@ -107,8 +105,9 @@ class FirecrawlCrawlView(FirecrawlFacade):
         job_id = await crawl_jobs.start(
             self.gateway, parse(CrawlRequest, options.common_fields(given)), self.caller, render
         )
-        request = ASGIRequest(self.scope, BytesIO())
-        url = request.build_absolute_uri(f"{request.path.rstrip('/')}/{job_id}")
+        # Behind a proxy, the middleware has put the public scheme and host in the scope.
+        host = dict(self.scope["headers"]).get(b"host", b"").decode("latin-1")
+        url = f"{self.scope['scheme']}://{host}{quote(self.scope['path'].rstrip('/'))}/{job_id}"
         return {"success": True, "id": job_id, "url": url}
 
 

@@ -163,3 +163,12 @@ async def test_a_clients_jobs_are_bounded_and_leave_room_for_others(world, vendo
     monkeypatch.setattr(rows, bound, CrawlJob.objects.get().size if bound == "MAX_BYTES" else 1)
     assert (await start(world)).status_code == 429
     assert (await start(world, bearer(await world.token()))).status_code == 200
+
+
+async def test_a_jobs_url_has_the_host_that_the_caller_used_even_with_an_underscore(world, vendor, settings):
+    settings.BOWEN_ALLOWED_HOSTS = ["bowen_web"]
+    await world.restart()
+
+    body = (await start(world, {"host": "bowen_web:8000"} | bearer(await world.token()))).json()
+
+    assert body["url"] == f"http://bowen_web:8000/compat/firecrawl/v2/crawl/{body['id']}"
