@@ -30,7 +30,7 @@ async def search_all(
             async with slots:
                 return await search(gateway, request, caller)
         except SearchError as error:
-            return error
+            return error.with_traceback(None)  # its frames would keep it until the next garbage collection
 
     ends = await asyncio.gather(*map(one, requests))
     return _without_repeats(ends) if unique else ends

@@ -15,7 +15,7 @@ _MAX_OBJECTS = 100_000  # rarer collections would each take too long
 async def collect_garbage_less_often(open_requests: Callable[[], int]) -> None:
     """Keeps the collector's threshold above the number of objects that the open requests hold. It never returns.
 
-    Searches and refusals make no reference cycles. At a fixed threshold, 500 searches in flight would set off three
+    A search leaves no reference cycles behind. At a fixed threshold, 500 searches in flight would set off three
     collections a second, each of which stops every caller for 30 to 130 ms and frees nothing.
     """
     gc.freeze()  # the objects loaded so far are permanent
