@@ -27,6 +27,7 @@ async def fit(reply: SearchReply, budget: Budget, text_frame: Frame | None = Non
 def _surely_fits(reply: SearchReply, max_chars: int) -> bool:
     """Whether even an overestimate of the reply's size fits. This takes microseconds, and most replies pass."""
     dumped, objects = orjson.dumps(reply), len(reply.results) + len(reply.attempts) + 5
+    # An upper bound on the line breaks, since each escaped one starts with a backslash.
     breaks = dumped.count(b"\\") + (0 if dumped.isascii() else dumped.count(b"\xe2\x80") + dumped.count(b"\xc2\x85"))
     return len(dumped) + 2 * breaks + _SPACING_CHARS * objects + NOTICE_CHARS <= max_chars
 

@@ -1,1 +1,1 @@
-"""The REST API, on Django REST framework."""
+"""The REST API for searching and reading."""
