@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import random
+from datetime import UTC, datetime
 
 import pytest
 
@@ -17,6 +18,7 @@ FAULTS = [None] * 6 + ["throttled", "outage", "stall", "garbage", "empty", "refu
 
 @pytest.mark.parametrize("seed", range(8))
 async def test_no_sequence_of_faults_exceeds_a_limit_loses_a_row_or_outlasts_its_cause(world, seed):
+    world.set_time(datetime(2026, 3, 10, tzinfo=UTC))  # so that the hours skipped below stay in one billing month
     draw = random.Random(seed)
     tavily = await world.add("tavily", 3, monthly_limit=25, rate_limit="4/s", timeout=2)
     brave = await world.add("brave", 2, timeout=2)
