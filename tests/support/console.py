@@ -102,5 +102,7 @@ async def staff(world, role="superuser"):
     user = User.objects.create_user(role, password=PASSWORD, is_staff=True, is_superuser=role == "superuser")
     user.groups.set(Group.objects.filter(name=role))
     http = world.client_for(on_loopback=True)
-    await log_in(http, role)
+    await http.get("/admin/login/")
+    form = {"username": role, "password": PASSWORD, "csrfmiddlewaretoken": http.cookies["bowen_csrf"]}
+    assert (await http.post("/admin/login/", data=form)).is_redirect  # not followed, as the dashboard is slow to draw
     return Staff(http)

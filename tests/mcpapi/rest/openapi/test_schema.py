@@ -57,7 +57,8 @@ async def test_the_lean_routes_keep_to_it(world):
     assert await status("POST", "/api/v1/search", {"query": "moons"}) == 502
 
 
-async def test_the_docs_load_nothing_from_elsewhere(world):
+async def test_the_docs_load_nothing_from_elsewhere(world, settings):
+    settings.SERVESTATIC_USE_FINDERS = True
     page = await world.http.get("/api/docs")
     assets = re.findall(r'(?:src|href)="([^"]+)"', page.text)
     assert len(assets) >= 3
