@@ -14,7 +14,7 @@ from balancer.core.request import SearchRequest, parse
 from balancer.gateway import Gateway
 from balancer.models import Breaker, Client, RoutingSettings, SearchLog
 from balancer.pipeline import search
-from balancer.storage.loading import load_config
+from balancer.storage.changes import read_changes
 from bowen.application import build_application
 from bowen.config.built_in import add_built_in
 from bowen.demo.simulators import SIMULATORS
@@ -28,7 +28,7 @@ def add_starting_rows():
     for provider in Provider.objects.all():
         provider.enabled = "search" not in provider.adapter.operations
         provider.save()
-    load_config()  # which makes the remaining settings rows, once for all tests
+    read_changes({})  # which makes the remaining settings rows, once for all tests
 
 
 class World:
