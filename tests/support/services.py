@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -74,7 +75,8 @@ class Service:
     def _signal_all(self, number):
         parent = psutil.Process(self.process.pid)
         for process in (parent, *parent.children(recursive=True)):
-            process.send_signal(number)
+            with suppress(psutil.NoSuchProcess):  # PostgreSQL has a process for each connection, and they come and go
+                process.send_signal(number)
 
 
 class Redis(Service):
