@@ -28,5 +28,6 @@ def apply_retention_once() -> None:
 
 async def keep_retention() -> None:
     while True:
-        await asyncio.to_thread(apply_retention_once)
+        # Shielded, or a command that ends at once would cancel the work while it waits for a thread.
+        await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, apply_retention_once))
         await asyncio.sleep(_LOOK_EVERY)

@@ -1,5 +1,8 @@
 """The audit's retention on an install that runs no server."""
 
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -7,6 +10,7 @@ from django.utils import timezone
 
 from balancer.backoffice.jobs.cleanup import apply_overdue_retention, clean_up
 from balancer.models import AuditSettings, Heartbeat, SearchLog, Sink
+from bowen.management.retention import keep_retention
 from tests.support.audit_rows import store
 
 
@@ -35,6 +39,23 @@ def test_rows_wait_for_the_scheduler_that_sends_them_to_a_sink(month):
     old_search(days=40)
     apply_overdue_retention()
     assert SearchLog.objects.count() == 1
+
+
+def test_a_stop_before_a_thread_is_free_still_applies_it(transactional_db, month):
+    old_search(days=40)
+
+    async def stop_at_once():
+        loop, free = asyncio.get_running_loop(), threading.Event()
+        loop.set_default_executor(ThreadPoolExecutor(1))
+        loop.run_in_executor(None, free.wait)
+        retaining = asyncio.create_task(keep_retention())
+        await asyncio.sleep(0)
+        retaining.cancel()
+        await asyncio.wait([retaining])
+        free.set()
+
+    asyncio.run(stop_at_once())
+    assert SearchLog.objects.count() == 0
 
 
 def test_stdio_and_the_terminal_delete_rows_past_the_retention(install):
