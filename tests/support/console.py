@@ -74,9 +74,9 @@ class Staff:
     async def get(self, path, **params):
         return Page(await self.http.get(path, params=params or None, follow_redirects=True))
 
-    async def post(self, path, **fields):
+    async def post(self, path, follow_redirects=True, **fields):
         fields["csrfmiddlewaretoken"] = self.http.cookies["bowen_csrf"]
-        return Page(await self.http.post(path, data=fields, follow_redirects=True))
+        return Page(await self.http.post(path, data=fields, follow_redirects=follow_redirects))
 
     async def submit(self, path, **changes):
         """Open a form, change these fields, and save. None unticks a box."""
@@ -92,9 +92,9 @@ class Staff:
         return await self.post(path, **{name: value for name, value in fields.items() if value is not None})
 
 
-async def log_in(http, name, password=PASSWORD):
+async def log_in(http, name, password=PASSWORD, *, follow_redirects=True):
     await http.get("/admin/login/")
-    return await Staff(http).post("/admin/login/", username=name, password=password)
+    return await Staff(http).post("/admin/login/", follow_redirects, username=name, password=password)
 
 
 async def staff(world, role="superuser"):
@@ -102,7 +102,5 @@ async def staff(world, role="superuser"):
     user = User.objects.create_user(role, password=PASSWORD, is_staff=True, is_superuser=role == "superuser")
     user.groups.set(Group.objects.filter(name=role))
     http = world.client_for(on_loopback=True)
-    await http.get("/admin/login/")
-    form = {"username": role, "password": PASSWORD, "csrfmiddlewaretoken": http.cookies["bowen_csrf"]}
-    assert (await http.post("/admin/login/", data=form)).is_redirect  # not followed, as the dashboard is slow to draw
+    assert (await log_in(http, role, follow_redirects=False)).response.is_redirect  # the dashboard is slow to draw
     return Staff(http)
